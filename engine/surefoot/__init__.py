@@ -1,0 +1,1 @@
+"""Gives captured human motion its weight back."""

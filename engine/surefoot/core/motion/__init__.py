@@ -1,0 +1,1 @@
+"""Skeletons, motions, the capsule body and the figures measured on them."""

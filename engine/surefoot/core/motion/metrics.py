@@ -1,0 +1,101 @@
+"""How believable a motion is, in a few figures."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ..nnls import nnls
+from .body import Body
+from .limits import check_limits
+from .motion import Motion
+from .overlap import FLESH_GIVE, find_overlaps
+from .support import friction_rays, needed_wrench, ray_wrenches
+
+FLOOR_THICKNESS = 0.005
+"""Metres above or below the floor that still count as on it."""
+TOUCH_HEIGHT = 0.01
+"""Metres. Lower than this, a point can bear weight and must not slide."""
+FLOOR_FRICTION = 1.0
+_FRAMES_AT_ONCE = 1000
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Means over a clip; docs/figures.md defines each."""
+
+    penetration_mm: float
+    float_mm: float
+    skate_mm: float
+    self_penetration_mm: float
+    unexplained_bw: float
+    jerk_m_s3: float
+
+    def in_words(self) -> dict[str, str]:
+        """A label and a value for each figure, as an animator reads them."""
+        return {
+            "Sinks into floor": f"{self.penetration_mm:.1f} mm",
+            "Above the floor": f"{self.float_mm:.0f} mm",
+            "Feet slide": f"{self.skate_mm * 3:.1f} cm/s",
+            "Limbs overlap": f"{self.self_penetration_mm:.1f} mm",
+            "Unsupported weight": f"{self.unexplained_bw:.0%}",
+            "Jitter": f"{self.jerk_m_s3:.0f} m/s\N{SUPERSCRIPT THREE}",
+        }
+
+
+def measure(motion: Motion, floor_height: float = 0.0) -> Figures:
+    check_limits(motion)
+    body = Body(motion.skeleton)
+    joints, rotations = motion.shifted(np.array([0, 0, -floor_height])).in_world()
+    points = body.carry(joints, rotations)
+    lowest = body.heights(points).min(1)
+    return Figures(
+        penetration_mm=1000 * float(np.maximum(-lowest - FLOOR_THICKNESS, 0).mean()),
+        float_mm=1000 * float(np.maximum(lowest - FLOOR_THICKNESS, 0).mean()),
+        skate_mm=1000 * _skate(body, points, motion.fps),
+        self_penetration_mm=1000 * float(_deepest_overlap(body, points).mean()),
+        unexplained_bw=float(unexplained_force(body, points, motion.fps).mean()),
+        jerk_m_s3=float(np.linalg.norm(np.diff(joints, 3, axis=0), axis=-1).mean() * motion.fps**3),
+    )
+
+
+def _batches(count: int) -> list[slice]:
+    return [slice(start, start + _FRAMES_AT_ONCE) for start in range(0, count, _FRAMES_AT_ONCE)]
+
+
+def _skate(body: Body, points: np.ndarray, fps: float) -> float:
+    """Metres in 1/30 s. A foot's slowest touching point counts, so a pivot is no slide."""
+    gap = max(round(fps / 30), 1)
+    feet, touching = points[:, body.foot_points, :2], body.heights(points)[:, body.foot_points] <= TOUCH_HEIGHT
+    travel = np.linalg.norm(feet[gap:] - feet[:-gap], axis=-1) * fps / (30 * gap)
+    slowest = travel.min(-1, where=touching[gap:] & touching[:-gap], initial=np.inf)
+    slides = slowest[np.isfinite(slowest)]
+    return float(slides.mean()) if len(slides) else 0.0
+
+
+def _deepest_overlap(body: Body, points: np.ndarray) -> np.ndarray:
+    deepest = np.zeros(len(points))
+    for batch in _batches(len(points)):
+        overlaps = find_overlaps(body, points[batch])
+        np.maximum.at(deepest[batch], overlaps.frames, overlaps.depth - FLESH_GIVE)
+    return deepest
+
+
+def unexplained_force(body: Body, points: np.ndarray, fps: float) -> np.ndarray:
+    """(T,) body weights that no push from the floor accounts for. The clip's ends repeat their neighbours."""
+    reach = max(round(fps / 6) // 2, 2)
+    times = np.arange(-reach, reach + 1) / fps
+    curvature = 2 * np.linalg.pinv(np.vander(times, 3))[0]  # of the parabola through a sixth of a second
+    inner = points[reach:-reach]
+    needed = needed_wrench(body, inner, sliding_window_view(points, len(times), axis=0) @ curvature)
+
+    nearby = sliding_window_view(body.heights(points), len(times), axis=0)[..., reach - reach // 2 :]
+    touching = nearby[..., : 2 * (reach // 2) + 1].min(-1) < TOUCH_HEIGHT
+    arms = inner * [1, 1, 0] - body.centre_of_mass(inner)[:, None]
+    rays = friction_rays(FLOOR_FRICTION)
+    for batch in _batches(len(inner)):
+        used = touching[batch].any(0)
+        wrenches = ray_wrenches(arms[batch][:, used], rays)
+        wrenches *= np.repeat(touching[batch][:, used], len(rays), axis=1)[..., None]
+        needed[batch] -= np.einsum("tk,tkd->td", nnls(wrenches, needed[batch]), wrenches)
+    return np.pad(np.linalg.norm(needed, axis=1), reach, mode="edge")

@@ -1,0 +1,72 @@
+"""The one value that passes through everything."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..errors import SurefootError
+from .rotations import rotate
+from .skeleton import JOINT_COUNT, PARENTS, Skeleton
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """A clip in a Z-up world, in metres.
+
+    rotations: (T, 22, 3, 3), each joint's rotation from the rest pose, in its parent's frame. The pelvis's takes the
+        skeleton's Y-up rest space to the world, so an upright body has about `Y_UP_TO_Z_UP` there.
+    root: (T, 3), the pelvis joint's world position.
+    extra_poses: (T, K, 3) rotation vectors of a file's joints after the 22nd (face, fingers), which pass through.
+    """
+
+    rotations: np.ndarray
+    root: np.ndarray
+    fps: float
+    skeleton: Skeleton
+    extra_poses: np.ndarray | None = None
+
+    def __post_init__(self) -> None:
+        frames = len(self.root)
+        if self.rotations.shape != (frames, JOINT_COUNT, 3, 3) or self.root.shape != (frames, 3):
+            raise SurefootError(
+                f"A motion needs rotations of shape (T, {JOINT_COUNT}, 3, 3) and a root of shape (T, 3), "
+                f"not {self.rotations.shape} and {self.root.shape}."
+            )
+        if not 0 < self.fps < np.inf:
+            raise SurefootError(f"The frame rate is {self.fps}. Give a rate above zero.")
+        broken = np.flatnonzero(~(np.isfinite(self.rotations).all((1, 2, 3)) & np.isfinite(self.root).all(1)))
+        if len(broken):
+            raise SurefootError(
+                f"The motion holds NaN or infinite values in {len(broken)} of its frames, first in frame {broken[0]} "
+                "(counting from 0). Mend or cut those frames."
+            )
+
+    def __len__(self) -> int:
+        return len(self.root)
+
+    def __getitem__(self, frames: slice) -> "Motion":
+        extra_poses = None if self.extra_poses is None else self.extra_poses[frames]
+        return replace(self, rotations=self.rotations[frames], root=self.root[frames], extra_poses=extra_poses)
+
+    @property
+    def seconds(self) -> float:
+        return len(self) / self.fps
+
+    def in_world(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each joint's world position (T, 22, 3) and world rotation (T, 22, 3, 3)."""
+        offsets = self.skeleton.offsets
+        positions, rotations = [self.root], [self.rotations[:, 0]]
+        for joint, parent in enumerate(PARENTS[1:], start=1):
+            positions.append(positions[parent] + rotations[parent] @ offsets[joint])
+            rotations.append(rotations[parent] @ self.rotations[:, joint])
+        return np.stack(positions, axis=1), np.stack(rotations, axis=1)
+
+    def turned(self, rotation: np.ndarray) -> "Motion":
+        """The whole clip rotated about the world's origin by a (3, 3) matrix."""
+        rotations = self.rotations.copy()
+        rotations[:, 0] = rotation @ rotations[:, 0]
+        return replace(self, rotations=rotations, root=rotate(rotation, self.root))
+
+    def shifted(self, offset: np.ndarray) -> "Motion":
+        """Moved by one offset (3,), or by one for each frame (T, 3)."""
+        return replace(self, root=self.root + offset)

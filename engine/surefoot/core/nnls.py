@@ -1,0 +1,42 @@
+"""Non-negative least squares for many small problems at once, since Blender has no scipy."""
+
+import numpy as np
+
+_RIDGE = 1e-9
+_TOLERANCE = 1e-6
+
+
+def nnls(columns: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Weights (N, K) >= 0 that bring `weights @ columns` (N, K, D) nearest to `targets` (N, D).
+
+    Lawson and Hanson's active sets, with all unfinished problems stepped together. It suits a small D and columns of
+    about unit length; a column of zeros is never used.
+    """
+    count, width, dimensions = columns.shape
+    weights, free = np.zeros((count, width)), np.zeros((count, width), bool)
+    at_optimum, unfinished = np.ones(count, bool), np.arange(count)
+    for _ in range(20 * dimensions):
+        basis, target, current = columns[unfinished], targets[unfinished], weights[unfinished]
+        gain = np.einsum("nkd,nd->nk", basis, target - np.einsum("nk,nkd->nd", current, basis))
+        gain[free[unfinished]] = 0
+        grows = at_optimum[unfinished] & (gain.max(1, initial=0) > _TOLERANCE)
+        going = grows | ~at_optimum[unfinished]
+        if not going.any():
+            break
+        free[unfinished[grows], gain[grows].argmax(1)] = True
+        unfinished, target, current = unfinished[going], target[going], current[going]
+
+        # At most D columns are ever free, so they fit a D x D system.
+        chosen = np.argsort(~free[unfinished], axis=1, kind="stable")[:, :dimensions]
+        used = np.take_along_axis(basis[going] * free[unfinished, :, None], chosen[..., None], axis=1)
+        gram = used @ used.swapaxes(1, 2) + _RIDGE * np.eye(chosen.shape[1])
+        trial = np.zeros_like(current)
+        np.put_along_axis(trial, chosen, np.linalg.solve(gram, used @ target[..., None])[..., 0], axis=1)
+
+        negative = trial < 0
+        step = np.where(negative, current / np.where(negative, current - trial, 1), 1).min(1, keepdims=True)
+        moved = current + step * (trial - current)
+        free[unfinished] &= moved > 1e-12
+        weights[unfinished] = moved * free[unfinished]
+        at_optimum[unfinished] = ~negative.any(1)
+    return weights

@@ -1,0 +1,53 @@
+"""What a restore tells about itself."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from .motion.metrics import Figures
+from .motion.motion import Motion
+
+
+@dataclass(frozen=True)
+class Span:
+    """Frames `first` to `last`, inclusive and counted from 0, and in a few words what help they needed."""
+
+    first: int
+    last: int
+    help: str
+
+
+@dataclass(frozen=True)
+class Report:
+    """
+    simulated_share: the part of the frames, 0 to 1, that came out of the simulator.
+    residual_force_bw: for each frame, the helping force and torque (over 1 m) on the root, in body weights.
+    settling_mm: how far, on average, making the contacts exact moved the simulated joints.
+    tilt_deg: how far the capture's floor was from level.
+    """
+
+    before: Figures
+    after: Figures
+    simulated_share: float
+    residual_force_bw: list[float]
+    helped_spans: list[Span]
+    settling_mm: float
+    tilt_deg: float
+
+    def to_dict(self) -> dict[str, Any]:
+        """Ready for `json.dumps`."""
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Report":
+        nested = {
+            "before": Figures(**data["before"]),
+            "after": Figures(**data["after"]),
+            "helped_spans": [Span(**span) for span in data["helped_spans"]],
+        }
+        return cls(**{**data, **nested})
+
+
+@dataclass(frozen=True)
+class Restoration:
+    motion: Motion
+    report: Report

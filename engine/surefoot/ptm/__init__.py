@@ -1,0 +1,1 @@
+"""Physics-based motion transfer: contacts, whole-clip optimisation and tracking in MuJoCo."""

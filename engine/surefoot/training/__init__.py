@@ -1,0 +1,1 @@
+"""One recipe for each shipped model, and the corpus they share."""
