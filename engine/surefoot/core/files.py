@@ -1,0 +1,20 @@
+"""Writing files so that a failure leaves nothing half-written."""
+
+import secrets
+from pathlib import Path
+
+from .errors import SurefootError
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Make `path` hold `content`, with any missing folders, or leave it as it was."""
+    partial = path.parent / f".surefoot-{secrets.token_hex(8)}.part"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(content)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise SurefootError(f"Cannot write {path} ({error.strerror}). Choose another place.") from error

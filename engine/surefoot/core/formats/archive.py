@@ -1,0 +1,81 @@
+"""Every format read here is a zip. This opens one without trusting it."""
+
+import io
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from ..errors import SurefootError
+
+MOST_UNPACKED_BYTES = 2**30
+"""Counted over the members that are read; an hour of SMPL-X at 60 fps is a quarter of this."""
+
+
+@contextmanager
+def _parsing() -> Iterator[None]:
+    """On damaged bytes, zipfile, its decompressors and numpy raise a dozen unrelated types."""
+    try:
+        yield
+    except SurefootError:
+        raise
+    except Exception as error:
+        raise SurefootError(
+            "It is cut short or damaged, or is not a .pt, .npz or .smpl capture. Copy or export it again."
+        ) from error
+
+
+class Archive(Mapping[str, np.ndarray]):
+    """As a mapping it holds the npz arrays, each read on demand, so that masks and meshes cost nothing."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        with _parsing():
+            self._zip = zipfile.ZipFile(file)
+        self.members = self._zip.namelist()
+        self._unpacked = 0
+
+    def read(self, member: str) -> bytes:
+        with _parsing():
+            size = self._zip.getinfo(member).file_size
+            self._unpacked += size
+            if self._unpacked > MOST_UNPACKED_BYTES:
+                raise SurefootError(f"It unpacks to over {MOST_UNPACKED_BYTES >> 20} MB. Cut the clip into parts.")
+            with self._zip.open(member) as stream:
+                return stream.read(size)
+
+    def __getitem__(self, key: str) -> np.ndarray:
+        if key not in self:
+            raise KeyError(key)
+        content = self.read(f"{key}.npy")
+        if b"'|O'" in content.partition(b"\n")[0]:
+            raise SurefootError(f"Its '{key}' is a pickle, which could run code. Save it as an array of numbers.")
+        with _parsing():
+            return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
+
+    def __contains__(self, key: object) -> bool:
+        return f"{key}.npy" in self.members
+
+    def __iter__(self) -> Iterator[str]:
+        return (member.removesuffix(".npy") for member in self.members if member.endswith(".npy"))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+@contextmanager
+def open_archive(path: Path) -> Iterator[Archive]:
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise SurefootError(f"Cannot open it ({error.strerror}). Give the path of a capture file.") from error
+    with file:
+        yield Archive(file)
+
+
+def npz_bytes(arrays: Mapping[str, Any]) -> bytes:
+    buffer = io.BytesIO()
+    np.savez(buffer, **arrays)
+    return buffer.getvalue()

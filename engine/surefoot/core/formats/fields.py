@@ -1,0 +1,50 @@
+"""A file's named arrays, checked and as float64."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..errors import SurefootError
+from ..motion.limits import MOST_FRAMES
+
+_LARGEST_VALUE = 1e9
+"""Far past any real length or angle, and small enough that no product overflows."""
+
+
+def numbers(fields: Mapping[str, Any], key: str) -> np.ndarray:
+    """The array as the file has it."""
+    if key not in fields:
+        raise SurefootError(f"It has no '{key}'. Export it again with that array.")
+    array = fields[key]
+    if not isinstance(array, np.ndarray) or array.dtype.kind not in "fiu":
+        raise SurefootError(f"Its '{key}' does not hold numbers. Export it again.")
+    return array
+
+
+def scalar(fields: Mapping[str, Any], key: str) -> float:
+    array = numbers(fields, key)
+    if array.size != 1:
+        raise SurefootError(f"Its '{key}' has shape {array.shape}, not one number. Export it again.")
+    return float(array.item())
+
+
+def vectors(fields: Mapping[str, Any], key: str, counts: Sequence[int], frames: int | None = None) -> np.ndarray:
+    """(T, K, 3) from an array stored so or as (T, 3 K), where K is one of `counts` and T is `frames`, if given."""
+    array = numbers(fields, key)
+    if array.shape[1:] not in [shape for count in counts for shape in ((3 * count,), (count, 3))]:
+        listed = " or ".join(str(3 * count) for count in counts)
+        widths = f"{3 * counts[0]} to {3 * counts[-1]} in threes" if isinstance(counts, range) else listed
+        raise SurefootError(f"Its '{key}' has shape {array.shape}, not (frames, {widths}). Export it again.")
+    if not 0 < len(array) <= MOST_FRAMES:
+        raise SurefootError(f"It has {len(array)} frames. Use a clip with 1 to {MOST_FRAMES}.")
+    if frames is not None and len(array) != frames:
+        raise SurefootError(f"Its '{key}' has {len(array)} frames but its poses have {frames}. Export it again.")
+    result = array.astype(float).reshape(len(array), -1, 3)
+    broken = np.flatnonzero(~(np.abs(result) < _LARGEST_VALUE).all((1, 2)))
+    if len(broken):
+        raise SurefootError(
+            f"Its '{key}' holds NaN, infinite or huge values in {len(broken)} of its frames, first in frame "
+            f"{broken[0]} (counting from 0). Mend or cut those frames."
+        )
+    return result
