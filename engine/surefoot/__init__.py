@@ -1,1 +1,22 @@
-"""Gives captured human motion its weight back."""
+"""Gives captured human motion its weight back: `save(restore(load("hmr4d_results.pt")), "restored.npz")`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .core.errors import SurefootError
+from .core.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from .core.formats import load, save
+    from .pipeline import restore
+
+__all__ = ["SurefootError", "__version__", "load", "restore", "save"]
+
+_HOMES = {"load": ".core.formats", "save": ".core.formats", "restore": ".pipeline"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `surefoot --help` does not wait for numpy, scipy and MuJoCo."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)

@@ -1,0 +1,1 @@
+"""Restore as jobs over HTTP, for the Blender add-on."""
