@@ -1,0 +1,1 @@
+"""What builds, demonstrates and tests Surefoot. None of it ships."""

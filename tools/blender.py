@@ -1,0 +1,81 @@
+"""Runs a script in Blender, away from the user's own preferences and add-ons."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from .blender_setup import Blender, ensure_blender
+from .environment import BuildError
+
+_VIRTUAL_SCREEN = ("xvfb-run", "--auto-servernum", "--server-args=-screen 0 1920x1080x24")
+# The bpy module can hang or crash while the interpreter shuts down, long after the script has succeeded.
+_RUN_WITH_WHEEL = (
+    "import bpy, os, runpy, sys; sys.argv.pop(0); runpy.run_path(sys.argv[0], run_name='__main__'); "
+    "sys.stdout.flush(); os._exit(0)"
+)
+
+
+def can_show_interface() -> bool:
+    has_screen = sys.platform != "linux" or bool(shutil.which("xvfb-run") or os.environ.get("DISPLAY"))
+    return has_screen and ensure_blender().has_interface
+
+
+def run_in_blender(
+    script: Path, args: Sequence[str | Path], profile_dir: Path, gui: bool = False, timeout: float = 900
+) -> str:
+    """Everything that Blender printed. The script finds `args` after "--" in `sys.argv`.
+
+    With `gui` it runs in the real interface, which takes simulated events, and must quit Blender itself.
+    Raises `BuildError`, with the output, if the script raises or takes longer than `timeout` seconds.
+    """
+    blender = ensure_blender()
+    if gui and not can_show_interface():
+        raise BuildError("The interface needs the Blender program, and a screen or xvfb. Install them.")
+    with subprocess.Popen(
+        [*_command(blender, gui), str(script), "--", *map(str, args)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+        env=blender.environment() | _profile(profile_dir.absolute()),
+        start_new_session=True,
+    ) as process:
+        try:
+            output = process.communicate(timeout=timeout)[0]
+        except subprocess.TimeoutExpired:
+            _end(process)
+            raise BuildError(f"{process.communicate()[0]}\n{script} did not finish in {timeout:g} s.") from None
+        except KeyboardInterrupt:
+            _end(process)
+            raise
+    if process.returncode:
+        raise BuildError(f"{output}\n{script} failed in Blender, with exit code {process.returncode}.")
+    return output
+
+
+def _command(blender: Blender, gui: bool) -> list[str]:
+    if not blender.has_interface:
+        return [str(blender.program), "-c", _RUN_WITH_WHEEL]
+    screen = _VIRTUAL_SCREEN if gui and shutil.which("xvfb-run") else ()
+    mode = "--enable-event-simulate" if gui else "--background"
+    return [*screen, str(blender.program), mode, "-noaudio", "--python-exit-code", "1", "--python"]
+
+
+def _profile(folder: Path) -> dict[str, str]:
+    """Blender ignores these variables unless their folders exist."""
+    variables = {"BLENDER_USER_RESOURCES": str(folder)}
+    for part in ("config", "scripts", "datafiles", "extensions"):
+        (folder / part).mkdir(parents=True, exist_ok=True)
+        variables[f"BLENDER_USER_{part.upper()}"] = str(folder / part)
+    return variables
+
+
+def _end(process: "subprocess.Popen[str]") -> None:
+    if sys.platform == "win32":
+        process.kill()
+    else:
+        os.killpg(process.pid, signal.SIGKILL)  # the virtual screen too
