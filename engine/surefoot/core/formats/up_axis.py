@@ -1,4 +1,10 @@
-"""Which way is up in a file that ought to be Z up, but may be Y up or Y down."""
+"""Which way is up in a file that ought to be Z up, but may be Y up or Y down.
+
+The body's own axis can't tell, because people lie down and stand on their hands. What can is that only one direction
+has a floor under it that holds the body up.
+"""
+
+import math
 
 import numpy as np
 
@@ -6,25 +12,43 @@ from ..motion.body import Body
 from ..motion.motion import Motion
 from ..motion.rotations import Y_UP_TO_Z_UP
 from ..motion.skeleton import JOINT
+from ..motion.support import friction_rays
 
 _TO_Z_UP = {"Y": Y_UP_TO_Z_UP, "-Y": Y_UP_TO_Z_UP.T}
-_FRAMES_JUDGED = 200
+_BENEFIT_OF_THE_DOUBT = 3.3
+"""Z's head start, in the log odds of `_plausibility`: turning a sound clip is the worse mistake."""
+_FRAMES_JUDGED = 100
+_BEARING_HEIGHT, _FOOT_HEIGHT = 0.07, 0.03
+"""Metres above the lowest point within which a point may bear weight, and a foot is down."""
+_FLAT_SOLE = math.cos(math.radians(14))
 _ANKLES = [JOINT["left_ankle"], JOINT["right_ankle"]]
 
 
 def stand_upright(motion: Motion) -> tuple[Motion, str | None]:
     """The motion with Z up, and the axis that was up before, if it was another."""
-    sample = motion[:: -(-len(motion) // _FRAMES_JUDGED)]
-    doubts = {axis: _doubt(sample.turned(turn)) for axis, turn in _TO_Z_UP.items()}
-    axis = min(doubts, key=doubts.__getitem__)
-    if doubts[axis] < _doubt(sample) - 0.2:
+    sample = motion[:: math.ceil(len(motion) / _FRAMES_JUDGED)]
+    odds = {axis: _plausibility(sample.turned(turn)) for axis, turn in _TO_Z_UP.items()}
+    axis = max(odds, key=odds.__getitem__)
+    if odds[axis] > _plausibility(sample) + _BENEFIT_OF_THE_DOUBT:
         return motion.turned(_TO_Z_UP[axis]), axis
     return motion, None
 
 
-def _doubt(motion: Motion) -> float:
+def _plausibility(motion: Motion) -> float:
+    """Log odds that Z is up. Lengths are capped, so that no single oddity decides."""
     body = Body(motion.skeleton)
     joints, rotations = motion.in_world()
-    lowest = body.heights(body.carry(joints, rotations)).min(1)
-    flat_soles = (rotations[:, _ANKLES, 2, 1].max(1) > 0.94).mean()
-    return float(min(abs(np.median(lowest)), 0.5) + min(2 * lowest.std(), 1) - flat_soles)
+    points = body.carry(joints, rotations)
+    heights = body.heights(points)
+    floor = heights.min(1)
+    heights -= floor[:, None]
+
+    # How far inside the outline of the bearing points the centre of mass is; negative outside it.
+    reach = (points - body.centre_of_mass(points)[:, None])[..., :2] @ friction_rays(1.0, count=8)[:, :2].T
+    margin = np.where(heights[..., None] < _BEARING_HEIGHT, reach, -np.inf).max(1).min(1)
+    balance = 40 * np.clip(margin, 0, 0.1).mean() + 15 * np.clip(margin, -0.3, 0).mean()
+    wandering_floor = 16 * min(floor.std(), 0.3)
+    floor_off_zero = 46 * min(abs(np.median(floor)), 0.1)
+    flat_soles = 6 * (rotations[:, _ANKLES, 2, 1].max(1) > _FLAT_SOLE).mean()
+    feet_down = 2.3 * (heights[:, body.foot_points].min((1, 2)) < _FOOT_HEIGHT).mean()
+    return float(balance + flat_soles + feet_down - wandering_floor - floor_off_zero)
