@@ -1,0 +1,66 @@
+"""Everything that differs between Blender versions."""
+
+from typing import Any
+
+import bpy
+from bpy.types import ID, Action, AnimData, FCurve, Material, NlaStrip, ShaderNodeTree, UILayout, World
+
+# From 4.4 an action holds one set of curves for each of its slots, and whoever plays it names a slot.
+_SLOTTED = bpy.app.version >= (4, 4)
+
+NO_SLOT = ""
+"""Stands for the slot in versions that have none."""
+
+
+def slot_of(player: AnimData | NlaStrip) -> str:
+    """The identifier of the slot that `player` plays."""
+    return player.action_slot.identifier if _SLOTTED and player.action_slot else NO_SLOT
+
+
+def assign(animation: AnimData, action: Action | None, slot: str) -> None:
+    animation.action = action
+    if _SLOTTED and action:
+        # Blender has just guessed a slot, which serves if ours was renamed.
+        animation.action_slot = action.slots.get(slot, animation.action_slot)
+
+
+def add_slot(action: Action, owner: ID) -> str:
+    return action.slots.new(owner.id_type, owner.name).identifier if _SLOTTED else NO_SLOT
+
+
+def drop_other_slots(action: Action, slot: str) -> None:
+    if _SLOTTED:
+        for other in [other for other in action.slots if other.identifier != slot]:
+            action.slots.remove(other)
+
+
+def curves_of(action: Action | None, slot: str) -> list[FCurve]:
+    if action is None:
+        return []
+    if not _SLOTTED:
+        return list(action.fcurves)
+    bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
+    return [curve for bag in bags if bag.slot.identifier == slot for curve in bag.fcurves]
+
+
+def editable_curves(action: Action, slot: str) -> Any:
+    """What holds the slot's `fcurves` and `groups`, made if it is missing."""
+    if not _SLOTTED:
+        return action
+    layer = action.layers[0] if action.layers else action.layers.new("Layer")
+    strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
+    return strip.channelbag(action.slots[slot], ensure=True)
+
+
+def shader_nodes(owner: Material | World) -> ShaderNodeTree:
+    if bpy.app.version < (5, 0):
+        owner.use_nodes = True
+    return owner.node_tree
+
+
+def draw_progress(layout: UILayout, done: float, stage: str) -> None:
+    text = f"{stage}  {done:.0%}"
+    if bpy.app.version >= (4, 0):
+        layout.progress(factor=done, text=text)
+    else:
+        layout.label(text=text, icon="TIME")

@@ -1,0 +1,25 @@
+"""What belongs to this computer rather than to a .blend file."""
+
+from bpy.props import StringProperty
+from bpy.types import AddonPreferences, Context
+
+
+class Preferences(AddonPreferences):
+    bl_idname = __package__
+
+    engine_python: StringProperty(
+        name="Engine Python",
+        description="The Python interpreter in which the surefoot package is installed",
+        subtype="FILE_PATH",
+    )
+
+    def draw(self, context: Context) -> None:
+        self.layout.prop(self, "engine_python")
+        self.layout.label(text="For example .venv/bin/python, or .venv\\Scripts\\python.exe on Windows.")
+
+
+def preferences(context: Context) -> Preferences:
+    return context.preferences.addons[__package__].preferences
+
+
+CLASSES = (Preferences,)

@@ -1,0 +1,52 @@
+"""Armatures that cannot be read or keyed, each refused with what to do about it."""
+
+import numpy as np
+from bpy.types import Object
+
+from ..core.errors import SurefootError
+from .rig import Rig
+from .sampling import Samples
+
+SCALE_TOLERANCE = 0.01
+BAKE_FIRST = "Run Pose > Animation > Bake Action with Visual Keying and Clear Constraints first."
+
+
+def check_readable(armature: Object) -> None:
+    if armature.mode == "EDIT":
+        raise SurefootError(f"{armature.name} is in Edit Mode. Switch to Object Mode or Pose Mode.")
+    if armature.data.pose_position == "REST":
+        raise SurefootError(f"{armature.name} is shown in Rest Position. Switch it to Pose Position.")
+    if armature.animation_data and armature.animation_data.use_tweak_mode:
+        raise SurefootError(f"An NLA strip of {armature.name} is being edited. Press Tab in the NLA editor.")
+
+
+def check_keyable(armature: Object, rig: Rig) -> None:
+    if armature.library:
+        raise SurefootError(f"{armature.name} is linked from another file. Make it local, or a library override.")
+    if armature.animation_data and any(track.is_solo for track in armature.animation_data.nla_tracks):
+        raise SurefootError(f"An NLA track of {armature.name} plays solo, which would hide the result. Clear its star.")
+    for index in rig.joints:
+        bone = armature.pose.bones[rig.bones[index].name]
+        for constraint in bone.constraints:
+            if constraint.enabled and constraint.is_valid and constraint.influence:
+                raise SurefootError(f"The constraint {constraint.name} controls {bone.name}. {BAKE_FIRST}")
+
+
+def check_samples(rig: Rig, samples: Samples, frames: range) -> None:
+    """Blames the object before its bones, and parents before their children, which inherit the fault."""
+    _check_transform("The armature object", samples.world, frames)
+    for index, bone in enumerate(rig.bones):
+        _check_transform(f"The bone {bone.name}", samples.poses[:, index], frames)
+        if np.linalg.det(samples.poses[:, index, :3, :3]).min() < 0:
+            raise SurefootError(f"The bone {bone.name} has a negative scale. Clear its scale.")
+
+
+def _check_transform(what: str, matrices: np.ndarray, frames: range) -> None:
+    broken = np.flatnonzero(~np.isfinite(matrices).all((1, 2)))
+    if len(broken):
+        raise SurefootError(f"{what} has a NaN or infinite value at frame {frames[broken[0]]}. Mend its keys there.")
+    linear = matrices[:, :3, :3]
+    squares = linear.swapaxes(1, 2) @ linear
+    typical = np.median(squares.diagonal(axis1=1, axis2=2))
+    if np.abs(squares - typical * np.eye(3)).max() >= 2 * SCALE_TOLERANCE * typical:
+        raise SurefootError(f"{what} has a scale that is uneven, zero or animated. Give it one scale on all axes.")

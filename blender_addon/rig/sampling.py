@@ -1,0 +1,82 @@
+"""Evaluates an armature frame by frame, without touching it or its scene."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ..takes.curves import Channel, read_channel
+from .rig import Rig
+
+SLICE_SECONDS = 0.08
+"""How long to sample before the interface gets a turn."""
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """For T frames: the object's world matrix (T, 4, 4), its `Rig.bones` in armature space (T, B, 4, 4), and the
+    values (T, C) of any other channels that were asked for."""
+
+    world: np.ndarray
+    poses: np.ndarray
+    channels: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.world)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Samples"]) -> "Samples":
+        fields = zip(*((part.world, part.poses, part.channels) for part in parts), strict=True)
+        return cls(*map(np.concatenate, fields))
+
+
+@contextmanager
+def stand_in(armature: Object) -> Iterator[Object]:
+    """A short-lived twin, which can play another action while the animator's armature stays as it is."""
+    twin = armature.copy()
+    twin.hide_viewport = False
+    try:
+        yield twin
+    finally:
+        bpy.data.objects.remove(twin)
+
+
+@contextmanager
+def _stage_for(twin: Object, scene: Scene) -> Iterator[Scene]:
+    """A scene with nothing else in it. Blender then evaluates what the twin depends on, and skins no mesh."""
+    stage = bpy.data.scenes.new("Surefoot")
+    try:
+        stage.render.fps, stage.render.fps_base = scene.render.fps, scene.render.fps_base
+        stage.collection.objects.link(twin)
+        yield stage
+    finally:
+        bpy.data.scenes.remove(stage)
+
+
+def sample(
+    twin: Object, scene: Scene, rig: Rig, frames: Sequence[int], channels: Sequence[Channel] = (), sliced: bool = False
+) -> Samples:
+    """All of `frames`, or if `sliced` only as many as one slice of time allows."""
+    wanted = [twin.pose.bones.find(bone.name) for bone in rig.bones]
+    every_pose = np.empty((len(twin.pose.bones), 4, 4), np.float32)
+    world, poses, values = [], [], []
+    with _stage_for(twin, scene) as stage:
+        started = time.perf_counter()
+        stage.frame_set(frames[0])
+        evaluated = twin.evaluated_get(stage.view_layers[0].depsgraph)
+        # The first evaluation copies the whole action. Slices grow with that cost, or long clips would be quadratic.
+        ready = time.perf_counter()
+        deadline = ready + max(SLICE_SECONDS, 2 * (ready - started))
+        for frame in frames:
+            stage.frame_set(frame)
+            evaluated.pose.bones.foreach_get("matrix", every_pose.ravel())
+            poses.append(every_pose[wanted])
+            world.append(np.array(evaluated.matrix_world))
+            values.append([read_channel(evaluated, channel) for channel in channels])
+            if sliced and time.perf_counter() > deadline:
+                break
+    return Samples(np.array(world), np.array(poses, float).swapaxes(-1, -2), np.array(values))

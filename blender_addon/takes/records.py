@@ -1,0 +1,38 @@
+"""What is saved in the .blend about each result: `action.surefoot`, and its owner's `surefoot_results`."""
+
+from bpy.props import BoolProperty, CollectionProperty, FloatProperty, PointerProperty, StringProperty
+from bpy.types import Action, Key, Object, PropertyGroup
+
+
+class SurefootRecord(PropertyGroup):
+    take: StringProperty(description="Shared by the actions and markers of one bake; empty if this is no result")
+    slot: StringProperty()
+    fingerprint: StringProperty(description="Of the curves as they were baked")
+    report: StringProperty(description="The engine's report, as JSON")
+
+    source: PointerProperty(type=Action)
+    had_source: BoolProperty(description="False if the original played from NLA strips alone")
+    source_slot: StringProperty()
+    source_blend_type: StringProperty()
+    source_extrapolation: StringProperty()
+    source_influence: FloatProperty()
+    source_values: StringProperty(description="As JSON, the channels that the result keys, as they stood before it")
+
+
+class SurefootResultLink(PropertyGroup):
+    """Also counts as a user, so a result that is not being shown is still saved."""
+
+    action: PointerProperty(type=Action)
+
+
+def attach() -> None:
+    Action.surefoot = PointerProperty(type=SurefootRecord)
+    Object.surefoot_results = CollectionProperty(type=SurefootResultLink)
+    Key.surefoot_results = CollectionProperty(type=SurefootResultLink)
+
+
+def detach() -> None:
+    del Action.surefoot, Object.surefoot_results, Key.surefoot_results
+
+
+CLASSES = (SurefootRecord, SurefootResultLink)

@@ -1,0 +1,42 @@
+"""A take is one bake: the armature's result, those of its correctives, and its markers. They switch together."""
+
+import json
+import uuid
+
+from bpy.types import Action, Object, Scene
+
+from ..core.report import Report, Restoration
+from .correctives import corrective_keys, shape_keys_of
+from .markers import add_markers, remove_markers
+from .results import adopt, current_result, new_result, results_of, show_original, show_result
+
+
+def new_take_id() -> str:
+    return uuid.uuid4().hex
+
+
+def keep_take(armature: Object, scene: Scene, result: Action, frames: range, restoration: Restoration) -> None:
+    take = result.surefoot.take
+    result.surefoot.report = json.dumps(restoration.report.to_dict())
+    remove_markers(scene, {earlier.surefoot.take for earlier in results_of(armature)})
+    add_markers(scene, take, restoration.report.helped_spans, frames)
+    adopt(armature, result)
+    for shape_keys in shape_keys_of(armature):
+        show_original(shape_keys)
+        if keys := corrective_keys(shape_keys, restoration.motion):
+            adopt(shape_keys, new_result(shape_keys, take, frames, keys))
+
+
+def show_take(armature: Object, restored: bool) -> None:
+    take = current_result(armature)
+    for owner in (armature, *shape_keys_of(armature)):
+        if not restored:
+            show_original(owner)
+            continue
+        for result in [take] if owner is armature else results_of(owner):
+            if result.surefoot.take == take.surefoot.take:
+                show_result(owner, result)
+
+
+def report_of(result: Action) -> Report:
+    return Report.from_dict(json.loads(result.surefoot.report))

@@ -1,0 +1,35 @@
+"""What the panel says about work in progress, and about the last failure. None of it is saved or undone."""
+
+from dataclasses import dataclass
+
+import bpy
+from bpy.types import Operator
+
+from ..core.errors import SurefootError
+from ..steps import Status
+
+
+@dataclass
+class Activity:
+    status: Status | None = None
+    failure: str = ""
+
+    def show(self, status: Status | None = None, failure: str = "") -> None:
+        if (status, failure) == (self.status, self.failure):
+            return
+        self.status, self.failure = status, failure
+        for window in bpy.context.window_manager.windows:
+            for area in window.screen.areas:
+                for region in area.regions:
+                    if area.type == "VIEW_3D" and region.type == "UI":
+                        region.tag_redraw()
+
+
+activity = Activity()
+
+
+def refuse(operator: Operator, error: SurefootError) -> set[str]:
+    """Ends `operator` with one line: in the panel for the animator, and as a RuntimeError for a script."""
+    activity.show(activity.status, str(error))
+    operator.report({"ERROR"}, str(error))
+    return {"CANCELLED"}

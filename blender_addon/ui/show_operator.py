@@ -1,0 +1,33 @@
+"""The switch between the original and the result."""
+
+from typing import ClassVar
+
+from bpy.props import BoolProperty
+from bpy.types import Context, Operator
+
+from ..clip import selected_armature
+from ..takes.results import current_result
+from ..takes.take import show_take
+
+
+class Show(Operator):
+    """Switch between the original animation and the restored one"""
+
+    bl_idname = "surefoot.show"
+    bl_label = "Show Original or Restored"
+    bl_options: ClassVar = {"UNDO", "INTERNAL"}
+
+    restored: BoolProperty(name="Restored")
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("Select a restored character whose NLA strips are not being edited")
+        armature = selected_armature(context)
+        return bool(armature and current_result(armature) and not armature.animation_data.use_tweak_mode)
+
+    def execute(self, context: Context) -> set[str]:
+        show_take(selected_armature(context), self.restored)
+        return {"FINISHED"}
+
+
+CLASSES = (Show,)
