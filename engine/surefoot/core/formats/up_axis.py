@@ -48,7 +48,8 @@ def _plausibility(motion: Motion) -> float:
     margin = np.where(heights[..., None] < _BEARING_HEIGHT, reach, -np.inf).max(1).min(1)
     balance = 40 * np.clip(margin, 0, 0.1).mean() + 15 * np.clip(margin, -0.3, 0).mean()
     wandering_floor = 16 * min(floor.std(), 0.3)
-    floor_off_zero = 46 * min(abs(np.median(floor)), 0.1)
-    flat_soles = 6 * (rotations[:, _ANKLES, 2, 1].max(1) > _FLAT_SOLE).mean()
+    floor_off_zero = 46 * min(np.quantile(abs(floor), 0.25), 0.1)
+    # Under a root, because even a moment's standing says much.
+    flat_soles = 7 * np.sqrt((rotations[:, _ANKLES, 2, 1].max(1) > _FLAT_SOLE).mean())
     feet_down = 2.3 * (heights[:, body.foot_points].min((1, 2)) < _FOOT_HEIGHT).mean()
     return float(balance + flat_soles + feet_down - wandering_floor - floor_off_zero)
