@@ -23,7 +23,8 @@ def plan_outputs(inputs: list[Path], out: str) -> list[Path]:
 
 
 def refuse_to_overwrite(output: Path, inputs: list[Path]) -> None:
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+    target = output.resolve()
+    if target.exists() and any(path.exists() and target.samefile(path) for path in inputs):
         raise SurefootError(f"Writing {output} would overwrite an input. Choose another place.")
 
 
