@@ -9,6 +9,7 @@ from hypothesis import settings
 
 from tools.environment import ROOT
 from tools.packaging import ADDON, CORE, build_zip
+from tools.sample_clip import as_captured, performance
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -31,3 +32,14 @@ def shared() -> Path:
 @pytest.fixture(scope="session")
 def addon_zip(tmp_path_factory) -> Path:
     return build_zip(tmp_path_factory.mktemp("zip"))
+
+
+@pytest.fixture(scope="session")
+def performed():
+    """Five seconds of sound motion: a walk, then a jump that is in the air in frames 101 to 113."""
+    return performance(5)
+
+
+@pytest.fixture(scope="session")
+def captured(performed):
+    return as_captured(performed, seed=0)

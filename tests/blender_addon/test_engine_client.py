@@ -1,0 +1,133 @@
+"""The add-on's side of the engine, against the real one. None of it needs Blender."""
+
+import subprocess
+import sys
+import time
+import venv
+
+import psutil
+import pytest
+
+from blender_addon.core.errors import CancelledError, SurefootError
+from blender_addon.engine_client import RestoreJob
+from blender_addon.engine_process import EngineProcess
+from tools.environment import ROOT, python_in
+from tools.sample_clip import performance
+
+PATIENCE_SECONDS = 120
+
+
+def wait_for(ask):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (answer := ask()):
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        time.sleep(0.01)
+    return answer
+
+
+def cause_of_failure(job):
+    with pytest.raises(SurefootError) as caught:
+        wait_for(job.poll)
+    assert "\n" not in str(caught.value)
+    return str(caught.value)
+
+
+@pytest.fixture(scope="module")
+def engine(tmp_path_factory):
+    """Started with the environment that Blender and an office network would give it."""
+    with pytest.MonkeyPatch.context() as patch:
+        nowhere = str(tmp_path_factory.mktemp("blenders python"))
+        for name in ("PYTHONHOME", "PYTHONPATH"):
+            patch.setenv(name, nowhere)
+        engine = EngineProcess(sys.executable, tmp_path_factory.mktemp("journal é") / "engine.log")
+    yield engine
+    engine.stop()
+
+
+def test_restores_and_tells_its_progress_past_any_proxy(engine, captured, monkeypatch):
+    monkeypatch.setenv("http_proxy", "no such proxy")
+    monkeypatch.setenv("no_proxy", "")
+    job = RestoreJob(engine, captured[:30], floor_height=-1)
+    restoration = wait_for(job.poll)
+    assert len(restoration.motion) == 30
+    assert restoration.report.before.float_mm > 900
+    assert restoration.report.after.float_mm < 2
+    assert job.done == 1
+    assert job.poll() is restoration
+
+
+def test_the_token_is_in_neither_the_arguments_nor_the_log(engine):
+    wait_for(engine.port)
+    assert engine.token not in " ".join(psutil.Process(engine.pid).cmdline()) + engine.log_path.read_text()
+
+
+def test_a_refusal_is_passed_on(engine, captured):
+    assert "3 frames" in cause_of_failure(RestoreJob(engine, captured[:3], 0))
+
+
+def test_cancelling_a_long_job_frees_the_engine(engine, captured):
+    job = RestoreJob(engine, performance(60), 0)
+    wait_for(lambda: job.poll() or job.stage not in ("Starting the engine", "Sending the motion"))
+    job.cancel()
+    with pytest.raises(CancelledError):
+        job.poll()
+    assert len(wait_for(RestoreJob(engine, captured[:20], 0).poll).motion) == 20
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signals")
+def test_a_frozen_engine_does_not_block_and_a_killed_one_is_told(captured, tmp_path):
+    engine = EngineProcess(sys.executable, tmp_path / "engine.log")
+    wait_for(engine.port)
+    process = psutil.Process(engine.pid)
+    process.suspend()
+    job = RestoreJob(engine, captured, 0)
+    answers = [job.poll() for _ in range(3)]
+    process.kill()
+    assert answers == [None] * 3
+    assert "Killed" in cause_of_failure(job)
+    assert not engine.is_running()
+
+
+def test_a_stopped_engine_is_told(captured, tmp_path):
+    engine = EngineProcess(sys.executable, tmp_path / "engine.log")
+    engine.stop()
+    assert "was stopped" in cause_of_failure(RestoreJob(engine, captured, 0))
+
+
+def test_a_missing_interpreter_is_named(captured, tmp_path):
+    engine = EngineProcess(str(tmp_path / "no-python"), tmp_path / "engine.log")
+    assert "no-python" in cause_of_failure(RestoreJob(engine, captured, 0))
+    engine.stop()
+
+
+def test_an_interpreter_without_surefoot_is_told(captured, tmp_path):
+    venv.create(tmp_path / "bare", symlinks=sys.platform != "win32")
+    engine = EngineProcess(str(python_in(tmp_path / "bare")), tmp_path / "engine.log")
+    assert "No module named surefoot" in cause_of_failure(RestoreJob(engine, captured, 0))
+
+
+PARENT = """
+import pathlib, sys, time, tests.conftest
+from blender_addon.engine_process import EngineProcess
+engine = EngineProcess(sys.executable, pathlib.Path(sys.argv[1]))
+while engine.is_running() and not engine.port():
+    time.sleep(0.01)
+print(engine.pid, flush=True)
+time.sleep(600)
+"""
+
+
+def test_the_engine_ends_when_its_parent_is_killed(tmp_path):
+    command = [sys.executable, "-c", PARENT, tmp_path / "engine.log"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=ROOT) as parent:
+        engine = psutil.Process(int(parent.stdout.readline()))
+        parent.kill()
+
+    def has_ended():
+        try:
+            return engine.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    assert wait_for(has_ended)

@@ -1,0 +1,42 @@
+"""Small constructed motions and files, whose right answers are plain."""
+
+import numpy as np
+
+from surefoot.core.motion.body import Body
+from surefoot.core.motion.motion import Motion
+from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, matrix_to_rotvec
+from surefoot.core.motion.skeleton import JOINT, Skeleton
+
+
+def held_pose(frames=30, fps=30, pelvis=Y_UP_TO_Z_UP, **joint_rotations):
+    """A pose held still with its lowest point on the floor; by default the upright rest pose."""
+    rotations = np.tile(np.eye(3), (frames, 22, 1, 1))
+    for name, rotation in {"pelvis": pelvis, **joint_rotations}.items():
+        rotations[:, JOINT[name]] = rotation
+    motion = Motion(rotations, np.zeros((frames, 3)), fps, Skeleton.mean())
+    body = Body(motion.skeleton)
+    return motion.shifted(np.array([0, 0, -body.heights(body.points(motion)).min()]))
+
+
+def smpl_parameters(motion, rest_pelvis, y_up=False):
+    """Rotation vectors (T, 22, 3) and the translation that a body model with this rest pelvis would be given."""
+    if y_up:
+        motion = motion.turned(Y_UP_TO_Z_UP.T)
+    return matrix_to_rotvec(motion.rotations), motion.root - rest_pelvis
+
+
+def flat_arrays(motion):
+    poses, translation = smpl_parameters(motion, motion.skeleton.joints[0], y_up=True)
+    return {"global_orient": poses[:, 0], "body_pose": poses[:, 1:].reshape(-1, 63), "transl": translation}
+
+
+def write_npz(path, **arrays):
+    with path.open("wb") as file:
+        np.savez_compressed(file, **arrays)
+    return path
+
+
+def assert_same_motion(actual, expected, tolerance=1e-5):
+    np.testing.assert_allclose(actual.root, expected.root, atol=tolerance)
+    np.testing.assert_allclose(actual.rotations, expected.rotations, atol=tolerance)
+    np.testing.assert_allclose(actual.skeleton.joints, expected.skeleton.joints, atol=tolerance)

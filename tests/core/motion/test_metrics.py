@@ -1,0 +1,52 @@
+from dataclasses import astuple
+
+import numpy as np
+import pytest
+
+from surefoot.core.motion.body import GRAVITY
+from surefoot.core.motion.metrics import measure
+from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, rotvec_to_matrix
+from tests.clips import held_pose
+
+UP, SIDEWAYS = np.array([0, 0, 1.0]), np.array([1.0, 0, 0])
+TIMES = np.arange(30) / 30
+
+
+def test_standing_still_is_faultless():
+    np.testing.assert_allclose(astuple(measure(held_pose())), 0, atol=1e-4)
+
+
+def test_hovering_leaves_the_whole_weight_unexplained():
+    figures = measure(held_pose().shifted(0.105 * UP))
+    assert (figures.float_mm, figures.penetration_mm, figures.unexplained_bw) == pytest.approx((100, 0, 1))
+
+
+def test_sinking_is_measured_from_the_given_floor():
+    assert measure(held_pose(), floor_height=0.025).penetration_mm == pytest.approx(20)
+
+
+def test_free_fall_needs_no_support():
+    falling = held_pose().shifted(np.outer(10 - GRAVITY * TIMES**2 / 2, UP))
+    assert measure(falling).unexplained_bw == pytest.approx(0, abs=1e-6)
+
+
+def test_leaning_far_past_the_feet_is_unexplained():
+    assert measure(held_pose(pelvis=rotvec_to_matrix(0.6 * SIDEWAYS) @ Y_UP_TO_Z_UP)).unexplained_bw > 0.2
+
+
+@pytest.mark.parametrize("fps", [24, 30, 60, 120])
+def test_skate_does_not_depend_on_the_rate(fps):
+    sliding = held_pose(fps, fps).shifted(np.outer(0.3 * np.arange(fps) / fps, SIDEWAYS))
+    assert measure(sliding).skate_mm == pytest.approx(10)
+
+
+def test_feet_in_the_air_do_not_skate():
+    assert measure(held_pose().shifted(np.outer(TIMES, SIDEWAYS) + 0.1 * UP)).skate_mm == 0
+
+
+def test_jerk_is_the_third_derivative():
+    assert measure(held_pose().shifted(np.outer(TIMES**3, SIDEWAYS))).jerk_m_s3 == pytest.approx(6)
+
+
+def test_crossed_legs_overlap():
+    assert measure(held_pose(left_hip=rotvec_to_matrix(-0.3 * UP))).self_penetration_mm > 20

@@ -1,0 +1,23 @@
+from dataclasses import replace
+
+import numpy as np
+
+from surefoot.core.motion.metrics import measure
+from surefoot.core.motion.rotations import Y_UP_TO_Z_UP
+from surefoot.core.protocol import pack_motion, pack_restoration, unpack_motion, unpack_restoration
+from surefoot.core.report import Report, Restoration, Span
+from tests.clips import assert_same_motion
+
+
+def test_a_motion_travels_unchanged_even_if_it_looks_y_up(captured):
+    sideways = replace(captured.turned(Y_UP_TO_Z_UP.T), fps=29.97, extra_poses=np.ones((len(captured), 2, 3)))
+    arrived = unpack_motion(pack_motion(sideways))
+    assert_same_motion(arrived, sideways, 1e-12)
+    assert arrived.fps == 29.97
+    assert (arrived.extra_poses == 1).all()
+
+
+def test_a_report_travels_with_its_motion(captured):
+    figures = measure(captured)
+    report = Report(figures, figures, 0.5, [0.25] * len(captured), [Span(3, 9, "a push")], 1.0, 2.0)
+    assert unpack_restoration(pack_restoration(Restoration(captured, report))).report == report
