@@ -8,7 +8,7 @@ from bpy.types import Action, Object, Scene
 from ..core.report import Report, Restoration
 from .correctives import corrective_keys, shape_keys_of
 from .markers import add_markers, remove_markers
-from .results import adopt, current_result, new_result, results_of, show_original, show_result
+from .results import adopt, new_result, results_of, show_original, show_result
 
 
 def new_take_id() -> str:
@@ -27,15 +27,17 @@ def keep_take(armature: Object, scene: Scene, result: Action, frames: range, res
             adopt(shape_keys, new_result(shape_keys, take, frames, keys))
 
 
-def show_take(armature: Object, restored: bool) -> None:
-    take = current_result(armature)
+def show_take(armature: Object, result: Action) -> None:
+    show_result(armature, result)
+    for shape_keys in shape_keys_of(armature):
+        for correctives in results_of(shape_keys):
+            if correctives.surefoot.take == result.surefoot.take:
+                show_result(shape_keys, correctives)
+
+
+def hide_take(armature: Object) -> None:
     for owner in (armature, *shape_keys_of(armature)):
-        if not restored:
-            show_original(owner)
-            continue
-        for result in [take] if owner is armature else results_of(owner):
-            if result.surefoot.take == take.surefoot.take:
-                show_result(owner, result)
+        show_original(owner)
 
 
 def report_of(result: Action) -> Report:

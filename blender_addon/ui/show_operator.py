@@ -7,7 +7,7 @@ from bpy.types import Context, Operator
 
 from ..clip import selected_armature
 from ..takes.results import current_result
-from ..takes.take import show_take
+from ..takes.take import hide_take, show_take
 
 
 class Show(Operator):
@@ -26,7 +26,11 @@ class Show(Operator):
         return bool(armature and current_result(armature) and not armature.animation_data.use_tweak_mode)
 
     def execute(self, context: Context) -> set[str]:
-        show_take(selected_armature(context), self.restored)
+        armature = selected_armature(context)
+        if self.restored:
+            show_take(armature, current_result(armature))
+        else:
+            hide_take(armature)
         return {"FINISHED"}
 
 

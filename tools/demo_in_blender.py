@@ -1,0 +1,53 @@
+"""The demo's half inside Blender. Arguments: ZIP ENGINE_PYTHON CLIP OUT_DIR."""
+
+import sys
+import time
+from pathlib import Path
+
+import bpy
+
+sys.path.append(str(Path(__file__).parents[1]))
+
+from tools.in_blender.install import empty_scene, install_addon, script_arguments
+
+
+def run_demo(clip: str, folder: Path) -> None:
+    # These need the add-on, which was not installed when this file began.
+    from surefoot.exporting import played_motion
+    from surefoot.takes.results import shown_result
+    from surefoot.takes.take import report_of
+    from tools.in_blender.preview import render_preview
+    from tools.in_blender.stage import set_stage
+
+    empty_scene()
+    scene, objects = bpy.context.scene, bpy.context.view_layer.objects
+    bpy.ops.surefoot.import_motion(filepath=clip)
+    before = objects.active
+    bpy.ops.surefoot.import_motion(filepath=clip)
+    after = objects.active
+    before.name, after.name = "Before", "After"
+
+    started = time.perf_counter()
+    bpy.ops.surefoot.restore()
+    print(f"Restored in {time.perf_counter() - started:.1f} s, the engine's start included.")
+    report = report_of(shown_result(after))
+    print(f"{'':20}{'Before':>12}{'After':>12}")
+    for label, value in report.before.in_words().items():
+        print(f"{label:20}{value:>12}{report.after.in_words()[label]:>12}", flush=True)
+
+    set_stage(scene, before, played_motion(before, scene), played_motion(after, scene))
+    objects.active = after
+    after.select_set(True)
+    for area in (area for screen in bpy.data.screens for area in screen.areas if area.type == "VIEW_3D"):
+        area.spaces.active.region_3d.view_perspective = "CAMERA"
+        area.spaces.active.show_region_ui = True
+    folder.mkdir(parents=True, exist_ok=True)
+    bpy.context.preferences.filepaths.save_version = 0
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "demo.blend"), compress=True)
+    render_preview(scene, folder / "frames")
+
+
+if __name__ == "__main__":
+    zip_path, engine_python, clip_path, out_dir = script_arguments()
+    install_addon(zip_path, engine_python)
+    run_demo(clip_path, Path(out_dir).absolute())

@@ -1,0 +1,33 @@
+"""Installs the zip as a user would."""
+
+import sys
+from collections.abc import Iterator
+
+import bpy
+
+
+def script_arguments() -> list[str]:
+    return sys.argv[sys.argv.index("--") + 1 :]
+
+
+def install_addon(zip_path: str, engine_python: str) -> None:
+    """Afterwards `surefoot` is the installed add-on, also where Blender has given it another name."""
+    if bpy.app.version >= (4, 2):
+        bpy.ops.extensions.package_install_files(filepath=zip_path, repo="user_default", enable_on_install=True)
+        package = "bl_ext.user_default.surefoot"
+        sys.modules.update(dict(_aliases(package)))
+    else:
+        package = "surefoot"
+        bpy.ops.preferences.addon_install(filepath=zip_path, overwrite=True)
+        bpy.ops.preferences.addon_enable(module=package)
+    bpy.context.preferences.addons[package].preferences.engine_python = engine_python
+
+
+def _aliases(package: str) -> Iterator[tuple[str, object]]:
+    for name, module in sys.modules.items():
+        if name == package or name.startswith(f"{package}."):
+            yield "surefoot" + name.removeprefix(package), module
+
+
+def empty_scene() -> None:
+    bpy.ops.wm.read_homefile(use_empty=True)

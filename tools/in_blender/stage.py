@@ -1,0 +1,108 @@
+"""The demo's set: two characters side by side on a chequered floor, and a camera that follows them."""
+
+import bpy
+import numpy as np
+from bpy.types import Material, Object, Scene
+from mathutils import Vector
+
+from surefoot import compat
+from surefoot.core.motion.motion import Motion
+from surefoot.takes.curves import keys_of, write_keys
+
+_GAP = 2.0
+"""Metres between the two characters, on average."""
+_VIEW_DEGREES = 55
+"""How far round from the character's front the camera stands."""
+_FOLLOW_SECONDS = 1.0
+_BEFORE_COLOUR = (0.62, 0.24, 0.09, 1.0)
+_TILE_COLOURS = (0.43, 0.45, 0.48, 1.0), (0.52, 0.54, 0.57, 1.0)
+_SKY_COLOUR = (0.72, 0.77, 0.84, 1.0)
+
+
+def set_stage(scene: Scene, before: Object, before_motion: Motion, after_motion: Motion) -> None:
+    """Moves `before` to the left of the restored character."""
+    facing = after_motion.rotations[0, 0] @ [0, 0, 1]
+    bearing = np.arctan2(facing[1], facing[0]) - np.radians(_VIEW_DEGREES)
+    back, right = np.array([np.cos(bearing), np.sin(bearing), 0]), np.array([-np.sin(bearing), np.cos(bearing), 0])
+
+    offset = (after_motion.root - before_motion.root).mean(0) * [1, 1, 0] - _GAP * right
+    before.location = offset
+    shell = before.children[0].material_slots[0]
+    shell.material = _painted(shell.material.copy(), _BEFORE_COLOUR)
+
+    joints = np.concatenate([before_motion.in_world()[0] + offset, after_motion.in_world()[0]], axis=1)
+    camera = _add_camera(scene, joints, after_motion.fps, back, right)
+    for text, across in (("Before", -0.09), ("After", 0.09)):
+        _add_label(scene, camera, text, across)
+    _add_floor(joints.mean((0, 1)), 2 * np.ptp(joints[..., :2], axis=(0, 1)).max() + 100)
+    _add_daylight(scene, back - 0.6 * right + [0, 0, 1.7])
+
+
+def _link(scene: Scene, name: str, data: bpy.types.ID) -> Object:
+    obj = bpy.data.objects.new(name, data)
+    scene.collection.objects.link(obj)
+    return obj
+
+
+def _shader(material: Material) -> bpy.types.Node:
+    return next(node for node in compat.shader_nodes(material).nodes if node.type == "BSDF_PRINCIPLED")
+
+
+def _painted(material: Material, colour: tuple[float, ...]) -> Material:
+    material.diffuse_color = _shader(material).inputs["Base Color"].default_value = colour
+    return material
+
+
+def _add_camera(scene: Scene, joints: np.ndarray, fps: float, back: np.ndarray, right: np.ndarray) -> Object:
+    """It follows the pair's smoothed middle, from far enough to keep every joint and the floor in view."""
+    window = np.hanning(2 * round(_FOLLOW_SECONDS * fps) + 1)
+    middle = np.pad(joints.mean(1), ((len(window) // 2,) * 2, (0, 0)), mode="edge")
+    target = np.column_stack([np.convolve(axis, window / window.sum(), "valid") for axis in middle.T])
+    low, high = min(joints[..., 2].min(), 0) - 0.25, joints[..., 2].max() + 0.55
+    target[:, 2] = (low + high) / 2
+
+    camera = scene.camera = _link(scene, "Camera", bpy.data.cameras.new("Camera"))
+    scene.render.resolution_x, scene.render.resolution_y = 1280, 720
+    camera.data.lens = 85  # long, so that both are seen from nearly the same side
+    half_width = max(np.abs((joints - target[:, None]) @ right).max() + 0.3, (high - low) / 2 * 16 / 9)
+    away = (back + [0, 0, 0.2]) * half_width / np.tan(camera.data.angle / 2)
+    camera.rotation_euler = Vector(away).to_track_quat("Z", "Y").to_euler()
+    action = bpy.data.actions.new("Camera")
+    slot = compat.add_slot(action, camera)
+    write_keys(action, slot, scene.frame_start + np.arange(len(joints)), keys_of("location", target + away))
+    compat.assign(camera.animation_data_create(), action, slot)
+    return camera
+
+
+def _add_label(scene: Scene, camera: Object, text: str, across: float) -> None:
+    label = _link(scene, text, bpy.data.curves.new(text, "FONT"))
+    label.data.body, label.data.align_x, label.data.size = text, "CENTER", 0.02
+    label.data.materials.append(_painted(bpy.data.materials.new(text), (0.02, 0.025, 0.03, 1.0)))
+    label.parent, label.location, label.visible_shadow = camera, (across, 0.098, -1), False
+
+
+def _add_floor(centre: np.ndarray, size: float) -> None:
+    """Half-metre tiles, against which a sliding foot shows."""
+    bpy.ops.mesh.primitive_plane_add(size=size, location=(centre[0], centre[1], 0))
+    floor = bpy.context.view_layer.objects.active
+    floor.name, floor.hide_select = "Floor", True
+    material = _painted(bpy.data.materials.new("Floor"), _TILE_COLOURS[0])
+    floor.data.materials.append(material)
+    tree = compat.shader_nodes(material)
+    output = next(node for node in tree.nodes if node.type == "OUTPUT_MATERIAL")
+    place, tiles, matt = (tree.nodes.new(f"ShaderNode{kind}") for kind in ("TexCoord", "TexChecker", "BsdfDiffuse"))
+    tiles.inputs["Color1"].default_value, tiles.inputs["Color2"].default_value = _TILE_COLOURS
+    tiles.inputs["Scale"].default_value = 2
+    tree.links.new(place.outputs["Object"], tiles.inputs["Vector"])
+    tree.links.new(tiles.outputs["Color"], matt.inputs["Color"])
+    tree.links.new(matt.outputs["BSDF"], output.inputs["Surface"])
+
+
+def _add_daylight(scene: Scene, towards_sun: np.ndarray) -> None:
+    sun = _link(scene, "Sun", bpy.data.lights.new("Sun", "SUN"))
+    sun.data.energy = 2.6
+    sun.rotation_euler = Vector(towards_sun).to_track_quat("Z", "Y").to_euler()
+    scene.world = bpy.data.worlds.new("Sky")
+    sky = next(node for node in compat.shader_nodes(scene.world).nodes if node.type == "BACKGROUND")
+    sky.inputs["Color"].default_value = _SKY_COLOUR
+    scene.view_settings.view_transform = "Standard"
