@@ -1,23 +1,19 @@
 """Fixtures for every test. The sample clips are the project's own; real captures are optional."""
 
-import sys
 from pathlib import Path
-from types import ModuleType
 
 import pytest
 from hypothesis import settings
 
+from tools.addon_modules import expose_addon_modules
 from tools.environment import ROOT
-from tools.packaging import ADDON, CORE, build_zip
+from tools.packaging import build_zip
 from tools.sample_clip import as_captured, performance
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 
-# The add-on's bpy-free modules are imported here without its __init__, which needs Blender. As in Blender, their
-# `.core` is a copy apart from `surefoot.core`, so take its exceptions from `blender_addon.core.errors`.
-sys.modules["blender_addon"] = ModuleType("blender_addon")
-sys.modules["blender_addon"].__path__ = [str(ADDON), str(CORE.parent)]
+expose_addon_modules()
 
 
 @pytest.fixture(scope="session")

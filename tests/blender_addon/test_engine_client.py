@@ -108,7 +108,8 @@ def test_an_interpreter_without_surefoot_is_told(captured, tmp_path):
 
 
 PARENT = """
-import pathlib, sys, time, tests.conftest
+import pathlib, sys, time, tools.addon_modules
+tools.addon_modules.expose_addon_modules()
 from blender_addon.engine_process import EngineProcess
 engine = EngineProcess(sys.executable, pathlib.Path(sys.argv[1]))
 while engine.is_running() and not engine.port():
