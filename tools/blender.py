@@ -29,7 +29,7 @@ def run_in_blender(
 ) -> str:
     """Everything that Blender printed. The script finds `args` after "--" in `sys.argv`.
 
-    With `gui` it runs in the real interface, which takes simulated events, and must quit Blender itself.
+    With `gui` it runs in the real interface, which takes simulated events, and must quit Blender from a timer.
     Raises `BuildError`, with the output, if the script raises or takes longer than `timeout` seconds.
     """
     blender = ensure_blender()
@@ -71,7 +71,8 @@ def _profile(folder: Path) -> dict[str, str]:
     for part in ("config", "scripts", "datafiles", "extensions"):
         (folder / part).mkdir(parents=True, exist_ok=True)
         variables[f"BLENDER_USER_{part.upper()}"] = str(folder / part)
-    return variables
+    # On quitting, Blender would overwrite the user's own session recovery in the system's temporary folder.
+    return variables | dict.fromkeys(("TMPDIR", "TEMP"), str(folder))
 
 
 def _end(process: "subprocess.Popen[str]") -> None:
