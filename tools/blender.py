@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -35,15 +36,19 @@ def run_in_blender(
     blender = ensure_blender()
     if gui and not can_show_interface():
         raise BuildError("The interface needs the Blender program, and a screen or xvfb. Install them.")
-    with subprocess.Popen(
-        [*_command(blender, gui), str(script), "--", *map(str, args)],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
-        env=blender.environment() | _profile(profile_dir.absolute()),
-        start_new_session=True,
-    ) as process:
+    # On quitting, Blender would overwrite the user's own session recovery in the system's temporary folder.
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+        subprocess.Popen(
+            [*_command(blender, gui), str(script), "--", *map(str, args)],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            env=blender.environment() | _profile(profile_dir.absolute()) | {"TMPDIR": scratch, "TEMP": scratch},
+            start_new_session=True,
+        ) as process,
+    ):
         try:
             output = process.communicate(timeout=timeout)[0]
         except subprocess.TimeoutExpired:
@@ -71,8 +76,7 @@ def _profile(folder: Path) -> dict[str, str]:
     for part in ("config", "scripts", "datafiles", "extensions"):
         (folder / part).mkdir(parents=True, exist_ok=True)
         variables[f"BLENDER_USER_{part.upper()}"] = str(folder / part)
-    # On quitting, Blender would overwrite the user's own session recovery in the system's temporary folder.
-    return variables | dict.fromkeys(("TMPDIR", "TEMP"), str(folder))
+    return variables
 
 
 def _end(process: "subprocess.Popen[str]") -> None:
