@@ -29,18 +29,19 @@ def restore_steps(context: Context) -> Steps[Report]:
 def _restore(clip: Clip, engine: EngineProcess, floor_height: float) -> Steps[Report]:
     reading = yield from scaled(clip.read(), 0, _READ_SHARE)
     check_limits(reading.motion)
-    solving = solve(engine, reading.motion, floor_height * reading.metres_per_unit)
+    solving = _solve(engine, reading.motion, floor_height * reading.metres_per_unit)
     restoration = yield from scaled(solving, _READ_SHARE, 1 - _BAKE_SHARE)
     yield from scaled(bake(clip, reading, restoration), 1 - _BAKE_SHARE, 1)
     return restoration.report
 
 
-def solve(engine: EngineProcess, motion: Motion, floor_height: float) -> Steps[Restoration]:
+def _solve(engine: EngineProcess, motion: Motion, floor_height: float) -> Steps[Restoration]:
     job = RestoreJob(engine, motion, floor_height)
     try:
-        while (restoration := job.poll()) is None:
+        while True:
             yield Status(job.stage, job.done, waiting=True)
+            if restoration := job.poll():
+                return restoration
     except GeneratorExit:
         job.cancel()
         raise
-    return restoration

@@ -13,9 +13,9 @@ from tools.in_blender.install import empty_scene, install_addon, script_argument
 
 def run_demo(clip: str, folder: Path) -> None:
     # These need the add-on, which was not installed when this file began.
-    from surefoot.exporting import played_motion
-    from surefoot.takes.results import shown_result
-    from surefoot.takes.take import report_of
+    from blender_addon.exporting import played_motion
+    from blender_addon.takes.results import shown_result
+    from blender_addon.takes.take import report_of
     from tools.in_blender.preview import render_preview
     from tools.in_blender.stage import set_stage
 
@@ -40,7 +40,6 @@ def run_demo(clip: str, folder: Path) -> None:
     after.select_set(True)
     for area in (area for screen in bpy.data.screens for area in screen.areas if area.type == "VIEW_3D"):
         area.spaces.active.region_3d.view_perspective = "CAMERA"
-        area.spaces.active.show_region_ui = True
     folder.mkdir(parents=True, exist_ok=True)
     bpy.context.preferences.filepaths.save_version = 0
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "demo.blend"), compress=True)

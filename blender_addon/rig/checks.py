@@ -4,6 +4,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..core.errors import SurefootError
+from ..takes.take import check_not_tweaking
 from .rig import Rig
 from .sampling import Samples
 
@@ -16,8 +17,7 @@ def check_readable(armature: Object) -> None:
         raise SurefootError(f"{armature.name} is in Edit Mode. Switch to Object Mode or Pose Mode.")
     if armature.data.pose_position == "REST":
         raise SurefootError(f"{armature.name} is shown in Rest Position. Switch it to Pose Position.")
-    if armature.animation_data and armature.animation_data.use_tweak_mode:
-        raise SurefootError(f"An NLA strip of {armature.name} is being edited. Press Tab in the NLA editor.")
+    check_not_tweaking(armature)
 
 
 def check_keyable(armature: Object, rig: Rig) -> None:

@@ -45,6 +45,8 @@ def show_original(owner: ID) -> None:
     result = shown_result(owner)
     if not result:
         return
+    if result not in results_of(owner):  # a copy that the animator made, which would be left with no user
+        owner.surefoot_results.add().action = result
     animation, record = owner.animation_data, result.surefoot
     compat.assign(animation, record.source, record.source_slot)
     animation.action_blend_type = record.source_blend_type
@@ -82,6 +84,7 @@ def new_result(owner: ID, take: str, frames: range, keys: Keys) -> Action:
 
 def adopt(owner: ID, result: Action) -> None:
     """Show `result`, in place of earlier results of the same source that nobody has edited or put to other use."""
+    show_original(owner)
     source = result.surefoot.source
     if source and not source.library:
         source.use_fake_user = True

@@ -2,9 +2,11 @@
 
 import json
 import uuid
+from functools import lru_cache
 
 from bpy.types import Action, Object, Scene
 
+from ..core.errors import SurefootError
 from ..core.report import Report, Restoration
 from .correctives import corrective_keys, shape_keys_of
 from .markers import add_markers, remove_markers
@@ -40,5 +42,17 @@ def hide_take(armature: Object) -> None:
         show_original(owner)
 
 
+def check_not_tweaking(armature: Object) -> None:
+    """Blender lets nobody change the action of an owner while one of its NLA strips is being edited."""
+    owners = (armature, *shape_keys_of(armature))
+    if any(owner.animation_data and owner.animation_data.use_tweak_mode for owner in owners):
+        raise SurefootError(f"An NLA strip of {armature.name} is being edited. Press Tab in the NLA editor.")
+
+
 def report_of(result: Action) -> Report:
-    return Report.from_dict(json.loads(result.surefoot.report))
+    return _parsed(result.surefoot.report)
+
+
+@lru_cache(maxsize=1)  # the panel asks at every redraw
+def _parsed(report: str) -> Report:
+    return Report.from_dict(json.loads(report))

@@ -15,7 +15,7 @@ from .file_operators import ExportMotion, ImportMotion
 from .restore_operator import Restore
 from .show_operator import Show
 
-_CHARACTER_PIXELS, _MARGIN_PIXELS = 6.2, 75
+_CHARACTER_PIXELS, _MARGIN_PIXELS = 6.8, 75
 """At an interface scale of 1. Labels do not wrap by themselves."""
 
 
@@ -69,7 +69,7 @@ class SUREFOOT_PT_result(_InSidebar, Panel):
             switch.operator(Show.bl_idname, text=text, depress=showing == restored).restored = restored
 
         report = report_of(current_result(armature))
-        _figures(self.layout.column(align=True), report)
+        _figures(self.layout.box(), report)
         _paragraph(self.layout, context, f"{report.simulated_share:.0%} of the frames were simulated.", "PHYSICS")
         if count := len(report.helped_spans):
             spans = "1 span" if count == 1 else f"{count} spans"
@@ -77,15 +77,15 @@ class SUREFOOT_PT_result(_InSidebar, Panel):
 
 
 def _figures(layout: UILayout, report: Report) -> None:
-    before, after = report.before.in_words(), report.after.in_words()
-    for label, *values in [("", "Before", "After"), *((label, before[label], after[label]) for label in before)]:
-        row = layout.split(factor=0.46, align=True)
-        row.label(text=label)
-        cells = row.split(align=True)
-        for value in values:
-            cell = cells.row(align=True)
-            cell.alignment = "RIGHT"
-            cell.label(text=value)
+    """Two lines for each, because the sidebar opens too narrow for a table."""
+    after = report.after.in_words()
+    for label, before in report.before.in_words().items():
+        figure = layout.column(align=True)
+        figure.scale_y = 0.8
+        name = figure.row()
+        name.active = False
+        name.label(text=label)
+        figure.label(text=f"{before}  \N{RIGHTWARDS ARROW}  {after[label]}", translate=False)
 
 
 def _paragraph(layout: UILayout, context: Context, text: str, icon: str) -> None:

@@ -6,8 +6,10 @@ from bpy.props import BoolProperty
 from bpy.types import Context, Operator
 
 from ..clip import selected_armature
+from ..core.errors import SurefootError
 from ..takes.results import current_result
-from ..takes.take import hide_take, show_take
+from ..takes.take import check_not_tweaking, hide_take, show_take
+from .activity import refuse
 
 
 class Show(Operator):
@@ -21,12 +23,16 @@ class Show(Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        cls.poll_message_set("Select a restored character whose NLA strips are not being edited")
+        cls.poll_message_set("Select a character that has been restored")
         armature = selected_armature(context)
-        return bool(armature and current_result(armature) and not armature.animation_data.use_tweak_mode)
+        return bool(armature and current_result(armature))
 
     def execute(self, context: Context) -> set[str]:
         armature = selected_armature(context)
+        try:
+            check_not_tweaking(armature)
+        except SurefootError as error:
+            return refuse(self, error)
         if self.restored:
             show_take(armature, current_result(armature))
         else:

@@ -20,8 +20,8 @@ from tools.in_blender.install import empty_scene, install_addon, script_argument
 
 def timed_restore():
     """The operator's own steps, with a stopwatch on each."""
-    from surefoot.restoring import restore_steps
-    from surefoot.steps import POLL_SECONDS
+    from blender_addon.restoring import restore_steps
+    from blender_addon.steps import POLL_SECONDS
 
     def steps():
         yield from restore_steps(bpy.context)

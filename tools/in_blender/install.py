@@ -1,7 +1,6 @@
 """Installs the zip as a user would."""
 
 import sys
-from collections.abc import Iterator
 
 import bpy
 
@@ -11,22 +10,18 @@ def script_arguments() -> list[str]:
 
 
 def install_addon(zip_path: str, engine_python: str) -> None:
-    """Afterwards `surefoot` is the installed add-on, also where Blender has given it another name."""
+    """Afterwards `blender_addon` imports the installed add-on, whose own name depends on Blender's version."""
     if bpy.app.version >= (4, 2):
         bpy.ops.extensions.package_install_files(filepath=zip_path, repo="user_default", enable_on_install=True)
         package = "bl_ext.user_default.surefoot"
-        sys.modules.update(dict(_aliases(package)))
     else:
         package = "surefoot"
         bpy.ops.preferences.addon_install(filepath=zip_path, overwrite=True)
         bpy.ops.preferences.addon_enable(module=package)
     bpy.context.preferences.addons[package].preferences.engine_python = engine_python
-
-
-def _aliases(package: str) -> Iterator[tuple[str, object]]:
-    for name, module in sys.modules.items():
+    for name, module in list(sys.modules.items()):
         if name == package or name.startswith(f"{package}."):
-            yield "surefoot" + name.removeprefix(package), module
+            sys.modules["blender_addon" + name.removeprefix(package)] = module
 
 
 def empty_scene() -> None:

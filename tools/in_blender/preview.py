@@ -29,6 +29,7 @@ def render_preview(scene: Scene, folder: Path) -> None:
     scene.render.image_settings.file_format = "PNG"
     with _silenced():
         bpy.ops.render.render(animation=True)
+    scene.render.use_persistent_data = False
     (folder / "fps.txt").write_text(f"{fps / scene.frame_step:g}\n")
 
 

@@ -5,9 +5,9 @@ import numpy as np
 from bpy.types import Material, Object, Scene
 from mathutils import Vector
 
-from surefoot import compat
-from surefoot.core.motion.motion import Motion
-from surefoot.takes.curves import keys_of, write_keys
+from blender_addon import compat
+from blender_addon.core.motion.motion import Motion
+from blender_addon.takes.curves import keys_of, write_keys
 
 _GAP = 2.0
 """Metres between the two characters, on average."""
@@ -65,7 +65,7 @@ def _add_camera(scene: Scene, joints: np.ndarray, fps: float, back: np.ndarray, 
     scene.render.resolution_x, scene.render.resolution_y = 1280, 720
     camera.data.lens = 85  # long, so that both are seen from nearly the same side
     half_width = max(np.abs((joints - target[:, None]) @ right).max() + 0.3, (high - low) / 2 * 16 / 9)
-    away = (back + [0, 0, 0.2]) * half_width / np.tan(camera.data.angle / 2)
+    away = np.add(back, [0, 0, 0.2]) * half_width / np.tan(camera.data.angle / 2)
     camera.rotation_euler = Vector(away).to_track_quat("Z", "Y").to_euler()
     action = bpy.data.actions.new("Camera")
     slot = compat.add_slot(action, camera)
@@ -103,6 +103,9 @@ def _add_daylight(scene: Scene, towards_sun: np.ndarray) -> None:
     sun.data.energy = 2.6
     sun.rotation_euler = Vector(towards_sun).to_track_quat("Z", "Y").to_euler()
     scene.world = bpy.data.worlds.new("Sky")
-    sky = next(node for node in compat.shader_nodes(scene.world).nodes if node.type == "BACKGROUND")
+    tree = compat.shader_nodes(scene.world)
+    tree.nodes.clear()
+    sky, output = tree.nodes.new("ShaderNodeBackground"), tree.nodes.new("ShaderNodeOutputWorld")
+    tree.links.new(sky.outputs["Background"], output.inputs["Surface"])
     sky.inputs["Color"].default_value = _SKY_COLOUR
     scene.view_settings.view_transform = "Standard"
