@@ -1,0 +1,38 @@
+"""Bakes a motion of the test's choosing, so that the keys can be held to an exact answer."""
+
+from dataclasses import replace
+
+import bpy
+import numpy as np
+
+from blender_addon.baking import bake
+from blender_addon.clip import Clip
+from blender_addon.core.motion.metrics import measure
+from blender_addon.core.motion.rotations import rotvec_to_matrix
+from blender_addon.core.report import Report, Restoration
+from blender_addon.steps import finish
+
+
+def disturbed(motion, seed=0):
+    """Every joint turned and the path moved, differently in each frame."""
+    random = np.random.default_rng(seed)
+    turns = rotvec_to_matrix(random.normal(0, 0.2, (len(motion), 22, 3)))
+    return replace(motion, rotations=motion.rotations @ turns).shifted(random.normal(0, 0.1, (len(motion), 3)))
+
+
+def bake_chosen(armature, choose=disturbed, spans=()):
+    """`choose` gets the motion as it was read. Returns what it gave."""
+    clip = Clip(armature, bpy.context.scene, original=True)
+    reading = finish(clip.read())
+    motion = choose(reading.motion)
+    report = Report(measure(reading.motion), measure(motion), 1.0, [0.0] * len(motion), list(spans), 0.0, 0.0)
+    finish(bake(clip, reading, Restoration(motion, report)))
+    return motion
+
+
+def push_down(owner, start):
+    """Moves the action to a new NLA track."""
+    animation = owner.animation_data
+    strip = animation.nla_tracks.new().strips.new("Strip", start, animation.action)
+    animation.action = None
+    return strip

@@ -1,0 +1,215 @@
+"""Works the panel with simulated clicks and keys. Arguments: ZIP ENGINE_PYTHON CLIP SCREENSHOT_DIR.
+
+Each step is a generator: Blender handles events and draws between its yields.
+"""
+
+import os
+import signal
+import sys
+import time
+import traceback
+from functools import partial
+from pathlib import Path
+
+import bpy
+
+sys.path += [str(Path(__file__).parent), str(Path(__file__).parents[3])]
+
+from tools.in_blender.install import install_addon, script_arguments
+
+zip_path, engine_python, clip, screenshots = script_arguments()
+install_addon(zip_path, engine_python)
+
+from observing import inventory  # noqa: E402
+
+from blender_addon.engine_session import running_engine  # noqa: E402
+from blender_addon.ui.activity import activity  # noqa: E402
+from blender_addon.ui.panels import SUREFOOT_PT_restore  # noqa: E402
+
+
+def window():
+    return bpy.context.window_manager.windows[0]
+
+
+def view():
+    return next(area for area in window().screen.areas if area.type == "VIEW_3D")
+
+
+def sidebar():
+    return next(region for region in view().regions if region.type == "UI")
+
+
+def in_view():
+    region = next(region for region in view().regions if region.type == "WINDOW")
+    return bpy.context.temp_override(window=window(), area=view(), region=region)
+
+
+def settle():
+    for _ in range(2):
+        yield
+
+
+def until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "It never happened."
+        yield
+    yield from settle()
+
+
+def press(key, place=None, **modifiers):
+    x, y = place or (view().x + 200, view().y + 100)
+    window().event_simulate("MOUSEMOVE", "NOTHING", x=x, y=y)
+    yield
+    for value in ("PRESS", "RELEASE"):
+        window().event_simulate(key, value, x=x, y=y, **modifiers)
+    yield from settle()
+
+
+def click_until(condition, from_right, depths):
+    """Blender does not tell where it draws a button, so click along the sidebar until one answers."""
+    for depth in depths:
+        place = sidebar().x + sidebar().width - from_right, sidebar().y + sidebar().height - depth
+        yield from press("LEFTMOUSE", place)
+        if condition():
+            return place
+    raise AssertionError("No click had the effect.")
+
+
+def screenshot(name):
+    yield from settle()
+    with in_view():
+        bpy.ops.screen.screenshot(filepath=str(Path(screenshots, f"{name}.png")))
+
+
+def playing():
+    return bpy.data.objects["walk"].animation_data.action.name
+
+
+def hold_engine():
+    """Frozen, it keeps a job waiting for as long as the test needs."""
+    pid = running_engine(bpy.context).pid
+    os.kill(pid, signal.SIGSTOP)
+    return pid
+
+
+def open_panel():
+    # Without a GPU each redraw of the grid and the anti-aliasing takes most of a second.
+    bpy.context.preferences.system.viewport_aa = "OFF"
+    view().spaces.active.overlay.show_overlays = False
+    yield from press("ESC")  # the splash screen
+    with in_view():
+        bpy.data.objects.remove(bpy.data.objects["Cube"])
+        bpy.ops.surefoot.import_motion("EXEC_DEFAULT", True, filepath=clip)
+        view().spaces.active.region_3d.view_distance = 4.5
+        view().spaces.active.region_3d.view_location = bpy.data.objects["walk"].pose.bones["pelvis"].head
+    yield from press("N")
+    yield from until(lambda: sidebar().width > 200)
+    draws = []
+    SUREFOOT_PT_restore.append(lambda panel, context: draws.append(panel))
+    yield from click_until(lambda: draws, 10, range(200, 400, 30))
+    yield from screenshot("1_imported")
+
+
+def esc_cancels():
+    before, pid = inventory(), hold_engine()
+    button = yield from click_until(lambda: activity.status, 150, range(190, 80, -20))
+    yield from until(lambda: activity.status.waiting)
+    yield from press("RIGHT_ARROW")
+    assert bpy.context.scene.frame_current == 2, "The interface must work while a job runs."
+    yield from press("LEFT_ARROW")
+    yield from screenshot("2_working")
+    yield from press("ESC")
+    os.kill(pid, signal.SIGCONT)
+    assert activity.status is None and not activity.failure and inventory() == before
+    return button
+
+
+def engine_dies(button):
+    before, pid = inventory(), hold_engine()
+    yield from press("LEFTMOUSE", button)
+    yield from until(lambda: activity.status.waiting)
+    os.kill(pid, signal.SIGKILL)
+    yield from until(lambda: activity.failure)
+    assert "engine" in activity.failure and activity.status is None and inventory() == before
+    yield from screenshot("3_engine_died")
+    yield from press("ESC")  # the error's pop-up
+
+
+def next_click_restores_in_one_undo_step(button):
+    before = inventory()
+    yield from press("LEFTMOUSE", button)
+    yield from until(lambda: activity.status is None)
+    assert not activity.failure and playing() == "walk Restored"
+    yield from screenshot("4_restored")
+    after = inventory()
+    yield from press("Z", ctrl=True)
+    assert inventory() == before
+    yield from press("Z", ctrl=True, shift=True)
+    assert inventory() == after
+
+
+def switch_shows_the_original(button):
+    below_button = sidebar().y + sidebar().height - button[1] + 60
+    yield from click_until(lambda: playing() == "walk", 200, range(below_button + 30, below_button - 30, -10))
+    yield from screenshot("5_original")
+
+
+def undo_meanwhile_does_no_harm(button):
+    pid = hold_engine()
+    yield from press("LEFTMOUSE", button)
+    yield from until(lambda: activity.status.waiting)
+    yield from press("Z", ctrl=True)
+    os.kill(pid, signal.SIGCONT)
+    yield from until(lambda: activity.status is None)
+    assert not activity.failure and sorted(bpy.data.actions.keys()) == ["walk", "walk Restored"]
+
+
+def loading_a_file_ends_the_job(button):
+    with in_view():
+        bpy.ops.wm.save_as_mainfile(filepath=str(Path(screenshots, "shot.blend")))
+    pid = hold_engine()
+    yield from press("LEFTMOUSE", button)
+    yield from until(lambda: activity.status.waiting)
+    bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath, load_ui=False)
+    os.kill(pid, signal.SIGCONT)
+    yield from settle()
+    assert activity.status is None and bpy.ops.surefoot.restore.poll()
+
+
+def disabling_the_addon_ends_job_and_engine():
+    hold_engine()
+    engine = running_engine(bpy.context)
+    with in_view():
+        bpy.ops.surefoot.restore("INVOKE_DEFAULT")
+    yield from until(lambda: activity.status.waiting)
+    with in_view():
+        bpy.ops.preferences.addon_disable(module=sys.modules["blender_addon"].__name__)
+    yield from press("ESC")
+    assert not engine.is_running() and not hasattr(bpy.types.Scene, "surefoot")
+
+
+def session():
+    yield from open_panel()
+    button = yield from esc_cancels()
+    yield from engine_dies(button)
+    yield from next_click_restores_in_one_undo_step(button)
+    yield from switch_shows_the_original(button)
+    yield from undo_meanwhile_does_no_harm(button)
+    yield from loading_a_file_ends_the_job(button)
+    yield from disabling_the_addon_ends_job_and_engine()
+    print("Every step passed", flush=True)
+
+
+def advance(steps):
+    try:
+        next(steps)
+    except Exception as end:
+        if not isinstance(end, StopIteration):
+            traceback.print_exc()
+        bpy.ops.wm.quit_blender()
+        return None
+    return 0.05
+
+
+bpy.app.timers.register(partial(advance, session()), first_interval=0.5, persistent=True)

@@ -1,0 +1,193 @@
+"""Whatever cannot be restored gets one line that says why, and leaves the file as it was."""
+
+import time
+
+import bpy
+import pytest
+from chosen import push_down
+from observing import curves, inventory
+
+from blender_addon.core.errors import SurefootError
+from blender_addon.preferences import preferences
+from blender_addon.restoring import restore_steps
+from blender_addon.steps import POLL_SECONDS, finish
+
+
+def assert_refused(words):
+    before = inventory()
+    with pytest.raises(RuntimeError, match=words) as refusal:
+        bpy.ops.surefoot.restore()
+    assert len(str(refusal.value).strip().splitlines()) == 1
+    assert inventory() == before
+
+
+def no_selection(armature):
+    bpy.context.view_layer.objects.active = None
+
+
+def no_animation(armature):
+    armature.animation_data_clear()
+
+
+def missing_joints(armature):
+    armature.data.bones["left_knee"].name, armature.data.bones["neck"].name = "shin", "throat"
+
+
+def two_pelvises(armature):
+    armature.data.bones["root"].name = "m_avg_Pelvis"
+
+
+def zero_length(armature):
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = armature.data.edit_bones
+    bones["left_ankle"].head = bones["left_knee"].head
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def nan_key(armature):
+    next(curve for curve in curves(armature) if "location" in curve.data_path).keyframe_points[4].co.y = float("nan")
+
+
+def three_frames(armature):
+    for curve in curves(armature):
+        while len(curve.keyframe_points) > 3:
+            curve.keyframe_points.remove(curve.keyframe_points[-1])
+
+
+def stray_key(armature):
+    armature.pose.bones["head"].keyframe_insert("rotation_quaternion", frame=900_000)
+
+
+def uneven_scale(armature):
+    armature.scale.z = 1.3
+
+
+def zero_scale(armature):
+    armature.pose.bones["spine2"].scale = (0, 0, 0)
+
+
+def rest_position(armature):
+    armature.data.pose_position = "REST"
+
+
+def edit_mode(armature):
+    bpy.ops.object.mode_set(mode="EDIT")
+
+
+def solo_track(armature):
+    push_down(armature, 1)
+    armature.animation_data.nla_tracks[0].is_solo = True
+
+
+def tweak_mode(armature):
+    strip = push_down(armature, 1)
+    armature.animation_data.nla_tracks.active = armature.animation_data.nla_tracks[0]
+    strip.select = armature.animation_data.use_tweak_mode = True
+
+
+def constraint(armature):
+    armature.pose.bones["head"].constraints.new("LIMIT_ROTATION").name = "Stiff Neck"
+
+
+def driver(armature):
+    armature.pose.bones["pelvis"].driver_add("location", 1).driver.expression = "0.5"
+
+
+FAULTS = {
+    no_selection: "No armature",
+    no_animation: "no animation",
+    missing_joints: "left_knee, neck",
+    two_pelvises: "both stand for pelvis",
+    zero_length: "left_knee to left_ankle has zero length",
+    nan_key: "pelvis has a NaN .* frame [45]",
+    three_frames: "3 frames",
+    stray_key: "900000 frames",
+    uneven_scale: "object has a scale",
+    zero_scale: "spine2 has a scale",
+    rest_position: "Rest Position",
+    edit_mode: "Edit Mode",
+    solo_track: "solo",
+    tweak_mode: "being edited",
+    constraint: "Stiff Neck controls head.*Bake Action",
+    driver: "keeps pelvis from its keys",
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_fault_is_refused(fault, character):
+    fault(character)
+    assert_refused(FAULTS[fault])
+
+
+def test_a_linked_armature_is_refused(character, tmp_path):
+    bpy.data.libraries.write(str(tmp_path / "library.blend"), {character})
+    with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, wanted):
+        wanted.objects = [character.name]
+    bpy.context.scene.collection.objects.link(wanted.objects[0])
+    bpy.context.view_layer.objects.active = wanted.objects[0]
+    assert_refused("linked")
+
+
+def test_a_muted_constraint_is_no_obstacle(character):
+    character.pose.bones["head"].constraints.new("LIMIT_ROTATION").enabled = False
+    assert bpy.ops.surefoot.restore() == {"FINISHED"}
+
+
+@pytest.mark.parametrize(("python", "words"), [("", "No engine is set"), ("/no/such/python", "Cannot start")])
+def test_a_wrong_interpreter_is_named_and_can_be_mended(python, words, character):
+    settings = preferences(bpy.context)
+    right, settings.engine_python = settings.engine_python, python
+    try:
+        assert_refused(words)
+    finally:
+        settings.engine_python = right
+    assert bpy.ops.surefoot.restore() == {"FINISHED"}
+
+
+def steps_up_to(stage):
+    steps = restore_steps(bpy.context)
+    while (status := next(steps)).stage != stage:
+        time.sleep(POLL_SECONDS * status.waiting)
+    return steps
+
+
+def edit_a_key(armature):
+    curves(armature)[5].keyframe_points[2].co.y += 0.1
+
+
+def move(armature):
+    armature.location.x = 1
+
+
+def delete(armature):
+    bpy.data.objects.remove(armature)
+
+
+def change_rate(armature):
+    bpy.context.scene.render.fps = 24
+
+
+@pytest.mark.parametrize("meddle", [edit_a_key, move, delete, change_rate])
+def test_a_change_meanwhile_stops_the_bake(meddle, character):
+    steps = steps_up_to("Starting the engine")
+    meddle(character)
+    before = inventory()
+    with pytest.raises(SurefootError, match="while Surefoot was working"):
+        finish(steps)
+    assert inventory() == before
+
+
+def test_renaming_scrubbing_and_deselecting_meanwhile_do_no_harm(character, scene):
+    steps = steps_up_to("Starting the engine")
+    character.name = "Hero"
+    scene.frame_set(9)
+    bpy.context.view_layer.objects.active = None
+    finish(steps)
+    assert character.animation_data.action.name == "walk Restored" and scene.frame_current == 9
+
+
+@pytest.mark.parametrize("stage", ["Reading the animation", "Starting the engine", "Making keys", "Writing keys"])
+def test_cancelling_at_any_stage_leaves_nothing(character, stage):
+    before = inventory()
+    steps_up_to(stage).close()
+    assert inventory() == before

@@ -1,0 +1,41 @@
+"""Runs each file of cases in inside/ in a Blender of its own, with the zip installed and the real engine."""
+
+import sys
+from pathlib import Path
+
+import pytest
+import tomllib
+
+from surefoot.core.formats import save
+from surefoot.core.version import VERSION
+from tools.blender import can_show_interface, run_in_blender
+from tools.packaging import ADDON
+from tools.sample_clip import as_captured, performance
+
+INSIDE = Path(__file__).with_name("inside")
+
+
+def test_the_addon_declares_the_engines_version():
+    assert tomllib.loads((ADDON / "blender_manifest.toml").read_text())["version"] == VERSION
+    assert f'"version": ({VERSION.replace(".", ", ")}),' in (ADDON / "__init__.py").read_text()
+
+
+@pytest.fixture
+def clip(tmp_path):
+    save(as_captured(performance(2))[30:46], tmp_path / "walk.npz")
+    return tmp_path / "walk.npz"
+
+
+@pytest.mark.parametrize("cases", sorted(INSIDE.glob("*_cases.py")), ids=lambda path: path.stem)
+def test_cases_pass_in_blender(cases, addon_zip, clip, tmp_path):
+    site_packages = Path(pytest.__file__).parents[1]
+    output = run_in_blender(INSIDE / "run.py", [addon_zip, sys.executable, site_packages, clip, cases], tmp_path)
+    assert " passed" in output
+
+
+def test_an_animator_can_work_the_real_interface(addon_zip, clip, tmp_path):
+    if sys.platform == "win32" or not can_show_interface():
+        pytest.skip("needs the Blender program, a screen or xvfb, and POSIX signals")
+    arguments = [addon_zip, sys.executable, clip, tmp_path]
+    output = run_in_blender(INSIDE / "interface.py", arguments, tmp_path, gui=True, timeout=300)
+    assert "Every step passed" in output and "Traceback" not in output, output
