@@ -8,3 +8,8 @@ Progress = Callable[[str, float], None]
 
 def no_progress(stage: str, done: float) -> None:
     """For callers that do not watch."""
+
+
+def stage(progress: Progress, name: str, start: float, end: float) -> Callable[[float], None]:
+    """For one step of a job, which counts from 0 to 1 while the job goes from `start` to `end`."""
+    return lambda done: progress(name, start + done * (end - start))

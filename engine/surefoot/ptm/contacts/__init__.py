@@ -1,0 +1,1 @@
+"""Which parts of the body rest on the floor, and when."""

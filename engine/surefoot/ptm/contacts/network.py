@@ -1,0 +1,63 @@
+"""The contact network. One forward pass serves torch tensors in training and numpy arrays in the engine."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from ...core.motion.motion import Motion
+from ...weights import weights_path
+from .features import contact_features
+
+DILATIONS = (1, 2, 4, 8, 1, 3)
+PART_DILATIONS = (1, 2)
+REACH = sum(DILATIONS) + sum(PART_DILATIONS)
+"""Frames that the network looks ahead and back."""
+
+
+def forward(
+    weights: Mapping[str, Any], whole: Any, parts: Any, drop: Callable[[Any], Any] = lambda values: values
+) -> tuple[Any, Any]:
+    """Logits of contact (T, ..., parts) and of flight (T, ...), from features with `REACH` more frames at each end.
+
+    A stack of dilated convolutions reads the whole body. A smaller one, shared by all parts so that hands learn from
+    feet, then reads each part in that context.
+    """
+
+    def dense(name: str, values: Any) -> Any:
+        return values @ weights[f"{name}.matrix"] + weights[f"{name}.bias"]
+
+    def block(name: str, values: Any, step: int) -> Any:
+        middle = values[step:-step]
+        mixed = dense(f"{name}.now", middle) + values[: -2 * step] @ weights[f"{name}.before.matrix"]
+        mixed = mixed + values[2 * step :] @ weights[f"{name}.after.matrix"]
+        return middle + dense(f"{name}.out", drop(mixed.clip(min=0)))
+
+    context = dense("whole", drop(whole)) + drop(parts.reshape(*whole.shape[:-1], -1)) @ weights["all_parts.matrix"]
+    for index, step in enumerate(DILATIONS):
+        context = block(f"body{index}", context, step)
+
+    each = dense("part", parts[sum(DILATIONS) : -sum(DILATIONS)])
+    each = each + dense("context", drop(context)).reshape(each.shape)
+    for index, step in enumerate(PART_DILATIONS):
+        each = block(f"part{index}", each, step)
+    flight = dense("flight", context[sum(PART_DILATIONS) : -sum(PART_DILATIONS)])
+    return dense("contact", each)[..., 0], flight[..., 0]
+
+
+def padded(features: np.ndarray) -> np.ndarray:
+    return features[np.clip(np.arange(-REACH, len(features) + REACH), 0, len(features) - 1)]
+
+
+@cache
+def _shipped_weights() -> dict[str, np.ndarray]:
+    with np.load(weights_path("contacts.npz")) as file:
+        return {name: values.astype(np.float32) for name, values in file.items()}
+
+
+def predict(motion: Motion) -> tuple[np.ndarray, np.ndarray]:
+    """The chance that each part rests on the floor (T, parts), and that the body is in flight (T,)."""
+    contact, flight = forward(_shipped_weights(), *map(padded, contact_features(motion)))
+    return expit(contact.astype(float)), expit(flight.astype(float))

@@ -1,0 +1,97 @@
+"""From the network's chances to a decision that a body can carry out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from ...core.motion.body import GRAVITY, Body
+from ...core.motion.motion import Motion
+from ..runs import runs
+from ..spline import sample_linearly, sample_motion
+from .features import NETWORK_FPS
+from .network import predict
+from .parts import BALLS, FEET, HEELS, OTHER_PARTS, part_points
+
+HIGHEST_FOOT, HIGHEST_OTHER_PART = 0.075, 0.12
+"""Metres above the body's lowest point. Captures are seldom so wrong that a higher part is really on the floor."""
+STEEPEST_FLOOR = 0.05
+"""What those heights grow by for each metre from the lowest point."""
+SHORTEST_STEP = 0.04
+"""Metres. A foot that leaves the floor for an instant and moves less than this never left."""
+BRIEF_SECONDS = 0.11
+MOST_MISSED_RISE = 0.9
+"""Metres of a jump's height that a capture can lose."""
+
+
+@dataclass(frozen=True)
+class ContactPlan:
+    """
+    down: (T, parts), the parts that rest on the floor. A frame with none is in flight.
+    flight_chance: (T,), the network's belief in flight.
+    held_up: (T,), flight that gravity cannot explain, as on wires or in slow motion. It keeps its captured path.
+    """
+
+    down: np.ndarray
+    flight_chance: np.ndarray
+    held_up: np.ndarray
+
+    def __getitem__(self, frames: slice) -> "ContactPlan":
+        return ContactPlan(self.down[frames], self.flight_chance[frames], self.held_up[frames])
+
+    @property
+    def flight(self) -> np.ndarray:
+        return ~self.down.any(1)
+
+
+def plan_contacts(motion: Motion) -> ContactPlan:
+    """For an adult-sized motion on a roughly level floor of any height."""
+    contact, flight = _chances(motion)
+    body = Body(motion.skeleton)
+    points, members = body.points(motion), part_points(body)
+    heights = body.heights(points)
+    above_lowest = heights[:, members].min(2) - heights.min(1, keepdims=True)
+    places = points[:, members, :2].mean(2)
+    apart = np.linalg.norm(places - places[np.arange(len(motion)), above_lowest.argmin(1), None], axis=-1)
+    highest = np.where(np.isin(np.arange(len(members)), OTHER_PARTS), HIGHEST_OTHER_PART, HIGHEST_FOOT)
+    contact *= expit((highest + STEEPEST_FLOOR * apart - above_lowest) / 0.012)
+
+    whole_parts = np.array(FEET + OTHER_PARTS)
+    airborne = flight > np.maximum(0.25, contact[:, whole_parts].max(1))
+    down = (contact > 0.5) & ~airborne[:, None]
+    # What is not in flight stands on something.
+    unsupported = np.flatnonzero(~airborne & ~down[:, whole_parts].any(1))
+    likeliest = (contact - 2 * above_lowest)[:, whole_parts].argmax(1)
+    down[unsupported, whole_parts[likeliest[unsupported]]] = True
+
+    brief = round(BRIEF_SECONDS * motion.fps)
+    for part in whole_parts:
+        place = places[:, part]
+        for start, stop in runs(~down[:, part]):
+            if start > 0 and stop < len(motion) and stop - start <= brief:
+                stayed = np.linalg.norm(place[stop] - place[start - 1]) < SHORTEST_STEP
+                down[start:stop, part] = stayed and not airborne[start:stop].any()
+        for start, stop in runs(down[:, part]):
+            if stop - start == 1 and down[start, whole_parts].sum() > 1:
+                down[start, part] = False
+
+    heel_likelier = contact[:, HEELS] > contact[:, BALLS]
+    sure = 0.5 * contact[:, FEET]
+    down[:, HEELS] = down[:, FEET] & (heel_likelier | (contact[:, HEELS] > sure))
+    down[:, BALLS] = down[:, FEET] & (~heel_likelier | (contact[:, BALLS] > sure))
+    return ContactPlan(down, flight, _held_up(~down.any(1), body.centre_of_mass(points)[:, 2], motion.fps))
+
+
+def _held_up(flight: np.ndarray, height: np.ndarray, fps: float) -> np.ndarray:
+    held_up = np.zeros_like(flight)
+    for start, stop in runs(flight):
+        ballistic_rise = GRAVITY / 8 * ((stop - start) / fps) ** 2
+        held_up[start:stop] = ballistic_rise > np.ptp(height[start:stop]) + MOST_MISSED_RISE
+    return held_up
+
+
+def _chances(motion: Motion) -> tuple[np.ndarray, np.ndarray]:
+    pace = motion.fps / NETWORK_FPS
+    contact, flight = predict(sample_motion(motion, np.arange(0, len(motion) - 1 + pace / 2, pace), NETWORK_FPS))
+    frames = np.arange(len(motion)) / pace
+    return sample_linearly(contact, frames), sample_linearly(flight, frames)

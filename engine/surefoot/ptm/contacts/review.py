@@ -1,0 +1,47 @@
+"""Let the dynamics overrule the network where its mistakes are worst: a flip and a roll look alike."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.motion.motion import Motion
+from ..floor import grounded
+from ..optimise.optimiser import cost_of, optimise
+from ..optimise.schedules import SKETCH
+from ..runs import runs
+from .parts import FEET
+from .plan import ContactPlan
+
+TUMBLE_SECONDS = (0.2, 1.1)
+"""Times off the feet that could be one flight."""
+CONTEXT_FRAMES = 10
+CLIMB_ERROR = 0.1
+"""m/s of change to the captured vertical speed that costs 1 in a frame."""
+BELIEF = 0.4
+"""The log of the ratio of costs that outweighs a network which is sure."""
+
+
+def reviewed(motion: Motion, plan: ContactPlan, report: Callable[[float], None]) -> ContactPlan:
+    """Where other parts are down while the feet are off the floor, try a flight instead, and keep the cheaper."""
+    down = plan.down.copy()
+    for start, stop in runs(~plan.down[:, FEET].any(1)):
+        between_steps = start > 0 and stop < len(motion)
+        possible = TUMBLE_SECONDS[0] <= (stop - start) / motion.fps <= TUMBLE_SECONDS[1]
+        if not (between_steps and possible and plan.down[start:stop].any()):
+            continue
+        report(start / len(motion))
+        window = slice(max(start - CONTEXT_FRAMES, 0), stop + CONTEXT_FRAMES)
+        flying = down.copy()
+        flying[start:stop] = False
+        costs = [_cost(motion[window], replace(plan, down=option)[window]) for option in (flying, down)]
+        if np.log(costs[0] / costs[1]) < BELIEF * (plan.flight_chance[start:stop].mean() - 0.5):
+            down = flying
+    return replace(plan, down=down)
+
+
+def _cost(motion: Motion, plan: ContactPlan) -> float:
+    reference = grounded(motion, plan)
+    result = optimise(reference, plan, SKETCH, lambda done: None)
+    climb = np.diff(result.root[:, 2] - motion.root[:, 2]) * motion.fps / CLIMB_ERROR
+    return cost_of(result, reference, plan, SKETCH[-1]) + float((climb**2).sum())

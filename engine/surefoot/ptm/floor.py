@@ -1,0 +1,26 @@
+"""Bring a level clip down to the floor."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from ..core.motion.body import GRAVITY, Body
+from ..core.motion.motion import Motion
+from .contacts.plan import ContactPlan
+from .runs import runs
+
+
+def grounded(motion: Motion, plan: ContactPlan) -> Motion:
+    """Remove the drift in height: supported frames come down to the floor, and flights become arcs between them."""
+    body = Body(motion.skeleton)
+    points = body.points(motion)
+    lowest, height = body.heights(points).min(1), body.centre_of_mass(points)[:, 2]
+    frames, flight = np.arange(len(motion)), plan.flight
+    if flight.all():
+        return motion.shifted(np.array([0, 0, -lowest.min()]))
+    drift = np.interp(frames, frames[~flight], lowest[~flight])
+    for start, stop in runs(flight):
+        if start > 0 and stop < len(motion) and not plan.held_up[start]:
+            ends, air = np.array([start - 1, stop]), frames[start:stop]
+            arc = GRAVITY / 2 * (air - ends[0]) * (ends[1] - air) / motion.fps**2
+            drift[air] = height[air] - np.interp(air, ends, (height - lowest)[ends]) - arc
+    return motion.shifted(np.outer(-gaussian_filter1d(drift, motion.fps / 20, mode="nearest"), [0, 0, 1]))

@@ -1,0 +1,49 @@
+"""A physical motion between its frames."""
+
+import numpy as np
+from scipy.interpolate import CubicHermiteSpline, CubicSpline
+
+from ..core.motion.body import Body
+from ..core.motion.motion import Motion
+from ..core.motion.rotations import transposed
+from ..core.motion.skeleton import JOINT_NAMES
+from .optimise.pose import TURN_JOINTS, UNKNOWNS, Pose
+from .spline import sample_motion
+
+RESTING_HEIGHT = 0.004
+"""Metres."""
+IK_DAMPING = 0.02
+"""Metres at the foot that are worth a radian at a joint. It keeps a straight knee from snapping."""
+_LEG_UNKNOWNS = [
+    3 + index
+    for index, joint in enumerate(TURN_JOINTS)
+    if JOINT_NAMES[joint].endswith(("hip", "knee", "ankle", "foot"))
+]
+
+
+def inbetween(motion: Motion, frames: np.ndarray, fps: float) -> Motion:
+    """Like `sample_motion`, but planted feet stay still.
+
+    A spline through the joints would dip each foot into the floor just before it lifts and just after it lands.
+    """
+    body, keys = Body(motion.skeleton), np.arange(len(motion))
+    feet = body.foot_points.ravel()
+    points = body.points(motion)
+    low = body.heights(points)[:, feet] < RESTING_HEIGHT
+    resting = np.pad(low[1:] & low[:-1], ((1, 1), (0, 0)))
+    steps = np.pad(np.diff(points[:, feet], axis=0), ((1, 1), (0, 0), (0, 0))) * resting[..., None]
+    sides = (resting[1:].astype(int) + resting[:-1])[..., None]
+    spline = CubicSpline(keys, points[:, feet], bc_type="natural")
+    slopes = np.where(sides > 0, (steps[1:] + steps[:-1]) / np.maximum(sides, 1) - spline(keys, 1), 0)
+    corrections = CubicHermiteSpline(keys, np.zeros_like(slopes), slopes)(np.clip(frames, 0, keys[-1]))
+
+    pose = Pose(body, sample_motion(motion, frames, fps))
+    rows = np.repeat(feet, 3)
+    jacobian = pose.jacobian(body.point_joints[rows], pose.points[:, rows], np.tile(np.eye(3), (len(feet), 1)))
+    jacobian = jacobian[..., _LEG_UNKNOWNS]
+    normal = transposed(jacobian) @ jacobian + IK_DAMPING**2 * np.eye(len(_LEG_UNKNOWNS))
+    step = np.zeros((len(frames), UNKNOWNS))
+    step[:, _LEG_UNKNOWNS] = np.linalg.solve(normal, transposed(jacobian) @ corrections.reshape(len(frames), -1, 1))[
+        ..., 0
+    ]
+    return pose.stepped(step).motion

@@ -1,0 +1,1 @@
+"""Whole-clip optimisation: one least-squares problem, banded in time."""

@@ -1,0 +1,90 @@
+"""Terms that put the body on the floor and keep it from sliding."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...core.motion.rotations import matrix_to_rotvec, transposed
+from ..contacts.parts import FEET, OTHER_PARTS
+from .pose import Pose
+from .problem import Problem
+from .solver import Rows
+
+SWING_CLEARANCE = 0.014
+"""Metres that a foot which is not planted keeps from the floor."""
+NEAR = 0.004
+"""Metres. Points this close to their limit are held back from it, or steps would zigzag across it."""
+FLAT_REACH = 0.03
+"""Metres. A planted sole's points are drawn down from about this height, and left alone far above it."""
+PIVOT_RATE = 0.7
+"""rad/s about the vertical at which a planted foot is clearly pivoting."""
+UP = np.array([0.0, 0.0, 1.0])
+
+
+def busiest(weights: np.ndarray) -> np.ndarray:
+    """(T, K) for weights (T, 42): the fewest columns in each frame that hold every weight above zero."""
+    return np.argsort(weights == 0, axis=1, kind="stable")[:, : max(np.count_nonzero(weights, axis=1).max(), 1)]
+
+
+def pick(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    return values[np.arange(len(columns))[:, None], columns]
+
+
+def height_rows(pose: Pose, errors: np.ndarray, weights: np.ndarray) -> Rows:
+    """Rows for `errors` (T, 42) in the heights of the points."""
+    used = busiest(weights)
+    weights = pick(weights, used)
+    jacobian = pose.jacobian(pose.body.point_joints[used], pick(pose.points, used), weights[..., None] * UP)
+    return Rows(weights * pick(errors, used), (jacobian,))
+
+
+def on_the_floor(problem: Problem, pose: Pose) -> Iterator[Rows]:
+    """Nothing sinks, swinging feet clear the floor, each part that is down touches it, and soles lie flat."""
+    allow, frames = problem.tolerances, np.arange(len(pose.heights))
+    limits = np.zeros_like(pose.heights)
+    for foot in FEET:
+        limits[:, problem.members[foot]] = SWING_CLEARANCE * ~problem.plan.down[:, foot, None]
+    gaps = pose.heights - limits
+
+    pulls = problem.flat / (allow.flatness * (1 + (gaps / FLAT_REACH) ** 2) ** 0.5)
+    for part in FEET + OTHER_PARTS:
+        points, down = problem.members[part], problem.plan.down[:, part]
+        lowest = points[gaps[:, points].argmin(1)]
+        pulls[frames[down], lowest[down]] = 1 / allow.floor if part in FEET else 0.3 / allow.floor
+    pulls[gaps < 0] = 1 / allow.floor
+    weights = np.maximum(pulls, 0.5 * np.clip(1 - gaps / NEAR, 0, 1) ** 2 / allow.floor)
+    yield height_rows(pose, gaps * (pulls / np.maximum(weights, 1e-9)) ** 2, weights)
+
+
+def no_sliding(problem: Problem, pose: Pose) -> Iterator[Rows]:
+    """A planted foot has one point that stays exactly, so it can roll and pivot. Other parts roll without slipping."""
+    allow, body, fps = problem.tolerances, pose.body, pose.motion.fps
+    frames = np.arange(len(pose.points) - 1)
+    turns = matrix_to_rotvec(pose.rotations[1:] @ transposed(pose.rotations[:-1]))[:, body.point_joints]
+    radii = body.point_radii.copy()
+    radii[body.foot_points] = 0
+    slips = np.diff(pose.points, axis=0) - radii[:, None] * np.cross(turns, UP)
+    speeds = np.linalg.norm(slips[..., :2], axis=-1) * fps
+    heights = np.maximum(pose.heights[1:], pose.heights[:-1])
+
+    weights = np.zeros_like(heights)
+    for part in FEET + OTHER_PARTS:
+        points = problem.members[part]
+        held = problem.plan.down[1:, part] & problem.plan.down[:-1, part]
+        raised = heights[:, points] - heights[:, points].min(1, keepdims=True)
+        pivot = points[(np.maximum(raised - 0.003, 0) + 0.02 * speeds[:, points]).argmin(1)]
+        if part in FEET:
+            pivoting = turns[:, points[:1], 2] * fps / PIVOT_RATE
+            weights[:, points] = held[:, None] * (raised < 0.006) / (allow.creep * (1 + pivoting**2))
+            weights[frames, pivot] = held / allow.slide
+        else:
+            weights[frames, pivot] = held / (allow.creep * (1 + (speeds[frames, pivot] / 0.2) ** 2) ** 0.5)
+
+    used = np.repeat(busiest(weights), 2, axis=1)
+    directions = np.tile(np.eye(3)[:2], (used.shape[1] // 2, 1)) * fps * pick(weights, used)[..., None]
+    places = pose.points - radii[:, None] * UP
+    before, after = (
+        pose.jacobian(body.point_joints[used], pick(places[side], used), directions, side)
+        for side in (slice(None, -1), slice(1, None))
+    )
+    yield Rows((pick(slips, used) * directions).sum(-1), (-before, after))

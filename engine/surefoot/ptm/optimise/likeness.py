@@ -1,0 +1,51 @@
+"""Terms that keep the performance."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...core.motion.rotations import matrix_to_rotvec, transposed
+from ...core.motion.skeleton import JOINT_NAMES
+from .pose import LANDMARKS, SHIFTS, TURN_AXES, TURN_JOINTS, TURNS, UNKNOWNS, Pose
+from .problem import Problem
+from .solver import ACCELERATION, VELOCITY, DiagonalRows, Rows, over_time
+
+# Capture sees these joints poorly, so they give way first.
+_LOOSENESS = {"ankle": 1.5, "foot": 3.0, "wrist": 1.5, "spine1": 0.7, "spine2": 0.7, "spine3": 0.7}
+_TURN_SCALE = np.array([_LOOSENESS.get(JOINT_NAMES[joint].split("_")[-1], 1.0) for joint in TURN_JOINTS])
+
+
+def same_turns_and_path(problem: Problem, pose: Pose) -> Iterator[DiagonalRows]:
+    """Joints stay near the reference's and are corrected smoothly. The path keeps its speed, but may drift freely."""
+    reference, motion, allow = problem.reference.motion, pose.motion, problem.tolerances
+    errors = np.empty((len(motion), UNKNOWNS))
+    errors[:, SHIFTS] = motion.root - reference.root
+    errors[:, TURNS] = matrix_to_rotvec(transposed(reference.rotations) @ motion.rotations)[:, TURN_JOINTS, TURN_AXES]
+
+    def weights(shifts: np.ndarray | float, turns: float) -> np.ndarray:
+        return np.concatenate([np.broadcast_to(shifts, 3), turns / _TURN_SCALE])
+
+    speeds = np.array([allow.travel, allow.travel, allow.climb])
+    yield DiagonalRows(errors, weights(1 / allow.place, 1 / allow.turn))
+    yield DiagonalRows(errors, weights(motion.fps / speeds, 0), VELOCITY)
+    yield DiagonalRows(errors, weights(0, motion.fps**2 / allow.turn_acceleration), ACCELERATION)
+
+
+def same_landmarks(problem: Problem, pose: Pose) -> Iterator[Rows]:
+    """Landmarks keep their place about the pelvis, and their acceleration in the world."""
+    errors = (pose.joints - problem.reference.joints)[:, LANDMARKS]
+    count, jacobian = len(errors), pose.landmark_jacobian
+    weight = 1 / problem.tolerances.position
+    about_pelvis = weight * jacobian[:, 3:]
+    about_pelvis[..., SHIFTS] = 0
+    yield Rows(weight * (errors[:, 1:] - errors[:, :1]).reshape(count, -1), (about_pelvis,))
+
+    weight = pose.motion.fps**2 / problem.tolerances.acceleration
+    accelerations = weight * over_time(ACCELERATION, errors)
+    # A landing or a flight that the capture missed is a large, true change: its cost grows only linearly.
+    give = (1 + (accelerations**2).sum(-1, keepdims=True)) ** -0.25
+    scale = np.repeat(weight * give, 3, axis=1)
+    yield Rows(
+        (give * accelerations).reshape(count - 2, -1),
+        tuple(factor * scale * jacobian[i : i + count - 2] for i, factor in enumerate(ACCELERATION)),
+    )

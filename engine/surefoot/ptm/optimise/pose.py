@@ -1,0 +1,87 @@
+"""The optimiser's unknowns, and how the body's points move with them."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from ...core.motion.body import Body
+from ...core.motion.motion import Motion
+from ...core.motion.rotations import cross_matrix, rotvec_to_matrix, transposed
+from ...core.motion.skeleton import JOINT_COUNT, JOINT_NAMES, PARENTS
+
+# The rest-space axes about which each joint may be corrected. Leaving out those that no contact needs keeps knees and
+# elbows hinges, and more than halves the cost of a step.
+_FREE_AXES = {
+    "pelvis": "xyz", "spine1": "xyz", "spine2": "xyz", "spine3": "xyz", "neck": "xz", "head": "",
+    "hip": "xyz", "knee": "x", "ankle": "xyz", "foot": "x", "collar": "", "shoulder": "xyz", "elbow": "y", "wrist": "yz",
+}  # fmt: skip
+TURN_JOINTS, TURN_AXES = np.array(
+    [(joint, "xyz".index(axis)) for joint, name in enumerate(JOINT_NAMES) for axis in _FREE_AXES[name.split("_")[-1]]]
+).T
+SHIFTS, TURNS = slice(0, 3), slice(3, None)
+UNKNOWNS = 3 + len(TURN_JOINTS)
+"""For each frame: the root's shift in the world, then turns in each joint's own frame."""
+
+
+def _moved_by() -> np.ndarray:
+    ancestry = np.eye(JOINT_COUNT)
+    for joint, parent in enumerate(PARENTS[1:], start=1):
+        ancestry[joint] += ancestry[parent]
+    return ancestry[:, [0, 0, 0, *TURN_JOINTS]]
+
+
+_MOVED_BY = _moved_by()
+LANDMARKS = np.array([index for index, name in enumerate(JOINT_NAMES) if name.endswith(
+    ("pelvis", "head", "knee", "ankle", "foot", "elbow", "wrist")
+)])  # fmt: skip
+"""The joints whose positions stand for the pose, pelvis first."""
+
+
+class Pose:
+    """A motion, with what the terms share about it worked out once."""
+
+    def __init__(self, body: Body, motion: Motion) -> None:
+        self.body, self.motion = body, motion
+        self.joints, self.rotations = motion.in_world()
+        self.points = body.carry(self.joints, self.rotations)
+        self.heights = body.heights(self.points)
+
+    def stepped(self, step: np.ndarray) -> "Pose":
+        """After a change (T, UNKNOWNS)."""
+        turns = np.zeros((len(step), JOINT_COUNT, 3))
+        turns[:, TURN_JOINTS, TURN_AXES] = step[:, TURNS]
+        rotations = self.motion.rotations @ rotvec_to_matrix(turns)
+        return Pose(self.body, replace(self.motion, rotations=rotations, root=self.motion.root + step[:, SHIFTS]))
+
+    @cached_property
+    def _twists(self) -> np.ndarray:
+        """(T, 6, UNKNOWNS): the linear motion at the origin, then the angular motion, that each unknown causes."""
+        axes = transposed(self.rotations)[:, TURN_JOINTS, TURN_AXES]
+        twists = np.zeros((len(axes), 6, UNKNOWNS))
+        twists[:, :3, SHIFTS] = np.eye(3)
+        twists[:, :, TURNS] = transposed(np.concatenate([np.cross(self.joints[:, TURN_JOINTS], axes), axes], axis=-1))
+        return twists
+
+    def jacobian(
+        self, carriers: np.ndarray, places: np.ndarray, directions: np.ndarray, frames: slice = slice(None)
+    ) -> np.ndarray:
+        """(T, R, UNKNOWNS): how `places` (T, R, 3), fixed to the joints `carriers`, move along `directions`."""
+        directions = np.broadcast_to(directions, places.shape)
+        rows = np.concatenate([directions, np.cross(places, directions)], axis=-1) @ self._twists[frames]
+        rows *= _MOVED_BY[carriers]
+        return rows
+
+    @cached_property
+    def landmark_jacobian(self) -> np.ndarray:
+        """(T, 3 x landmarks, UNKNOWNS)."""
+        carriers = np.repeat(LANDMARKS, 3)
+        return self.jacobian(carriers, self.joints[:, carriers], np.tile(np.eye(3), (len(LANDMARKS), 1)))
+
+    def summed_jacobian(self, matrices: np.ndarray, frames: slice = slice(None)) -> np.ndarray:
+        """(T, 3, UNKNOWNS): how the sum over the body's points of `matrices` (T, 42, 3, 3) @ point changes."""
+        points = self.points[frames]
+        matrices = np.broadcast_to(matrices, (*points.shape, 3))
+        wrenches = np.concatenate([matrices, -matrices @ cross_matrix(points)], axis=-1)
+        carried = transposed(wrenches.reshape(len(points), -1, 18)) @ _MOVED_BY[self.body.point_joints]
+        return np.einsum("trwu,twu->tru", carried.reshape(len(points), 3, 6, UNKNOWNS), self._twists[frames])

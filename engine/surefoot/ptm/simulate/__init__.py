@@ -1,0 +1,1 @@
+"""Re-performing a motion in MuJoCo."""
