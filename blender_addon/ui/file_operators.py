@@ -33,7 +33,7 @@ class ImportMotion(Operator, ImportHelper):
         options={"SKIP_SAVE"},
     )
     fit_scene: BoolProperty(
-        name="Set Scene Rate and Range",
+        name="Fit Scene to Clip",
         description="Give the scene the clip's frame rate and length. Otherwise keys are spaced for the scene's rate",
         default=True,
     )
