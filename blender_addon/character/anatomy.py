@@ -145,12 +145,12 @@ def _hand(at: Joints, side: str, outward: np.ndarray) -> Iterator[Part]:
         return at[f"{side}_wrist"] + out * outward + ahead * AHEAD - drop * UP
 
     palm = [(place(0.012, 0, 0.002), 0.026, 0.018), (place(0.04, 0.002, 0.003), 0.042, 0.02),
-            (place(0.08, 0, 0.003), 0.042, 0.016), (place(0.095, 0, 0.003), 0.039, 0.012)]  # fmt: skip
+            (place(0.072, 0, 0.003), 0.04, 0.016), (place(0.087, 0, 0.003), 0.037, 0.012)]  # fmt: skip
     shapes = [loft(palm, AHEAD, UP, boxiness=2.8)]
-    for ahead, length in ((0.029, 0.07), (0.01, 0.077), (-0.01, 0.071), (-0.029, 0.056)):
-        knuckles = ((0, 0.002, 0.0105), (0.5, 0.004, 0.01), (0.88, 0.012, 0.009), (1, 0.014, 0.007))
-        finger = [(place(0.078 + way * length, ahead * (1 + way / 8), drop), r, r) for way, drop, r in knuckles]
+    for ahead, length in ((0.027, 0.063), (0.009, 0.071), (-0.009, 0.066), (-0.027, 0.052)):
+        knuckles = ((0, 0.002, 0.0105), (0.5, 0.004, 0.01), (0.88, 0.008, 0.009), (1, 0.009, 0.007))
+        finger = [(place(0.072 + way * length, ahead, drop), r, r) for way, drop, r in knuckles]
         shapes.append(loft(finger, AHEAD, UP))
     thumb = [(0, 0.016, 0.015, 0), (0.5, 0.012, 0.012, 0), (0.9, 0.01, 0.01, 0), (1, 0.007, 0.007, 0)]
-    shapes.append(_limb(place(0.026, 0.018, 0.006), place(0.082, 0.074, 0.012), thumb))
+    shapes.append(_limb(place(0.026, 0.018, 0.006), place(0.08, 0.06, 0.008), thumb))
     return (_rigid(shape, "shell", f"{side}_wrist") for shape in shapes)
