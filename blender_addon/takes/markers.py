@@ -19,4 +19,5 @@ def add_markers(scene: Scene, take: str, spans: Iterable[Span], frames: range) -
 
 def remove_markers(scene: Scene, takes: Collection[str]) -> None:
     for marker in [marker for marker in scene.timeline_markers if marker.get(_TAKE_KEY) in takes]:
+        marker.id_properties_clear()  # Blender would leak them, and say so when it quits
         scene.timeline_markers.remove(marker)
