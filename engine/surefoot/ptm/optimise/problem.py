@@ -23,8 +23,8 @@ class Tolerances:
     place: float = 10.0  # m, of the pelvis from the reference
     floor: float = 0.0006  # m, into the floor or above it
     flatness: float = 0.008  # m, of the rest of a planted sole above the floor
-    slide: float = 0.004  # m/s, of the point that a foot stands on
-    creep: float = 0.03  # m/s, of its other points, and of other parts
+    slide: float = 0.002  # m/s, of the point that a foot stands on
+    creep: float = 0.02  # m/s, of its other points, and of other parts
     overlap: float = 0.002  # m, of two limbs
     joint_range: float = 0.01  # rad, past a joint's limit
     force: float = 0.02  # body weights that the floor cannot supply

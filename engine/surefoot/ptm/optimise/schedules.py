@@ -27,5 +27,7 @@ FIT = _tightening(Tolerances(), slack=16, loose_steps=6, steps=10)
 """From a capture to a physical motion."""
 SKETCH = _tightening(Tolerances(), slack=16, loose_steps=3, steps=6)
 """Enough to compare two plans."""
-SETTLE = _tightening(Tolerances(place=0.02, position=0.02, force=0.03), slack=4, loose_steps=1, steps=4)
+SETTLE = _tightening(
+    Tolerances(turn=0.03, position=0.01, place=0.008, flatness=0.03, force=0.07), slack=4, loose_steps=1, steps=4
+)
 """From a simulated motion to one whose contacts are exact."""

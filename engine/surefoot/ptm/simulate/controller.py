@@ -11,22 +11,21 @@ from ...core.motion.support import friction_rays, ray_wrenches
 from .targets import Targets
 
 BODY_WEIGHT = ADULT_MASS * GRAVITY
-CATCH_UP = 60.0
+ROOT_CATCH_UP, JOINT_CATCH_UP = (140.0, 140.0, 200.0, 340.0, 340.0, 340.0), 200.0
 """1/s^2: the acceleration asked for each metre or radian that the body is off."""
-CATCH_UP_DAMPING = 15.0
-"""1/s."""
-TURN_GAIN = 1.0
-XY_GAIN = 1.0
-SPREAD = 0.03
+CATCH_UP_DAMPING = 70.0
+"""1/s. It is the same for root and joints, so that it acts on the whole body's momentum and not on a flutter."""
+SPREAD = 0.02
 """The price of each push on the floor against that of the helper. It shares the weight out over the support."""
-TORQUE_WEIGHT = 1.0
-HELP_TORQUE_PRIORITY = 4.0
+TORQUE_WEIGHT = 1.4
+"""Of a missing torque over 1 m against a missing force."""
+HELP_TORQUE_PRIORITY = 3.5
 """A helper at its bound turns the body before it shifts it: a wrong lean grows, and a wrong place does not."""
-TOUCHING_HEIGHT = 0.004
+TOUCHING_HEIGHT = 0.005
 """Metres."""
-DRIFT_RATE = 10.0
+DRIFT_RATE = 15.0
 """1/s at which the target follows the contacts to where they really are."""
-PUSH_FRICTION = 0.8
+PUSH_FRICTION = 0.7
 
 
 class Controller:
@@ -36,6 +35,7 @@ class Controller:
         self.model, self.data = model, data
         self.drift = np.zeros(2)
         self._stiffness, self._damping = stiffness, -model.actuator_biasprm[:, 2]
+        self._catch_up = np.concatenate([ROOT_CATCH_UP, np.full(model.nu, JOINT_CATCH_UP)])
         self._error, self._forces = np.zeros(model.nv), np.zeros(model.nv)
         self._to_skin = np.outer(body.point_radii, [0, 0, -1])
         self._sites = np.array([model.site(f"point{point}").id for point in range(model.nsite)])
@@ -53,9 +53,7 @@ class Controller:
         model, data, error, forces = self.model, self.data, self._error, self._forces
         mujoco.mj_differentiatePos(model, error, 1.0, data.qpos, targets.qpos[step])
         error[:2] -= self.drift
-        error[:2] *= XY_GAIN
-        error[3:6] *= TURN_GAIN
-        data.qacc = targets.qacc[step] + CATCH_UP * error + CATCH_UP_DAMPING * (targets.qvel[step] - data.qvel)
+        data.qacc = targets.qacc[step] + self._catch_up * error + CATCH_UP_DAMPING * (targets.qvel[step] - data.qvel)
         mujoco.mj_rne(model, data, 1, forces)
         forces += model.dof_armature * data.qacc
 

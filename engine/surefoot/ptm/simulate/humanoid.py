@@ -22,32 +22,35 @@ BODY_OF_JOINT = np.argsort(JOINT_ORDER) + 1
 
 # N m/rad.
 _STIFFNESS = {
-    "spine1": 2000, "spine2": 2000, "spine3": 2000, "neck": 300, "head": 200,
-    "hip": 2000, "knee": 2000, "ankle": 1500, "foot": 150, "collar": 1000, "shoulder": 600, "elbow": 400, "wrist": 100,
+    "spine1": 3200, "spine2": 3200, "spine3": 3200, "neck": 500, "head": 320,
+    "hip": 3000, "knee": 1600, "ankle": 520, "foot": 135, "collar": 1600, "shoulder": 1000, "elbow": 650, "wrist": 160,
 }  # fmt: skip
 STIFFNESS = np.repeat([_STIFFNESS[JOINT_NAMES[joint].split("_")[-1]] for joint in JOINT_ORDER[1:]], 3).astype(float)
-DAMPING_SECONDS = 0.02
+DAMPING_SECONDS = 0.012
 """Damping over stiffness."""
-ARMATURE = 1e-5
+ARMATURE = 2e-5
 """kg m^2 for each N m/rad of stiffness. It keeps light bones stable while their motor is at its limit."""
 FRICTION = 1.0
-CONTACT_SECONDS = 0.01
-IMPRATIO = 10
-NOSLIP = 0
+CONTACT_SECONDS = 0.005
+"""The floor's time constant."""
+FLESH_SECONDS = 0.02
+"""The same for one limb against another."""
+FRICTION_HARDNESS = 10
+"""Friction's impedance over that of the normal force. Above 1, planted feet creep less."""
 
 
 def build_model(body: Body, timestep: float) -> mujoco.MjModel:
-    """Geom c + 1 is capsule c and body j + 1 is joint j.
+    """Site `pointN` marks the body's point N.
 
     A motor gives `ctrl - damping * velocity`, clipped to a human's torque, so MuJoCo integrates the damping implicitly.
     """
     spec = mujoco.MjSpec()
     spec.option.timestep = timestep
     spec.option.gravity = [0, 0, -GRAVITY]
+    # Unlike the implicit integrators, this one lets contacts feel the motors' damping, so light feet do not slip.
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_DISCRETE
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
-    spec.option.impratio = IMPRATIO
-    spec.option.noslip_iterations = NOSLIP
+    spec.option.impratio = FRICTION_HARDNESS
     spec.option.tolerance = 1e-5
     spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_AUTORESET
     surface = {"friction": [FRICTION, 0, 0], "solref": [CONTACT_SECONDS, 1], "solimp": [0.95, 0.99, 0.001, 0.5, 2]}
@@ -85,7 +88,7 @@ def build_model(body: Body, timestep: float) -> mujoco.MjModel:
         bones[joint].add_site(pos=offset, name=f"point{point}")
     for first, second in body.collision_pairs:
         names = {"geomname1": body.capsules[first].name, "geomname2": body.capsules[second].name}
-        spec.add_pair(**names, condim=1, margin=-FLESH_GIVE / 2, solref=[2 * CONTACT_SECONDS, 1])
+        spec.add_pair(**names, condim=1, margin=-FLESH_GIVE / 2, solref=[FLESH_SECONDS, 1])
     return spec.compile()
 
 

@@ -12,9 +12,8 @@ from ..inbetween import inbetween
 from .humanoid import JOINT_ORDER, to_qpos
 
 STEPS_PER_FRAME = 8
-BEARING_HEIGHT = 0.005
+BEARING_HEIGHT = 0.0065
 """Metres. The controller pushes only with points that the target has this close to the floor."""
-ACC_SMOOTH = 7
 
 
 class Targets(NamedTuple):
@@ -37,7 +36,8 @@ def targets_for(motion: Motion, first: int, last: int) -> Targets:
         len(fine) - 1, -1
     )
     qvel = np.concatenate([np.diff(fine.root, axis=0), turns], axis=1) * fine.fps
-    qacc = uniform_filter1d(np.diff(qvel, axis=0) * fine.fps, ACC_SMOOTH, axis=0)
+    # Smoothed over a frame, since a spline's acceleration rings at take-offs and landings.
+    qacc = uniform_filter1d(np.diff(qvel, axis=0) * fine.fps, STEPS_PER_FRAME - 1, axis=0)
     kept = slice(STEPS_PER_FRAME, -STEPS_PER_FRAME - 1)
     before = slice(STEPS_PER_FRAME - 1, -STEPS_PER_FRAME - 1)
     body = Body(motion.skeleton)
