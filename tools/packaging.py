@@ -10,15 +10,19 @@ from .environment import ROOT, pip
 
 ADDON = ROOT / "blender_addon"
 CORE = ROOT / "engine" / "surefoot" / "core"
+ENGINE_ONLY_MODELS = {"contacts"}
+"""The wheel has every model. The add-on itself needs only those that core runs."""
 
 
 def build_zip(folder: Path) -> Path:
-    """Write surefoot-VERSION.zip: the add-on as the package `surefoot`, with a copy of core and the engine's wheel."""
+    """Write surefoot-VERSION.zip: the add-on as the package `surefoot`, with core, models and the engine's wheel."""
     version = runpy.run_path(str(CORE / "version.py"))["VERSION"]
     path = folder / f"surefoot-{version}.zip"
     # blender_addon/core is only a link, and where git cannot make links it is a text file.
     files = {name: file for name, file in _files_in(ADDON).items() if name.parts[0] != "core"}
     files |= {"core" / name: file for name, file in _files_in(CORE).items()}
+    models = _files_in(ROOT / "models")
+    files |= {"models" / name: file for name, file in models.items() if name.stem not in ENGINE_ONLY_MODELS}
     files[Path("LICENSE")] = ROOT / "LICENSE"
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:

@@ -1,14 +1,13 @@
 """The contact network. One forward pass serves torch tensors in training and numpy arrays in the engine."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
 from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
 from ...core.motion.motion import Motion
-from ...weights import weights_path
+from ...core.weights import load_weights
 from .features import contact_features
 
 DILATIONS = (1, 2, 4, 8, 1, 3)
@@ -51,13 +50,7 @@ def padded(features: np.ndarray) -> np.ndarray:
     return features[np.clip(np.arange(-REACH, len(features) + REACH), 0, len(features) - 1)]
 
 
-@cache
-def _shipped_weights() -> dict[str, np.ndarray]:
-    with np.load(weights_path("contacts.npz")) as file:
-        return {name: values.astype(np.float32) for name, values in file.items()}
-
-
 def predict(motion: Motion) -> tuple[np.ndarray, np.ndarray]:
     """The chance that each part rests on the floor (T, parts), and that the body is in flight (T,)."""
-    contact, flight = forward(_shipped_weights(), *map(padded, contact_features(motion)))
+    contact, flight = forward(load_weights("contacts"), *map(padded, contact_features(motion)))
     return expit(contact.astype(float)), expit(flight.astype(float))

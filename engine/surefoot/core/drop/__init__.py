@@ -1,0 +1,1 @@
+"""DROP: a clip that answers pushes, blows and obstacles. It needs numpy alone."""

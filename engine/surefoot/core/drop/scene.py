@@ -1,0 +1,262 @@
+"""Who is in a scene and what happens to them.
+
+Frames count from 0 on one clock that all clips share. The world is Z up, in metres; forces are newtons in its axes.
+Vectors are kept as tuples, so that `==` tells whether a push, a projectile or a character has changed. Motions and
+colliders are compared by identity.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..errors import SurefootError
+from ..motion.anatomy import ADULT_MASS
+from ..motion.limits import MOST_FRAMES, check_limits
+from ..motion.motion import Motion
+from ..motion.rotations import transposed
+from ..motion.skeleton import JOINT
+from . import checks
+
+RECOVERY_SECONDS = 1.5
+RECOVERY_RANGE = (0.1, 30.0)
+"""Seconds."""
+BODY_MASS_RANGE = (0.1, 20_000.0)
+"""kg."""
+GREATEST_FORCE = 20_000.0
+"""Newtons."""
+PUSH_SECONDS = 0.2
+PUSH_SECONDS_RANGE = (0.001, 60.0)
+PROJECTILE_MASS_RANGE = (0.001, 1000.0)
+"""kg."""
+PROJECTILE_RADIUS_RANGE = (0.005, 2.0)
+"""Metres."""
+GREATEST_SPEED = 100.0
+"""m/s."""
+GREATEST_FRICTION = 10.0
+FARTHEST = 100_000.0
+"""Metres from the origin."""
+MOST_TRIANGLES = 100_000
+"""In all the colliders of a scene."""
+MOST_CHARACTERS, MOST_PUSHES, MOST_PROJECTILES, MOST_COLLIDERS = 16, 1000, 100, 200
+GREATEST_SEED = 2**32 - 1
+_RIGID_WITHIN = 1e-3
+
+
+def _keep(value: Any, **fields: Any) -> None:
+    """Store the checked fields of a frozen value."""
+    for name, checked in fields.items():
+        object.__setattr__(value, name, checked)
+
+
+@dataclass(frozen=True)
+class Character:
+    """
+    strength: 1 is sturdy and 0 a rag doll.
+    free: carry on as the prior likes after a touch, and do not return to the clip.
+    joint_stiffness: by SMPL name, from -1 (limp) through 0 to 1 (stiff).
+    target: the x and y to steer toward.
+    """
+
+    motion: Motion
+    mass: float = ADULT_MASS
+    strength: float = 1.0
+    recovery_seconds: float = RECOVERY_SECONDS
+    free: bool = False
+    gets_up: bool = True
+    joint_stiffness: Mapping[str, float] = field(default_factory=dict)
+    target: Sequence[float] | None = None
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        check_limits(self.motion)
+        if not isinstance(self.joint_stiffness, Mapping):
+            raise SurefootError(
+                f"joint_stiffness is {checks.shown(self.joint_stiffness)}. Give joints' names, each with a number."
+            )
+        stiffness = {
+            checks.joint_name("joint_stiffness", joint): checks.number(f"joint_stiffness.{joint}", amount, -1, 1)
+            for joint, amount in self.joint_stiffness.items()
+        }
+        _keep(
+            self,
+            mass=checks.number("mass", self.mass, *BODY_MASS_RANGE, "kg"),
+            strength=checks.number("strength", self.strength, 0, 1),
+            recovery_seconds=checks.number("recovery_seconds", self.recovery_seconds, *RECOVERY_RANGE),
+            free=checks.flag("free", self.free),
+            gets_up=checks.flag("gets_up", self.gets_up),
+            joint_stiffness={joint: amount for joint, amount in stiffness.items() if amount},
+            target=None if self.target is None else checks.vector("target", self.target, 2, FARTHEST, "metres"),
+            name=checks.text("name", self.name),
+        )
+
+
+@dataclass(frozen=True)
+class Push:
+    """A steady force on the joint with this SMPL name. It starts at `frame`, and first moves the next one."""
+
+    frame: int
+    joint: str
+    force: Sequence[float]
+    seconds: float = PUSH_SECONDS
+    character: int = 0
+
+    def __post_init__(self) -> None:
+        _keep(
+            self,
+            frame=checks.whole_number("frame", self.frame, 0, MOST_FRAMES),
+            joint=checks.joint_name("joint", self.joint),
+            force=checks.vector("force", self.force, 3, GREATEST_FORCE, "newtons"),
+            seconds=checks.number("seconds", self.seconds, *PUSH_SECONDS_RANGE),
+            character=checks.whole_number("character", self.character, 0, MOST_CHARACTERS - 1),
+        )
+
+    @property
+    def joint_index(self) -> int:
+        return JOINT[self.joint]
+
+
+@dataclass(frozen=True)
+class Projectile:
+    """A ball that waits at `position` until `frame`. `bounce` is the share of its speed that it keeps in a rebound."""
+
+    frame: int
+    position: Sequence[float]
+    velocity: Sequence[float]
+    mass: float = 2.0
+    radius: float = 0.11
+    bounce: float = 0.5
+
+    def __post_init__(self) -> None:
+        _keep(
+            self,
+            frame=checks.whole_number("frame", self.frame, 0, MOST_FRAMES),
+            position=checks.vector("position", self.position, 3, FARTHEST, "metres"),
+            velocity=checks.vector("velocity", self.velocity, 3, GREATEST_SPEED, "m/s"),
+            mass=checks.number("mass", self.mass, *PROJECTILE_MASS_RANGE, "kg"),
+            radius=checks.number("radius", self.radius, *PROJECTILE_RADIUS_RANGE, "metres"),
+            bounce=checks.number("bounce", self.bounce, 0, 1),
+        )
+
+
+def check_triangle_count(count: int, whose: str) -> None:
+    """Call it before reading a large mesh, so that the refusal is quick."""
+    if count > MOST_TRIANGLES:
+        raise SurefootError(
+            f"{whose}: {count:,} triangles are more than the {MOST_TRIANGLES:,} that a scene's colliders may have. "
+            "Decimate the mesh, or use a simpler stand-in."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Collider:
+    """A mesh, open or closed, that nothing can push.
+
+    vertices: (V, 3) in the collider's own space. triangles: (F, 3) indices of vertices.
+    transforms: (T, 4, 4) from that space to the world in each frame, without scale. The last is held.
+    """
+
+    vertices: np.ndarray
+    triangles: np.ndarray
+    transforms: np.ndarray | None = None
+    friction: float = 1.0
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        name = checks.text("name", self.name)
+        of = f" of {checks.shown(name)}" if name else ""
+        check_triangle_count(len(self.triangles), f"triangles{of}")
+        vertices, triangles = np.asarray(self.vertices, float), np.asarray(self.triangles)
+        if not triangles.size:
+            raise SurefootError(f"triangles{of}: there are none. Use a mesh with faces.")
+        if vertices.shape[1:] != (3,) or not (np.abs(vertices) <= FARTHEST).all():
+            raise SurefootError(f"vertices{of} must each be three finite numbers, within {FARTHEST:g} metres.")
+        indexed = triangles.dtype.kind in "iu" and triangles.min() >= 0 and triangles.max() < len(vertices)
+        if triangles.shape[1:] != (3,) or not indexed:
+            raise SurefootError(f"triangles{of} must each be three vertex numbers from 0 to {len(vertices) - 1}.")
+        transforms = None if self.transforms is None else np.asarray(self.transforms, float)
+        if transforms is not None and not _are_rigid(transforms):
+            raise SurefootError(f"transforms{of} may only move and turn it. Apply its scale, and do not animate that.")
+        _keep(
+            self,
+            vertices=vertices,
+            triangles=triangles,
+            transforms=transforms,
+            friction=checks.number(f"friction{of}", self.friction, 0, GREATEST_FRICTION),
+        )
+
+
+def _are_rigid(transforms: np.ndarray) -> bool:
+    if transforms.shape[1:] != (4, 4) or not len(transforms) or not (np.abs(transforms) <= FARTHEST).all():
+        return False
+    turns = transforms[:, :3, :3]
+    return bool(np.abs(transposed(turns) @ turns - np.eye(3)).max() < _RIGID_WITHIN and np.linalg.det(turns).min() > 0)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A push of no force is no push, so it is left out of `pushes`."""
+
+    characters: Sequence[Character]
+    pushes: Sequence[Push] = ()
+    projectiles: Sequence[Projectile] = ()
+    colliders: Sequence[Collider] = ()
+    floor_height: float = 0.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        self._check_counts()
+        self._check_clock()
+        _keep(
+            self,
+            characters=tuple(self.characters),
+            pushes=tuple(push for push in self.pushes if any(push.force)),
+            projectiles=tuple(self.projectiles),
+            colliders=tuple(self.colliders),
+            floor_height=checks.number("floor_height", self.floor_height, -FARTHEST, FARTHEST, "metres"),
+            seed=checks.whole_number("seed", self.seed, 0, GREATEST_SEED),
+        )
+
+    @property
+    def fps(self) -> float:
+        return self.characters[0].motion.fps
+
+    @property
+    def frame_count(self) -> int:
+        """Of the longest clip."""
+        return max(len(character.motion) for character in self.characters)
+
+    def _check_counts(self) -> None:
+        if not self.characters:
+            raise SurefootError("The scene has no character. Add one.")
+        for kind, count, most in (
+            ("characters", len(self.characters), MOST_CHARACTERS),
+            ("pushes", len(self.pushes), MOST_PUSHES),
+            ("projectiles", len(self.projectiles), MOST_PROJECTILES),
+            ("colliders", len(self.colliders), MOST_COLLIDERS),
+        ):
+            if count > most:
+                raise SurefootError(f"The scene has {count} {kind}. Use at most {most}.")
+        check_triangle_count(sum(len(collider.triangles) for collider in self.colliders), "colliders")
+        for index, push in enumerate(self.pushes):
+            if push.character >= len(self.characters):
+                raise SurefootError(
+                    f"pushes[{index}].character is {push.character}, but characters count from 0 and the last is "
+                    f"{len(self.characters) - 1}."
+                )
+
+    def _check_clock(self) -> None:
+        for index, character in enumerate(self.characters):
+            if not np.isclose(character.motion.fps, self.fps, rtol=1e-4):
+                raise SurefootError(
+                    f"characters[{index}] plays at {character.motion.fps:g} fps and the first at {self.fps:g}. "
+                    "Give all clips one rate."
+                )
+        for kind, events in (("pushes", self.pushes), ("projectiles", self.projectiles)):
+            for index, frame in enumerate(event.frame for event in events):
+                if frame >= self.frame_count:
+                    raise SurefootError(
+                        f"{kind}[{index}].frame is {frame}, which is outside the clip. "
+                        f"Give a frame from 0 to {self.frame_count - 1}."
+                    )
