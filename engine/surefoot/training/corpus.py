@@ -1,19 +1,14 @@
 """The studio clips that models learn from."""
 
 import csv
-import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from ..core.formats import load
+from ..core.motion.mirror import mirrored as mirrored
 from ..core.motion.motion import Motion
-from ..core.motion.skeleton import JOINT, JOINT_NAMES, Skeleton
 
 HELD_OUT_PERFORMERS = frozenset({"cmu_02", "cmu_06", "cmu_13", "cmu_35", "cmu_49", "cmu_140"})
-_OTHER_SIDE = {"left": "right", "right": "left"}
-_MIRRORED_JOINTS = [JOINT[re.sub("left|right", lambda side: _OTHER_SIDE[side[0]], name)] for name in JOINT_NAMES]
 
 
 @dataclass(frozen=True)
@@ -31,15 +26,3 @@ def read_corpus(folder: Path) -> list[CorpusClip]:
     with (folder / "INDEX.tsv").open(encoding="utf-8", newline="") as index:
         rows = list(csv.DictReader(index, delimiter="\t", quoting=csv.QUOTE_NONE))
     return [CorpusClip(row["clip"], load(folder / f"{row['clip']}.npz")) for row in rows if row["props"] == "0"]
-
-
-def mirrored(motion: Motion) -> Motion:
-    """Left and right exchanged."""
-    flip = np.array([-1.0, 1.0, 1.0])
-    return replace(
-        motion,
-        rotations=motion.rotations[:, _MIRRORED_JOINTS] * np.outer(flip, flip),
-        root=motion.root * flip,
-        skeleton=Skeleton(motion.skeleton.joints[_MIRRORED_JOINTS] * flip),
-        extra_poses=None,
-    )

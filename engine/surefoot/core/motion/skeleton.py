@@ -41,6 +41,17 @@ SHORTEST_BONE = 1e-3
 """Metres."""
 
 
+def _ancestry() -> np.ndarray:
+    ancestry = np.eye(JOINT_COUNT)
+    for joint, parent in enumerate(PARENTS[1:], start=1):
+        ancestry[joint] += ancestry[parent]
+    return ancestry
+
+
+ANCESTRY = _ancestry()
+"""(22, 22) 1 where the column's joint is the row's, or carries it."""
+
+
 def _head_to_ankle(joints: np.ndarray) -> float:
     return float(np.linalg.norm(joints[JOINT["head"]] - joints[JOINT["left_ankle"]]))
 

@@ -8,7 +8,7 @@ import numpy as np
 from ...core.motion.body import Body
 from ...core.motion.motion import Motion
 from ...core.motion.rotations import cross_matrix, rotvec_to_matrix, transposed
-from ...core.motion.skeleton import JOINT_COUNT, JOINT_NAMES, PARENTS
+from ...core.motion.skeleton import ANCESTRY, JOINT_COUNT, JOINT_NAMES
 
 # The rest-space axes about which each joint may be corrected. Leaving out those that no contact needs keeps knees and
 # elbows hinges, and more than halves the cost of a step.
@@ -22,16 +22,7 @@ TURN_JOINTS, TURN_AXES = np.array(
 SHIFTS, TURNS = slice(0, 3), slice(3, None)
 UNKNOWNS = 3 + len(TURN_JOINTS)
 """For each frame: the root's shift in the world, then turns in each joint's own frame."""
-
-
-def _moved_by() -> np.ndarray:
-    ancestry = np.eye(JOINT_COUNT)
-    for joint, parent in enumerate(PARENTS[1:], start=1):
-        ancestry[joint] += ancestry[parent]
-    return ancestry[:, [0, 0, 0, *TURN_JOINTS]]
-
-
-_MOVED_BY = _moved_by()
+_MOVED_BY = ANCESTRY[:, [0, 0, 0, *TURN_JOINTS]]
 LANDMARKS = np.array([index for index, name in enumerate(JOINT_NAMES) if name.endswith(
     ("pelvis", "head", "knee", "ankle", "foot", "elbow", "wrist")
 )])  # fmt: skip
