@@ -1,0 +1,106 @@
+"""Range of motion by a pose VAE: encode the pose, shorten its code to `CODE_RADIUS`, and decode it.
+
+A pose is the direction of each bone as seen from the pelvis, so neither the body's place nor its size matters.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..motion.rotations import transposed
+from ..motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, JOINT_NAMES, PARENTS, Skeleton
+from ..weights import load_weights
+from .layers import run_layers
+
+CODE_SIZE = 32
+CODE_RADIUS = 6.0
+FULL_EFFECT_BEYOND = 0.5
+"""The correction fades in over this much more code, so that a pose at the edge does not jump."""
+DECODER_SLACK = 0.1
+"""Radians by which a bone may differ from the decoded pose. Bones that are in range then stay where they are."""
+
+_ENDS = [joint for joint in range(JOINT_COUNT) if PARENTS[joint] > 0]
+_UNIT = np.eye(JOINT_COUNT)
+_BONES = _UNIT[_ENDS] - _UNIT[[PARENTS[joint] for joint in _ENDS]]
+_CHAINS = ANCESTRY[:, _ENDS]
+_LEFT_HIP, _RIGHT_HIP, _SPINE = _UNIT[[JOINT["left_hip"], JOINT["right_hip"], JOINT["spine1"]]]
+_ACROSS_AND_UP = np.array([_LEFT_HIP - _RIGHT_HIP, _SPINE - (_LEFT_HIP + _RIGHT_HIP) / 2])
+_IN_TRUNK = np.array([not JOINT_NAMES[end].endswith(("knee", "ankle", "foot", "elbow", "wrist")) for end in _ENDS])
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
+
+FEATURE_COUNT = 3 * len(_ENDS)
+
+
+def _lengths(vectors: np.ndarray) -> np.ndarray:
+    return np.sqrt((vectors * vectors).sum(-1, keepdims=True)) + 1e-12
+
+
+def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Several times as fast as numpy's on one pair."""
+    return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
+
+
+def _pelvis_axes(positions: np.ndarray) -> np.ndarray:
+    """(..., 3, 3) rows that point left, up and ahead."""
+    edges = _ACROSS_AND_UP @ positions
+    axes = np.empty((*edges.shape[:-2], 3, 3))
+    axes[..., 0, :] = edges[..., 0, :]
+    axes[..., 2, :] = _cross(edges[..., 0, :], edges[..., 1, :])
+    axes[..., 1, :] = _cross(axes[..., 2, :], edges[..., 0, :])
+    return axes / _lengths(axes)
+
+
+class RangeOfMotion:
+    """For one skeleton. Positions are (..., 22, 3), in any unit."""
+
+    def __init__(self, skeleton: Skeleton, weights: Mapping[str, np.ndarray] | None = None) -> None:
+        self._weights = weights
+        self._to_rest = _pelvis_axes(skeleton.joints)
+        bones = _BONES @ skeleton.joints
+        # Spines and collars are drawn differently in every skeleton, so they count from their own rest.
+        self._rest = bones / _lengths(bones) * _IN_TRUNK[:, None]
+
+    def features(self, positions: np.ndarray) -> np.ndarray:
+        """(..., `FEATURE_COUNT`) what the VAE reads and writes."""
+        bones = _BONES @ positions @ self._view(positions)
+        return (bones / _lengths(bones) - self._rest).reshape(*positions.shape[:-2], -1).astype(np.float32)
+
+    def code_length(self, positions: np.ndarray) -> np.ndarray:
+        """(...,) over `CODE_RADIUS` for a pose that is out of range."""
+        return _lengths(self._run("encoder", self.features(positions))[..., :CODE_SIZE])[..., 0]
+
+    def project(self, positions: np.ndarray, masses: np.ndarray | None = None) -> np.ndarray:
+        """The nearest poses that are in range; `positions` itself when all of them are.
+
+        Bones keep their lengths. The change neither moves nor turns the body as a whole, counted with the particles'
+        `masses` (22,), or evenly without them.
+        """
+        features = self.features(positions)
+        codes = self._run("encoder", features)[..., :CODE_SIZE]
+        lengths = _lengths(codes)
+        if lengths.max() <= CODE_RADIUS:
+            return positions
+        decoded = self._run("decoder", codes * np.minimum(CODE_RADIUS / lengths, 1))
+        turns = (decoded - features).reshape(*features.shape[:-1], -1, 3)
+        effect = ((lengths - CODE_RADIUS) / FULL_EFFECT_BEYOND).clip(0, 1)[..., None]
+        turns = turns * effect * np.maximum(1 - DECODER_SLACK / _lengths(turns), 0)
+        bones = _BONES @ positions
+        turned = bones / _lengths(bones) + turns @ transposed(self._view(positions))
+        projected = positions + _CHAINS @ (turned * (_lengths(bones) / _lengths(turned)) - bones)
+        return _laid_over(projected, positions, np.ones(JOINT_COUNT) if masses is None else masses)
+
+    def _view(self, positions: np.ndarray) -> np.ndarray:
+        """(..., 3, 3) the pelvis's rotation."""
+        return transposed(_pelvis_axes(positions)) @ self._to_rest
+
+    def _run(self, stack: str, values: np.ndarray) -> np.ndarray:
+        return run_layers(self._weights or load_weights("range_of_motion"), stack, values)
+
+
+def _laid_over(shape: np.ndarray, positions: np.ndarray, masses: np.ndarray) -> np.ndarray:
+    """`shape`, moved and turned to lie nearest to `positions`."""
+    shares = masses[None] / masses.sum()
+    shape, centre = shape - shares @ shape, shares @ positions
+    left, _, right = np.linalg.svd(transposed(shape * shares.T) @ (positions - centre))
+    left[..., 2] *= np.linalg.det(left @ right)[..., None]
+    return shape @ left @ right + centre
