@@ -1,0 +1,141 @@
+"""Scene files: JSON that says what happens to a clip. docs/scene-files.md describes the format."""
+
+from dataclasses import fields, replace
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ...errors import SurefootError
+from ...formats import read_capture
+from ...motion.body import GRAVITY
+from ...motion.limits import FPS_RANGE
+from ...motion.motion import Motion
+from ...motion.rotations import yaw_matrix
+from ...motion.skeleton import JOINT
+from .. import checks
+from ..scene import (
+    FARTHEST,
+    GREATEST_SPEED,
+    MOST_CHARACTERS,
+    MOST_COLLIDERS,
+    MOST_PROJECTILES,
+    MOST_PUSHES,
+    Character,
+    Collider,
+    Projectile,
+    Push,
+    Scene,
+    check_triangle_count,
+)
+from .collider_entries import read_collider
+from .entries import Entry, read_document
+
+VERSION = 1
+FLIGHT_SECONDS = 0.4
+
+
+class SceneFile(NamedTuple):
+    scene: Scene
+    files: list[Path]  # every file that was read for it
+    notes: list[str]  # what had to be assumed about its clips
+
+
+def read_scene(path: str | PathLike[str], clip: Motion) -> SceneFile:
+    """`clip` is played by each character that names no clip of its own."""
+    notes: list[str] = []
+    try:
+        document = read_document(Path(path))
+        return SceneFile(_scene(document, clip, notes), document.files, notes)
+    except SurefootError as error:
+        raise SurefootError(f"{path}: {error}") from error
+
+
+def _scene(document: Entry, clip: Motion, notes: list[str]) -> Scene:
+    if document.get("version") != VERSION:
+        found = f"is {checks.shown(document.get('version'))}" if "version" in document else "is missing"
+        raise SurefootError(f'version {found}. This Surefoot reads scene files that start {{"version": {VERSION}.')
+    document.allow("version", "characters", "pushes", "projectiles", "colliders", "floor_height", "seed")
+    characters = document.each("characters", MOST_CHARACTERS, lambda entry: _character(entry, clip, notes))
+    cast = Scene(characters or [Character(clip)])
+    triangles = []
+
+    def collider(entry: Entry) -> Collider:
+        made = read_collider(entry, cast)
+        triangles.append(len(made.triangles))
+        check_triangle_count(sum(triangles), "faces, with those before")
+        return made
+
+    return Scene(
+        cast.characters,
+        document.each("pushes", MOST_PUSHES, lambda entry: _push(entry, cast)),
+        document.each("projectiles", MOST_PROJECTILES, lambda entry: _projectile(entry, cast)),
+        document.each("colliders", MOST_COLLIDERS, collider),
+        **document.given("floor_height", "seed"),
+    )
+
+
+def _character(entry: Entry, clip: Motion, notes: list[str]) -> Character:
+    settings = [field.name for field in fields(Character) if field.name != "motion"]
+    entry.allow("clip", "fps", "position", "heading_degrees", *settings)
+    if "fps" in entry and "clip" not in entry:
+        raise SurefootError("fps is the rate of the character's own clip, but it names none. Remove it.")
+    if "clip" in entry:
+        fps = checks.number("fps", entry.get("fps"), *FPS_RANGE) if "fps" in entry else None
+        capture = entry.read_file("clip", lambda path: read_capture(path, fps))
+        notes += [f"{entry.files[-1]}: {note}" for note in capture.notes]
+        clip = capture.motion
+    if "heading_degrees" in entry:
+        heading = np.radians(checks.number("heading_degrees", entry.get("heading_degrees"), -360, 360))
+        left_x, left_y, _ = clip.rotations[0, 0, :, 0]
+        turned = clip.turned(yaw_matrix(heading - np.arctan2(-left_x, left_y)))
+        clip = turned.shifted(clip.root[0] - turned.root[0])
+    if "position" in entry:
+        position = entry.get("position")
+        length = 3 if isinstance(position, list) and len(position) > 2 else 2
+        x, y, *lift = checks.vector("position", position, length, FARTHEST, "metres")
+        clip = clip.shifted(np.array([x - clip.root[0, 0], y - clip.root[0, 1], sum(lift)]))
+    return Character(clip, **entry.given(*settings))
+
+
+def _whom(entry: Entry, cast: Scene) -> int:
+    wanted, names = entry.get("character", 0), [character.name for character in cast.characters]
+    if not isinstance(wanted, str):
+        return checks.whole_number("character", wanted, 0, len(names) - 1)
+    if names.count(wanted) != 1:
+        raise SurefootError(
+            f"character is {checks.shown(wanted)}, but {names.count(wanted)} characters have that name. "
+            "Give a name that one has, or its place in the list, from 0."
+        )
+    return names.index(wanted)
+
+
+def _push(entry: Entry, cast: Scene) -> Push:
+    entry.allow("frame", "joint", "force", "seconds", "character")
+    entry.require("frame", "joint", "force")
+    return Push(**entry.given("frame", "joint", "force", "seconds"), character=_whom(entry, cast))
+
+
+def _projectile(entry: Entry, cast: Scene) -> Projectile:
+    settings = [field.name for field in fields(Projectile) if field.name != "velocity"]
+    aimed = entry.one_of("velocity", "aim") == "aim"
+    entry.allow(*settings, *(("aim", "flight_seconds", "character") if aimed else ("velocity",)))
+    entry.require("frame", "position")
+    projectile = Projectile(**entry.given(*settings), velocity=entry.get("velocity", (0, 0, 0)))
+    return replace(projectile, velocity=_aimed_velocity(entry, projectile, cast)) if aimed else projectile
+
+
+def _aimed_velocity(entry: Entry, projectile: Projectile, cast: Scene) -> list[float]:
+    """At a point, or at where the clip will have a joint when the projectile arrives."""
+    seconds = checks.number("flight_seconds", entry.get("flight_seconds", FLIGHT_SECONDS), 0.01, 10)
+    if isinstance(entry.get("aim"), str):
+        motion = cast.characters[_whom(entry, cast)].motion
+        arrival = min(projectile.frame + round(seconds * motion.fps), len(motion) - 1)
+        aim = motion[arrival : arrival + 1].in_world()[0][0, JOINT[checks.joint_name("aim", entry.get("aim"))]]
+    else:
+        aim = np.array(checks.vector("aim", entry.get("aim"), 3, FARTHEST, "metres"))
+    velocity = (aim - projectile.position) / seconds + [0, 0, GRAVITY * seconds / 2]
+    if np.linalg.norm(velocity) > GREATEST_SPEED:
+        raise SurefootError(f"aim needs a speed over {GREATEST_SPEED:g} m/s. Start nearer, or raise flight_seconds.")
+    return list(velocity)

@@ -1,0 +1,110 @@
+"""The objects of a JSON file, read so that every refusal names its field."""
+
+import json
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ...errors import SurefootError
+from .. import checks
+
+MOST_MEGABYTES = 32
+
+Value = TypeVar("Value")
+
+
+class Entry:
+    """One JSON object. A field that is null counts as left out. `files` lists all that the document has read."""
+
+    def __init__(self, fields: dict[str, Any], files: list[Path]) -> None:
+        self._fields = {name: value for name, value in fields.items() if value is not None}
+        self.files = files
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._fields
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self._fields.get(name, default)
+
+    def given(self, *names: str) -> dict[str, Any]:
+        return {name: self._fields[name] for name in names if name in self}
+
+    def allow(self, *names: str) -> None:
+        """A misspelt field must not pass as one that was left out."""
+        for name in self._fields:
+            if name not in names:
+                raise SurefootError(f"{checks.shown(name)} is no field here. {checks.choose_from(name, names)}")
+
+    def require(self, *names: str) -> None:
+        for name in names:
+            if name not in self:
+                raise SurefootError(f"{name} is missing. Add it.")
+
+    def one_of(self, *names: str) -> str:
+        given = list(self.given(*names))
+        if len(given) != 1:
+            problem = f"{' and '.join(given)} exclude each other" if given else f"{' or '.join(names)} is missing"
+            raise SurefootError(f"{problem}. Give one.")
+        return given[0]
+
+    def each(self, name: str, most: int, read: Callable[["Entry"], Value]) -> list[Value]:
+        """What `read` makes of every object in a list. Its messages must start with a field's name."""
+        items = self.get(name, [])
+        if not isinstance(items, list):
+            raise SurefootError(f"{name} is {checks.shown(items)}. Give a list, in square brackets.")
+        if len(items) > most:
+            raise SurefootError(f"{name} has {len(items)} entries. Use at most {most}.")
+        values = []
+        for index, item in enumerate(items):
+            if not isinstance(item, dict):
+                raise SurefootError(f"{name}[{index}] is {checks.shown(item)}. Give an object, in curly brackets.")
+            try:
+                values.append(read(Entry(item, self.files)))
+            except SurefootError as error:
+                raise SurefootError(f"{name}[{index}].{error}") from error
+        return values
+
+    def read_file(self, name: str, read: Callable[[Path], Value]) -> Value:
+        """The file that a field names, from the document's folder."""
+        text = checks.text(name, self.get(name))
+        if not text.isprintable():
+            raise SurefootError(f"{name} is {checks.shown(text)}. Write the path with forward slashes.")
+        self.files.append(self.files[0].parent / text)
+        try:
+            return read(self.files[-1])
+        except SurefootError as error:
+            raise SurefootError(f"{name}: {error}") from error
+
+
+def read_limited(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MOST_MEGABYTES * 2**20 + 1)
+    except OSError as error:
+        raise SurefootError(f"Cannot read {path.name} ({error.strerror}). Check its path.") from error
+    if len(content) > MOST_MEGABYTES * 2**20:
+        raise SurefootError(f"{path.name} is over {MOST_MEGABYTES} MB. Use meshes with fewer faces.")
+    return content
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        ((name, _),) = Counter(name for name, _ in pairs).most_common(1)
+        raise SurefootError(f"{checks.shown(name)} is given twice in one object. Keep one.")
+    return fields
+
+
+def read_document(path: Path) -> Entry:
+    try:
+        fields = json.loads(read_limited(path), object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        raise SurefootError(
+            f"It is not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}). Mend it there."
+        ) from error
+    except (ValueError, RecursionError) as error:
+        raise SurefootError("It cannot be read as JSON. Save the scene as JSON text, in UTF-8.") from error
+    if not isinstance(fields, dict):
+        raise SurefootError(f"It holds {checks.shown(fields)}. A scene is one object, in curly brackets.")
+    return Entry(fields, [path])
