@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +10,8 @@ from ..motion.motion import Motion
 from ..motion.rotations import yaw_matrix
 from ..motion.skeleton import JOINT_NAMES, Skeleton
 from ..weights import load_weights
-from .get_up_model import FPS, SECONDS, generate
+from .get_up_model import FPS, SECONDS, generate, on_the_floor
+from .range_of_motion import pelvis_axes
 
 LATEST_ENTRY_SECONDS = 2.1
 """Into the model's get-up. It is on its hands and knees by then."""
@@ -19,6 +19,8 @@ STIRRING_SECONDS = 0.4
 """How long the get-up takes to reach its pace."""
 LEAST_SECONDS = 3.0
 """One that is entered late is slowed to last this long."""
+ROLL_LEVER = 0.25
+"""Metres of misfit that a radian of roll counts as: joints near the spine hardly tell the back from the front."""
 
 _SAY = np.array([0.05 if name.endswith(("elbow", "wrist", "ankle", "foot")) else 1.0 for name in JOINT_NAMES])
 _SAY /= _SAY.sum()  # how much each joint counts in laying a pose over the body
@@ -39,17 +41,21 @@ def get_up(
     weights = weights or load_weights("get_up")
     ways = (skeleton, positions), (Skeleton(mirrored_joints(skeleton.joints)), mirrored_joints(positions))
     entries = np.arange(0, LATEST_ENTRY_SECONDS, 1 / FPS)
-    misfits = np.array(
-        [
-            _lay_over(generate(weights, bones, style, entries).in_world()[0], joints - [0, 0, floor_height])[2]
-            for bones, joints in ways
-        ]
-    )
+    misfits = np.zeros((len(ways), len(entries)))
+    for row, (bones, joints) in zip(misfits, ways, strict=True):
+        poses = generate(weights, bones, style, entries).in_world()[0]
+        row += _lay_over(poses, joints - [0, 0, floor_height])[2]
+        row += (ROLL_LEVER * skeleton.size) ** 2 * ((_roll(poses) - _roll(joints)) ** 2).sum(-1)
     way, entry = np.unravel_index(misfits.argmin(), misfits.shape)
     motion = generate(weights, ways[way][0], style, _timing(entries[entry]))
-    motion = replace(mirrored(motion), skeleton=skeleton) if way else motion
+    motion = on_the_floor(mirrored(motion).rotations, skeleton) if way else motion
     (yaw,), (shift,), _ = _lay_over(motion[:1].in_world()[0], positions)
     return motion.turned(yaw_matrix(yaw)).shifted(np.array([shift.real, shift.imag, floor_height]))
+
+
+def _roll(poses: np.ndarray) -> np.ndarray:
+    """(..., 3) which way is up, as the pelvis sees it."""
+    return pelvis_axes(poses)[..., 2]
 
 
 def _timing(entry: float) -> np.ndarray:

@@ -24,13 +24,15 @@ GRIP_HEIGHT = 0.008
 """Metres above the lowest point at which a point's grip on the floor has fallen to 1/e."""
 _PROPORTION_UNIT = 0.03
 """Metres."""
+_STYLE_GAIN = 10
+"""One input among 66 others is not heard without it."""
 
 
 def model_inputs(skeleton: Skeleton, style: float) -> np.ndarray:
     """(`INPUTS`,) for a style from -1 to 1."""
     proportions = (skeleton.offsets / skeleton.size - Skeleton.mean().offsets) / _PROPORTION_UNIT
     # Far from any body that it has seen, the model should do as for the nearest one.
-    return np.append(proportions.clip(-4, 4), style).astype(np.float32)
+    return np.append(proportions.clip(-4, 4), _STYLE_GAIN * style).astype(np.float32)
 
 
 def spline_basis(seconds: np.ndarray) -> np.ndarray:

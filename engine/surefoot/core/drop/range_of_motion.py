@@ -40,7 +40,7 @@ def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
 
 
-def _pelvis_axes(positions: np.ndarray) -> np.ndarray:
+def pelvis_axes(positions: np.ndarray) -> np.ndarray:
     """(..., 3, 3) rows that point left, up and ahead."""
     edges = _ACROSS_AND_UP @ positions
     axes = np.empty((*edges.shape[:-2], 3, 3))
@@ -55,7 +55,7 @@ class RangeOfMotion:
 
     def __init__(self, skeleton: Skeleton, weights: Mapping[str, np.ndarray] | None = None) -> None:
         self._weights = weights
-        self._to_rest = _pelvis_axes(skeleton.joints)
+        self._to_rest = pelvis_axes(skeleton.joints)
         bones = _BONES @ skeleton.joints
         # Spines and collars are drawn differently in every skeleton, so they count from their own rest.
         self._rest = bones / _lengths(bones) * _IN_TRUNK[:, None]
@@ -91,7 +91,7 @@ class RangeOfMotion:
 
     def _view(self, positions: np.ndarray) -> np.ndarray:
         """(..., 3, 3) the pelvis's rotation."""
-        return transposed(_pelvis_axes(positions)) @ self._to_rest
+        return transposed(pelvis_axes(positions)) @ self._to_rest
 
     def _run(self, stack: str, values: np.ndarray) -> np.ndarray:
         return run_layers(self._weights or load_weights("range_of_motion"), stack, values)

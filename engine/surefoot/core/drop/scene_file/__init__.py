@@ -55,7 +55,7 @@ def read_scene(path: str | PathLike[str], clip: Motion) -> SceneFile:
 def _scene(document: Entry, clip: Motion, notes: list[str]) -> Scene:
     if document.get("version") != VERSION:
         found = f"is {checks.shown(document.get('version'))}" if "version" in document else "is missing"
-        raise SurefootError(f'version {found}. This Surefoot reads scene files that start {{"version": {VERSION}.')
+        raise SurefootError(f'version {found}. Write "version": {VERSION}, the only format that this Surefoot reads.')
     document.allow("version", "characters", "pushes", "projectiles", "colliders", "floor_height", "seed")
     characters = document.each("characters", MOST_CHARACTERS, lambda entry: _character(entry, clip, notes))
     cast = Scene(characters or [Character(clip)])
@@ -105,8 +105,8 @@ def _whom(entry: Entry, cast: Scene) -> int:
         return checks.whole_number("character", wanted, 0, len(names) - 1)
     if names.count(wanted) != 1:
         raise SurefootError(
-            f"character is {checks.shown(wanted)}, but {names.count(wanted)} characters have that name. "
-            "Give a name that one has, or its place in the list, from 0."
+            f"character is {checks.shown(wanted)}, but the characters' names are {checks.shown(names)}. "
+            "Give a name that exactly one has, or a place in that list, from 0."
         )
     return names.index(wanted)
 
