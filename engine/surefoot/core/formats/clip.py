@@ -9,7 +9,6 @@ from ..motion.skeleton import JOINT_COUNT, Skeleton
 from .archive import Archive
 from .capture import Capture, smpl_motion, stored_rate
 from .fields import numbers, vectors
-from .up_axis import stand_upright
 
 _MOST_JOINTS = 256
 
@@ -19,8 +18,8 @@ def recognises(archive: Archive) -> bool:
 
 
 def read(archive: Archive) -> Capture:
-    motion, found_up = stand_upright(from_arrays(archive))
-    return Capture(motion, rate_assumed=stored_rate(archive) is None, found_up=found_up)
+    """The format fixes Z as up, so nothing is guessed: a guess would turn some clips that lie on the floor."""
+    return Capture(from_arrays(archive), rate_assumed=stored_rate(archive) is None)
 
 
 def from_arrays(archive: Archive) -> Motion:
