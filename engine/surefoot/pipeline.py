@@ -12,14 +12,16 @@ from .ptm.contacts.review import reviewed
 from .ptm.denoise import denoised
 from .ptm.floor import grounded
 from .ptm.optimise.optimiser import optimise
-from .ptm.optimise.schedules import FIT, SETTLE
+from .ptm.optimise.schedules import FIT, SETTLE, for_size
 from .ptm.simulate.tracking import helped_spans, simulate
 from .ptm.standard import Standardised
+from .ptm.stride import in_stride
 from .ptm.tilt import levelled
 
 
 def restore(motion: Motion, *, floor_height: float = 0.0, progress: Progress = no_progress) -> Restoration:
     """Re-perform `motion` on a floor at z = `floor_height`, from the same first place and heading."""
+    size = motion.skeleton.size
     with threadpool_limits(1, "blas"):  # the matrices are too small to share between threads
         progress("Finding the floor", 0.0)
         before = measure(motion, floor_height)
@@ -27,9 +29,10 @@ def restore(motion: Motion, *, floor_height: float = 0.0, progress: Progress = n
         level, tilt_deg = levelled(standard.motion, stage(progress, "Finding the floor", 0.01, 0.04))
         steady = denoised(level)
         plan = reviewed(steady, plan_contacts(level), stage(progress, "Finding contacts", 0.05, 0.08))
-        target = optimise(grounded(steady, plan), plan, FIT, stage(progress, "Balancing", 0.08, 0.5))
+        reference = grounded(in_stride(steady, plan), plan)
+        target = optimise(reference, plan, for_size(FIT, size), stage(progress, "Balancing", 0.08, 0.5))
         simulation = simulate(target, stage(progress, "Simulating", 0.5, 0.82))
-        settled = optimise(simulation.motion, plan, SETTLE, stage(progress, "Settling", 0.82, 0.98))
+        settled = optimise(simulation.motion, plan, for_size(SETTLE, size), stage(progress, "Settling", 0.82, 0.98))
         result = standard.like_original(settled, floor_height)
 
         simulated, help_bw = map(standard.per_original_frame, (simulation.simulated, simulation.help))
@@ -40,7 +43,7 @@ def restore(motion: Motion, *, floor_height: float = 0.0, progress: Progress = n
             simulated_share=float(simulated.mean()),
             residual_force_bw=help_bw.tolist(),
             helped_spans=helped_spans(simulated, help_bw, motion.fps),
-            settling_mm=1000 * motion.skeleton.size * float(moved.mean()),
+            settling_mm=1000 * size * float(moved.mean()),
             tilt_deg=tilt_deg,
         )
     progress("Settling", 1.0)

@@ -1,11 +1,14 @@
-"""Every clip is solved as an average adult's at about 30 fps, so that one set of constants serves all."""
+"""Every clip is solved as an average adult's at about 30 fps, from one place and heading.
+
+One set of constants then serves all, and the result does not depend on where the clip stands.
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..core.motion.motion import Motion
-from ..core.motion.rotations import yaw_matrix
+from ..core.motion.rotations import Y_UP_TO_Z_UP, yaw_matrix
 from .denoise import denoised
 from .inbetween import inbetween
 from .sizing import resized
@@ -17,6 +20,12 @@ NATIVE_FPS = (22.0, 36.0)
 _FEWEST_FRAMES = 8
 
 
+def _headed(motion: Motion, pelvis: np.ndarray) -> Motion:
+    """Turned about the vertical, so that its first frame's pelvis comes nearest to the rotation `pelvis`."""
+    turn = pelvis @ motion.rotations[0, 0].T
+    return motion.turned(yaw_matrix(np.arctan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1])))
+
+
 @dataclass(frozen=True)
 class Standardised:
     """`motion` is `original` made standard; the methods lead back."""
@@ -26,7 +35,8 @@ class Standardised:
 
     @classmethod
     def of(cls, original: Motion) -> "Standardised":
-        adult = resized(original.shifted(-original.root[0]), 1 / original.skeleton.size)
+        centred = _headed(original.shifted(-original.root[0]), Y_UP_TO_Z_UP)
+        adult = resized(centred, 1 / original.skeleton.size)
         if NATIVE_FPS[0] <= adult.fps <= NATIVE_FPS[1]:
             return cls(original, adult)
         if adult.fps > STANDARD_FPS:
@@ -47,8 +57,6 @@ class Standardised:
         original = self.original
         if len(solved) != len(original):
             solved = inbetween(solved, self._frames, original.fps)
-        solved = resized(solved, original.skeleton.size)
-        turn = original.rotations[0, 0] @ solved.rotations[0, 0].T
-        solved = solved.turned(yaw_matrix(np.arctan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1])))
+        solved = _headed(resized(solved, original.skeleton.size), original.rotations[0, 0])
         offset = np.array([*(original.root[0, :2] - solved.root[0, :2]), floor_height])
         return replace(original, rotations=solved.rotations, root=solved.root + offset)

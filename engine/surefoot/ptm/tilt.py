@@ -1,8 +1,10 @@
 """Level a clip whose floor is tilted."""
 
 from collections.abc import Callable
+
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
+from scipy.special import softmax
 
 from ..core.motion.body import Body
 from ..core.motion.motion import Motion
@@ -11,19 +13,21 @@ from ..core.motion.support import needed_wrench
 from .contacts.parts import FEET, OTHER_PARTS, part_points
 from .contacts.plan import ContactPlan, plan_contacts
 
-HEIGHT_ERROR = 0.02
+HEIGHT_ERROR = 0.016
 """Metres by which a capture misplaces one contact against another."""
 BALANCE_ERROR = 0.035
 """Metres by which it misplaces the weight over the middle of the support."""
-WEIGHT_SHIFT = 0.6
+WEIGHT_SHIFT = 0.45
 """How far people shift their weight from that middle, as a share of the way to a contact."""
 ERROR_SECONDS = 1.0
 """How long such errors last."""
 BODY_BIAS = 0.015
-"""The part of either, as a slope, that no length of clip averages out."""
+"""The part of each, as a slope, that no length of clip averages out."""
 SLIGHT_TILT, STRONG_TILT = np.radians(0.5), np.radians(4)
 """Spreads of the tilt in captures that are level and in those that are not."""
 _MOST_ATTEMPTS = 3
+_NEARLY_LOWEST = 0.03
+"""Metres. A part touches around those of its points that are within about this of its lowest."""
 
 
 def levelled(motion: Motion, report: Callable[[float], None]) -> tuple[Motion, float]:
@@ -32,7 +36,9 @@ def levelled(motion: Motion, report: Callable[[float], None]) -> tuple[Motion, f
     for attempt in range(_MOST_ATTEMPTS):
         report(attempt / _MOST_ATTEMPTS)
         turned = motion.turned(rotation)
-        correction = floor_tilt(turned, plan_contacts(turned))
+        # Once a clip is known to be tilted, nothing says that the rest of its tilt is slight.
+        spreads = (STRONG_TILT,) if attempt else (SLIGHT_TILT, STRONG_TILT)
+        correction = _floor_tilt(turned, plan_contacts(turned), spreads)
         rotation = correction @ rotation
         # Contacts found on a steep floor are unsure, so they are found again.
         if np.linalg.norm(matrix_to_rotvec(correction)) < STRONG_TILT:
@@ -40,42 +46,56 @@ def levelled(motion: Motion, report: Callable[[float], None]) -> tuple[Motion, f
     return motion.turned(rotation), float(np.degrees(np.linalg.norm(matrix_to_rotvec(rotation))))
 
 
-def floor_tilt(motion: Motion, plan: ContactPlan) -> np.ndarray:
+def _floor_tilt(motion: Motion, plan: ContactPlan, spreads: tuple[float, ...]) -> np.ndarray:
     """The rotation (3, 3) that levels the floor.
 
     The path drifts too much to tell, so the evidence is in the poses: parts that are down together are level, and
     on average the floor's force passes through the support.
     """
     body = Body(motion.skeleton)
-    points, parts = body.points(motion), np.array(FEET + OTHER_PARTS)
-    members = part_points(body)[parts]
-    heights = body.heights(points)[:, members]
-    nearness = np.exp((heights.min(2, keepdims=True) - heights) / 0.03)
-    places = (nearness[..., None] * points[:, members]).sum(2) / nearness.sum(2)[..., None]
-    places[..., 2] = heights.min(2)
-    down = plan.down[:, parts]
-    support = (down[..., None] * places).sum(1) / np.maximum(down.sum(1), 1)[:, None]
-    spread = (places - support[:, None]) * down[..., None]
-
-    steady = gaussian_filter1d(points, motion.fps / 15, axis=0, mode="nearest")
-    wrench = needed_wrench(body, points, np.gradient(np.gradient(steady, axis=0), axis=0) * motion.fps**2)
-    arms = (body.centre_of_mass(points) - support) * down.any(1)[:, None]
-    moment = (wrench[:, 3:] + np.cross(arms, wrench[:, :3]))[:, :2] * down.any(1)[:, None]
-    lean = moment @ [[0, -1], [1, 0]]
-
-    # Each equation reads: coefficients @ slope = value, where the floor is z = slope @ (x, y).
-    levelness = _robust_slope(spread[..., :2].reshape(-1, 2), spread[..., 2].ravel(), HEIGHT_ERROR, motion.fps)
-    extent = transposed(spread[..., :2]) @ spread[..., :2] / np.maximum(down.sum(1), 1)[:, None, None]
+    points = body.points(motion)
+    support, spread, extent = _support(body, points, plan)
+    height, lean = _lean(body, points, support, motion.fps)
     height, lean, extent = (
-        gaussian_filter1d(values, motion.fps / 4, axis=0, mode="nearest") for values in (arms[:, 2], lean, extent)
+        gaussian_filter1d(values, motion.fps / 4, axis=0, mode="nearest")
+        for values in (height * ~plan.flight, lean * ~plan.flight[:, None], extent)
     )
     # The wider the support, the less the weight's place over it says.
     whiten = np.linalg.inv(np.linalg.cholesky(np.eye(2) + extent * (WEIGHT_SHIFT / BALANCE_ERROR) ** 2))
-    rows = (height[:, None, None] * whiten).reshape(-1, 2)
-    balance = _robust_slope(rows, rotate(whiten, lean).ravel(), BALANCE_ERROR, motion.fps)
-    covariance = np.linalg.inv(levelness[1] + balance[1])
-    slope = _shrunk(covariance @ (levelness[1] @ levelness[0] + balance[1] @ balance[0]), covariance)
+
+    # Each equation reads: row @ slope = value, where the floor is z = slope @ (x, y).
+    evidence = (
+        _robust_slope(spread[..., :2].reshape(-1, 2), spread[..., 2].ravel(), HEIGHT_ERROR, motion.fps),
+        _robust_slope(
+            (height[:, None, None] * whiten).reshape(-1, 2), rotate(whiten, lean).ravel(), BALANCE_ERROR, motion.fps
+        ),
+    )
+    covariance = np.linalg.inv(sum(precision for _, precision in evidence))
+    slope = _shrunk(covariance @ sum(precision @ slope for slope, precision in evidence), covariance, spreads)
     return rotvec_to_matrix(np.array([-slope[1], slope[0], 0]) * np.sinc(np.hypot(*slope) / np.pi))
+
+
+def _support(body: Body, points: np.ndarray, plan: ContactPlan) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The middle of the parts that are down (T, 3), each one's offset from it (T, parts, 3), and their covariance."""
+    parts = np.array(FEET + OTHER_PARTS)
+    members, down = part_points(body)[parts], plan.down[:, parts, None]
+    heights = body.heights(points)[:, members]
+    nearness = softmax(-heights / _NEARLY_LOWEST, axis=2)
+    places = (nearness[..., None] * points[:, members]).sum(2)
+    places[..., 2] = heights.min(2)
+    count = np.maximum(down.sum(1), 1)
+    middle = (down * places).sum(1) / count
+    spread = (places - middle[:, None]) * down
+    return middle, spread, transposed(spread[..., :2]) @ spread[..., :2] / count[..., None]
+
+
+def _lean(body: Body, points: np.ndarray, support: np.ndarray, fps: float) -> tuple[np.ndarray, np.ndarray]:
+    """The centre of mass's height over the support (T,), and how far off it the floor's push lies (T, 2)."""
+    steady = gaussian_filter1d(points, fps / 15, axis=0, mode="nearest")
+    wrench = needed_wrench(body, points, np.gradient(np.gradient(steady, axis=0), axis=0) * fps**2)
+    arms = body.centre_of_mass(points) - support
+    moment = wrench[:, 3:] + np.cross(arms, wrench[:, :3])
+    return arms[:, 2], np.stack([moment[:, 1], -moment[:, 0]], axis=1)
 
 
 def _robust_slope(rows: np.ndarray, values: np.ndarray, error: float, fps: float) -> tuple[np.ndarray, np.ndarray]:
@@ -89,10 +109,10 @@ def _robust_slope(rows: np.ndarray, values: np.ndarray, error: float, fps: float
     return slope, np.linalg.inv(np.linalg.inv(precision) + BODY_BIAS**2 * np.eye(2))
 
 
-def _shrunk(slope: np.ndarray, covariance: np.ndarray) -> np.ndarray:
-    """The expected slope, given that about half of all captures are level."""
+def _shrunk(slope: np.ndarray, covariance: np.ndarray, spreads: tuple[float, ...]) -> np.ndarray:
+    """The expected slope, when tilts are equally likely to have each of the `spreads`."""
     estimates, likelihoods = [], []
-    for spread in (SLIGHT_TILT, STRONG_TILT):
+    for spread in spreads:
         precision = np.linalg.inv(covariance + spread**2 * np.eye(2))
         estimates.append(spread**2 * precision @ slope)
         likelihoods.append(np.linalg.slogdet(precision)[1] / 2 - slope @ precision @ slope / 2)

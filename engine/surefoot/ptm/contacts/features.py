@@ -1,4 +1,4 @@
-"""What the contact network sees. Nothing here depends on heading, place or absolute height, which captures get wrong."""
+"""What the contact network sees. Nothing depends on heading, place or absolute height, which captures get wrong."""
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d

@@ -19,6 +19,8 @@ STEEPEST_FLOOR = 0.05
 """What those heights grow by for each metre from the lowest point."""
 SHORTEST_STEP = 0.04
 """Metres. A foot that leaves the floor for an instant and moves less than this never left."""
+FLIGHT_ODDS, DOWN_CHANCE = 0.4, 0.7
+"""Both lean away from contact: a foot held a frame too long shortens steps and flattens jumps."""
 BRIEF_SECONDS = 0.11
 MOST_MISSED_RISE = 0.9
 """Metres of a jump's height that a capture can lose."""
@@ -28,20 +30,21 @@ MOST_MISSED_RISE = 0.9
 class ContactPlan:
     """
     down: (T, parts), the parts that rest on the floor. A frame with none is in flight.
-    flight_chance: (T,), the network's belief in flight.
+    foot_chance, flight_chance: (T,), the network's belief that a foot is down, and in flight.
     held_up: (T,), flight that gravity cannot explain, as on wires or in slow motion. It keeps its captured path.
     """
 
     down: np.ndarray
+    foot_chance: np.ndarray
     flight_chance: np.ndarray
     held_up: np.ndarray
 
     def __getitem__(self, frames: slice) -> "ContactPlan":
-        return ContactPlan(self.down[frames], self.flight_chance[frames], self.held_up[frames])
+        return ContactPlan(**{name: values[frames] for name, values in vars(self).items()})
 
     @property
     def flight(self) -> np.ndarray:
-        return ~self.down.any(1)
+        return self.down.sum(1) == 0
 
 
 def plan_contacts(motion: Motion) -> ContactPlan:
@@ -57,8 +60,8 @@ def plan_contacts(motion: Motion) -> ContactPlan:
     contact *= expit((highest + STEEPEST_FLOOR * apart - above_lowest) / 0.012)
 
     whole_parts = np.array(FEET + OTHER_PARTS)
-    airborne = flight > np.maximum(0.25, contact[:, whole_parts].max(1))
-    down = (contact > 0.5) & ~airborne[:, None]
+    airborne = flight > FLIGHT_ODDS * np.maximum(0.25, contact[:, whole_parts].max(1))
+    down = (contact > DOWN_CHANCE) & ~airborne[:, None]
     # What is not in flight stands on something.
     unsupported = np.flatnonzero(~airborne & ~down[:, whole_parts].any(1))
     likeliest = (contact - 2 * above_lowest)[:, whole_parts].argmax(1)
@@ -79,7 +82,8 @@ def plan_contacts(motion: Motion) -> ContactPlan:
     sure = 0.5 * contact[:, FEET]
     down[:, HEELS] = down[:, FEET] & (heel_likelier | (contact[:, HEELS] > sure))
     down[:, BALLS] = down[:, FEET] & (~heel_likelier | (contact[:, BALLS] > sure))
-    return ContactPlan(down, flight, _held_up(~down.any(1), body.centre_of_mass(points)[:, 2], motion.fps))
+    held_up = _held_up(~down.any(1), body.centre_of_mass(points)[:, 2], motion.fps)
+    return ContactPlan(down, contact[:, FEET].max(1), flight, held_up)
 
 
 def _held_up(flight: np.ndarray, height: np.ndarray, fps: float) -> np.ndarray:

@@ -15,6 +15,8 @@ from .plan import ContactPlan
 
 TUMBLE_SECONDS = (0.2, 1.1)
 """Times off the feet that could be one flight."""
+DOUBTFUL = 0.3
+"""A foot with less chance than this is down only because something had to be."""
 CONTEXT_FRAMES = 10
 CLIMB_ERROR = 0.1
 """m/s of change to the captured vertical speed that costs 1 in a frame."""
@@ -23,9 +25,9 @@ BELIEF = 0.4
 
 
 def reviewed(motion: Motion, plan: ContactPlan, report: Callable[[float], None]) -> ContactPlan:
-    """Where other parts are down while the feet are off the floor, try a flight instead, and keep the cheaper."""
+    """Where something is down though no foot surely is, try a flight instead, and keep the cheaper."""
     down = plan.down.copy()
-    for start, stop in runs(~plan.down[:, FEET].any(1)):
+    for start, stop in runs(~plan.down[:, FEET].any(1) | (plan.foot_chance < DOUBTFUL)):
         between_steps = start > 0 and stop < len(motion)
         possible = TUMBLE_SECONDS[0] <= (stop - start) / motion.fps <= TUMBLE_SECONDS[1]
         if not (between_steps and possible and plan.down[start:stop].any()):

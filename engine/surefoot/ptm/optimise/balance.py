@@ -16,6 +16,7 @@ RAYS = friction_rays(0.9)
 FORCE_PRICE = 2e-3
 """Of a push from a point on the floor, where one from nowhere costs 1. It spreads weight over the whole support."""
 EDGE_PRICE = 0.1
+"""Added in the first and last frame of a contact, since a real push builds up and dies away."""
 REACH = 2.0
 """In force tolerances times metres: the height at which a push from a point costs as much as one from nowhere."""
 HOPELESS_FORCE = 0.3

@@ -10,19 +10,17 @@ from .pose import Pose
 from .problem import Problem
 from .solver import Rows
 
-SWING_CLEARANCE = 0.014
-"""Metres that a foot which is not planted keeps from the floor."""
 NEAR = 0.004
 """Metres. Points this close to their limit are held back from it, or steps would zigzag across it."""
-FLAT_REACH = 0.03
-"""Metres. A planted sole's points are drawn down from about this height, and left alone far above it."""
+FLAT_REACH = 0.01
+"""Metres. Below this height a planted sole's points snap to the floor; above it they are drawn down ever less."""
 PIVOT_RATE = 0.7
 """rad/s about the vertical at which a planted foot is clearly pivoting."""
 UP = np.array([0.0, 0.0, 1.0])
 
 
 def busiest(weights: np.ndarray) -> np.ndarray:
-    """(T, K) for weights (T, 42): the fewest columns in each frame that hold every weight above zero."""
+    """(T, K) for weights (T, N): the fewest columns in each frame that hold every weight above zero."""
     return np.argsort(weights == 0, axis=1, kind="stable")[:, : max(np.count_nonzero(weights, axis=1).max(), 1)]
 
 
@@ -43,7 +41,7 @@ def on_the_floor(problem: Problem, pose: Pose) -> Iterator[Rows]:
     allow, frames = problem.tolerances, np.arange(len(pose.heights))
     limits = np.zeros_like(pose.heights)
     for foot in FEET:
-        limits[:, problem.members[foot]] = SWING_CLEARANCE * ~problem.plan.down[:, foot, None]
+        limits[:, problem.members[foot]] = allow.clearance * ~problem.plan.down[:, foot, None]
     gaps = pose.heights - limits
 
     pulls = problem.flat / (allow.flatness * (1 + (gaps / FLAT_REACH) ** 2) ** 0.5)
@@ -52,7 +50,7 @@ def on_the_floor(problem: Problem, pose: Pose) -> Iterator[Rows]:
         lowest = points[gaps[:, points].argmin(1)]
         pulls[frames[down], lowest[down]] = 1 / allow.floor if part in FEET else 0.3 / allow.floor
     pulls[gaps < 0] = 1 / allow.floor
-    weights = np.maximum(pulls, 0.5 * np.clip(1 - gaps / NEAR, 0, 1) ** 2 / allow.floor)
+    weights = np.maximum(pulls, 0.5 * ~problem.flat * np.clip(1 - gaps / NEAR, 0, 1) ** 2 / allow.floor)
     yield height_rows(pose, gaps * (pulls / np.maximum(weights, 1e-9)) ** 2, weights)
 
 
@@ -78,10 +76,13 @@ def no_sliding(problem: Problem, pose: Pose) -> Iterator[Rows]:
             weights[:, points] = held[:, None] * (raised < 0.006) / (allow.creep * (1 + pivoting**2))
             weights[frames, pivot] = held / allow.slide
         else:
-            weights[frames, pivot] = held / (allow.creep * (1 + (speeds[frames, pivot] / 0.2) ** 2) ** 0.5)
+            weights[frames, pivot] = held / (allow.skid * (1 + (speeds[frames, pivot] / 0.2) ** 2) ** 0.5)
 
-    used = np.repeat(busiest(weights), 2, axis=1)
-    directions = np.tile(np.eye(3)[:2], (used.shape[1] // 2, 1)) * fps * pick(weights, used)[..., None]
+    # A flat sole does not rock either.
+    rocking = (problem.flat[1:] & problem.flat[:-1]) / (allow.creep * (1 + (heights / FLAT_REACH) ** 2))
+    weights = np.stack([weights, weights, rocking], axis=-1).reshape(len(frames), -1)
+    rows = busiest(weights)
+    used, directions = rows // 3, np.eye(3)[rows % 3] * fps * pick(weights, rows)[..., None]
     places = pose.points - radii[:, None] * UP
     before, after = (
         pose.jacobian(body.point_joints[used], pick(places[side], used), directions, side)

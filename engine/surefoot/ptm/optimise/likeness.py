@@ -10,6 +10,8 @@ from .pose import LANDMARKS, SHIFTS, TURN_AXES, TURN_JOINTS, TURNS, UNKNOWNS, Po
 from .problem import Problem
 from .solver import ACCELERATION, VELOCITY, DiagonalRows, Rows, over_time
 
+DRIFT = 0.1
+"""Metres. A path that is much further than this from the reference has drifted, and is hardly drawn back."""
 # Capture sees these joints poorly, so they give way first.
 _LOOSENESS = {"ankle": 1.5, "foot": 3.0, "wrist": 1.5, "spine1": 0.7, "spine2": 0.7, "spine3": 0.7}
 _TURN_SCALE = np.array([_LOOSENESS.get(JOINT_NAMES[joint].split("_")[-1], 1.0) for joint in TURN_JOINTS])
@@ -26,7 +28,10 @@ def same_turns_and_path(problem: Problem, pose: Pose) -> Iterator[DiagonalRows]:
         return np.concatenate([np.broadcast_to(shifts, 3), turns / _TURN_SCALE])
 
     speeds = np.array([allow.travel, allow.travel, allow.climb])
-    yield DiagonalRows(errors, weights(1 / allow.place, 1 / allow.turn))
+    near = np.tile(weights(1 / allow.place, 1 / allow.turn), (len(errors), 1))
+    near[:, :2] /= np.sqrt(1 + (errors[:, :2] ** 2).sum(1, keepdims=True) / DRIFT**2)
+    near[:, 2] = 1 / allow.height
+    yield DiagonalRows(errors, near)
     yield DiagonalRows(errors, weights(motion.fps / speeds, 0), VELOCITY)
     yield DiagonalRows(errors, weights(0, motion.fps**2 / allow.turn_acceleration), ACCELERATION)
 

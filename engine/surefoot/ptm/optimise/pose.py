@@ -14,7 +14,8 @@ from ...core.motion.skeleton import ANCESTRY, JOINT_COUNT, JOINT_NAMES
 # elbows hinges, and more than halves the cost of a step.
 _FREE_AXES = {
     "pelvis": "xyz", "spine1": "xyz", "spine2": "xyz", "spine3": "xyz", "neck": "xz", "head": "",
-    "hip": "xyz", "knee": "x", "ankle": "xyz", "foot": "x", "collar": "", "shoulder": "xyz", "elbow": "y", "wrist": "yz",
+    "hip": "xyz", "knee": "x", "ankle": "xyz", "foot": "x",
+    "collar": "", "shoulder": "xyz", "elbow": "y", "wrist": "yz",
 }  # fmt: skip
 TURN_JOINTS, TURN_AXES = np.array(
     [(joint, "xyz".index(axis)) for joint, name in enumerate(JOINT_NAMES) for axis in _FREE_AXES[name.split("_")[-1]]]

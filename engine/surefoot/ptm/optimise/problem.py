@@ -5,9 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from ...core.motion.metrics import TOUCH_HEIGHT
 from ..contacts.parts import BALLS, FEET, HEELS, OTHER_PARTS, part_points
 from ..contacts.plan import ContactPlan
 from .pose import Pose
+
+SWING_CLEARANCE = 1.4 * TOUCH_HEIGHT
 
 
 @dataclass(frozen=True)
@@ -16,18 +19,21 @@ class Tolerances:
 
     turn: float = 0.06  # rad, of a joint from the reference
     turn_acceleration: float = 12.0  # rad/s^2, of that difference
-    position: float = 0.03  # m, of a landmark from the reference, about the pelvis
-    acceleration: float = 2.0  # m/s^2, of a landmark in the world from the reference's
-    travel: float = 0.1  # m/s, of the pelvis from the reference, along the floor
-    climb: float = 0.3  # m/s, and upward
-    place: float = 10.0  # m, of the pelvis from the reference
+    position: float = 0.025  # m, of a landmark from the reference, about the pelvis
+    acceleration: float = 3.0  # m/s^2, of a landmark in the world from the reference's
+    travel: float = 0.11  # m/s, of the pelvis from the reference, along the floor
+    climb: float = 0.2  # m/s, and upward
+    place: float = 0.04  # m, of the pelvis from the reference, along the floor
+    height: float = 1.0  # m, and upward
     floor: float = 0.0006  # m, into the floor or above it
-    flatness: float = 0.008  # m, of the rest of a planted sole above the floor
-    slide: float = 0.002  # m/s, of the point that a foot stands on
-    creep: float = 0.02  # m/s, of its other points, and of other parts
+    flatness: float = 0.004  # m, of the rest of a planted sole above the floor
+    slide: float = 4e-4  # m/s, of the point that a foot stands on
+    creep: float = 0.018  # m/s, of its other points
+    skid: float = 0.03  # m/s, of other parts
     overlap: float = 0.002  # m, of two limbs
     joint_range: float = 0.01  # rad, past a joint's limit
-    force: float = 0.02  # body weights that the floor cannot supply
+    clearance: float = SWING_CLEARANCE  # m that a foot which is not planted keeps from the floor
+    force: float = 0.013  # body weights that the floor cannot supply
 
 
 @dataclass(frozen=True)
@@ -43,15 +49,15 @@ class Problem:
     @cached_property
     def resting(self) -> np.ndarray:
         """(T, 42) the points of the parts that are down."""
-        return self._points_down(FEET + OTHER_PARTS)
+        resting = np.zeros(self.reference.heights.shape, bool)
+        for part in FEET + OTHER_PARTS:
+            resting[:, self.members[part]] |= self.plan.down[:, part, None]
+        return resting
 
     @cached_property
     def flat(self) -> np.ndarray:
-        """(T, 42) the points of the heels and balls that are down."""
-        return self._points_down(HEELS + BALLS)
-
-    def _points_down(self, parts: tuple[int, ...]) -> np.ndarray:
-        points = np.zeros(self.reference.heights.shape, bool)
-        for part in parts:
-            points[:, self.members[part]] |= self.plan.down[:, part, None]
-        return points
+        """(T, 42) the heel and ball points of the feet that have both down. Toes keep their own bend."""
+        flat = np.zeros_like(self.resting)
+        for points, heel, ball in zip(self.reference.body.foot_points, HEELS, BALLS, strict=True):
+            flat[:, points[:4]] = self.plan.down[:, [heel, ball]].all(1, keepdims=True)
+        return flat

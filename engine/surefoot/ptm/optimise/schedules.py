@@ -2,32 +2,50 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from .problem import Tolerances
 
+_SLACK = 16
 
-def _tightening(final: Tolerances, slack: float, loose_steps: int, steps: int) -> tuple[Tolerances, ...]:
-    """Physical terms start `slack` times looser, so that the first steps, far from the answer, stay gentle."""
-    factors = np.maximum(np.geomspace(slack, 1, loose_steps + 1), 1).tolist() + [1.0] * (steps - loose_steps - 1)
+
+def _tightening(final: Tolerances, loose_steps: int, steps: int) -> tuple[Tolerances, ...]:
+    """Physical terms start loose, so that the first steps, far from the answer, stay gentle."""
+    factors = [_SLACK ** max(1 - step / loose_steps, 0) for step in range(steps)]
     return tuple(
         replace(
             final,
             floor=final.floor * factor,
-            slide=final.slide * factor,
+            slide=final.slide * factor**1.5,
             force=final.force * factor**0.7,
             overlap=final.overlap * factor**0.5,
-            creep=final.creep * factor**0.5,
+            creep=final.creep * factor**0.7,
+            skid=final.skid * factor**0.5,
         )
         for factor in factors
     )
 
 
-FIT = _tightening(Tolerances(), slack=16, loose_steps=6, steps=10)
+FIT = _tightening(Tolerances(), loose_steps=6, steps=10)
 """From a capture to a physical motion."""
-SKETCH = _tightening(Tolerances(), slack=16, loose_steps=3, steps=6)
+SKETCH = _tightening(Tolerances(slide=0.004, creep=0.03, place=1.0), loose_steps=3, steps=6)
 """Enough to compare two plans."""
 SETTLE = _tightening(
-    Tolerances(turn=0.03, position=0.01, place=0.008, flatness=0.03, force=0.07), slack=4, loose_steps=1, steps=4
+    Tolerances(
+        turn=0.03,
+        position=0.01,
+        place=0.008,
+        height=0.008,
+        flatness=0.008,
+        slide=2e-4,
+        creep=0.005,
+        skid=0.2,
+        force=0.05,
+    ),
+    loose_steps=2,
+    steps=4,
 )
 """From a simulated motion to one whose contacts are exact."""
+
+
+def for_size(schedule: tuple[Tolerances, ...], size: float) -> tuple[Tolerances, ...]:
+    """A small body is solved enlarged, and its swinging feet must still clear the floor once it has shrunk back."""
+    return tuple(replace(step, clearance=step.clearance / min(max(size, 0.5), 1)) for step in schedule)

@@ -1,5 +1,6 @@
 """MuJoCo and the controller, stepped one frame at a time from any saved state."""
 
+import logging
 from typing import NamedTuple
 
 import mujoco
@@ -15,6 +16,9 @@ TARGET_FRAMES = 120
 """Targets are made for this many frames at a time, so that memory stays flat."""
 FASTEST_JOINT = 300.0
 """rad/s. Anything faster has diverged."""
+
+# By default MuJoCo prints its warnings and writes them to a file in the user's folder.
+mujoco.set_mju_user_warning(logging.getLogger(__name__).debug)
 
 
 class State(NamedTuple):
