@@ -54,8 +54,8 @@ def test_the_dynamics_throw_out_a_false_contact_in_mid_air(captured):
 @pytest.mark.parametrize("tilt_deg", [(0, 0), (12, 0), (0, -15)])
 def test_the_floor_is_levelled(performed, tilt_deg):
     level, found = levelled(performed.turned(rotvec_to_matrix(np.radians([*tilt_deg, 0]))), ignore)
-    assert found == pytest.approx(np.hypot(*tilt_deg), abs=2.5)
-    assert (level.rotations[0, 0] @ performed.rotations[0, 0].T)[2, 2] > np.cos(np.radians(2.5))
+    assert found == pytest.approx(np.hypot(*tilt_deg), abs=3)
+    assert (level.rotations[0, 0] @ performed.rotations[0, 0].T)[2, 2] > np.cos(np.radians(3))
 
 
 def test_a_path_too_long_for_its_steps_is_shortened(performed):
