@@ -87,7 +87,7 @@ class RangeOfMotion:
         bones = _BONES @ positions
         turned = bones / _lengths(bones) + turns @ transposed(self._view(positions))
         projected = positions + _CHAINS @ (turned * (_lengths(bones) / _lengths(turned)) - bones)
-        return _laid_over(projected, positions, np.ones(JOINT_COUNT) if masses is None else masses)
+        return laid_over(projected, positions, np.ones(JOINT_COUNT) if masses is None else masses)
 
     def _view(self, positions: np.ndarray) -> np.ndarray:
         """(..., 3, 3) the pelvis's rotation."""
@@ -97,7 +97,7 @@ class RangeOfMotion:
         return run_layers(self._weights or load_weights("range_of_motion"), stack, values)
 
 
-def _laid_over(shape: np.ndarray, positions: np.ndarray, masses: np.ndarray) -> np.ndarray:
+def laid_over(shape: np.ndarray, positions: np.ndarray, masses: np.ndarray) -> np.ndarray:
     """`shape`, moved and turned to lie nearest to `positions`."""
     shares = masses[None] / masses.sum()
     shape, centre = shape - shares @ shape, shares @ positions
