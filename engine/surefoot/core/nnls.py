@@ -40,3 +40,29 @@ def nnls(columns: np.ndarray, targets: np.ndarray) -> np.ndarray:
         weights[unfinished] = moved * free[unfinished]
         at_optimum[unfinished] = ~negative.any(1)
     return weights
+
+
+def nnls_residual(columns: np.ndarray, target: np.ndarray, enough: float) -> np.ndarray:
+    """What is left of one `target` (D,) by its best `columns` (K, D), or as soon as that is shorter than `enough`.
+
+    The same active sets, without the batch's bookkeeping, which takes ten times as long on a single problem.
+    """
+    free, weights, residual = np.zeros(0, int), np.zeros(0), target
+    for _ in range(3 * len(target) if len(columns) else 0):
+        gains = columns @ residual
+        best = gains.argmax()
+        if residual @ residual <= enough**2 or gains[best] <= _TOLERANCE:
+            break
+        free, weights = np.concatenate([free, [best]]), np.concatenate([weights, [0.0]])
+        while True:
+            used = columns[free]
+            gram = used @ used.T
+            gram.flat[:: len(free) + 1] += _RIDGE
+            trial = np.linalg.solve(gram, used @ target)
+            negative = trial < 0
+            if not negative.any():
+                break
+            weights = weights + (weights[negative] / (weights - trial)[negative]).min() * (trial - weights)
+            free, weights = free[weights > 1e-12], weights[weights > 1e-12]
+        weights, residual = trial, target - trial @ used
+    return residual

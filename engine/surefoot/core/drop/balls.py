@@ -1,0 +1,92 @@
+"""Projectiles. They fly and bounce on their own, and join the solve in a step in which they strike a character."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..motion.body import GRAVITY
+from .colliders import ColliderSet
+from .figure import SPHERES, Figure
+from .ground import FLOOR_FRICTION
+from .particles import UP, capped, lengths, unit
+from .scene import Projectile
+from .solver import Touches
+from .touches import SKIN_FRICTION
+
+ROLLING_FRICTION = 0.15
+"""As a share of the surface's own."""
+STILL_SPEED = 0.02
+"""m/s."""
+
+
+class Ball(NamedTuple):
+    position: np.ndarray
+    velocity: np.ndarray  # metres a step, at this instant
+
+
+class Strike(NamedTuple):
+    share: float  # of the step that has passed by then
+    touch: Touches  # its row has the character's particles, then the ball
+    depth: float  # metres that the ball is inside already
+
+
+def launched(projectile: Projectile, seconds: float, step_seconds: float) -> Ball:
+    """`seconds` after its launch."""
+    velocity = np.array(projectile.velocity) - GRAVITY * seconds * UP
+    return Ball(projectile.position + (projectile.velocity + velocity) * seconds / 2, velocity * step_seconds)
+
+
+def flown(ball: Ball, fall: float) -> Ball:
+    """A step later. `fall` is gravity in metres a step squared."""
+    return Ball(ball.position + ball.velocity - fall * UP / 2, ball.velocity - fall * UP)
+
+
+def strike(
+    projectile: Projectile, ball: Ball, end: np.ndarray, figure: Figure, positions: np.ndarray, ahead: np.ndarray
+) -> Strike | None:
+    """The first sphere that the ball meets on its way to `end`, while the particles go from `positions` to `ahead`."""
+    if lengths(end - ahead[0])[0] > 1.3 * figure.size + projectile.radius + 2 * lengths(ball.velocity)[0]:
+        return None
+    start = ball.position - SPHERES @ positions
+    travel, reach = end - SPHERES @ ahead - start, figure.radii + projectile.radius
+    a, b, c = (travel**2).sum(1) + 1e-18, (start * travel).sum(1), (start**2).sum(1) - reach**2
+    shares = np.maximum((-b - np.sqrt(np.maximum(b * b - a * c, 0))) / a, 0)
+    shares[(b >= 0) | (b * b < a * c)] = np.inf
+    first = np.lexsort((b, shares))[0]
+    if shares[first] > 1:
+        return None
+    normal = unit(start[first] + shares[first] * travel[first])
+    anchor = start[first] - projectile.bounce * (travel[first] @ normal) * normal
+    row, none = np.append(-SPHERES[first], 1), np.zeros(1)
+    touch = Touches(row[None], normal[None], anchor[None], none + SKIN_FRICTION, none, none == 0)
+    return Strike(float(shares[first]), touch, max(reach[first] - lengths(start[first])[0], 0))
+
+
+def rebounded(ball: Ball, free: Ball, hit: Strike, solved: np.ndarray) -> Ball:
+    """The solve changed its travel for the whole step, but it turns round only where it strikes."""
+    change = solved - free.position
+    return Ball(free.position + (1 - hit.share) * change + hit.depth * hit.touch.normals[0], free.velocity + change)
+
+
+def bounced(
+    projectile: Projectile, start: np.ndarray, ball: Ball, fall: float, floor: float, colliders: ColliderSet,
+    frame: float, frames: float,
+) -> Ball:  # fmt: skip
+    """Off the colliders and the floor, having come from `start` in the `frames` up to `frame`."""
+    radius = np.array([projectile.radius])
+    near = colliders.contacts(ball.position[None], radius, frame, 0.0, start[None], frames)
+    for normal, gap, move, friction in zip(near.normals, near.gaps, near.displacements, near.friction, strict=True):
+        ball = _off_surface(ball, normal, gap, move * frames, friction, projectile.bounce, fall)
+    gap = ball.position[2] - projectile.radius - floor
+    return _off_surface(ball, UP, gap, np.zeros(3), FLOOR_FRICTION, projectile.bounce, fall) if gap < 0 else ball
+
+
+def _off_surface(
+    ball: Ball, normal: np.ndarray, gap: float, move: np.ndarray, friction: float, bounce: float, fall: float
+) -> Ball:
+    relative = ball.velocity - move
+    approach = max(-float(relative @ normal), 0)
+    # The speed that it gained below the surface is not its own.
+    rebound = bounce * max(approach**2 + 2 * fall * normal[2] * gap, 0) ** 0.5 * (approach > 2 * fall)
+    grip = capped(relative - (relative @ normal) * normal, ROLLING_FRICTION * friction * (approach + rebound))
+    return Ball(ball.position - gap * normal, ball.velocity + (approach + rebound) * normal - grip)

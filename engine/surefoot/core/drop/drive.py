@@ -1,0 +1,17 @@
+"""What a simulated character is trying to do in one step."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .solver import Factored
+
+NONE_DOWN = np.zeros(4, bool)
+
+
+class Drive(NamedTuple):
+    factored: Factored
+    targets: np.ndarray  # (22, 3) the projection that the particles are pulled toward
+    guide: np.ndarray  # (22, 3, 3) local rotations, for what particles do not show
+    down: np.ndarray = NONE_DOWN  # (4,) the heels and balls that it stands on
+    sample: np.ndarray | None = None  # (22, 3) the prior's own, before range of motion and footing

@@ -1,0 +1,100 @@
+"""What stays the same about a character throughout a simulation."""
+
+import numpy as np
+
+from ..motion.body import GRAVITY, Body
+from ..motion.rotations import rotate
+from ..motion.skeleton import JOINT, JOINT_COUNT, JOINT_NAMES
+from .bones import Bones
+from .particles import (
+    ANKLES,
+    CARRIES,
+    COLLARS,
+    ELBOWS,
+    FEET,
+    HIPS,
+    KNEES,
+    PARENT,
+    SHARES,
+    STEP_RATE,
+    WRISTS,
+    lengths,
+    standing_heights,
+)
+from .range_of_motion import RangeOfMotion
+from .scene import Character
+from .solver import Factored
+from .track import Clip
+
+BONE_STIFFNESS = 2.0
+"""Of a bone 0.4 m long, against the mean particle's mass and pull. Shorter bones are stiffer."""
+GIVE_LENGTH = 0.55
+"""Metres along the bones over which a blow's effect falls to 1/e."""
+_RADII = {"pelvis": 0.1, "hip": 0.085, "knee": 0.055, "ankle": 0.06, "foot": 0.02, "neck": 0.07, "head": 0.1}
+_RADII |= {"spine1": 0.1, "spine2": 0.1, "spine3": 0.105, "collar": 0.08, "shoulder": 0.055, "elbow": 0.04}
+_RADII |= {"wrist": 0.04}
+_AT = np.eye(JOINT_COUNT)
+# Long bones get spheres between their ends: the far joint, how far along, and the radius.
+_BETWEEN = [(KNEES, 0.35, 0.07), (KNEES, 0.68, 0.06), (ANKLES, 0.33, 0.05), (ANKLES, 0.66, 0.045)]
+_BETWEEN += [(ELBOWS, 0.5, 0.045), (WRISTS, 0.5, 0.04)]
+SPHERES = np.concatenate([_AT, *(at * _AT[ends] + (1 - at) * _AT[PARENT[ends]] for ends, at, _ in _BETWEEN)])
+"""(34, 22) from the particles to the centres of the spheres that things can touch. The first 22 are the particles."""
+_SPHERE_RADII = np.array(
+    [_RADII[name.split("_")[-1]] for name in JOINT_NAMES] + [radius for *_, radius in _BETWEEN for _ in range(2)]
+)
+_BRACES = [(*HIPS,), (*COLLARS,), *((hip, JOINT["spine1"]) for hip in HIPS), *((c, JOINT["neck"]) for c in COLLARS)]
+_EDGES = np.array([_AT[a] - _AT[b] for a, b in [*enumerate(PARENT), *_BRACES][1:]])
+
+
+class Figure:
+    def __init__(self, character: Character, step_seconds: float, floor_height: float) -> None:
+        skeleton = character.motion.skeleton
+        self.character, self.step_seconds, self.floor_height = character, step_seconds, floor_height
+        self.size, self.body, self.bones = skeleton.size, Body(skeleton), Bones(skeleton)
+        self.range_of_motion = RangeOfMotion(skeleton)
+        self.clip = Clip(character.motion, self.body, round(character.motion.fps * step_seconds, 9), floor_height)
+        self.tempo = step_seconds * STEP_RATE / self.size**0.5
+        """A step, in the prior's own."""
+        self.fall = GRAVITY * step_seconds**2
+        """Metres a step squared."""
+        self.masses = character.mass * SHARES[:, None]
+        self.standing_heights = standing_heights(skeleton)
+        self.radii = self.size * _SPHERE_RADII
+        self.radii[FEET] = self.standing_heights
+        self.spread = self._spread()
+        """(22, 22) how far each particle's target moves for a unit impulse on the column's."""
+        self.tone = np.ones((JOINT_COUNT, 1))
+        for name, stiffness in character.joint_stiffness.items():
+            below = CARRIES[JOINT[name]] & (np.arange(JOINT_COUNT) != JOINT[name])
+            self.tone[below] *= (1 + min(stiffness, 0)) ** 4
+        self._factored: dict[tuple[float, bool], Factored] = {}
+        at_rest = skeleton.joints[self.body.point_joints] + self.body.point_offsets
+        owners = lengths(at_rest[:, None] - skeleton.joints)[..., 0].argmin(1)
+        self._from_owners, self._owned = at_rest - skeleton.joints[owners], owners == np.arange(JOINT_COUNT)[:, None]
+
+    def steps(self, seconds: float) -> float:
+        """Of an adult's `seconds`, for a body of this size."""
+        return seconds * STEP_RATE / self.tempo
+
+    def factored(self, pull: float, limp_joints: bool) -> Factored:
+        """`pull` is the targets' weight, in particles' masses."""
+        if (pull, limp_joints) not in self._factored:
+            rest_lengths = lengths(_EDGES @ self.body.skeleton.joints)
+            stiffness = BONE_STIFFNESS * (1 + pull) * self.masses.mean() * 0.4 * self.size / rest_lengths
+            weights = pull * self.masses * (self.tone if limp_joints else 1)
+            springs = _EDGES, rest_lengths, stiffness
+            self._factored[pull, limp_joints] = Factored.of(self.masses, weights, springs, self.spread)
+        return self._factored[pull, limp_joints]
+
+    def depths(self, world: np.ndarray) -> np.ndarray:
+        """(22,) how far the skin reaches below each particle, for world rotations (22, 3, 3)."""
+        below = self.body.point_radii - rotate(world[self.body.point_joints], self._from_owners)[:, 2]
+        return np.asarray((self._owned * below).max(1).clip(0.02 * self.size, None))
+
+    def _spread(self) -> np.ndarray:
+        """What is near the blow takes most of it. Feet take none, unless it lands on their leg."""
+        bones = lengths(self.body.skeleton.offsets)[:, 0] / self.size
+        apart = np.einsum("b,bij->ij", bones, CARRIES[:, :, None] != CARRIES[:, None, :])
+        shares = np.exp(-apart / GIVE_LENGTH)
+        shares[FEET] *= CARRIES[np.tile(KNEES, 2)]
+        return np.asarray(shares / (self.masses * shares).sum(0))

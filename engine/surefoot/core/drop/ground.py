@@ -1,0 +1,58 @@
+"""What is under a character's feet and near its body: the floor, and colliders."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .colliders import ColliderSet, Contacts
+from .figure import SPHERES, Figure
+from .particles import FEET, UP, lengths
+from .state import State
+
+FLOOR_FRICTION = 1.0
+MARGIN = 0.06
+"""Metres, for an adult, within which a surface may be reached in a step."""
+WALKABLE = 0.7
+"""The least upward part of a normal."""
+INTRUSION, INTRUSION_UNDERFOOT = 0.02, 0.05
+"""Metres by which a clip may sink into a collider and not count as touched."""
+_FOOT_OF = np.full(len(SPHERES), -1)
+_FOOT_OF[FEET] = np.arange(4)
+_FLAT = np.tile(UP, (4, 1))
+
+
+class Ground(NamedTuple):
+    """The first four have a row for each of the `FEET`."""
+
+    heights: np.ndarray
+    normals: np.ndarray
+    moves: np.ndarray  # metres a step
+    friction: np.ndarray
+    obstacles: Contacts | None  # all else that is near, with displacements for a step
+    touches: bool  # whether a collider is in the clip's way, or moves under it
+
+
+def survey(figure: Figure, state: State, ahead: np.ndarray, colliders: ColliderSet, frame: float) -> Ground:
+    """For particles on their way to `ahead` (22, 3), which they reach at `frame`."""
+    heights, normals, moves = np.full(4, figure.floor_height), _FLAT, np.zeros((4, 3))
+    friction = np.full(4, FLOOR_FRICTION)
+    if not len(colliders):
+        return Ground(heights, normals, moves, friction, None, False)
+    frames, size = figure.step_seconds * figure.character.motion.fps, figure.size
+    near = colliders.contacts(SPHERES @ ahead, figure.radii, frame, MARGIN * size, SPHERES @ state.positions, frames)
+    near = near._replace(displacements=near.displacements * frames)
+    underfoot = (_FOOT_OF[near.spheres] >= 0) & (near.normals[:, 2] > WALKABLE)
+    underfoot &= near.points[:, 2] > figure.floor_height - 0.005 * size
+    feet, normals = _FOOT_OF[near.spheres[underfoot]], normals.copy()
+    normals[feet], moves[feet], friction[feet] = (
+        column[underfoot] for column in (near.normals, near.displacements, near.friction)
+    )
+    heights[feet] = ahead[FEET[feet], 2] - figure.standing_heights[feet] - near.gaps[underfoot] / normals[feet, 2]
+    if state.level > figure.floor_height + 0.01 * size:
+        for foot in set(range(4)) - set(feet.tolist()):
+            *xy, z = ahead[FEET[foot]]
+            heights[foot] = max(colliders.ground_height(xy, z, frame), figure.floor_height)
+    sunk = near.gaps < -size * np.where(underfoot, INTRUSION_UNDERFOOT, INTRUSION)
+    shifted = underfoot & (near.gaps < INTRUSION * size) & (lengths(near.displacements)[:, 0] > 1e-4 * size)
+    obstacles = None if underfoot.all() else Contacts(*(column[~underfoot] for column in near))
+    return Ground(heights, normals, moves, friction, obstacles, bool((sunk | shifted).any()))

@@ -1,0 +1,148 @@
+"""The motion prior: an autoregressive conditional VAE that draws the particles' next accelerations.
+
+It sees an adult-sized body on level ground at z = 0, in steps of 1/30 s: velocities are metres a step, and
+accelerations metres a step squared. Every array may have leading batch axes, as it does in training.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from ..motion.skeleton import JOINT, JOINT_COUNT
+from ..weights import load_weights
+from .particles import FEET, KNEES, LEVEL, SHARES, WRISTS, facing, heading
+
+LATENT = 16
+LOOK_AHEAD = np.array([4, 10])
+"""Steps to the clip's later poses that the prior is shown."""
+CONTACT_LOOK_AHEAD = np.array([1, 3, 6, 10])
+INTENT_STEPS = 24
+"""How far ahead the wanted velocity and heading look."""
+LANDMARKS = np.array([JOINT["pelvis"], JOINT["head"], *KNEES, *FEET, *WRISTS])
+ACCELERATION_UNIT = 0.005
+"""Metres a step squared, in which the network answers."""
+CUE_COUNT = 4
+
+
+class Goal(NamedTuple):
+    """The clip to return to. Positions count from the spot under its present centre of mass."""
+
+    positions: np.ndarray  # (22, 3)
+    velocities: np.ndarray  # (22, 3)
+    accelerations: np.ndarray  # (22, 3)
+    later: np.ndarray  # (20, 3) the `LANDMARKS` at each `LOOK_AHEAD`
+    planted: np.ndarray  # (8,) both feet at each `CONTACT_LOOK_AHEAD`
+
+
+NO_GOAL = Goal(*np.zeros((3, JOINT_COUNT, 3)), np.zeros((2 * len(LANDMARKS), 3)), np.zeros(2 * len(CONTACT_LOOK_AHEAD)))
+
+
+class Situation(NamedTuple):
+    positions: np.ndarray  # (22, 3)
+    velocities: np.ndarray  # (22, 3)
+    clearances: np.ndarray  # (4,) of the `FEET` particles, above where they stand
+    wanted_velocity: np.ndarray  # (3,)
+    wanted_heading: np.ndarray  # () radians
+    goal: Goal
+    guided: np.ndarray  # () 1 to follow the goal, 0 to ignore it
+
+
+class Samples(NamedTuple):
+    accelerations: np.ndarray  # (N, 22, 3)
+    contacts: np.ndarray  # (N, 4) how likely each heel, then each ball, is to be down after the step
+
+
+class Prior(Protocol):
+    def sample(self, situation: Situation, noise: np.ndarray) -> Samples:
+        """One next frame for each row of the standard normal `noise` (N, `LATENT`). Zeros give the mean."""
+
+
+def goal_at(positions: np.ndarray, planted: np.ndarray, step: np.ndarray, last: np.ndarray) -> Goal:
+    """From a clip's particles (T, 22, 3) and planted feet (T, 2). `step` is at least 1; nothing past `last` is read."""
+    before, now, after = positions[step - 1], positions[step], positions[np.minimum(step + 1, last)]
+    origin = (SHARES @ now * LEVEL).astype(now.dtype)[..., None, :]
+    step, last = step[..., None], last[..., None]
+    later = positions[np.minimum(step + LOOK_AHEAD, last)[..., None], LANDMARKS].reshape(*now.shape[:-2], -1, 3)
+    feet = planted[np.minimum(step + CONTACT_LOOK_AHEAD, last)].reshape(*now.shape[:-2], -1)
+    return Goal(now - origin, now - before, after - 2 * now + before, later - origin, feet)
+
+
+def describe(situation: Situation) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The network's input, its cues (4, 22, 3), and the heading's axes (3, 3) that both are in.
+
+    Cues are accelerations that a body plainly might want: the clip's, toward the clip's pose, toward its velocity, and
+    to a stop. The network says how much of each every particle takes, which carries over to poses it never saw.
+    """
+    positions, velocities, clearances, wanted_velocity, wanted_heading, goal, guided = situation
+    angle = heading(positions)
+    axes, batch, on = facing(angle).astype(positions.dtype), positions.shape[:-2], guided[..., None, None]
+    shares = SHARES.astype(positions.dtype)
+    pose = (positions - (shares @ positions * LEVEL.astype(positions.dtype))[..., None, :]) @ axes
+    moving, goal_axes = velocities @ axes, axes * on
+    travel = (shares @ moving)[..., None, :]
+    pose_gap, speed_gap = goal.positions @ goal_axes - pose * on, goal.velocities @ goal_axes - moving * on
+    travel_gap = (shares @ speed_gap)[..., None, :]
+    speed_gap, pull, turn = speed_gap - travel_gap, goal.accelerations @ goal_axes, wanted_heading - angle
+    # Each factor brings its part to about unit size.
+    parts = [
+        4 * (pose - pose[..., :1, :] * np.float32([0, 0, 1])),
+        10 * pose[..., 0, 2] - 9,
+        40 * (moving - travel),
+        60 * travel,
+        np.tanh(120 * moving[..., FEET, :]),
+        np.tanh(25 * clearances) * 2,
+        8 * pose_gap,
+        40 * speed_gap,
+        120 * travel_gap,
+        np.tanh(100 * pull[..., LANDMARKS, :]),
+        2 * (goal.later @ goal_axes - np.concatenate([pose[..., LANDMARKS, :]] * 2, axis=-2) * on),
+        (goal.planted * np.float32(2) - 1) * guided[..., None],
+        60 * wanted_velocity[..., None, :] @ axes,
+        3 * np.sin(turn),
+        3 - 3 * np.cos(turn),
+        guided,
+    ]
+    features = np.concatenate([part.reshape(*batch, -1) for part in parts], axis=-1, dtype=np.float32)
+    cues = np.stack([pull, 0.05 * pose_gap, 0.3 * speed_gap, -0.5 * moving], axis=-3) / ACCELERATION_UNIT
+    return features, cues.astype(np.float32), axes
+
+
+def _relu(values: Any) -> Any:
+    return np.maximum(values, 0)
+
+
+def dense(weights: dict[str, Any], name: str, values: Any) -> Any:
+    return values @ weights[f"{name}.matrix"] + weights[f"{name}.bias"]
+
+
+def understand(weights: dict[str, Any], features: Any, relu: Callable[[Any], Any] = _relu) -> Any:
+    """The deep part, which a whole batch of samples shares. It takes numpy's arrays or torch's."""
+    hidden = relu(dense(weights, "input", features))
+    for layer in ("first", "second"):
+        hidden = hidden + relu(dense(weights, layer, hidden))
+    return dense(weights, "context", hidden)
+
+
+def decode(
+    weights: dict[str, Any], context: Any, code: Any, cues: Any, relu: Callable[[Any], Any] = _relu
+) -> tuple[Any, Any]:
+    """Accelerations (N, 22, 3) in `ACCELERATION_UNIT`s and contact logits (N, 4), for codes (N, `LATENT`)."""
+    answer = dense(weights, "output", relu(context + code @ weights["code.matrix"]))
+    own, gains = 3 * JOINT_COUNT, CUE_COUNT * JOINT_COUNT
+    cued = (answer[:, own : own + gains].reshape(-1, CUE_COUNT, JOINT_COUNT, 1) * cues).sum(1)
+    return answer[:, :own].reshape(-1, JOINT_COUNT, 3) + cued, 4 * answer[:, own + gains :]
+
+
+class LearnedPrior:
+    """By default, the shipped models/prior.npz."""
+
+    def __init__(self, weights: dict[str, np.ndarray] | None = None) -> None:
+        self._weights = weights or load_weights("prior")
+
+    def sample(self, situation: Situation, noise: np.ndarray) -> Samples:
+        features, cues, axes = describe(situation)
+        context = understand(self._weights, np.clip(features, -12, 12))
+        accelerations, logits = decode(self._weights, context, noise.astype(np.float32), cues)
+        in_world = accelerations.reshape(-1, 3) @ (ACCELERATION_UNIT * axes.T)
+        return Samples(in_world.reshape(accelerations.shape), 0.5 + 0.5 * np.tanh(logits / 2))

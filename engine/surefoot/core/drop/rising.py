@@ -1,0 +1,35 @@
+"""Getting up: the body is pulled through the goal poses that the get-up model supplies."""
+
+import numpy as np
+
+from .drive import Drive
+from .figure import Figure
+from .get_up import get_up
+from .particles import UP
+from .state import Mode, State
+from .track import Track, poses_at
+
+GOAL_PULL = 20.0
+"""In particles' masses."""
+GATHERING_SECONDS = 0.9
+"""How long the limbs take to get from where they fell into the get-up."""
+
+
+def begin_rising(figure: Figure, state: State, step: int, style: float) -> State:
+    level = float((state.positions[:, 2] - figure.depths(state.world)).min())
+    level = figure.floor_height if level < figure.floor_height + 0.03 * figure.size else level
+    goals = get_up(state.positions, figure.body.skeleton, level, style)
+    goals = poses_at(goals, np.arange(0, len(goals) - 1, figure.tempo), 1 / figure.step_seconds)
+    track = Track.of(goals, step, figure.body, level)
+    astray = state.positions - track.positions[0]
+    return state._replace(mode=Mode.RISING, since=step, track=track, astray=astray, level=level, strength=1.0)
+
+
+def rise(figure: Figure, state: State, step: int) -> Drive:
+    assert state.track is not None
+    goal = step + 1 - state.track.first
+    gathered = min(goal / figure.steps(GATHERING_SECONDS), 1)
+    targets = state.track.positions[goal] + state.astray * (1 + np.cos(np.pi * gathered)) / 2
+    coasting = state.positions + state.velocities - figure.fall * UP
+    targets = targets + (targets - coasting) / GOAL_PULL
+    return Drive(figure.factored(GOAL_PULL, False), targets, state.track.motion.rotations[goal])

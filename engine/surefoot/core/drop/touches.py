@@ -1,0 +1,97 @@
+"""The contacts of one step, as rows for the solver."""
+
+from itertools import product
+
+import numpy as np
+
+from ..motion.skeleton import JOINT, JOINT_COUNT
+from .drive import Drive
+from .figure import SPHERES, Figure
+from .ground import FLOOR_FRICTION, MARGIN, Ground
+from .particles import ANKLES, BALLS, ELBOWS, FEET, HIPS, KNEES, LEVEL, UP, WRISTS, lengths
+from .solver import Touches
+from .state import Mode, State
+
+SKIN_FRICTION = 0.3
+"""Between two bodies."""
+SLIDING_FRICTION = 0.8
+"""Of a fallen body, as a share of a sole's."""
+PARTING_SPEED = 0.015
+"""Metres a step at which an adult's spheres leave what they were already inside."""
+MOST_BETWEEN_TWO = 10
+_TRUNK = [JOINT[name] for name in ("pelvis", "spine1", "spine2", "spine3", "head")]
+_LEGS = [[KNEES[side], ANKLES[side], BALLS[side], *(JOINT_COUNT + side + np.array([2, 4, 6]))] for side in range(2)]
+_OWN_PAIRS = np.array([*product(*_LEGS), *product([*ELBOWS, *WRISTS], [*_TRUNK, *HIPS]), *product(KNEES, _TRUNK[2:])]).T
+_OWN_ROWS = SPHERES[_OWN_PAIRS[0]] - SPHERES[_OWN_PAIRS[1]]
+_OWN_GIVE = 0.8
+"""The share of their radii to which two of its own spheres can be pressed."""
+
+
+def on_ground(figure: Figure, state: State, ground: Ground, drive: Drive, ahead: np.ndarray) -> Touches:
+    """Of single particles, which are on their way to `ahead` (22, 3)."""
+    anchors, normals, friction = state.positions.copy(), np.empty((JOINT_COUNT, 3)), np.empty(JOINT_COUNT)
+    normals[:], friction[:], preloads = UP, FLOOR_FRICTION * SLIDING_FRICTION, np.zeros(JOINT_COUNT)
+    normals[FEET], friction[FEET] = ground.normals, ground.friction
+    anchors[FEET] += ground.moves
+    if state.mode is Mode.BALANCING:
+        anchors[:, 2] = figure.floor_height + figure.radii[:JOINT_COUNT]
+        anchors[FEET] = drive.targets[FEET]  # `footed` has placed them
+        anchors[FEET, 2] = np.where(drive.down, drive.targets[FEET, 2], ground.heights + figure.standing_heights)
+        preloads[FEET] = drive.down * (figure.character.mass * figure.fall)
+        near = ahead[:, 2] < anchors[:, 2]
+        near[FEET] |= drive.down
+    else:
+        depths = figure.depths(state.world)
+        anchors[:, 2] = figure.floor_height + depths
+        anchors[FEET, 2] = ground.heights + depths[FEET]
+        near = ahead[:, 2] < anchors[:, 2] + MARGIN * figure.size
+        friction *= state.mode is Mode.FALLING or 0.1  # or the hands could not be gathered
+    rows = SPHERES[:JOINT_COUNT][near]
+    return Touches(rows, normals[near], anchors[near], friction[near], preloads[near], np.zeros(len(rows), bool))
+
+
+def on_obstacles(figure: Figure, state: State, ground: Ground) -> Touches | None:
+    if (near := ground.obstacles) is None:
+        return None
+    rows = SPHERES[near.spheres]
+    carried = rows @ state.positions + near.displacements
+    gaps = ((carried - near.points) * near.normals).sum(1) - figure.radii[near.spheres]
+    anchors = carried - np.maximum(gaps, -PARTING_SPEED * figure.size)[:, None] * near.normals
+    return Touches(rows, near.normals, anchors, near.friction, np.zeros(len(rows)), np.zeros(len(rows), bool))
+
+
+def on_itself(figure: Figure, state: State, ahead: np.ndarray) -> Touches | None:
+    reach = _OWN_GIVE * figure.radii[_OWN_PAIRS].sum(0)
+    near = lengths(_OWN_ROWS @ ahead)[:, 0] < reach
+    if not near.any():
+        return None
+    rows = _OWN_ROWS[near]
+    return _parted(rows, rows @ state.positions, reach[near], figure.size, 0.0, False)
+
+
+def between(
+    figures: tuple[Figure, Figure], states: tuple[State, State], aheads: list[np.ndarray], spared: float
+) -> Touches | None:
+    """Rows have the first character's particles, then the second's. Overlaps up to `spared` metres are no touch."""
+    size = (figures[0].size + figures[1].size) / 2
+    if lengths((aheads[0][0] - aheads[1][0]) * LEVEL)[0] > 2.2 * size:
+        return None
+    reach = figures[0].radii[:, None] + figures[1].radii
+    depths = reach - lengths((SPHERES @ aheads[0])[:, None] - SPHERES @ aheads[1])[..., 0]
+    if depths.max() <= spared * size:
+        return None
+    first, second = np.nonzero(depths > 0)
+    deepest = np.argsort(-depths[first, second], kind="stable")[:MOST_BETWEEN_TWO]
+    first, second = first[deepest], second[deepest]
+    rows = np.concatenate([SPHERES[first], -SPHERES[second]], axis=1)
+    apart = rows @ np.concatenate([state.positions for state in states])
+    return _parted(rows, apart, reach[first, second], size, SKIN_FRICTION, True)
+
+
+def _parted(
+    rows: np.ndarray, apart: np.ndarray, reach: np.ndarray, size: float, friction: float, blows: bool
+) -> Touches:
+    distances, count = lengths(apart), len(rows)
+    normals = np.where(distances > 1e-6, apart / distances, [1.0, 0, 0])
+    anchors = normals * np.minimum(reach[:, None], distances + PARTING_SPEED * size)
+    return Touches(rows, normals, anchors, np.full(count, friction), np.zeros(count), np.full(count, blows))

@@ -1,0 +1,78 @@
+"""What the motion prior learns from: everyday clips in many variants, and stumbles from each."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.drop.particles import FEET, SHARES, STEP_RATE, heading, lengths, standing_heights
+from ..core.drop.prior import INTENT_STEPS
+from ..core.motion.motion import Motion
+from ..ptm.sizing import resized
+from .corpus import mirrored
+from .stumbles.episodes import down, stumbles
+from .stumbles.variants import standing, varied
+
+FRAMES_PER_STUMBLE = 45
+"""Of a clip: longer clips are pushed more often."""
+STILL_SPEED = 0.004
+"""Metres a frame."""
+
+
+class Examples(NamedTuple):
+    """Frames of clips and of stumbles, end to end."""
+
+    positions: np.ndarray  # (T, 22, 3)
+    down: np.ndarray  # (T, 4)
+    standing_heights: np.ndarray  # (T, 4)
+    goal: np.ndarray  # (T,) the frame of the clip that is due now
+    last: np.ndarray  # (T,) that clip's last frame
+    usable: np.ndarray  # (T,) whether the step to the next frame can be learned from
+    stumbling: np.ndarray  # (T,)
+
+    def intent(self, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The velocity (N, 3) and heading (N,) that the clip is about to have."""
+        end = np.minimum(self.goal[frames] + INTENT_STEPS, self.last[frames])
+        start = np.maximum(end - INTENT_STEPS // 2, self.goal[frames] - 1)
+        travel = (SHARES @ (self.positions[end] - self.positions[start])) * [1, 1, 0] / (end - start)[:, None]
+        return travel.astype(np.float32), heading(self.positions[end]).astype(np.float32)
+
+
+def variants_of(clips: list[Motion], gestures: list[Motion], rounds: int, random: np.random.Generator) -> list[Motion]:
+    """`rounds` of each clip, and a third as many again that stand."""
+    adults = [resized(clip, 1 / clip.skeleton.size) for clip in clips if len(clip) > 30]
+    adults = [Motion(clip.rotations, clip.root, STEP_RATE, clip.skeleton) for clip in adults]
+    stills = [(clip, frames) for clip in adults if len(frames := _still_frames(clip))]
+    chosen = adults * rounds
+    for index in random.choice(len(stills), len(chosen) // 3 if stills else 0):
+        chosen.append(standing(stills[index][0], random.choice(stills[index][1]), random))
+    chosen = [varied(clip, gestures[random.integers(len(gestures))], random) for clip in chosen]
+    return [mirrored(clip) if random.random() < 0.5 else clip for clip in chosen]
+
+
+def make_examples(clips: list[Motion], random: np.random.Generator) -> Examples:
+    counts = np.array([len(clip) for clip in clips])
+    firsts = np.cumsum(counts) - counts
+
+    def rows(motion: Motion, clip: int, start: int, pushed: np.ndarray, stumbling: bool) -> Examples:
+        frames = np.arange(len(motion))
+        return Examples(
+            motion.in_world()[0].astype(np.float32),
+            down(motion),
+            np.tile(standing_heights(motion.skeleton).astype(np.float32), (len(motion), 1)),
+            firsts[clip] + start + frames,
+            np.full(len(motion), firsts[clip] + counts[clip] - 1),
+            (frames > 0) & (frames < len(motion) - 1) & ~np.roll(pushed, -1) & (start + frames < counts[clip] - 6),
+            np.full(len(motion), stumbling),
+        )
+
+    parts = [rows(clip, index, 0, np.zeros(len(clip), bool), False) for index, clip in enumerate(clips)]
+    each = [2 + min(len(clip), 150) // FRAMES_PER_STUMBLE for clip in clips]
+    parts += [rows(motion, clip, start, pushed, True) for clip, start, motion, pushed in stumbles(clips, each, random)]
+    return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _still_frames(clip: Motion) -> np.ndarray:
+    positions = clip.in_world()[0]
+    speeds = lengths(np.gradient(positions, axis=0))[..., 0]
+    still = down(clip).all(1) & (speeds @ SHARES < STILL_SPEED) & (speeds[:, FEET].max(1) < STILL_SPEED)
+    return np.flatnonzero(still & (positions[:, 0, 2] > 0.8))
