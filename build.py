@@ -3,7 +3,7 @@
 demo [FILE]       restore a clip in Blender, and leave a .blend and a preview in out/demo/
 test [ARG...]     run the tests; further arguments go to pytest
 zip               make the add-on's zip in dist/
-bench [--short]   time every way to restore; --short leaves out the five-minute clip
+bench [--short]   measure Restore and DROP against their targets; --help lists its options
 """
 
 import subprocess

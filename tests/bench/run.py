@@ -1,4 +1,4 @@
-"""Times every way to restore the project's own clip, against the targets."""
+"""Times every way to restore the project's own clip, and tests DROP, against the targets."""
 
 import argparse
 import os
@@ -17,6 +17,7 @@ from tools.blender import run_in_blender
 from tools.sample_clip import as_captured, performance
 
 from . import ways
+from .drop.run import PARTS, run_drop
 
 ENGINE_START_SECONDS = 5
 MOST_MEGABYTES = 2000
@@ -71,8 +72,7 @@ def print_timing(way, clip, seconds, megabytes, limit):
     return met
 
 
-def run_benchmark(folder, short_only):
-    describe_machine(folder)
+def run_restore(folder, short_only):
     # The short clip starts in mid-walk, so that it holds the jump.
     motions = {3: performance(5)[60:]} if short_only else {3: performance(5)[60:], 300: performance(300)}
     print_row("", "clip", "seconds", "peak MB", "target", "")
@@ -86,8 +86,19 @@ def run_benchmark(folder, short_only):
     return all(met)
 
 
-if __name__ == "__main__":
+def main():
     parser = argparse.ArgumentParser(prog="build.py bench", description=__doc__)
-    parser.add_argument("--short", action="store_true", help="leave out the five-minute clip")
+    parser.add_argument("--short", action="store_true", help="leave out the five-minute clip, and make fewer pushes")
+    parser.add_argument("--only", nargs="+", choices=("restore", *PARTS), default=("restore", *PARTS), help="parts")
+    parser.add_argument("--explain", action="store_true", help="name each push that misses a target")
+    parser.add_argument("--workers", type=int, help="processes for the pushes; by default one for each core")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(0 if run_benchmark(Path(scratch), parser.parse_args().short) else 1)
+        if {"restore", "speed"} & {*arguments.only}:
+            describe_machine(Path(scratch))
+        met = "restore" not in arguments.only or run_restore(Path(scratch), arguments.short)
+        return run_drop(Path(scratch), arguments.only, arguments.short, arguments.explain, arguments.workers) and met
+
+
+if __name__ == "__main__":
+    sys.exit(0 if main() else 1)

@@ -1,0 +1,1 @@
+"""DROP against its targets: pushes, free runs, the paper's ablations, and speed."""
