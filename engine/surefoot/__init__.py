@@ -7,12 +7,27 @@ from .core.errors import SurefootError
 from .core.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from .core.drop.scene import Character, Collider, Projectile, Push, Scene
     from .core.formats import load, save
     from .pipeline import restore
+    from .reacting import react
 
-__all__ = ["SurefootError", "__version__", "load", "restore", "save"]
+__all__ = [
+    "Character",
+    "Collider",
+    "Projectile",
+    "Push",
+    "Scene",
+    "SurefootError",
+    "__version__",
+    "load",
+    "react",
+    "restore",
+    "save",
+]
 
-_HOMES = {"load": ".core.formats", "save": ".core.formats", "restore": ".pipeline"}
+_HOMES = {"load": ".core.formats", "save": ".core.formats", "restore": ".pipeline", "react": ".reacting"}
+_HOMES |= dict.fromkeys(("Character", "Collider", "Projectile", "Push", "Scene"), ".core.drop.scene")
 
 
 def __getattr__(name: str) -> Any:

@@ -68,6 +68,30 @@ def check(
 
 
 @app.command()
+def react(
+    path: Input,
+    out: Out,
+    push: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FRAME,JOINT,FX,FY,FZ,SECONDS", help="A push in newtons. Give it once for each push."),
+    ] = None,
+    scene: Annotated[Path | None, typer.Option(metavar="FILE", help="A JSON scene file.")] = None,
+    free: Annotated[bool, typer.Option("--free", help="Carry on freely, and do not return to the clip.")] = False,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="Another number gives another take.")] = None,
+    extend: Annotated[bool, typer.Option("--extend", help="Add frames until the response has ended.")] = False,
+    fps: Fps = None,
+) -> None:
+    """Push a clip's character, or play a scene file, and write the response."""
+    from .react_command import parse_push, react_file
+
+    try:
+        pushes = [parse_push(text) for text in push or []]
+    except SurefootError as error:
+        raise typer.BadParameter(str(error), param_hint="--push") from error
+    react_file(path, out, fps, pushes, scene, free, seed, extend)
+
+
+@app.command()
 def convert(path: Input, out: Out, fps: Fps = None) -> None:
     """Write a capture in the clip format, without restoring it."""
     from .commands import convert_file

@@ -1,0 +1,45 @@
+"""What the commands share: reading an input, and telling the user how it goes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.progress import Progress as Bar
+
+from .core.errors import SurefootError
+from .core.formats import read_capture
+from .core.motion.limits import check_limits
+from .core.motion.motion import Motion
+from .core.progress import Progress
+
+# File names are the user's text: brackets and colons in them must not be read as markup or emoji.
+results = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+messages = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except SurefootError as error:
+        raise SurefootError(f"{path}: {error}") from error
+
+
+def read_motion(path: Path, fps: float | None, within_limits: bool = True) -> Motion:
+    capture = read_capture(path, fps)
+    if within_limits:
+        with blaming(path):
+            check_limits(capture.motion)
+    for note in capture.notes:
+        messages.print(f"Note: {path}: {note}")
+    return capture.motion
+
+
+@contextmanager
+def progress_bar(label: str, first_stage: str) -> Iterator[Progress]:
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    with Bar(*columns, console=messages, transient=True, disable=not messages.is_terminal) as bar:
+        task = bar.add_task(f"{label}: {first_stage}", total=1)
+        yield lambda stage, done: bar.update(task, description=f"{label}: {stage}", completed=done)

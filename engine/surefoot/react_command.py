@@ -1,0 +1,62 @@
+"""What `surefoot react` does and prints."""
+
+from pathlib import Path
+
+import numpy as np
+
+from .console import messages, progress_bar, read_motion, results
+from .core.drop.scene import Character, Push, Scene
+from .core.drop.scene_file import SceneFile, read_scene
+from .core.errors import SurefootError
+from .core.files import write_whole
+from .core.formats import save
+from .core.formats.archive import npz_bytes
+from .outputs import plan_outputs, refuse_to_overwrite
+from .reacting import react
+
+
+def parse_push(text: str) -> Push:
+    try:
+        frame, joint, x, y, z, seconds = text.split(",")
+        return Push(int(frame), joint.strip(), (float(x), float(y), float(z)), float(seconds))
+    except ValueError as error:
+        raise SurefootError(
+            f"{text!r} is not FRAME,JOINT,FX,FY,FZ,SECONDS with a whole frame. Write it like 30,spine3,300,0,0,0.2."
+        ) from error
+
+
+def react_file(
+    path: Path,
+    out: str,
+    fps: float | None,
+    pushes: list[Push],
+    scene_path: Path | None,
+    free: bool,
+    seed: int | None,
+    extend: bool,
+) -> None:
+    (first,) = plan_outputs([path], out)
+    clip = read_motion(path, fps)
+    scene, files, notes = read_scene(scene_path, clip) if scene_path else SceneFile(Scene([Character(clip)]), [], [])
+    for note in notes:
+        messages.print(f"Note: {note}")
+    outputs = [first, *(first.with_suffix(f".character{index}.npz") for index in range(1, len(scene.characters)))]
+    projectiles = first.with_suffix(".projectiles.npz")
+    for output in outputs + [projectiles] * bool(scene.projectiles):
+        refuse_to_overwrite(output, [path, *files])
+
+    with progress_bar(path.name, "Loading the models") as show:
+        reaction = react(scene, pushes, free=free, seed=seed, extend=extend, progress=show)
+
+    for motion, touch, output in zip(reaction.motions, reaction.first_touches, outputs, strict=True):
+        save(motion, output)
+        response = "nothing touches it" if touch is None else f"it responds after frame {touch}"
+        results.print(f"{output}: {len(motion)} frames, {response}")
+    if scene.projectiles:
+        arrays = {
+            "positions": np.array(reaction.projectile_paths),
+            "radii": np.array([projectile.radius for projectile in scene.projectiles]),
+            "mocap_framerate": np.array(scene.fps, float),
+        }
+        write_whole(projectiles, npz_bytes(arrays))
+        results.print(f"{projectiles}: the projectiles' paths")
