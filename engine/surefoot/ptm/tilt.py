@@ -19,6 +19,8 @@ BALANCE_ERROR = 0.035
 """Metres by which it misplaces the weight over the middle of the support."""
 WEIGHT_SHIFT = 0.45
 """How far people shift their weight from that middle, as a share of the way to a contact."""
+OTHER_PARTS_TRUST = 0.3
+"""Against feet: hands, knees and the trunk are placed less surely."""
 ERROR_SECONDS = 1.0
 """How long such errors last."""
 BODY_BIAS = 0.015
@@ -62,6 +64,10 @@ def _floor_tilt(motion: Motion, plan: ContactPlan, spreads: tuple[float, ...]) -
     )
     # The wider the support, the less the weight's place over it says.
     whiten = np.linalg.inv(np.linalg.cholesky(np.eye(2) + extent * (WEIGHT_SHIFT / BALANCE_ERROR) ** 2))
+
+    on_feet = plan.down[:, FEET].any(1)
+    whiten *= np.where(on_feet, 1, OTHER_PARTS_TRUST)[:, None, None]
+    spread *= np.where(plan.down[:, OTHER_PARTS].any(1), OTHER_PARTS_TRUST, 1)[:, None, None]
 
     # Each equation reads: row @ slope = value, where the floor is z = slope @ (x, y).
     evidence = (

@@ -24,12 +24,12 @@ HELP_TORQUE_PRIORITY = 3.5
 TOUCHING_HEIGHT = 0.005
 """Metres."""
 DRIFT_RATE = 15.0
-"""1/s at which the target follows the contacts to where they really are."""
+"""1/s at which the target follows the feet to where they really are."""
 PUSH_FRICTION = 0.7
 
 
 class Controller:
-    """`drift` (2,) is how far the target is ahead of the simulated body's contacts. It is tracked from there."""
+    """`drift` (2,) is how far the target is ahead of the simulated body's feet. It is tracked from there."""
 
     def __init__(self, body: Body, model: mujoco.MjModel, data: mujoco.MjData, stiffness: np.ndarray) -> None:
         self.model, self.data = model, data
@@ -40,6 +40,7 @@ class Controller:
         self._to_skin = np.outer(body.point_radii, [0, 0, -1])
         self._sites = np.array([model.site(f"point{point}").id for point in range(model.nsite)])
         self._moves_point = _moves_body(model)[model.site_bodyid[self._sites]]
+        self._on_foot = np.isin(np.arange(model.nsite), body.foot_points)
         self._weights = np.repeat([1, TORQUE_WEIGHT], 3)
         # A ray's wrench is linear in its arm, so all of them are one product.
         rays = friction_rays(PUSH_FRICTION)
@@ -85,7 +86,8 @@ class Controller:
             return np.zeros(6)
         places = places[points]
         behind = (targets.points[step, points] - places).sum(0)[:2] / len(points)
-        self.drift += DRIFT_RATE * self.model.opt.timestep * (behind - self.drift)
+        if self._on_foot[points].all():  # a dragged hand or knee would take the target with it
+            self.drift += DRIFT_RATE * self.model.opt.timestep * (behind - self.drift)
 
         wrenches = ((places - data.subtree_com[1]) @ self._ray_torques + self._ray_forces).reshape(-1, 6)
         count = len(wrenches)
