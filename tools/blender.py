@@ -12,7 +12,7 @@ from pathlib import Path
 from .blender_setup import Blender, ensure_blender
 from .environment import BuildError
 
-_VIRTUAL_SCREEN = ("xvfb-run", "--auto-servernum", "--server-args=-screen 0 1920x1080x24")
+_VIRTUAL_SCREEN = ("xvfb-run", "--auto-servernum", "--server-args=-screen 0 1280x800x24")
 # The bpy module can hang or crash while the interpreter shuts down, long after the script has succeeded.
 _RUN_WITH_WHEEL = (
     "import bpy, os, runpy, sys; sys.argv.pop(0); runpy.run_path(sys.argv[0], run_name='__main__'); "
