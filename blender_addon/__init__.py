@@ -1,10 +1,23 @@
-"""Surefoot in Blender: import a capture, restore its physics, and get keys back."""
+"""Surefoot in Blender: import a capture, restore its physics, push it, and get keys back."""
 
 import bpy
 
 from . import engine_session, preferences, settings
+from .drop import hit_settings, live, object_settings
+from .overlay import layers
 from .takes import records
-from .ui import file_operators, panels, restore_operator, show_operator
+from .ui import (
+    bake_operator,
+    drag_operators,
+    file_operators,
+    gizmos,
+    hit_operators,
+    job,
+    panels,
+    push_panels,
+    restore_operator,
+    show_operator,
+)
 
 # Read by Blender before 4.2; later versions read blender_manifest.toml.
 bl_info = {
@@ -17,7 +30,12 @@ bl_info = {
     "category": "Animation",
 }
 
-_MODULES = (preferences, settings, records, file_operators, restore_operator, show_operator, panels)
+_MODULES = (
+    *(preferences, hit_settings, object_settings, settings, records),
+    *(file_operators, restore_operator, show_operator, hit_operators, bake_operator, drag_operators),
+    *(gizmos, panels, push_panels),
+)
+_ATTACHED = (settings, object_settings, records, file_operators, drag_operators, live, layers)
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     [cls for module in _MODULES for cls in module.CLASSES]
 )
@@ -25,15 +43,13 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
 
 def register() -> None:
     _register_classes()
-    settings.attach()
-    records.attach()
-    file_operators.attach()
+    for module in _ATTACHED:
+        module.attach()
 
 
 def unregister() -> None:
-    restore_operator.stop_running()
+    job.stop_running()
     engine_session.stop()
-    file_operators.detach()
-    records.detach()
-    settings.detach()
+    for module in reversed(_ATTACHED):
+        module.detach()
     _unregister_classes()

@@ -1,10 +1,13 @@
-"""Puts a restored motion on the armature that it was read from."""
+"""Puts new motions on the armatures that they were read from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Action, Object
 
-from .clip import Clip
+from .clip import Clip, spot_rows
 from .core.errors import SurefootError
 from .core.motion.motion import Motion
 from .core.report import Restoration
@@ -12,39 +15,73 @@ from .rig.checks import BAKE_FIRST, check_keyable
 from .rig.posing import pose_keys
 from .rig.reading import Reading, played_joints
 from .steps import Status, Steps
+from .takes.curves import Keys
+from .takes.records import RESTORED, Kind
 from .takes.results import new_result, show_result
-from .takes.take import keep_take, new_take_id
+from .takes.take import keep_report, keep_take, new_take_id
 
 POSITION_TOLERANCE = 0.003
-"""Metres, on an average adult, that a joint of the keyed armature may be from where the engine put it."""
+"""Metres, on an average adult, that a joint of the keyed armature may be from where the motion has it."""
 ROTATION_TOLERANCE = 0.02
 """Radians."""
 
 
-def bake(clip: Clip, reading: Reading, restoration: Restoration) -> Steps[None]:
-    """The scene changes in the last step alone, and only after the keys have been tried on a twin."""
-    keys = dict(zip(clip.setup.blended, reading.samples.channels.T, strict=True))
-    keys |= yield from pose_keys(reading, restoration.motion)
+@dataclass(frozen=True)
+class Performance:
+    """A `motion` for the scene's `frames`. `reading` holds the clip's samples of those same frames."""
+
+    clip: Clip
+    reading: Reading
+    frames: range
+    motion: Motion
+
+
+def bake_restoration(clip: Clip, reading: Reading, restoration: Restoration) -> Steps[None]:
+    frames = clip.setup.frames
+    (result,) = yield from proven_results([Performance(clip, reading, frames, restoration.motion)], RESTORED)
+    keep_report(clip.armature, clip.scene, result, frames, restoration.report)
+    keep_take(clip.armature, result, frames, restoration.motion)
+
+
+def proven_results(performances: Sequence[Performance], kind: Kind) -> Steps[list[Action]]:
+    """An action for each, tried on a twin and not yet shown. All are made in the last step, or none is."""
+    all_keys = []
+    for each in performances:
+        keys = dict(zip(each.clip.setup.blended, each.reading.samples.channels.T, strict=True))
+        all_keys.append(keys | (yield from pose_keys(each.reading, each.motion)))
     yield Status("Writing keys", 1.0)
     # Edit, sculpt and paint modes have undo steps of their own, which would not take the bake back.
     while bpy.context.mode not in ("OBJECT", "POSE"):
         yield Status("Waiting for Object or Pose Mode", 1.0, waiting=True)
 
+    results = []
+    try:
+        for performance, keys in zip(performances, all_keys, strict=True):
+            results.append(_proven_result(performance, keys, kind))
+    except SurefootError:
+        bpy.data.batch_remove(results)
+        raise
+    return results
+
+
+def _proven_result(performance: Performance, keys: Keys, kind: Kind) -> Action:
+    clip, reading, frames = performance.clip, performance.reading, performance.frames
     check_keyable(clip.armature, reading.rig)
     with clip.twin() as twin:
-        clip.check_unchanged(twin, reading)
-        result = new_result(twin, new_take_id(), clip.setup.frames, keys)
+        clip.check_unchanged(twin, frames, reading.samples)
+        result = new_result(twin, kind, new_take_id(), frames, keys)
         show_result(twin, result)
-        astray = _first_bone_astray(clip, twin, reading, restoration.motion)
+        astray = _first_bone_astray(performance, twin)
     if astray:
         bpy.data.actions.remove(result)
         raise SurefootError(f"A constraint, driver or connected bone keeps {astray} from its keys. {BAKE_FIRST}")
-    keep_take(clip.armature, clip.scene, result, clip.setup.frames, restoration)
+    return result
 
 
-def _first_bone_astray(clip: Clip, twin: Object, reading: Reading, motion: Motion) -> str | None:
-    positions, rotations = played_joints(reading, clip.spot_check(twin), clip.spot_rows)
-    wanted_positions, wanted_rotations = (part[clip.spot_rows] for part in motion.in_world())
+def _first_bone_astray(performance: Performance, twin: Object) -> str | None:
+    reading, motion, rows = performance.reading, performance.motion, spot_rows(performance.frames)
+    positions, rotations = played_joints(reading, performance.clip.spot_check(twin, performance.frames), rows)
+    wanted_positions, wanted_rotations = (part[rows] for part in motion.in_world())
     moved = np.linalg.norm(positions - wanted_positions, axis=-1) > POSITION_TOLERANCE * motion.skeleton.size
     turned = np.abs(rotations - wanted_rotations).max((-1, -2)) > ROTATION_TOLERANCE
     astray = np.flatnonzero((moved | turned).any(0))

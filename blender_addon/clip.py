@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-import bpy
 import numpy as np
 from bpy.types import Context, Object, Scene
 
+from .addresses import object_at, scene_at
 from .core.errors import SurefootError
 from .core.motion.limits import MOST_FRAMES
 from .rig.checks import check_readable, check_samples
@@ -16,8 +16,10 @@ from .rig.rig import Rig
 from .rig.sampling import Samples, sample, stand_in
 from .steps import Status, Steps
 from .takes.curves import Channel, fingerprint
+from .takes.held_pose import release_pose
 from .takes.playback import all_curves, blended_channels, keyed_frames
-from .takes.results import show_original
+from .takes.records import Kind
+from .takes.results import show_source
 
 _OBJECT_CHANNELS = ("location", "rotation_", "delta_")
 _SPOT_CHECKS = 12
@@ -36,6 +38,11 @@ def require_armature(context: Context) -> Object:
     if armature is None:
         raise SurefootError("No armature is selected. Select the character, or import a capture.")
     return armature
+
+
+def spot_rows(frames: range) -> np.ndarray:
+    """Which of `frames` a spot check looks at."""
+    return np.unique(np.linspace(0, len(frames) - 1, _SPOT_CHECKS).astype(int))
 
 
 @dataclass(frozen=True)
@@ -58,12 +65,11 @@ class Setup:
 
 
 class Clip:
-    """Reads what `armature` plays or, if `original`, the source of the result that it plays."""
+    """Reads what `armature` plays or, given `source_for`, what a new result of that kind starts from."""
 
-    def __init__(self, armature: Object, scene: Scene, original: bool) -> None:
-        # Python's references to Blender data do not survive an undo, and names can change. Addresses outlast both.
-        self._addresses = armature.as_pointer(), scene.as_pointer()
-        self._name, self._original = armature.name, original
+    def __init__(self, armature: Object, scene: Scene, source_for: Kind | None = None) -> None:
+        self.address, self._scene_address = armature.as_pointer(), scene.as_pointer()
+        self._name, self._source_for = armature.name, source_for
         with self.twin() as twin:
             self.setup = Setup.of(twin, scene)
         frames = self.setup.frames
@@ -71,32 +77,31 @@ class Clip:
             raise SurefootError(f"{self._name} has no animation on its body. Give it an action or an NLA strip.")
         if len(frames) > MOST_FRAMES:
             raise SurefootError(f"The keys span {len(frames)} frames. Cut the clip to at most {MOST_FRAMES}.")
-        self.spot_rows = np.unique(np.linspace(0, len(frames) - 1, _SPOT_CHECKS).astype(int))
 
     @property
     def armature(self) -> Object:
-        for obj in bpy.data.objects:
-            if obj.as_pointer() == self._addresses[0] and obj.type == "ARMATURE" and obj.users_scene:
-                return obj
-        raise SurefootError(f"{self._name} was deleted while Surefoot was working on it.")
+        return object_at(self.address, self._name)
 
     @property
     def scene(self) -> Scene:
-        for scene in bpy.data.scenes:
-            if scene.as_pointer() == self._addresses[1]:
-                return scene
-        raise SurefootError(f"The scene of {self._name} was deleted while Surefoot was working on it.")
+        return scene_at(self._scene_address)
 
     @contextmanager
     def twin(self) -> Iterator[Object]:
         check_readable(self.armature)
         with stand_in(self.armature) as twin:
-            if self._original:
-                show_original(twin)
+            release_pose(twin)
+            if self._source_for:
+                show_source(twin, self._source_for)
             yield twin
 
-    def read(self) -> Steps[Reading]:
-        rig, frames = self.setup.rig, self.setup.frames
+    def read(self, frames: range | None = None) -> Steps[Reading]:
+        """By default, the frames that are keyed."""
+        samples = yield from self.sample(frames or self.setup.frames)
+        return read_motion(self.setup.rig, samples, self.setup.fps, self.setup.unit)
+
+    def sample(self, frames: range) -> Steps[Samples]:
+        rig = self.setup.rig
         parts: list[Samples] = []
         while (done := sum(map(len, parts))) < len(frames):
             yield Status("Reading the animation", done / len(frames))
@@ -107,19 +112,18 @@ class Clip:
         samples = Samples.joined(parts)
         check_samples(rig, samples, frames)
         yield Status("Reading the animation", 1.0)
-        return read_motion(rig, samples, self.setup.fps, self.setup.unit)
+        return samples
 
-    def spot_check(self, twin: Object) -> Samples:
-        """The frames `spot_rows`, as `twin` plays them now."""
-        return sample(twin, self.scene, self.setup.rig, [self.setup.frames[row] for row in self.spot_rows])
+    def spot_check(self, twin: Object, frames: range) -> Samples:
+        """The `spot_rows` of `frames`, as `twin` plays them now."""
+        return sample(twin, self.scene, self.setup.rig, [frames[row] for row in spot_rows(frames)])
 
-    def check_unchanged(self, twin: Object, reading: Reading) -> None:
+    def check_unchanged(self, twin: Object, frames: range, samples: Samples) -> None:
         if Setup.of(twin, self.scene) != self.setup:
             raise self._changed()
-        now, then = self.spot_check(twin), reading.samples
-        for current, read in ((now.world, then.world), (now.poses, then.poses)):
-            if not np.allclose(current, read[self.spot_rows], atol=1e-5):
-                raise self._changed()
+        now, then = self.spot_check(twin, frames), samples[spot_rows(frames)]
+        if not (np.allclose(now.world, then.world, atol=1e-5) and np.allclose(now.poses, then.poses, atol=1e-5)):
+            raise self._changed()
 
     def _changed(self) -> SurefootError:
         return SurefootError(f"{self._name} was changed while Surefoot was working on it. Try again.")

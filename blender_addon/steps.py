@@ -7,6 +7,8 @@ from typing import NamedTuple, TypeVar
 T = TypeVar("T")
 
 POLL_SECONDS = 0.02
+_TURN_SECONDS = 0.03
+"""How long quick steps may follow each other before the interface gets a turn."""
 
 
 class Status(NamedTuple):
@@ -29,6 +31,15 @@ def finish(steps: Steps[T]) -> T:
             return end.value
         if status.waiting:
             time.sleep(POLL_SECONDS)
+
+
+def take_turn(steps: Steps[T]) -> Status:
+    """Run as many steps as the interface can wait for. Raises `StopIteration` with the result after the last."""
+    deadline = time.perf_counter() + _TURN_SECONDS
+    status = next(steps)
+    while not status.waiting and time.perf_counter() < deadline:
+        status = next(steps)
+    return status
 
 
 def scaled(steps: Steps[T], start: float, end: float) -> Steps[T]:

@@ -25,7 +25,7 @@ def add_mannequin(armature: Object, parts: list[Part], to_armature: np.ndarray) 
     mesh = bpy.data.meshes.new(f"{armature.name} Mannequin")
     mesh.from_pydata(vertices.tolist(), [], faces)
     for finish in _FINISHES:
-        mesh.materials.append(_material(finish))
+        mesh.materials.append(shared_material(*_FINISHES[finish]))
     finishes = [list(_FINISHES).index(part.finish) for part in parts for _ in part.shape.faces]
     mesh.polygons.foreach_set("material_index", finishes)
     mesh.polygons.foreach_set("use_smooth", [True] * len(faces))
@@ -44,9 +44,8 @@ def add_mannequin(armature: Object, parts: list[Part], to_armature: np.ndarray) 
     return mannequin
 
 
-def _material(finish: Finish) -> Material:
-    """Mannequins share their materials, so recolouring one recolours the next import too."""
-    name, colour = _FINISHES[finish]
+def shared_material(name: str, colour: tuple[float, ...]) -> Material:
+    """It is made once, so recolouring one object recolours the next too."""
     if material := bpy.data.materials.get(name):
         return material
     material = bpy.data.materials.new(name)

@@ -1,6 +1,7 @@
 """Turns sampled bones into a `Motion`. Axes and units are converted here, once."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from bpy.types import Scene
@@ -22,16 +23,24 @@ _PARENT_OR_SELF = [0, *PARENTS[1:]]
 class Reading:
     """A motion, and what it takes to put another in its place.
 
-    to_world: (T, 4, 4) from armature space to the motion's world.
+    space: (4, 4) from Blender's world to the motion's, which is in metres and may be its mirror image.
     to_bone: (22, 3, 3) such that a bone's world rotation is its joint's, times this.
     """
 
     motion: Motion
     rig: Rig
     samples: Samples
-    to_world: np.ndarray
+    space: np.ndarray
     to_bone: np.ndarray
-    metres_per_unit: float
+
+    @property
+    def metres_per_unit(self) -> float:
+        return float(self.space[2, 2])
+
+    @cached_property
+    def to_world(self) -> np.ndarray:
+        """(T, 4, 4) from armature space to the motion's world."""
+        return self.space @ self.samples.world
 
 
 def frame_rate(scene: Scene) -> float:
@@ -51,7 +60,8 @@ def read_motion(rig: Rig, samples: Samples, fps: float, unit: float) -> Reading:
     to_bone = axes @ rotation_of(rests)
 
     # Physics is the same in a mirror, so a mirrored object is solved there.
-    world = np.diag([np.sign(np.linalg.det(samples.world[0])), 1, 1, 1]) @ samples.world
+    mirror = np.diag([np.sign(np.linalg.det(samples.world[0])), 1, 1, 1])
+    world = mirror @ samples.world
     poses = samples.poses[:, rig.joints]
     positions, in_world = _joints(world, poses, to_bone)
     to_parent = transposed(in_world[:, _PARENT_OR_SELF])
@@ -66,7 +76,7 @@ def read_motion(rig: Rig, samples: Samples, fps: float, unit: float) -> Reading:
 
     metres = _believable_unit(joints, unit)
     motion = Motion(rotations, positions[:, 0] * metres, fps, Skeleton(joints * metres))
-    return Reading(motion, rig, samples, np.diag([metres] * 3 + [1]) @ world, to_bone, metres)
+    return Reading(motion, rig, samples, np.diag([metres] * 3 + [1]) @ mirror, to_bone)
 
 
 def played_joints(reading: Reading, samples: Samples, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

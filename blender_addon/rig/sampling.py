@@ -28,6 +28,9 @@ class Samples:
     def __len__(self) -> int:
         return len(self.world)
 
+    def __getitem__(self, rows: slice | np.ndarray) -> "Samples":
+        return Samples(self.world[rows], self.poses[rows], self.channels[rows])
+
     @classmethod
     def joined(cls, parts: Sequence["Samples"]) -> "Samples":
         fields = zip(*((part.world, part.poses, part.channels) for part in parts), strict=True)
@@ -46,12 +49,12 @@ def stand_in(armature: Object) -> Iterator[Object]:
 
 
 @contextmanager
-def _stage_for(twin: Object, scene: Scene) -> Iterator[Scene]:
-    """A scene with nothing else in it. Blender then evaluates what the twin depends on, and skins no mesh."""
+def stage_for(obj: Object, scene: Scene) -> Iterator[Scene]:
+    """A scene with nothing else in it. Blender then evaluates what `obj` depends on, and skins no mesh."""
     stage = bpy.data.scenes.new("Surefoot")
     try:
         stage.render.fps, stage.render.fps_base = scene.render.fps, scene.render.fps_base
-        stage.collection.objects.link(twin)
+        stage.collection.objects.link(obj)
         yield stage
     finally:
         bpy.data.scenes.remove(stage)
@@ -64,7 +67,7 @@ def sample(
     wanted = [twin.pose.bones.find(bone.name) for bone in rig.bones]
     every_pose = np.empty((len(twin.pose.bones), 4, 4), np.float32)
     world, poses, values = [], [], []
-    with _stage_for(twin, scene) as stage:
+    with stage_for(twin, scene) as stage:
         started = time.perf_counter()
         stage.frame_set(frames[0])
         evaluated = twin.evaluated_get(stage.view_layers[0].depsgraph)

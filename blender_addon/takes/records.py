@@ -1,11 +1,20 @@
 """What is saved in the .blend about each result: `action.surefoot`, and its owner's `surefoot_results`."""
 
+from typing import Final, Literal
+
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, PointerProperty, StringProperty
 from bpy.types import Action, Key, Object, PropertyGroup
+
+Kind = Literal["Restored", "Pushed"]
+"""A result is restored from an original, or pushed from either. The kind also ends its name."""
+RESTORED: Final = "Restored"
+PUSHED: Final = "Pushed"
 
 
 class SurefootRecord(PropertyGroup):
     take: StringProperty(description="Shared by the actions and markers of one bake; empty if this is no result")
+    kind: StringProperty(default=RESTORED)
+    hits: StringProperty(description="The ids of the pushes and projectiles that are in these keys, between spaces")
     slot: StringProperty()
     fingerprint: StringProperty(description="Of the curves as they were baked")
     report: StringProperty(description="The engine's report, as JSON")

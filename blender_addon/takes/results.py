@@ -1,4 +1,4 @@
-"""Makes, finds, shows and retires the result actions of one owner: an armature, or a mesh's shape keys."""
+"""Makes, finds, shows and retires the result actions of one owner: an armature, a ball or a mesh's shape keys."""
 
 import json
 
@@ -7,14 +7,26 @@ from bpy.types import ID, Action
 
 from .. import compat
 from .curves import Channel, Keys, exists, fingerprint, read_channel, set_channel, write_keys
+from .held_pose import release_pose
 from .playback import action_curves, blended_channels
-
-_SUFFIX = " Restored"
+from .records import PUSHED, RESTORED, Kind
 
 
 def _is_result(action: Action | None) -> bool:
     """A result whose source was deleted is an original like any other."""
     return bool(action and action.surefoot.take and (action.surefoot.source or not action.surefoot.had_source))
+
+
+def _is_kind(action: Action | None, kind: Kind) -> bool:
+    return action is not None and _is_result(action) and action.surefoot.kind == kind
+
+
+def _under(action: Action | None, kind: Kind) -> Action | None:
+    return action.surefoot.source if action and _is_kind(action, kind) else action
+
+
+def _original(action: Action | None) -> Action | None:
+    return _under(_under(action, PUSHED), RESTORED)
 
 
 def results_of(owner: ID) -> list[Action]:
@@ -27,24 +39,33 @@ def shown_result(owner: ID) -> Action | None:
     return action if _is_result(action) else None
 
 
-def current_result(owner: ID) -> Action | None:
-    """The result that `owner` plays, or else the latest result of what it plays."""
+def current_result(owner: ID, kind: Kind) -> Action | None:
+    """The result of this kind that `owner` plays or builds on, or else the latest one of the same original."""
     if not owner.animation_data:
         return None
-    own = [result for result in results_of(owner) if result.surefoot.source == owner.animation_data.action]
-    return shown_result(owner) or (own[-1] if own else None)
+    playing = owner.animation_data.action
+    kin = [result for result in results_of(owner) if _original(result) == _original(playing)]
+    candidates = (playing, _under(playing, PUSHED), *reversed(kin))
+    return next((action for action in candidates if _is_kind(action, kind)), None)
 
 
 def show_result(owner: ID, result: Action) -> None:
+    release_pose(owner)
     animation = owner.animation_data
     compat.assign(animation, result, result.surefoot.slot)
     animation.action_blend_type, animation.action_influence, animation.action_extrapolation = "REPLACE", 1.0, "HOLD"
 
 
-def show_original(owner: ID) -> None:
-    result = shown_result(owner)
-    if not result:
-        return
+def show_source(owner: ID, kind: Kind) -> None:
+    """Play what a new result of this kind starts from. Pushes keep a restoration, and a restore keeps neither."""
+    release_pose(owner)
+    layers: list[Kind] = [PUSHED] if kind == PUSHED else [PUSHED, RESTORED]
+    for layer in layers:
+        if _is_kind(result := shown_result(owner), layer):
+            _step_back(owner, result)
+
+
+def _step_back(owner: ID, result: Action) -> None:
     if result not in results_of(owner):  # a copy that the animator made, which would be left with no user
         owner.surefoot_results.add().action = result
     animation, record = owner.animation_data, result.surefoot
@@ -58,8 +79,8 @@ def show_original(owner: ID) -> None:
             set_channel(owner, Channel(path, component), value)
 
 
-def new_result(owner: ID, take: str, frames: range, keys: Keys) -> Action:
-    """A copy of the original action that `owner` is playing, with `keys` in place of those curves. Not yet shown."""
+def new_result(owner: ID, kind: Kind, take: str, frames: range, keys: Keys) -> Action:
+    """A copy of the source action that `owner` is playing, with `keys` in place of those curves. Not yet shown."""
     animation = owner.animation_data
     source, source_slot = animation.action, compat.slot_of(animation)
     if source and action_curves(owner):
@@ -73,6 +94,7 @@ def new_result(owner: ID, take: str, frames: range, keys: Keys) -> Action:
 
     record = result.surefoot
     record.take, record.slot, record.fingerprint = take, slot, fingerprint(compat.curves_of(result, slot))
+    record.kind = kind
     record.source, record.had_source, record.source_slot = source, source is not None, source_slot
     record.source_blend_type = animation.action_blend_type
     record.source_influence = animation.action_influence
@@ -83,20 +105,27 @@ def new_result(owner: ID, take: str, frames: range, keys: Keys) -> Action:
 
 
 def adopt(owner: ID, result: Action) -> None:
-    """Show `result`, in place of earlier results of the same source that nobody has edited or put to other use."""
-    show_original(owner)
-    source = result.surefoot.source
-    if source and not source.library:
+    """Show `result`, in place of the earlier results that it replaces."""
+    source, kind = result.surefoot.source, result.surefoot.kind
+    discard_results(owner, kind)
+    if source and not source.library and not _is_result(source):
         source.use_fake_user = True
     show_result(owner, result)
-    for index in reversed(range(len(owner.surefoot_results))):
+    owner.surefoot_results.add().action = result
+    result.name = f"{(source or owner).name} {kind}"
+
+
+def discard_results(owner: ID, kind: Kind) -> None:
+    """Go back to the source, and drop what was made from it, unless somebody has edited that or put it to other use."""
+    show_source(owner, kind)
+    original = _original(owner.animation_data.action if owner.animation_data else None)
+    for index in reversed(range(len(owner.surefoot_results))):  # a result goes before the one that it builds on
         earlier = owner.surefoot_results[index].action
-        if earlier is None or (_is_result(earlier) and earlier.surefoot.source == source):
+        replaced = _is_kind(earlier, kind) or _is_kind(earlier, PUSHED)
+        if earlier is None or (replaced and _original(earlier) == original):
             owner.surefoot_results.remove(index)
             if earlier:
                 _retire(earlier)
-    owner.surefoot_results.add().action = result
-    result.name = (source or owner).name + _SUFFIX
 
 
 def _retire(result: Action) -> None:

@@ -7,29 +7,41 @@ from functools import lru_cache
 from bpy.types import Action, Object, Scene
 
 from ..core.errors import SurefootError
-from ..core.report import Report, Restoration
+from ..core.motion.motion import Motion
+from ..core.report import Report
 from .correctives import corrective_keys, shape_keys_of
 from .markers import add_markers, remove_markers
-from .results import adopt, new_result, results_of, show_original, show_result
+from .records import RESTORED, Kind
+from .results import adopt, discard_results, new_result, results_of, show_result, show_source
 
 
 def new_take_id() -> str:
     return uuid.uuid4().hex
 
 
-def keep_take(armature: Object, scene: Scene, result: Action, frames: range, restoration: Restoration) -> None:
-    take = result.surefoot.take
-    result.surefoot.report = json.dumps(restoration.report.to_dict())
+def keep_report(armature: Object, scene: Scene, result: Action, frames: range, report: Report) -> None:
+    """Call it before `keep_take`, while the earlier takes can still be found."""
+    result.surefoot.report = json.dumps(report.to_dict())
     remove_markers(scene, {earlier.surefoot.take for earlier in results_of(armature)})
-    add_markers(scene, take, restoration.report.helped_spans, frames)
+    add_markers(scene, result.surefoot.take, report.helped_spans, frames)
+
+
+def keep_take(armature: Object, result: Action, frames: range, motion: Motion) -> None:
+    kind, take = result.surefoot.kind, result.surefoot.take
     adopt(armature, result)
     for shape_keys in shape_keys_of(armature):
-        show_original(shape_keys)
-        if keys := corrective_keys(shape_keys, restoration.motion):
-            adopt(shape_keys, new_result(shape_keys, take, frames, keys))
+        show_source(shape_keys, kind)
+        if keys := corrective_keys(shape_keys, motion):
+            adopt(shape_keys, new_result(shape_keys, kind, take, frames, keys))
+
+
+def discard_take(armature: Object, kind: Kind) -> None:
+    for owner in (armature, *shape_keys_of(armature)):
+        discard_results(owner, kind)
 
 
 def show_take(armature: Object, result: Action) -> None:
+    hide_take(armature)
     show_result(armature, result)
     for shape_keys in shape_keys_of(armature):
         for correctives in results_of(shape_keys):
@@ -39,7 +51,7 @@ def show_take(armature: Object, result: Action) -> None:
 
 def hide_take(armature: Object) -> None:
     for owner in (armature, *shape_keys_of(armature)):
-        show_original(owner)
+        show_source(owner, RESTORED)
 
 
 def check_not_tweaking(armature: Object) -> None:

@@ -13,6 +13,10 @@ from ..steps import Status
 class Activity:
     status: Status | None = None
     failure: str = ""
+    job: str = ""
+    """The operator that `status` belongs to."""
+    refuser: type | None = None
+    """The operator's class that `failure` came from."""
 
     def show(self, status: Status | None = None, failure: str = "") -> None:
         if (status, failure) == (self.status, self.failure):
@@ -30,6 +34,7 @@ activity = Activity()
 
 def refuse(operator: Operator, error: SurefootError) -> set[str]:
     """Ends `operator` with one line: in the panel for the animator, and as a RuntimeError for a script."""
+    activity.refuser = type(operator)
     activity.show(activity.status, str(error))
     operator.report({"ERROR"}, str(error))
     return {"CANCELLED"}

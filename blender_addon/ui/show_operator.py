@@ -1,40 +1,43 @@
-"""The switch between the original and the result."""
+"""The switch between the original and the results."""
 
 from typing import ClassVar
 
 from bpy.props import BoolProperty
 from bpy.types import Context, Operator
 
-from ..clip import selected_armature
+from ..clip import require_armature
 from ..core.errors import SurefootError
+from ..drop import live
+from ..takes.records import PUSHED, RESTORED, Kind
 from ..takes.results import current_result
 from ..takes.take import check_not_tweaking, hide_take, show_take
 from .activity import refuse
 
 
 class Show(Operator):
-    """Switch between the original animation and the restored one"""
+    """Switch between the original animation, the restored one and the pushed one"""
 
     bl_idname = "surefoot.show"
-    bl_label = "Show Original or Restored"
+    bl_label = "Show Original or Result"
     bl_options: ClassVar = {"UNDO", "INTERNAL"}
 
-    restored: BoolProperty(name="Restored")
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        cls.poll_message_set("Select a character that has been restored")
-        armature = selected_armature(context)
-        return bool(armature and current_result(armature))
+    restored: BoolProperty(name="Restored", options={"SKIP_SAVE"})
+    pushed: BoolProperty(name="Pushed", options={"SKIP_SAVE"})
 
     def execute(self, context: Context) -> set[str]:
-        armature = selected_armature(context)
+        kind: Kind = PUSHED if self.pushed else RESTORED
+        wants_result = self.pushed or self.restored
         try:
+            armature = require_armature(context)
             check_not_tweaking(armature)
+            result = current_result(armature, kind)
+            if wants_result and not result:
+                raise SurefootError(f"{armature.name} has not been {kind.lower()}.")
         except SurefootError as error:
             return refuse(self, error)
-        if self.restored:
-            show_take(armature, current_result(armature))
+        live.stop()
+        if wants_result:
+            show_take(armature, result)
         else:
             hide_take(armature)
         return {"FINISHED"}

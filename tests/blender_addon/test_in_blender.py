@@ -23,6 +23,7 @@ def test_the_addon_declares_the_engines_version():
 @pytest.fixture
 def clip(tmp_path):
     save(as_captured(performance(2))[30:46], tmp_path / "walk.npz")
+    save(performance(5)[:75], tmp_path / "stroll.npz")
     return tmp_path / "walk.npz"
 
 
@@ -33,9 +34,16 @@ def test_cases_pass_in_blender(cases, addon_zip, clip, tmp_path):
     assert " passed" in output
 
 
-def test_an_animator_can_work_the_real_interface(addon_zip, clip, tmp_path):
+def work_the_interface(script, arguments, folder):
     if sys.platform == "win32" or not can_show_interface():
         pytest.skip("needs the Blender program, a screen or xvfb, and POSIX signals")
-    arguments = [addon_zip, sys.executable, clip, tmp_path]
-    output = run_in_blender(INSIDE / "interface.py", arguments, tmp_path, gui=True, timeout=300)
+    output = run_in_blender(INSIDE / script, [*arguments, folder], folder, gui=True, timeout=400)
     assert "Every step passed" in output and "Traceback" not in output, output
+
+
+def test_an_animator_can_work_the_real_interface(addon_zip, clip, tmp_path):
+    work_the_interface("interface.py", [addon_zip, sys.executable, clip], tmp_path)
+
+
+def test_an_animator_can_drag_pushes_and_bake_them(addon_zip, clip, tmp_path):
+    work_the_interface("dragging.py", [addon_zip, clip.with_name("stroll.npz")], tmp_path)

@@ -35,6 +35,18 @@ def character(clip_path):
 
 
 @pytest.fixture(scope="session")
+def stroll_path(clip_path):
+    """Two and a half seconds of a sound walk."""
+    return str(Path(clip_path).with_name("stroll.npz"))
+
+
+@pytest.fixture
+def walker(stroll_path):
+    bpy.ops.surefoot.import_motion(filepath=stroll_path)
+    return bpy.context.view_layer.objects.active
+
+
+@pytest.fixture(scope="session")
 def shared():
     folder = Path(__file__).parents[4] / "shared"
     if not (folder / "files").is_dir():

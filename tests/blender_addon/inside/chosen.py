@@ -5,12 +5,13 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
-from blender_addon.baking import bake
+from blender_addon.baking import bake_restoration
 from blender_addon.clip import Clip
 from blender_addon.core.motion.metrics import measure
 from blender_addon.core.motion.rotations import rotvec_to_matrix
 from blender_addon.core.report import Report, Restoration
 from blender_addon.steps import finish
+from blender_addon.takes.records import RESTORED
 
 
 def disturbed(motion, seed=0):
@@ -22,11 +23,11 @@ def disturbed(motion, seed=0):
 
 def bake_chosen(armature, choose=disturbed, spans=()):
     """`choose` gets the motion as it was read. Returns what it gave."""
-    clip = Clip(armature, bpy.context.scene, original=True)
+    clip = Clip(armature, bpy.context.scene, source_for=RESTORED)
     reading = finish(clip.read())
     motion = choose(reading.motion)
     report = Report(measure(reading.motion), measure(motion), 1.0, [0.0] * len(motion), list(spans), 0.0, 0.0)
-    finish(bake(clip, reading, Restoration(motion, report)))
+    finish(bake_restoration(clip, reading, Restoration(motion, report)))
     return motion
 
 

@@ -1,14 +1,8 @@
-"""Works the panel with simulated clicks and keys. Arguments: ZIP ENGINE_PYTHON CLIP SCREENSHOT_DIR.
-
-Each step is a generator: Blender handles events and draws between its yields.
-"""
+"""Works the panel with simulated clicks and keys. Arguments: ZIP ENGINE_PYTHON CLIP SCREENSHOT_DIR."""
 
 import os
 import signal
 import sys
-import time
-import traceback
-from functools import partial
 from pathlib import Path
 
 import bpy
@@ -20,66 +14,11 @@ from tools.in_blender.install import install_addon, script_arguments
 zip_path, engine_python, clip, screenshots = script_arguments()
 install_addon(zip_path, engine_python)
 
+from driving import click_until, in_view, open_panel, press, run, screenshot, settle, sidebar, until  # noqa: E402
 from observing import inventory  # noqa: E402
 
 from blender_addon.engine_session import running_engine  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
-from blender_addon.ui.panels import SUREFOOT_PT_restore  # noqa: E402
-
-
-def window():
-    return bpy.context.window_manager.windows[0]
-
-
-def view():
-    return next(area for area in window().screen.areas if area.type == "VIEW_3D")
-
-
-def sidebar():
-    return next(region for region in view().regions if region.type == "UI")
-
-
-def in_view():
-    region = next(region for region in view().regions if region.type == "WINDOW")
-    return bpy.context.temp_override(window=window(), area=view(), region=region)
-
-
-def settle():
-    for _ in range(2):
-        yield
-
-
-def until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "It never happened."
-        yield
-    yield from settle()
-
-
-def press(key, place=None, **modifiers):
-    x, y = place or (view().x + 200, view().y + 100)
-    window().event_simulate("MOUSEMOVE", "NOTHING", x=x, y=y)
-    yield
-    for value in ("PRESS", "RELEASE"):
-        window().event_simulate(key, value, x=x, y=y, **modifiers)
-    yield from settle()
-
-
-def click_until(condition, from_right, depths):
-    """Blender does not tell where it draws a button, so click along the sidebar until one answers."""
-    for depth in depths:
-        place = sidebar().x + sidebar().width - from_right, sidebar().y + sidebar().height - depth
-        yield from press("LEFTMOUSE", place)
-        if condition():
-            return place
-    raise AssertionError("No click had the effect.")
-
-
-def screenshot(name):
-    yield from settle()
-    with in_view():
-        bpy.ops.screen.screenshot(filepath=str(Path(screenshots, f"{name}.png")))
 
 
 def playing():
@@ -91,24 +30,6 @@ def hold_engine():
     pid = running_engine(bpy.context).pid
     os.kill(pid, signal.SIGSTOP)
     return pid
-
-
-def open_panel():
-    # Without a GPU each redraw of the grid and the anti-aliasing takes most of a second.
-    bpy.context.preferences.system.viewport_aa = "OFF"
-    view().spaces.active.overlay.show_overlays = False
-    yield from press("ESC")  # the splash screen
-    with in_view():
-        bpy.data.objects.remove(bpy.data.objects["Cube"])
-        bpy.ops.surefoot.import_motion("EXEC_DEFAULT", True, filepath=clip)
-        view().spaces.active.region_3d.view_distance = 4.5
-        view().spaces.active.region_3d.view_location = bpy.data.objects["walk"].pose.bones["pelvis"].head
-    yield from press("N")
-    yield from until(lambda: sidebar().width > 200)
-    draws = []
-    SUREFOOT_PT_restore.append(lambda panel, context: draws.append(panel))
-    yield from click_until(lambda: draws, 10, range(200, 400, 30))
-    yield from screenshot("1_imported")
 
 
 def esc_cancels():
@@ -190,7 +111,8 @@ def disabling_the_addon_ends_job_and_engine():
 
 
 def session():
-    yield from open_panel()
+    yield from open_panel(clip)
+    yield from screenshot("1_imported")
     button = yield from esc_cancels()
     yield from engine_dies(button)
     yield from next_click_restores_in_one_undo_step(button)
@@ -198,18 +120,6 @@ def session():
     yield from undo_meanwhile_does_no_harm(button)
     yield from loading_a_file_ends_the_job(button)
     yield from disabling_the_addon_ends_job_and_engine()
-    print("Every step passed", flush=True)
 
 
-def advance(steps):
-    try:
-        next(steps)
-    except Exception as end:
-        if not isinstance(end, StopIteration):
-            traceback.print_exc()
-        bpy.ops.wm.quit_blender()
-        return None
-    return 0.05
-
-
-bpy.app.timers.register(partial(advance, session()), first_interval=0.5, persistent=True)
+run(session())

@@ -36,6 +36,16 @@ def keys(some_curves):
     return {(curve.data_path, curve.array_index): [key.co[:] for key in curve.keyframe_points] for curve in some_curves}
 
 
+def action_names():
+    return sorted(bpy.data.actions.keys())
+
+
+def reopened(path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    bpy.ops.wm.open_mainfile(filepath=str(path))
+    return bpy.context.view_layer.objects.active
+
+
 def inventory():
     """Enough of the file to tell whether anything was added, removed or switched."""
     scene = bpy.context.scene

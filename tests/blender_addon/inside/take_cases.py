@@ -4,21 +4,11 @@ import bpy
 import numpy as np
 import pytest
 from chosen import bake_chosen, disturbed, push_down
-from observing import assert_same_motion, at_frames, curves, keys
+from observing import action_names, assert_same_motion, at_frames, curves, heads, keys, reopened
 
 from blender_addon.core.report import Span
 from blender_addon.exporting import played_motion
 from blender_addon.takes.take import report_of
-
-
-def action_names():
-    return sorted(bpy.data.actions.keys())
-
-
-def reopened(path):
-    bpy.ops.wm.save_as_mainfile(filepath=str(path))
-    bpy.ops.wm.open_mainfile(filepath=str(path))
-    return bpy.context.view_layer.objects.active
 
 
 @pytest.mark.parametrize("from_original", [False, True])
@@ -31,6 +21,20 @@ def test_restoring_again_starts_from_the_source_and_replaces_its_result(characte
     assert action_names() == ["walk", "walk Restored"]
     assert character.animation_data.action.name == "walk Restored"
     assert len(bpy.data.scenes) == 1 and len(bpy.data.objects) == 2
+
+
+def test_restore_keeps_the_first_frames_place_and_heading(character):
+    character.location, character.rotation_euler = (3, -2, 0), (0, 0, 2.1)
+
+    def place_and_heading():
+        pelvis, left, right = heads(character, [1], ("pelvis", "left_hip", "right_hip"))[0]
+        return pelvis[:2], complex(*(left - right)[:2])
+
+    place, heading = place_and_heading()
+    bpy.ops.surefoot.restore()
+    new_place, new_heading = place_and_heading()
+    assert np.linalg.norm(new_place - place) < 0.01
+    assert abs(np.angle(new_heading / heading, deg=True)) < 3
 
 
 def test_an_edited_result_is_kept(character, tmp_path):

@@ -1,0 +1,1 @@
+"""Pushes and projectiles: what the file says, the live response, and its bake."""

@@ -1,0 +1,77 @@
+"""Bake: the whole response, as new actions for every character and projectile in it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..baking import Performance, proven_results
+from ..core.motion.motion import Motion
+from ..rig.sampling import Samples
+from ..steps import Status, Steps, scaled
+from ..takes.records import PUSHED
+from ..takes.take import discard_take, keep_take
+from .actor import Actor
+from .balls import bake_ball
+from .cast import hit_by_id
+from .rehearsal import Rehearsal, Staged
+
+_READ_SHARE, _KEY_SHARE = 0.1, 0.1
+"""Of the progress bar."""
+_STILL = 1e-5
+"""Metres, or radians, within which a pose is the final one."""
+
+
+def bake_steps(rehearsal: Rehearsal, extend: bool = True, seed: int | None = None) -> Steps[int]:
+    """Returns how many characters were touched. The others keep their clips, or go back to them."""
+    rehearsal.doubt()
+    staged = yield from scaled(rehearsal.update(seed), 0, _READ_SHARE)
+    rows = yield from scaled(_simulate(staged, extend), _READ_SHARE, 1 - _KEY_SHARE)
+    touched: dict[Actor, Performance] = {}
+    for index, actor in enumerate(staged.actors):
+        touch = staged.reactor.first_touch(index)
+        if touch is not None and touch < rows:
+            performing = _performance(actor, staged.reactor.motion(index, 0, rows), touch)
+            touched[actor] = yield from scaled(performing, 1 - _KEY_SHARE, 1 - _KEY_SHARE)
+    untouched = {actor.clip.address for actor in staged.actors if actor not in touched}
+    results = yield from scaled(proven_results(list(touched.values()), PUSHED), 1 - _KEY_SHARE, 1)
+
+    scene = rehearsal.scene
+    for (actor, performance), result in zip(touched.items(), results, strict=True):
+        result.surefoot.hits = " ".join([*actor.baked_hits, *staged.push_ids, *staged.projectile_ids])
+        keep_take(actor.clip.armature, result, performance.frames, performance.motion)
+    for armature in (obj for obj in scene.objects if obj.as_pointer() in untouched):
+        discard_take(armature, PUSHED)
+    clips = staged.world.frames
+    for hit_id in staged.projectile_ids:
+        if hit := hit_by_id(scene, hit_id):
+            bake_ball(hit, scene, range(clips.start, clips.start + rows), staged.ball_path(hit_id, 0, rows))
+    if scene.frame_end >= clips[-1]:  # a range that stops short of the clip is the animator's choice
+        scene.frame_end = max([scene.frame_end, *(performance.frames[-1] for performance in touched.values())])
+    scene.surefoot.seed = staged.scene.seed
+    return len(touched)
+
+
+def _simulate(staged: Staged, extend: bool) -> Steps[int]:
+    """Returns the number of frames to key."""
+    reactor, clip_rows = staged.reactor, len(staged.world.frames)
+    while not reactor.finished and (extend or reactor.frames_done < clip_rows):
+        yield Status("Simulating", min(reactor.frames_done / clip_rows, 1))
+        reactor.advance(reactor.frames_done)
+    return reactor.frames_done if extend else clip_rows
+
+
+def _performance(actor: Actor, motion: Motion, touch: int) -> Steps[Performance]:
+    """The character's own clip, and as much before and after it as the response takes."""
+    first = min(actor.frames.index(actor.clip.setup.frames.start), touch)
+    stop = max(len(actor.frames), _rows_until_still(motion))
+    frames = range(actor.frames.start + first, actor.frames.start + stop)
+    samples = actor.reading.samples
+    if beyond := range(actor.frames.stop, frames.stop):
+        samples = Samples.joined([samples, (yield from actor.clip.sample(beyond))])
+    return Performance(actor.clip, replace(actor.reading, samples=samples[first:]), frames, motion[first:stop])
+
+
+def _rows_until_still(motion: Motion) -> int:
+    moves = np.abs(motion.root - motion.root[-1]).max(1) > _STILL
+    turns = np.abs(motion.rotations - motion.rotations[-1]).max((1, 2, 3)) > _STILL
+    return int(np.flatnonzero(moves | turns).max(initial=-1)) + 2

@@ -1,0 +1,62 @@
+"""Turns the settings in the file into the simulation's values, and names the culprit when one will not do."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from bpy.types import Object, PropertyGroup, Scene
+
+from ..core.drop.scene import Character, Projectile, Push
+from ..core.errors import SurefootError
+from ..core.motion.motion import Motion
+from ..core.motion.skeleton import JOINT_NAMES
+from .cast import PUSH, is_in
+from .world import World
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except SurefootError as error:
+        raise SurefootError(f"{name}: {error}") from None
+
+
+def check_frame(name: str, frame: int, frames: range) -> None:
+    if frame not in frames:
+        raise SurefootError(
+            f"{name} is at frame {frame}, outside the clip. Choose a frame from {frames[0]} to {frames[-1]}."
+        )
+
+
+def check_not_orphaned(hit: PropertyGroup, scene: Scene) -> None:
+    if hit.kind == PUSH and not is_in(scene, hit.character):
+        raise SurefootError(f"The character of {hit.name} was deleted. Choose another, or delete the push.")
+
+
+def character_of(armature: Object, motion: Motion, target: Sequence[float] | None) -> Character:
+    settings = armature.surefoot
+    with blaming(armature.name):
+        return Character(
+            motion,
+            mass=settings.mass,
+            strength=settings.strength,
+            recovery_seconds=settings.recovery_seconds,
+            free=settings.afterwards == "FREE",
+            gets_up=settings.gets_up,
+            joint_stiffness={joint: getattr(settings.stiffness, joint) for joint in JOINT_NAMES[1:]},
+            target=target,
+        )
+
+
+def push_of(hit: PropertyGroup, character: int, world: World) -> Push:
+    check_frame(hit.name, hit.frame, world.frames)
+    with blaming(hit.name):
+        return Push(world.row(hit.frame), hit.joint, world.force(hit.force), hit.seconds, character)
+
+
+def projectile_of(hit: PropertyGroup, world: World) -> Projectile:
+    check_frame(hit.name, hit.frame, world.frames)
+    position, velocity = (world.from_blender(vector).tolist() for vector in (hit.position, hit.velocity))
+    with blaming(hit.name):
+        radius = hit.radius * world.metres_per_unit
+        return Projectile(world.row(hit.frame), position, velocity, hit.mass, radius, hit.bounce)

@@ -1,0 +1,95 @@
+"""Operators that take a while. A click runs one between the interface's events; a script waits for it."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import bpy
+from bpy.types import Context, Event, Timer
+
+from ..core.errors import SurefootError
+from ..steps import POLL_SECONDS, Status, Steps, finish, take_turn
+from .activity import activity, refuse
+
+
+@dataclass
+class _Run:
+    steps: Steps[Any]
+    timer: Timer
+
+
+_running: list[_Run] = []
+"""At most one. It is kept here so that disabling the add-on can end it."""
+
+
+def stop_running() -> None:
+    while _running:
+        run = _running.pop()
+        bpy.context.window_manager.event_timer_remove(run.timer)
+        run.steps.close()
+    activity.show()
+
+
+class Job:
+    """A mix-in for an operator that has `steps` and `tell`."""
+
+    bl_options: ClassVar = {"UNDO"}
+    bl_idname: ClassVar[str]
+    report: Any
+
+    def steps(self, context: Context) -> Steps[Any]:
+        raise NotImplementedError
+
+    def tell(self, result: Any) -> None:
+        """Reports what the steps returned."""
+        raise NotImplementedError
+
+    @classmethod
+    def poll(cls: Any, context: Context) -> bool:
+        cls.poll_message_set("Surefoot is working. Wait for it, or press Esc")
+        return not _running
+
+    def execute(self, context: Context) -> set[str]:
+        try:
+            return self._succeed(finish(self.steps(context)))
+        except SurefootError as error:
+            return refuse(self, error)
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        try:
+            steps = self.steps(context)
+        except SurefootError as error:
+            return refuse(self, error)
+        _running.append(_Run(steps, context.window_manager.event_timer_add(POLL_SECONDS, window=context.window)))
+        context.window_manager.modal_handler_add(self)
+        activity.job = type(self).bl_idname
+        activity.show(Status("Starting", 0.0))
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Context, event: Event) -> set[str]:
+        if event.type == "ESC" and event.value == "PRESS":
+            stop_running()
+            self.report({"INFO"}, "Cancelled. Nothing was changed.")
+            return {"CANCELLED"}
+        if event.type != "TIMER":
+            return {"PASS_THROUGH"}
+        try:
+            activity.show(take_turn(_running[0].steps))
+        except StopIteration as end:
+            stop_running()
+            return self._succeed(end.value)
+        except SurefootError as error:
+            stop_running()
+            return refuse(self, error)
+        except BaseException:
+            stop_running()  # Blender drops the operator, and the button must not stay locked
+            raise
+        return {"PASS_THROUGH"}
+
+    def cancel(self, context: Context) -> None:
+        """Blender calls this when another file is loaded or the window closes."""
+        stop_running()
+
+    def _succeed(self, result: Any) -> set[str]:
+        activity.show()
+        self.tell(result)
+        return {"FINISHED"}

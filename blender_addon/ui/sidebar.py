@@ -1,0 +1,41 @@
+"""What the panels of the Surefoot tab share."""
+
+import textwrap
+
+from bpy.types import Context, UILayout
+
+from .. import compat
+from .activity import activity
+
+_CHARACTER_PIXELS, _MARGIN_PIXELS = 6.8, 75
+"""At an interface scale of 1. Labels do not wrap by themselves."""
+
+
+class InSidebar:
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Surefoot"
+
+
+def job_button(layout: UILayout, operator: str, icon: str) -> None:
+    """The job's progress takes its place while it runs."""
+    button = layout.column()
+    button.scale_y = 1.6
+    if activity.status and activity.job == operator:
+        compat.draw_progress(button, activity.status.done, activity.status.stage)
+        layout.label(text="Cancel", icon="EVENT_ESC")
+    else:
+        button.operator(operator, icon=icon)
+
+
+def failure_of(layout: UILayout, context: Context, *operators: type) -> None:
+    if activity.failure and activity.refuser in operators:
+        paragraph(layout.box(), context, activity.failure, "ERROR")
+
+
+def paragraph(layout: UILayout, context: Context, text: str, icon: str) -> None:
+    width = (context.region.width / context.preferences.system.ui_scale - _MARGIN_PIXELS) / _CHARACTER_PIXELS
+    column = layout.column(align=True)
+    column.scale_y = 0.85
+    for number, line in enumerate(textwrap.wrap(text, max(int(width), 12))):
+        column.label(text=line, icon="BLANK1" if number else icon, translate=False)
