@@ -11,6 +11,8 @@ from ..drop.cast import PUSH, hit_by_id
 from ..overlay import arrows, bars, drags
 from ..overlay.layers import note_hover
 
+_KEYMAPS = ("3D View", "3D View Tool: Tweak")
+"""The Tweak tool would take the press before the view does."""
 _keymap_items: list[tuple[Any, Any]] = []
 
 
@@ -148,8 +150,9 @@ class PushHere(_Dragging, Operator):
 
 def attach() -> None:
     """A key and no gizmo, since a gizmo is looked for when the pointer moves, and here the body does."""
-    if keys := bpy.context.window_manager.keyconfigs.addon:
-        keymap = keys.keymaps.new("3D View", space_type="VIEW_3D")
+    keys = bpy.context.window_manager.keyconfigs.addon  # there is none without an interface
+    for name in _KEYMAPS if keys else ():
+        keymap = keys.keymaps.new(name, space_type="VIEW_3D")
         _keymap_items.append((keymap, keymap.keymap_items.new(PushHere.bl_idname, "LEFTMOUSE", "PRESS")))
 
 

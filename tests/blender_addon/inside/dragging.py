@@ -159,12 +159,17 @@ def a_drag_on_the_playing_body_pushes_it():
     yield from drag(knee + np.array([300, 0]), (20, 0))
     assert len(hits()) == 1, "A drag beside the body is Blender's own."
     yield from drag(knee, (100, 0))
+    hits()[1].enabled = False
+    with in_view():
+        bpy.ops.wm.tool_set_by_id(name="builtin.select")  # which acts on the press itself
+    yield from drag(knee, (-100, 0))
     assert window().screen.is_animation_playing
     yield from press("SPACE")
-    assert len(hits()) == 2 and hits()[1].joint == "left_knee" and hits()[1].frame <= 12
+    assert len(hits()) == 3 and hits()[1].joint == "left_knee" and hits()[1].frame <= 12
     assert hits()[1].force.x > 0.9 * hits()[1].newtons > 100
-    yield from press("Z", ctrl=True)
-    assert len(hits()) == 1
+    for left in (2, 1):
+        yield from press("Z", ctrl=True)
+        assert len(hits()) == left
     scene().frame_end, hits()[0].enabled = 75, True
 
 
@@ -198,15 +203,19 @@ def every_panel_draws():
     """A panel that cannot be drawn prints a traceback, which fails the test."""
     with in_view():
         add_box((1.5, -1, 0.15), (0.5, 0.5, 0.3))
+    copies = []
     for name in ("character", "stiffness", "colliders"):
         # Blender remembers that the real one is closed, so an open copy stands in.
         panel = getattr(push_panels, f"SUREFOOT_PT_{name}")
         parts = {"bl_label": panel.bl_label, "draw": panel.draw}
-        bpy.utils.register_class(type(f"TEST_PT_{name}", (push_panels.InSidebar, bpy.types.Panel), parts))
+        copies.append(type(f"TEST_PT_{name}", (push_panels.InSidebar, bpy.types.Panel), parts))
+        bpy.utils.register_class(copies[-1])
     yield from settle()
     for _ in range(2):
         yield from press("PAGE_DOWN", (sidebar().x + 12, sidebar().y + 200))
     yield from screenshot("6_settings")
+    for copy in copies:
+        bpy.utils.unregister_class(copy)
 
 
 def disabling_the_addon_ends_the_preview(clip_heads):
