@@ -125,7 +125,10 @@ class Preview:
         self._simulate(staged.world.row(scene.frame_current), staged, _CATCH_UP_SECONDS)
         row = shown_row(staged, scene)
         try:
-            release_all_poses() if row is None else show_row(staged, scene, row)
+            if row is None:
+                release_all_poses()
+            else:
+                show_row(staged, scene, row)
         except (SurefootError, ValueError):  # a character or a bone has just been deleted or renamed
             self.note_data_change()
         self._posed = not self._is_short_of(staged.world.row(scene.frame_current), staged)

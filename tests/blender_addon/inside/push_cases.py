@@ -114,6 +114,31 @@ def test_any_rig_bakes_what_it_previews(name, stroll_path):
     assert 0.05 < (seen - before)[5, 1:, 0, 3].mean() * style.metres < 1
 
 
+@pytest.mark.parametrize("fps", [24, 60])
+def test_any_scene_rate_bakes_what_it_previews(scene, stroll_path, fps):
+    scene.render.fps = fps
+    ops.import_motion(filepath=stroll_path, fit_scene=False)
+    armature = bpy.context.view_layer.objects.active
+    before = poses(armature, SOME)
+    ops.add_push(frame=22)
+    seen = previewed_poses(armature, SOME)
+    ops.bake()
+    np.testing.assert_allclose(poses(armature, SOME), seen, atol=1e-4)
+    assert np.abs(seen - before)[:4].max() < 1e-4 < 0.05 < np.abs(seen - before).max()
+
+
+def test_keyed_correctives_follow_a_push(walker, scene):
+    block = [walker.children[0].shape_key_add(name=name) for name in ("Basis", "Pose035")][1]
+    block.slider_min = -2
+    block.keyframe_insert("value", frame=1)
+    ops.add_push(frame=20)
+    ops.bake(extend=False)
+    expected = played_motion(walker, scene).rotations[::6, 4, 2, 2] - 1
+    np.testing.assert_allclose(at_frames(SOME, lambda: block.value), expected, atol=1e-4)
+    ops.show()
+    np.testing.assert_allclose(at_frames(SOME, lambda: block.value), 0)
+
+
 def test_a_mirrored_character_is_pushed_the_way_the_arrow_points(walker):
     walker.scale.x = -1
     before = heads(walker, [32])
