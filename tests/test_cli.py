@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import surefoot
@@ -99,3 +100,49 @@ def test_python_saves_what_restore_returns(captured, tmp_path):
     restoration = surefoot.restore(captured[:20])
     surefoot.save(restoration, str(tmp_path / "out.npz"))
     assert_same_motion(surefoot.load(str(tmp_path / "out.npz")), restoration.motion)
+
+
+def test_react_writes_every_character_and_projectile(run, performed, tmp_path):
+    surefoot.save(performed[:40], tmp_path / "in.npz")
+    surefoot.save(performed[:50], tmp_path / "other.npz")
+    cast = [{}, {"clip": "other.npz", "position": [9, 0]}]
+    ball = {"frame": 0, "position": [4, 0, 2], "velocity": [0, 0, 0]}
+    (tmp_path / "scene.json").write_text(json.dumps({"version": 1, "characters": cast, "projectiles": [ball]}))
+    options = "--push", "10,spine3,-300,0,0,0.2", "--push", "20, head, 0, 90, 0, 0.1", "--free", "--seed", 3
+    result = run("react", "in.npz", "-o", "out.npz", "--scene", "scene.json", *options)
+    assert result.returncode == 0, result.stderr
+    assert "out.character1.npz: 50 frames, nothing touches it" in result.stdout
+
+    pushes = [surefoot.Push(10, "spine3", (-300, 0, 0)), surefoot.Push(20, "head", (0, 90, 0), 0.1)]
+    clip = surefoot.load(tmp_path / "in.npz")
+    expected = surefoot.react(clip, pushes, scene_file=tmp_path / "scene.json", free=True, seed=3)
+    assert_same_motion(surefoot.load(tmp_path / "out.npz"), expected.motions[0][:40])
+    assert expected.motions[0].root[25, 0] < clip.root[25, 0] - 0.05
+    with np.load(tmp_path / "out.projectiles.npz") as paths:
+        assert paths["positions"].shape == (1, 50, 3) and paths["positions"][0, -1, 2] < 1
+
+    assert run("react", "in.npz", "-o", "long.npz", "--push", "35,spine3,400,0,0,0.2", "--extend").returncode == 0
+    assert len(surefoot.load(tmp_path / "long.npz")) > 60
+
+
+@pytest.mark.parametrize(
+    ("arguments", "told"),
+    [
+        (["--push", "150,spine3,300,0,0,0.2"], "outside the clip. Give a frame from 0 to 149"),
+        (["--push", "10,chest,300,0,0,0.2"], "'chest', which is no SMPL joint"),
+        (["--push", "10,spine3,nan,0,0,0.2"], "force is (nan"),
+        (["--push", "10,spine3,1e9,0,0,0.2"], "at most 20000 newtons"),
+        (["--push", "10,spine3,300,0,0"], "FRAME,JOINT,FX,FY,FZ,SECONDS"),
+        (["--seed", "-1"], "seed is -1"),
+        (["--scene", "gone.json"], "Cannot read gone.json"),
+        (["--scene", "in.npz"], "JSON"),
+        (["--scene", "scene.json"], "would overwrite an input"),
+    ],
+)
+def test_react_refuses_and_writes_nothing(run, performed, tmp_path, arguments, told):
+    for name in ("in.npz", "out.character1.npz"):
+        surefoot.save(performed, tmp_path / name)
+    (tmp_path / "scene.json").write_text('{"version": 1, "characters": [{}, {"clip": "out.character1.npz"}]}')
+    result = run("react", "in.npz", "-o", "out.npz", *arguments)
+    assert result.returncode and told in result.stderr and "Traceback" not in result.stderr
+    assert not (tmp_path / "out.npz").exists()

@@ -11,6 +11,7 @@ from ..motion.rotations import transposed
 from ..motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, JOINT_NAMES, PARENTS, Skeleton
 from ..weights import load_weights
 from .layers import run_layers
+from .particles import cross, lengths
 
 CODE_SIZE = 32
 CODE_RADIUS = 6.0
@@ -26,18 +27,8 @@ _CHAINS = ANCESTRY[:, _ENDS]
 _LEFT_HIP, _RIGHT_HIP, _SPINE = _UNIT[[JOINT["left_hip"], JOINT["right_hip"], JOINT["spine1"]]]
 _ACROSS_AND_UP = np.array([_LEFT_HIP - _RIGHT_HIP, _SPINE - (_LEFT_HIP + _RIGHT_HIP) / 2])
 _IN_TRUNK = np.array([not JOINT_NAMES[end].endswith(("knee", "ankle", "foot", "elbow", "wrist")) for end in _ENDS])
-_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 FEATURE_COUNT = 3 * len(_ENDS)
-
-
-def _lengths(vectors: np.ndarray) -> np.ndarray:
-    return np.sqrt((vectors * vectors).sum(-1, keepdims=True)) + 1e-12
-
-
-def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Several times as fast as numpy's on one pair."""
-    return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
 
 
 def pelvis_axes(positions: np.ndarray) -> np.ndarray:
@@ -45,9 +36,9 @@ def pelvis_axes(positions: np.ndarray) -> np.ndarray:
     edges = _ACROSS_AND_UP @ positions
     axes = np.empty((*edges.shape[:-2], 3, 3))
     axes[..., 0, :] = edges[..., 0, :]
-    axes[..., 2, :] = _cross(edges[..., 0, :], edges[..., 1, :])
-    axes[..., 1, :] = _cross(axes[..., 2, :], edges[..., 0, :])
-    return axes / _lengths(axes)
+    axes[..., 2, :] = cross(edges[..., 0, :], edges[..., 1, :])
+    axes[..., 1, :] = cross(axes[..., 2, :], edges[..., 0, :])
+    return axes / lengths(axes)
 
 
 class RangeOfMotion:
@@ -58,16 +49,16 @@ class RangeOfMotion:
         self._to_rest = pelvis_axes(skeleton.joints)
         bones = _BONES @ skeleton.joints
         # Spines and collars are drawn differently in every skeleton, so they count from their own rest.
-        self._rest = bones / _lengths(bones) * _IN_TRUNK[:, None]
+        self._rest = bones / lengths(bones) * _IN_TRUNK[:, None]
 
     def features(self, positions: np.ndarray) -> np.ndarray:
         """(..., `FEATURE_COUNT`) what the VAE reads and writes."""
         bones = _BONES @ positions @ self._view(positions)
-        return (bones / _lengths(bones) - self._rest).reshape(*positions.shape[:-2], -1).astype(np.float32)
+        return (bones / lengths(bones) - self._rest).reshape(*positions.shape[:-2], -1).astype(np.float32)
 
     def code_length(self, positions: np.ndarray) -> np.ndarray:
         """(...,) over `CODE_RADIUS` for a pose that is out of range."""
-        return _lengths(self._run("encoder", self.features(positions))[..., :CODE_SIZE])[..., 0]
+        return lengths(self._run("encoder", self.features(positions))[..., :CODE_SIZE])[..., 0]
 
     def project(self, positions: np.ndarray, masses: np.ndarray | None = None) -> np.ndarray:
         """The nearest poses that are in range; `positions` itself when all of them are.
@@ -77,16 +68,16 @@ class RangeOfMotion:
         """
         features = self.features(positions)
         codes = self._run("encoder", features)[..., :CODE_SIZE]
-        lengths = _lengths(codes)
-        if lengths.max() <= CODE_RADIUS:
+        code_lengths = lengths(codes)
+        if code_lengths.max() <= CODE_RADIUS:
             return positions
-        decoded = self._run("decoder", codes * np.minimum(CODE_RADIUS / lengths, 1))
+        decoded = self._run("decoder", codes * np.minimum(CODE_RADIUS / code_lengths, 1))
         turns = (decoded - features).reshape(*features.shape[:-1], -1, 3)
-        effect = ((lengths - CODE_RADIUS) / FULL_EFFECT_BEYOND).clip(0, 1)[..., None]
-        turns = turns * effect * np.maximum(1 - DECODER_SLACK / _lengths(turns), 0)
+        effect = ((code_lengths - CODE_RADIUS) / FULL_EFFECT_BEYOND).clip(0, 1)[..., None]
+        turns = turns * effect * np.maximum(1 - DECODER_SLACK / lengths(turns), 0)
         bones = _BONES @ positions
-        turned = bones / _lengths(bones) + turns @ transposed(self._view(positions))
-        projected = positions + _CHAINS @ (turned * (_lengths(bones) / _lengths(turned)) - bones)
+        turned = bones / lengths(bones) + turns @ transposed(self._view(positions))
+        projected = positions + _CHAINS @ (turned * (lengths(bones) / lengths(turned)) - bones)
         return laid_over(projected, positions, np.ones(JOINT_COUNT) if masses is None else masses)
 
     def _view(self, positions: np.ndarray) -> np.ndarray:
