@@ -17,7 +17,7 @@ VARIANTS = {
     "No contact or range of motion": Options(contact_and_range=False),
     "No soft correction": Options(soft_correction=False),
 }
-FORCES = (500, 1500)
+FORCES = (400, 700)
 RECOVERING, LATER = (PUSH_SECONDS, 1.5), (2.5, 3.5)
 """Seconds from the push."""
 

@@ -30,7 +30,9 @@ class Contacts(NamedTuple):
     friction: np.ndarray  # (K,)
 
 
-_NO_CONTACTS = Contacts(np.zeros(0, int), np.zeros((0, 3)), np.zeros((0, 3)), np.zeros(0), np.zeros((0, 3)), np.zeros(0))
+_NO_CONTACTS = Contacts(
+    np.zeros(0, int), np.zeros((0, 3)), np.zeros((0, 3)), np.zeros(0), np.zeros((0, 3)), np.zeros(0)
+)
 
 
 class _Placed:

@@ -110,7 +110,8 @@ class Mesh:
     def _candidates(self, queries: np.ndarray, reaches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Pairs of a query and a triangle that may be its nearest, in the queries' order."""
         if len(self._members) == 1:
-            return np.nonzero(_box_distances(queries[:, None], self._lows, self._highs) <= reaches[:, None])
+            rows, triangles = np.nonzero(_box_distances(queries[:, None], self._lows, self._highs) <= reaches[:, None])
+            return rows, triangles
         clusters = self._clusters_in(queries.min(0) - reaches.max(), queries.max(0) + reaches.max())
         if not len(clusters):
             return clusters, clusters
