@@ -21,7 +21,7 @@ ROLLOUT_GROUPS = 12
 """Batches of rollouts that take turns, so that one step's batch is unlike the last."""
 LEARNING_RATE = 1.5e-3
 DIVERGENCE_WEIGHT = 0.004
-CONTACT_WEIGHT = 0.25
+CONTACT_WEIGHT = 0.5
 CHECKPOINT_STEPS = 2000
 
 
@@ -76,8 +76,8 @@ def train(examples: Examples, held_out: Examples, out: Path, steps: int, random:
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, total_steps=steps, pct_start=0.04)
     for step in range(1, steps + 1):
         rollouts = groups[step % ROLLOUT_GROUPS]
-        loss, accelerations, _ = _loss(weights, rollouts.lesson())
-        rollouts.advance(accelerations)
+        loss, *answer = _loss(weights, rollouts.lesson())
+        rollouts.advance(*answer)
         optimiser.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
@@ -91,7 +91,7 @@ def train(examples: Examples, held_out: Examples, out: Path, steps: int, random:
             print(f"step {step}, {time.process_time():.0f} s, held out: {figures}", flush=True)
 
 
-def main(corpus: Path, cache: Path, out: Path, steps: int = 30000, rounds: int = 8, seed: int = 0) -> None:
+def main(corpus: Path, cache: Path, out: Path, steps: int = 32000, rounds: int = 8, seed: int = 0) -> None:
     """Train the motion prior, writing OUT at every checkpoint. Restored clips are kept in the folder CACHE."""
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)

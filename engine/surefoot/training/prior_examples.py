@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.drop.particles import FEET, SHARES, STEP_RATE, heading, lengths, standing_heights
-from ..core.drop.prior import INTENT_STEPS
+from ..core.drop.particles import FEET, SHARES, STEP_RATE, lengths, standing_heights
 from ..core.motion.motion import Motion
 from ..ptm.sizing import resized
 from .corpus import mirrored
@@ -14,6 +13,8 @@ from .stumbles.variants import standing, varied
 
 FRAMES_PER_STUMBLE = 45
 """Of a clip: longer clips are pushed more often."""
+ASTRAY = 0.15
+"""Metres that a foot is from its place under the pelvis."""
 STILL_SPEED = 0.004
 """Metres a frame."""
 
@@ -29,19 +30,18 @@ class Examples(NamedTuple):
     usable: np.ndarray  # (T,) whether the step to the next frame can be learned from
     stumbling: np.ndarray  # (T,)
 
-    def intent(self, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The velocity (N, 3) and heading (N,) that the clip is about to have."""
-        end = np.minimum(self.goal[frames] + INTENT_STEPS, self.last[frames])
-        start = np.maximum(end - INTENT_STEPS // 2, self.goal[frames] - 1)
-        travel = (SHARES @ (self.positions[end] - self.positions[start])) * [1, 1, 0] / (end - start)[:, None]
-        return travel.astype(np.float32), heading(self.positions[end]).astype(np.float32)
+    def lesson_frames(self) -> np.ndarray:
+        """The usable frames. Those far from their clip decide whether a body falls, so they are listed thrice."""
+        feet = self.positions[:, FEET] - self.positions[:, :1]
+        astray = lengths(feet - feet[self.goal]).max((1, 2)) > ASTRAY
+        return np.repeat(np.arange(len(astray)), self.usable * (1 + 2 * astray))
 
 
 def variants_of(clips: list[Motion], gestures: list[Motion], rounds: int, random: np.random.Generator) -> list[Motion]:
     """`rounds` of each clip, and a third as many again that stand."""
     adults = [resized(clip, 1 / clip.skeleton.size) for clip in clips if len(clip) > 30]
     adults = [Motion(clip.rotations, clip.root, STEP_RATE, clip.skeleton) for clip in adults]
-    stills = [(clip, frames) for clip in adults if len(frames := _still_frames(clip))]
+    stills = [(clip, frames) for clip in adults if len(frames := still_frames(clip))]
     chosen = adults * rounds
     for index in random.choice(len(stills), len(chosen) // 3 if stills else 0):
         chosen.append(standing(stills[index][0], random.choice(stills[index][1]), random))
@@ -53,7 +53,7 @@ def make_examples(clips: list[Motion], random: np.random.Generator) -> Examples:
     counts = np.array([len(clip) for clip in clips])
     firsts = np.cumsum(counts) - counts
 
-    def rows(motion: Motion, clip: int, start: int, pushed: np.ndarray, stumbling: bool) -> Examples:
+    def rows(motion: Motion, clip: int, start: int, disturbed: np.ndarray, stumbling: bool) -> Examples:
         frames = np.arange(len(motion))
         return Examples(
             motion.in_world()[0].astype(np.float32),
@@ -61,17 +61,17 @@ def make_examples(clips: list[Motion], random: np.random.Generator) -> Examples:
             np.tile(standing_heights(motion.skeleton).astype(np.float32), (len(motion), 1)),
             firsts[clip] + start + frames,
             np.full(len(motion), firsts[clip] + counts[clip] - 1),
-            (frames > 0) & (frames < len(motion) - 1) & ~np.roll(pushed, -1) & (start + frames < counts[clip] - 6),
+            (frames > 0) & (frames < len(motion) - 1) & ~np.roll(disturbed, -1) & (start + frames < counts[clip] - 6),
             np.full(len(motion), stumbling),
         )
 
     parts = [rows(clip, index, 0, np.zeros(len(clip), bool), False) for index, clip in enumerate(clips)]
     each = [2 + min(len(clip), 150) // FRAMES_PER_STUMBLE for clip in clips]
-    parts += [rows(motion, clip, start, pushed, True) for clip, start, motion, pushed in stumbles(clips, each, random)]
+    parts += [rows(e.motion, e.clip, e.start, e.disturbed, True) for e in stumbles(clips, each, random)]
     return Examples(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _still_frames(clip: Motion) -> np.ndarray:
+def still_frames(clip: Motion) -> np.ndarray:
     positions = clip.in_world()[0]
     speeds = lengths(np.gradient(positions, axis=0))[..., 0]
     still = down(clip).all(1) & (speeds @ SHARES < STILL_SPEED) & (speeds[:, FEET].max(1) < STILL_SPEED)

@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.drop.particles import ANKLES, BALLS, CARRIES, FEET, KNEES, SHARES
+from ..core.drop.particles import ANKLES, BALLS, CARRIES, FEET, KNEES, LEVEL, SHARES, either_end
 from ..core.drop.prior import ACCELERATION_UNIT, Situation, describe, goal_at
 from ..core.motion.skeleton import JOINT_COUNT
 from .prior_examples import Examples
 
 LONGEST_ROLLOUT = 10
 """Frames."""
-UNGUIDED_SHARE = 0.3
+LATE_SHARE = 0.1
+"""Of the feet that the prior lifts, those that are held down a frame longer all the same."""
 POSITION_NOISE, VELOCITY_NOISE = 0.004, 0.0012
 """Metres, and metres a frame, for each bone; it adds up along a limb."""
 STIFFNESS, DAMPING = 0.1, 0.45
@@ -19,7 +20,7 @@ STIFFNESS, DAMPING = 0.1, 0.45
 PARTICLE_WEIGHTS = np.ones(JOINT_COUNT, np.float32)
 PARTICLE_WEIGHTS[[*ANKLES, *BALLS, *KNEES]] = 1.6
 PARTICLE_WEIGHTS /= PARTICLE_WEIGHTS.sum()
-_SHARES, _LEVEL, _CHAINS = SHARES.astype(np.float32), np.float32([1, 1, 0]), CARRIES.T.astype(np.float32)
+_SHARES, _LEVEL, _CHAINS = SHARES.astype(np.float32), LEVEL.astype(np.float32), CARRIES.T.astype(np.float32)
 
 
 class Lesson(NamedTuple):
@@ -32,10 +33,10 @@ class Lesson(NamedTuple):
 class Rollouts:
     def __init__(self, examples: Examples, count: int, random: np.random.Generator, noise: float = 1.0) -> None:
         self._examples, self._random, self._noise = examples, random, noise
-        self._starts, self._planted = np.flatnonzero(examples.usable), examples.down[:, :2] | examples.down[:, 2:]
+        self._starts, self._planted = examples.lesson_frames(), either_end(examples.down)
         self._frames, self._left = np.zeros((2, count), int)
         self._errors = np.zeros((2, count, JOINT_COUNT, 3), np.float32)  # of position and of velocity
-        self._guided = np.zeros(count, np.float32)
+        self._down = np.zeros((count, 4), bool)
         self._restart(np.arange(count))
 
     @staticmethod
@@ -53,7 +54,7 @@ class Rollouts:
         positions, velocities = now + astray, now - before + drifting
         goal = goal_at(examples.positions, self._planted, examples.goal[frames], examples.last[frames])
         clearances = positions[:, FEET, 2] - examples.standing_heights[frames]
-        situation = Situation(positions, velocities, clearances, *examples.intent(frames), goal, self._guided)
+        situation = Situation(positions, velocities, clearances, goal)
         features, cues, self._axes = describe(situation)
         back = astray - (_SHARES @ astray * _LEVEL)[:, None]
         back[:, FEET] *= ~held
@@ -61,19 +62,29 @@ class Rollouts:
         wanted = (self._true - STIFFNESS * back - DAMPING * drifting) @ self._axes / ACCELERATION_UNIT
         return Lesson(features, cues, wanted, examples.down[frames + 1].astype(np.float32))
 
-    def advance(self, accelerations: np.ndarray) -> None:
-        """By the network's answer to the last lesson."""
-        self._errors[1] += ACCELERATION_UNIT * accelerations @ self._axes.swapaxes(1, 2) - self._true
-        self._errors[0] += self._errors[1]
+    def advance(self, accelerations: np.ndarray, contact_logits: np.ndarray) -> None:
+        """By the network's answer to the last lesson. As in the simulation, a foot that it leaves down stays put."""
+        astray, drifting = self._errors
+        drifting += ACCELERATION_UNIT * accelerations @ self._axes.swapaxes(1, 2) - self._true
+        late = np.tile(self._random.random((len(astray), 2)) < LATE_SHARE, 2)
+        down = (contact_logits > 0) | (self._down & late)
+        now, after = (self._examples.positions[self._frames + shift][:, FEET] for shift in (0, 1))
+        held = (down & self._down & ~self._examples.down[self._frames + 1])[..., None]
+        stops = (now - after - drifting[:, FEET]) * held
+        stops[:, :2] = np.where(held[:, :2], stops[:, :2], stops[:, 2:])
+        drifting[:, FEET] += stops
+        drifting[:, KNEES] += stops[:, :2] / 2
+        astray += drifting
+        self._down = down
         self._frames, self._left = self._frames + 1, self._left - 1
-        lost = abs(self._errors[0]).max((1, 2)) > 0.2
+        lost = abs(self._errors[0]).max((1, 2)) > 0.3
         self._restart(np.flatnonzero((self._left == 0) | lost | ~self._examples.usable[self._frames]))
 
     def _restart(self, rows: np.ndarray) -> None:
         random, count = self._random, len(rows)
         self._frames[rows] = self._starts[random.integers(len(self._starts), size=count)]
         self._left[rows] = random.integers(1, LONGEST_ROLLOUT + 1, count)
-        self._guided[rows] = random.random(count) > UNGUIDED_SHARE
+        self._down[rows] = self._examples.down[self._frames[rows]]
         errors = _CHAINS @ random.standard_normal((2, count, JOINT_COUNT, 3), np.float32)
         errors -= (_SHARES @ errors * _LEVEL)[:, :, None]
         scales = np.multiply.outer([POSITION_NOISE, VELOCITY_NOISE], self._noise * random.exponential(0.7, count))

@@ -24,6 +24,19 @@ class Ball(NamedTuple):
     velocity: np.ndarray  # metres a step, at this instant
 
 
+class Flight(NamedTuple):
+    """One step of it, if nothing is in the way."""
+
+    projectile: Projectile
+    start: Ball
+    end: Ball
+
+    @classmethod
+    def of(cls, projectile: Projectile, ball: Ball, fall: float) -> "Flight":
+        """`fall` is gravity in metres a step squared."""
+        return cls(projectile, ball, Ball(ball.position + ball.velocity - fall * UP / 2, ball.velocity - fall * UP))
+
+
 class Strike(NamedTuple):
     share: float  # of the step that has passed by then
     touch: Touches  # its row has the character's particles, then the ball
@@ -36,15 +49,9 @@ def launched(projectile: Projectile, seconds: float, step_seconds: float) -> Bal
     return Ball(projectile.position + (projectile.velocity + velocity) * seconds / 2, velocity * step_seconds)
 
 
-def flown(ball: Ball, fall: float) -> Ball:
-    """A step later. `fall` is gravity in metres a step squared."""
-    return Ball(ball.position + ball.velocity - fall * UP / 2, ball.velocity - fall * UP)
-
-
-def strike(
-    projectile: Projectile, ball: Ball, end: np.ndarray, figure: Figure, positions: np.ndarray, ahead: np.ndarray
-) -> Strike | None:
-    """The first sphere that the ball meets on its way to `end`, while the particles go from `positions` to `ahead`."""
+def strike(flight: Flight, figure: Figure, positions: np.ndarray, ahead: np.ndarray) -> Strike | None:
+    """The first sphere that the ball meets, while the particles go from `positions` to `ahead`."""
+    projectile, ball, (end, _) = flight
     if lengths(end - ahead[0])[0] > 1.3 * figure.size + projectile.radius + 2 * lengths(ball.velocity)[0]:
         return None
     start = ball.position - SPHERES @ positions
@@ -62,17 +69,15 @@ def strike(
     return Strike(float(shares[first]), touch, max(reach[first] - lengths(start[first])[0], 0))
 
 
-def rebounded(ball: Ball, free: Ball, hit: Strike, solved: np.ndarray) -> Ball:
+def rebounded(flight: Flight, hit: Strike, solved: np.ndarray) -> Ball:
     """The solve changed its travel for the whole step, but it turns round only where it strikes."""
-    change = solved - free.position
+    free, change = flight.end, solved - flight.end.position
     return Ball(free.position + (1 - hit.share) * change + hit.depth * hit.touch.normals[0], free.velocity + change)
 
 
-def bounced(
-    projectile: Projectile, start: np.ndarray, ball: Ball, fall: float, floor: float, colliders: ColliderSet,
-    frame: float, frames: float,
-) -> Ball:  # fmt: skip
-    """Off the colliders and the floor, having come from `start` in the `frames` up to `frame`."""
+def bounced(flight: Flight, fall: float, floor: float, colliders: ColliderSet, frame: float, frames: float) -> Ball:
+    """The flight's end, off the colliders and the floor. It takes the `frames` up to `frame`."""
+    projectile, (start, _), ball = flight
     radius = np.array([projectile.radius])
     near = colliders.contacts(ball.position[None], radius, frame, 0.0, start[None], frames)
     for normal, gap, move, friction in zip(near.normals, near.gaps, near.displacements, near.friction, strict=True):

@@ -6,7 +6,7 @@ what the particles show (the line of the hips, the plane of a bent knee, a level
 
 import numpy as np
 
-from ..motion.rotations import rotate, transposed
+from ..motion.rotations import matrix_to_rotvec, rotate, rotvec_to_matrix, transposed
 from ..motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, Skeleton
 from .particles import (
     ANKLES,
@@ -35,8 +35,7 @@ _PELVIS, _SPINE1, _SPINE2, _CHEST, _NECK, _HEAD = (
 _TIPS = np.array([*BALLS, _HEAD, *WRISTS])
 _TIP_DIRECTIONS = np.array([[0.0, 0, 1], [0, 0, 1], [0, 1, 0], [1, 0, 0], [-1, 0, 0]])
 _TIP_LENGTHS, _TIP_RADII = np.array([0.045, 0.045, 0.065, 0.12, 0.12]), np.array([0.02, 0.02, 0.085, 0.022, 0.022])
-_HINGED = np.array([*HIPS, *KNEES, *SHOULDERS])
-_HINGE_UPPER, _HINGE_LOWER = np.array([*HIPS, *HIPS, *SHOULDERS]), np.array([*KNEES, *KNEES, *ELBOWS])
+_UPPERS, _LOWERS = np.array([*HIPS, *SHOULDERS]), np.array([*KNEES, *ELBOWS])
 _AT = np.eye(JOINT_COUNT)
 
 
@@ -54,10 +53,10 @@ def _lines() -> tuple[np.ndarray, np.ndarray]:
 
 
 _ALONG, _ACROSS = _lines()
-_SHOWN = _ACROSS.any(1)[:, None]
+_SHOWN = abs(_ACROSS).sum(1, keepdims=True) > 0
 _SHOWN_SAY = np.where(_SHOWN, 2.0, 0.0)
 _SHOWN_SAY[[_PELVIS, _CHEST]] = 100
-_GUIDE_SAY, _HINGE_SAY, _SOLE_SAY = np.where(_SHOWN, 0.0, 0.4), 2.0, 6.0
+_GUIDE_SAY, _HINGE_SAY, _SOLE_SAY = np.where(_SHOWN, 0.0, 0.4), 2.0, 12.0
 _TWIST_LIMITS = np.where(_SHOWN, 2 * FASTEST_TWIST, FASTEST_TWIST)
 _DEPTHS = [np.flatnonzero(ANCESTRY.sum(1) == depth) for depth in range(2, int(ANCESTRY.sum(1).max()) + 1)]
 
@@ -70,6 +69,17 @@ def _frames(along: np.ndarray, side: np.ndarray) -> np.ndarray:
     """(N, 3, 3) whose rows are `along`, the part of `side` square to it, and their normal."""
     side = _square_to(along, side + 1e-9)
     return np.concatenate([along, side, cross(along, side)], axis=1).reshape(-1, 3, 3)
+
+
+def slowed(local: np.ndarray, last: np.ndarray, fastest: float) -> np.ndarray:
+    """`local` (22, 3, 3), with no joint more than `fastest` radians from `last`; itself if none is."""
+    hasty = (local * last).sum((1, 2)) < 1 + 2 * np.cos(fastest)
+    if not hasty.any():
+        return local
+    local = local.copy()
+    turns = matrix_to_rotvec(transposed(last[hasty]) @ local[hasty])
+    local[hasty] = last[hasty] @ rotvec_to_matrix(capped(turns, fastest))
+    return local
 
 
 def to_world(local: np.ndarray) -> np.ndarray:
@@ -87,7 +97,6 @@ class Bones:
         along[_TIPS] = _TIP_DIRECTIONS
         side = np.where(_SHOWN, _ACROSS @ skeleton.joints, [1.0, 0, 0])
         side[[*SHOULDERS, *ELBOWS, *WRISTS]] = [[0, -1, 0], [0, 1, 0]] * 3  # the elbows' hinges
-        side[ANKLES] = cross(np.array([0.0, 1, 0]), along[ANKLES])
         self._rest = _frames(along, side)
         self._side = self._rest[:, 1]
 
@@ -98,6 +107,14 @@ class Bones:
     def root(self, positions: np.ndarray, world: np.ndarray) -> np.ndarray:
         """Where the pelvis puts the ankles nearest to their particles."""
         return np.asarray((positions - self.shape(world))[ANKLES].sum(0) / 2)
+
+    def _levelled(self, along: np.ndarray, side: np.ndarray, normals: np.ndarray) -> np.ndarray:
+        """(2, 3) the feet's `side`, rolled toward where the line across each sole is square to `normals`."""
+        third, across = cross(along, side), self._rest[ANKLES, :2, 0]
+        rises = (np.array([along, side, third]) * normals).sum(2)
+        tilt, leverage = across[:, 0] * rises[0] + across[:, 1] * rises[1], across[:, 1] * rises[2]
+        say = np.maximum(leverage, 0)[:, None] ** 3  # a foot that points down has no level
+        return np.asarray(say * (leverage[:, None] * side - tilt[:, None] * third))
 
     def fit(
         self,
@@ -117,9 +134,14 @@ class Bones:
         side = _square_to(along, rotate(last_world, self._side))
         wanted = side + _SHOWN_SAY * unit(_ACROSS @ positions)
         wanted += _GUIDE_SAY * rotate(last_world[PARENT], rotate(guide, self._side))
-        hinges = cross(along[_HINGE_UPPER], along[_HINGE_LOWER])
-        wanted[_HINGED] += _HINGE_SAY * lengths(hinges) * hinges
-        wanted[ANKLES] += _SOLE_SAY * cross(level_soles, along[ANKLES])
+        # The guide's joints are not quite hinges either, and what they are off by is not twist.
+        off = cross(self._rest[_UPPERS, 0], rotate(guide[_LOWERS], self._rest[_LOWERS, 0]))
+        off -= self._side[_UPPERS] * (off * self._side[_UPPERS]).sum(1, keepdims=True)
+        hinges = cross(along[_UPPERS], along[_LOWERS]) - rotate(last_world[_UPPERS], off)
+        hinges *= _HINGE_SAY * lengths(hinges)
+        wanted[_UPPERS] += hinges
+        wanted[KNEES] += hinges[:2]
+        wanted[ANKLES] += _SOLE_SAY * self._levelled(along[ANKLES], side[ANKLES], level_soles)
         world = transposed(_frames(along, side + capped(_square_to(along, wanted) - side, _TWIST_LIMITS))) @ self._rest
 
         tips = last_local[_TIPS] + TIP_RETURN * (guide[_TIPS] - last_local[_TIPS])

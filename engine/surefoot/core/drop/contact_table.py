@@ -4,7 +4,7 @@ import numpy as np
 
 from .solver import System, Touches
 
-_NO_TOUCHES = Touches(np.zeros((0, 0)), *np.zeros((2, 0, 3)), *np.zeros((2, 0)), np.zeros(0, bool))
+_NO_TOUCHES = Touches(np.zeros((0, 0)), np.zeros((0, 3)), np.zeros((0, 3)), np.zeros(0), np.zeros(0), np.zeros(0, bool))
 
 
 class ContactTable:

@@ -9,31 +9,40 @@ from .bones import to_world
 from .drive import Drive
 from .figure import Figure
 from .options import Options
-from .particles import ELBOWS, KNEES, SHARES, both
+from .particles import ELBOWS, HIPS, KNEES, SHARES, SHOULDERS, WRISTS, both
 from .range_of_motion import laid_over
 from .state import State
 
 SHAPE_PULL = 2.0
 """The weight of the joints' own will, in particles' masses."""
-SPEED_KEPT = 0.8
+LOOSE_BONES = 10.0
+"""Their stiffness in the first solve, in particles' masses."""
+SPEED_KEPT = 0.55
 """Of a joint's, from one step to the next."""
-BRACING, SLACK = 0.07, 0.012
+LIMIT_RETURN = 0.25
+"""The share of the way back into range that a step takes. With more, joints bounce off their limits."""
+BRACING, SLACK = 0.07, 0.003
 """The share of the way to the braced pose that a step takes, at first and once it lies."""
 BRACING_SECONDS = 0.9
-COMFORT = 0.7
+COMFORT = 0.75
 """The share of an athlete's range that a falling body uses."""
 
 
 def _mirrored(left: tuple[float, float, float]) -> np.ndarray:
-    return np.radians([left, np.multiply(left, [1, -1, -1])])
+    return np.radians(np.array(left) * [[1, 1, 1], [1, -1, -1]])
 
 
 _BRACED = np.zeros((JOINT_COUNT, 3))
 for _part, _turn in {"hip": (-25, 0, 8), "knee": (40, 0, 0), "shoulder": (0, -35, -35), "elbow": (0, -50, 0)}.items():
     _BRACED[both(_part)] = _mirrored(_turn)
 _BRACED[[JOINT["spine1"], JOINT["neck"]], 0] = np.radians(8)
+_SLACK = np.full((JOINT_COUNT, 1), SLACK)
+_SLACK[HIPS] *= 5  # or it may end folded over its legs
+_ARMS = np.array([*ELBOWS, *WRISTS])
 _LEAST, _MOST = np.moveaxis(COMFORT * JOINT_RANGES, 2, 0)
 _LEAST[KNEES], _MOST[KNEES] = np.radians([3, -10, -5]), np.radians([130, 10, 5])
+_LEAST[SHOULDERS], _MOST[SHOULDERS] = np.moveaxis(0.95 * JOINT_RANGES[SHOULDERS], 2, 0)
+_LEAST[HIPS, 0] = np.radians(-95)
 _LEAST[ELBOWS, 2], _MOST[ELBOWS, 2] = np.radians([-15, 15])
 
 
@@ -42,14 +51,23 @@ def within_range(local: np.ndarray) -> np.ndarray:
     return rotvec_to_matrix(np.clip(matrix_to_rotvec(local), JOINT_RANGES[..., 0], JOINT_RANGES[..., 1]))
 
 
-def fall(figure: Figure, state: State, step: int, coasting: np.ndarray, options: Options) -> Drive:
-    earlier, now = matrix_to_rotvec(np.array([state.earlier, state.local]))
-    tone = SLACK + BRACING * state.strength * max(1 - (step - state.since) / figure.steps(BRACING_SECONDS), 0)
-    turns = now + SPEED_KEPT * np.clip(now - earlier, -0.4, 0.4) + tone * (_BRACED - now)
+def fall(figure: Figure, state: State, step: int, shove: np.ndarray, options: Options) -> Drive:
+    now, fresh = matrix_to_rotvec(state.local), max(1 - (step - state.since) / figure.steps(BRACING_SECONDS), 0)
+    turns = now + (_SLACK + BRACING * state.strength * fresh) * (_BRACED - now)
     if options.contact_and_range:
-        turns = np.clip(turns, _LEAST, _MOST)
-    guide = rotvec_to_matrix(turns)
-    shape = figure.bones.shape(to_world(guide))
+        turns += LIMIT_RETURN * (0.3 + 0.7 * fresh) * (np.clip(turns, _LEAST, _MOST) - turns)
+    guide, posed = rotvec_to_matrix(turns), figure.bones.shape(state.world)
+    # Only the change is taken from the rotations: they never quite match the particles, and would drive them for ever.
+    change = figure.bones.shape(to_world(guide)) - posed
+    shape = state.positions + (SPEED_KEPT + (1 - SPEED_KEPT) * fresh / 2) * state.velocities + shove + change
     if options.contact_and_range:
-        shape = figure.range_of_motion.project(shape, SHARES)
-    return Drive(figure.factored(SHAPE_PULL, False), laid_over(shape, coasting, SHARES), guide)
+        shape += LIMIT_RETURN * fresh * (figure.range_of_motion.project(shape, SHARES) - shape)
+    shape[_ARMS, 2] -= (1 - fresh) * figure.fall / 2  # they are too light to overcome the joints' viscosity
+    guide = rotvec_to_matrix(np.clip(turns, _LEAST, _MOST))
+    loose = figure.factored(SHAPE_PULL, bones=LOOSE_BONES, trussed=True)
+    return Drive(
+        figure.factored(SHAPE_PULL, trussed=True),
+        laid_over(shape, figure.coasting(state, shove), SHARES),
+        guide,
+        loose=loose,
+    )

@@ -1,13 +1,18 @@
 """What stays the same about a character throughout a simulation."""
 
+from functools import cached_property
+from itertools import product
+
 import numpy as np
 
 from ..motion.body import GRAVITY, Body
 from ..motion.rotations import rotate
 from ..motion.skeleton import JOINT, JOINT_COUNT, JOINT_NAMES
 from .bones import Bones
+from .gait import Gait
 from .particles import (
     ANKLES,
+    BALLS,
     CARRIES,
     COLLARS,
     ELBOWS,
@@ -16,7 +21,9 @@ from .particles import (
     KNEES,
     PARENT,
     SHARES,
+    SHOULDERS,
     STEP_RATE,
+    UP,
     WRISTS,
     lengths,
     standing_heights,
@@ -24,12 +31,17 @@ from .particles import (
 from .range_of_motion import RangeOfMotion
 from .scene import Character
 from .solver import Factored
+from .state import State
 from .track import Clip
 
-BONE_STIFFNESS = 2.0
-"""Of a bone 0.4 m long, against the mean particle's mass and pull. Shorter bones are stiffer."""
+BONE_STIFFNESS = 80.0
+"""Of a bone 0.4 m long, in mean particles' masses. Shorter bones are stiffer."""
+TRUSS_STIFFNESS, SPLINT_STIFFNESS = 20.0, 400.0
+"""In mean particles' masses."""
 GIVE_LENGTH = 0.55
 """Metres along the bones over which a blow's effect falls to 1/e."""
+GIVE_DEPTH = 0.7
+"""The same, besides, for what is below the blow and so nearer to the ground's hold."""
 _RADII = {"pelvis": 0.1, "hip": 0.085, "knee": 0.055, "ankle": 0.06, "foot": 0.02, "neck": 0.07, "head": 0.1}
 _RADII |= {"spine1": 0.1, "spine2": 0.1, "spine3": 0.105, "collar": 0.08, "shoulder": 0.055, "elbow": 0.04}
 _RADII |= {"wrist": 0.04}
@@ -44,6 +56,17 @@ _SPHERE_RADII = np.array(
 )
 _BRACES = [(*HIPS,), (*COLLARS,), *((hip, JOINT["spine1"]) for hip in HIPS), *((c, JOINT["neck"]) for c in COLLARS)]
 _EDGES = np.array([_AT[a] - _AT[b] for a, b in [*enumerate(PARENT), *_BRACES][1:]])
+_SPINE = [JOINT[name] for name in ("pelvis", "spine1", "spine2", "spine3", "neck", "head")]
+_TIES = [*product(HIPS, _SPINE[2:5]), *product([*COLLARS, *SHOULDERS], _SPINE[1:]), (*SHOULDERS,)]
+# A joint of the spine also keeps its distance from the line between its neighbours, or it would buckle in an impact.
+_BOWS = [(1, 0, 2, 0.45), (2, 1, 4, 0.38), (3, 2, 4, 0.24), (3, 1, 4, 0.53), (4, 3, 5, 0.5)]
+_TRUSS = np.array(
+    [_AT[a] - _AT[b] for a, b in _TIES]
+    + [
+        3 * (_AT[_SPINE[joint]] - (1 - at) * _AT[_SPINE[low]] - at * _AT[_SPINE[high]])
+        for joint, low, high, at in _BOWS
+    ]
+)
 
 
 class Figure:
@@ -58,7 +81,12 @@ class Figure:
         self.fall = GRAVITY * step_seconds**2
         """Metres a step squared."""
         self.masses = character.mass * SHARES[:, None]
+        self.weight = character.mass * self.fall
+        """As the impulse of one step."""
         self.standing_heights = standing_heights(skeleton)
+        self.leg_lengths = (lengths(skeleton.offsets[KNEES]) + lengths(skeleton.offsets[ANKLES]))[:, 0].tolist()
+        self.toes_out = [complex(ahead, left) for left, _, ahead in skeleton.offsets[BALLS]]
+        """Where each foot points at rest, as ahead + i left."""
         self.radii = self.size * _SPHERE_RADII
         self.radii[FEET] = self.standing_heights
         self.spread = self._spread()
@@ -67,24 +95,47 @@ class Figure:
         for name, stiffness in character.joint_stiffness.items():
             below = CARRIES[JOINT[name]] & (np.arange(JOINT_COUNT) != JOINT[name])
             self.tone[below] *= (1 + min(stiffness, 0)) ** 4
-        self._factored: dict[tuple[float, bool], Factored] = {}
+        self.splints = [
+            (JOINT[name], child, SPLINT_STIFFNESS * stiffness**3)
+            for name, stiffness in character.joint_stiffness.items()
+            for child in np.flatnonzero(JOINT[name] == PARENT)
+            if stiffness > 0 and JOINT[name]
+        ]
+        """Springs across its stiff joints: the joint, a child of it, and the stiffness."""
+        self._factored: dict[tuple[float, bool, float, bool], Factored] = {}
         at_rest = skeleton.joints[self.body.point_joints] + self.body.point_offsets
         owners = lengths(at_rest[:, None] - skeleton.joints)[..., 0].argmin(1)
         self._from_owners, self._owned = at_rest - skeleton.joints[owners], owners == np.arange(JOINT_COUNT)[:, None]
+
+    @cached_property
+    def gait(self) -> Gait:
+        return Gait(self.body)
+
+    def coasting(self, state: State, shove: np.ndarray | float = 0.0) -> np.ndarray:
+        """(22, 3) where momentum, gravity and the `shove` of pushes alone would take the particles in a step."""
+        return np.asarray(state.positions + state.velocities + shove - self.fall * UP)
 
     def steps(self, seconds: float) -> float:
         """Of an adult's `seconds`, for a body of this size."""
         return seconds * STEP_RATE / self.tempo
 
-    def factored(self, pull: float, limp_joints: bool) -> Factored:
-        """`pull` is the targets' weight, in particles' masses."""
-        if (pull, limp_joints) not in self._factored:
-            rest_lengths = lengths(_EDGES @ self.body.skeleton.joints)
-            stiffness = BONE_STIFFNESS * (1 + pull) * self.masses.mean() * 0.4 * self.size / rest_lengths
-            weights = pull * self.masses * (self.tone if limp_joints else 1)
-            springs = _EDGES, rest_lengths, stiffness
-            self._factored[pull, limp_joints] = Factored.of(self.masses, weights, springs, self.spread)
-        return self._factored[pull, limp_joints]
+    def factored(
+        self, pull: float, impaired: bool = False, bones: float = BONE_STIFFNESS, trussed: bool = False
+    ) -> Factored:
+        """`pull` is the targets' weight, in particles' masses. A `trussed` trunk keeps its shape without them."""
+        key = pull, impaired, bones, trussed
+        if key not in self._factored:
+            extra = [(edge, TRUSS_STIFFNESS) for edge in _TRUSS] if trussed else []
+            if impaired:
+                extra += [(_AT[PARENT[joint]] - _AT[child], stiffness) for joint, child, stiffness in self.splints]
+            edges = np.array([*_EDGES, *(edge for edge, _ in extra)])
+            rest_lengths = lengths(edges @ self.body.skeleton.joints)
+            stiffness = bones * 0.4 * self.size / np.maximum(rest_lengths, 1e-9)
+            stiffness[len(_EDGES) :, 0] = [each for _, each in extra]
+            stiffness *= self.masses.mean()
+            weights = pull * self.masses * (self.tone if impaired else 1)
+            self._factored[key] = Factored.of(self.masses, weights, (edges, rest_lengths, stiffness), self.spread)
+        return self._factored[key]
 
     def depths(self, world: np.ndarray) -> np.ndarray:
         """(22,) how far the skin reaches below each particle, for world rotations (22, 3, 3)."""
@@ -95,6 +146,7 @@ class Figure:
         """What is near the blow takes most of it. Feet take none, unless it lands on their leg."""
         bones = lengths(self.body.skeleton.offsets)[:, 0] / self.size
         apart = np.einsum("b,bij->ij", bones, CARRIES[:, :, None] != CARRIES[:, None, :])
-        shares = np.exp(-apart / GIVE_LENGTH)
+        heights = self.body.skeleton.joints[:, 1] / self.size
+        shares = np.exp(-apart / GIVE_LENGTH - np.maximum(heights - heights[:, None], 0) / GIVE_DEPTH)
         shares[FEET] *= CARRIES[np.tile(KNEES, 2)]
         return np.asarray(shares / (self.masses * shares).sum(0))

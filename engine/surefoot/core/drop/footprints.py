@@ -8,7 +8,7 @@ import numpy as np
 
 from ..motion.rotations import transposed
 from .figure import Figure
-from .particles import ANKLES, BALLS, SHARES, STEP_RATE
+from .particles import ANKLES, BALLS, SHARES, STEP_RATE, either_end
 from .state import State
 from .track import STILL_BODY, Track
 
@@ -49,7 +49,7 @@ def steps_home(figure: Figure, distance: float, yaw: float) -> int:
 
 def plan_footprints(figure: Figure, state: State, usual: Track, yaw: float, waits: tuple[int, int]) -> Footprints:
     """`usual` is the clip from the step before this one. A walker and a stander set out after `waits` steps."""
-    size, planted, now_planted = figure.size, usual.planted[1:], state.down[:2] | state.down[2:]
+    size, planted, now_planted = figure.size, usual.planted[1:], either_end(state.down)
     centres, balls, count = _flat(SHARES @ usual.positions[1:]), _flat(usual.positions[1:, BALLS]), len(planted)
     turns = state.world[ANKLES] @ transposed(usual.world[1, ANKLES])
     foot_yaws = np.tile(np.arctan2(turns[:, 1, 0] - turns[:, 0, 1], turns[:, 0, 0] + turns[:, 1, 1]), (count, 1))

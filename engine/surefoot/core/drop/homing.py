@@ -10,9 +10,10 @@ import numpy as np
 
 from ..motion.rotations import matrix_to_rotvec, rotate, rotvec_to_matrix, transposed
 from .figure import Figure
+from .footing import SWING_CLEARANCE
 from .footprints import plan_footprints, steps_home
 from .legs import eased_peaks, needed_drop, with_feet
-from .particles import ANKLES, BALLS, LEVEL, SHARES, STEP_RATE, UP, facing, heading, sole_heights, wrapped
+from .particles import ANKLES, BALLS, LEVEL, SHARES, STEP_RATE, UP, either_end, facing, heading, sole_heights, wrapped
 from .scene import RECOVERY_SECONDS
 from .state import State
 from .track import Track
@@ -63,7 +64,7 @@ def plan_return(figure: Figure, state: State, step: int) -> Track:
     feet = rotvec_to_matrix(_dying(tilt, tilt, FOOT_RATE * per_step, count)) @ feet
     balls = positions[1:, BALLS] + _level(prints.offsets) + prints.lifts[..., None] * UP
     gap = (state.root + figure.bones.shape(state.world))[BALLS] - balls[0]
-    drift = (state.velocities[BALLS] - balls[1] + balls[0]) * ~(state.down[:2] | state.down[2:])[:, None]
+    drift = (state.velocities[BALLS] - balls[1] + balls[0]) * ~either_end(state.down)[:, None]
     balls += _dying(gap, gap - drift * np.where(usual.planted[1, :, None], LEVEL, 1), FOOT_RATE * per_step, count)
     ankles = balls - rotate(feet, figure.body.skeleton.offsets[BALLS])
 
@@ -79,12 +80,16 @@ def plan_return(figure: Figure, state: State, step: int) -> Track:
     posed_at, posed = with_feet(motion, ankles, feet).in_world()
     motion = motion.shifted(1.15 * (centres - SHARES @ posed_at) * LEVEL)
     posed_at[:, ANKLES], posed_at[:, BALLS] = ankles, balls
-    soles = sole_heights(figure.body, figure.body.carry(posed_at, posed)).reshape(-1, 2, 2).min(1)
-    ankles += np.maximum(usual.levels[1 : count + 1, None] - 0.002 * figure.size - soles, 0)[..., None] * UP
+    soles, usual_soles = (
+        sole_heights(figure.body, figure.body.carry(*joints)).reshape(-1, 2, 2).min(1)
+        for joints in ((posed_at, posed), (positions[1:], world[1:]))
+    )
+    least = np.minimum(usual_soles, usual.levels[1 : count + 1, None] + SWING_CLEARANCE * figure.size)
+    ankles += np.maximum(least - soles, 0)[..., None] * UP
 
     # What the plan misses of the body now dies away too, and what is left of it all at the end fades.
     root = motion.root - eased_peaks(needed_drop(motion, ankles), 3)[:, None] * UP
-    root += _dying(*[state.root - root[0]] * 2, FOOT_RATE * per_step / 2, count)
+    root += _dying(state.root - root[0], state.root - root[0], FOOT_RATE * per_step / 2, count)
     motion = with_feet(replace(motion, root=root), ankles, feet)
     missed = matrix_to_rotvec(transposed(motion.rotations[0]) @ state.local)
     rotations = motion.rotations @ rotvec_to_matrix(_dying(missed, missed, 2 * FOOT_RATE * per_step, count))

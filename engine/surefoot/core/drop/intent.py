@@ -1,68 +1,146 @@
-"""Where a balancing character means to go: after its clip, on at the clip's pace, or toward a target."""
+"""Where a balancing character means to go: with its clip, or at a pace of its own.
 
-from typing import NamedTuple
+It has its own pace while it is free, steered or dazed, once its clip is over, and on the way back to it after a fall.
+"""
 
 import numpy as np
 
 from .figure import Figure
-from .particles import LEVEL, SHARES, facing, heading, lengths, wrapped
-from .prior import INTENT_STEPS, LOOK_AHEAD, NO_GOAL, Goal, goal_at
+from .gait import SPEEDS, Pace
+from .particles import LEVEL, SHARES, STEP_RATE, facing, heading, lengths, wrapped
+from .prior import LOOK_AHEAD, Goal, goal_at
 from .scene import RECOVERY_SECONDS
 from .state import State
 
-WALKING_SPEED = 0.04
-"""Metres a step, for an adult."""
-ARRIVED, SLOWING = 0.3, 0.9
-"""Metres from a target at which an adult stops, and over which it slows down before that."""
-SHARPEST_TURN = 0.9
-"""Radians between its heading and the one that it asks of the prior."""
+WALKING_SPEED, MOVING_SPEED, CATCHING_UP_SPEED = 1.2, 0.3, 1.5
+"""m/s, for an adult: toward a target, under which a clip stands, and at most on top of a clip's own."""
+SLOWEST = 0.7
+"""m/s. A slower walk stands too long on each foot to turn or stop neatly."""
+PACE_ACCELERATION, PACE_TURN = 1.3, 1.5
+"""m/s^2 and rad/s."""
+ARRIVED, SETS_OUT, JOINS = 0.4, 0.7, 0.9
+"""Metres from a target at which an adult stops and at which it starts again, and from a moving clip that it joins."""
+LOOSEST_YAW = 0.4
+"""Radians that the body may turn from its goal before the goal turns with it."""
+HURRY, IN_STEP = 0.007, 0.07
+"""Strides: gained or lost in a step to fall in with the clip, and apart when it has."""
+_LIFTS_RIGHT = 0.08
+"""The phase from which a walk starts."""
 
 
-class Intent(NamedTuple):
-    """In the prior's units."""
-
-    velocity: np.ndarray
-    heading: float
-    goal: Goal = NO_GOAL
-
-
-def follows_clip(figure: Figure, step: int) -> bool:
-    """Whether it is to return to its clip, and that has a pose to return to."""
+def has_clip_to_follow(figure: Figure, step: int) -> bool:
     character, clip = figure.character, figure.clip
     lasts = clip.ends_at_rest or step + LOOK_AHEAD[0] < clip.last_step
     return lasts and not character.free and character.target is None
 
 
-def intend(figure: Figure, state: State, step: int) -> Intent:
-    character, clip, scale = figure.character, figure.clip, figure.size * figure.tempo
-    if step >= clip.last_step and not follows_clip(figure, step):
-        return Intent(np.zeros(3), float(heading(state.positions)))
-    track = clip.around(step)
+def goal_for(figure: Figure, state: State, step: int) -> tuple[Goal, np.ndarray]:
+    """In the prior's units; then the local rotations (22, 3, 3) that go with it."""
+    if state.pace:
+        goal, guide = figure.gait.goal(state.pace)
+        turn = facing(state.pace.heading).T
+        return Goal._make([*(part @ turn for part in goal[:4]), goal.planted]), guide
+    track = figure.clip.around(step)
     now = step - track.first
-    end = now + INTENT_STEPS if clip.ends_at_rest else min(now + INTENT_STEPS, clip.last_step - track.first)
-    start = max(end - INTENT_STEPS // 2, now - 1)
-    velocity = SHARES @ (track.positions[end] - track.positions[start]) * LEVEL / (end - start) / scale
-    if character.target is not None:
-        return _toward(np.array([*character.target, 0]), figure, state, max(lengths(velocity)[0], WALKING_SPEED))
-    turn = facing(state.yaw).T
-    intent = Intent(velocity @ turn, track.headings[end] + state.yaw)
-    # A long recovery is one that finds its own balance for a while before it minds the clip.
-    dazed = (step - state.touched) * figure.step_seconds < character.recovery_seconds - RECOVERY_SECONDS
-    if dazed or not follows_clip(figure, step):
-        return intent
-    goal = goal_at(track.positions, track.planted, np.array(now), np.array(end))
-    level, turn = [0, 0, track.levels[now]], turn / figure.size
+    last = now + LOOK_AHEAD[-1] if figure.clip.ends_at_rest else figure.clip.last_step - track.first
+    goal = goal_at(track.positions, track.planted, np.array(now), np.array(last))
+    level, turn = [0, 0, track.levels[now]], facing(state.yaw).T / figure.size
     positions, later = (goal.positions - level) @ turn, (goal.later - level) @ turn
     rates = goal.velocities @ turn / figure.tempo, goal.accelerations @ turn / figure.tempo**2
-    return intent._replace(goal=Goal(positions, *rates, later, goal.planted))
+    return Goal(positions, *rates, later, goal.planted), track.motion.rotations[now + 1]
 
 
-def _toward(target: np.ndarray, figure: Figure, state: State, speed: float) -> Intent:
-    way, own = (target - SHARES @ state.positions) * LEVEL / figure.size, float(heading(state.positions))
-    distance = lengths(way)[0]
-    if distance < ARRIVED:
-        return Intent(np.zeros(3), own)
-    turn = float(np.clip(wrapped(np.arctan2(way[1], way[0]) - own), -SHARPEST_TURN, SHARPEST_TURN))
-    if distance < 2 * ARRIVED and abs(turn) == SHARPEST_TURN:  # close enough, and not worth turning round for
-        return Intent(np.zeros(3), own)
-    return Intent(facing(own + turn)[:, 0] * speed * min(0.3 + distance / SLOWING / 2, 1), own + turn)
+def clip_velocity(figure: Figure, step: int) -> np.ndarray:
+    """(3,) level, in an adult's m/s, over about a footstep."""
+    track = figure.clip.around(step)
+    if step >= figure.clip.last_step:
+        return np.zeros(3)
+    start, end = step - 1 - track.first, min(step + LOOK_AHEAD[-1], figure.clip.last_step) - track.first
+    travel = SHARES @ (track.positions[end] - track.positions[start]) * LEVEL / (end - start)
+    return np.asarray(travel * STEP_RATE / (figure.size * figure.tempo))
+
+
+def yaw_from_clip(figure: Figure, state: State, step: int) -> float:
+    track = figure.clip.around(step)
+    return float(wrapped(heading(state.positions) - track.headings[step - track.first]))
+
+
+def own_pace(figure: Figure, state: State, step: int, standing: bool = False) -> Pace:
+    """That which carries on from the clip's at `step`, or starts from `standing`."""
+    track = figure.clip.around(step)
+    forward = clip_velocity(figure, step) @ facing(track.headings[step - track.first])[:, 0]
+    cruise = float(np.clip(forward, SLOWEST, SPEEDS[-1])) if forward > MOVING_SPEED else 0.0
+    phase = _phase(figure, state.positions, state.velocities, cruise)
+    return Pace(0.0 if standing else cruise, phase, float(heading(state.positions)), cruise)
+
+
+def _phase(figure: Figure, positions: np.ndarray, velocities: np.ndarray, speed: float) -> float:
+    axes = facing(heading(positions)) / figure.size
+    return figure.gait.phase_of(positions @ axes, velocities @ axes / figure.tempo, speed)
+
+
+def minded(figure: Figure, state: State, step: int) -> State:
+    """`state` with the pace or the yaw that it has at `step`."""
+    character = figure.character
+    # A long recovery is one that finds its own balance for a while before it minds the clip.
+    dazed = max(step - state.touched, 0) * figure.step_seconds < character.recovery_seconds - RECOVERY_SECONDS
+    returning = has_clip_to_follow(figure, step) and not dazed
+    if state.pace is None:
+        if not returning:
+            return state._replace(pace=own_pace(figure, state, step))
+        turned = float(wrapped(yaw_from_clip(figure, state, step) - state.yaw))
+        return state._replace(yaw=state.yaw + turned - min(max(turned, -LOOSEST_YAW), LOOSEST_YAW))
+
+    pace, centre = state.pace, SHARES @ state.positions
+    speed, angle = pace.cruise * (step < figure.clip.last_step), pace.heading
+    if character.target is not None and step < figure.clip.last_step:
+        speed, angle = _toward((np.array([*character.target, 0]) - centre) / figure.size, pace)
+    elif returning:
+        track, velocity = figure.clip.around(step), clip_velocity(figure, step)
+        usual, clip_speed = track.positions[step - track.first], float(lengths(velocity)[0])
+        way = (SHARES @ usual - centre) * LEVEL / figure.size
+        if clip_speed < MOVING_SPEED:
+            speed, angle = _toward(way, pace)
+            joins = not speed and not pace.speed
+        else:
+            wanted = velocity + way * min(0.7, CATCHING_UP_SPEED / lengths(way)[0])
+            speed, angle = float(lengths(wanted)[0]), float(np.arctan2(wanted[1], wanted[0]))
+            # It falls into step when it is near, or when it cannot run much faster than the clip anyway.
+            outrun = (
+                clip_speed + CATCHING_UP_SPEED / 1.5 > SPEEDS[-1] and pace.speed > min(clip_speed, SPEEDS[-1]) - 0.1
+            )
+            joins = False
+            if lengths(way)[0] < JOINS or outrun:
+                now = step - track.first
+                phase = _phase(figure, usual, usual - track.positions[now - 1], pace.speed)
+                lag = (phase - pace.phase + 0.5) % 1 - 0.5
+                pace, joins = pace._replace(phase=pace.phase + np.sign(lag) * HURRY), abs(lag) < IN_STEP
+        if joins:
+            return state._replace(pace=None, yaw=yaw_from_clip(figure, state, step))
+    return state._replace(pace=_eased(figure, pace, speed, angle, float(heading(state.positions))))
+
+
+def _toward(way: np.ndarray, pace: Pace) -> tuple[float, float]:
+    """The speed and the heading, for the `way` (3,) to a target in an adult's metres."""
+    distance, angle = float(np.hypot(*way[:2])), float(np.arctan2(way[1], way[0]))
+    passing = distance < SETS_OUT and abs(wrapped(angle - pace.heading)) > 1
+    if distance < (ARRIVED if pace.speed else SETS_OUT) or passing:
+        return 0.0, pace.heading
+    return min(max(pace.cruise, WALKING_SPEED), (PACE_ACCELERATION * (distance - ARRIVED)) ** 0.5), angle
+
+
+def _eased(figure: Figure, pace: Pace, speed: float, angle: float, own_heading: float) -> Pace:
+    seconds, turn = figure.tempo / STEP_RATE, float(wrapped(angle - pace.heading))
+    if not pace.speed:
+        return pace._replace(speed=SLOWEST, phase=_LIFTS_RIGHT, heading=own_heading) if speed else pace
+    if not speed and pace.speed <= SLOWEST and figure.gait.planted(pace).all():
+        return pace._replace(speed=0.0)
+    change = speed * max(np.cos(turn), 0) - pace.speed
+    speed = pace.speed + min(max(change, -PACE_ACCELERATION * seconds), PACE_ACCELERATION * seconds)
+    sharpest = PACE_TURN * seconds / max(pace.speed, 1)
+    lead = float(wrapped(pace.heading + min(max(turn / 4, -sharpest), sharpest) - own_heading))
+    return pace._replace(
+        speed=min(max(speed, SLOWEST), SPEEDS[-1]),
+        phase=(pace.phase + figure.tempo * figure.gait.strides_a_step(pace.speed)) % 1,
+        heading=own_heading + min(max(lead, -LOOSEST_YAW), LOOSEST_YAW),
+    )

@@ -3,42 +3,71 @@
 import numpy as np
 
 from .figure import Figure
+from .ground import Ground
 from .homing import plan_return
-from .intent import follows_clip
-from .particles import FEET, LEVEL, SHARES, facing, heading, lengths, wrapped
+from .intent import MOVING_SPEED, clip_velocity, minded, own_pace, yaw_from_clip
+from .particles import FEET, LEVEL, SHARES, STEP_RATE, either_end, facing, heading, lengths
 from .rising import begin_rising
 from .state import SIMULATED, Mode, State, on_track
 
 RAG_DOLL_STRENGTH = 0.05
 """Under this, a touch fells it."""
-FARTHEST_FROM_FEET = 0.66
+FARTHEST_FROM_FEET = 0.72
 """Metres from an adult's centre of mass to its nearest foot, past which no step can catch it."""
-FASTEST_CAUGHT = 0.095
-"""Metres a step that a sturdy adult may differ from its clip by."""
+FASTEST_CAUGHT = 2.85
+"""m/s that a sturdy adult may be thrown off its pace by."""
 LOWEST_SHARE = 0.62
 """Of the height that its centre of mass should have."""
 STANDING_HEIGHT = 0.93
 """Metres, of an adult's centre of mass."""
 QUIET_SPEED = 0.004
-"""Metres a step: the mean of an adult's particles."""
+"""Metres a step: the mean of an adult's particles, or half the fastest."""
 LIES_FOR_SECONDS, LONGEST_FALL_SECONDS = 0.35, 2.6
 NEAR_POSE, NEAR_TRAVEL = 0.035, 0.004
 """Metres, and metres a step, within which an adult is near its clip as the recovery time ends. Both then widen."""
-LOOSEST_YAW = 0.4
-"""Radians that the body may turn from its goal before the goal turns with it."""
+NOTICED_FORCE = 0.05
+"""Body weights. A lighter contact does not start the recovery anew."""
+SIDESTEP_TURN = 0.15
+"""Radians a step."""
 FELLING_FORCE = 0.25
 """Body weights that knock a rising character down again."""
 
 
 def played(figure: Figure, state: State, step: int) -> State:
-    """The state at `step` of a character that is not being simulated."""
+    """The state at `step` if nothing touches it. One that is being simulated is left as it is."""
     if state.mode is Mode.RETURNING:
         assert state.track is not None
         if step <= state.track.last:
             return on_track(Mode.RETURNING, state.track, step)._replace(touched=state.touched)
         if step > figure.clip.last_step and not figure.clip.ends_at_rest:
             return _resting(state)
-    return state if state.mode is Mode.RESTING else on_track(Mode.PLAYING, figure.clip.around(step), step)
+    return (
+        state
+        if state.mode is Mode.RESTING or state.mode in SIMULATED
+        else on_track(Mode.PLAYING, figure.clip.around(step), step)
+    )
+
+
+def wakes(figure: Figure, state: State, ground: Ground, step: int) -> bool:
+    """Whether steering or a collider takes a character that is not being simulated off its course."""
+    if state.mode is Mode.RESTING:
+        return ground.touches and bool(
+            ground.moves.any() or (ground.obstacles and ground.obstacles.displacements.any())
+        )
+    return ground.touches or (step == 0 and figure.character.target is not None)
+
+
+def jostled(figure: Figure, state: State, step: int, force: float, blocking: np.ndarray) -> State:
+    """After a contact of `force` body weights. A walker turns aside to get past what is `blocking` (3,) its way."""
+    if force < NOTICED_FORCE:
+        return state
+    ahead, left, _ = blocking @ facing(heading(state.positions)) / force
+    walks = state.pace.speed if state.pace else lengths(clip_velocity(figure, step))[0] > MOVING_SPEED
+    if walks and ahead < 0:
+        aside = SIDESTEP_TURN * figure.tempo * min(-ahead, 1) * (1 if left > 0 else -1)
+        pace = state.pace and state.pace._replace(heading=state.pace.heading + aside)
+        state = state._replace(yaw=state.yaw + aside, pace=pace)
+    return touched(figure, state, step, force)
 
 
 def touched(figure: Figure, state: State, step: int, force: float = 0.0) -> State:
@@ -47,7 +76,8 @@ def touched(figure: Figure, state: State, step: int, force: float = 0.0) -> Stat
     if state.mode not in SIMULATED:
         lying = state.mode is Mode.RESTING and _height(state) < LOWEST_SHARE * STANDING_HEIGHT * figure.size
         state = state._replace(mode=Mode.FALLING if lying else Mode.BALANCING, since=step, held=state.local, track=None)
-        state = state._replace(yaw=_yaw_from_clip(figure, state, step), quiet=0)
+        state = state._replace(yaw=yaw_from_clip(figure, state, step), quiet=0, touched=step + 1)
+        state = minded(figure, state, step)
     if state.mode is Mode.RISING and force < FELLING_FORCE:
         return state
     if state.mode is Mode.RISING or (state.mode is Mode.BALANCING and strength < RAG_DOLL_STRENGTH):
@@ -57,7 +87,8 @@ def touched(figure: Figure, state: State, step: int, force: float = 0.0) -> Stat
 
 def reviewed(figure: Figure, state: State, step: int, style: float) -> State:
     """The simulated `state` at `step`, in the mode in which it goes on."""
-    speed = SHARES @ lengths(state.velocities - state.carried)[:, 0] / (figure.size * figure.tempo)
+    speeds = lengths(state.velocities - state.carried)[:, 0] / (figure.size * figure.tempo)
+    speed = max(SHARES @ speeds, speeds.max() / 2)
     state = state._replace(quiet=state.quiet + 1 if speed < QUIET_SPEED and step > state.touched else 0)
     if state.mode is Mode.BALANCING:
         return _balancing(figure, state, step)
@@ -65,9 +96,14 @@ def reviewed(figure: Figure, state: State, step: int, style: float) -> State:
         assert state.track is not None
         if step < state.track.last:
             return state
-        down, yaw = state.track.down[-1], _yaw_from_clip(figure, state, step)
-        return state._replace(mode=Mode.BALANCING, since=step, touched=step, held=state.local, down=down, yaw=yaw)
-    overdue = step - max(state.since, state.touched) > figure.steps(LONGEST_FALL_SECONDS) and speed < 3 * QUIET_SPEED
+        pace = own_pace(figure, state, step, standing=True)
+        pace = pace._replace(cruise=state.pace.cruise) if state.pace else pace
+        down = state.track.down[-1]
+        return state._replace(mode=Mode.BALANCING, since=step, touched=step, held=state.local, down=down, pace=pace)
+    overdue = (
+        step - max(state.since, state.touched) > figure.steps(LONGEST_FALL_SECONDS)
+        and SHARES @ speeds < 3 * QUIET_SPEED
+    )
     if state.quiet < figure.steps(LIES_FOR_SECONDS) and not overdue:
         return state
     if figure.character.gets_up:
@@ -83,37 +119,41 @@ def _height(state: State) -> float:
     return float(SHARES @ state.positions[:, 2] - state.level)
 
 
-def _yaw_from_clip(figure: Figure, state: State, step: int) -> float:
-    track = figure.clip.around(step)
-    return float(wrapped(heading(state.positions) - track.headings[step - track.first]))
+def _lost_balance(figure: Figure, state: State, step: int) -> bool:
+    track, size, centre = figure.clip.around(step), figure.size, SHARES @ state.positions
+    usual_height = SHARES @ track.positions[step - track.first, :, 2] - track.levels[step - track.first]
+    if _height(state) < LOWEST_SHARE * min(usual_height, STANDING_HEIGHT * size):
+        return True
+    if lengths((state.positions[FEET] - centre) * LEVEL).min() > FARTHEST_FROM_FEET * size:
+        return True
+    if step > state.touched:
+        return False
+    pace = state.pace
+    wanted = pace.speed * facing(pace.heading)[:, 0] if pace else facing(state.yaw) @ clip_velocity(figure, step)
+    velocity = (SHARES @ state.velocities - state.carried) * LEVEL * STEP_RATE / (size * figure.tempo)
+    return bool(lengths(velocity - wanted)[0] > FASTEST_CAUGHT * (0.25 + 0.75 * state.strength))
+
+
+def _near_clip(figure: Figure, state: State, step: int) -> bool:
+    track, size = figure.clip.around(step), figure.size
+    now, turn = step - track.first, facing(state.yaw).T
+    due = (step - state.touched) * figure.step_seconds / figure.character.recovery_seconds
+    if due < 0.4 or state.ridden or state.sloped or abs(state.level - track.levels[now]) > 0.09 * size:
+        return False
+    apart = state.positions - track.positions[now] @ turn
+    parting = state.velocities - (track.positions[now] - track.positions[now - 1]) @ turn
+    pose_gap = SHARES @ lengths(apart - SHARES @ apart)[:, 0] / size
+    travel_gap = lengths(SHARES @ parting * LEVEL)[0] / (size * figure.tempo)
+    in_step, slack = (either_end(state.down) == track.planted[now]).all(), 0.5 + due**3
+    return bool((in_step or due > 2) and pose_gap < NEAR_POSE * slack and travel_gap < NEAR_TRAVEL * slack)
 
 
 def _balancing(figure: Figure, state: State, step: int) -> State:
-    track, size, follows = figure.clip.around(step), figure.size, follows_clip(figure, step)
-    now, centre = step - track.first, SHARES @ state.positions
-    usual, usual_centre = track.positions[now], SHARES @ track.positions[now]
-    turn = facing(state.yaw).T
-    travel = SHARES @ (state.velocities - (usual - track.positions[now - 1]) @ turn) - state.carried
-    travel_gap = lengths(travel * LEVEL)[0] / (size * figure.tempo)
-
-    from_feet = lengths((state.positions[FEET] - centre) * LEVEL).min() / size
-    low = _height(state) < LOWEST_SHARE * min(usual_centre[2] - track.levels[now], STANDING_HEIGHT * size)
-    hit = step <= state.touched and travel_gap > FASTEST_CAUGHT * (0.25 + 0.75 * state.strength)
-    if low or from_feet > FARTHEST_FROM_FEET or hit:
+    if _lost_balance(figure, state, step):
         return state._replace(mode=Mode.FALLING, since=step, quiet=0)
-
-    turned = float(wrapped(heading(state.positions) - track.headings[now] - state.yaw))
-    state = state._replace(yaw=state.yaw + turned - min(max(turned, -LOOSEST_YAW), LOOSEST_YAW))
-    if not follows:
-        settled = step > figure.clip.last_step and state.quiet > figure.steps(0.3) and state.down[2:].all()
-        return _resting(state) if settled and not state.carried.any() else state
-
-    due = (step - state.touched) * figure.step_seconds / figure.character.recovery_seconds
-    if due < 0.4 or state.carried.any() or abs(state.level - track.levels[now]) > 0.09 * size:
-        return state
-    pose_gap = SHARES @ lengths(state.positions - centre - (usual - usual_centre) @ turn)[:, 0] / size
-    in_step = ((state.down[:2] | state.down[2:]) == track.planted[now]).all()
-    slack = 0.5 + due**3
-    if (in_step or due > 2) and pose_gap < NEAR_POSE * slack and travel_gap < NEAR_TRAVEL * slack:
+    state = minded(figure, state, step)
+    if not state.pace and _near_clip(figure, state, step):
         return state._replace(mode=Mode.RETURNING, since=step, track=plan_return(figure, state, step))
-    return state
+    stranded = not state.pace.speed if state.pace else state.ridden or state.sloped
+    still = stranded and state.quiet > figure.steps(0.3) and state.down[2:].all() and not state.carried.any()
+    return _resting(state) if still and step > figure.clip.last_step else state

@@ -77,6 +77,11 @@ def wrapped(angles: np.ndarray | float) -> np.ndarray:
     return np.asarray((angles + np.pi) % (2 * np.pi) - np.pi)
 
 
+def either_end(down: np.ndarray) -> np.ndarray:
+    """(..., 2) whether each foot is planted, from (..., 4) whether each heel and then each ball is down."""
+    return np.asarray(down[..., :2] | down[..., 2:])
+
+
 def standing_heights(skeleton: Skeleton) -> np.ndarray:
     """(4,) of the `FEET` particles above a flat sole."""
     body = Body(skeleton)

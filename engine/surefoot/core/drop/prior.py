@@ -11,22 +11,21 @@ import numpy as np
 
 from ..motion.skeleton import JOINT, JOINT_COUNT
 from ..weights import load_weights
-from .particles import FEET, KNEES, LEVEL, SHARES, WRISTS, facing, heading
+from .particles import FEET, KNEES, LEVEL, SHARES, UP, WRISTS, facing, heading
 
 LATENT = 16
 LOOK_AHEAD = np.array([4, 10])
-"""Steps to the clip's later poses that the prior is shown."""
+"""Steps to the goal's later poses that the prior is shown."""
 CONTACT_LOOK_AHEAD = np.array([1, 3, 6, 10])
-INTENT_STEPS = 24
-"""How far ahead the wanted velocity and heading look."""
 LANDMARKS = np.array([JOINT["pelvis"], JOINT["head"], *KNEES, *FEET, *WRISTS])
 ACCELERATION_UNIT = 0.005
 """Metres a step squared, in which the network answers."""
 CUE_COUNT = 4
+_LANDMARKS_TWICE = np.tile(LANDMARKS, len(LOOK_AHEAD))
 
 
 class Goal(NamedTuple):
-    """The clip to return to. Positions count from the spot under its present centre of mass."""
+    """The motion to keep up with. Positions count from the spot under its present centre of mass."""
 
     positions: np.ndarray  # (22, 3)
     velocities: np.ndarray  # (22, 3)
@@ -35,17 +34,11 @@ class Goal(NamedTuple):
     planted: np.ndarray  # (8,) both feet at each `CONTACT_LOOK_AHEAD`
 
 
-NO_GOAL = Goal(*np.zeros((3, JOINT_COUNT, 3)), np.zeros((2 * len(LANDMARKS), 3)), np.zeros(2 * len(CONTACT_LOOK_AHEAD)))
-
-
 class Situation(NamedTuple):
     positions: np.ndarray  # (22, 3)
     velocities: np.ndarray  # (22, 3)
     clearances: np.ndarray  # (4,) of the `FEET` particles, above where they stand
-    wanted_velocity: np.ndarray  # (3,)
-    wanted_heading: np.ndarray  # () radians
     goal: Goal
-    guided: np.ndarray  # () 1 to follow the goal, 0 to ignore it
 
 
 class Samples(NamedTuple):
@@ -74,19 +67,17 @@ def describe(situation: Situation) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     Cues are accelerations that a body plainly might want: the clip's, toward the clip's pose, toward its velocity, and
     to a stop. The network says how much of each every particle takes, which carries over to poses it never saw.
     """
-    positions, velocities, clearances, wanted_velocity, wanted_heading, goal, guided = situation
-    angle = heading(positions)
-    axes, batch, on = facing(angle).astype(positions.dtype), positions.shape[:-2], guided[..., None, None]
+    positions, velocities, clearances, goal = situation
+    axes, batch = facing(heading(positions)).astype(positions.dtype), positions.shape[:-2]
     shares = SHARES.astype(positions.dtype)
     pose = (positions - (shares @ positions * LEVEL.astype(positions.dtype))[..., None, :]) @ axes
-    moving, goal_axes = velocities @ axes, axes * on
-    travel = (shares @ moving)[..., None, :]
-    pose_gap, speed_gap = goal.positions @ goal_axes - pose * on, goal.velocities @ goal_axes - moving * on
-    travel_gap = (shares @ speed_gap)[..., None, :]
-    speed_gap, pull, turn = speed_gap - travel_gap, goal.accelerations @ goal_axes, wanted_heading - angle
+    moving = velocities @ axes
+    pose_gap, speed_gap = goal.positions @ axes - pose, goal.velocities @ axes - moving
+    travel, travel_gap = (shares @ moving)[..., None, :], (shares @ speed_gap)[..., None, :]
+    speed_gap, pull = speed_gap - travel_gap, goal.accelerations @ axes
     # Each factor brings its part to about unit size.
     parts = [
-        4 * (pose - pose[..., :1, :] * np.float32([0, 0, 1])),
+        4 * (pose - pose[..., :1, :] * UP.astype(positions.dtype)),
         10 * pose[..., 0, 2] - 9,
         40 * (moving - travel),
         60 * travel,
@@ -96,12 +87,8 @@ def describe(situation: Situation) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         40 * speed_gap,
         120 * travel_gap,
         np.tanh(100 * pull[..., LANDMARKS, :]),
-        2 * (goal.later @ goal_axes - np.concatenate([pose[..., LANDMARKS, :]] * 2, axis=-2) * on),
-        (goal.planted * np.float32(2) - 1) * guided[..., None],
-        60 * wanted_velocity[..., None, :] @ axes,
-        3 * np.sin(turn),
-        3 - 3 * np.cos(turn),
-        guided,
+        2 * (goal.later @ axes - pose[..., _LANDMARKS_TWICE, :]),
+        goal.planted * np.float32(2) - 1,
     ]
     features = np.concatenate([part.reshape(*batch, -1) for part in parts], axis=-1, dtype=np.float32)
     cues = np.stack([pull, 0.05 * pose_gap, 0.3 * speed_gap, -0.5 * moving], axis=-3) / ACCELERATION_UNIT

@@ -5,7 +5,6 @@ import numpy as np
 from .drive import Drive
 from .figure import Figure
 from .get_up import get_up
-from .particles import UP
 from .state import Mode, State
 from .track import Track, poses_at
 
@@ -30,6 +29,5 @@ def rise(figure: Figure, state: State, step: int) -> Drive:
     goal = step + 1 - state.track.first
     gathered = min(goal / figure.steps(GATHERING_SECONDS), 1)
     targets = state.track.positions[goal] + state.astray * (1 + np.cos(np.pi * gathered)) / 2
-    coasting = state.positions + state.velocities - figure.fall * UP
-    targets = targets + (targets - coasting) / GOAL_PULL
-    return Drive(figure.factored(GOAL_PULL, False), targets, state.track.motion.rotations[goal])
+    targets = targets + (targets - figure.coasting(state)) / GOAL_PULL
+    return Drive(figure.factored(GOAL_PULL), targets, state.track.motion.rotations[goal])

@@ -3,21 +3,26 @@
 import numpy as np
 
 from ..motion.skeleton import JOINT_COUNT
-from .bones import to_world
+from .bones import slowed, to_world
 from .drive import Drive
 from .falling import within_range
 from .figure import Figure
 from .footing import HEEL_BEHIND, SWING_CLEARANCE
 from .ground import Ground
-from .particles import ANKLES, FEET, SHARES, UP, capped, lengths
+from .particles import ANKLES, FEET, SHARES, UP, capped, either_end, lengths
 from .soft_correction import correction, unexplained
 from .solver import Touches
 from .state import Mode, State
 
 STURDY_HELP, FEEBLE_HELP = 0.25, 0.03
 """Body weights that may come from nowhere, at a strength of 1 and of 0. Studio capture has 0.13 on average."""
+SURE_FRICTION = 0.6
+LEVEL_ENOUGH = 0.998
+"""The upward part of a normal."""
 FASTEST_PARTICLE = 1.2
 """Metres a step, for an adult."""
+FASTEST_JOINT = 0.5
+"""Radians a step. A nearly straight knee would snap for a few millimetres of its particles."""
 DEEPEST_SKIN = 0.004
 """Metres that an adult may be shown below the floor."""
 _SOLE = np.array([[0, -HEEL_BEHIND], [0.025, 0.04], [-0.025, 0.04]] * 2)
@@ -44,7 +49,7 @@ def softly_corrected(
     leaning: tuple[np.ndarray, np.ndarray, np.ndarray] | None,
 ) -> np.ndarray:
     """`impulses` (22, 3) came from pushes and other bodies. `leaning` are places, normals and friction of obstacles."""
-    weight, centre = figure.character.mass * figure.fall, SHARES @ state.positions
+    weight, centre = figure.weight, SHARES @ state.positions
     forces = (figure.masses * (positions - state.positions - state.velocities + figure.fall * UP) - impulses) / weight
     bearing = (drive.down | state.down)[_SOLE_ENDS]
     ends, axes = _SOLE_ENDS[bearing], state.world[_SOLE_SIDES[bearing]]
@@ -54,11 +59,12 @@ def softly_corrected(
     if leaning is not None:
         places, normals, friction = map(np.concatenate, zip((places, normals, friction), leaning, strict=True))
     arms, allowed = (state.positions - centre) / figure.size, FEEBLE_HELP + (STURDY_HELP - FEEBLE_HELP) * state.strength
+    allowed *= min(ground.friction.max() / SURE_FRICTION, 1)  # or the help would stand in for grip on ice
     residual = unexplained(arms, forces, ((places - centre) / figure.size, normals, friction), allowed)
     if residual @ residual <= allowed**2:
         return positions
     movable = np.ones(JOINT_COUNT)
-    movable[FEET] = ~(drive.down[:2] | drive.down[2:])[[0, 1, 0, 1]]
+    movable[FEET] = ~either_end(drive.down)[[0, 1, 0, 1]]
     return positions + figure.fall * correction(arms, residual - capped(residual, allowed), movable)
 
 
@@ -83,11 +89,12 @@ def settled(figure: Figure, state: State, ground: Ground, drive: Drive, position
     soles = ground.normals[2:] * near[:, None]
     local, world = figure.bones.fit(positions, (state.local, state.world), drive.guide, soles, under_tips)
     if upright:
-        root = figure.bones.root(positions, world)
-    else:
-        if solid:
-            local = within_range(local)
+        root, hasty = figure.bones.root(positions, world), local
+        if (local := slowed(hasty, state.local, FASTEST_JOINT)) is not hasty:
             world = to_world(local)
+    else:
+        local = slowed(within_range(local) if solid else local, state.local, FASTEST_JOINT)
+        world = to_world(local)
         shape = figure.bones.shape(world)
         root = SHARES @ (positions - shape)
         lowest = figure.body.heights(figure.body.carry((root + shape)[None], world[None])).min()
@@ -95,5 +102,6 @@ def settled(figure: Figure, state: State, ground: Ground, drive: Drive, position
     energy = np.nan if drive.sample is None else float(SHARES @ lengths(positions - drive.sample)[:, 0] ** 2)
     return state._replace(
         positions=positions, velocities=velocities, local=local, world=world, root=root, down=down, level=level,
+        ridden=bool(state.ridden or carried.any()), sloped=bool(ground.normals[:, 2].min() < LEVEL_ENOUGH),
         earlier=state.local, carried=carried, energy=energy,
     )  # fmt: skip

@@ -80,13 +80,14 @@ def _diagonal(blocks: Sequence[np.ndarray]) -> np.ndarray:
     return whole
 
 
-def solve(systems: Sequence[System], touches: Touches, iterations: int) -> Solution:
+def solve(systems: Sequence[System], touches: Touches, iterations: int, start: np.ndarray | None = None) -> Solution:
+    """From the positions `start` (N, 3), or else from where each particle would go on its own."""
     parts = [system.factored for system in systems]
     inverse, edges = _diagonal([part.inverse for part in parts]), _diagonal([part.edges for part in parts])
     to_springs = _diagonal([part.to_springs for part in parts])
     rest_lengths = np.concatenate([part.rest_lengths for part in parts])
     pulled = np.concatenate([part.masses * coasting + part.weights * targets for part, coasting, targets in systems])
-    positions = pulled / np.concatenate([part.masses + part.weights for part in parts])
+    positions = pulled / np.concatenate([part.masses + part.weights for part in parts]) if start is None else start
     unsprung = inverse @ pulled
 
     rows, normals, anchors, friction, preloads, blows = touches
@@ -95,13 +96,10 @@ def solve(systems: Sequence[System], touches: Touches, iterations: int) -> Solut
         to_impulses[:, blows] = _diagonal([part.to_blows for part in parts]) @ rows[blows].T
     masses = 1 / abs(rows @ to_impulses).sum(1, keepdims=True)  # so shared, no contact overshoots
     impulses, gripped = np.zeros_like(normals), np.zeros((len(rows), 1))
-    friction, preloads, stretch = friction[:, None], preloads[:, None], np.zeros((len(edges), 3))
+    friction, preloads = friction[:, None], preloads[:, None]
     for _ in range(iterations):
-        # Local: each bone to its length. Its past stretch is held against it, which makes a finite spring rigid.
-        spans = edges @ positions + stretch
-        bones = spans * (rest_lengths / lengths(spans))
-        stretch = spans - bones
-        positions = unsprung + to_springs @ (bones - stretch)  # global
+        spans = edges @ positions
+        positions = unsprung + to_springs @ (spans * (rest_lengths / lengths(spans)))  # local, then global
         if len(rows):
             # Local: the impulse that would hold each contact, to Coulomb's cone.
             holding = impulses + masses * (anchors - rows @ (positions + to_impulses @ impulses))

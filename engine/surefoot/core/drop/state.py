@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .gait import Pace
 from .track import Track
 
 
@@ -35,7 +36,10 @@ class State(NamedTuple):
     touched: int = 0  # the last step at which something hit it
     strength: float = 1.0
     yaw: float = 0.0  # radians by which the clip is turned, as a goal
+    pace: Pace | None = None  # while the clip is not its goal
     carried: np.ndarray = np.zeros(3)  # metres a step that its ground moves
+    ridden: bool = False  # whether its ground has ever moved, which takes its marks away
+    sloped: bool = False
     track: Track | None = None  # what it follows while rising or returning
     astray: np.ndarray = np.zeros((22, 3))  # from that track when it began to rise
     quiet: int = 0  # steps for which it has hardly moved

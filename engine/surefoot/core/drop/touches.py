@@ -7,28 +7,36 @@ import numpy as np
 from ..motion.skeleton import JOINT, JOINT_COUNT
 from .drive import Drive
 from .figure import SPHERES, Figure
-from .ground import FLOOR_FRICTION, MARGIN, Ground
+from .ground import FLOOR_FRICTION, MARGIN, WALKABLE, Ground
 from .particles import ANKLES, BALLS, ELBOWS, FEET, HIPS, KNEES, LEVEL, UP, WRISTS, lengths
 from .solver import Touches
 from .state import Mode, State
 
 SKIN_FRICTION = 0.3
-"""Between two bodies."""
+"""Between a ball and a body."""
 SLIDING_FRICTION = 0.8
 """Of a fallen body, as a share of a sole's."""
+BRUSHING_FRICTION = 0.15
+"""The same, of a body that is on its feet."""
 PARTING_SPEED = 0.015
 """Metres a step at which an adult's spheres leave what they were already inside."""
 MOST_BETWEEN_TWO = 10
 _TRUNK = [JOINT[name] for name in ("pelvis", "spine1", "spine2", "spine3", "head")]
+_FOREARMS = range(len(SPHERES) - 2, len(SPHERES))
 _LEGS = [[KNEES[side], ANKLES[side], BALLS[side], *(JOINT_COUNT + side + np.array([2, 4, 6]))] for side in range(2)]
-_OWN_PAIRS = np.array([*product(*_LEGS), *product([*ELBOWS, *WRISTS], [*_TRUNK, *HIPS]), *product(KNEES, _TRUNK[2:])]).T
+_OWN_PAIRS = np.array(
+    [*product(*_LEGS), *product([*ELBOWS, *WRISTS, *_FOREARMS], [*_TRUNK, *HIPS]), *product(KNEES, _TRUNK[2:])]
+).T
 _OWN_ROWS = SPHERES[_OWN_PAIRS[0]] - SPHERES[_OWN_PAIRS[1]]
-_OWN_GIVE = 0.8
+_ON_FOOT = Mode.BALANCING, Mode.RETURNING
+_ENDS_OF_LIMBS = SPHERES[:, [*KNEES, *FEET, *ELBOWS, *WRISTS]].sum(1) > 0.55
+_OWN_GIVE = 0.9
 """The share of their radii to which two of its own spheres can be pressed."""
 
 
-def on_ground(figure: Figure, state: State, ground: Ground, drive: Drive, ahead: np.ndarray) -> Touches:
-    """Of single particles, which are on their way to `ahead` (22, 3)."""
+def on_ground(figure: Figure, state: State, ground: Ground, drive: Drive) -> Touches:
+    """Of single particles."""
+    ahead = drive.targets
     anchors, normals, friction = state.positions.copy(), np.empty((JOINT_COUNT, 3)), np.empty(JOINT_COUNT)
     normals[:], friction[:], preloads = UP, FLOOR_FRICTION * SLIDING_FRICTION, np.zeros(JOINT_COUNT)
     normals[FEET], friction[FEET] = ground.normals, ground.friction
@@ -36,15 +44,16 @@ def on_ground(figure: Figure, state: State, ground: Ground, drive: Drive, ahead:
     if state.mode is Mode.BALANCING:
         anchors[:, 2] = figure.floor_height + figure.radii[:JOINT_COUNT]
         anchors[FEET] = drive.targets[FEET]  # `footed` has placed them
-        anchors[FEET, 2] = np.where(drive.down, drive.targets[FEET, 2], ground.heights + figure.standing_heights)
-        preloads[FEET] = drive.down * (figure.character.mass * figure.fall)
+        anchors[FEET, 2] = drive.floors
+        friction[FEET] *= drive.down
+        preloads[FEET] = drive.down * figure.weight
         near = ahead[:, 2] < anchors[:, 2]
-        near[FEET] |= drive.down
+        near[FEET] = ahead[FEET, 2] < anchors[FEET, 2] + 0.01 * figure.size
     else:
         depths = figure.depths(state.world)
         anchors[:, 2] = figure.floor_height + depths
         anchors[FEET, 2] = ground.heights + depths[FEET]
-        near = ahead[:, 2] < anchors[:, 2] + MARGIN * figure.size
+        near = np.minimum(ahead, state.positions + state.velocities)[:, 2] < anchors[:, 2] + MARGIN * figure.size
         friction *= state.mode is Mode.FALLING or 0.1  # or the hands could not be gathered
     rows = SPHERES[:JOINT_COUNT][near]
     return Touches(rows, normals[near], anchors[near], friction[near], preloads[near], np.zeros(len(rows), bool))
@@ -57,12 +66,18 @@ def on_obstacles(figure: Figure, state: State, ground: Ground) -> Touches | None
     carried = rows @ state.positions + near.displacements
     gaps = ((carried - near.points) * near.normals).sum(1) - figure.radii[near.spheres]
     anchors = carried - np.maximum(gaps, -PARTING_SPEED * figure.size)[:, None] * near.normals
-    return Touches(rows, near.normals, anchors, near.friction, np.zeros(len(rows)), np.zeros(len(rows), bool))
+    friction = near.friction * (SLIDING_FRICTION if state.mode is Mode.FALLING else BRUSHING_FRICTION)
+    return Touches(rows, near.normals, anchors, friction, np.zeros(len(rows)), np.zeros(len(rows), bool))
+
+
+def can_lean(obstacles: Touches) -> np.ndarray:
+    """(C,) A chest can rest against a wall, and a knee on a step. A shin that is caught holds nothing up."""
+    return np.asarray((obstacles.normals[:, 2] > WALKABLE) | ~obstacles.rows[:, [*KNEES, *FEET]].any(1))
 
 
 def on_itself(figure: Figure, state: State, ahead: np.ndarray) -> Touches | None:
     reach = _OWN_GIVE * figure.radii[_OWN_PAIRS].sum(0)
-    near = lengths(_OWN_ROWS @ ahead)[:, 0] < reach
+    near = lengths(_OWN_ROWS @ ahead)[:, 0] < reach + PARTING_SPEED * figure.size
     if not near.any():
         return None
     rows = _OWN_ROWS[near]
@@ -78,6 +93,8 @@ def between(
         return None
     reach = figures[0].radii[:, None] + figures[1].radii
     depths = reach - lengths((SPHERES @ aheads[0])[:, None] - SPHERES @ aheads[1])[..., 0]
+    if states[0].mode in _ON_FOOT and states[1].mode in _ON_FOOT:  # two who walk would hook their limbs together
+        depths[_ENDS_OF_LIMBS], depths[:, _ENDS_OF_LIMBS] = 0, 0
     if depths.max() <= spared * size:
         return None
     first, second = np.nonzero(depths > 0)
@@ -85,7 +102,7 @@ def between(
     first, second = first[deepest], second[deepest]
     rows = np.concatenate([SPHERES[first], -SPHERES[second]], axis=1)
     apart = rows @ np.concatenate([state.positions for state in states])
-    return _parted(rows, apart, reach[first, second], size, SKIN_FRICTION, True)
+    return _parted(rows, apart, reach[first, second], size, BRUSHING_FRICTION, True)
 
 
 def _parted(

@@ -7,8 +7,8 @@ import numpy as np
 from ..motion.body import Body
 from ..motion.motion import Motion
 from ..motion.rotations import matrix_to_quaternion, quaternion_to_matrix
-from .particles import DOWN_WITHIN, FEET, SHARES, heading, lengths, sole_heights
-from .prior import INTENT_STEPS
+from .particles import DOWN_WITHIN, FEET, SHARES, either_end, heading, lengths, sole_heights
+from .prior import LOOK_AHEAD
 
 BLOCK_STEPS = 128
 STILL_FOOT, STILL_BODY = 0.006, 0.008
@@ -58,7 +58,7 @@ class Track(NamedTuple):
         down = (soles < floor_height + DOWN_WITHIN * size) | (still & (soles < lowest + _NEAR_LOWEST * size))
         latest = np.maximum.accumulate(np.where(down.any(1), np.arange(len(motion)), down.any(1).argmax()))
         levels = np.where(down.any(), lowest[latest, 0], floor_height)
-        return cls(first, motion, positions, world, down, down[:, :2] | down[:, 2:], levels, heading(positions))
+        return cls(first, motion, positions, world, down, either_end(down), levels, heading(positions))
 
     @property
     def last(self) -> int:
@@ -80,7 +80,7 @@ class Clip:
         """It holds the step before, and as many after as the prior looks ahead."""
         index = step // BLOCK_STEPS
         if index not in self._blocks:
-            self._blocks[index] = self.between(index * BLOCK_STEPS - 1, (index + 1) * BLOCK_STEPS + INTENT_STEPS)
+            self._blocks[index] = self.between(index * BLOCK_STEPS - 1, (index + 1) * BLOCK_STEPS + LOOK_AHEAD[-1])
         return self._blocks[index]
 
     def between(self, first: int, last: int) -> Track:

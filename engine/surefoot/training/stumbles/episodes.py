@@ -19,6 +19,7 @@ from ...core.drop.particles import (
     UP,
     capped,
     cross,
+    either_end,
     facing,
     heading,
     sole_heights,
@@ -32,7 +33,7 @@ from .stepper import STEP, Gait, Stepper
 from .upper_body import UpperBody
 
 EPISODE_FRAMES = 66
-HARDEST_PUSH = 1.9
+HARDEST_PUSH = 2.0
 """m/s that it gives the body."""
 DEEPEST_DROP = 0.24
 """Metres. An episode ends where the pelvis would have to sink further for the legs to reach."""
@@ -44,7 +45,7 @@ class Episode(NamedTuple):
     clip: int
     start: int  # the clip's frame at the episode's first
     motion: Motion
-    pushed: np.ndarray  # (T,) whether a push acted on the way to each frame
+    disturbed: np.ndarray  # (T,) whether the way to each frame was not of its own making
 
 
 class _Record(NamedTuple):
@@ -80,18 +81,20 @@ def stumbles(clips: list[Motion], each: list[int], random: np.random.Generator) 
     starts = random.integers(1, np.maximum(counts[chosen] - EPISODE_FRAMES + 15, counts[chosen] // 3))
     stepper = Stepper(gait, firsts[chosen] + starts, (firsts + counts - 1)[chosen], random)
     upper, pushes, frames = UpperBody(len(chosen), random), _pushes(len(chosen), random), []
-    for push in pushes:
+    hesitations = _hesitations(pushes, random)
+    disturbed = pushes.any(2) | hesitations
+    for push, hesitating in zip(pushes, hesitations, strict=True):
         state = [getattr(stepper, name).copy() for name in _Record._fields[:6]]
         frames.append(state + [getattr(upper, name).value for name in _Record._fields[6:]])
-        stepper.step(push, upper.lean.acceleration - upper.push_lean)
+        stepper.step(push, upper.lean.acceleration - upper.push_lean, hesitating)
         upper.step(stepper, push, gait.left[stepper.phase.astype(int)])
     records = [np.stack(column, axis=1) for column in zip(*frames, strict=True)]
-    for episode, (clip, start) in enumerate(zip(chosen, starts, strict=True)):
+    for episode, (clip, start) in enumerate(zip(chosen.tolist(), starts.tolist(), strict=True)):
         count = min((~records[5][episode]).sum(), counts[clip] - start - 1)
         if count > 10:
             record = _Record(*(column[episode, :count] for column in records))
             motion = _dressed(clips[clip], record._replace(phase=record.phase - firsts[clip]))
-            yield Episode(clip, start, motion, np.roll(pushes[:, episode].any(1), 1)[: len(motion)])
+            yield Episode(clip, start, motion, np.roll(disturbed[:, episode], 1)[: len(motion)])
 
 
 def _pushes(count: int, random: np.random.Generator) -> np.ndarray:
@@ -99,14 +102,22 @@ def _pushes(count: int, random: np.random.Generator) -> np.ndarray:
     pushes, frames = np.zeros((EPISODE_FRAMES, count, 2)), np.arange(EPISODE_FRAMES)[:, None]
     for latest, longest, hardest, chance in ((4, 6, HARDEST_PUSH, 0.95), (40, 4, 1.0, 0.3), *[(55, 1, 0.2, 0.7)] * 3):
         start, duration = random.integers(1, latest, count), random.integers(1, longest + 1, count)
-        speed = hardest * random.beta(1.3, 1.7, count) * (random.random(count) < chance)
+        speed = hardest * random.beta(1.4, 1.4, count) * (random.random(count) < chance)
         acting = ((frames >= start) & (frames < start + duration)) * speed / (duration * STEP)
         pushes += acting[..., None] * facing(random.uniform(0, 2 * np.pi, count))[:, :2, 0]
     return pushes
 
 
+def _hesitations(pushes: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """(frames, E): often while the first push acts and just after, and once more at any time."""
+    frames, count = np.arange(len(pushes))[:, None], pushes.shape[1]
+    at_first = (frames < random.integers(3, 11, count)) & (random.random(count) < 0.4)
+    start = random.integers(8, len(pushes), count)
+    return at_first | ((frames >= start) & (frames < start + random.integers(0, 5, count)))
+
+
 def _gait(clip: Motion) -> Gait:
-    positions, planted = clip.in_world()[0], down(clip).reshape(-1, 2, 2).any(1)
+    positions, planted = clip.in_world()[0], either_end(down(clip))
     centre = SHARES @ positions
     velocity = np.pad(np.diff(centre, axis=0), ((1, 0), (0, 0)), mode="edge") * STEP_RATE
     acceleration = np.pad(np.diff(velocity, axis=0), ((0, 1), (0, 0)), mode="edge") * STEP_RATE

@@ -16,13 +16,13 @@ STEP = 1 / STEP_RATE
 PENDULUM = 1.05
 """Metres: the height of the centre of mass, and a little for the legs' inertia."""
 OMEGA = (GRAVITY / PENDULUM) ** 0.5
-CALM_SUPPORT, URGENT_SUPPORT = 0.08, 0.2
+CALM_SUPPORT, URGENT_SUPPORT = 0.08, 0.24
 """Metres that the pressure may stray from the middle of a foot. Past the sole, soft correction has to allow it."""
 CALM_SWING, URGENT_SWING = 11, 7
 """Frames that a stander's step takes."""
 REACH = 0.5
 """Metres from the centre of mass to a new footprint."""
-FOOT_ACCELERATION = 65.0
+FOOT_ACCELERATION = 58.0
 FOOT_INERTIA, TRUNK_INERTIA = 0.045, 0.05
 """Angular momentum over the body's mass, for 1 m/s of a foot and for 1 rad/s of the trunk."""
 _OUTWARD = np.array([1.0, -1.0])[:, None]
@@ -61,14 +61,17 @@ class Stepper:
         self._foot_velocities, self._foot_accelerations = np.zeros((2, count, 2, 2))
         self.lost = np.zeros(count, bool)
 
-    def step(self, push: np.ndarray, trunk_acceleration: np.ndarray) -> None:
-        """`push` (E, 2) is in m/s^2 of the whole body, and the trunk leans by rad/s^2 (E, 2)."""
+    def step(self, push: np.ndarray, trunk_acceleration: np.ndarray, hesitating: np.ndarray) -> None:
+        """`push` (E, 2) is in m/s^2 of the whole body, and the trunk leans by rad/s^2 (E, 2).
+
+        Those that are `hesitating` (E,) are late with their next step, so that there are examples of catching up.
+        """
         now = Gait(*(sample_linearly(signal, self.phase) for signal in self._gait))
         frame = self.phase.astype(int)
         until_down = np.maximum(self._gait.until_down[frame] - (self.phase - frame)[:, None], 0)
         lifted = (until_down > 0) | ((self._gait.until_up[frame] <= 1) & (self.phase > frame)[:, None])
         error = self.centre - now.centre + (self.velocity - now.velocity) / OMEGA
-        self._start_steps(now, error, lifted)
+        self._start_steps(now, error, lifted, hesitating)
         planted = ~lifted & (self._swing_left == 0)
 
         feet = now.feet + self.offsets
@@ -90,12 +93,13 @@ class Stepper:
         self.centre = self.centre + STEP * self.velocity
         self.lost |= lengths(self.centre[:, None] - feet).min(1)[:, 0] > 0.62
 
-        hurry = self._may_hurry * 0.6 * self.urgency - np.clip(0.11 * (self.phase - self._clock), -0.4, 0.75)
-        self._rate += 0.4 * (np.maximum(1 + hurry, 0.65) - self._rate)
+        hurry = self._may_hurry * 0.6 * self.urgency - np.clip(0.11 * (self.phase - self._clock), -0.5, 0.75)
+        dawdling = hesitating & planted.all(1) & (self._may_hurry > 0)
+        self._rate = np.where(dawdling, 0.3, self._rate + 0.5 * (np.maximum(1 + hurry, 0.65) - self._rate))
         self.phase, self._clock = np.minimum(self.phase + self._rate, self._lasts), self._clock + 1
         self.lost |= self.phase >= self._lasts
 
-    def _start_steps(self, now: Gait, error: np.ndarray, lifted: np.ndarray) -> None:
+    def _start_steps(self, now: Gait, error: np.ndarray, lifted: np.ndarray, hesitating: np.ndarray) -> None:
         """A stander steps when it is falling, or when its stance is not the clip's."""
         stepping = self._swing_left.any(1)
         self._rested = np.where(stepping | lifted.any(1), 0, self._rested + 1)
@@ -103,12 +107,12 @@ class Stepper:
         outward = _OUTWARD[:, 0] * (tipped * now.left).sum(1, keepdims=True)
         falling = (lengths(self.shortfall)[:, 0] > 0.07) & (lengths(tipped)[:, 0] > 0.1)
         untidy = (lengths(self.offsets[:, 0] - self.offsets[:, 1])[:, 0] > 0.09) | (abs(self.yaws).max(1) > 0.3)
-        due = (now.until_up.min(1) > 9) & ((falling & (self._rested > 1)) | (untidy & (self._rested > 2)))
+        due = (now.until_up.min(1) > 9) & ((falling & (self._rested > 0)) | (untidy & (self._rested > 2)))
         behind = -((now.feet - now.centre[:, None]) * unit(tipped)[:, None]).sum(2) * (
             1 - abs(outward) / lengths(tipped)
         )
         need = lengths(self.offsets - error[:, None])[..., 0] + 0.15 * outward + 0.1 * behind + 0.2 * abs(self.yaws)
-        chosen = due[:, None] & (np.arange(2) == need.argmax(1)[:, None])
+        chosen = (due & ~hesitating)[:, None] & (np.arange(2) == need.argmax(1)[:, None])
         haste = np.clip(lengths(self.shortfall) / 0.25, 0, 1)
         frames = np.round(CALM_SWING + (URGENT_SWING - CALM_SWING) * haste)
         self._swing_frames = np.where(chosen, frames, self._swing_frames)

@@ -31,13 +31,13 @@ class Spring:
 
 class UpperBody:
     def __init__(self, count: int, random: np.random.Generator) -> None:
-        self.lean, self.nod = Spring((count, 2), 7, 0.7), Spring((count, 2), 11, 0.6)
+        self.lean, self.nod = Spring((count, 2), 6, 0.7), Spring((count, 2), 11, 0.6)
         self.arms, self.alarm = Spring((count, 2, 2), 6.5, 0.5), Spring((count,), 8, 0.9)
         self.yaw, self.twist, self.sink = Spring((count,), 7, 0.8), Spring((count,), 8, 0.6), Spring((count,), 9, 0.9)
         self.joints = Spring((count, JOINT_COUNT, 3), 7, 0.7)
         self.push_lean = np.zeros((count, 2))
         # Where on the body each episode is pushed decides what gives.
-        self._height = np.where(random.random(count) < 0.8, random.uniform(1, 5.5, count), random.uniform(-3, 1, count))
+        self._height = np.where(random.random(count) < 0.8, random.uniform(1.5, 6, count), random.uniform(-3, 1, count))
         self._off_centre = random.normal(0, 1.2, (3, count)) * [[1], [1], [0.12]]
         self._flail = random.normal(0, 1, (count, JOINT_COUNT, 3)) * random.exponential(1.6, (count, 1, 1))
 
@@ -50,7 +50,7 @@ class UpperBody:
         self.alarm.step(stepper.urgency)
         # The trunk goes with the fall, except backward, where people fold at the hips.
         self.push_lean = self._height[:, None] * push
-        self.lean.step(0.3 * falling + 0.55 * backward * ahead, self.push_lean)
+        self.lean.step(0.4 * falling + 0.65 * backward * ahead, self.push_lean)
         self.nod.step(-0.5 * self.lean.value, -0.55 * self.lean.acceleration)
         self.yaw.step(stepper.yaws.mean(1) - 0.35 * stride, self._off_centre[0] * force)
         self.twist.step(0.45 * stride, self._off_centre[1] * force)
@@ -61,5 +61,5 @@ class UpperBody:
         shoulders = stepper.departure + SHOULDER_HEIGHT * self.lean.acceleration
         reach = (0.3 * self.alarm.value[:, None] + 1.3 * backward) * ahead - 0.7 * falling * (backward == 0)
         against = -0.9 * _OUTWARD * (stride[:, None] * ahead)[:, None]
-        spread = 0.65 * _OUTWARD * (self.alarm.value[:, None] * left)[:, None]
+        spread = 0.8 * _OUTWARD * (self.alarm.value[:, None] * left)[:, None]
         self.arms.step(reach[:, None] + against + spread, -0.75 * shoulders[:, None] / ARM_LENGTH)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.drop.legs import eased_peaks, needed_drop, with_feet
-from ...core.drop.particles import ANKLES, BALLS, CARRIES, HIPS, KNEES, SHARES, facing, heading, lengths
+from ...core.drop.particles import ANKLES, BALLS, CARRIES, HIPS, KNEES, SHARES, UP, facing, heading, lengths
 from ...core.motion.motion import Motion
 from ...core.motion.rotations import rotvec_to_matrix
 from ...core.motion.skeleton import JOINT, JOINT_COUNT, Skeleton
@@ -31,7 +31,7 @@ def varied(motion: Motion, gesture: Motion, random: np.random.Generator) -> Moti
     skeleton = _other_build(motion.skeleton, random)
     legs = [lengths(each.joints[ANKLES] - each.joints[0]).mean() for each in (skeleton, motion.skeleton)]
     rise = legs[0] - legs[1] - random.exponential(0.008)
-    rebuilt = Motion(rotations @ rotvec_to_matrix(posture), motion.root + [0, 0, rise], motion.fps, skeleton)
+    rebuilt = Motion(rotations @ rotvec_to_matrix(posture), motion.root + rise * UP, motion.fps, skeleton)
     shift = SHARES @ (positions - rebuilt.in_world()[0]) * [1, 1, 0]
     return _standing_on(rebuilt.shifted(shift), positions[:, ANKLES], world[:, ANKLES])
 

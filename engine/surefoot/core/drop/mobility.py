@@ -1,0 +1,57 @@
+"""Stiff and limp joints. A limp one also lets go of what it carries: see `Figure.tone`."""
+
+import numpy as np
+
+from ..motion.rotations import quaternion_to_matrix, rotate
+from ..motion.skeleton import JOINT, JOINT_COUNT
+from .figure import Figure
+from .particles import CARRIES, COLLARS, FEET, HIPS, KNEES, PARENT, UP, cross, either_end, lengths, unit
+from .prior import Situation
+from .solver import Factored
+from .state import State
+
+BUCKLING = 0.45
+"""The share of the body's weight that a wholly limp hip or knee fails to carry."""
+_CHEST = JOINT["spine3"]
+_ARMS = CARRIES[COLLARS].any(0)[:, None]
+_ABOVE_FEET = ~np.isin(np.arange(JOINT_COUNT), FEET)[:, None]
+
+
+def unfelt(figure: Figure, situation: Situation) -> Situation:
+    """The prior is shown a limp arm where it wants it, or it would wring the whole body to get it there."""
+    if not figure.character.joint_stiffness:
+        return situation
+    numb, goal = _ARMS * (1 - figure.tone), situation.goal
+    positions, velocities = (
+        own + numb * (wanted - wanted[_CHEST] + own[_CHEST] - own)
+        for own, wanted in ((situation.positions, goal.positions), (situation.velocities, goal.velocities))
+    )
+    return situation._replace(positions=positions, velocities=velocities)
+
+
+def splinted(figure: Figure, state: State, factored: Factored) -> Factored:
+    """With the springs across its stiff joints as long as they were when the body was touched."""
+    if not figure.splints:
+        return factored
+    offsets, rest_lengths = figure.body.skeleton.offsets, factored.rest_lengths.copy()
+    spans = [offsets[joint] + state.held[joint] @ offsets[child] for joint, child, _ in figure.splints]
+    rest_lengths[-len(spans) :] = lengths(np.array(spans))
+    return factored._replace(rest_lengths=rest_lengths)
+
+
+def impaired(figure: Figure, state: State, targets: np.ndarray) -> np.ndarray:
+    """A stiff joint keeps the angle that it had when the body was touched, and a limp leg gives under its load."""
+    for name, stiffness in figure.character.joint_stiffness.items():
+        joint, parent = JOINT[name], PARENT[JOINT[name]]
+        if stiffness > 0 and joint:
+            before, after = (unit(each[joint] - each[parent]) for each in (state.positions, targets))
+            swing = quaternion_to_matrix(np.array([1 + 1e-9 + before @ after, *cross(before, after)]))
+            held = swing @ state.world[parent] @ state.held[joint]
+            for child in np.flatnonzero(joint == PARENT):
+                place = targets[joint] + rotate(held, figure.body.skeleton.offsets[child])
+                targets = targets + stiffness**2 * np.outer(CARRIES[child], place - targets[child])
+        elif joint in (*HIPS, *KNEES):
+            planted = either_end(state.down)
+            load = planted[int(name.startswith("right"))] / max(planted.sum(), 1)
+            targets = targets + stiffness * BUCKLING * load * figure.fall * _ABOVE_FEET * UP
+    return targets

@@ -1,0 +1,32 @@
+"""A clip that the prior performs from nothing."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..motion.body import Body
+from ..motion.motion import Motion
+from ..motion.skeleton import Skeleton
+from .gait import Gait
+from .particles import STEP_RATE, facing
+from .reactor import react
+from .scene import Character, Scene
+
+
+def generate_walk(
+    seconds: float,
+    target: Sequence[float] = (0.0, -100.0),
+    stands_for: float = 1.0,
+    fps: float = STEP_RATE,
+    skeleton: Skeleton | None = None,
+    seed: int = 0,
+) -> Motion:
+    """It stands at the origin facing -Y for `stands_for` seconds, walks toward `target` (x, y), and stops there."""
+    skeleton = skeleton or Skeleton.mean()
+    stance = Gait(Body(skeleton)).stance.turned(facing(-np.pi / 2))
+    count = round(seconds * fps)
+    waits = min(round(stands_for * fps), count)
+    still = Motion(np.repeat(stance.rotations, count, 0), np.repeat(stance.root, count, 0), fps, skeleton)
+    walk = react(Scene([Character(still, target=target)], seed=seed)).motions[0]
+    frames = np.maximum(np.arange(count) - waits, 0)
+    return Motion(walk.rotations[frames], walk.root[frames], fps, skeleton)
