@@ -10,6 +10,10 @@ sys.path.append(str(Path(__file__).parents[1]))
 
 from tools.in_blender.install import empty_scene, install_addon, script_arguments
 
+_NEWTONS = 400
+_PUSHED_BY_SECONDS = 2.0
+"""So that the preview of a long clip holds the response."""
+
 
 def run_demo(clip: str, folder: Path) -> None:
     # These need the add-on, which was not installed when this file began.
@@ -17,16 +21,18 @@ def run_demo(clip: str, folder: Path) -> None:
     from blender_addon.takes.results import shown_result
     from blender_addon.takes.take import report_of
     from tools.in_blender.preview import render_preview
-    from tools.in_blender.stage import set_stage
+    from tools.in_blender.stage import line_up, set_stage, view_axes
 
     empty_scene()
     scene, objects = bpy.context.scene, bpy.context.view_layer.objects
-    bpy.ops.surefoot.import_motion(filepath=clip)
-    before = objects.active
-    bpy.ops.surefoot.import_motion(filepath=clip)
-    after = objects.active
-    before.name, after.name = "Before", "After"
+    characters = []
+    for name in ("Captured", "Restored", "Pushed"):
+        bpy.ops.surefoot.import_motion(filepath=clip)
+        objects.active.name = name
+        characters.append(objects.active)
+    after, pushed = characters[1:]
 
+    objects.active = after
     started = time.perf_counter()
     bpy.ops.surefoot.restore()
     print(f"Restored in {time.perf_counter() - started:.1f} s, the engine's start included.")
@@ -35,9 +41,21 @@ def run_demo(clip: str, folder: Path) -> None:
     for label, value in report.before.in_words().items():
         print(f"{label:20}{value:>12}{report.after.in_words()[label]:>12}", flush=True)
 
-    set_stage(scene, before, played_motion(before, scene), played_motion(after, scene))
-    objects.active = after
-    after.select_set(True)
+    objects.active = pushed
+    bpy.ops.surefoot.restore()
+    motions = [played_motion(character, scene) for character in characters]
+    right = view_axes(motions[1])[1]
+    line_up(characters, motions, right)
+    frame = scene.frame_start + min(len(motions[1]) // 3, round(_PUSHED_BY_SECONDS * motions[1].fps))
+    started = time.perf_counter()
+    bpy.ops.surefoot.add_push(frame=frame, force=_NEWTONS * right)
+    bpy.ops.surefoot.bake()
+    print(
+        f"Pushed with {_NEWTONS} N at frame {frame}, and baked, in {time.perf_counter() - started:.1f} s.", flush=True
+    )
+
+    set_stage(scene, characters, [played_motion(character, scene) for character in characters])
+    pushed.select_set(True)
     for area in (area for screen in bpy.data.screens for area in screen.areas if area.type == "VIEW_3D"):
         area.spaces.active.region_3d.view_perspective = "CAMERA"
     folder.mkdir(parents=True, exist_ok=True)

@@ -1,39 +1,57 @@
-"""The demo's set: two characters side by side on a chequered floor, and a camera that follows them."""
+"""The demo's set: three characters side by side on a chequered floor, and a camera that follows them."""
+
+from collections.abc import Sequence
 
 import bpy
 import numpy as np
-from bpy.types import Material, Object, Scene
+from bpy.types import Material, Object, PropertyGroup, Scene
 from mathutils import Vector
 
 from blender_addon import compat
+from blender_addon.character.loft import loft
 from blender_addon.core.motion.motion import Motion
-from blender_addon.takes.curves import keys_of, write_keys
+from blender_addon.takes.curves import Keys, keys_of, write_keys
 
-_GAP = 2.0
-"""Metres between the two characters, on average."""
+_GAP = 1.6
+"""Metres between neighbours, on average."""
 _VIEW_DEGREES = 55
 """How far round from the character's front the camera stands."""
 _FOLLOW_SECONDS = 1.0
-_BEFORE_COLOUR = (0.62, 0.24, 0.09, 1.0)
+_BEFORE_COLOUR, _ARROW_COLOUR = (0.62, 0.24, 0.09, 1.0), (1.0, 0.7, 0.02, 1.0)
+_ARROW_PROFILE = ((0.9, 0.03), (0.88, 0.03), (0.42, 0.03), (0.4, 0.03), (0.4, 0.1), (0.39, 0.1), (0.15, 0.005))
+"""Metres behind the pushed joint, and the radius there."""
+_ARROW_LEAD_SECONDS = 0.4
+"""How long the arrow is seen before its push."""
 _TILE_COLOURS = (0.43, 0.45, 0.48, 1.0), (0.52, 0.54, 0.57, 1.0)
 _SKY_COLOUR = (0.72, 0.77, 0.84, 1.0)
 
 
-def set_stage(scene: Scene, before: Object, before_motion: Motion, after_motion: Motion) -> None:
-    """Moves `before` to the left of the restored character."""
-    facing = after_motion.rotations[0, 0] @ [0, 0, 1]
+def view_axes(motion: Motion) -> tuple[np.ndarray, np.ndarray]:
+    """The level directions toward the camera, and to the right of its picture."""
+    facing = motion.rotations[0, 0] @ [0, 0, 1]
     bearing = np.arctan2(facing[1], facing[0]) - np.radians(_VIEW_DEGREES)
-    back, right = np.array([np.cos(bearing), np.sin(bearing), 0]), np.array([-np.sin(bearing), np.cos(bearing), 0])
+    return np.array([np.cos(bearing), np.sin(bearing), 0]), np.array([-np.sin(bearing), np.cos(bearing), 0])
 
-    offset = (after_motion.root - before_motion.root).mean(0) * [1, 1, 0] - _GAP * right
-    before.location = offset
-    shell = before.children[0].material_slots[0]
+
+def line_up(characters: Sequence[Object], motions: Sequence[Motion], right: np.ndarray) -> None:
+    """From left to right, around the second."""
+    for place, (character, motion) in enumerate(zip(characters, motions, strict=True), start=-1):
+        character.location = (motions[1].root - motion.root).mean(0) * [1, 1, 0] + place * _GAP * right
+
+
+def set_stage(scene: Scene, characters: Sequence[Object], motions: Sequence[Motion]) -> None:
+    """Each is labelled with its name, and the first has a colour of its own."""
+    back, right = view_axes(motions[1])
+    shell = characters[0].children[0].material_slots[0]
     shell.material = _painted(shell.material.copy(), _BEFORE_COLOUR)
 
-    joints = np.concatenate([before_motion.in_world()[0] + offset, after_motion.in_world()[0]], axis=1)
-    camera = _add_camera(scene, joints, after_motion.fps, back, right)
-    for text, across in (("Before", -0.09), ("After", 0.09)):
-        _add_label(scene, camera, text, across)
+    rows = np.arange(max(map(len, motions)))
+    joints = np.concatenate([motion.in_world()[0][np.minimum(rows, len(motion) - 1)] for motion in motions], axis=1)
+    camera = _add_camera(scene, joints, motions[1].fps, back, right)
+    for place, character in enumerate(characters, start=-1):
+        _add_label(scene, camera, character.name, 0.135 * place)
+    for push in scene.surefoot.hits:
+        _add_arrow(scene, push, motions[1].fps)
     _add_floor(joints.mean((0, 1)), 2 * np.ptp(joints[..., :2], axis=(0, 1)).max() + 100)
     _add_daylight(scene, back - 0.6 * right + [0, 0, 1.7])
 
@@ -54,7 +72,7 @@ def _painted(material: Material, colour: tuple[float, ...]) -> Material:
 
 
 def _add_camera(scene: Scene, joints: np.ndarray, fps: float, back: np.ndarray, right: np.ndarray) -> Object:
-    """It follows the pair's smoothed middle, from far enough to keep every joint and the floor in view."""
+    """It follows the group's smoothed middle, from far enough to keep every joint and the floor in view."""
     window = np.hanning(2 * round(_FOLLOW_SECONDS * fps) + 1)
     middle = np.pad(joints.mean(1), ((len(window) // 2,) * 2, (0, 0)), mode="edge")
     target = np.column_stack([np.convolve(axis, window / window.sum(), "valid") for axis in middle.T])
@@ -63,19 +81,38 @@ def _add_camera(scene: Scene, joints: np.ndarray, fps: float, back: np.ndarray, 
 
     camera = scene.camera = _link(scene, "Camera", bpy.data.cameras.new("Camera"))
     scene.render.resolution_x, scene.render.resolution_y = 1280, 720
-    camera.data.lens = 85  # long, so that both are seen from nearly the same side
+    camera.data.lens = 85  # long, so that all are seen from nearly the same side
     half_width = max(np.abs((joints - target[:, None]) @ right).max() + 0.3, (high - low) / 2 * 16 / 9)
     away = np.add(back, [0, 0, 0.2]) * half_width / np.tan(camera.data.angle / 2)
     camera.rotation_euler = Vector(away).to_track_quat("Z", "Y").to_euler()
-    action = bpy.data.actions.new("Camera")
-    slot = compat.add_slot(action, camera)
-    write_keys(action, slot, scene.frame_start + np.arange(len(joints)), keys_of("location", target + away))
-    compat.assign(camera.animation_data_create(), action, slot)
+    _animate(camera, scene.frame_start + np.arange(len(joints)), keys_of("location", target + away))
     return camera
 
 
+def _animate(obj: Object, frames: np.ndarray, keys: Keys) -> None:
+    action = bpy.data.actions.new(obj.name)
+    slot = compat.add_slot(action, obj)
+    write_keys(action, slot, frames, keys)
+    compat.assign(obj.animation_data_create(), action, slot)
+
+
+def _add_arrow(scene: Scene, push: PropertyGroup, fps: float) -> None:
+    """A render shows no gizmo, so this one is a mesh that follows the joint."""
+    x, y, z = np.eye(3)
+    shape = loft([(-behind * z, radius, radius) for behind, radius in _ARROW_PROFILE], x, y)
+    arrow = _link(scene, "Arrow", bpy.data.meshes.new("Arrow"))
+    arrow.data.from_pydata(shape.vertices.tolist(), [], shape.faces)
+    arrow.data.materials.append(_painted(bpy.data.materials.new("Arrow"), _ARROW_COLOUR))
+    arrow.rotation_euler, arrow.hide_viewport = push.force.to_track_quat("Z", "Y").to_euler(), True
+    follow = arrow.constraints.new("COPY_LOCATION")
+    follow.target, follow.subtarget = push.character, push.joint
+    first, last = (round(push.frame + fps * time) for time in (-_ARROW_LEAD_SECONDS, push.seconds))
+    sizes = np.outer([0, 1, 1, 0], np.ones(3))
+    _animate(arrow, np.array([first - 1, first, last, last + 1]), keys_of("scale", sizes))
+
+
 def _add_label(scene: Scene, camera: Object, text: str, across: float) -> None:
-    label = _link(scene, text, bpy.data.curves.new(text, "FONT"))
+    label = _link(scene, f"{text} Label", bpy.data.curves.new(text, "FONT"))
     label.data.body, label.data.align_x, label.data.size = text, "CENTER", 0.02
     label.data.materials.append(_painted(bpy.data.materials.new(text), (0.02, 0.025, 0.03, 1.0)))
     label.parent, label.location, label.visible_shadow = camera, (across, 0.098, -1), False
