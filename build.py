@@ -1,6 +1,6 @@
 """Surefoot's tasks. Each one first sets up what it needs, in .venv/.
 
-demo [FILE]       restore a clip in Blender, and leave a .blend and a preview in out/demo/
+demo [FILE]       restore and push a clip in Blender, and leave a .blend and a preview in out/demo/
 test [ARG...]     run the tests; further arguments go to pytest
 zip               make the add-on's zip in dist/
 bench [--short]   measure Restore and DROP against their targets; --help lists its options
