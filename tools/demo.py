@@ -1,4 +1,4 @@
-"""Restores a clip in Blender through the built zip, and leaves a .blend and an animated preview."""
+"""Restores and pushes a clip in Blender through the built zip, and leaves a .blend and an animated preview."""
 
 import argparse
 import re
@@ -9,6 +9,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from surefoot.core.drop.walk import generate_walk
 from surefoot.core.errors import SurefootError
 from surefoot.core.formats import read_capture, save
 from surefoot.core.motion.limits import check_limits
@@ -16,10 +17,12 @@ from surefoot.core.motion.limits import check_limits
 from .blender import run_in_blender
 from .environment import ROOT, BuildError
 from .packaging import build_zip
-from .sample_clip import as_captured, performance
+from .sample_clip import as_captured
 
 OUT = ROOT / "out" / "demo"
-_SAMPLE_SECONDS = 5
+_SAMPLE_SECONDS = 6
+_WALK_TO = (0.0, -5.0)
+"""Metres."""
 _BLENDERS_CHATTER = re.compile(r"$|Info: |Blender |Modules Installed|addon_utils|Error: Not freed memory")
 
 
@@ -31,11 +34,11 @@ def run_demo(clip: Path | None, out: Path) -> None:
             print(f"Note: {note}")
     else:
         clip = out / "captured.npz"
-        save(as_captured(performance(_SAMPLE_SECONDS)), clip)
+        save(as_captured(generate_walk(_SAMPLE_SECONDS, _WALK_TO, stands_for=0.5)), clip)
     frames = out / "frames"
     shutil.rmtree(frames, ignore_errors=True)
     out.mkdir(parents=True, exist_ok=True)
-    print(f"Restoring {clip} in Blender, and rendering the preview (a minute or two) ...", flush=True)
+    print(f"Restoring and pushing {clip} in Blender, and rendering the preview (a minute or two) ...", flush=True)
     with tempfile.TemporaryDirectory() as profile:
         arguments = [build_zip(ROOT / "dist"), Path(sys.executable), clip, out]
         output = run_in_blender(Path(__file__).with_name("demo_in_blender.py"), arguments, Path(profile))
