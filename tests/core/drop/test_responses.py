@@ -12,7 +12,7 @@ from surefoot.core.motion.anatomy import JOINT_RANGES
 from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transposed, yaw_matrix
 from surefoot.core.motion.skeleton import JOINT
-from tests.clips import assert_same_motion
+from tests.clips import assert_same_motion, held_pose
 from tests.drop_scenes import PUSHED_AT, box, centres, fell, pose_errors, pushed, response, simulated, standing, walking
 
 PUSH_ENDS = PUSHED_AT + 6
@@ -156,3 +156,10 @@ def test_a_generated_clip_stands_walks_to_its_target_and_stops(target):
     assert np.ptp(motion.root[-10:], axis=0).max() < 0.03
     figures = measure(motion)
     assert figures.skate_mm < 4 and figures.unexplained_bw < 0.06
+
+
+def test_a_clip_that_lies_down_is_shoved_and_stays_as_it_lies():
+    lying = held_pose(120, pelvis=np.eye(3))
+    motion = response(pushed(lying, (200, 0, 0)), 120)
+    assert 0.02 < (motion.root - lying.root)[:, 0].max() < 0.5
+    assert pose_errors(motion, lying)[70:].max() < 0.03

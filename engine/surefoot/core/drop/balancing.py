@@ -9,12 +9,16 @@ from .ground import Ground
 from .intent import goal_for
 from .mobility import impaired, splinted, unfelt
 from .options import Options
-from .particles import FEET, SHARES, UP, capped
+from .particles import ABOVE_FEET, FEET, LEVEL, SHARES, UP, capped, lengths
 from .prior import Prior, Situation
 from .state import State
 
 PRIOR_PULL = 20.0
 """The prior's weight, in particles' masses."""
+SHOVE_TAKEN = 0.88
+"""The share of a push that every sample takes. The stance resists the rest."""
+BRAKES_FROM, BRAKES_FULLY, BRAKING = 0.02, 0.04, 0.15
+"""Metres a step off the goal's pace, twice; then body weights."""
 TEMPERATURE = 0.35
 """Of the codes that are drawn."""
 HARDEST_ACCELERATION = 0.13
@@ -42,10 +46,12 @@ def balance(
     )
     nearest = (np.einsum("nja,nja->nj", samples.accelerations, samples.accelerations) @ SHARES).argmin()
     acceleration = capped(samples.accelerations[nearest], HARDEST_ACCELERATION) * (size * tempo**2)
-    sample = state.positions + state.velocities + shove + acceleration
+    sample = state.positions + state.velocities + SHOVE_TAKEN * shove + acceleration
 
     # Muscles make up for the share of the solve that inertia and gravity keep.
     targets = sample + (acceleration + figure.fall * UP) / PRIOR_PULL
+    if step >= state.touched:
+        targets = targets + _braking(situation) * (state.strength * figure.fall * ABOVE_FEET)
     targets = impaired(figure, state, targets)
     down, floors = samples.contacts[nearest] > 0.5, None
     if options.contact_and_range:
@@ -56,6 +62,14 @@ def balance(
         targets,
         guide,
         down,
+        upright=True,
         floors=floors,
         sample=sample,
     )
+
+
+def _braking(situation: Situation) -> np.ndarray:
+    """(3,) in body weights. Left alone, a long stagger runs on for metres. Soft correction bounds this too."""
+    excess = SHARES @ (situation.velocities - situation.goal.velocities) * LEVEL
+    speed = lengths(excess)[0]
+    return np.asarray(-BRAKING * min(max((speed - BRAKES_FROM) / (BRAKES_FULLY - BRAKES_FROM), 0), 1) * excess / speed)

@@ -38,9 +38,9 @@ BONE_STIFFNESS = 80.0
 """Of a bone 0.4 m long, in mean particles' masses. Shorter bones are stiffer."""
 TRUSS_STIFFNESS, SPLINT_STIFFNESS = 20.0, 400.0
 """In mean particles' masses."""
-GIVE_LENGTH = 0.55
+GIVE_LENGTH = 0.62
 """Metres along the bones over which a blow's effect falls to 1/e."""
-GIVE_DEPTH = 0.7
+GIVE_DEPTH = 0.28
 """The same, besides, for what is below the blow and so nearer to the ground's hold."""
 _RADII = {"pelvis": 0.1, "hip": 0.085, "knee": 0.055, "ankle": 0.06, "foot": 0.02, "neck": 0.07, "head": 0.1}
 _RADII |= {"spine1": 0.1, "spine2": 0.1, "spine3": 0.105, "collar": 0.08, "shoulder": 0.055, "elbow": 0.04}

@@ -14,6 +14,7 @@ from .colliders import ColliderSet
 from .encounters import Pushes, meetings, strikes
 from .falling import fall
 from .figure import Figure
+from .following import follow, is_off_its_feet
 from .ground import Ground, survey
 from .joint_solve import JointSolve, Mover
 from .options import Options
@@ -102,7 +103,9 @@ class Integrator:
             shove = figure.spread @ pushed
         elif state.mode not in SIMULATED:
             state = modes.touched(figure, state, step)
-        if state.mode is Mode.BALANCING:
+        if state.mode is Mode.BALANCING and is_off_its_feet(figure, state, step):
+            drive = follow(figure, state, step, shove)
+        elif state.mode is Mode.BALANCING:
             codes = self._codes.batch(index, step)
             drive = balance(figure, state, step, ground, shove, self._prior, codes, self._options)
         elif state.mode is Mode.RISING:

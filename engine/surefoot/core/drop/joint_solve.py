@@ -82,7 +82,7 @@ class JointSolve:
             bearing = solution.impulses[rows].any(1) & touches.can_lean(near)
             blocking = blocking + solution.impulses[rows][bearing].sum(0)
             leaning = near.anchors[bearing], near.normals[bearing], near.friction[bearing]
-        if state.mode is Mode.BALANCING and self._options.soft_correction:
+        if drive.upright and self._options.soft_correction:
             outside = blows + figure.masses * shove
             positions = softly_corrected(figure, state, ground, drive, positions, outside, leaning)
         if index in self._underfoot:

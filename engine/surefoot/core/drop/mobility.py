@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..motion.rotations import quaternion_to_matrix, rotate
-from ..motion.skeleton import JOINT, JOINT_COUNT
+from ..motion.skeleton import JOINT
 from .figure import Figure
-from .particles import CARRIES, COLLARS, FEET, HIPS, KNEES, PARENT, UP, cross, either_end, lengths, unit
+from .particles import ABOVE_FEET, CARRIES, COLLARS, HIPS, KNEES, PARENT, UP, cross, either_end, lengths, unit
 from .prior import Situation
 from .solver import Factored
 from .state import State
@@ -14,7 +14,6 @@ BUCKLING = 0.45
 """The share of the body's weight that a wholly limp hip or knee fails to carry."""
 _CHEST = JOINT["spine3"]
 _ARMS = CARRIES[COLLARS].any(0)[:, None]
-_ABOVE_FEET = ~np.isin(np.arange(JOINT_COUNT), FEET)[:, None]
 
 
 def unfelt(figure: Figure, situation: Situation) -> Situation:
@@ -53,5 +52,5 @@ def impaired(figure: Figure, state: State, targets: np.ndarray) -> np.ndarray:
         elif joint in (*HIPS, *KNEES):
             planted = either_end(state.down)
             load = planted[int(name.startswith("right"))] / max(planted.sum(), 1)
-            targets = targets + stiffness * BUCKLING * load * figure.fall * _ABOVE_FEET * UP
+            targets = targets + stiffness * BUCKLING * load * figure.fall * ABOVE_FEET * UP
     return targets

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .figure import Figure
+from .following import is_off_its_feet
 from .ground import Ground
 from .homing import plan_return
 from .intent import MOVING_SPEED, clip_velocity, minded, own_pace, yaw_from_clip
@@ -122,9 +123,10 @@ def _height(state: State) -> float:
 def _lost_balance(figure: Figure, state: State, step: int) -> bool:
     track, size, centre = figure.clip.around(step), figure.size, SHARES @ state.positions
     usual_height = SHARES @ track.positions[step - track.first, :, 2] - track.levels[step - track.first]
-    if _height(state) < LOWEST_SHARE * min(usual_height, STANDING_HEIGHT * size):
+    if _height(state) < LOWEST_SHARE * min(np.inf if state.pace else usual_height, STANDING_HEIGHT * size):
         return True
-    if lengths((state.positions[FEET] - centre) * LEVEL).min() > FARTHEST_FROM_FEET * size:
+    from_feet = lengths((state.positions[FEET] - centre) * LEVEL).min()
+    if from_feet > FARTHEST_FROM_FEET * size and not is_off_its_feet(figure, state, step):
         return True
     if step > state.touched:
         return False
@@ -138,7 +140,9 @@ def _near_clip(figure: Figure, state: State, step: int) -> bool:
     track, size = figure.clip.around(step), figure.size
     now, turn = step - track.first, facing(state.yaw).T
     due = (step - state.touched) * figure.step_seconds / figure.character.recovery_seconds
-    if due < 0.4 or state.ridden or state.sloped or abs(state.level - track.levels[now]) > 0.09 * size:
+    # A clip that floats may be returned to from the floor, but no clip from the top of an obstacle.
+    elsewhere = abs(state.level - track.levels[now]) > 0.09 * size and state.level > figure.floor_height + 0.01 * size
+    if due < 0.4 or state.ridden or state.sloped or elsewhere:
         return False
     apart = state.positions - track.positions[now] @ turn
     parting = state.velocities - (track.positions[now] - track.positions[now - 1]) @ turn

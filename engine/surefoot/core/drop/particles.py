@@ -22,6 +22,7 @@ def both(part: str) -> np.ndarray:
 HIPS, KNEES, ANKLES, BALLS = map(both, ("hip", "knee", "ankle", "foot"))
 COLLARS, SHOULDERS, ELBOWS, WRISTS = map(both, ("collar", "shoulder", "elbow", "wrist"))
 FEET = np.concatenate([ANKLES, BALLS])
+ABOVE_FEET = ~np.isin(np.arange(JOINT_COUNT), FEET)[:, None]
 PARENT = np.array([0, *PARENTS[1:]])
 """The pelvis is its own."""
 

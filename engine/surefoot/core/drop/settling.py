@@ -70,7 +70,7 @@ def softly_corrected(
 
 def settled(figure: Figure, state: State, ground: Ground, drive: Drive, positions: np.ndarray, solid: bool) -> State:
     """The state that has these particles. Unless the body is `solid`, it has neither contact nor range of motion."""
-    size, down, upright = figure.size, drive.down, state.mode is Mode.BALANCING
+    size, down, upright = figure.size, drive.down, drive.upright
     velocities = capped(positions - state.positions, FASTEST_PARTICLE * size)
     positions = state.positions + velocities
     level, carried, under_tips = state.level, state.carried, np.full(5, max(state.level, figure.floor_height))
@@ -84,7 +84,7 @@ def settled(figure: Figure, state: State, ground: Ground, drive: Drive, position
     near = np.clip(1.2 - np.minimum(clearances[:2], clearances[2:]) / (0.1 * size), 0.1, 1) * (
         state.mode is not Mode.FALLING
     )
-    if state.mode is Mode.RISING:
+    if not upright:
         near *= np.maximum(state.world[ANKLES, 2, 1], 0) ** 2  # only soles that face the ground
     soles = ground.normals[2:] * near[:, None]
     local, world = figure.bones.fit(positions, (state.local, state.world), drive.guide, soles, under_tips)
@@ -93,7 +93,9 @@ def settled(figure: Figure, state: State, ground: Ground, drive: Drive, position
         if (local := slowed(hasty, state.local, FASTEST_JOINT)) is not hasty:
             world = to_world(local)
     else:
-        local = slowed(within_range(local) if solid else local, state.local, FASTEST_JOINT)
+        local = slowed(local, state.local, FASTEST_JOINT)
+        if solid:  # a pose that starts out of range comes into it at the same pace
+            local = slowed(within_range(local), state.local, FASTEST_JOINT)
         world = to_world(local)
         shape = figure.bones.shape(world)
         root = SHARES @ (positions - shape)

@@ -41,7 +41,7 @@ def on_ground(figure: Figure, state: State, ground: Ground, drive: Drive) -> Tou
     normals[:], friction[:], preloads = UP, FLOOR_FRICTION * SLIDING_FRICTION, np.zeros(JOINT_COUNT)
     normals[FEET], friction[FEET] = ground.normals, ground.friction
     anchors[FEET] += ground.moves
-    if state.mode is Mode.BALANCING:
+    if drive.upright:
         anchors[:, 2] = figure.floor_height + figure.radii[:JOINT_COUNT]
         anchors[FEET] = drive.targets[FEET]  # `footed` has placed them
         anchors[FEET, 2] = drive.floors
