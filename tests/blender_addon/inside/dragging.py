@@ -175,7 +175,7 @@ def a_drag_on_the_playing_body_pushes_it():
 
 def a_projectile_is_aimed():
     with in_view():
-        bpy.ops.surefoot.add_projectile("EXEC_DEFAULT", True, frame=30, position=(2, -0.5, 1), mass=5)
+        bpy.ops.surefoot.add_projectile("EXEC_DEFAULT", True, frame=30, position=(1.2, -0.5, 1), mass=5)
     yield from rest_at(30)
     position, velocity = hits()[1].position.copy(), hits()[1].velocity.copy()
     yield from drag(pixel_of(arrows.ends_of(hits()[1])[1]), (0, 15))
