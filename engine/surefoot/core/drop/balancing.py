@@ -9,7 +9,7 @@ from .ground import Ground
 from .intent import goal_for
 from .mobility import impaired, splinted, unfelt
 from .options import Options
-from .particles import ABOVE_FEET, FEET, LEVEL, SHARES, UP, capped, lengths
+from .particles import ABOVE_FEET, LEVEL, SHARES, UP, capped, lengths
 from .prior import Prior, Situation
 from .state import State
 
@@ -37,7 +37,7 @@ def balance(
 ) -> Drive:
     """`shove` (22, 3) is how far pushes move each particle. Every sample takes it too, or the prior would absorb it."""
     size, tempo, (goal, guide) = figure.size, figure.tempo, goal_for(figure, state, step)
-    clearances = state.positions[FEET, 2] - figure.standing_heights - ground.heights + ground.moves[:, 2]
+    clearances = ground.clearances(figure, state.positions) + ground.moves[:, 2]
     positions = (state.positions - state.level * UP) / size
     velocities = (state.velocities - state.carried) / (size * tempo)
     situation = Situation(positions, velocities, clearances / size, goal)

@@ -9,7 +9,7 @@ from .bones import to_world
 from .drive import Drive
 from .figure import Figure
 from .options import Options
-from .particles import ELBOWS, HIPS, KNEES, SHARES, SHOULDERS, WRISTS, both
+from .particles import ELBOWS, HIPS, KNEES, SHARES, SHOULDERS, WRISTS, both, capped, lengths
 from .range_of_motion import laid_over
 from .state import State
 
@@ -24,6 +24,8 @@ LIMIT_RETURN = 0.25
 BRACING, SLACK = 0.07, 0.003
 """The share of the way to the braced pose that a step takes, at first and once it lies."""
 BRACING_SECONDS = 0.9
+EVENED = 0.6
+"""The share of a push that a falling body takes as a whole."""
 COMFORT = 0.75
 """The share of an athlete's range that a falling body uses."""
 
@@ -46,9 +48,20 @@ _LEAST[HIPS, 0] = np.radians(-95)
 _LEAST[ELBOWS, 2], _MOST[ELBOWS, 2] = np.radians([-15, 15])
 
 
-def within_range(local: np.ndarray) -> np.ndarray:
-    """A pose's rotations (22, 3, 3), none past what an athlete's joint can do."""
-    return rotvec_to_matrix(np.clip(matrix_to_rotvec(local), JOINT_RANGES[..., 0], JOINT_RANGES[..., 1]))
+def within_range(local: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """A pose's rotations (22, 3, 3), none past what an athlete's joint can do, or further past than in `last`."""
+    turns, before = matrix_to_rotvec(np.array([local, last]))
+    # Past half a turn a rotation vector flips, and would be stopped by the limit on the other side.
+    flipped = (turns * before).sum(1, keepdims=True) < -(np.pi**2) / 3
+    turns = np.where(flipped, turns * (1 - 2 * np.pi / lengths(turns)), turns)
+    turns = np.clip(turns, np.minimum(JOINT_RANGES[..., 0], before), np.maximum(JOINT_RANGES[..., 1], before))
+    turns[1:] = capped(turns[1:], 0.97 * np.pi)
+    return rotvec_to_matrix(turns)
+
+
+def evened(shove: np.ndarray) -> np.ndarray:
+    """A push (22, 3) is spread so that the trunk gives. With the feet gone, that would spin the body head over heels."""
+    return np.asarray(shove + EVENED * (SHARES @ shove - shove))
 
 
 def fall(figure: Figure, state: State, step: int, shove: np.ndarray, options: Options) -> Drive:

@@ -71,14 +71,8 @@ def footed(figure: Figure, state: State, ground: Ground, targets: np.ndarray, ex
             # A leg that has run out of length takes its heel along, and then its toes.
             overreached = was_down[end] and math.dist(hips[ankle], were[end]) > figure.leg_lengths[ankle] + give * size
             down[end] = down[end] and height < LANDS_WITHIN * size and not overreached
-        # A foot that has come to rest on its clearance would hang there, since the prior never sees it land.
-        hanging = min(heights) < (SWING_CLEARANCE + HANGS_WITHIN) * size and not (was_down[ankle] or was_down[ball])
         lower = ankle if heights[0] < heights[1] else ball
-        if (
-            hanging
-            and math.dist(feet[lower], were[lower]) < HANGING_SPEED * size
-            and feet[lower][2] < were[lower][2] + 1e-3
-        ):
+        if not (was_down[ankle] or was_down[ball]) and _hangs(feet[lower], were[lower], min(heights), size):
             down[lower] = True
         if down[ankle] or down[ball]:
             roll = over_heel * (last_pitch - pitch) / (FOOT_LENGTH * size) * (not down[ball])
@@ -99,6 +93,12 @@ def footed(figure: Figure, state: State, ground: Ground, targets: np.ndarray, ex
     targets = targets.copy()
     targets[FEET] = feet
     return Footing(targets, np.array(down), np.array(stands))
+
+
+def _hangs(now: list[float], before: list[float], height: float, size: float) -> bool:
+    """A foot that has come to rest on its clearance would stay there, since the prior never sees it land."""
+    slow = math.dist(now, before) < HANGING_SPEED * size and now[2] < before[2] + 1e-3
+    return slow and height < (SWING_CLEARANCE + HANGS_WITHIN) * size
 
 
 def _unwind(ankle: list[float], ball: list[float], usual: complex, on_ball: bool, size: float) -> None:

@@ -31,6 +31,10 @@ class Ground(NamedTuple):
     obstacles: Contacts | None  # all else that is near, with displacements for a step
     touches: bool  # whether a collider is in the clip's way, or moves under it
 
+    def clearances(self, figure: Figure, positions: np.ndarray) -> np.ndarray:
+        """(4,) how far the `FEET` of `positions` (22, 3) are above where they would stand."""
+        return np.asarray(positions[FEET, 2] - figure.standing_heights - self.heights)
+
 
 def survey(figure: Figure, state: State, ahead: np.ndarray, colliders: ColliderSet, frame: float) -> Ground:
     """For particles on their way to `ahead` (22, 3), which they reach at `frame`."""

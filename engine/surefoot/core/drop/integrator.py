@@ -12,7 +12,7 @@ from .balls import Ball, Flight, bounced, launched, rebounded
 from .codes import Codes
 from .colliders import ColliderSet
 from .encounters import Pushes, meetings, strikes
-from .falling import fall
+from .falling import evened, fall
 from .figure import Figure
 from .following import follow, is_off_its_feet
 from .ground import Ground, survey
@@ -111,5 +111,6 @@ class Integrator:
         elif state.mode is Mode.RISING:
             drive = rise(figure, state, step)
         else:
+            shove = evened(shove)
             drive = fall(figure, state, step, shove, self._options)
         return Mover(figure, state, ground, drive, shove)

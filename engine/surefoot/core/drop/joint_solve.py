@@ -46,7 +46,7 @@ class JointSolve:
             self._underfoot[index] = underfoot, self._table.add_touches(underfoot, index)
             if obstacles := touches.on_obstacles(figure, state, ground):
                 self._obstacles[index] = obstacles, self._table.add_touches(obstacles, index)
-            if state.mode is Mode.FALLING and (own := touches.on_itself(figure, state, drive.targets)):
+            if state.mode is not Mode.BALANCING and (own := touches.on_itself(figure, state, drive.targets)):
                 self._table.add_touches(own, index)
 
     def add_meeting(self, pair: tuple[int, int], meeting: Touches) -> None:

@@ -24,6 +24,7 @@ STANDING_HEIGHT = 0.93
 QUIET_SPEED = 0.004
 """Metres a step: the mean of an adult's particles, or half the fastest."""
 LIES_FOR_SECONDS, LONGEST_FALL_SECONDS = 0.35, 2.6
+"""A fall is over when the body has been quiet for the first, or is nearly quiet after the second."""
 NEAR_POSE, NEAR_TRAVEL = 0.035, 0.004
 """Metres, and metres a step, within which an adult is near its clip as the recovery time ends. Both then widen."""
 NOTICED_FORCE = 0.05
@@ -42,11 +43,9 @@ def played(figure: Figure, state: State, step: int) -> State:
             return on_track(Mode.RETURNING, state.track, step)._replace(touched=state.touched)
         if step > figure.clip.last_step and not figure.clip.ends_at_rest:
             return _resting(state)
-    return (
-        state
-        if state.mode is Mode.RESTING or state.mode in SIMULATED
-        else on_track(Mode.PLAYING, figure.clip.around(step), step)
-    )
+    if state.mode is Mode.RESTING or state.mode in SIMULATED:
+        return state
+    return on_track(Mode.PLAYING, figure.clip.around(step), step)
 
 
 def wakes(figure: Figure, state: State, ground: Ground, step: int) -> bool:

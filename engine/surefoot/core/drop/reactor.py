@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
-from itertools import zip_longest
 
 import numpy as np
 
 from ..motion.motion import Motion
 from ..progress import Progress, no_progress
 from .balls import STILL_SPEED
+from .edits import first_changed_event, same_responses, same_stage
 from .integrator import Integrator, Moment
 from .options import DEFAULT_OPTIONS, Options
 from .scene import Scene
@@ -44,22 +44,14 @@ class Reactor:
         return sum(state.mode in SIMULATED for moment in self._moments for state in moment.characters)
 
     def update(self, scene: Scene) -> None:
+        """Go over to an edited scene. `frames_done` falls back to the frames that the edit cannot affect."""
         old, self._integrator = self.scene, Integrator(scene, self._options, self._integrator)
-        motions, targets = (
-            [getattr(each, key) for each in (*old.characters, *scene.characters)] for key in ("motion", "target")
-        )
-        half = len(scene.characters)
-        same_stage = (old.colliders, old.floor_height) == (scene.colliders, scene.floor_height)
-        if not (same_stage and motions[:half] == motions[half:] and targets[:half] == targets[half:]):
+        if not same_stage(old, scene):
             self._restart()
             return
-        changed = [
-            event for pair in zip_longest(old.projectiles, scene.projectiles) if pair[0] != pair[1] for event in pair
-        ]
-        changed += [push for push in {*old.pushes, *scene.pushes} if old.pushes.count(push) != scene.pushes.count(push)]
         per_step = self._integrator.frames_per_step
-        kept = min([int(event.frame / per_step + _ROUNDING) for event in changed if event], default=len(self._moments))
-        if (old.characters, old.seed) != (scene.characters, scene.seed):
+        kept = int(min(first_changed_event(old, scene) / per_step + _ROUNDING, len(self._moments)))
+        if not same_responses(old, scene):
             kept = min([kept, *self._first_steps.values()])
         del self._moments[kept + 1 :]
         self._first_steps = {index: step for index, step in self._first_steps.items() if step < kept}

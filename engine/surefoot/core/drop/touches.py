@@ -8,7 +8,7 @@ from ..motion.skeleton import JOINT, JOINT_COUNT
 from .drive import Drive
 from .figure import SPHERES, Figure
 from .ground import FLOOR_FRICTION, MARGIN, WALKABLE, Ground
-from .particles import ANKLES, BALLS, ELBOWS, FEET, HIPS, KNEES, LEVEL, UP, WRISTS, lengths
+from .particles import ANKLES, BALLS, ELBOWS, FEET, HIPS, KNEES, LEVEL, SHOULDERS, UP, WRISTS, lengths
 from .solver import Touches
 from .state import Mode, State
 
@@ -27,7 +27,9 @@ _LEGS = [[KNEES[side], ANKLES[side], BALLS[side], *(JOINT_COUNT + side + np.arra
 _OWN_PAIRS = np.array(
     [*product(*_LEGS), *product([*ELBOWS, *WRISTS, *_FOREARMS], [*_TRUNK, *HIPS]), *product(KNEES, _TRUNK[2:])]
 ).T
-_OWN_ROWS = SPHERES[_OWN_PAIRS[0]] - SPHERES[_OWN_PAIRS[1]]
+_OWN_ROWS = np.concatenate([SPHERES[_OWN_PAIRS[0]] - SPHERES[_OWN_PAIRS[1]], SPHERES[WRISTS] - SPHERES[SHOULDERS]])
+_TIGHTEST_ELBOW = 0.2
+"""Metres from an adult's wrist to its shoulder."""
 _ON_FOOT = Mode.BALANCING, Mode.RETURNING
 _ENDS_OF_LIMBS = SPHERES[:, [*KNEES, *FEET, *ELBOWS, *WRISTS]].sum(1) > 0.55
 _OWN_GIVE = 0.9
@@ -76,7 +78,13 @@ def can_lean(obstacles: Touches) -> np.ndarray:
 
 
 def on_itself(figure: Figure, state: State, ahead: np.ndarray) -> Touches | None:
-    reach = _OWN_GIVE * figure.radii[_OWN_PAIRS].sum(0)
+    """A body that is getting up keeps only its elbows from folding shut: its limbs must be free to untangle."""
+    apart = (
+        _OWN_GIVE * figure.radii[_OWN_PAIRS].sum(0)
+        if state.mode is Mode.FALLING
+        else np.full(_OWN_PAIRS.shape[1], -np.inf)
+    )
+    reach = np.append(apart, [_TIGHTEST_ELBOW * figure.size] * 2)
     near = lengths(_OWN_ROWS @ ahead)[:, 0] < reach + PARTING_SPEED * figure.size
     if not near.any():
         return None
