@@ -60,7 +60,7 @@ def within_range(local: np.ndarray, last: np.ndarray) -> np.ndarray:
 
 
 def evened(shove: np.ndarray) -> np.ndarray:
-    """A push (22, 3) is spread so that the trunk gives. With the feet gone, that would spin the body head over heels."""
+    """A push (22, 3) is spread so that the trunk gives. Off its feet, that would spin a body head over heels."""
     return np.asarray(shove + EVENED * (SHARES @ shove - shove))
 
 

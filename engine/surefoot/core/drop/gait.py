@@ -14,6 +14,8 @@ from .prior import CONTACT_LOOK_AHEAD, LANDMARKS, LOOK_AHEAD, Goal
 
 SPEEDS = np.array([0.5, 0.8, 1.2, 1.7, 2.3, 3.0, 3.8])
 """m/s, of an adult."""
+FULL_STRIDE = 0.75
+"""m/s. Slower than this, it takes shorter steps at the same rate, down to the stance."""
 PHASES = 32
 HARMONICS = np.arange(8)
 UPRIGHT = facing(np.pi / 2) @ Y_UP_TO_Z_UP
@@ -29,7 +31,9 @@ class Pace(NamedTuple):
 
 
 def _between(table: np.ndarray, speed: float) -> np.ndarray:
-    row, share = divmod(min(float(np.interp(speed, SPEEDS, range(len(SPEEDS)))), len(SPEEDS) - 1.001), 1)
+    row, share = divmod(
+        min(float(np.interp(max(speed, FULL_STRIDE), SPEEDS, range(len(SPEEDS)))), len(SPEEDS) - 1.001), 1
+    )
     return np.asarray((1 - share) * table[int(row)] + share * table[int(row) + 1])
 
 
@@ -71,13 +75,14 @@ class Gait:
         rate = self.strides_a_step(pace.speed)
         waves = np.exp(2j * np.pi * np.outer(pace.phase + rate * _TIMES, HARMONICS))
         poses = (waves @ _between(self._waves, pace.speed)).real.reshape(len(_TIMES), -1, 3)
+        poses = self._standing.positions + min(pace.speed / FULL_STRIDE, 1) * (poses - self._standing.positions)
         poses[..., 0] += _TIMES[:, None] * pace.speed / STEP_RATE
         poses -= SHARES @ poses[1] * LEVEL
         before, now, after = poses[:3]
         soon = np.round((pace.phase + rate * CONTACT_LOOK_AHEAD) * PHASES).astype(int) % PHASES
         planted = (_between(self._planted, pace.speed)[soon] > 0.5).ravel()
         goal = Goal(now, now - before, after - 2 * now + before, poses[3:, LANDMARKS].reshape(-1, 3), planted)
-        return goal, self._local[abs(SPEEDS - pace.speed).argmin(), soon[0]]
+        return goal, self._local[abs(SPEEDS - max(pace.speed, FULL_STRIDE)).argmin(), soon[0]]
 
     def phase_of(self, positions: np.ndarray, velocities: np.ndarray, speed: float) -> float:
         """At which its ankles are most like these (22, 3), which head along +X."""

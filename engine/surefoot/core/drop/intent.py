@@ -14,12 +14,14 @@ from .state import State
 
 WALKING_SPEED, MOVING_SPEED, CATCHING_UP_SPEED = 1.2, 0.3, 1.5
 """m/s, for an adult: toward a target, under which a clip stands, and at most on top of a clip's own."""
-SLOWEST = 0.7
-"""m/s. A slower walk stands too long on each foot to turn or stop neatly."""
-PACE_ACCELERATION, PACE_TURN = 1.3, 1.5
+SLOWEST = 0.35
+"""m/s, at which it starts, stops and turns round."""
+PACE_ACCELERATION, PACE_TURN = 1.1, 1.4
 """m/s^2 and rad/s."""
-ARRIVED, SETS_OUT, JOINS = 0.4, 0.7, 0.9
+ARRIVED, SETS_OUT, JOINS = 0.3, 0.7, 0.9
 """Metres from a target at which an adult stops and at which it starts again, and from a moving clip that it joins."""
+LONGEST_LAG = 0.35
+"""m/s, at a walk."""
 LOOSEST_YAW = 0.4
 """Radians that the body may turn from its goal before the goal turns with it."""
 HURRY, IN_STEP = 0.007, 0.07
@@ -117,7 +119,7 @@ def minded(figure: Figure, state: State, step: int) -> State:
                 pace, joins = pace._replace(phase=pace.phase + np.sign(lag) * HURRY), abs(lag) < IN_STEP
         if joins:
             return state._replace(pace=None, yaw=yaw_from_clip(figure, state, step))
-    return state._replace(pace=_eased(figure, pace, speed, angle, float(heading(state.positions))))
+    return state._replace(pace=_eased(figure, state, pace, speed, angle))
 
 
 def _toward(way: np.ndarray, pace: Pace) -> tuple[float, float]:
@@ -129,15 +131,20 @@ def _toward(way: np.ndarray, pace: Pace) -> tuple[float, float]:
     return min(max(pace.cruise, WALKING_SPEED), (PACE_ACCELERATION * (distance - ARRIVED)) ** 0.5), angle
 
 
-def _eased(figure: Figure, pace: Pace, speed: float, angle: float, own_heading: float) -> Pace:
+def _eased(figure: Figure, state: State, pace: Pace, speed: float, angle: float) -> Pace:
+    own_heading = float(heading(state.positions))
     seconds, turn = figure.tempo / STEP_RATE, float(wrapped(angle - pace.heading))
     if not pace.speed:
         return pace._replace(speed=SLOWEST, phase=_LIFTS_RIGHT, heading=own_heading) if speed else pace
     if not speed and pace.speed <= SLOWEST and figure.gait.planted(pace).all():
         return pace._replace(speed=0.0)
     change = speed * max(np.cos(turn), 0) - pace.speed
-    speed = pace.speed + min(max(change, -PACE_ACCELERATION * seconds), PACE_ACCELERATION * seconds)
-    sharpest = PACE_TURN * seconds / max(pace.speed, 1)
+    # A goal that runs away from the body looks to the prior like a push, so it waits for the body to keep up.
+    velocity = (SHARES @ state.velocities - state.carried) * LEVEL / (figure.size * seconds)
+    lag = lengths(velocity - pace.speed * facing(pace.heading)[:, 0])[0] / (LONGEST_LAG * max(pace.speed, 1))
+    keen = seconds * min(max(2 - 2 * lag, 0.25), 1)
+    speed = pace.speed + min(max(change, -PACE_ACCELERATION * seconds), PACE_ACCELERATION * keen)
+    sharpest = PACE_TURN * keen / max(pace.speed, 1)
     lead = float(wrapped(pace.heading + min(max(turn / 4, -sharpest), sharpest) - own_heading))
     return pace._replace(
         speed=min(max(speed, SLOWEST), SPEEDS[-1]),
