@@ -52,5 +52,6 @@ def padded(features: np.ndarray) -> np.ndarray:
 
 def predict(motion: Motion) -> tuple[np.ndarray, np.ndarray]:
     """The chance that each part rests on the floor (T, parts), and that the body is in flight (T,)."""
-    contact, flight = forward(load_weights("contacts"), *map(padded, contact_features(motion)))
+    whole, parts = contact_features(motion)
+    contact, flight = forward(load_weights("contacts"), padded(whole), padded(parts))
     return expit(contact.astype(float)), expit(flight.astype(float))
