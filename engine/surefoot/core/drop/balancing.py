@@ -9,7 +9,7 @@ from .ground import Ground
 from .intent import goal_for
 from .mobility import impaired, splinted, unfelt
 from .options import Options
-from .particles import ABOVE_FEET, LEVEL, SHARES, UP, capped, lengths
+from .particles import ABOVE_FEET, ANKLES, FEET, LEVEL, SHARES, UP, capped, either_end, lengths
 from .prior import Prior, Situation
 from .state import State
 
@@ -19,6 +19,10 @@ SHOVE_TAKEN = 0.88
 """The share of a push that every sample takes. The stance resists the rest."""
 BRAKES_FROM, BRAKES_FULLY, BRAKING = 0.02, 0.04, 0.15
 """Metres a step off the goal's pace, twice; then body weights."""
+CAPTURE_STEPS = 10
+"""Of its present travel, to where an adult would have to stand to come to rest."""
+EASY_BALANCE, EASY_STANCE = 0.09, 0.38
+"""Metres: from there to the line between its feet, and between its ankles."""
 TEMPERATURE = 0.35
 """Of the codes that are drawn."""
 HARDEST_ACCELERATION = 0.13
@@ -54,6 +58,8 @@ def balance(
         targets = targets + _braking(situation) * (state.strength * figure.fall * ABOVE_FEET)
     targets = impaired(figure, state, targets)
     down, floors = samples.contacts[nearest] > 0.5, None
+    if state.pace and not state.pace.speed and _at_ease(situation, state):
+        down = np.ones_like(down)
     if options.contact_and_range:
         targets, down = caught(figure, ground, figure.range_of_motion.project(targets, SHARES), down)
         targets, down, floors = footed(figure, state, ground, targets, down)
@@ -66,6 +72,14 @@ def balance(
         floors=floors,
         sample=sample,
     )
+
+
+def _at_ease(situation: Situation, state: State) -> bool:
+    """Whether it stands well enough as it is. The prior would fidget for ever over a stance that is a little off."""
+    capture = SHARES @ (situation.positions + CAPTURE_STEPS * situation.velocities)
+    ankles, (left, right) = situation.positions[ANKLES], situation.positions[FEET].reshape(2, 2, 3).mean(0)
+    supported = lengths((capture - np.linspace(left, right, 5)) * LEVEL).min() < EASY_BALANCE
+    return bool(supported and either_end(state.down).all() and lengths(ankles[0] - ankles[1])[0] < EASY_STANCE)
 
 
 def _braking(situation: Situation) -> np.ndarray:

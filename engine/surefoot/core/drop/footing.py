@@ -17,6 +17,8 @@ CLEARANCE_SLOPE = 0.07
 """Metres more for each metre that the foot travels in a step."""
 HANGS_WITHIN, HANGING_SPEED = 0.008, 0.03
 """Metres above its clearance, and metres a step."""
+HANGS_AFTER = 6
+"""Steps in the air. Sooner, it is only starting its swing."""
 LANDS_WITHIN = 0.035
 """Metres. A foot that is higher cannot be down, whatever the prior expects."""
 WIDEST_TWIST, FASTEST_PIVOT = 0.7, 0.12
@@ -72,7 +74,7 @@ def footed(figure: Figure, state: State, ground: Ground, targets: np.ndarray, ex
             overreached = was_down[end] and math.dist(hips[ankle], were[end]) > figure.leg_lengths[ankle] + give * size
             down[end] = down[end] and height < LANDS_WITHIN * size and not overreached
         lower = ankle if heights[0] < heights[1] else ball
-        if not (was_down[ankle] or was_down[ball]) and _hangs(feet[lower], were[lower], min(heights), size):
+        if state.aloft[ankle] >= HANGS_AFTER and _hangs(feet[lower], were[lower], min(heights), size):
             down[lower] = True
         if down[ankle] or down[ball]:
             roll = over_heel * (last_pitch - pitch) / (FOOT_LENGTH * size) * (not down[ball])

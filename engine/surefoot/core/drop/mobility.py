@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from ..motion.rotations import quaternion_to_matrix, rotate
-from ..motion.skeleton import JOINT
+from ..motion.rotations import matrix_to_rotvec, quaternion_to_matrix, rotate, rotvec_to_matrix
+from ..motion.skeleton import JOINT, JOINT_NAMES
 from .figure import Figure
-from .particles import ABOVE_FEET, CARRIES, COLLARS, HIPS, KNEES, PARENT, UP, cross, either_end, lengths, unit
+from .particles import ABOVE_FEET, CARRIES, COLLARS, HIPS, KNEES, PARENT, UP, capped, cross, either_end, lengths, unit
 from .prior import Situation
 from .solver import Factored
 from .state import State
 
+STIFF_PLAY = 0.15
+"""Radians that a wholly stiff knee may give."""
 BUCKLING = 0.45
 """The share of the body's weight that a wholly limp hip or knee fails to carry."""
 _CHEST = JOINT["spine3"]
@@ -38,18 +40,28 @@ def splinted(figure: Figure, state: State, factored: Factored) -> Factored:
     return factored._replace(rest_lengths=rest_lengths)
 
 
+def held_stiff(figure: Figure, state: State, local: np.ndarray) -> np.ndarray:
+    """`local` (22, 3, 3) less what the ground forced on a stiff knee. The hip makes up for it, so the foot stays."""
+    for hip, knee in zip(HIPS, KNEES, strict=True):
+        if (stiffness := figure.character.joint_stiffness.get(JOINT_NAMES[knee], 0)) > 0:
+            bend = matrix_to_rotvec(local[knee] @ state.held[knee].T)
+            excess, local = bend - capped(bend, STIFF_PLAY + np.pi * (1 - stiffness)), local.copy()
+            local[hip], local[knee] = local[hip] @ rotvec_to_matrix(excess / 2), rotvec_to_matrix(-excess) @ local[knee]
+    return local
+
+
 def impaired(figure: Figure, state: State, targets: np.ndarray) -> np.ndarray:
     """A stiff joint keeps the angle that it had when the body was touched, and a limp leg gives under its load."""
     for name, stiffness in figure.character.joint_stiffness.items():
         joint, parent = JOINT[name], PARENT[JOINT[name]]
-        if stiffness > 0 and joint:
+        if stiffness > 0 and joint and joint not in KNEES:  # a knee is left to its spring, or the steps would miss
             before, after = (unit(each[joint] - each[parent]) for each in (state.positions, targets))
             swing = quaternion_to_matrix(np.array([1 + 1e-9 + before @ after, *cross(before, after)]))
             held = swing @ state.world[parent] @ state.held[joint]
             for child in np.flatnonzero(joint == PARENT):
                 place = targets[joint] + rotate(held, figure.body.skeleton.offsets[child])
                 targets = targets + stiffness**2 * np.outer(CARRIES[child], place - targets[child])
-        elif joint in (*HIPS, *KNEES):
+        elif stiffness < 0 and joint in (*HIPS, *KNEES):
             planted = either_end(state.down)
             load = planted[int(name.startswith("right"))] / max(planted.sum(), 1)
             targets = targets + stiffness * BUCKLING * load * figure.fall * ABOVE_FEET * UP

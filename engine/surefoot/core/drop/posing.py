@@ -9,6 +9,7 @@ from .falling import within_range
 from .figure import Figure
 from .footing import SWING_CLEARANCE
 from .ground import Ground
+from .mobility import held_stiff
 from .particles import ANKLES, CARRIES, ELBOWS, PARENT, SHARES, SHOULDERS, UP, capped, cross, lengths
 from .state import Mode, State
 
@@ -30,7 +31,7 @@ def posed(
     under_tips[:2] = ground.heights[2:] + drive.upright * SWING_CLEARANCE * figure.size * ~drive.down[2:]
     soles = ground.normals[2:] * _levelling(figure, state, ground, drive, positions)[:, None]
     fitted, world = figure.bones.fit(positions, (state.local, state.world), drive.guide, soles, under_tips)
-    local = slowed(fitted, state.local, FASTEST_JOINT)
+    local = slowed(held_stiff(figure, state, fitted), state.local, FASTEST_JOINT)
     if drive.upright:
         return local, world if local is fitted else to_world(local), figure.bones.root(positions, world)
 

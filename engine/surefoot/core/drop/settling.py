@@ -84,5 +84,5 @@ def settled(figure: Figure, state: State, ground: Ground, drive: Drive, position
     return state._replace(
         positions=positions, velocities=velocities, local=local, world=world, root=root, down=drive.down, level=level,
         ridden=bool(state.ridden or carried.any()), sloped=bool(ground.normals[:, 2].min() < LEVEL_ENOUGH),
-        earlier=state.local, carried=carried, energy=energy,
+        aloft=(state.aloft + 1) * ~either_end(drive.down), earlier=state.local, carried=carried, energy=energy,
     )  # fmt: skip

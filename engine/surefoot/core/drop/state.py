@@ -42,6 +42,7 @@ class State(NamedTuple):
     sloped: bool = False
     track: Track | None = None  # what it follows while rising or returning
     astray: np.ndarray = np.zeros((22, 3))  # from that track when it began to rise
+    aloft: np.ndarray = np.zeros(2, int)  # steps for which each foot has been off the ground
     quiet: int = 0  # steps for which it has hardly moved
     energy: float = np.nan  # the prior's
 
