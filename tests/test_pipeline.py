@@ -53,7 +53,7 @@ def test_flight_is_ballistic(restored):
 
 
 def test_everyday_motion_is_simulated_whole_with_gentle_help(restored):
-    report = restored.report
+    report = restored.report.physics
     assert report.simulated_share == 1
     assert len(report.residual_force_bw) == len(restored.motion)
     assert 0 < max(report.residual_force_bw) <= 0.1
@@ -114,7 +114,7 @@ def test_a_flight_too_long_for_gravity_keeps_its_path_and_is_named(performed):
 
 def test_nonsense_comes_back_finite_and_says_that_it_was_not_simulated(captured):
     turns = rotvec_to_matrix(np.random.default_rng(0).normal(size=(30, 22, 3)))
-    report = restore(replace(captured[:30], rotations=turns)).report
+    report = restore(replace(captured[:30], rotations=turns)).report.physics
     assert report.simulated_share < 0.5
     assert report.helped_spans[0].help == "not simulated"
 
@@ -148,5 +148,5 @@ def test_the_real_somersault_flies_and_lands(shared):
 @pytest.mark.parametrize("name", ["clean/jump_turn", "clean/walk", "real/boxing", "real/tennis"])
 def test_real_everyday_clips_need_only_gentle_help(shared, name):
     report = restore(surefoot.load(shared / f"cases/{name}.npz")).report
-    assert report.simulated_share == 1 and max(report.residual_force_bw) <= 0.1
+    assert report.physics.simulated_share == 1 and max(report.physics.residual_force_bw) <= 0.1
     assert_physical(report.after)

@@ -182,7 +182,6 @@ def test_it_trips_on_an_obstacle(play, walking):
     assert not seen.explodes()
 
 
-@pytest.mark.xfail(reason="blocked feet stay at the obstacle while the body topples in slow motion", strict=False)
 def test_a_trip_ends_in_a_fall_or_a_step_over(play, walking):
     reaction = play(walking[:120], colliders=[KERB])
     seen, soon = response(reaction), reaction.first_touches[0] + 45
@@ -199,9 +198,6 @@ def test_a_thin_wall_stops_a_felled_body(play, standing):
     assert seen.joints[..., 0].max() > 0.8 and seen.joints[30:, :, 0].max() < 1.0
 
 
-@pytest.mark.xfail(
-    reason="a falling body's rotations lag its particles, and are kept out of the floor only", strict=False
-)
 def test_no_joint_shows_through_a_wall_as_it_strikes(play, standing):
     assert response(play(standing[:30], pushes=[BLOW], colliders=[WALL])).joints[..., 0].max() < 1.0
 

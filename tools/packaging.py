@@ -10,7 +10,7 @@ from .environment import ROOT, pip
 
 ADDON = ROOT / "blender_addon"
 CORE = ROOT / "engine" / "surefoot" / "core"
-ENGINE_ONLY_MODELS = {"contacts"}
+ENGINE_ONLY_MODELS = {"contacts", "flaws", "inbetweener", "policy", "polish"}
 """The wheel has every model. The add-on itself needs only those that core runs."""
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from bpy.types import Scene
 
-from ..core.report import Span
+from ..core.physics_report import Span
 
 _TAKE_KEY = "surefoot_take"
 

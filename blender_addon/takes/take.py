@@ -23,7 +23,7 @@ def keep_report(armature: Object, scene: Scene, result: Action, frames: range, r
     """Call it before `keep_take`, while the earlier takes can still be found."""
     result.surefoot.report = json.dumps(report.to_dict())
     remove_markers(scene, {earlier.surefoot.take for earlier in results_of(armature)})
-    add_markers(scene, result.surefoot.take, report.helped_spans, frames)
+    add_markers(scene, result.surefoot.take, report.physics.helped_spans if report.physics else [], frames)
 
 
 def keep_take(armature: Object, result: Action, frames: range, motion: Motion) -> None:

@@ -56,8 +56,10 @@ class SUREFOOT_PT_result(InSidebar, Panel):
 
         report = report_of(restored)
         _figures(self.layout.box(), report)
-        paragraph(self.layout, context, f"{report.simulated_share:.0%} of the frames were simulated.", "PHYSICS")
-        if count := len(report.helped_spans):
+        if not (physics := report.physics):
+            return
+        paragraph(self.layout, context, f"{physics.simulated_share:.0%} of the frames were simulated.", "PHYSICS")
+        if count := len(physics.helped_spans):
             spans = "1 span" if count == 1 else f"{count} spans"
             paragraph(self.layout, context, f"{spans} needed help: see the timeline's markers.", "MARKER_HLT")
 

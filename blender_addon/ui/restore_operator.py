@@ -20,7 +20,8 @@ class Restore(Job, Operator):
 
     def tell(self, result: Report) -> None:
         live.stop()
-        helped = " Timeline markers show where it needed help." if result.helped_spans else ""
+        needed_help = result.physics and result.physics.helped_spans
+        helped = " Timeline markers show where it needed help." if needed_help else ""
         self.report({"INFO"}, f"Physics restored.{helped}")
 
 

@@ -67,8 +67,10 @@ def _restore(motion: Motion, label: str, floor_height: float, path: Path) -> Res
 
 def _print_report(report: Report) -> None:
     _print_figures({"Before": report.before, "After": report.after})
-    results.print(f"  Simulated {report.simulated_share:.0%} of the frames.")
-    for span in report.helped_spans:
+    if not report.physics:
+        return
+    results.print(f"  Simulated {report.physics.simulated_share:.0%} of the frames.")
+    for span in report.physics.helped_spans:
         results.print(f"  Frames {span.first} to {span.last}: {span.help}")
 
 

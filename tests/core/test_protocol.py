@@ -2,10 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from surefoot.core.flaws import Flaw
 from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.rotations import Y_UP_TO_Z_UP
+from surefoot.core.physics_report import PhysicsReport, Span
 from surefoot.core.protocol import pack_motion, pack_restoration, unpack_motion, unpack_restoration
-from surefoot.core.report import Report, Restoration, Span
+from surefoot.core.report import Report, Restoration
 from tests.clips import assert_same_motion
 
 
@@ -19,5 +21,6 @@ def test_a_motion_travels_unchanged_even_if_it_looks_y_up(captured):
 
 def test_a_report_travels_with_its_motion(captured):
     figures = measure(captured)
-    report = Report(figures, figures, 0.5, [0.25] * len(captured), [Span(3, 9, "a push")], 1.0, 2.0)
+    physics = PhysicsReport(0.5, [0.25] * len(captured), [Span(3, 9, "a push")], 1.0, 2.0)
+    report = Report(figures, figures, physics, [Flaw(2, 5, "swapped legs", 1)], ["A note."])
     assert unpack_restoration(pack_restoration(Restoration(captured, report))).report == report

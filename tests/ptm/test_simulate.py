@@ -6,7 +6,7 @@ from surefoot.core.motion.anatomy import ADULT_MASS, PEAK_TORQUES
 from surefoot.core.motion.body import Body
 from surefoot.core.motion.rotations import rotvec_to_matrix
 from surefoot.core.motion.skeleton import JOINT
-from surefoot.core.report import Span
+from surefoot.core.physics_report import Span
 from surefoot.ptm.inbetween import inbetween
 from surefoot.ptm.simulate.controller import BODY_WEIGHT
 from surefoot.ptm.simulate.humanoid import build_model, from_qpos, to_qpos

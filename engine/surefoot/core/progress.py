@@ -13,3 +13,16 @@ def no_progress(stage: str, done: float) -> None:
 def stage(progress: Progress, name: str, start: float, end: float) -> Callable[[float], None]:
     """For one step of a job, which counts from 0 to 1 while the job goes from `start` to `end`."""
     return lambda done: progress(name, start + done * (end - start))
+
+
+def part(progress: Progress, start: float, end: float) -> Progress:
+    """The same for a step that names its own stages."""
+    return lambda name, done: progress(name, start + done * (end - start))
+
+
+Enough = Callable[[], bool]
+"""Asked while a result is being improved. True ends that early, and the job goes on with the best so far."""
+
+
+def never_enough() -> bool:
+    return False

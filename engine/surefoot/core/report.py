@@ -1,50 +1,44 @@
 """What a restore tells about itself."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
+from .flaws import Flaw, flawed_frames
 from .motion.metrics import Figures
 from .motion.motion import Motion
-
-
-@dataclass(frozen=True)
-class Span:
-    """Frames `first` to `last`, inclusive and counted from 0, and in a few words what help they needed."""
-
-    first: int
-    last: int
-    help: str
+from .physics_report import PhysicsReport
 
 
 @dataclass(frozen=True)
 class Report:
     """
-    simulated_share: the part of the frames, 0 to 1, that came out of the simulator.
-    residual_force_bw: for each frame, the helping force and torque (over 1 m) on the root, in body weights.
-    settling_mm: how far, on average, making the contacts exact moved the simulated joints.
-    tilt_deg: how far the capture's floor was from level.
+    physics: None after a repair alone.
+    flaws: the spans that were regenerated.
+    notes: what the user should be told, a line each.
     """
 
     before: Figures
     after: Figures
-    simulated_share: float
-    residual_force_bw: list[float]
-    helped_spans: list[Span]
-    settling_mm: float
-    tilt_deg: float
+    physics: PhysicsReport | None
+    flaws: list[Flaw] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
-        """Ready for `json.dumps`."""
-        return asdict(self)
+        """Ready for `json.dumps`, with the physics' entries among the others."""
+        data = asdict(self)
+        physics = data.pop("physics") or {}
+        return {**data, "flawed_frames": flawed_frames(self.flaws), **physics}
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Report":
-        nested = {
-            "before": Figures(**data["before"]),
-            "after": Figures(**data["after"]),
-            "helped_spans": [Span(**span) for span in data["helped_spans"]],
-        }
-        return cls(**{**data, **nested})
+        physics = {entry.name: data[entry.name] for entry in fields(PhysicsReport) if entry.name in data}
+        return cls(
+            before=Figures(**data["before"]),
+            after=Figures(**data["after"]),
+            physics=PhysicsReport.from_dict(physics) if physics else None,
+            flaws=[Flaw(**flaw) for flaw in data["flaws"]],
+            notes=data["notes"],
+        )
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from blender_addon.baking import bake_restoration
 from blender_addon.clip import Clip
 from blender_addon.core.motion.metrics import measure
 from blender_addon.core.motion.rotations import rotvec_to_matrix
+from blender_addon.core.physics_report import PhysicsReport
 from blender_addon.core.report import Report, Restoration
 from blender_addon.steps import finish
 from blender_addon.takes.records import RESTORED
@@ -26,7 +27,8 @@ def bake_chosen(armature, choose=disturbed, spans=()):
     clip = Clip(armature, bpy.context.scene, source_for=RESTORED)
     reading = finish(clip.read())
     motion = choose(reading.motion)
-    report = Report(measure(reading.motion), measure(motion), 1.0, [0.0] * len(motion), list(spans), 0.0, 0.0)
+    physics = PhysicsReport(1.0, [0.0] * len(motion), list(spans), 0.0, 0.0)
+    report = Report(measure(reading.motion), measure(motion), physics)
     finish(bake_restoration(clip, reading, Restoration(motion, report)))
     return motion
 

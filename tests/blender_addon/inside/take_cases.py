@@ -6,7 +6,7 @@ import pytest
 from chosen import bake_chosen, disturbed, push_down
 from observing import action_names, assert_same_motion, at_frames, curves, heads, keys, reopened
 
-from blender_addon.core.report import Span
+from blender_addon.core.physics_report import Span
 from blender_addon.exporting import played_motion
 from blender_addon.takes.take import report_of
 

@@ -25,4 +25,5 @@ def mirrored(motion: Motion) -> Motion:
         root=motion.root * _FLIP,
         skeleton=Skeleton(mirrored_joints(motion.skeleton.joints)),
         extra_poses=None,
+        footage=None,
     )

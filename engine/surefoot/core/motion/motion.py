@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..errors import SurefootError
+from .footage import Footage
 from .rotations import rotate
 from .skeleton import JOINT_COUNT, PARENTS, Skeleton
 
@@ -17,6 +18,8 @@ class Motion:
         skeleton's Y-up rest space to the world, so an upright body has about `Y_UP_TO_Z_UP` there.
     root: (T, 3), the pelvis joint's world position.
     extra_poses: (T, K, 3) rotation vectors of a file's joints after the 22nd (face, fingers), which pass through.
+    footage: the camera, and what it saw.
+    missing: (T,) bool, frames that the track lacked. They hold a guess until a restore regenerates them.
     """
 
     rotations: np.ndarray
@@ -24,6 +27,8 @@ class Motion:
     fps: float
     skeleton: Skeleton
     extra_poses: np.ndarray | None = None
+    footage: Footage | None = None
+    missing: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         frames = len(self.root)
@@ -45,8 +50,8 @@ class Motion:
         return len(self.root)
 
     def __getitem__(self, frames: slice) -> "Motion":
-        extra_poses = None if self.extra_poses is None else self.extra_poses[frames]
-        return replace(self, rotations=self.rotations[frames], root=self.root[frames], extra_poses=extra_poses)
+        by_frame = {name: getattr(self, name) for name in ("rotations", "root", "extra_poses", "footage", "missing")}
+        return replace(self, **{name: values[frames] for name, values in by_frame.items() if values is not None})
 
     @property
     def seconds(self) -> float:
@@ -62,11 +67,12 @@ class Motion:
         return np.stack(positions, axis=1), np.stack(rotations, axis=1)
 
     def turned(self, rotation: np.ndarray) -> "Motion":
-        """The whole clip rotated about the world's origin by a (3, 3) matrix."""
+        """The whole clip rotated about the world's origin by a (3, 3) matrix. Its camera goes with it."""
         rotations = self.rotations.copy()
         rotations[:, 0] = rotation @ rotations[:, 0]
-        return replace(self, rotations=rotations, root=rotate(rotation, self.root))
+        footage = self.footage and self.footage.carried(rotation, np.zeros(3))
+        return replace(self, rotations=rotations, root=rotate(rotation, self.root), footage=footage)
 
     def shifted(self, offset: np.ndarray) -> "Motion":
-        """Moved by one offset (3,), or by one for each frame (T, 3)."""
-        return replace(self, root=self.root + offset)
+        """Moved by one offset (3,), or by one for each frame (T, 3). Its camera goes with it."""
+        return replace(self, root=self.root + offset, footage=self.footage and self.footage.carried(np.eye(3), offset))
