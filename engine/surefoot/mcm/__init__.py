@@ -1,0 +1,1 @@
+"""Finding the frames where a capture broke, and regenerating them."""
