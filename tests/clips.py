@@ -1,10 +1,14 @@
 """Small constructed motions and files, whose right answers are plain."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from surefoot.core.formats.evidence import rigid_matrices
 from surefoot.core.motion.body import Body
+from surefoot.core.motion.footage import Footage
 from surefoot.core.motion.motion import Motion
-from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, matrix_to_rotvec
+from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, matrix_to_rotvec, rotate
 from surefoot.core.motion.skeleton import JOINT, Skeleton
 
 
@@ -40,3 +44,22 @@ def assert_same_motion(actual, expected, tolerance=1e-5):
     np.testing.assert_allclose(actual.root, expected.root, atol=tolerance)
     np.testing.assert_allclose(actual.rotations, expected.rotations, atol=tolerance)
     np.testing.assert_allclose(actual.skeleton.joints, expected.skeleton.joints, atol=tolerance)
+
+
+def filmed(motion, size=(48, 64)):
+    """With a camera that slides along beside the body, keypoints on its first 17 joints, and masks of noise."""
+    turn = np.tile(Y_UP_TO_Z_UP, (len(motion), 1, 1))
+    positions = np.array([0, -4.0, 1.0]) + 0.5 * motion.root * [1, 1, 0]
+    lens = np.array([[size[1], 0, size[1] / 2], [0, size[1], size[0] / 2], [0, 0, 1]])
+    footage = Footage(lens, rigid_matrices(turn, -rotate(turn, positions)))
+    pixels = footage.project(motion.in_world()[0][:, :17])
+    keypoints = np.concatenate([pixels, np.full((len(motion), 17, 1), 0.75)], axis=-1)
+    masks = np.random.default_rng(0).random((len(motion), *size)) < 0.3
+    return replace(motion, footage=replace(footage, keypoints=keypoints, masks=masks))
+
+
+def keypoint_error(motion):
+    """Pixels between a `filmed` motion's joints and its keypoints, in the frames that have them."""
+    keypoints = motion.footage.keypoints
+    errors = np.linalg.norm(motion.footage.project(motion.in_world()[0][:, :17]) - keypoints[..., :2], axis=-1)
+    return errors[keypoints[..., 2] > 0].max()

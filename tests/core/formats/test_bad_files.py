@@ -72,7 +72,7 @@ def test_a_header_that_promises_terabytes(tmp_path):
 def test_only_arrays_that_are_read_count_towards_the_size_limit(tmp_path, monkeypatch):
     monkeypatch.setattr(archive, "MOST_UNPACKED_BYTES", 2**20)
     large = np.zeros((3000, 66))
-    assert len(read_capture(write_npz(tmp_path / "a.npz", **SOUND, masks=large)).motion) == 30
+    assert len(read_capture(write_npz(tmp_path / "a.npz", **SOUND, verts=large)).motion) == 30
     assert "over 1 MB" in refusal(write_npz(tmp_path / "b.npz", **SOUND | {"poses": large}))
 
 

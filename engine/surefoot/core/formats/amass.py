@@ -1,7 +1,7 @@
 """The AMASS-style npz: `poses` and `trans` for any model of the SMPL family, Z up by convention only."""
 
 from .archive import Archive
-from .capture import SMPL_PELVIS, SMPLX_PELVIS, Capture, smpl_motion, stored_rate
+from .capture import SMPL_PELVIS, SMPLX_PELVIS, Capture, smpl_motion, stored_rate, with_every_frame
 from .fields import vectors
 from .up_axis import stand_upright
 
@@ -18,4 +18,4 @@ def read(archive: Archive) -> Capture:
     pelvis = vectors(archive, "trans", (1,), len(poses))[:, 0] + _REST_PELVIS[poses.shape[1]]
     fps = stored_rate(archive)
     motion, found_up = stand_upright(smpl_motion(poses, pelvis, fps))
-    return Capture(motion, rate_assumed=fps is None, found_up=found_up)
+    return with_every_frame(Capture(motion, rate_assumed=fps is None, found_up=found_up), archive)

@@ -1,6 +1,7 @@
 """Every format read here is a zip. This opens one without trusting it."""
 
 import io
+import math
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -31,7 +32,8 @@ def _parsing() -> Iterator[None]:
 class Archive(Mapping[str, np.ndarray]):
     """As a mapping it holds the npz arrays, each read on demand, so that masks and meshes cost nothing."""
 
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, file: IO[bytes], path: Path | None = None) -> None:
+        self.path = path
         with _parsing():
             self._zip = zipfile.ZipFile(file)
         self.members = self._zip.namelist()
@@ -55,6 +57,23 @@ class Archive(Mapping[str, np.ndarray]):
         with _parsing():
             return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
 
+    def shape(self, key: str) -> tuple[int, ...]:
+        with _parsing(), self._zip.open(f"{key}.npy") as stream:
+            return read_npy_header(stream)[0]
+
+    def rows(self, key: str) -> Iterator[np.ndarray]:
+        """An array's rows, of which only one is in memory at a time, however many there are."""
+        with _parsing(), self._zip.open(f"{key}.npy") as stream:
+            shape, by_column, dtype = read_npy_header(stream)
+            size = math.prod(shape[1:]) * dtype.itemsize
+            if dtype.kind not in "bfiu":
+                raise SurefootError(f"Its '{key}' does not hold numbers.")
+            if by_column or size > MOST_UNPACKED_BYTES:
+                yield from self[key]
+                return
+            for _ in range(shape[0]):
+                yield np.frombuffer(stream.read(size), dtype).reshape(shape[1:])
+
     def __contains__(self, key: object) -> bool:
         return f"{key}.npy" in self.members
 
@@ -72,10 +91,18 @@ def open_archive(path: Path) -> Iterator[Archive]:
     except OSError as error:
         raise SurefootError(f"Cannot open it ({error.strerror}). Give the path of a capture file.") from error
     with file:
-        yield Archive(file)
+        yield Archive(file, path)
+
+
+def read_npy_header(stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
+    """The shape, whether columns are stored whole, and the type."""
+    if np.lib.format.read_magic(stream) == (1, 0):
+        return np.lib.format.read_array_header_1_0(stream)
+    return np.lib.format.read_array_header_2_0(stream)
 
 
 def npz_bytes(arrays: Mapping[str, Any]) -> bytes:
+    """Compressed only with masks, which shrink a hundredfold; poses hardly do."""
     buffer = io.BytesIO()
-    np.savez(buffer, **arrays)
+    (np.savez_compressed if "masks" in arrays else np.savez)(buffer, **arrays)
     return buffer.getvalue()

@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import SurefootError
 from ..motion.limits import MOST_FRAMES
 
-_LARGEST_VALUE = 1e9
+LARGEST_VALUE = 1e9
 """Far past any real length or angle, and small enough that no product overflows."""
 
 
@@ -41,7 +41,7 @@ def vectors(fields: Mapping[str, Any], key: str, counts: Sequence[int], frames: 
     if frames is not None and len(array) != frames:
         raise SurefootError(f"Its '{key}' has {len(array)} frames but its poses have {frames}. Export it again.")
     result = array.astype(float).reshape(len(array), -1, 3)
-    broken = np.flatnonzero(~(np.abs(result) < _LARGEST_VALUE).all((1, 2)))
+    broken = np.flatnonzero(~(np.abs(result) < LARGEST_VALUE).all((1, 2)))
     if len(broken):
         raise SurefootError(
             f"Its '{key}' holds NaN, infinite or huge values in {len(broken)} of its frames, first in frame "

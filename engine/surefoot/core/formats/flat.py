@@ -7,7 +7,7 @@ import numpy as np
 
 from ..motion.rotations import Y_UP_TO_Z_UP
 from .archive import Archive
-from .capture import SMPL_PELVIS, SMPLX_PELVIS, Capture, smpl_motion, stored_rate
+from .capture import SMPL_PELVIS, SMPLX_PELVIS, Capture, smpl_motion, stored_rate, with_every_frame
 from .fields import vectors
 
 _SMPLX_BODY_JOINTS, _SMPL_BODY_JOINTS = 21, 23
@@ -23,4 +23,4 @@ def read(fields: Mapping[str, Any]) -> Capture:
     rest_pelvis = SMPLX_PELVIS if body.shape[1] == _SMPLX_BODY_JOINTS else SMPL_PELVIS
     fps = stored_rate(fields)
     motion = smpl_motion(poses, vectors(fields, "transl", (1,), len(body))[:, 0] + rest_pelvis, fps)
-    return Capture(motion.turned(Y_UP_TO_Z_UP), rate_assumed=fps is None)
+    return with_every_frame(Capture(motion.turned(Y_UP_TO_Z_UP), rate_assumed=fps is None), fields)

@@ -1,12 +1,21 @@
-"""GVHMR's hmr4d_results.pt: the flat npz's arrays, inside a torch file."""
+"""GVHMR's hmr4d_results.pt: the flat npz's arrays, inside a torch file, with its keypoints and video beside it."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from ..errors import SurefootError
-from . import flat
-from .archive import Archive
-from .capture import Capture
+from ..motion.footage import Footage
+from ..motion.motion import Motion
+from ..motion.rotations import rotvec_to_matrix
+from . import evidence, flat
+from .archive import Archive, open_archive
+from .capture import SMPLX_PELVIS, Capture
+from .fields import vectors
 from .torch_file import is_torch_file, read_torch_file
 
-_WORLD_PARAMETERS = "smpl_params_global"
+_WORLD_PARAMETERS, _CAMERA_PARAMETERS = "smpl_params_global", "smpl_params_incam"
+_KEYPOINTS, _VIDEO = "preprocess/vitpose.pt", "0_input_video.mp4"
 
 
 def recognises(archive: Archive) -> bool:
@@ -17,4 +26,28 @@ def read(archive: Archive) -> Capture:
     content = read_torch_file(archive)
     if not isinstance(content, dict) or not isinstance(content.get(_WORLD_PARAMETERS), dict):
         raise SurefootError(f"It has no '{_WORLD_PARAMETERS}'. Choose the hmr4d_results.pt that GVHMR wrote.")
-    return flat.read(content[_WORLD_PARAMETERS])
+    capture = flat.read(content[_WORLD_PARAMETERS])
+    footage, notes = None, list[str]()
+    if isinstance(content.get(_CAMERA_PARAMETERS), dict):
+        with evidence.optional("camera", notes):
+            footage = _camera(content, capture.motion)
+    if footage and archive.path:
+        footage = _with_files_beside(footage, archive.path.parent, notes)
+    return replace(capture, motion=replace(capture.motion, footage=footage), remarks=tuple(notes))
+
+
+def _camera(content: dict[str, Any], motion: Motion) -> Footage:
+    turn, shift = (
+        vectors(content[_CAMERA_PARAMETERS], key, (1,), len(motion))[:, 0] for key in ("global_orient", "transl")
+    )
+    seen = rotvec_to_matrix(turn), shift + SMPLX_PELVIS
+    path = evidence.camera_between((motion.rotations[:, 0], motion.root), seen)
+    return Footage(evidence.intrinsics(content, "K_fullimg"), path)
+
+
+def _with_files_beside(footage: Footage, folder: Path, notes: list[str]) -> Footage:
+    if (folder / _KEYPOINTS).is_file():
+        with evidence.optional(f"keypoints, {_KEYPOINTS}", notes), open_archive(folder / _KEYPOINTS) as archive:
+            fields = {"keypoints": read_torch_file(archive)}
+            footage = replace(footage, keypoints=evidence.keypoints(fields, "keypoints", len(footage.world_to_camera)))
+    return replace(footage, video=(folder / _VIDEO).absolute()) if (folder / _VIDEO).is_file() else footage
