@@ -1,0 +1,1 @@
+"""Evidence from the video that a motion was captured from."""

@@ -1,0 +1,60 @@
+"""The person's outline in chosen frames of the video."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from ...core.errors import SurefootError
+from ...core.motion.body import Body
+from ...core.motion.motion import Motion
+from ...core.options import Options
+from ..silhouette import Silhouette
+from .cache import MaskCache
+from .crops import crop_around
+from .hub import hub_file
+from .matching import check_video
+from .prompts import prompt_for
+
+__all__ = ["check_video", "sam_weights", "video_masks"]
+
+SAM = "facebook/sam-vit-base"
+
+
+def sam_weights(options: Options, progress: Callable[[float], None]) -> Path:
+    """The user's checkpoint, or the hub's. `progress` is called only if that has to be downloaded."""
+    if options.sam_checkpoint is None:
+        return hub_file(SAM, "model.safetensors", options.download, progress)
+    if not Path(options.sam_checkpoint).is_file():
+        raise SurefootError(f"The SAM checkpoint {options.sam_checkpoint} is missing. Choose it again.")
+    return Path(options.sam_checkpoint)
+
+
+def video_masks(
+    motion: Motion, frames: np.ndarray, options: Options, progress: Callable[[float], None]
+) -> list[Silhouette]:
+    """One for each of `frames`, in the camera's pixels. It is empty where the body is out of the picture."""
+    match, body = check_video(motion), Body(motion.skeleton)
+    prompts = {frame: prompt_for(motion, body, frame, match.size) for frame in np.unique(frames).tolist()}
+    in_view = {frame: prompt for frame, prompt in prompts.items() if prompt}
+    found: dict[int, Silhouette] = {}
+
+    def working() -> None:
+        progress(len(found) / len(in_view))
+
+    weights = sam_weights(options, lambda done: progress(0.0))
+    cache, segmenter = MaskCache(f"{weights.name} {weights.stat().st_size} {weights.stat().st_mtime_ns}"), None
+    pictures = match.pictures(np.array(list(in_view), int), working)
+    for (frame, prompt), picture in zip(in_view.items(), pictures, strict=True):
+        crop = crop_around(prompt, picture, match.scale)
+        if (mask := cache.get(crop)) is None:
+            from .segmenter import Segmenter  # torchvision takes seconds to import
+
+            segmenter = segmenter or Segmenter(weights)
+            mask = segmenter.mask(crop, working)
+            cache.put(crop, mask)
+        found[frame] = Silhouette(mask, crop.origin, crop.pixel_size)
+    if segmenter:
+        cache.trim()
+    progress(1.0)
+    return [found.get(int(frame), Silhouette(np.zeros((1, 1), bool))) for frame in frames]
