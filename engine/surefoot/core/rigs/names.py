@@ -1,0 +1,55 @@
+"""What a bone's name says: its side, and the part of the body that it stands for."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_SIDES = {"l": "left", "left": "left", "r": "right", "right": "right"}
+_JOINED_SIDE = re.compile(r"^(left|right)(?=.)")
+_MAKERS_MARKS = {"mixamorig", "cc", "base", "j", "bip", "c", "def", "org", "m", "f", "avg", "x", "jnt", "bend"}
+_PREFIX_SHARE = 0.6
+"""A word in more than this share of the names is the character's, not the part's."""
+
+PARTS = {
+    "hip": {"thigh", "upleg", "upperleg", "legupper", "femur", "hip", "leg"},
+    "knee": {"knee", "shin", "calf", "lowerleg", "lowleg", "leglower", "tibia", "leg"},
+    "ankle": {"ankle", "foot"},
+    "foot": {"toe", "toes", "toebase", "ball", "foot"},
+    "collar": {"collar", "clavicle", "shoulder", "thorax"},
+    "shoulder": {"upperarm", "uparm", "armupper", "arm", "shldr", "humerus", "shoulder"},
+    "elbow": {"elbow", "forearm", "lowerarm", "lowarm", "armlower", "radius"},
+    "wrist": {"wrist", "hand"},
+    "pelvis": {"pelvis", "hips", "hip"},
+    "neck": {"neck"},
+    "head": {"head"},
+    "backbone": {"spine", "neck"},
+}
+"""What rigs call each joint. Some words serve two, and the hierarchy then decides."""
+
+
+class Label(NamedTuple):
+    """`side` is "left", "right" or empty. `part` has no numbers, separators or capitals."""
+
+    side: str
+    part: str
+
+
+def _words(name: str) -> list[str]:
+    plain = unicodedata.normalize("NFKD", name.rpartition(":")[2]).encode("ascii", "ignore").decode()
+    return [word for found in _WORD.findall(plain) for word in _JOINED_SIDE.sub(r"\1 ", found.lower()).split()]
+
+
+def labels_of(names: Sequence[str]) -> list[Label]:
+    worded = [_words(name) for name in names]
+    counts = Counter(word for words in worded for word in set(words))
+    noise = _MAKERS_MARKS | {word for word, count in counts.items() if count > _PREFIX_SHARE * len(names)}
+    return [
+        Label(
+            next((_SIDES[word] for word in words if word in _SIDES and word not in noise), ""),
+            "".join(word for word in words if word not in _SIDES and word not in noise),
+        )
+        for words in worded
+    ]
