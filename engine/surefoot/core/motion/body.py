@@ -82,7 +82,13 @@ class Body:
 
     @cached_property
     def capsules(self) -> tuple[Capsule, ...]:
-        return _dress(self.skeleton)
+        capsules, joints = _dress(self.skeleton), self.skeleton.joints
+        if self.skeleton.flesh is None:
+            return capsules
+        return tuple(
+            capsule._replace(ends=joints[capsule.joint] + fitted[:6].reshape(2, 3), radius=float(fitted[6]))
+            for capsule, fitted in zip(capsules, self.skeleton.flesh, strict=True)
+        )
 
     @cached_property
     def point_joints(self) -> np.ndarray:

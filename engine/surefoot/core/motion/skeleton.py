@@ -39,6 +39,7 @@ _MEAN_JOINTS = np.array([position for _, _, position in _JOINTS]) / 1000
 
 SHORTEST_BONE = 1e-3
 """Metres."""
+CAPSULE_COUNT = 21
 
 
 def _ancestry() -> np.ndarray:
@@ -58,13 +59,21 @@ def _head_to_ankle(joints: np.ndarray) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Skeleton:
-    """`joints` (22, 3): the rest pose in metres, in SMPL's rest space (Y up, facing +Z, left is +X)."""
+    """`joints` (22, 3): the rest pose in metres, in SMPL's rest space (Y up, facing +Z, left is +X).
+
+    `flesh` (21, 7): if the body was fitted to a mesh, each capsule's two ends, from its joint, and its radius.
+    """
 
     joints: np.ndarray
+    flesh: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         if self.joints.shape != (JOINT_COUNT, 3) or not np.isfinite(self.joints).all():
             raise SurefootError(f"The skeleton must hold {JOINT_COUNT} finite joint positions. Export it again.")
+        if (flesh := self.flesh) is not None and not (
+            flesh.shape == (CAPSULE_COUNT, 7) and np.isfinite(flesh).all() and (flesh[:, 6] > 0).all()
+        ):
+            raise SurefootError(f"The skeleton's flesh must hold {CAPSULE_COUNT} finite capsules. Export it again.")
         for joint in np.flatnonzero(np.linalg.norm(self.offsets, axis=1) < SHORTEST_BONE):
             if joint:
                 raise SurefootError(
@@ -76,6 +85,9 @@ class Skeleton:
     def mean(cls) -> "Skeleton":
         """An average adult, for files that do not carry their own skeleton."""
         return cls(_MEAN_JOINTS.copy())
+
+    def scaled(self, factor: float) -> "Skeleton":
+        return Skeleton(self.joints * factor, None if self.flesh is None else self.flesh * factor)
 
     @property
     def offsets(self) -> np.ndarray:
