@@ -1,7 +1,15 @@
 """What the physics tells about its part of a restore."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
+
+CONTACT_PARTS = (
+    "left_foot", "right_foot", "left_knee", "right_knee", "left_elbow", "right_elbow", "left_hand", "right_hand",
+    "seat", "back", "head",
+)  # fmt: skip
+MOST_HELP, MOST_MEAN_HELP = 0.3, 0.05
+"""Body weights of residual force that a successful clip may use in any frame, and on average."""
+MOST_TRACKING_ERROR_MM = 40.0
 
 
 @dataclass(frozen=True)
@@ -20,6 +28,13 @@ class PhysicsReport:
     residual_force_bw: for each frame, the helping force and torque (over 1 m) on the root, in body weights.
     settling_mm: how far, on average, making the contacts exact moved the simulated joints.
     tilt_deg: how far the capture's floor was from level.
+    contacts: for each frame, a row [part, x, y, z, fx, fy, fz] for each part that is down: its index in
+        `CONTACT_PARTS`, where the floor presses on it in the result's world, and how hard, in body weights.
+        The force is the simulator's, so it is zero in frames that were not simulated.
+    succeeded: whether the clip was simulated in one run, within the three limits above.
+    tracking_error_mm: how far, on average and about the pelvis, the simulated joints were from those it tracked.
+    peak_torque_share: the greatest torque that a joint gave, over a human's limit.
+    adaptation_seconds: how long the controller was adapted to this clip. Only "best" quality does that.
     """
 
     simulated_share: float
@@ -27,6 +42,12 @@ class PhysicsReport:
     helped_spans: list[Span]
     settling_mm: float
     tilt_deg: float
+    contacts: list[list[list[float]]] = field(default_factory=list)
+    succeeded: bool = False
+    tracking_error_mm: float = 0.0
+    peak_torque_share: float = 0.0
+    quality: str = "fast"
+    adaptation_seconds: float = 0.0
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "PhysicsReport":
