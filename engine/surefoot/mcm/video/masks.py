@@ -9,14 +9,15 @@ from ...core.errors import SurefootError
 from ...core.motion.body import Body
 from ...core.motion.motion import Motion
 from ...core.options import Options
+from ...core.progress import Progress, stage
 from ..silhouette import Silhouette
 from .cache import MaskCache
 from .crops import crop_around
 from .hub import hub_file
-from .matching import check_video
+from .matching import check_video, with_video
 from .prompts import prompt_for
 
-__all__ = ["check_video", "sam_weights", "video_masks"]
+__all__ = ["check_video", "require_video", "sam_weights", "video_masks"]
 
 SAM = "facebook/sam-vit-base"
 
@@ -28,6 +29,14 @@ def sam_weights(options: Options, progress: Callable[[float], None]) -> Path:
     if not Path(options.sam_checkpoint).is_file():
         raise SurefootError(f"The SAM checkpoint {options.sam_checkpoint} is missing. Choose it again.")
     return Path(options.sam_checkpoint)
+
+
+def require_video(motion: Motion, video: Path, options: Options, progress: Progress) -> Motion:
+    """For a video that the user named: whatever would keep it from being used is refused before any work."""
+    progress("Opening the video", 0.0)
+    motion = with_video(motion, video)
+    sam_weights(options, stage(progress, "Downloading SAM", 0, 1))
+    return motion
 
 
 def video_masks(

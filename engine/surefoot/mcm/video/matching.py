@@ -1,7 +1,9 @@
 """Which of a video's frames and pixels belong to a motion's."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
 
 import numpy as np
 
@@ -45,6 +47,15 @@ def check_video(motion: Motion) -> Match:
     assert motion.footage and motion.footage.video
     video = Video.of(motion.footage.video)
     return Match(video, _frame_numbers(video, motion), *_framing(video, 2 * motion.footage.intrinsics[:2, 2]))
+
+
+def with_video(motion: Motion, video: str | PathLike[str]) -> Motion:
+    """`motion` with the video that it was captured from. Raises `SurefootError` if that cannot be the one."""
+    if motion.footage is None:
+        raise SurefootError("The motion has no camera, so a video cannot be laid over it. Leave the video out.")
+    motion = replace(motion, footage=replace(motion.footage, video=Path(video)))
+    check_video(motion)
+    return motion
 
 
 def _frame_numbers(video: Video, motion: Motion) -> np.ndarray:
