@@ -1,16 +1,17 @@
-"""A restore on the engine, advanced a little at each poll."""
+"""A job on the engine, advanced a little at each poll."""
 
+import io
 import json
 import secrets
 import time
 from collections.abc import Generator
 from contextlib import closing, suppress
+from pathlib import Path
+from typing import BinaryIO
 from urllib.parse import urlencode
 
 from .core.errors import CancelledError, SurefootError
-from .core.motion.motion import Motion
-from .core.protocol import JobStatus, pack_motion, unpack_restoration
-from .core.report import Restoration
+from .core.protocol import MOST_VIDEO_BYTES, VIDEO_TOO_LARGE, JobStatus, Order, pack_motion
 from .engine_process import EngineProcess
 from .engine_request import EngineRequest
 
@@ -20,18 +21,31 @@ _DYING_SECONDS = 1.0
 """A dying process drops its connections a moment before the system reports its end."""
 
 
-class RestoreJob:
-    """`stage` and `done` (0 to 1) tell where it is."""
+def open_video(path: Path) -> BinaryIO:
+    try:
+        if not path.is_file():
+            raise SurefootError(f"The video {path} is missing. Choose it again.")
+        if path.stat().st_size > MOST_VIDEO_BYTES:
+            raise SurefootError(VIDEO_TOO_LARGE)
+        return path.open("rb")
+    except OSError as error:
+        raise SurefootError(f"Cannot open the video {path} ({error.strerror}). Choose it again.") from error
 
-    def __init__(self, engine: EngineProcess, motion: Motion, floor_height: float) -> None:
+
+class EngineJob:
+    """`stage` and `done` (0 to 1) tell where it is. Set `has_enough` to have it finish with the best so far."""
+
+    def __init__(self, engine: EngineProcess, order: Order) -> None:
         self.stage, self.done = "Starting the engine", 0.0
+        self.has_enough = False
+        self.notes: list[str] = []
         self._engine = engine
         self._target = f"/jobs/{secrets.token_hex(8)}"  # named here, so it can be cancelled before the engine replies
-        self._outcome: Restoration | SurefootError | None = None
-        self._steps = self._run(motion, floor_height)
+        self._outcome: bytes | SurefootError | None = None
+        self._steps = self._run(order)
 
-    def poll(self) -> Restoration | None:
-        """None while it works. Raises `SurefootError` with the cause if the job fails or the engine ends."""
+    def poll(self) -> bytes | None:
+        """The packed result, or None while it works. Raises `SurefootError` if the job fails or the engine ends."""
         if self._outcome is None:
             try:
                 next(self._steps)
@@ -53,17 +67,21 @@ class RestoreJob:
             with suppress(OSError, SurefootError):  # a dead engine has stopped the work too
                 next(self._ask("DELETE", self._target), None)
 
-    def _run(self, motion: Motion, floor_height: float) -> Generator[None, None, Restoration]:
+    def _run(self, order: Order) -> Generator[None, None, bytes]:
         try:
             yield from self._wait_for_start()
+            if order.motion.footage and order.motion.footage.video:
+                yield from self._send_video(order.motion.footage.video, order.needs_video)
             self.stage = "Sending the motion"
-            query = urlencode({"floor_height": floor_height})
-            yield from self._ask("PUT", f"{self._target}?{query}", pack_motion(motion))
+            body = io.BytesIO(pack_motion(order.motion, order.options.flaws))
+            yield from self._ask("PUT", f"{self._target}?{urlencode(order.query())}", body)
             while True:
+                if self.has_enough:
+                    yield from self._ask("POST", f"{self._target}/enough")
                 status = JobStatus(**json.loads((yield from self._ask("GET", self._target))))
                 self.stage, self.done = status.stage, status.done
                 if status.state != "working":
-                    return unpack_restoration((yield from self._ask("GET", f"{self._target}/result")))
+                    return (yield from self._ask("GET", f"{self._target}/result"))
                 yield
         except OSError as error:
             deadline = time.monotonic() + _DYING_SECONDS
@@ -72,6 +90,16 @@ class RestoreJob:
                 yield
             self._engine.stop()
             raise SurefootError(f"The engine does not answer ({error}). Restore again to start a new one.") from error
+
+    def _send_video(self, path: Path, needed: bool) -> Generator[None, None, None]:
+        self.stage = "Sending the video"
+        try:
+            with open_video(path) as file:
+                yield from self._ask("PUT", f"{self._target}/video", file)
+        except SurefootError as error:
+            if needed:
+                raise
+            self.notes.append(f"The video was not used. {error}")
 
     def _wait_for_start(self) -> Generator[None, None, None]:
         deadline = time.monotonic() + _START_SECONDS
@@ -82,11 +110,11 @@ class RestoreJob:
             yield
             self._check_engine()
 
-    def _ask(self, method: str, target: str, body: bytes = b"") -> Generator[None, None, bytes]:
+    def _ask(self, method: str, target: str, body: BinaryIO | None = None) -> Generator[None, None, bytes]:
         self._check_engine()
         port = self._engine.port()
         assert port
-        with closing(EngineRequest(port, self._engine.token, method, target, body)) as request:
+        with closing(EngineRequest(port, self._engine.token, method, target, body or io.BytesIO())) as request:
             while (reply := request.poll()) is None:
                 yield
                 self._check_engine()

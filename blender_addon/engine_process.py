@@ -17,8 +17,8 @@ _CHOOSE_PYTHON = "In the add-on's preferences, choose a Python that has Surefoot
 class EngineProcess:
     """Starts `surefoot serve` and returns at once. A failure to start is told by `cause_of_end`, like any other."""
 
-    def __init__(self, python: str, log_path: Path) -> None:
-        self.python, self.log_path = python, log_path
+    def __init__(self, python: str, log_path: Path, sam_checkpoint: str = "") -> None:
+        self.python, self.log_path, self.sam_checkpoint = python, log_path, sam_checkpoint
         self.token = secrets.token_urlsafe()
         self._port: int | None = None
         self._process: subprocess.Popen[bytes] | None = None
@@ -34,9 +34,14 @@ class EngineProcess:
         # Not resolved: a virtual environment's interpreter is a link, and is known by the link's place.
         python = Path(shutil.which(self.python) or self.python).absolute()
         self.log_path.parent.mkdir(parents=True, exist_ok=True)
+        serve = ["serve", "--until-stdin-closes"]
+        if self.sam_checkpoint:
+            serve.append(f"--sam-checkpoint={Path(self.sam_checkpoint).absolute()}")
+        # A killed engine cannot delete the videos that it was sent. Blender clears this folder when it quits.
+        environment["TMPDIR"] = str(self.log_path.parent)
         with self.log_path.open("wb") as log:
             return subprocess.Popen(
-                [python, "-X", "utf8", "-X", "faulthandler", "-m", "surefoot", "serve", "--until-stdin-closes"],
+                [python, "-X", "utf8", "-X", "faulthandler", "-m", "surefoot", *serve],
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=subprocess.STDOUT,

@@ -3,10 +3,12 @@
 Threads can crash Blender and `http.client` blocks, so this drives a non-blocking socket. No proxy is ever consulted.
 """
 
+import io
 import json
 import select
 import socket
 import time
+from typing import BinaryIO
 
 from .core.errors import SurefootError
 from .core.protocol import HOST
@@ -20,10 +22,13 @@ _CHUNK_BYTES = 2**20
 class EngineRequest:
     """Raises `OSError` when the connection fails, and `SurefootError` when the engine refuses."""
 
-    def __init__(self, port: int, token: str, method: str, target: str, body: bytes = b"") -> None:
+    def __init__(self, port: int, token: str, method: str, target: str, body: BinaryIO) -> None:
+        """`body` is read a little at a time, so a video need not fit in memory."""
+        length = body.seek(0, io.SEEK_END)
+        body.seek(0)
         # In HTTP/1.0 a reply is never chunked, and ends when the connection does.
-        head = f"{method} {target} HTTP/1.0\r\nAuthorization: Bearer {token}\r\nContent-Length: {len(body)}\r\n\r\n"
-        self._unsent, self._received = memoryview(head.encode() + body), bytearray()
+        head = f"{method} {target} HTTP/1.0\r\nAuthorization: Bearer {token}\r\nContent-Length: {length}\r\n\r\n"
+        self._source, self._unsent, self._received = body, memoryview(head.encode()), bytearray()
         self._socket = socket.create_connection((HOST, port), _CONNECT_SECONDS)
         self._socket.setblocking(False)
 
@@ -41,7 +46,8 @@ class EngineRequest:
                     return self._body()
                 self._received += chunk
             elif writable:
-                self._unsent = self._unsent[self._socket.send(self._unsent[:_CHUNK_BYTES]) :]
+                self._unsent = self._unsent[self._socket.send(self._unsent) :]
+                self._unsent = self._unsent or memoryview(self._source.read(_CHUNK_BYTES))
             if wait <= 0:
                 return None
 

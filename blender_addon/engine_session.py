@@ -9,19 +9,20 @@ from .core.errors import SurefootError
 from .engine_process import EngineProcess
 from .preferences import preferences
 
-_engines: dict[str, EngineProcess] = {}
-"""At most one, under the path of its interpreter."""
+_engines: dict[tuple[str, str], EngineProcess] = {}
+"""At most one, under the paths of its interpreter and its SAM checkpoint."""
 
 
 def running_engine(context: Context) -> EngineProcess:
-    """Starts a new engine if the last one has died, or the preferences now name another interpreter."""
-    python = bpy.path.abspath(preferences(context).engine_python)
+    """Starts a new engine if the last one has died, or the preferences now ask for another."""
+    chosen = preferences(context)
+    python, checkpoint = paths = bpy.path.abspath(chosen.engine_python), bpy.path.abspath(chosen.sam_checkpoint)
     if not python:
         raise SurefootError("No engine is set. In Surefoot's preferences, name a Python that has surefoot installed.")
-    if python not in _engines or not _engines[python].is_running():
+    if paths not in _engines or not _engines[paths].is_running():
         stop()
-        _engines[python] = EngineProcess(python, Path(bpy.app.tempdir) / "surefoot_engine.log")
-    return _engines[python]
+        _engines[paths] = EngineProcess(python, Path(bpy.app.tempdir) / "surefoot_engine.log", checkpoint)
+    return _engines[paths]
 
 
 def stop() -> None:

@@ -12,10 +12,17 @@ class Preferences(AddonPreferences):
         description="The Python interpreter in which the surefoot package is installed",
         subtype="FILE_PATH",
     )
+    sam_checkpoint: StringProperty(
+        name="SAM Checkpoint",
+        description="Segment Anything's weights, as .pth or .safetensors. Leave it empty to have them downloaded",
+        subtype="FILE_PATH",
+    )
 
     def draw(self, context: Context) -> None:
         self.layout.prop(self, "engine_python")
         self.layout.label(text="For example .venv/bin/python, or .venv\\Scripts\\python.exe on Windows.")
+        self.layout.prop(self, "sam_checkpoint")
+        self.layout.label(text="Only for reading videos. Without one, 375 MB are downloaded on first use.")
 
 
 def preferences(context: Context) -> Preferences:

@@ -37,11 +37,12 @@ def on_command_line(warm_up, clip, folder):
 
 def through_server(warm_up, clip, folder):
     with _ready_engine(folder) as engine:
-        from blender_addon.engine_client import RestoreJob
+        from blender_addon.core.protocol import Order
+        from blender_addon.engine_client import EngineJob
 
         for motion in map(surefoot.load, (warm_up, clip)):
             started = time.perf_counter()
-            job = RestoreJob(engine, motion, floor_height=0.0)
+            job = EngineJob(engine, Order(motion))
             while job.poll() is None:
                 time.sleep(_POLL_SECONDS)
         return time.perf_counter() - started

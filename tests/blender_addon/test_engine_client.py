@@ -5,12 +5,16 @@ import sys
 import time
 import venv
 
+import numpy as np
 import psutil
 import pytest
 
 from blender_addon.core.errors import CancelledError, SurefootError
-from blender_addon.engine_client import RestoreJob
+from blender_addon.core.options import Options
+from blender_addon.core.protocol import Order, unpack_restoration
+from blender_addon.engine_client import EngineJob
 from blender_addon.engine_process import EngineProcess
+from tests.videos import with_camera, write_video
 from tools.environment import ROOT, python_in
 from tools.sample_clip import performance
 
@@ -24,6 +28,10 @@ def wait_for(ask):
             raise TimeoutError
         time.sleep(0.01)
     return answer
+
+
+def restored(job):
+    return unpack_restoration(wait_for(job.poll))
 
 
 def cause_of_failure(job):
@@ -48,13 +56,13 @@ def engine(tmp_path_factory):
 def test_restores_and_tells_its_progress_past_any_proxy(engine, captured, monkeypatch):
     monkeypatch.setenv("http_proxy", "no such proxy")
     monkeypatch.setenv("no_proxy", "")
-    job = RestoreJob(engine, captured[:30], floor_height=-1)
-    restoration = wait_for(job.poll)
+    job = EngineJob(engine, Order(captured[:30], Options(floor_height=-1)))
+    restoration = restored(job)
     assert len(restoration.motion) == 30
     assert restoration.report.before.float_mm > 900
     assert restoration.report.after.float_mm < 2
     assert job.done == 1
-    assert job.poll() is restoration
+    assert job.poll() is job.poll() is not None
 
 
 def test_the_token_is_in_neither_the_arguments_nor_the_log(engine):
@@ -63,16 +71,34 @@ def test_the_token_is_in_neither_the_arguments_nor_the_log(engine):
 
 
 def test_a_refusal_is_passed_on(engine, captured):
-    assert "3 frames" in cause_of_failure(RestoreJob(engine, captured[:3], 0))
+    assert "3 frames" in cause_of_failure(EngineJob(engine, Order(captured[:3])))
+
+
+def test_a_video_is_sent_whole_and_a_wrong_one_fails_only_a_job_that_needs_it(engine, captured, tmp_path):
+    noise = np.random.default_rng(0).integers(0, 255, (40, 240, 320, 3), np.uint8)
+    video = write_video(tmp_path / "long.mp4", noise)
+    assert video.stat().st_size > 2**21
+    for path, told in ((video, "40 frames"), (tmp_path / "gone.mp4", "is missing")):
+        motion, options = with_camera(captured[:20], path), Options(physics=False)
+        assert told in cause_of_failure(EngineJob(engine, Order(motion, options, needs_video=True)))
+        job = EngineJob(engine, Order(motion, options))
+        assert told in " ".join(restored(job).report.notes + job.notes)
+
+
+def test_enough_ends_the_best_quality_with_a_result(engine, captured):
+    flying = captured[:30].shifted(np.sin(np.arange(30) / 5)[:, None] * [1.0, 0, 0])
+    job = EngineJob(engine, Order(flying, Options(quality="best", budget_seconds=10 * PATIENCE_SECONDS)))
+    job.has_enough = True
+    assert restored(job).report.physics
 
 
 def test_cancelling_a_long_job_frees_the_engine(engine, captured):
-    job = RestoreJob(engine, performance(60), 0)
+    job = EngineJob(engine, Order(performance(60)))
     wait_for(lambda: job.poll() or job.stage not in ("Starting the engine", "Sending the motion"))
     job.cancel()
     with pytest.raises(CancelledError):
         job.poll()
-    assert len(wait_for(RestoreJob(engine, captured[:20], 0).poll).motion) == 20
+    assert len(restored(EngineJob(engine, Order(captured[:20]))).motion) == 20
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signals")
@@ -81,7 +107,7 @@ def test_a_frozen_engine_does_not_block_and_a_killed_one_is_told(captured, tmp_p
     wait_for(engine.port)
     process = psutil.Process(engine.pid)
     process.suspend()
-    job = RestoreJob(engine, captured, 0)
+    job = EngineJob(engine, Order(captured))
     answers = [job.poll() for _ in range(3)]
     process.kill()
     assert answers == [None] * 3
@@ -92,19 +118,19 @@ def test_a_frozen_engine_does_not_block_and_a_killed_one_is_told(captured, tmp_p
 def test_a_stopped_engine_is_told(captured, tmp_path):
     engine = EngineProcess(sys.executable, tmp_path / "engine.log")
     engine.stop()
-    assert "was stopped" in cause_of_failure(RestoreJob(engine, captured, 0))
+    assert "was stopped" in cause_of_failure(EngineJob(engine, Order(captured)))
 
 
 def test_a_missing_interpreter_is_named(captured, tmp_path):
     engine = EngineProcess(str(tmp_path / "no-python"), tmp_path / "engine.log")
-    assert "no-python" in cause_of_failure(RestoreJob(engine, captured, 0))
+    assert "no-python" in cause_of_failure(EngineJob(engine, Order(captured)))
     engine.stop()
 
 
 def test_an_interpreter_without_surefoot_is_told(captured, tmp_path):
     venv.create(tmp_path / "bare", symlinks=sys.platform != "win32")
     engine = EngineProcess(str(python_in(tmp_path / "bare")), tmp_path / "engine.log")
-    assert "No module named surefoot" in cause_of_failure(RestoreJob(engine, captured, 0))
+    assert "No module named surefoot" in cause_of_failure(EngineJob(engine, Order(captured)))
 
 
 PARENT = """

@@ -1,8 +1,11 @@
+import asyncio
 import time
 
 import pytest
 
 from surefoot import pipeline
+from surefoot.core.options import Options
+from surefoot.core.protocol import Order
 from surefoot.server.jobs import Jobs
 
 
@@ -28,7 +31,7 @@ def test_dropping_a_running_job_stops_its_work(jobs, captured, monkeypatch):
         return restore(*arguments, **settings)
 
     monkeypatch.setattr(pipeline, "restore", drop_then_restore)
-    job = jobs.submit("a", captured, 0)
+    job = jobs.submit("a", Order(captured))
     assert finished(job).error == "Cancelled."
     assert job.result is None
 
@@ -39,12 +42,27 @@ def test_a_bug_reaches_the_client_in_one_line_and_spares_the_next_job(jobs, capt
 
     with monkeypatch.context() as patch:
         patch.setattr(pipeline, "restore", fail)
-        assert "ValueError: two lines" in finished(jobs.submit("a", captured, 0)).error
-    assert finished(jobs.submit("b", captured[:20], 0)).state == "done"
+        assert "ValueError: two lines" in finished(jobs.submit("a", Order(captured))).error
+    assert finished(jobs.submit("b", Order(captured[:20]))).state == "done"
 
 
 def test_a_result_that_nobody_fetches_is_dropped(jobs, captured):
-    finished(jobs.submit("a", captured[:20], 0))
+    finished(jobs.submit("a", Order(captured[:20])))
     assert jobs.find("a")
-    jobs.submit("b", captured[:20], 0)
+    jobs.submit("b", Order(captured[:20]))
     assert jobs.find("a") is None
+
+
+def test_a_video_is_deleted_with_its_job_or_when_none_comes(jobs, captured):
+    async def chunks():
+        yield b"video"
+
+    for job_id in "abcdefghijk":
+        asyncio.run(jobs.videos.receive(job_id, chunks()))
+    taken = jobs.videos.take("i")
+    jobs.drop("j")
+    finished(jobs.submit("k", Order(captured[:20], Options(physics=False))))
+    assert "a" not in jobs.videos and "h" in jobs.videos
+    assert len(list(taken.parent.iterdir())) == len("defghi")
+    jobs.close()
+    assert not taken.parent.exists()

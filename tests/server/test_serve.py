@@ -18,6 +18,8 @@ from surefoot.core.protocol import HOST, LISTENING, TOKEN_VARIABLE, pack_motion,
 from surefoot.core.version import VERSION
 
 SERVE = [sys.executable, "-m", "surefoot", "serve"]
+ROUTES = "GET /health", "PUT /jobs/a", "GET /jobs/a", "GET /jobs/a/result", "DELETE /jobs/a"
+ROUTES += "PUT /jobs/a/video", "POST /jobs/a/enough"
 
 
 class Engine:
@@ -48,7 +50,7 @@ def test_tells_its_version_and_listens_on_loopback_only(engine):
 
 
 @pytest.mark.parametrize("authorization", ["", "Bearer ", "Bearer wröng"])
-@pytest.mark.parametrize("route", ["GET /health", "PUT /jobs/a", "GET /jobs/a", "GET /jobs/a/result", "DELETE /jobs/a"])
+@pytest.mark.parametrize("route", ROUTES)
 def test_every_route_needs_the_token(engine, route, authorization):
     assert engine.ask(*route.split(), Authorization=authorization)[0] == 401
 
@@ -75,8 +77,11 @@ def test_bad_clips_are_refused_with_their_cause(engine, captured):
         status, reply = engine.ask("PUT", "/jobs/bad", body)
         assert status == 400
         assert told in json.loads(reply)["detail"]
-    assert engine.ask("PUT", "/jobs/bad?floor_height=nan", pack_motion(captured[:10]))[0] == 422
-    assert engine.ask("PUT", "/jobs/bad", **{"Content-Length": str(2**40)})[0] == 413
+    for query in ("floor_height=nan", "budget_seconds=0", "quality=good", "sam_checkpoint=a.pth", "video=a.mp4"):
+        assert engine.ask("PUT", f"/jobs/bad?{query}", pack_motion(captured[:10]))[0] == 422
+    assert engine.ask("PUT", "/jobs/bad?needs_video=true", pack_motion(captured[:10]))[0] == 400
+    for target in ("/jobs/bad", "/jobs/bad/video"):
+        assert engine.ask("PUT", target, **{"Content-Length": str(2**40)})[0] == 413
 
 
 def test_a_port_in_use_is_one_line(engine):

@@ -1,19 +1,39 @@
 """The engine's HTTP routes; docs/engine.md describes them."""
 
 import secrets
-from typing import Annotated
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Literal
 
 from fastapi import Depends, FastAPI, Header, HTTPException, Query, Request, Response
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field
+from starlette.requests import ClientDisconnect
 
 from ..core.errors import SurefootError
 from ..core.formats.archive import MOST_UNPACKED_BYTES
 from ..core.motion.limits import check_limits
-from ..core.protocol import JobStatus, unpack_motion
+from ..core.options import Options
+from ..core.protocol import MOST_VIDEO_BYTES, VIDEO_TOO_LARGE, JobStatus, Order, Task, unpack_motion
 from ..core.version import VERSION
-from .jobs import Job, Jobs
+from .job import Job
+from .jobs import Jobs
 
 
-def create_app(token: str, jobs: Jobs) -> FastAPI:
+class Choices(BaseModel, extra="forbid", allow_inf_nan=False):
+    """The query of a new job."""
+
+    task: Task = "restore"
+    needs_video: bool = False
+    floor_height: float = Options.floor_height
+    repair: bool = Options.repair
+    physics: bool = Options.physics
+    quality: Literal["fast", "best"] = Options.quality
+    budget_seconds: float | None = Field(None, gt=0)
+    download: bool = Options.download
+
+
+def create_app(token: str, jobs: Jobs, sam_checkpoint: Path | None = None) -> FastAPI:
     """Every route is a coroutine, which keeps `jobs` on the event loop's thread."""
 
     async def authorise(authorization: Annotated[str, Header()] = "") -> None:
@@ -27,29 +47,45 @@ def create_app(token: str, jobs: Jobs) -> FastAPI:
 
     app = FastAPI(dependencies=[Depends(authorise)], openapi_url=None)
 
+    @app.exception_handler(SurefootError)
+    async def refuse(request: Request, error: SurefootError) -> Response:
+        return JSONResponse({"detail": str(error)}, 400)
+
     @app.get("/health")
     async def health() -> dict[str, str]:
         return {"version": VERSION}
+
+    @app.put("/jobs/{job_id}/video", status_code=204)
+    async def upload(job_id: str, request: Request, content_length: Annotated[int, Header()]) -> None:
+        if content_length > MOST_VIDEO_BYTES:
+            raise HTTPException(413, VIDEO_TOO_LARGE)
+        with suppress(ClientDisconnect):  # that is how an upload is cancelled
+            await jobs.videos.receive(job_id, request.stream())
 
     @app.put("/jobs/{job_id}", status_code=201)
     async def submit(
         job_id: str,
         request: Request,
         content_length: Annotated[int, Header()],
-        floor_height: Annotated[float, Query(allow_inf_nan=False)] = 0.0,
+        choices: Annotated[Choices, Query()],
     ) -> JobStatus:
         if content_length > MOST_UNPACKED_BYTES:
             raise HTTPException(413, f"The clip is over {MOST_UNPACKED_BYTES >> 20} MB. Cut it into parts.")
-        try:
-            motion = unpack_motion(await request.body())
-            check_limits(motion)
-        except SurefootError as error:
-            raise HTTPException(400, str(error)) from error
-        return jobs.submit(job_id, motion, floor_height).status
+        motion, flaws = unpack_motion(await request.body())
+        check_limits(motion)
+        if choices.needs_video and job_id not in jobs.videos:
+            raise HTTPException(400, "No video was sent for this job. Send it first.")
+        chosen = choices.model_dump(exclude={"task", "needs_video"})
+        options = Options(**chosen, flaws=flaws, sam_checkpoint=sam_checkpoint)
+        return jobs.submit(job_id, Order(motion, options, choices.task, choices.needs_video)).status
 
     @app.get("/jobs/{job_id}")
     async def status(job: Annotated[Job, Depends(known_job)]) -> JobStatus:
         return job.status
+
+    @app.post("/jobs/{job_id}/enough", status_code=204)
+    async def enough(job: Annotated[Job, Depends(known_job)]) -> None:
+        job.has_enough = True
 
     @app.get("/jobs/{job_id}/result")
     async def result(job_id: str, job: Annotated[Job, Depends(known_job)]) -> Response:

@@ -1,69 +1,47 @@
-"""Restores that run one after another, on a thread beside the server's."""
+"""Jobs that run one after another, on a thread beside the server's."""
 
-import logging
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from importlib import import_module
 
-from ..core.errors import CancelledError, SurefootError
-from ..core.motion.motion import Motion
-from ..core.protocol import JobStatus, pack_restoration
+from ..core.protocol import Order
+from .job import Job
+from .uploads import Uploads
 
 KEPT_SECONDS = 600.0
 """How long a finished job waits for a client that never fetches it."""
-
-_log = logging.getLogger(__name__)
-
-
-class Job:
-    def __init__(self) -> None:
-        self.status = JobStatus("working", "Waiting for the engine", 0.0)
-        self.result: bytes | None = None
-        self.finished_at: float | None = None
-        self.cancelled = False
-
-    def run(self, motion: Motion, floor_height: float) -> None:
-        try:
-            self._progress("Loading the physics", 0.0)
-            from ..pipeline import restore
-
-            self.result = pack_restoration(restore(motion, floor_height=floor_height, progress=self._progress))
-            self.status = JobStatus("done", "Done", 1.0)
-        except SurefootError as error:
-            self._fail(str(error))
-        except Exception as error:  # a bug in one job must reach its client, and spare the next job
-            _log.exception("A restore failed")
-            cause = " ".join(f"{type(error).__name__}: {error}".split())
-            self._fail(f"The engine failed ({cause}). Please report this with the engine's log.")
-        self.finished_at = time.monotonic()
-
-    def _fail(self, message: str) -> None:
-        self.status = JobStatus("failed", self.status.stage, self.status.done, message)
-
-    def _progress(self, stage: str, done: float) -> None:
-        if self.cancelled:
-            raise CancelledError("Cancelled.")
-        self.status = JobStatus("working", stage, float(done))
+_HEAVY_MODULES = ("..pipeline", "torch", "..mcm.video.masks", "..mcm.video.segmenter")
+"""Those that most jobs need come first."""
 
 
 class Jobs:
     """Call it from one thread only."""
 
     def __init__(self, kept_seconds: float = KEPT_SECONDS) -> None:
+        self.videos = Uploads()
         self._jobs: dict[str, Job] = {}
         self._kept_seconds = kept_seconds
         self._worker = ThreadPoolExecutor(max_workers=1)
 
-    def warm_up(self) -> None:
-        """Load the solvers and the simulator now, so that the first job need not wait for them."""
-        self._worker.submit(import_module, "..pipeline", __package__)
+    def warm_up(self, modules: tuple[str, ...] = _HEAVY_MODULES) -> None:
+        """Load the solvers and the networks' libraries while there is time. A job goes ahead of those still to load."""
 
-    def submit(self, job_id: str, motion: Motion, floor_height: float) -> Job:
-        """Replaces any job of that name."""
+        def load_first() -> None:
+            import_module(modules[0], __package__)
+            self.warm_up(modules[1:])
+
+        if modules:
+            with suppress(RuntimeError):  # the engine is closing
+                self._worker.submit(load_first)
+
+    def submit(self, job_id: str, order: Order) -> Job:
+        """Replaces any job of that name, and takes the video that was sent for it."""
         self._drop_abandoned()
+        video = self.videos.take(job_id)
         self.drop(job_id)
-        job = self._jobs[job_id] = Job()
-        self._worker.submit(job.run, motion, floor_height)
+        job = self._jobs[job_id] = Job(video)
+        self._worker.submit(job.run, order)
         return job
 
     def find(self, job_id: str) -> Job | None:
@@ -71,6 +49,7 @@ class Jobs:
 
     def drop(self, job_id: str) -> None:
         """Forget a job, and stop it if it has not finished."""
+        self.videos.drop(job_id)
         if job := self._jobs.pop(job_id, None):
             job.cancelled = True
 
@@ -78,6 +57,7 @@ class Jobs:
         for job_id in list(self._jobs):
             self.drop(job_id)
         self._worker.shutdown()
+        self.videos.close()
 
     def _drop_abandoned(self) -> None:
         oldest = time.monotonic() - self._kept_seconds

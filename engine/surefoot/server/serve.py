@@ -4,6 +4,7 @@ import os
 import secrets
 import socket
 import threading
+from pathlib import Path
 
 import uvicorn
 
@@ -13,7 +14,7 @@ from .app import create_app
 from .jobs import Jobs
 
 
-def serve(port: int = 0, until_stdin_closes: bool = False) -> None:
+def serve(port: int = 0, until_stdin_closes: bool = False, sam_checkpoint: Path | None = None) -> None:
     """Take jobs on loopback until stopped. Port 0 is any free one."""
     if until_stdin_closes:
         _end_with_stdin()
@@ -26,7 +27,7 @@ def serve(port: int = 0, until_stdin_closes: bool = False) -> None:
         token = secrets.token_urlsafe()
         print(f"Token: {token}")
     jobs = Jobs()
-    server = uvicorn.Server(uvicorn.Config(create_app(token, jobs), log_level="warning", ws="none"))
+    server = uvicorn.Server(uvicorn.Config(create_app(token, jobs, sam_checkpoint), log_level="warning", ws="none"))
     print(f"{LISTENING}{listener.getsockname()[1]}", flush=True)
     jobs.warm_up()
     try:

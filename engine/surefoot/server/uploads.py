@@ -1,0 +1,50 @@
+"""Videos that wait for their jobs. A client sends the bytes: it can never point the engine at a file."""
+
+import secrets
+from collections.abc import AsyncIterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ..core.errors import SurefootError
+
+_MOST_WAITING = 8
+"""The oldest video whose job never came makes room."""
+
+
+class Uploads:
+    def __init__(self) -> None:
+        self._folder = TemporaryDirectory(prefix="surefoot-", ignore_cleanup_errors=True)
+        self._waiting: dict[str, Path] = {}
+
+    async def receive(self, job_id: str, chunks: AsyncIterator[bytes]) -> None:
+        path = Path(self._folder.name, secrets.token_hex(8))
+        try:
+            path.parent.mkdir(mode=0o700, exist_ok=True)  # systems clear their temporary folders now and then
+            with path.open("wb") as file:
+                async for chunk in chunks:
+                    file.write(chunk)
+        except BaseException as error:
+            path.unlink(missing_ok=True)
+            if isinstance(error, OSError):
+                raise SurefootError(
+                    f"The engine cannot store the video ({error.strerror}). Free some space."
+                ) from error
+            raise
+        self.drop(job_id)
+        self._waiting[job_id] = path
+        for oldest in list(self._waiting)[:-_MOST_WAITING]:
+            self.drop(oldest)
+
+    def __contains__(self, job_id: str) -> bool:
+        return job_id in self._waiting
+
+    def take(self, job_id: str) -> Path | None:
+        """The file is then the caller's to delete."""
+        return self._waiting.pop(job_id, None)
+
+    def drop(self, job_id: str) -> None:
+        if path := self.take(job_id):
+            path.unlink(missing_ok=True)
+
+    def close(self) -> None:
+        self._folder.cleanup()
