@@ -8,25 +8,32 @@ from .core.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from .core.drop.scene import Character, Collider, Projectile, Push, Scene
+    from .core.flaws import Flaw
     from .core.formats import load, save
+    from .mcm.detection import find_flaws
+    from .mcm.video.matching import with_video
     from .pipeline import restore
     from .reacting import react
 
 __all__ = [
     "Character",
     "Collider",
+    "Flaw",
     "Projectile",
     "Push",
     "Scene",
     "SurefootError",
     "__version__",
+    "find_flaws",
     "load",
     "react",
     "restore",
     "save",
+    "with_video",
 ]
 
 _HOMES = {"load": ".core.formats", "save": ".core.formats", "restore": ".pipeline", "react": ".reacting"}
+_HOMES |= {"Flaw": ".core.flaws", "find_flaws": ".mcm.detection", "with_video": ".mcm.video.matching"}
 _HOMES |= dict.fromkeys(("Character", "Collider", "Projectile", "Push", "Scene"), ".core.drop.scene")
 
 

@@ -1,35 +1,23 @@
 """The `surefoot` command's arguments. Each command imports its work only when it runs, which keeps --help quick."""
 
-import math
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
+from .arguments import Budget, Checkpoint, Download, Flaws, FloorHeight, Fps, Input, Inputs, Out, Video
 from .core.errors import SurefootError
+from .core.options import Options
 from .core.version import VERSION
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-
-
-def _finite(value: float | None) -> float | None:
-    if value is not None and not math.isfinite(value):
-        raise typer.BadParameter("Give a finite number.")
-    return value
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
         print(f"surefoot {VERSION}")
         raise typer.Exit
-
-
-_FORMATS = "A GVHMR .pt, an .npz or a .smpl."
-Input = Annotated[Path, typer.Argument(metavar="IN", help=_FORMATS)]
-Out = Annotated[str, typer.Option("--out", "-o", metavar="OUT", help="An .npz, or a folder for one NAME.npz each.")]
-Fps = Annotated[float | None, typer.Option(help="The capture's true frame rate.", callback=_finite)]
-FloorHeight = Annotated[float, typer.Option(help="The floor's height in metres.", callback=_finite)]
 
 
 @app.callback()
@@ -41,16 +29,35 @@ def surefoot(
 
 @app.command()
 def restore(
-    inputs: Annotated[list[Path], typer.Argument(metavar="IN...", help=_FORMATS)],
+    inputs: Inputs,
     out: Out,
     fps: Fps = None,
     floor_height: FloorHeight = 0.0,
-    report: Annotated[Path | None, typer.Option(metavar="FILE.json", help="Also write what was measured.")] = None,
+    quality: Annotated[Literal["fast", "best"], typer.Option(help="Best also practises each clip.")] = "fast",
+    budget: Budget = None,
+    repair: Annotated[bool, typer.Option(help="Regenerate flawed frames, and take out noise.")] = True,
+    physics: Annotated[bool, typer.Option(help="Re-perform the motion with a simulated body.")] = True,
+    flaw: Flaws = None,
+    video: Video = None,
+    sam_checkpoint: Checkpoint = None,
+    download: Download = True,
+    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a .json or .html report.")] = None,
 ) -> None:
-    """Restore the physics of captured clips."""
-    from .commands import restore_files
+    """Repair captured clips, and restore their physics."""
+    for clash, advice in (
+        (not (repair or physics), "--no-repair and --no-physics leave nothing to do. Use `surefoot convert`."),
+        ((video or flaw) and not repair, "--video and --flaw serve the repair. Leave out --no-repair."),
+        ((video or flaw) and len(inputs) > 1, "--video and --flaw belong to one clip. Give one input."),
+        (quality == "best" and not physics, "--quality best serves the physics. Leave out --no-physics."),
+        (budget and quality != "best", "--budget limits best quality. Add --quality best."),
+    ):
+        if clash:
+            raise typer.BadParameter(advice)
+    from .restore_command import restore_files
 
-    if not restore_files(inputs, out, fps, floor_height, report):
+    flaws = tuple(flaw) if flaw else None
+    options = Options(floor_height, repair, physics, flaws, quality, budget, download, sam_checkpoint)
+    if not restore_files(inputs, out, fps, options, video, report):
         raise typer.Exit(1)
 
 
@@ -60,11 +67,14 @@ def check(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
     fps: Fps = None,
     floor_height: FloorHeight = 0.0,
+    video: Video = None,
+    sam_checkpoint: Checkpoint = None,
+    download: Download = True,
 ) -> None:
-    """Measure how believable a clip is, without changing it."""
+    """Measure how believable a clip is and list its flawed frames, without changing it."""
     from .commands import check_file
 
-    check_file(path, fps, floor_height, as_json)
+    check_file(path, fps, Options(floor_height, download=download, sam_checkpoint=sam_checkpoint), video, as_json)
 
 
 @app.command()
@@ -105,11 +115,12 @@ def serve(
     until_stdin_closes: Annotated[
         bool, typer.Option("--until-stdin-closes", help="End with the program that holds standard input.")
     ] = False,
+    sam_checkpoint: Checkpoint = None,
 ) -> None:
     """Run the engine for the Blender add-on, on loopback."""
     from .server.serve import serve
 
-    serve(port, until_stdin_closes)
+    serve(port, until_stdin_closes, sam_checkpoint)
 
 
 def main() -> None:

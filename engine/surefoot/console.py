@@ -1,17 +1,21 @@
 """What the commands share: reading an input, and telling the user how it goes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bar
+from rich.table import Table
 
 from .core.errors import SurefootError
+from .core.flaws import Flaw
 from .core.formats import read_capture
 from .core.motion.limits import check_limits
+from .core.motion.metrics import Figures
 from .core.motion.motion import Motion
+from .core.options import Options
 from .core.progress import Progress
 
 # File names are the user's text: brackets and colons in them must not be read as markup or emoji.
@@ -37,9 +41,35 @@ def read_motion(path: Path, fps: float | None, within_limits: bool = True) -> Mo
     return capture.motion
 
 
+def with_named_video(motion: Motion, path: Path, video: Path | None, options: Options) -> Motion:
+    if video is None:
+        return motion
+    with progress_bar(path.name, "Loading") as show, blaming(path):
+        from .mcm.video.masks import require_video
+
+        return require_video(motion, video, options, show)
+
+
 @contextmanager
 def progress_bar(label: str, first_stage: str) -> Iterator[Progress]:
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     with Bar(*columns, console=messages, transient=True, disable=not messages.is_terminal) as bar:
         task = bar.add_task(f"{label}: {first_stage}", total=1)
         yield lambda stage, done: bar.update(task, description=f"{label}: {stage}", completed=done)
+
+
+def print_figures(columns: dict[str, Figures]) -> None:
+    table = Table("", box=None, padding=(0, 0, 0, 2), show_header=len(columns) > 1)
+    for heading in columns:
+        table.add_column(heading, justify="right")
+    words = [figures.in_words() for figures in columns.values()]
+    for label in words[0]:
+        table.add_row(label, *(column[label] for column in words))
+    results.print(table)
+
+
+def print_flaws(flaws: Sequence[Flaw], state: str, notes: Sequence[str], path: Path) -> None:
+    for flaw in flaws:
+        results.print(f"  Frames {flaw.first} to {flaw.last} {state}: {flaw.kind or 'marked'}")
+    for note in notes:
+        messages.print(f"Note: {path}: {note}")

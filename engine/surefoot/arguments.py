@@ -1,0 +1,48 @@
+"""The arguments of the `surefoot` command that need checking, or that several commands take."""
+
+import math
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .core.flaws import Flaw
+
+
+def _finite(value: float | None) -> float | None:
+    if value is not None and not math.isfinite(value):
+        raise typer.BadParameter("Give a finite number.")
+    return value
+
+
+def _positive(value: float | None) -> float | None:
+    if value is not None and not 0 < value < math.inf:
+        raise typer.BadParameter("Give a number above zero.")
+    return value
+
+
+def _span(text: str) -> Flaw:
+    found = re.fullmatch(r"\s*(\d{1,9})\s*-\s*(\d{1,9})\s*(?:,\s*(\d{1,9})\s*)?", text)
+    if not found or int(found[1]) > int(found[2]):
+        raise typer.BadParameter("Give the first frame and the last, such as 40-52, or with a take, 40-52,1.")
+    return Flaw(int(found[1]), int(found[2]), take=int(found[3] or 0))
+
+
+_FORMATS = "A GVHMR .pt, an .npz or a .smpl."
+Inputs = Annotated[list[Path], typer.Argument(metavar="IN...", help=_FORMATS)]
+Input = Annotated[Path, typer.Argument(metavar="IN", help=_FORMATS)]
+Out = Annotated[str, typer.Option("--out", "-o", metavar="OUT", help="An .npz, or a folder for one NAME.npz each.")]
+Fps = Annotated[float | None, typer.Option(help="The capture's true frame rate.", callback=_finite)]
+FloorHeight = Annotated[float, typer.Option(help="The floor's height in metres.", callback=_finite)]
+Budget = Annotated[
+    float | None,
+    typer.Option(metavar="SECONDS", help="The most that best quality practises for.", callback=_positive),
+]
+Flaws = Annotated[
+    list[Flaw] | None,
+    typer.Option(metavar="FIRST-LAST[,TAKE]", help="Repair this span, and search for none.", parser=_span),
+]
+Video = Annotated[Path | None, typer.Option(metavar="FILE", help="The video that the motion was captured from.")]
+Checkpoint = Annotated[Path | None, typer.Option(metavar="FILE", help="SAM's weights, in place of the hub's.")]
+Download = Annotated[bool, typer.Option(help="Fetch the models that read a video, on first use.")]

@@ -1,0 +1,40 @@
+"""What `--report` writes."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from .core.errors import SurefootError
+from .core.files import write_whole
+from .core.motion.motion import Motion
+from .core.report import Restoration
+from .outputs import refuse_to_overwrite
+
+
+class ReportFile:
+    """JSON, or a page with plots, by its suffix."""
+
+    def __init__(self, path: Path, inputs: list[Path], floor_height: float) -> None:
+        if path.suffix.lower() not in (".json", ".html", ".htm"):
+            raise SurefootError(f"Cannot write the report {path}. Give a name that ends in .json or .html.")
+        refuse_to_overwrite(path, inputs)
+        self._path, self._is_json, self._floor_height = path, path.suffix.lower() == ".json", floor_height
+        self._entries: list[Any] = []
+
+    def add(self, source: Path, output: Path, captured: Motion, result: Restoration) -> None:
+        if self._is_json:
+            self._entries.append({"input": str(source), "output": str(output), **result.report.to_dict()})
+        else:
+            from .report_page import Section
+
+            self._entries.append(Section.of(source, output, captured, result, self._floor_height))
+
+    def write(self, as_list: bool) -> None:
+        if not self._entries:
+            return
+        if self._is_json:
+            write_whole(self._path, json.dumps(self._entries if as_list else self._entries[0], indent=2).encode())
+        else:
+            from .report_page import page
+
+            write_whole(self._path, page(self._entries))

@@ -1,0 +1,33 @@
+"""The report as one HTML page, which needs no other file and no network."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ..core.motion.motion import Motion
+from ..core.report import Report, Restoration
+from ..core.version import VERSION
+from .plots import plots
+
+
+@dataclass(frozen=True)
+class Section:
+    """One clip's part of the page. `picture` is a data address."""
+
+    source: Path
+    output: Path
+    frames: int
+    fps: float
+    report: Report
+    picture: str
+
+    @classmethod
+    def of(cls, source: Path, output: Path, captured: Motion, result: Restoration, floor_height: float) -> "Section":
+        return cls(source, output, len(captured), captured.fps, result.report, plots(captured, result, floor_height))
+
+
+def page(sections: list[Section]) -> bytes:
+    templates = Environment(loader=PackageLoader(__name__, "."), autoescape=True, undefined=StrictUndefined)
+    # A file's name need not be Unicode.
+    return templates.get_template("page.html").render(sections=sections, version=VERSION).encode(errors="replace")
