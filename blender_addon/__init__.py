@@ -5,16 +5,19 @@ import bpy
 from . import engine_session, preferences, settings
 from .drop import hit_settings, live, object_settings
 from .overlay import layers
-from .takes import records
+from .repair import settings as repair_settings
+from .takes import anchors, records
 from .ui import (
     bake_operator,
     drag_operators,
     file_operators,
+    flaw_operators,
     gizmos,
     hit_operators,
     job,
     panels,
     push_panels,
+    repair_panels,
     restore_operator,
     show_operator,
 )
@@ -31,11 +34,11 @@ bl_info = {
 }
 
 _MODULES = (
-    *(preferences, hit_settings, object_settings, settings, records),
-    *(file_operators, restore_operator, show_operator, hit_operators, bake_operator, drag_operators),
-    *(gizmos, panels, push_panels),
+    *(preferences, hit_settings, object_settings, settings, anchors, records, repair_settings),
+    *(file_operators, restore_operator, flaw_operators, show_operator, hit_operators, bake_operator, drag_operators),
+    *(gizmos, panels, repair_panels, push_panels),
 )
-_ATTACHED = (settings, object_settings, records, file_operators, drag_operators, live, layers)
+_ATTACHED = (settings, object_settings, records, repair_settings, file_operators, drag_operators, live, layers)
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     [cls for module in _MODULES for cls in module.CLASSES]
 )

@@ -58,6 +58,11 @@ def shader_nodes(owner: Material | World) -> ShaderNodeTree:
     return owner.node_tree
 
 
+def may_go_online() -> bool:
+    """Before 4.2 Blender has no such permission."""
+    return bpy.app.version < (4, 2) or bpy.app.online_access
+
+
 def draw_progress(layout: UILayout, done: float, stage: str) -> None:
     text = f"{stage}  {done:.0%}"
     if bpy.app.version >= (4, 0):

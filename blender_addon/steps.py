@@ -12,11 +12,15 @@ _TURN_SECONDS = 0.03
 
 
 class Status(NamedTuple):
-    """`done` runs from 0 to 1. `waiting` means that the next step has nothing to do yet."""
+    """`done` runs from 0 to 1. `waiting` means that the next step has nothing to do yet.
+
+    `stoppable` means that the job can be told to finish with what it has.
+    """
 
     stage: str
     done: float
     waiting: bool = False
+    stoppable: bool = False
 
 
 Steps = Generator[Status, None, T]

@@ -14,7 +14,7 @@ NEWTONS_PER_METRE = 500.0
 """Of a push's arrow."""
 AIM_SECONDS = 0.12
 """A projectile's arrow is as long as it would fly in this time."""
-_REACH, _SHAFT_WIDTH, _HEAD_LENGTH, _HEAD_WIDTH, _TAIL_RADIUS = 16, 5, 20, 18, 6
+_REACH = 16
 """Pixels."""
 
 
@@ -67,24 +67,10 @@ def draw_arrows(context: Context) -> None:
     for hit in shown_hits(context):
         tail, tip = on_screen(context, ends_of(hit))
         if np.isfinite([tail, tip]).all():
-            _draw_arrow(tail, tip, pen.OUTLINE, grown=2)
-            _draw_arrow(tail, tip, pen.colour_of(hit, hit == active_hit(context.scene)), grown=0)
+            pen.arrow(tail, tip, pen.colour_of(hit, hit == active_hit(context.scene)))
             pen.text(strength_in_words(hit), tip[0] - pen.pixels(18), tip[1] + pen.pixels(16))
 
 
 def draw_highlight(context: Context, handle: Handle) -> None:
     tail, tip = on_screen(context, ends_of(handle.hit))
     pen.disc(tip if handle.end == "tip" else tail, _REACH, (*pen.WHITE[:3], 0.3))
-
-
-def _draw_arrow(tail: np.ndarray, tip: np.ndarray, colour: pen.Colour, grown: float) -> None:
-    length = np.linalg.norm(tip - tail)
-    pen.disc(tail, _TAIL_RADIUS + grown / 2, colour)
-    if length < pen.pixels(_TAIL_RADIUS):
-        return
-    along = (tip - tail) / length
-    neck = tip - along * min(pen.pixels(_HEAD_LENGTH), length)
-    across = along[::-1] * [-1, 1] * pen.pixels(_HEAD_WIDTH / 2 + grown)
-    pen.segments(tail[None], neck[None], _SHAFT_WIDTH + grown, colour)
-    rim = along * pen.pixels(grown)
-    pen.polygon(np.array([neck - across - rim / 2, tip + rim, neck + across - rim / 2]), colour)

@@ -6,10 +6,13 @@ from typing import Any
 import bpy
 from bpy.types import Context, SpaceDopeSheetEditor, SpaceView3D
 
+from ..clip import selected_armature
 from ..drop import live
 from ..drop.showing import shown_row
-from . import arrows, bars
+from ..takes.physics import shown_physics
+from . import arrows, bars, timeline
 from .flights import draw_arcs, draw_balls
+from .forces import draw_forces
 from .ghost import draw_ghosts
 
 _hovered: dict[int, tuple[int, int]] = {}
@@ -43,14 +46,22 @@ def _in_the_scene() -> None:
 def _over_the_view() -> None:
     context = bpy.context
     preview = live.preview_of(context.scene)
+    armature = selected_armature(context)
+    if armature and not preview and context.scene.surefoot.show_physics and (physics := shown_physics(armature)):
+        draw_forces(context, armature, physics)
     draw_arcs(context, preview.staged if preview else None)
     _draw_hover(context, arrows)
     arrows.draw_arrows(context)
 
 
 def _over_the_timeline() -> None:
-    bars.draw_bars(bpy.context)
-    _draw_hover(bpy.context, bars)
+    context = bpy.context
+    if armature := selected_armature(context):
+        if context.scene.surefoot.show_physics and (physics := shown_physics(armature)):
+            timeline.draw_help(context, physics)
+        timeline.draw_flaws(context, armature)
+    bars.draw_bars(context)
+    _draw_hover(context, bars)
 
 
 _LAYERS: tuple[tuple[Any, Callable[[], None], str], ...] = (

@@ -16,8 +16,11 @@ Colour = tuple[float, ...]
 
 WHITE = (1.0, 1.0, 1.0, 1.0)
 OUTLINE = (0.02, 0.02, 0.02, 0.8)
+HELP_COLOUR = (1.0, 0.6, 0.15, 1.0)
 _PUSH_COLOUR = (1.0, 0.8, 0.1, 1.0)
 _UNSELECTED_ALPHA = 0.55
+_ARROW = np.array([6, 5, 20, 18])
+"""The tail's radius, the shaft's width, and the head's length and width."""
 _FONT, _FONT_POINTS = 0, 12
 _TURN = np.linspace(0, 2 * np.pi, 24, endpoint=False)
 _CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
@@ -65,6 +68,25 @@ def segments(starts: np.ndarray, ends: np.ndarray, width: float, colour: Colour)
     across = along[:, ::-1] * [-1, 1] * pixels(width / 2) / np.maximum(np.linalg.norm(along, axis=1), 1e-6)[:, None]
     corners = np.stack([starts - across, ends - across, ends + across, starts + across], axis=1).reshape(-1, 2)
     triangles(corners, (4 * np.arange(len(starts))[:, None] + [0, 1, 2, 0, 2, 3]).reshape(-1, 3), colour)
+
+
+def dot(centre: np.ndarray, radius: float, colour: Colour) -> None:
+    disc(centre, radius + 1, OUTLINE)
+    disc(centre, radius, colour)
+
+
+def arrow(tail: np.ndarray, tip: np.ndarray, colour: Colour, size: float = 1.0) -> None:
+    radius, shaft, head_length, head_width = size * _ARROW
+    length = np.linalg.norm(tip - tail)
+    for shade, grown in ((OUTLINE, 2), (colour, 0)):
+        disc(tail, radius + grown / 2, shade)
+        if length < pixels(radius):
+            continue
+        along = (tip - tail) / length
+        neck = tip - along * min(pixels(head_length), length)
+        across, rim = along[::-1] * [-1, 1] * pixels(head_width / 2 + grown), along * pixels(grown)
+        segments(tail[None], neck[None], shaft + grown, shade)
+        polygon(np.array([neck - across - rim / 2, tip + rim, neck + across - rim / 2]), shade)
 
 
 def width_of(words: str) -> float:

@@ -5,6 +5,8 @@ from typing import Final, Literal
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, PointerProperty, StringProperty
 from bpy.types import Action, Key, Object, PropertyGroup
 
+from .anchors import SurefootAnchor
+
 Kind = Literal["Restored", "Pushed"]
 """A result is restored from an original, or pushed from either. The kind also ends its name."""
 RESTORED: Final = "Restored"
@@ -18,6 +20,8 @@ class SurefootRecord(PropertyGroup):
     slot: StringProperty()
     fingerprint: StringProperty(description="Of the curves as they were baked")
     report: StringProperty(description="The engine's report, as JSON")
+    anchor: PointerProperty(description="The frames that the report counts", type=SurefootAnchor)
+    physics: StringProperty(description="As JSON, what it takes to draw the report's forces")
 
     source: PointerProperty(type=Action)
     had_source: BoolProperty(description="False if the original played from NLA strips alone")

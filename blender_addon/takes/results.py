@@ -29,6 +29,11 @@ def _original(action: Action | None) -> Action | None:
     return _under(_under(action, PUSHED), RESTORED)
 
 
+def original_of(owner: ID) -> Action | None:
+    """The animator's own action, whether `owner` plays it or a result that was made from it."""
+    return _original(owner.animation_data.action if owner.animation_data else None)
+
+
 def results_of(owner: ID) -> list[Action]:
     """Oldest first."""
     return [link.action for link in owner.surefoot_results if _is_result(link.action)]
@@ -118,7 +123,7 @@ def adopt(owner: ID, result: Action) -> None:
 def discard_results(owner: ID, kind: Kind) -> None:
     """Go back to the source, and drop what was made from it, unless somebody has edited that or put it to other use."""
     show_source(owner, kind)
-    original = _original(owner.animation_data.action if owner.animation_data else None)
+    original = original_of(owner)
     for index in reversed(range(len(owner.surefoot_results))):  # a result goes before the one that it builds on
         earlier = owner.surefoot_results[index].action
         replaced = _is_kind(earlier, kind) or _is_kind(earlier, PUSHED)

@@ -18,10 +18,14 @@ class Activity:
     refuser: type | None = None
     """The operator's class that `failure` came from."""
 
+    has_enough: bool = False
+    """The animator wants the running job to finish with what it has."""
+
     def show(self, status: Status | None = None, failure: str = "") -> None:
         if (status, failure) == (self.status, self.failure):
             return
         self.status, self.failure = status, failure
+        self.has_enough &= status is not None
         for window in bpy.context.window_manager.windows:
             for area in window.screen.areas:
                 for region in area.regions:

@@ -7,6 +7,7 @@ import bpy
 from bpy.types import Context, Event, Timer
 
 from ..core.errors import SurefootError
+from ..redrawing import redraw_editors
 from ..steps import POLL_SECONDS, Status, Steps, finish, take_turn
 from .activity import activity, refuse
 
@@ -91,5 +92,6 @@ class Job:
 
     def _succeed(self, result: Any) -> set[str]:
         activity.show()
+        redraw_editors()
         self.tell(result)
         return {"FINISHED"}

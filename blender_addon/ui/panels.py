@@ -9,7 +9,7 @@ from ..takes.records import PUSHED, RESTORED
 from ..takes.results import current_result, shown_result
 from ..takes.take import report_of
 from .file_operators import ExportMotion, ImportMotion
-from .restore_operator import Restore
+from .restore_operator import Restore, spans_in_words
 from .show_operator import Show
 from .sidebar import InSidebar, failure_of, job_button, paragraph
 
@@ -56,12 +56,18 @@ class SUREFOOT_PT_result(InSidebar, Panel):
 
         report = report_of(restored)
         _figures(self.layout.box(), report)
+        for note in report.notes:
+            paragraph(self.layout, context, note, "INFO")
+        if report.flaws:
+            repaired = f"{spans_in_words(len(report.flaws), 'flawed span')} repaired."
+            paragraph(self.layout, context, repaired, "BRUSH_DATA")
         if not (physics := report.physics):
             return
         paragraph(self.layout, context, f"{physics.simulated_share:.0%} of the frames were simulated.", "PHYSICS")
         if count := len(physics.helped_spans):
-            spans = "1 span" if count == 1 else f"{count} spans"
+            spans = spans_in_words(count)
             paragraph(self.layout, context, f"{spans} needed help: see the timeline's markers.", "MARKER_HLT")
+        self.layout.prop(context.scene.surefoot, "show_physics")
 
 
 def _figures(layout: UILayout, report: Report) -> None:

@@ -19,13 +19,25 @@ class InSidebar:
 
 def job_button(layout: UILayout, operator: str, icon: str) -> None:
     """The job's progress takes its place while it runs."""
-    button = layout.column()
-    button.scale_y = 1.6
-    if activity.status and activity.job == operator:
-        compat.draw_progress(button, activity.status.done, activity.status.stage)
-        layout.label(text="Cancel", icon="EVENT_ESC")
-    else:
-        button.operator(operator, icon=icon)
+    if not job_progress(layout, operator):
+        _tall(layout).operator(operator, icon=icon)
+
+
+def job_progress(layout: UILayout, *operators: str) -> bool:
+    """Draws nothing, and returns False, unless one of `operators` is running."""
+    if not activity.status or activity.job not in operators:
+        return False
+    compat.draw_progress(_tall(layout), activity.status.done, activity.status.stage)
+    if activity.status.stoppable:
+        layout.operator("surefoot.stop", text="Finishing" if activity.has_enough else "Stop and Keep", icon="CHECKMARK")
+    layout.label(text="Cancel", icon="EVENT_ESC")
+    return True
+
+
+def _tall(layout: UILayout) -> UILayout:
+    column = layout.column()
+    column.scale_y = 1.6
+    return column
 
 
 def failure_of(layout: UILayout, context: Context, *operators: type) -> None:

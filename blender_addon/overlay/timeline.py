@@ -1,0 +1,55 @@
+"""Over the timeline: the flawed spans, and the helping force as a curve."""
+
+import numpy as np
+from bpy.types import Context, Object
+
+from ..core.physics_report import MOST_HELP
+from ..repair.spans import has_list
+from ..takes.physics import Physics
+from . import pen
+
+_FLAW_COLOUR = (1.0, 0.2, 0.25)
+_RULER_HEIGHT, _SCROLLER_HEIGHT, _LEAST_HEIGHT, _MOST_HEIGHT, _EDGE = 24, 12, 15, 70, 3
+"""Pixels."""
+
+
+def _across(context: Context, frames: np.ndarray) -> np.ndarray:
+    """The region's x for scene frames. Blender's own conversion rounds, and takes one at a time."""
+    left, right = (context.region.view2d.region_to_view(x, 0)[0] for x in (0, context.region.width))
+    return (frames - left) / (right - left) * context.region.width
+
+
+def _room(context: Context) -> tuple[float, float]:
+    """The bottom and top of what is free. On a small screen the timeline is nothing but its ruler."""
+    bottom = pen.pixels(_SCROLLER_HEIGHT)
+    return bottom, max(context.region.height - pen.pixels(_RULER_HEIGHT), bottom + pen.pixels(_LEAST_HEIGHT))
+
+
+def draw_flaws(context: Context, armature: Object) -> None:
+    settings = armature.surefoot_repair
+    if not (settings.spans and has_list(armature)):
+        return
+    start, (bottom, top) = settings.anchor.frames(armature).start, _room(context)
+    for index, span in enumerate(settings.spans):
+        left, right = _across(context, start + np.array([span.first_row - 0.5, span.last_row + 0.5]))
+        if right < 0 or left > context.region.width:
+            continue
+        right = max(right, left + pen.pixels(_EDGE))
+        pen.box(left, bottom, right, top, (*_FLAW_COLOUR, 0.4 if index == settings.active_span else 0.22))
+        pen.box(left, top - pen.pixels(_EDGE), right, top, (*_FLAW_COLOUR, 1.0))
+
+
+def draw_help(context: Context, physics: Physics) -> None:
+    """The top is the most help that a clip may have and still count as simulated, or the clip's own most."""
+    helping, (bottom, top) = np.array(physics.report.residual_force_bw), _room(context)
+    most = max(MOST_HELP, helping.max())
+    height = min(top - bottom - pen.pixels(_EDGE), pen.pixels(_MOST_HEIGHT))
+    curve = np.column_stack([_across(context, np.array(physics.frames)), bottom + 1 + helping / most * height])
+    shown = (curve[1:, 0] > 0) & (curve[:-1, 0] < context.region.width)
+    if not shown.any():
+        return
+    left, right = max(curve[0, 0], 0), curve[-1, 0]
+    pen.box(left, bottom, right, bottom + height + 2, (0, 0, 0, 0.45))
+    pen.segments(curve[:-1][shown], curve[1:][shown], 2, pen.HELP_COLOUR)
+    label = f"Help: up to {helping.max():.2f} body weights"
+    pen.text(label, left + pen.pixels(12), bottom + height - pen.pixels(9), pen.HELP_COLOUR)

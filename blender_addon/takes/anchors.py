@@ -1,0 +1,28 @@
+"""What is recorded about a clip's frames must follow its keys when the animator slides them along the timeline."""
+
+from bpy.props import IntProperty
+from bpy.types import Object, PropertyGroup
+
+from .playback import keyed_frames
+
+_ANY_CHANNEL = ("",)
+
+
+class SurefootAnchor(PropertyGroup):
+    first: IntProperty(description="The clip's first frame, when it was recorded")
+    count: IntProperty(description="Its length; 0 if nothing is recorded")
+    first_key: IntProperty(description="The same for all of the object's keys, which are quicker to find")
+    key_count: IntProperty()
+
+    def drop(self, armature: Object, frames: range) -> None:
+        keyed = keyed_frames(armature, _ANY_CHANNEL)
+        self.first, self.count, self.first_key, self.key_count = frames.start, len(frames), keyed.start, len(keyed)
+
+    def frames(self, armature: Object) -> range:
+        """Where they lie now. A clip that was trimmed or lengthened is taken not to have moved."""
+        keyed = keyed_frames(armature, _ANY_CHANNEL)
+        first = self.first + (keyed.start - self.first_key if len(keyed) == self.key_count else 0)
+        return range(first, first + self.count)
+
+
+CLASSES = (SurefootAnchor,)
