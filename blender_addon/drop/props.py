@@ -8,8 +8,8 @@ from bpy.types import Object, Scene
 
 from ..core.drop.scene import Collider, check_triangle_count
 from ..core.errors import SurefootError
+from ..core.rigs.matrices import transform
 from ..rig.checks import SCALE_TOLERANCE
-from ..rig.matrices import transform
 from ..rig.reading import frame_rate
 from ..rig.sampling import stage_for
 from .world import World

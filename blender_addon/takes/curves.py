@@ -48,6 +48,10 @@ def read_channel(owner: ID, channel: Channel) -> float:
 
 
 def set_channel(owner: ID, channel: Channel, value: float) -> None:
+    if channel.path.endswith('"]'):  # a custom property, such as a rig's IK switch
+        holder, _, name = channel.path.removesuffix('"]').rpartition('["')
+        (owner.path_resolve(holder) if holder else owner)[unescape_identifier(name)] = value
+        return
     current = owner.path_resolve(channel.path)
     if isinstance(current, float):
         holder, _, name = channel.path.rpartition(".")
