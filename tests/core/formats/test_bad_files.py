@@ -55,8 +55,8 @@ def test_the_fault_is_named(tmp_path, change, told):
 
 
 def test_what_is_no_capture_at_all(tmp_path):
-    (tmp_path / "walk.bvh").write_text("HIERARCHY")
-    assert ".pt, .npz or .smpl" in refusal(tmp_path / "walk.bvh")
+    (tmp_path / "walk.fbx").write_text("Kaydara FBX Binary")
+    assert "not a capture" in refusal(tmp_path / "walk.fbx")
     assert "Cannot open" in refusal(tmp_path / "missing.npz")
     assert "Cannot open" in refusal(tmp_path)
 

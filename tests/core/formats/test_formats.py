@@ -26,9 +26,9 @@ def test_a_saved_clip_keeps_its_skeleton_rate_and_fingers(captured, tmp_path):
         assert arrays["poses"].shape == (len(motion), 165)
 
 
-def test_only_npz_is_saved(captured, tmp_path):
+def test_an_unknown_format_is_not_saved(captured, tmp_path):
     with pytest.raises(SurefootError, match=r"\.npz"):
-        save(captured, tmp_path / "clip.bvh")
+        save(captured, tmp_path / "clip.fbx")
     assert not list(tmp_path.iterdir())
 
 

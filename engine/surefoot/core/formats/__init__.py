@@ -1,4 +1,4 @@
-"""Capture files in, the clip format out. A file is recognised by what it holds, not by its name."""
+"""Capture files in and out."""
 
 import warnings
 from dataclasses import replace
@@ -7,57 +7,95 @@ from pathlib import Path
 
 from ..errors import SurefootError
 from ..files import write_whole
+from ..motion.limits import FEWEST_FRAMES, SHORTEST_SECONDS
 from ..motion.motion import Motion
 from ..report import Restoration
-from . import amass, clip, flat, gvhmr, meshcapade
-from .archive import Archive, npz_bytes, open_archive
-from .capture import Capture
+from . import clip, meshcapade
+from .body_model import BodyModel, read_body_model
+from .capture import Capture, interpreted
+from .reading import read_tracks
+from .track import Track
 
-__all__ = ["SUFFIXES", "Capture", "checked_clip_path", "load", "read_capture", "save"]
+__all__ = ["SUFFIXES", "WRITERS", "Capture", "checked_clip_path", "load", "read_capture", "read_captures", "save"]
 
-SUFFIXES = (".pt", ".npz", ".smpl")
+SUFFIXES = (".pt", ".npz", ".smpl", ".mcs", ".pkl", ".npy")
 """For file browsers."""
-_FORMATS = (gvhmr, meshcapade, clip, amass, flat)
+WRITERS = {".npz": clip.to_bytes, ".smpl": meshcapade.to_bytes}
+
+Place = str | PathLike[str]
 
 
-def read_capture(path: str | PathLike[str], fps: float | None = None) -> Capture:
-    """A file's motion, with notes for the user on what had to be assumed. `fps` overrides the file's rate."""
+def read_captures(
+    path: Place,
+    fps: float | None = None,
+    *,
+    up: str | None = None,
+    unit: str | None = None,
+    body_model: BodyModel | Place | None = None,
+) -> list[Capture]:
+    """Everybody in a file, those who are seen longest first.
+
+    `fps`, `up` ("Y", "-Z"...) and `unit` ("m", "cm", "mm", "in") override what the file says or its motion shows.
+    A `body_model` gives the true joints for the file's betas.
+    """
+    model = read_body_model(body_model) if isinstance(body_model, str | PathLike) else body_model
     try:
-        with open_archive(Path(path)) as archive:
-            capture = _read(archive)
+        return interpreted(_worth_keeping(read_tracks(Path(path), model)), fps, up, unit)
     except SurefootError as error:
         raise SurefootError(f"{path}: {error}") from error
-    if fps is None:
-        return capture
-    return replace(capture, motion=replace(capture.motion, fps=float(fps)), rate_assumed=False)
 
 
-def load(path: str | PathLike[str], fps: float | None = None) -> Motion:
+def read_capture(
+    path: Place,
+    fps: float | None = None,
+    *,
+    person: int | None = None,
+    up: str | None = None,
+    unit: str | None = None,
+    body_model: BodyModel | Place | None = None,
+) -> Capture:
+    """One of `read_captures`. People count from 1."""
+    captures = read_captures(path, fps, up=up, unit=unit, body_model=body_model)
+    if person is None:
+        others = [f"It holds {len(captures)} people, and the first was read."] if captures[1:] else []
+        return replace(captures[0], notes=[*captures[0].notes, *others])
+    if not 1 <= person <= len(captures):
+        raise SurefootError(f"{path}: It has no person {person}. Give a number from 1 to {len(captures)}.")
+    return captures[person - 1]
+
+
+def load(
+    path: Place,
+    fps: float | None = None,
+    *,
+    person: int | None = None,
+    up: str | None = None,
+    unit: str | None = None,
+    body_model: BodyModel | Place | None = None,
+) -> Motion:
     """`read_capture` for scripts: the notes become warnings."""
-    capture = read_capture(path, fps)
+    capture = read_capture(path, fps, person=person, up=up, unit=unit, body_model=body_model)
     for note in capture.notes:
         warnings.warn(f"{path}: {note}", stacklevel=2)
     return capture.motion
 
 
-def save(motion: Motion | Restoration, path: str | PathLike[str]) -> None:
-    """Write the clip format, with the motion's own skeleton."""
-    if isinstance(motion, Restoration):
-        motion = motion.motion
-    write_whole(checked_clip_path(path), npz_bytes(clip.to_arrays(motion)))
+def save(motion: Motion | Restoration, path: Place) -> None:
+    """Write the format that the path's suffix names."""
+    path = checked_clip_path(path)
+    write_whole(path, WRITERS[path.suffix.lower()](motion.motion if isinstance(motion, Restoration) else motion))
 
 
-def checked_clip_path(path: str | PathLike[str]) -> Path:
-    if Path(path).suffix.lower() != ".npz":
-        raise SurefootError(f"Cannot write {path}: Surefoot saves clips as .npz. Give a name that ends so.")
+def checked_clip_path(path: Place) -> Path:
+    if Path(path).suffix.lower() not in WRITERS:
+        raise SurefootError(f"Cannot write {path}: Surefoot saves {', '.join(WRITERS)}. Give a name that ends so.")
     return Path(path)
 
 
-def _read(archive: Archive) -> Capture:
-    for file_format in _FORMATS:
-        if file_format.recognises(archive):
-            return file_format.read(archive)
-    raise SurefootError(
-        "It holds no poses that Surefoot knows. Use a GVHMR result, a .smpl file, or an npz with "
-        "'poses' and 'trans' or with 'global_orient', 'body_pose' and 'transl'."
-    )
+def _worth_keeping(tracks: list[Track]) -> list[Track]:
+    """Trackers also report passers-by and reflections, for a few frames."""
+    first, *others = sorted(tracks, key=lambda track: -len(track.motion))
+    kept = [each for each in others if len(each.motion) >= FEWEST_FRAMES and each.motion.seconds >= SHORTEST_SECONDS]
+    if len(kept) < len(others):
+        first = first.noting(f"{len(others) - len(kept)} of its tracks were too short to use, and were left out.")
+    return [first, *kept]

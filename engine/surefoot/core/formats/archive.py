@@ -1,4 +1,4 @@
-"""Every format read here is a zip. This opens one without trusting it."""
+"""Opens files, and the zips that most formats are, without trusting them."""
 
 import io
 import math
@@ -12,21 +12,24 @@ import numpy as np
 
 from ..errors import SurefootError
 
+ZIP_START = b"PK"
 MOST_UNPACKED_BYTES = 2**30
 """Counted over the members that are read; an hour of SMPL-X at 60 fps is a quarter of this."""
 
 
 @contextmanager
-def _parsing() -> Iterator[None]:
-    """On damaged bytes, zipfile, its decompressors and numpy raise a dozen unrelated types."""
+def parsing(what: str = "a capture that Surefoot reads") -> Iterator[None]:
+    """On damaged bytes, zipfile, pickle, the decompressors and numpy raise a dozen unrelated types."""
     try:
         yield
     except SurefootError:
         raise
     except Exception as error:
-        raise SurefootError(
-            "It is cut short or damaged, or is not a .pt, .npz or .smpl capture. Copy or export it again."
-        ) from error
+        raise SurefootError(f"It is cut short or damaged, or is not {what}. Copy or export it again.") from error
+
+
+def too_large() -> SurefootError:
+    return SurefootError(f"It unpacks to over {MOST_UNPACKED_BYTES >> 20} MB. Cut the clip into parts.")
 
 
 class Archive(Mapping[str, np.ndarray]):
@@ -34,17 +37,17 @@ class Archive(Mapping[str, np.ndarray]):
 
     def __init__(self, file: IO[bytes], path: Path | None = None) -> None:
         self.path = path
-        with _parsing():
+        with parsing():
             self._zip = zipfile.ZipFile(file)
         self.members = self._zip.namelist()
-        self._unpacked = 0
+        self._unpacked: dict[str, int] = {}
 
     def read(self, member: str) -> bytes:
-        with _parsing():
+        with parsing():
             size = self._zip.getinfo(member).file_size
-            self._unpacked += size
-            if self._unpacked > MOST_UNPACKED_BYTES:
-                raise SurefootError(f"It unpacks to over {MOST_UNPACKED_BYTES >> 20} MB. Cut the clip into parts.")
+            self._unpacked[member] = size
+            if sum(self._unpacked.values()) > MOST_UNPACKED_BYTES:
+                raise too_large()
             with self._zip.open(member) as stream:
                 return stream.read(size)
 
@@ -54,16 +57,16 @@ class Archive(Mapping[str, np.ndarray]):
         content = self.read(f"{key}.npy")
         if b"'|O'" in content.partition(b"\n")[0]:
             raise SurefootError(f"Its '{key}' is a pickle, which could run code. Save it as an array of numbers.")
-        with _parsing():
+        with parsing():
             return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
 
     def shape(self, key: str) -> tuple[int, ...]:
-        with _parsing(), self._zip.open(f"{key}.npy") as stream:
+        with parsing(), self._zip.open(f"{key}.npy") as stream:
             return read_npy_header(stream)[0]
 
     def rows(self, key: str) -> Iterator[np.ndarray]:
         """An array's rows, of which only one is in memory at a time, however many there are."""
-        with _parsing(), self._zip.open(f"{key}.npy") as stream:
+        with parsing(), self._zip.open(f"{key}.npy") as stream:
             shape, by_column, dtype = read_npy_header(stream)
             size = math.prod(shape[1:]) * dtype.itemsize
             if dtype.kind not in "bfiu":
@@ -84,13 +87,16 @@ class Archive(Mapping[str, np.ndarray]):
         return sum(1 for _ in self)
 
 
+def open_file(path: Path) -> IO[bytes]:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise SurefootError(f"Cannot open it ({error.strerror}). Give the path of a file.") from error
+
+
 @contextmanager
 def open_archive(path: Path) -> Iterator[Archive]:
-    try:
-        file = path.open("rb")
-    except OSError as error:
-        raise SurefootError(f"Cannot open it ({error.strerror}). Give the path of a capture file.") from error
-    with file:
+    with open_file(path) as file:
         yield Archive(file, path)
 
 

@@ -1,71 +1,103 @@
-"""What every reader returns, and SMPL's conventions, which they all follow."""
+"""From tracks as their file has them to motions that are Z up, in metres, at their true rate."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
+from ..errors import SurefootError
+from ..motion.limits import FEWEST_FRAMES, FPS_RANGE
 from ..motion.motion import Motion
-from ..motion.rotations import rotvec_to_matrix
-from ..motion.skeleton import JOINT_COUNT, Skeleton
-from .fields import scalar
-from .gaps import fill_gaps, frame_numbers
-
-ASSUMED_FPS = 30.0
-RATE_KEYS = ("mocap_framerate", "mocap_frame_rate", "fps", "frameRate")
-
-# Metres. A body model's pelvis is at the file's translation plus this, which the root's rotation does not turn.
-SMPL_PELVIS = np.array([0.0, -0.24, 0.03])
-SMPLX_PELVIS = Skeleton.mean().joints[0]
+from .clues.floor import floor_height, levelling
+from .clues.frame_rate import true_rate
+from .clues.travel import has_no_path, with_travel
+from .clues.unit import UNITS, path_unit, size_unit
+from .clues.up_axis import TO_Z_UP, likeliest_up
+from .track import Doubt, Track
 
 
 @dataclass(frozen=True)
 class Capture:
-    """One person's motion, and what had to be assumed to read it.
+    """One person's motion.
 
-    found_up: the axis that pointed up, where that was not the one its format prescribes.
-    remarks: what else was left out or mended, a line each.
+    notes: what had to be assumed, mended or left out, a line each.
     first_frame: where the motion starts in its video or scene, counting from 0.
     """
 
     motion: Motion
-    rate_assumed: bool = False
-    found_up: str | None = None
-    remarks: tuple[str, ...] = ()
+    notes: list[str]
     first_frame: int = 0
 
-    @property
-    def notes(self) -> list[str]:
-        """What the user should be told, a line each."""
-        notes = []
-        if self.rate_assumed:
-            notes.append(f"No frame rate is stored, so {self.motion.fps:g} fps is assumed. Set it if that is wrong.")
-        if self.found_up:
-            notes.append(f"The motion had {self.found_up} up instead of Z, and was stood upright.")
-        if self.motion.missing is not None and self.motion.missing.any():
-            notes.append(f"The track lacks {self.motion.missing.sum()} of its frames. A restore regenerates them.")
-        return [*notes, *self.remarks]
+
+def interpreted(tracks: list[Track], fps: float | None, up: str | None, unit: str | None) -> list[Capture]:
+    """What the user gives is taken as it is. People of one file share a camera, so also a tilt and a rate."""
+    for what, value, choices in (("up axis", up, TO_Z_UP), ("unit", unit, UNITS)):
+        if value is not None and value not in choices:
+            raise SurefootError(f"The {what} is {value!r}. Give one of {', '.join(choices)}.")
+    if fps is not None:
+        tracks = [replace(track, motion=replace(track.motion, fps=float(fps))) for track in tracks]
+    tracks = [_upright(_in_metres(track, unit), up) for track in tracks]
+    if Doubt.TILT in tracks[0].doubts:
+        turn = levelling([track.motion for track in tracks])
+        note = "It was in camera space. The floor was told from how the body stands."
+        tracks = [replace(track, motion=track.motion.turned(turn)).noting(note) for track in tracks]
+    tracks = [_on_the_floor(_travelling(track)) for track in tracks]
+    if fps is None:
+        tracks = _at_the_true_rate(tracks)
+    return [Capture(track.motion, [*track.notes, *_gaps(track.motion)], track.first_frame) for track in tracks]
 
 
-def stored_rate(fields: Mapping[str, Any]) -> float | None:
-    return next((scalar(fields, key) for key in RATE_KEYS if key in fields), None)
+def _doubted(track: Track, doubt: Doubt) -> bool:
+    """A clip that is too short, or whose rate is absurd, tells nothing."""
+    motion = track.motion
+    return doubt in track.doubts and len(motion) >= FEWEST_FRAMES and FPS_RANGE[0] <= motion.fps <= FPS_RANGE[1]
 
 
-def with_every_frame(capture: Capture, fields: Mapping[str, Any], key: str = "frame_ids") -> Capture:
-    """With the gaps filled, if `fields` numbers the frames."""
-    if key not in fields:
-        return capture
-    frames = frame_numbers(fields, key, len(capture.motion))
-    return replace(capture, motion=fill_gaps(capture.motion, frames), first_frame=int(frames[0]))
+def _in_metres(track: Track, unit: str | None) -> Track:
+    """A skeleton that is in the wrong unit shows that everything is. Otherwise only the path can be."""
+    motion, whole = track.motion, size_unit(track.motion) != "m"
+    if unit is None and _doubted(track, Doubt.UNIT):
+        unit = size_unit(motion) if whole else path_unit(motion, TO_Z_UP[track.up][2])
+        track = track if unit == "m" else track.noting(f"No unit is stored. The motion shows that it is {unit}.")
+    if unit in (None, "m"):
+        return track
+    scale, fixed = UNITS[unit], track.rest_pelvis * (not whole)
+    motion = replace(motion, root=(motion.root - fixed) * scale + fixed)
+    if whole:
+        motion = replace(motion, skeleton=motion.skeleton.scaled(scale))
+    if whole and motion.footage:
+        cameras = motion.footage.world_to_camera.copy()
+        cameras[:, :3, 3] *= scale
+        motion = replace(motion, footage=replace(motion.footage, world_to_camera=cameras))
+    return replace(track, motion=motion)
 
 
-def smpl_motion(poses: np.ndarray, pelvis: np.ndarray, fps: float | None, skeleton: Skeleton | None = None) -> Motion:
-    """From rotation vectors (T, 22 or more, 3) and the pelvis's position (T, 3), still in the file's axes."""
-    return Motion(
-        rotations=rotvec_to_matrix(poses[:, :JOINT_COUNT]),
-        root=pelvis,
-        fps=ASSUMED_FPS if fps is None else fps,
-        skeleton=skeleton or Skeleton.mean(),
-        extra_poses=poses[:, JOINT_COUNT:] if poses.shape[1] > JOINT_COUNT else None,
-    )
+def _upright(track: Track, up: str | None) -> Track:
+    if up is None and _doubted(track, Doubt.UP) and (up := likeliest_up(track.motion, track.up)) != track.up:
+        track = track.noting(f"The motion had {up} up instead of {track.up}, and was stood upright.")
+    return replace(track, motion=track.motion.turned(TO_Z_UP[up or track.up]), up="Z")
+
+
+def _travelling(track: Track) -> Track:
+    if _doubted(track, Doubt.TRAVEL) and has_no_path(track.motion) and (motion := with_travel(track.motion)):
+        return replace(track, motion=motion).noting("It stores no path, so one was recovered from the steps.")
+    return track
+
+
+def _on_the_floor(track: Track) -> Track:
+    if Doubt.FLOOR not in track.doubts:
+        return track
+    return replace(track, motion=track.motion.shifted(np.array([0, 0, -floor_height(track.motion)])))
+
+
+def _at_the_true_rate(tracks: list[Track]) -> list[Track]:
+    stated = tracks[0].motion.fps
+    if rate := true_rate([track.motion for track in tracks if _doubted(track, Doubt.RATE)]):
+        note = f"Its jumps fall too slowly for {stated:g} fps, so {rate:g} fps is used. Set the rate if that is wrong."
+        return [replace(track, motion=replace(track.motion, fps=rate)).noting(note) for track in tracks]
+    note = f"No frame rate is stored, so {stated:g} fps is assumed. Set it if that is wrong."
+    return [track if track.rate_stored else track.noting(note) for track in tracks]
+
+
+def _gaps(motion: Motion) -> list[str]:
+    count = 0 if motion.missing is None else motion.missing.sum()
+    return [f"The track lacks {count} of its frames. A restore regenerates them."] if count else []

@@ -1,6 +1,9 @@
 """The clip format: an AMASS-style npz that also carries its skeleton, as `rest_joints`."""
 
+import zlib
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -8,30 +11,90 @@ from ..errors import SurefootError
 from ..motion.motion import Motion
 from ..motion.rotations import matrix_to_rotvec
 from ..motion.skeleton import JOINT_COUNT, Skeleton
-from .archive import Archive
-from .capture import Capture, smpl_motion, stored_rate, with_every_frame
+from .archive import Archive, npz_bytes
+from .body_model import GENDERS, SMPL, SMPLX, BodyModel, ShapedSkeleton
 from .evidence import footage_arrays, optional, read_footage
-from .fields import numbers, vectors
+from .fields import numbers, text, vectors
+from .smpl import Performer, betas, gender_of
+from .track import Doubt, Track, stored_rate
 
 _MOST_JOINTS = 256
+_SMPLX_EXTRAS, _SMPL_EXTRAS = 33, 2
+_SEAL, _SMPL_HANDS, _MODEL = "surefoot_checksum", "smpl_hand_poses", "body_model"
 
 
 def recognises(archive: Archive) -> bool:
     return "poses" in archive and "rest_joints" in archive
 
 
-def read(archive: Archive) -> Capture:
-    """The format fixes Z as up, so nothing is guessed: a guess would turn some clips that lie on the floor."""
-    motion, notes = _bare_motion(archive), list[str]()
-    motion = replace(motion, footage=read_footage(archive, len(motion), notes))
+def read(archive: Archive, model: BodyModel | None = None) -> Track:
+    """The file's own skeleton holds over any `model`. Nothing is doubted in a file that is still as it was saved."""
+    skeleton, notes = _skeleton(archive), list[str]()
+    poses = vectors(archive, "poses", range(JOINT_COUNT, _MOST_JOINTS + 1))
+    translation = vectors(archive, "trans", (1,), len(poses))[:, 0]
+    if not poses[:, JOINT_COUNT:].any():
+        hands = [vectors(archive, _SMPL_HANDS, (_SMPL_EXTRAS,), len(poses))] if _SMPL_HANDS in archive else []
+        poses = np.concatenate([poses[:, :JOINT_COUNT], *hands], axis=1)
+    doubts = Doubt.NONE if _SEAL in archive and text(archive, _SEAL) == _checksum(archive) else Doubt.HANDMADE
+    track = Performer(skeleton, skeleton.joints[0]).track(poses, translation, stored_rate(archive), "Z", doubts)
+    motion = replace(track.motion, footage=read_footage(archive, len(poses), notes))
     if "missing" in archive:
         with optional("list of missing frames", notes):
             motion = replace(motion, missing=_missing(archive, len(motion)))
-    return with_every_frame(Capture(motion, rate_assumed=stored_rate(archive) is None, remarks=tuple(notes)), archive)
+    return replace(track, motion=motion).noting(*notes).with_every_frame(archive)
 
 
 def from_arrays(archive: Archive) -> Motion:
+    """The motion exactly as stored."""
     return read(archive).motion
+
+
+def to_arrays(motion: Motion) -> dict[str, np.ndarray]:
+    poses, skeleton = matrix_to_rotvec(motion.rotations), motion.skeleton
+    if motion.extra_poses is not None:
+        poses = np.concatenate([poses, motion.extra_poses], axis=1)
+    arrays = {
+        "poses": poses.reshape(len(motion), -1),
+        "trans": motion.root - skeleton.joints[0],
+        "mocap_framerate": np.array(motion.fps, float),
+        "rest_joints": skeleton.joints,
+        **footage_arrays(motion.footage),
+    }
+    arrays |= {
+        key: array for key, array in (("missing", motion.missing), ("flesh", skeleton.flesh)) if array is not None
+    }
+    if isinstance(skeleton, ShapedSkeleton):
+        arrays |= {"betas": skeleton.betas, "gender": np.array(skeleton.gender), _MODEL: np.array(skeleton.family)}
+    return arrays
+
+
+def to_bytes(motion: Motion) -> bytes:
+    """With all that the SMPL-X add-on asks of a file: every joint, a gender and a shape."""
+    extras, arrays = motion.extra_poses, {"betas": np.zeros(10), "gender": np.array(GENDERS[0])}
+    if extras is None or extras.shape[1] == _SMPL_EXTRAS:
+        arrays |= {} if extras is None else {_SMPL_HANDS: extras}  # SMPL-X would take them for the jaw and an eye
+        motion = replace(motion, extra_poses=np.zeros((len(motion), _SMPLX_EXTRAS, 3)))
+    arrays |= to_arrays(motion)
+    return npz_bytes(arrays | {_SEAL: np.array(_checksum(arrays))})
+
+
+def _checksum(fields: Mapping[str, Any]) -> str:
+    arrays = (fields[key] for key in ("poses", "trans", "mocap_framerate", "rest_joints") if key in fields)
+    return " ".join(f"{zlib.crc32(array.tobytes()):08x}" for array in arrays)
+
+
+def _skeleton(archive: Archive) -> Skeleton:
+    rest_joints = numbers(archive, "rest_joints")
+    if rest_joints.shape[1:] != (3,) or len(rest_joints) < JOINT_COUNT:
+        raise SurefootError(
+            f"Its 'rest_joints' has shape {rest_joints.shape}, not ({JOINT_COUNT} or more, 3). Export it again."
+        )
+    joints = rest_joints[:JOINT_COUNT].astype(float)
+    flesh = numbers(archive, "flesh").astype(float) if "flesh" in archive else None
+    if (family := text(archive, _MODEL)) in (SMPL, SMPLX):
+        gender = gender_of(archive) or GENDERS[0]
+        return ShapedSkeleton(joints, flesh, betas=betas(archive), gender=gender, family=family)
+    return Skeleton(joints, flesh)
 
 
 def _missing(archive: Archive, frames: int) -> np.ndarray:
@@ -39,29 +102,3 @@ def _missing(archive: Archive, frames: int) -> np.ndarray:
     if missing.shape != (frames,) or missing.dtype != bool:
         raise SurefootError(f"Its 'missing' is not {frames} booleans.")
     return missing
-
-
-def _bare_motion(archive: Archive) -> Motion:
-    rest_joints = numbers(archive, "rest_joints")
-    if rest_joints.shape[1:] != (3,) or len(rest_joints) < JOINT_COUNT:
-        raise SurefootError(
-            f"Its 'rest_joints' has shape {rest_joints.shape}, not ({JOINT_COUNT} or more, 3). Export it again."
-        )
-    skeleton = Skeleton(rest_joints[:JOINT_COUNT].astype(float))
-    poses = vectors(archive, "poses", range(JOINT_COUNT, _MOST_JOINTS + 1))
-    pelvis = vectors(archive, "trans", (1,), len(poses))[:, 0] + skeleton.joints[0]
-    return smpl_motion(poses, pelvis, stored_rate(archive), skeleton)
-
-
-def to_arrays(motion: Motion) -> dict[str, np.ndarray]:
-    poses = matrix_to_rotvec(motion.rotations)
-    if motion.extra_poses is not None:
-        poses = np.concatenate([poses, motion.extra_poses], axis=1)
-    return {
-        "poses": poses.reshape(len(motion), -1),
-        "trans": motion.root - motion.skeleton.joints[0],
-        "mocap_framerate": np.array(motion.fps, float),
-        "rest_joints": motion.skeleton.joints,
-        **footage_arrays(motion.footage),
-        **({} if motion.missing is None else {"missing": motion.missing}),
-    }

@@ -65,6 +65,10 @@ def intrinsics(fields: Mapping[str, Any], key: str) -> np.ndarray:
     return first
 
 
+def pinhole(focal_length: float, centre_x: float, centre_y: float) -> np.ndarray:
+    return np.array([[focal_length, 0, centre_x], [0, focal_length, centre_y], [0, 0, 1]], float)
+
+
 def keypoints(fields: Mapping[str, Any], key: str, frames: int) -> np.ndarray:
     """(T, 17, 3) with confidences from 0 to 1. A NaN marks a keypoint that was not seen."""
     array = numbers(fields, key)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..errors import SurefootError
 from ..motion.limits import MOST_FRAMES
+from ..motion.rotations import matrix_to_rotvec, transposed
 
 LARGEST_VALUE = 1e9
 """Far past any real length or angle, and small enough that no product overflows."""
@@ -17,9 +18,21 @@ def numbers(fields: Mapping[str, Any], key: str) -> np.ndarray:
     if key not in fields:
         raise SurefootError(f"It has no '{key}'. Export it again with that array.")
     array = fields[key]
+    if all(isinstance(value, int | float) for value in (array if isinstance(array, list | tuple) else [array])):
+        array = np.array(array)
     if not isinstance(array, np.ndarray) or array.dtype.kind not in "fiu":
         raise SurefootError(f"Its '{key}' does not hold numbers. Export it again.")
     return array
+
+
+def text(fields: Mapping[str, Any], key: str) -> str:
+    """A single value as text. It is empty if there is none, or none that can be read."""
+    try:
+        array = fields.get(key)
+    except SurefootError:
+        return ""
+    value = array.item() if isinstance(array, np.ndarray) and array.size == 1 else ""
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 def scalar(fields: Mapping[str, Any], key: str) -> float:
@@ -48,3 +61,15 @@ def vectors(fields: Mapping[str, Any], key: str, counts: Sequence[int], frames: 
             f"{broken[0]} (counting from 0). Mend or cut those frames."
         )
     return result
+
+
+def rotation_vectors(fields: Mapping[str, Any], key: str, count: int, frames: int | None = None) -> np.ndarray:
+    """(T, count, 3) from matrices stored as (T, count, 3, 3)."""
+    array = numbers(fields, key)
+    if array.shape[1:] not in ((count, 3, 3), (3 * count, 3)) or len(array) > MOST_FRAMES:
+        raise SurefootError(f"Its '{key}' has shape {array.shape}, not (frames, {count}, 3, 3). Export it again.")
+    rows = vectors({key: array.reshape(len(array), 3 * count, 3)}, key, (3 * count,), frames)
+    matrices = rows.reshape(-1, count, 3, 3)
+    if not np.allclose(matrices @ transposed(matrices), np.eye(3), atol=0.05):
+        raise SurefootError(f"Its '{key}' holds matrices that are not rotations. Export it again.")
+    return matrix_to_rotvec(matrices)

@@ -5,22 +5,30 @@ from typing import Any
 
 import numpy as np
 
-from ..motion.rotations import Y_UP_TO_Z_UP
 from .archive import Archive
-from .capture import SMPL_PELVIS, SMPLX_PELVIS, Capture, smpl_motion, stored_rate, with_every_frame
+from .body_model import SMPL, SMPLX, BodyModel
 from .fields import vectors
+from .smpl import Performer
+from .track import Doubt, Track, stored_rate
 
-_SMPLX_BODY_JOINTS, _SMPL_BODY_JOINTS = 21, 23
+_FAMILIES = {21: SMPLX, 23: SMPL}
+# SMPL-X's joints after the body's, in its order.
+_PARTS = {"jaw_pose": 1, "leye_pose": 1, "reye_pose": 1, "left_hand_pose": 15, "right_hand_pose": 15}
 
 
 def recognises(archive: Archive) -> bool:
     return "body_pose" in archive
 
 
-def read(fields: Mapping[str, Any]) -> Capture:
-    body = vectors(fields, "body_pose", (_SMPLX_BODY_JOINTS, _SMPL_BODY_JOINTS))
-    poses = np.concatenate([vectors(fields, "global_orient", (1,), len(body)), body], axis=1)
-    rest_pelvis = SMPLX_PELVIS if body.shape[1] == _SMPLX_BODY_JOINTS else SMPL_PELVIS
-    fps = stored_rate(fields)
-    motion = smpl_motion(poses, vectors(fields, "transl", (1,), len(body))[:, 0] + rest_pelvis, fps)
-    return with_every_frame(Capture(motion.turned(Y_UP_TO_Z_UP), rate_assumed=fps is None), fields)
+def read(fields: Mapping[str, Any], model: BodyModel | None) -> Track:
+    body = vectors(fields, "body_pose", tuple(_FAMILIES))
+    frames, family = len(body), _FAMILIES[body.shape[1]]
+    parts = [vectors(fields, "global_orient", (1,), frames), body]
+    # Hands may be given as a few principal components instead, which mean nothing here.
+    whole = {key for key, count in _PARTS.items() if key in fields and np.size(fields[key]) == frames * count * 3}
+    if whole and family == SMPLX:
+        for key, count in _PARTS.items():
+            parts.append(vectors(fields, key, (count,), frames) if key in whole else np.zeros((frames, count, 3)))
+    poses, translation = np.concatenate(parts, axis=1), vectors(fields, "transl", (1,), frames)[:, 0]
+    track = Performer.of(fields, family, model).track(poses, translation, stored_rate(fields), "Y", Doubt.HANDMADE)
+    return track.with_every_frame(fields)

@@ -6,13 +6,13 @@ from typing import Any
 
 from ..errors import SurefootError
 from ..motion.footage import Footage
-from ..motion.motion import Motion
 from ..motion.rotations import rotvec_to_matrix
 from . import evidence, flat
 from .archive import Archive, open_archive
-from .capture import SMPLX_PELVIS, Capture
+from .body_model import BodyModel
 from .fields import vectors
 from .torch_file import is_torch_file, read_torch_file
+from .track import Doubt, Track
 
 _WORLD_PARAMETERS, _CAMERA_PARAMETERS = "smpl_params_global", "smpl_params_incam"
 _KEYPOINTS, _VIDEO = "preprocess/vitpose.pt", "0_input_video.mp4"
@@ -22,25 +22,26 @@ def recognises(archive: Archive) -> bool:
     return is_torch_file(archive)
 
 
-def read(archive: Archive) -> Capture:
+def read(archive: Archive, model: BodyModel | None) -> Track:
     content = read_torch_file(archive)
     if not isinstance(content, dict) or not isinstance(content.get(_WORLD_PARAMETERS), dict):
         raise SurefootError(f"It has no '{_WORLD_PARAMETERS}'. Choose the hmr4d_results.pt that GVHMR wrote.")
-    capture = flat.read(content[_WORLD_PARAMETERS])
+    track = flat.read(content[_WORLD_PARAMETERS], model)
     footage, notes = None, list[str]()
     if isinstance(content.get(_CAMERA_PARAMETERS), dict):
         with evidence.optional("camera", notes):
-            footage = _camera(content, capture.motion)
+            footage = _camera(content, track)
     if footage and archive.path:
         footage = _with_files_beside(footage, archive.path.parent, notes)
-    return replace(capture, motion=replace(capture.motion, footage=footage), remarks=tuple(notes))
+    return replace(track, motion=replace(track.motion, footage=footage), doubts=Doubt.USUAL).noting(*notes)
 
 
-def _camera(content: dict[str, Any], motion: Motion) -> Footage:
+def _camera(content: dict[str, Any], track: Track) -> Footage:
+    motion = track.motion
     turn, shift = (
         vectors(content[_CAMERA_PARAMETERS], key, (1,), len(motion))[:, 0] for key in ("global_orient", "transl")
     )
-    seen = rotvec_to_matrix(turn), shift + SMPLX_PELVIS
+    seen = rotvec_to_matrix(turn), shift + track.rest_pelvis
     path = evidence.camera_between((motion.rotations[:, 0], motion.root), seen)
     return Footage(evidence.intrinsics(content, "K_fullimg"), path)
 

@@ -3,19 +3,22 @@
 import numpy as np
 
 from ..errors import SurefootError
-from ..motion.rotations import Y_UP_TO_Z_UP
+from ..motion.motion import Motion
+from ..motion.rotations import Y_UP_TO_Z_UP, matrix_to_rotvec
 from ..motion.skeleton import JOINT_COUNT
-from .archive import Archive
-from .capture import SMPL_PELVIS, SMPLX_PELVIS, Capture, smpl_motion, stored_rate
+from .archive import Archive, npz_bytes
+from .body_model import GENDERS, SMPL, SMPLX, BodyModel, ShapedSkeleton
 from .fields import scalar, vectors
+from .smpl import REST_PELVIS, Performer
+from .track import Doubt, Track, stored_rate
 
 _HANDS = {"leftHandPose": 15, "rightHandPose": 15}
-# For each smplVersion: the rest pelvis, and the joints after the body's, in the model's order.
+# For each smplVersion: its family, and the joints after the body's, in the model's order.
 _SMPL, _SMPLH, _SMPLX = range(3)
-_MODELS: dict[float, tuple[np.ndarray, dict[str, int]]] = {
-    _SMPL: (SMPL_PELVIS, {}),
-    _SMPLH: (SMPL_PELVIS, _HANDS),
-    _SMPLX: (SMPLX_PELVIS, {"headPose": 3, **_HANDS}),
+_MODELS: dict[float, tuple[str, dict[str, int]]] = {
+    _SMPL: (SMPL, {}),
+    _SMPLH: (SMPL, _HANDS),
+    _SMPLX: (SMPLX, {"headPose": 3, **_HANDS}),
 }
 
 
@@ -23,11 +26,11 @@ def recognises(archive: Archive) -> bool:
     return "smplVersion" in archive
 
 
-def read(archive: Archive) -> Capture:
+def read(archive: Archive, model: BodyModel | None) -> Track:
     version = scalar(archive, "smplVersion")
     if version not in _MODELS:
         raise SurefootError(f"Its smplVersion is {version:g}. Export it as SMPL, SMPL-H or SMPL-X.")
-    rest_pelvis, parts = _MODELS[version]
+    family, parts = _MODELS[version]
     poses = vectors(archive, "bodyPose", (JOINT_COUNT, 24))
     frames = len(poses)
     if any(key in archive for key in parts):
@@ -36,6 +39,29 @@ def read(archive: Archive) -> Capture:
             for key, count in parts.items()
         ]
         poses = np.concatenate([poses[:, :JOINT_COUNT], *extras], axis=1)
-    fps = stored_rate(archive)
-    motion = smpl_motion(poses, vectors(archive, "bodyTranslation", (1,), frames)[:, 0] + rest_pelvis, fps)
-    return Capture(motion.turned(Y_UP_TO_Z_UP), rate_assumed=fps is None)
+    translation = vectors(archive, "bodyTranslation", (1,), frames)[:, 0]
+    performer = Performer.of(archive, family, model, "shapeParameters")
+    return performer.track(poses, translation, stored_rate(archive), "Y", Doubt.USUAL)
+
+
+def to_bytes(motion: Motion) -> bytes:
+    """The format holds no skeleton, so any but a body model's is played by the average SMPL-X body, scaled to walk."""
+    motion, skeleton = motion.turned(Y_UP_TO_Z_UP.T), motion.skeleton
+    extras = np.zeros((len(motion), 0, 3)) if motion.extra_poses is None else motion.extra_poses
+    poses, version = matrix_to_rotvec(motion.rotations), _SMPLX
+    if isinstance(skeleton, ShapedSkeleton):
+        shape, gender, translation = skeleton.betas, skeleton.gender, motion.root - skeleton.joints[0]
+        if skeleton.family == SMPL:
+            version = _SMPLH if extras.shape[1] >= 30 else _SMPL
+    else:
+        shape, gender, translation = np.zeros(10), GENDERS[0], motion.root / skeleton.size - REST_PELVIS[SMPLX]
+    if version == _SMPL:
+        poses = np.concatenate([poses, extras if extras.shape[1] == 2 else np.zeros((len(motion), 2, 3))], axis=1)
+    values = {"shapeParameters": shape, "frameRate": motion.fps, "bodyTranslation": translation, "bodyPose": poses}
+    if extras.shape[1] in (30, 33):
+        values |= {"leftHandPose": extras[:, -30:-15], "rightHandPose": extras[:, -15:]}
+    if extras.shape[1] == 33 and version == _SMPLX:
+        values["headPose"] = extras[:, :3]
+    counts = {"codecVersion": 2, "smplVersion": version, "gender": GENDERS.index(gender), "frameCount": len(motion)}
+    arrays = {key: np.asarray(value, np.float32) for key, value in values.items()}
+    return npz_bytes(arrays | {key: np.array(count, np.int32) for key, count in counts.items()})

@@ -1,25 +1,30 @@
-"""Reads what `torch.save` wrote, without torch and without running anything that the file names."""
+"""Reads torch's tensors, from `torch.save`'s zip or inside a plain pickle, without torch."""
 
 import io
 import pickle
-from collections import OrderedDict
-from typing import Any
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any
 
 import numpy as np
 
-from ..errors import SurefootError
-from .archive import Archive
+from .archive import MOST_UNPACKED_BYTES, Archive, open_file, parsing, read_npy_header, too_large
+from .pickles import SafeUnpickler
 
+PICKLE_STARTS = (b"\x80", b"\x93NUMPY")
+COMPRESSED_STARTS = (b"\x78\x01", b"\x78\x5e", b"\x78\x9c", b"\x78\xda", b"\x1f\x8b")
 _PICKLE = "/data.pkl"
 _STORAGE_TYPES = {
-    "DoubleStorage": "<f8",
-    "FloatStorage": "<f4",
-    "HalfStorage": "<f2",
-    "LongStorage": "<i8",
-    "IntStorage": "<i4",
-    "ByteStorage": "u1",
-    "BoolStorage": "?",
+    "torch.DoubleStorage": "<f8",
+    "torch.FloatStorage": "<f4",
+    "torch.HalfStorage": "<f2",
+    "torch.LongStorage": "<i8",
+    "torch.IntStorage": "<i4",
+    "torch.ByteStorage": "u1",
+    "torch.BoolStorage": "?",
 }
+_ZLIB_OR_GZIP = 32 + zlib.MAX_WBITS
 
 
 def is_torch_file(archive: Archive) -> bool:
@@ -28,44 +33,58 @@ def is_torch_file(archive: Archive) -> bool:
 
 def read_torch_file(archive: Archive) -> object:
     """The saved containers, with a read-only array in place of each tensor."""
-    try:
-        return _TensorUnpickler(archive).load()
-    except SurefootError:
-        raise
-    except Exception as error:  # pickle documents no bounds on what a malformed stream raises
-        raise SurefootError("Its tensors are damaged. Copy or export it again.") from error
+    member = next((member for member in archive.members if member.endswith(_PICKLE)), "")
+    storages: dict[str, bytes] = {}
+
+    def storage(saved_id: Any) -> np.ndarray:
+        _, kind, key, *_ = saved_id
+        if key not in storages:
+            storages[key] = archive.read(f"{member.removesuffix(_PICKLE)}/data/{key}")
+        return _storage(storages[key], kind)
+
+    with parsing():
+        return _load(io.BytesIO(archive.read(member)), storage)
 
 
-class _TensorUnpickler(pickle.Unpickler):
-    def __init__(self, archive: Archive) -> None:
-        member = next(member for member in archive.members if member.endswith(_PICKLE))
-        super().__init__(io.BytesIO(archive.read(member)))
-        self._archive, self._folder = archive, member.removesuffix(_PICKLE)
-        self._storages: dict[str, bytes] = {}
+def read_pickle(path: Path) -> object:
+    """From `pickle.dump`, `joblib.dump` with or without compression, or `numpy.save` of a dictionary."""
+    with open_file(path) as file, parsing():
+        start = file.read(8)
+        file.seek(0)
+        if start.startswith(COMPRESSED_STARTS):
+            content = zlib.decompressobj(_ZLIB_OR_GZIP).decompress(file.read(), MOST_UNPACKED_BYTES + 1)
+            if len(content) > MOST_UNPACKED_BYTES:
+                raise too_large()
+            return _load(io.BytesIO(content))
+        if start.startswith(b"\x93NUMPY") and not read_npy_header(file)[2].hasobject:
+            return None
+        return _load(file)
 
-    def find_class(self, module: str, name: str) -> Any:
-        if (module, name) == ("collections", "OrderedDict"):
-            return OrderedDict
-        if (module, name) == ("torch._utils", "_rebuild_tensor_v2"):
-            return self._tensor
-        if module == "torch" and name in _STORAGE_TYPES:
-            return _STORAGE_TYPES[name]
-        called = f"{module}.{name}"[:80]
-        raise SurefootError(f"It asks to run {called!r}, which was refused. Use a file that holds only tensors.")
 
-    def persistent_load(self, saved_id: Any) -> np.ndarray:
-        _, dtype, key, _, _ = saved_id
-        if dtype not in _STORAGE_TYPES.values():
-            raise pickle.UnpicklingError("unknown storage type")
-        if key not in self._storages:
-            self._storages[key] = self._archive.read(f"{self._folder}/data/{key}")
-        return np.frombuffer(self._storages[key], dtype)
+def _load(file: IO[bytes], storage: Callable[[Any], Any] | None = None) -> Any:
+    stand_ins = {"torch._utils._rebuild_tensor_v2": _tensor, "torch.storage._load_from_bytes": _embedded_storage}
+    unpickler = SafeUnpickler(file, stand_ins | _STORAGE_TYPES)
+    if storage:
+        unpickler.persistent_load = storage  # type: ignore[method-assign, assignment]
+    return unpickler.load()
 
-    def _tensor(
-        self, storage: np.ndarray, offset: int, shape: tuple[int, ...], strides: tuple[int, ...], *_: object
-    ) -> np.ndarray:
-        last = offset + sum((size - 1) * stride for size, stride in zip(shape, strides, strict=True))
-        if min(offset, *shape, *strides, 0) < 0 or (all(shape) and last >= storage.size):
-            raise pickle.UnpicklingError("a tensor reaches outside its storage")
-        step = storage.itemsize
-        return np.ndarray(shape, storage.dtype, storage, offset * step, [stride * step for stride in strides])
+
+def _storage(content: bytes, kind: str) -> np.ndarray:
+    if kind not in _STORAGE_TYPES.values():
+        raise pickle.UnpicklingError("unknown storage type")
+    return np.frombuffer(content, kind)
+
+
+def _embedded_storage(content: bytes) -> np.ndarray:
+    """Five pickles, of which the fourth names the type, then a count and the values."""
+    file = io.BytesIO(content)
+    pickles = [_load(file, lambda saved_id: saved_id[1]) for _ in range(5)]
+    return _storage(file.read()[8:], pickles[3])
+
+
+def _tensor(storage: np.ndarray, offset: int, shape: tuple[int, ...], strides: tuple[int, ...], *_: Any) -> np.ndarray:
+    last = offset + sum((size - 1) * stride for size, stride in zip(shape, strides, strict=True))
+    if min(offset, *shape, *strides, 0) < 0 or (all(shape) and last >= storage.size):
+        raise pickle.UnpicklingError("a tensor reaches outside its storage")
+    step = storage.itemsize
+    return np.ndarray(shape, storage.dtype, storage, offset * step, [stride * step for stride in strides])

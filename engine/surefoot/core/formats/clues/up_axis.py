@@ -1,22 +1,26 @@
-"""Which way is up in a file that ought to be Z up, but may be Y up or Y down.
+"""Which way is up in a file that may not keep to its format: Z, Y, or -Y as in camera space.
 
 The body's own axis can't tell, because people lie down and stand on their hands. What can is that only one direction
 has a floor under it that holds the body up.
 """
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from ..motion.body import Body
-from ..motion.motion import Motion
-from ..motion.rotations import Y_UP_TO_Z_UP
-from ..motion.skeleton import JOINT
-from ..motion.support import friction_rays
+from ...motion.body import Body
+from ...motion.motion import Motion
+from ...motion.rotations import Y_UP_TO_Z_UP
+from ...motion.skeleton import JOINT
+from ...motion.support import friction_rays
 
-_TO_Z_UP = {"Y": Y_UP_TO_Z_UP, "-Y": Y_UP_TO_Z_UP.T}
+_X_UP_TO_Z_UP = np.array([[0.0, 0.0, -1.0], [0.0, 1.0, 0.0], [1.0, 0.0, 0.0]])
+TO_Z_UP = {"X": _X_UP_TO_Z_UP, "Y": Y_UP_TO_Z_UP, "Z": np.eye(3)}
+TO_Z_UP |= {"-X": _X_UP_TO_Z_UP.T, "-Y": Y_UP_TO_Z_UP.T, "-Z": Y_UP_TO_Z_UP @ Y_UP_TO_Z_UP}
+_SEEN_IN_FILES = ("Z", "Y", "-Y")
 _BENEFIT_OF_THE_DOUBT = 3.3
-"""Z's head start, in the log odds of `_plausibility`: turning a sound clip is the worse mistake."""
+"""The usual axis's head start, in the log odds of `_plausibility`: turning a sound clip is the worse mistake."""
 _FRAMES_JUDGED = 100
 _BEARING_HEIGHT, _FOOT_HEIGHT = 0.07, 0.03
 """Metres above the lowest point within which a point may bear weight, and a foot is down."""
@@ -24,14 +28,11 @@ _FLAT_SOLE = math.cos(math.radians(14))
 _ANKLES = [JOINT["left_ankle"], JOINT["right_ankle"]]
 
 
-def stand_upright(motion: Motion) -> tuple[Motion, str | None]:
-    """The motion with Z up, and the axis that was up before, if it was another."""
-    sample = motion[:: math.ceil(len(motion) / _FRAMES_JUDGED)]
-    odds = {axis: _plausibility(sample.turned(turn)) for axis, turn in _TO_Z_UP.items()}
-    axis = max(odds, key=odds.__getitem__)
-    if odds[axis] > _plausibility(sample) + _BENEFIT_OF_THE_DOUBT:
-        return motion.turned(_TO_Z_UP[axis]), axis
-    return motion, None
+def likeliest_up(motion: Motion, usual: str) -> str:
+    sample = replace(motion, footage=None)[:: math.ceil(len(motion) / _FRAMES_JUDGED)]
+    odds = {axis: _plausibility(sample.turned(TO_Z_UP[axis])) for axis in _SEEN_IN_FILES}
+    odds[usual] += _BENEFIT_OF_THE_DOUBT
+    return max(odds, key=odds.__getitem__)
 
 
 def _plausibility(motion: Motion) -> float:

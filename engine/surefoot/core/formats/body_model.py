@@ -1,0 +1,114 @@
+"""The user's own SMPL, SMPL-H or SMPL-X model: the true joints and mesh for a file's betas.
+
+A body at rest is linear in its betas, so this needs neither torch nor the model's own code, and works inside Blender.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import SurefootError
+from ..motion.skeleton import JOINT_COUNT, PARENTS, Skeleton
+from .archive import ZIP_START, Archive, open_file, parsing
+from .fields import numbers
+from .pickles import Record, SafeUnpickler
+
+SMPL, SMPLX = "SMPL or SMPL-H", "SMPL-X"
+GENDERS = ("neutral", "male", "female")
+_FAMILIES = {24: SMPL, 52: SMPL, 55: SMPLX}
+_KEYS = ("v_template", "shapedirs", "J_regressor", "weights", "f", "kintree_table")
+_MOST_BETAS = 300
+"""SMPL-X's further directions are expressions."""
+# The original SMPL files wrap their arrays in these.
+_WRAPPERS = (
+    *("chumpy.ch.Ch", "scipy.sparse.csc.csc_matrix", "scipy.sparse._csc.csc_matrix"),
+    *("copy_reg._reconstructor", "copyreg._reconstructor", "builtins.object", "builtins.set"),
+)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ShapedSkeleton(Skeleton):
+    """The joints of a body model with these `betas` (N,), which a saved file names so that others get the same."""
+
+    betas: np.ndarray
+    gender: str
+    family: str
+
+
+@dataclass(frozen=True, eq=False)
+class BodyModel:
+    """template (V, 3), directions (V, 3, N), regressor (22, V), faces (F, 3), and weights (V, 22) on the joints."""
+
+    family: str
+    gender: str
+    template: np.ndarray
+    directions: np.ndarray
+    regressor: np.ndarray
+    faces: np.ndarray
+    weights: np.ndarray
+
+    def vertices(self, betas: np.ndarray) -> np.ndarray:
+        count = min(len(betas), self.directions.shape[2])
+        return self.template + self.directions[..., :count] @ betas[:count]
+
+    def skeleton(self, betas: np.ndarray) -> ShapedSkeleton:
+        betas = betas[: self.directions.shape[2]]
+        return ShapedSkeleton(
+            self.regressor @ self.vertices(betas), betas=betas, gender=self.gender, family=self.family
+        )
+
+
+def read_body_model(path: str | PathLike[str]) -> BodyModel:
+    """Its gender is told from its name, as in SMPLX_FEMALE.npz, basicmodel_m_lbs.pkl or male/model.npz."""
+    path = Path(path)
+    try:
+        with open_file(path) as file, parsing("an SMPL or SMPL-X model"):
+            zipped = file.read(len(ZIP_START)) == ZIP_START
+            file.seek(0)
+            content = Archive(file) if zipped else SafeUnpickler(file, dict.fromkeys(_WRAPPERS, Record)).load()
+            if missing := [key for key in _KEYS if key not in content]:
+                raise SurefootError(f"It has no '{missing[0]}'. Choose an SMPL, SMPL-H or SMPL-X model file.")
+            return _model({key: _unwrapped(content[key]) for key in _KEYS}, _gender(path))
+    except SurefootError as error:
+        raise SurefootError(f"{path}: {error}") from error
+
+
+def _model(fields: Mapping[str, Any], gender: str) -> BodyModel:
+    template, directions, regressor, weights, faces, tree = (numbers(fields, key) for key in _KEYS)
+    count, joints = weights.shape
+    fits = template.shape == directions.shape[:-1] == (count, 3) and regressor.shape == (joints, count)
+    if not fits or joints not in _FAMILIES or tuple(tree[0, 1:JOINT_COUNT]) != PARENTS[1:]:
+        raise SurefootError("Its arrays are not those of a whole body. Choose an SMPL, SMPL-H or SMPL-X model file.")
+    if faces.shape[1] != 3 or faces.min() < 0 or faces.max() >= count:
+        raise ValueError("faces that are not triangles of its vertices")
+    weights = weights.astype(float)
+    for joint in reversed(range(JOINT_COUNT, joints)):  # fingers go with their wrist, and the face with the head
+        weights[:, tree[0, joint]] += weights[:, joint]
+    arrays = template, directions[..., :_MOST_BETAS], regressor[:JOINT_COUNT]
+    return BodyModel(_FAMILIES[joints], gender, *arrays, faces.astype(int), weights[:, :JOINT_COUNT])
+
+
+def _unwrapped(value: Any) -> Any:
+    if not isinstance(value, Record):
+        return value
+    if "x" in value.state:
+        return value.state["x"]
+    shape, starts = value.state["_shape"], value.state["indptr"]
+    if shape[0] not in _FAMILIES or shape[1] != len(starts) - 1 or starts[-1] != len(value.state["data"]):
+        raise ValueError("a sparse matrix that is no joint regressor")
+    dense = np.zeros(shape)
+    dense[value.state["indices"], np.repeat(np.arange(shape[1]), np.diff(starts))] = value.state["data"]
+    return dense
+
+
+def _gender(path: Path) -> str:
+    for name in (path.stem, path.parent.name):
+        words = name.lower().replace("-", "_").split("_")
+        for gender in GENDERS:
+            if gender in words or gender[0] in words[1:]:
+                return gender
+    return GENDERS[0]

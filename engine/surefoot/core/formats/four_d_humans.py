@@ -1,0 +1,60 @@
+"""4D-Humans' demo_NAME.pkl: for each video frame, lists with an entry for each person, in camera space."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..errors import SurefootError
+from ..motion.footage import Footage
+from .archive import parsing
+from .body_model import SMPL, BodyModel
+from .evidence import intrinsics, pinhole
+from .fields import numbers, rotation_vectors, vectors
+from .smpl import Performer
+from .track import Doubt, Track, check_people
+
+_ITS_FOCAL_LENGTH = 5000 / 256
+"""In longer sides of the picture. No camera has such a lens, so its depths are far too large."""
+_SHAPES = {"global_orient": 9, "body_pose": 23 * 9}
+
+
+def recognises(content: dict[Any, Any]) -> bool:
+    return any(isinstance(frame, dict) and "tid" in frame for frame in content.values())
+
+
+def read(content: dict[Any, Any], model: BodyModel | None) -> list[Track]:
+    sightings: dict[int, dict[int, dict[str, Any]]] = defaultdict(dict)
+    with parsing():
+        for count, frame in enumerate(content.values()):
+            for index, person in enumerate(frame["tid"]):
+                if frame["tracked_time"][index] == 0:  # otherwise it repeats the last pose that it saw
+                    sighting = {**frame["smpl"][index], "camera": frame["camera"][index], "size": frame["size"][index]}
+                    sightings[person][frame.get("time", count)] = sighting
+        check_people(len(sightings))
+        return [_person(dict(sorted(frames.items())), model) for _, frames in sorted(sightings.items())]
+
+
+def _person(sightings: dict[int, dict[str, Any]], model: BodyModel | None) -> Track:
+    def stacked(key: str, size: int) -> np.ndarray:
+        rows = [numbers(sighting, key) for sighting in sightings.values()]
+        if any(row.size != size for row in rows):
+            raise SurefootError(f"Its '{key}' does not hold {size} numbers in every frame. Export it again.")
+        return np.array([row.ravel() for row in rows])
+
+    first = next(iter(sightings.values()))
+    matrices = np.concatenate([stacked(key, size) for key, size in _SHAPES.items()], axis=1).reshape(-1, 24, 3, 3)
+    fields = {"smpl": matrices, "camera": stacked("camera", 3), "time": np.array(list(sightings))}
+    if "betas" in first:
+        fields["betas"] = stacked("betas", min(numbers(first, "betas").size, 300))
+    height, width = stacked("size", 2)[0].astype(float)
+    lens = intrinsics({"size": pinhole(np.hypot(width, height), width / 2, height / 2)}, "size")
+    translation = vectors(fields, "camera", (1,))[:, 0] * [1, 1, lens[0, 0] / (_ITS_FOCAL_LENGTH * max(width, height))]
+
+    doubts = Doubt.USUAL | Doubt.FLOOR | Doubt.TILT
+    track = Performer.of(fields, SMPL, model).track(
+        rotation_vectors(fields, "smpl", 24), translation, None, "-Y", doubts
+    )
+    footage = Footage(lens, np.tile(np.eye(4), (len(translation), 1, 1)))
+    return replace(track, motion=replace(track.motion, footage=footage)).with_every_frame(fields, "time")

@@ -1,0 +1,52 @@
+"""A file is recognised by what it holds, not by its name."""
+
+import codecs
+from pathlib import Path
+
+from ..errors import SurefootError
+from . import amass, clip, flat, four_d_humans, gvhmr, mcs, meshcapade, tram, wham
+from .archive import MOST_UNPACKED_BYTES, ZIP_START, Archive, open_file, parsing, too_large
+from .body_model import BodyModel
+from .torch_file import COMPRESSED_STARTS, PICKLE_STARTS, read_pickle
+from .track import Track
+
+_ZIPPED = (gvhmr, meshcapade, clip, amass, flat)
+
+
+def read_tracks(path: Path, model: BodyModel | None) -> list[Track]:
+    with open_file(path) as file:
+        start = file.read(64)
+        file.seek(0)
+        if start.startswith(PICKLE_STARTS + COMPRESSED_STARTS):
+            return _from_pickle(path, model)
+        if start.startswith(ZIP_START) or not start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
+            return [_from_archive(Archive(file, path), model)]
+        if path.stat().st_size > MOST_UNPACKED_BYTES:
+            raise too_large()
+        return mcs.read(file.read(), model)
+
+
+def _from_archive(archive: Archive, model: BodyModel | None) -> Track:
+    for file_format in _ZIPPED:
+        if file_format.recognises(archive):
+            return file_format.read(archive, model)
+    raise SurefootError(
+        "It holds no poses that Surefoot knows. Use a GVHMR result, a .smpl file, or an npz with "
+        "'poses' and 'trans' or with 'global_orient', 'body_pose' and 'transl'."
+    )
+
+
+def _from_pickle(path: Path, model: BodyModel | None) -> list[Track]:
+    content = read_pickle(path)
+    if isinstance(content, dict):
+        with parsing():
+            if wham.recognises(content):
+                return wham.read(content, path, model)
+            if tram.recognises(content):
+                return tram.read(content, path, model)
+            if four_d_humans.recognises(content):
+                return four_d_humans.read(content, model)
+    raise SurefootError(
+        "It holds no poses that Surefoot knows. Choose WHAM's wham_output.pkl, TRAM's camera.npy or "
+        "hps_track_K.npy, or 4D-Humans' demo_NAME.pkl."
+    )

@@ -1,0 +1,81 @@
+"""TRAM's results: an hps/hps_track_K.npy for each person, in camera space, and the camera's path in camera.npy."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import SurefootError
+from ..motion.footage import Footage
+from ..motion.rotations import rotate, transposed
+from . import evidence
+from .body_model import SMPL, BodyModel
+from .fields import numbers, rotation_vectors, scalar, vectors
+from .gaps import frame_numbers
+from .smpl import Performer
+from .torch_file import read_pickle
+from .track import Doubt, Track, check_people
+
+_CAMERA, _TRACKS = "camera.npy", "hps/hps_track_*.npy"
+
+
+def recognises(content: dict[Any, Any]) -> bool:
+    return "pred_rotmat" in content or "world_cam_R" in content
+
+
+def read(content: dict[Any, Any], path: Path, model: BodyModel | None) -> list[Track]:
+    """A track is one person, and the camera stands for all of them."""
+    if "pred_rotmat" in content:
+        camera = next(
+            (folder / _CAMERA for folder in path.absolute().parents[:2] if (folder / _CAMERA).is_file()), None
+        )
+        return [_person(content, camera and _fields(camera), model)]
+    paths = sorted(path.parent.glob(_TRACKS), key=lambda track: (len(track.name), track.name))
+    if not paths:
+        raise SurefootError(f"It is TRAM's camera, with no {_TRACKS} beside it. Copy the whole folder.")
+    check_people(len(paths))
+    return [_person(_fields(track), content, model) for track in paths]
+
+
+def _fields(path: Path) -> dict[str, Any]:
+    try:
+        if isinstance(content := read_pickle(path), dict):
+            return content
+        raise SurefootError("It is not one of TRAM's results.")
+    except SurefootError as error:
+        raise SurefootError(f"{path.name}: {error}") from error
+
+
+def _person(fields: dict[str, Any], camera: dict[str, Any] | None, model: BodyModel | None) -> Track:
+    poses = rotation_vectors(fields, "pred_rotmat", 24)
+    translation = vectors(fields, "pred_trans", (1,), len(poses))[:, 0]
+    performer = Performer.of(fields, SMPL, model, "pred_shape")
+    track = performer.track(poses, translation, None, "-Y", Doubt.USUAL | Doubt.FLOOR | Doubt.TILT)
+    if camera is None:
+        track = track.noting(f"No {_CAMERA} was found, so the camera is taken to stand still.")
+    else:
+        track = _in_world(track, camera, frame_numbers(fields, "frame", len(poses)))
+    return track.with_every_frame(fields, "frame")
+
+
+def _in_world(track: Track, camera: dict[str, Any], frames: np.ndarray) -> Track:
+    places = vectors(camera, "world_cam_T", (1,))[:, 0]
+    rotation_vectors(camera, "world_cam_R", 1, len(places))
+    if frames[0] < 0 or frames[-1] >= len(places):
+        raise SurefootError(f"It reaches frame {frames[-1]}, but {_CAMERA} has {len(places)}. Use the two of one run.")
+    turns, places = numbers(camera, "world_cam_R")[frames].reshape(-1, 3, 3).astype(float), places[frames]
+    rotations = track.motion.rotations.copy()
+    rotations[:, 0] = turns @ rotations[:, 0]
+    motion, notes = (
+        replace(track.motion, rotations=rotations, root=rotate(turns, track.motion.root) + places),
+        list[str](),
+    )
+    with evidence.optional("camera", notes):
+        centre = numbers(camera, "img_center")
+        if centre.shape != (2,):
+            raise SurefootError(f"Its 'img_center' has shape {centre.shape}, not (2,).")
+        lens = evidence.intrinsics({"lens": evidence.pinhole(scalar(camera, "img_focal"), *centre)}, "lens")
+        path = evidence.rigid_matrices(transposed(turns), -rotate(transposed(turns), places))
+        motion = replace(motion, footage=Footage(lens, path))
+    return replace(track, motion=motion, up="Y", doubts=Doubt.USUAL | Doubt.FLOOR).noting(*notes)

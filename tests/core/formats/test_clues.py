@@ -1,0 +1,99 @@
+"""Unit, frame rate and travel, where a file doesn't say or is wrong. No right file may be changed."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from surefoot.core.errors import SurefootError
+from surefoot.core.formats import clip, load, read_capture, save
+from surefoot.core.motion.body import Body
+from surefoot.core.motion.metrics import measure
+from tests.clips import assert_same_motion, filmed, flat_arrays, held_pose, keypoint_error, write_npz
+from tools.sample_clip import as_captured, performance
+
+
+def read(folder, arrays, **overrides):
+    return read_capture(write_npz(folder / "a.npz", **arrays), **overrides)
+
+
+@pytest.mark.parametrize(("unit", "scale"), [("cm", 100), ("mm", 1000)])
+@pytest.mark.parametrize("frames", [slice(None), slice(5), slice(20, 50)], ids=["all", "standing", "walk"])
+def test_a_path_in_another_unit(captured, tmp_path, unit, scale, frames):
+    motion = captured[frames] if frames != slice(5) else held_pose()
+    arrays = flat_arrays(motion)
+    capture = read(tmp_path, arrays | {"transl": arrays["transl"] * scale}, fps=30)
+    assert_same_motion(capture.motion, motion)
+    assert capture.notes == [f"No unit is stored. The motion shows that it is {unit}."]
+
+
+def test_a_whole_clip_in_centimetres_keeps_its_camera(captured, tmp_path):
+    arrays = clip.to_arrays(filmed(captured))
+    scales = {
+        "trans": 100,
+        "rest_joints": 100,
+        "world_to_camera": np.where(np.eye(4)[3] * [[1], [1], [1], [0]], 100, 1),
+    }
+    motion = read(tmp_path, arrays | {key: arrays[key] * scale for key, scale in scales.items()}).motion
+    assert_same_motion(motion, captured)
+    assert keypoint_error(motion) < 1e-6
+
+
+def test_a_skater_is_not_taken_for_centimetres_and_the_users_unit_holds(tmp_path):
+    gliding = held_pose().shifted(np.outer(np.arange(30) / 30, [12, 0, 0]))
+    arrays = flat_arrays(gliding)
+    assert_same_motion(read(tmp_path, arrays).motion, gliding)
+    assert_same_motion(read(tmp_path, arrays | {"transl": arrays["transl"] / 0.0254}, unit="in").motion, gliding)
+    with pytest.raises(SurefootError, match="m, cm, mm, in"):
+        read(tmp_path, arrays, unit="ft")
+
+
+@pytest.mark.parametrize("fps", [50, 60, 120])
+@pytest.mark.parametrize("label", [{}, {"fps": 30}], ids=["unlabelled", "labelled 30"])
+def test_a_jump_tells_its_true_rate_and_frames_keep_their_numbers(tmp_path, fps, label):
+    motion = performance(5, fps)
+    capture = read(tmp_path, flat_arrays(motion) | label)
+    assert capture.motion.fps == fps
+    assert_same_motion(capture.motion, motion)
+    assert f"so {fps} fps is used" in capture.notes[0]
+    assert read(tmp_path, flat_arrays(motion) | label, fps=30).motion.fps == 30
+
+
+@pytest.mark.parametrize("height_kept", [1, 0.5, 0.25, 0])
+@pytest.mark.parametrize("fps", [24, 30, 60])
+def test_a_jump_of_the_wrong_height_does_not_change_the_rate(tmp_path, fps, height_kept):
+    motion = performance(5, fps)
+    body = Body(motion.skeleton)
+    clearance = body.heights(body.points(motion)).min(1)
+    for each in (motion.shifted(np.outer(clearance, [0, 0, height_kept - 1])), as_captured(motion)):
+        assert read(tmp_path, clip.to_arrays(each)).notes == []
+
+
+def test_a_walk_with_no_translation_travels(performed, tmp_path):
+    walk = performed[:85]
+    capture = read(tmp_path, flat_arrays(walk) | {"transl": np.zeros((85, 3)), "fps": 30})
+    assert capture.notes == ["It stores no path, so one was recovered from the steps."]
+    errors = np.linalg.norm(
+        capture.motion.root - capture.motion.root[0] * [1, 1, 0] - walk.root + walk.root[0] * [1, 1, 0], axis=1
+    )
+    assert errors.max() < 0.12 * np.linalg.norm(walk.root[-1] - walk.root[0])
+    assert measure(capture.motion).skate_mm < 8
+
+
+def test_a_cycle_that_was_animated_in_place_stays_there(performed, tmp_path):
+    cycle = replace(performed[20:80], root=performed.root[20:80] * [0, 0, 1])
+    assert_same_motion(read(tmp_path, flat_arrays(cycle)).motion, cycle)
+
+
+def test_nothing_is_doubted_in_a_saved_clip_until_something_else_edits_it(tmp_path):
+    slow_motion = replace(performance(5, 60), fps=30.0)
+    save(slow_motion, tmp_path / "saved.npz")
+    assert load(tmp_path / "saved.npz").fps == 30
+    with np.load(tmp_path / "saved.npz") as arrays:
+        assert read(tmp_path, {**arrays, "trans": arrays["trans"] + [1, 0, 0]}).motion.fps == 60
+
+
+def test_no_real_case_is_changed(shared):
+    paths = sorted((shared / "cases").rglob("*.npz"))
+    assert paths
+    assert [(path, notes) for path in paths if (notes := read_capture(path).notes)] == []
