@@ -1,14 +1,20 @@
+import html
 import json
 import os
+import signal
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import surefoot
 from surefoot.core.motion.metrics import measure
+from surefoot.core.motion.rotations import rotvec_to_matrix
+from surefoot.stopping import first_interrupt_is_enough
 from tests.clips import assert_same_motion, flat_arrays, write_npz
+from tests.videos import numbered, with_camera, write_video
 
 
 @pytest.fixture
@@ -58,12 +64,19 @@ def test_restore_keeps_namesakes_apart_and_carries_on_past_a_bad_file(run, captu
         ("restore walk.npz -o new.fbx", ".npz"),
         ("convert walk.npz -o short.npz/new.npz", "Cannot write"),
         ("convert cut.npz -o walk.npz", "cut short"),
+        ("restore walk.npz -o new.npz --video walk.npz", "no camera"),
+        ("restore filmed.npz -o new.npz --video cut.npz", "no video"),
+        ("restore filmed.npz -o new.npz --video v.mp4 --sam-checkpoint gone.pth", "gone.pth is missing"),
+        ("restore walk.npz -o new.npz --flaw 15-20", "0 to 19"),
+        ("check filmed.npz --video gone.mp4", "Cannot open the video"),
         ("check short.npz --json", "at least 10"),
     ],
 )
 def test_bad_input_is_one_line_and_changes_nothing(run, captured, tmp_path, arguments, told):
     surefoot.save(captured[:20], tmp_path / "walk.npz")
     surefoot.save(captured[:3], tmp_path / "short.npz")
+    surefoot.save(with_camera(captured[:20]), tmp_path / "filmed.npz")
+    write_video(tmp_path / "v.mp4", numbered(20))
     (tmp_path / "cut.npz").write_bytes((tmp_path / "walk.npz").read_bytes()[:2000])
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     result = run(*arguments.split())
@@ -79,6 +92,53 @@ def test_check_prints_words_or_only_json(run, captured, tmp_path):
     assert figures["frames"] == len(captured)
     assert figures["skate_mm"] == pytest.approx(measure(captured).skate_mm)
     assert measure(captured).in_words()["Feet slide"] in run("check", "flat.npz").stdout
+
+
+def test_check_lists_flawed_frames(run, captured, tmp_path):
+    rotations = captured.rotations[:75].copy()
+    rotations[30:38, 0] = rotvec_to_matrix(np.array([0, 0, np.pi])) @ rotations[30:38, 0]
+    surefoot.save(replace(captured[:75], rotations=rotations), tmp_path / "turned.npz")
+    found = json.loads(run("check", "turned.npz", "--json").stdout)
+    assert set(range(30, 38)) <= set(found["flawed_frames"]) <= set(range(24, 44))
+    assert f"Frames {found['flawed_frames'][0]} to" in run("check", "turned.npz").stdout
+
+
+def test_a_chosen_span_is_repaired_alone_and_reported_on_one_page(run, captured, tmp_path):
+    name = "a&b {{ 7 }}.npz" if sys.platform == "win32" else "<script>&{{ 7 }}.npz"
+    surefoot.save(captured[:40], tmp_path / name)
+    result = run("restore", name, "-o", "out.npz", "--no-physics", "--flaw", "10-15,2", "--report", "r.html")
+    assert "Frames 10 to 15 repaired" in result.stdout and "Simulated" not in result.stdout
+    page = (tmp_path / "r.html").read_text()
+    assert html.escape(name) in page and name not in page and "10 to 15" in page
+    assert page.count("src=") == page.count('src="data:image/png') == 1
+
+
+@pytest.mark.parametrize("options", ["--no-repair --no-physics", "--budget 5", "--flaw 9-3", "a.npz --video v.mp4"])
+def test_options_that_clash_are_wrong_arguments(run, options):
+    result = run("restore", "a.npz", "-o", "out", *options.split())
+    assert result.returncode == 2 and "Traceback" not in result.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signals")
+def test_ctrl_c_at_best_quality_writes_the_clip_in_hand_and_skips_the_rest(captured, tmp_path):
+    write_npz(tmp_path / "a.npz", **flat_arrays(captured[:30]))
+    command = [sys.executable, "-m", "surefoot", "restore", "a.npz", "b.npz", "-o", "out", "--quality", "best"]
+    with subprocess.Popen([*command, "--report", "r.html"], cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        assert "30 fps is assumed" in process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        told = process.stderr.read()
+    assert "best result so far" in told and "Stopped before b.npz" in told
+    assert len(surefoot.load(tmp_path / "out" / "a.npz")) == 30 and "simulated" in (tmp_path / "r.html").read_text()
+
+
+def test_a_second_ctrl_c_cancels():
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt), first_interrupt_is_enough(True) as enough:
+        signal.raise_signal(signal.SIGINT)
+        assert enough.is_set()
+        signal.raise_signal(signal.SIGINT)
+    signal.signal(signal.SIGINT, usual)
+    assert enough.is_set()
 
 
 def test_convert_changes_only_the_format_and_the_told_rate(run, captured, tmp_path):

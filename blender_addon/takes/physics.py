@@ -45,8 +45,9 @@ def shown_physics(armature: Object) -> Physics | None:
     result = shown_result(armature)
     if not (result and result.surefoot.kind == RESTORED and result.surefoot.physics):
         return None
-    report = report_of(result).physics
-    return report and Physics(report, result.surefoot.anchor.frames(armature), *_parsed(result.surefoot.physics))
+    if not (report := report_of(result).physics):
+        return None
+    return Physics(report, result.surefoot.anchor.frames(armature), *_parsed(result.surefoot.physics))
 
 
 @lru_cache(maxsize=1)  # asked at every redraw

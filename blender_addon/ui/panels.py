@@ -1,5 +1,7 @@
 """The panels for importing and restoring, and for the result."""
 
+from collections.abc import Iterator
+
 from bpy.types import Context, Panel, UILayout
 
 from ..clip import selected_armature
@@ -55,19 +57,22 @@ class SUREFOOT_PT_result(InSidebar, Panel):
             return
 
         report = report_of(restored)
+        if report.physics:
+            self.layout.prop(context.scene.surefoot, "show_physics")
+        for text, icon in _summary(report):
+            paragraph(self.layout, context, text, icon)
         _figures(self.layout.box(), report)
-        for note in report.notes:
-            paragraph(self.layout, context, note, "INFO")
-        if report.flaws:
-            repaired = f"{spans_in_words(len(report.flaws), 'flawed span')} repaired."
-            paragraph(self.layout, context, repaired, "BRUSH_DATA")
-        if not (physics := report.physics):
-            return
-        paragraph(self.layout, context, f"{physics.simulated_share:.0%} of the frames were simulated.", "PHYSICS")
-        if count := len(physics.helped_spans):
-            spans = spans_in_words(count)
-            paragraph(self.layout, context, f"{spans} needed help: see the timeline's markers.", "MARKER_HLT")
-        self.layout.prop(context.scene.surefoot, "show_physics")
+
+
+def _summary(report: Report) -> Iterator[tuple[str, str]]:
+    """Each line with its icon."""
+    yield from ((note, "INFO") for note in report.notes)
+    if report.flaws:
+        yield f"{spans_in_words(len(report.flaws), 'flawed span')} repaired.", "BRUSH_DATA"
+    if physics := report.physics:
+        yield f"{physics.simulated_share:.0%} of the frames were simulated.", "PHYSICS"
+        if physics.helped_spans:
+            yield f"{spans_in_words(len(physics.helped_spans))} needed help: see the timeline's markers.", "MARKER_HLT"
 
 
 def _figures(layout: UILayout, report: Report) -> None:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from bpy.types import Context, Panel, PropertyGroup, UILayout, UIList
 
 from .. import compat
-from ..clip import selected_armature
+from ..clip import require_armature, selected_armature
 from ..preferences import preferences
 from ..repair.spans import has_list
 from .flaw_operators import AddFlaw, FindFlaws, RemoveFlaw, Repair, RepairAgain
@@ -46,7 +46,7 @@ class SUREFOOT_PT_flaws(Folded, Panel):
         self.layout.prop(context.scene.surefoot, "repair", text="")
 
     def draw(self, context: Context) -> None:
-        layout, armature = self.layout, selected_armature(context)
+        layout, armature = self.layout, require_armature(context)
         settings, listed = armature.surefoot_repair, has_list(armature)
         finding = layout.row(align=True)
         finding.operator(FindFlaws.bl_idname, icon="VIEWZOOM")
@@ -76,10 +76,10 @@ class SUREFOOT_PT_footage(Folded, Panel):
     bl_label = "Footage"
 
     def draw_header(self, context: Context) -> None:
-        self.layout.prop(selected_armature(context).surefoot_repair, "use_footage", text="")
+        self.layout.prop(require_armature(context).surefoot_repair, "use_footage", text="")
 
     def draw(self, context: Context) -> None:
-        layout, settings = self.layout, selected_armature(context).surefoot_repair
+        layout, settings = self.layout, require_armature(context).surefoot_repair
         layout.active = settings.use_footage
         if settings.contents:
             paragraph(layout, context, settings.contents, "CAMERA_DATA")

@@ -45,5 +45,9 @@ def test_an_animator_can_work_the_real_interface(addon_zip, clip, tmp_path):
     work_the_interface("interface.py", [addon_zip, sys.executable, clip], tmp_path)
 
 
+def test_an_animator_can_mark_flaws_and_stop_the_best_quality(addon_zip, clip, tmp_path):
+    work_the_interface("repairing.py", [addon_zip, sys.executable, clip.with_name("stroll.npz")], tmp_path)
+
+
 def test_an_animator_can_drag_pushes_and_bake_them(addon_zip, clip, tmp_path):
     work_the_interface("dragging.py", [addon_zip, clip.with_name("stroll.npz")], tmp_path)

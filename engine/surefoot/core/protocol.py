@@ -46,12 +46,12 @@ class Order:
     needs_video: bool = False
 
     def query(self) -> dict[str, Any]:
-        """The flaws are too many for an address, and a checkpoint is the engine's own setting."""
+        """The flaws are too many for an address, and the engine takes no path from a client."""
         entries = {"task": self.task, "needs_video": self.needs_video, **vars(self.options)}
         return {key: value for key, value in entries.items() if value is not None and key not in _NOT_IN_QUERY}
 
 
-_NOT_IN_QUERY = ("flaws", "sam_checkpoint")
+_NOT_IN_QUERY = ("flaws", "sam_checkpoint", "policy")
 
 
 def pack_motion(motion: Motion, flaws: tuple[Flaw, ...] | None = None) -> bytes:

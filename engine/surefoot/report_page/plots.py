@@ -64,8 +64,8 @@ def _physics_rows(rows: np.ndarray, physics: PhysicsReport) -> None:
 
     _title(touching, "On the floor")
     used = np.flatnonzero(down.any(1))
-    for lane, part in enumerate(used):
-        touching.fill_between(frames, lane - 0.35, lane + 0.35, where=down[part], step="mid", color=_FORCE)
+    for lane, is_down in enumerate(down[used]):
+        touching.fill_between(frames, lane - 0.35, lane + 0.35, where=is_down, step="mid", color=_FORCE)
     touching.set_yticks(range(len(used)), [CONTACT_PARTS[part].replace("_", " ") for part in used], fontsize=8)
     touching.invert_yaxis()
 

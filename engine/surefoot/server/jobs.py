@@ -11,7 +11,7 @@ from .uploads import Uploads
 
 KEPT_SECONDS = 600.0
 """How long a finished job waits for a client that never fetches it."""
-_HEAVY_MODULES = ("..pipeline", "torch", "..mcm.video.masks", "..mcm.video.segmenter")
+_HEAVY_MODULES = ("..pipeline", "torch", "..mcm.regeneration")
 """Those that most jobs need come first."""
 
 

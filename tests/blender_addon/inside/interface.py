@@ -34,7 +34,7 @@ def hold_engine():
 
 def esc_cancels():
     before, pid = inventory(), hold_engine()
-    button = yield from click_until(lambda: activity.status, 150, range(190, 80, -20))
+    button = yield from click_until(lambda: activity.status, 150, range(130, 80, -20))
     yield from until(lambda: activity.status.waiting)
     yield from press("RIGHT_ARROW")
     assert bpy.context.scene.frame_current == 2, "The interface must work while a job runs."
@@ -71,8 +71,8 @@ def next_click_restores_in_one_undo_step(button):
 
 
 def switch_shows_the_original(button):
-    below_button = sidebar().y + sidebar().height - button[1] + 60
-    yield from click_until(lambda: playing() == "walk", 200, range(below_button + 30, below_button - 30, -10))
+    below_button = sidebar().y + sidebar().height - button[1] + 140  # and below the folded panels
+    yield from click_until(lambda: playing() == "walk", 200, range(below_button + 10, below_button - 20, -10))
     yield from screenshot("5_original")
 
 

@@ -1,0 +1,82 @@
+"""Works the folded panels with simulated clicks. Arguments: ZIP ENGINE_PYTHON CLIP SCREENSHOT_DIR."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+import bpy
+
+sys.path += [str(Path(__file__).parent), str(Path(__file__).parents[3])]
+
+from tools.in_blender.install import install_addon, script_arguments
+
+zip_path, engine_python, clip, screenshots = script_arguments()
+install_addon(zip_path, engine_python)
+
+from driving import click_until, in_view, open_panel, press, run, screenshot, sidebar, until, view  # noqa: E402
+
+from blender_addon.engine_session import running_engine  # noqa: E402
+from blender_addon.takes.take import report_of  # noqa: E402
+from blender_addon.ui import repair_panels  # noqa: E402
+from blender_addon.ui.activity import activity  # noqa: E402
+
+
+def spans():
+    return [(span.first, span.last) for span in bpy.context.object.surefoot_repair.spans]
+
+
+def depth_of(place):
+    return sidebar().y + sidebar().height - place[1]
+
+
+def unfold(panel, depths):
+    draws = []
+    panel.append(lambda panel, context: draws.append(panel))
+    return (yield from click_until(lambda: draws, 130, depths))
+
+
+def a_span_is_added_in_one_undo_step(header):
+    bpy.context.scene.frame_current = 30
+    yield from click_until(spans, 65, range(depth_of(header) + 25, depth_of(header) + 50, 8))
+    assert spans() == [(30, 35)]
+    yield from screenshot("7_span")
+    yield from press("Z", ctrl=True)
+    assert spans() == []
+    yield from press("Z", ctrl=True, shift=True)
+    assert spans() == [(30, 35)]
+
+
+def stop_keeps_the_best_so_far():
+    settings, pid = bpy.context.scene.surefoot, running_engine(bpy.context).pid
+    settings.quality, settings.budget_seconds = "BEST", 3600
+    os.kill(pid, signal.SIGSTOP)
+    with in_view():
+        bpy.ops.surefoot.restore("INVOKE_DEFAULT", True)
+    yield from until(lambda: activity.status.stoppable)
+    yield from screenshot("8_best")
+    yield from click_until(lambda: activity.has_enough, 150, range(150, 200, 10))
+    os.kill(pid, signal.SIGCONT)
+    yield from until(lambda: activity.status is None)
+    report = report_of(bpy.context.object.animation_data.action)
+    assert report.physics and spans() == [(30, 35)]
+    assert not activity.has_enough
+
+
+def session():
+    yield from open_panel(clip)
+    timeline = next(area for area in bpy.context.screen.areas if area.type == "DOPESHEET_EDITOR")
+    with bpy.context.temp_override(area=timeline, region=timeline.regions[-1]):
+        bpy.ops.action.view_all()
+    yield from screenshot("6_folded")
+    quality = yield from unfold(repair_panels.SUREFOOT_PT_quality, range(222, 150, -8))
+    footage = yield from unfold(repair_panels.SUREFOOT_PT_footage, range(depth_of(quality) - 24, 140, -8))
+    flaws = yield from unfold(repair_panels.SUREFOOT_PT_flaws, range(depth_of(footage) - 24, 140, -8))
+    yield from a_span_is_added_in_one_undo_step(flaws)
+    yield from stop_keeps_the_best_so_far()
+    bpy.context.scene.surefoot.show_physics = True
+    view().spaces.active.region_3d.view_location = bpy.context.object.pose.bones["pelvis"].head
+    yield from screenshot("9_physics")
+
+
+run(session())
