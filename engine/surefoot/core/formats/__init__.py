@@ -10,7 +10,7 @@ from ..files import write_whole
 from ..motion.limits import FEWEST_FRAMES, SHORTEST_SECONDS
 from ..motion.motion import Motion
 from ..report import Restoration
-from . import clip, meshcapade
+from . import bvh, clip, meshcapade
 from .body_model import BodyModel, read_body_model
 from .capture import Capture, interpreted
 from .reading import read_tracks
@@ -18,9 +18,9 @@ from .track import Track
 
 __all__ = ["SUFFIXES", "WRITERS", "Capture", "checked_clip_path", "load", "read_capture", "read_captures", "save"]
 
-SUFFIXES = (".pt", ".npz", ".smpl", ".mcs", ".pkl", ".npy")
+SUFFIXES = (".pt", ".npz", ".smpl", ".mcs", ".pkl", ".npy", ".bvh")
 """For file browsers."""
-WRITERS = {".npz": clip.to_bytes, ".smpl": meshcapade.to_bytes}
+WRITERS = {".npz": clip.to_bytes, ".smpl": meshcapade.to_bytes, ".bvh": bvh.to_bytes}
 
 Place = str | PathLike[str]
 

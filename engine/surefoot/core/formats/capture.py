@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..errors import SurefootError
-from ..motion.limits import FEWEST_FRAMES, FPS_RANGE
 from ..motion.motion import Motion
 from .clues.floor import floor_height, levelling
 from .clues.frame_rate import true_rate
 from .clues.travel import has_no_path, with_travel
-from .clues.unit import UNITS, path_unit, size_unit
+from .clues.unit import UNITS, in_metres
 from .clues.up_axis import TO_Z_UP, likeliest_up
 from .track import Doubt, Track
 
@@ -35,7 +34,7 @@ def interpreted(tracks: list[Track], fps: float | None, up: str | None, unit: st
             raise SurefootError(f"The {what} is {value!r}. Give one of {', '.join(choices)}.")
     if fps is not None:
         tracks = [replace(track, motion=replace(track.motion, fps=float(fps))) for track in tracks]
-    tracks = [_upright(_in_metres(track, unit), up) for track in tracks]
+    tracks = [_upright(in_metres(track, unit), up) for track in tracks]
     if Doubt.TILT in tracks[0].doubts:
         turn = levelling([track.motion for track in tracks])
         note = "It was in camera space. The floor was told from how the body stands."
@@ -46,39 +45,14 @@ def interpreted(tracks: list[Track], fps: float | None, up: str | None, unit: st
     return [Capture(track.motion, [*track.notes, *_gaps(track.motion)], track.first_frame) for track in tracks]
 
 
-def _doubted(track: Track, doubt: Doubt) -> bool:
-    """A clip that is too short, or whose rate is absurd, tells nothing."""
-    motion = track.motion
-    return doubt in track.doubts and len(motion) >= FEWEST_FRAMES and FPS_RANGE[0] <= motion.fps <= FPS_RANGE[1]
-
-
-def _in_metres(track: Track, unit: str | None) -> Track:
-    """A skeleton that is in the wrong unit shows that everything is. Otherwise only the path can be."""
-    motion, whole = track.motion, size_unit(track.motion) != "m"
-    if unit is None and _doubted(track, Doubt.UNIT):
-        unit = size_unit(motion) if whole else path_unit(motion, TO_Z_UP[track.up][2])
-        track = track if unit == "m" else track.noting(f"No unit is stored. The motion shows that it is {unit}.")
-    if unit in (None, "m"):
-        return track
-    scale, fixed = UNITS[unit], track.rest_pelvis * (not whole)
-    motion = replace(motion, root=(motion.root - fixed) * scale + fixed)
-    if whole:
-        motion = replace(motion, skeleton=motion.skeleton.scaled(scale))
-    if whole and motion.footage:
-        cameras = motion.footage.world_to_camera.copy()
-        cameras[:, :3, 3] *= scale
-        motion = replace(motion, footage=replace(motion.footage, world_to_camera=cameras))
-    return replace(track, motion=motion)
-
-
 def _upright(track: Track, up: str | None) -> Track:
-    if up is None and _doubted(track, Doubt.UP) and (up := likeliest_up(track.motion, track.up)) != track.up:
+    if up is None and track.may_tell(Doubt.UP) and (up := likeliest_up(track.motion, track.up)) != track.up:
         track = track.noting(f"The motion had {up} up instead of {track.up}, and was stood upright.")
     return replace(track, motion=track.motion.turned(TO_Z_UP[up or track.up]), up="Z")
 
 
 def _travelling(track: Track) -> Track:
-    if _doubted(track, Doubt.TRAVEL) and has_no_path(track.motion) and (motion := with_travel(track.motion)):
+    if track.may_tell(Doubt.TRAVEL) and has_no_path(track.motion) and (motion := with_travel(track.motion)):
         return replace(track, motion=motion).noting("It stores no path, so one was recovered from the steps.")
     return track
 
@@ -91,7 +65,7 @@ def _on_the_floor(track: Track) -> Track:
 
 def _at_the_true_rate(tracks: list[Track]) -> list[Track]:
     stated = tracks[0].motion.fps
-    if rate := true_rate([track.motion for track in tracks if _doubted(track, Doubt.RATE)]):
+    if rate := true_rate([track.motion for track in tracks if track.may_tell(Doubt.RATE)]):
         note = f"Its jumps fall too slowly for {stated:g} fps, so {rate:g} fps is used. Set the rate if that is wrong."
         return [replace(track, motion=replace(track.motion, fps=rate)).noting(note) for track in tracks]
     note = f"No frame rate is stored, so {stated:g} fps is assumed. Set it if that is wrong."

@@ -4,26 +4,28 @@ import codecs
 from pathlib import Path
 
 from ..errors import SurefootError
-from . import amass, clip, flat, four_d_humans, gvhmr, mcs, meshcapade, tram, wham
+from . import amass, bvh, clip, flat, four_d_humans, gvhmr, mcs, meshcapade, tram, wham
 from .archive import MOST_UNPACKED_BYTES, ZIP_START, Archive, open_file, parsing, too_large
 from .body_model import BodyModel
 from .torch_file import COMPRESSED_STARTS, PICKLE_STARTS, read_pickle
 from .track import Track
 
+_TELLING_BYTES = 1024
 _ZIPPED = (gvhmr, meshcapade, clip, amass, flat)
 
 
 def read_tracks(path: Path, model: BodyModel | None) -> list[Track]:
     with open_file(path) as file:
-        start = file.read(64)
+        start = file.read(_TELLING_BYTES)
         file.seek(0)
         if start.startswith(PICKLE_STARTS + COMPRESSED_STARTS):
             return _from_pickle(path, model)
-        if start.startswith(ZIP_START) or not start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
+        is_json = start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")
+        if start.startswith(ZIP_START) or not (is_json or bvh.recognises(start)):
             return [_from_archive(Archive(file, path), model)]
         if path.stat().st_size > MOST_UNPACKED_BYTES:
             raise too_large()
-        return mcs.read(file.read(), model)
+        return mcs.read(file.read(), model) if is_json else bvh.read(file.read())
 
 
 def _from_archive(archive: Archive, model: BodyModel | None) -> Track:

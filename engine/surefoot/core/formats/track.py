@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import SurefootError
+from ..motion.limits import FEWEST_FRAMES, FPS_RANGE
 from ..motion.motion import Motion
 from .fields import scalar
 from .gaps import fill_gaps, frame_numbers
@@ -39,6 +40,7 @@ class Track:
     up: the axis that the format has pointing up.
     rest_pelvis: (3,) the part of the root that came from the body model, which the file's unit does not scale.
     first_frame: where the motion starts in its video or scene, counting from 0.
+    metres: the unit that was taken, in a format whose skeleton had to be scaled before it could be read.
     """
 
     motion: Motion
@@ -48,6 +50,12 @@ class Track:
     rest_pelvis: np.ndarray = field(default_factory=lambda: np.zeros(3))
     notes: tuple[str, ...] = ()
     first_frame: int = 0
+    metres: float | None = None
+
+    def may_tell(self, doubt: Doubt) -> bool:
+        """A clip that is too short, or whose rate is absurd, tells nothing."""
+        sound = len(self.motion) >= FEWEST_FRAMES and FPS_RANGE[0] <= self.motion.fps <= FPS_RANGE[1]
+        return sound and doubt in self.doubts
 
     def noting(self, *notes: str) -> "Track":
         return replace(self, notes=(*self.notes, *notes))

@@ -22,8 +22,8 @@ _SHORTEST_FLIGHT, _LONGEST_FLIGHT = 0.25, 1.0
 """Seconds, at the true rate."""
 _ROUGHEST_ARC = 0.045
 """The spread about a parabola, as a share of its height."""
-_HANGING = 0.3
-"""A body whose top moves by less than this share of the arc is swinging from a bar."""
+_HANGING = 0.5
+"""A body with a point that moves by less than this share of the arc is holding on to something."""
 _LEG_SHARE = (0.48, 1.7)
 """The legs' speed at take-off and landing, as a share of what the arc needs. Push-off ends before the feet leave."""
 _REACH_SECONDS = 2.0
@@ -41,8 +41,7 @@ def _estimates(motion: Motion) -> Iterator[float]:
     """A rate for each sound jump."""
     body, fps, size = Body(motion.skeleton), motion.fps, motion.skeleton.size
     points = body.points(motion)
-    lowest, highest = body.heights(points).min(1), points[..., 2].max(1)
-    centre = body.centre_of_mass(points)[:, 2]
+    lowest, centre = body.heights(points).min(1), body.centre_of_mass(points)[:, 2]
     low, steady = smoothed(lowest, fps / 30), smoothed(centre, fps / 30)
     stretching = np.gradient(steady - low) * fps
     for start, stop in _flights(low, steady, round(_REACH_SECONDS * fps), size):
@@ -51,7 +50,7 @@ def _estimates(motion: Motion) -> Iterator[float]:
         fall = -2 * arc[0]
         rise = fall * seconds**2 / 8
         rough = np.std(np.polyval(arc, times) - centre[start:stop]) >= _ROUGHEST_ARC * rise
-        if rough or np.ptp(highest[start:stop]) < _HANGING * rise:
+        if rough or np.ptp(points[start:stop], axis=0).max(1).min() < _HANGING * rise:
             continue
         near = (stop - start) // 2 + 3
         legs = stretching[max(start - near, 0) : start + 1].max() - stretching[stop - 1 : stop + near].min()

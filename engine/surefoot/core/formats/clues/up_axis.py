@@ -19,7 +19,7 @@ _X_UP_TO_Z_UP = np.array([[0.0, 0.0, -1.0], [0.0, 1.0, 0.0], [1.0, 0.0, 0.0]])
 TO_Z_UP = {"X": _X_UP_TO_Z_UP, "Y": Y_UP_TO_Z_UP, "Z": np.eye(3)}
 TO_Z_UP |= {"-X": _X_UP_TO_Z_UP.T, "-Y": Y_UP_TO_Z_UP.T, "-Z": Y_UP_TO_Z_UP @ Y_UP_TO_Z_UP}
 _SEEN_IN_FILES = ("Z", "Y", "-Y")
-_BENEFIT_OF_THE_DOUBT = 3.3
+_BENEFIT_OF_THE_DOUBT = 5.0
 """The usual axis's head start, in the log odds of `_plausibility`: turning a sound clip is the worse mistake."""
 _FRAMES_JUDGED = 100
 _BEARING_HEIGHT, _FOOT_HEIGHT = 0.07, 0.03
