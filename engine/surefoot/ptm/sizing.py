@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 from ..core.motion.motion import Motion
-from ..core.motion.skeleton import Skeleton
 
 
 def resized(motion: Motion, factor: float) -> Motion:
     """The same frames on a body `factor` times as large, at the rate that keeps gravity right."""
-    skeleton = Skeleton(motion.skeleton.joints * factor)
+    skeleton = motion.skeleton.scaled(factor)
     return replace(motion, root=motion.root * factor, fps=motion.fps / factor**0.5, skeleton=skeleton)
