@@ -1,7 +1,7 @@
 """Puts new motions on the armatures that they were read from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
@@ -11,9 +11,10 @@ from .clip import Clip, spot_rows
 from .core.errors import SurefootError
 from .core.motion.motion import Motion
 from .core.report import Restoration
+from .core.rigs.matrices import rotation_of
 from .rig.checks import BAKE_FIRST, check_keyable
-from .rig.posing import pose_keys
-from .rig.reading import Reading, played_joints
+from .rig.posing import body_poses, pose_keys
+from .rig.reading import Reading
 from .steps import Status, Steps
 from .takes.curves import Keys
 from .takes.records import RESTORED, Kind
@@ -80,9 +81,11 @@ def _proven_result(performance: Performance, keys: Keys, kind: Kind) -> Action:
 
 def _first_bone_astray(performance: Performance, twin: Object) -> str | None:
     reading, motion, rows = performance.reading, performance.motion, spot_rows(performance.frames)
-    positions, rotations = played_joints(reading, performance.clip.spot_check(twin, performance.frames), rows)
-    wanted_positions, wanted_rotations = (part[rows] for part in motion.in_world())
-    moved = np.linalg.norm(positions - wanted_positions, axis=-1) > POSITION_TOLERANCE * motion.skeleton.size
-    turned = np.abs(rotations - wanted_rotations).max((-1, -2)) > ROTATION_TOLERANCE
-    astray = np.flatnonzero((moved | turned).any(0))
-    return reading.rig.bones[reading.rig.joints[astray[0]]].name if len(astray) else None
+    reading = replace(reading, samples=reading.samples[rows])
+    spots = Motion(motion.rotations[rows], motion.root[rows], motion.fps, motion.skeleton)
+    played = performance.clip.spot_check(twin, performance.frames).poses[:, reading.rig.body_bones]
+    played, wanted = (reading.to_world[:, None] @ poses for poses in (played, body_poses(reading, spots).poses))
+    moved = np.linalg.norm((played - wanted)[..., :3, 3], axis=-1) > POSITION_TOLERANCE * motion.skeleton.size
+    turned = np.abs(rotation_of(played) - rotation_of(wanted)).max((-1, -2)) > ROTATION_TOLERANCE
+    astray = (reading.rig.tree.names[bone] for bone in np.flatnonzero((moved | turned).any(0)))
+    return next((name for name in astray if name in reading.rig.joint_names), None)

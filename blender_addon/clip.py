@@ -14,6 +14,7 @@ from .rig.checks import check_readable, check_samples
 from .rig.reading import Reading, frame_rate, read_motion, scene_unit
 from .rig.rig import Rig
 from .rig.sampling import Samples, sample, stand_in
+from .rig.skin import skin_of
 from .steps import Status, Steps
 from .takes.curves import Channel, fingerprint
 from .takes.held_pose import release_pose
@@ -59,7 +60,8 @@ class Setup:
     @classmethod
     def of(cls, twin: Object, scene: Scene) -> "Setup":
         rig = Rig.of(twin)
-        frames = keyed_frames(twin, (*_OBJECT_CHANNELS, *(bone.path for bone in rig.bones)))
+        bones = ["pose.bones"] if rig.controls else [bone.path for bone in rig.bones]
+        frames = keyed_frames(twin, (*_OBJECT_CHANNELS, *bones))
         blended, curves = blended_channels(twin), fingerprint(all_curves(twin))
         return cls(rig, frames, frame_rate(scene), scene_unit(scene), blended, curves)
 
@@ -96,9 +98,11 @@ class Clip:
             yield twin
 
     def read(self, frames: range | None = None) -> Steps[Reading]:
-        """By default, the frames that are keyed."""
+        """By default, the frames that are keyed. For a glance at one frame, the body is not fitted to the mesh."""
         samples = yield from self.sample(frames or self.setup.frames)
-        return read_motion(self.setup.rig, samples, self.setup.fps, self.setup.unit)
+        rig, is_glance = self.setup.rig, len(samples) == 1
+        skin = None if is_glance else skin_of(self.armature, self.scene, rig)
+        return read_motion(rig, samples, self.setup.fps, self.setup.unit, skin)
 
     def sample(self, frames: range) -> Steps[Samples]:
         rig = self.setup.rig

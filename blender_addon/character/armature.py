@@ -7,7 +7,7 @@ from bpy.types import Context, Object
 from ..core.motion.body import SOLE_DEPTH
 from ..core.motion.rotations import Y_UP_TO_Z_UP
 from ..core.motion.skeleton import JOINT, JOINT_NAMES, PARENTS, Skeleton
-from ..rig.matrices import transform
+from ..core.rigs.matrices import transform
 from ..rig.rig import REST_ORIGIN_KEY
 
 # Where a bone with no single child points, in rest space and metres.

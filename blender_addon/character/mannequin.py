@@ -6,6 +6,7 @@ from bpy.types import Material, Object
 
 from .. import compat
 from ..core.motion.skeleton import JOINT_NAMES
+from ..rig.skin import MANNEQUIN_KEY
 from .anatomy import Finish, Part
 
 _FINISHES: dict[Finish, tuple[str, tuple[float, float, float, float]]] = {
@@ -23,6 +24,7 @@ def add_mannequin(armature: Object, parts: list[Part], to_armature: np.ndarray) 
     faces = [[start + corner for corner in face] for part, start in placed for face in part.shape.faces]
 
     mesh = bpy.data.meshes.new(f"{armature.name} Mannequin")
+    mesh[MANNEQUIN_KEY] = True
     mesh.from_pydata(vertices.tolist(), [], faces)
     for finish in _FINISHES:
         mesh.materials.append(shared_material(*_FINISHES[finish]))

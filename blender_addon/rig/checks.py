@@ -25,8 +25,8 @@ def check_keyable(armature: Object, rig: Rig) -> None:
         raise SurefootError(f"{armature.name} is linked from another file. Make it local, or a library override.")
     if armature.animation_data and any(track.is_solo for track in armature.animation_data.nla_tracks):
         raise SurefootError(f"An NLA track of {armature.name} plays solo, which would hide the result. Clear its star.")
-    for index in rig.joints:
-        bone = armature.pose.bones[rig.bones[index].name]
+    keyed = dict(rig.controls.following + rig.controls.snapped) if rig.controls else filter(None, rig.joint_names)
+    for bone in map(armature.pose.bones.get, keyed):
         for constraint in bone.constraints:
             if constraint.enabled and constraint.is_valid and constraint.influence:
                 raise SurefootError(f"The constraint {constraint.name} controls {bone.name}. {BAKE_FIRST}")
@@ -36,17 +36,19 @@ def check_samples(rig: Rig, samples: Samples, frames: range) -> None:
     """Blames the object before its bones, and parents before their children, which inherit the fault."""
     _check_transform("The armature object", samples.world, frames)
     for index, bone in enumerate(rig.bones):
-        _check_transform(f"The bone {bone.name}", samples.poses[:, index], frames)
+        # A control rig stretches its body bones by itself.
+        _check_transform(f"The bone {bone.name}", samples.poses[:, index], frames, may_stretch=bool(rig.controls))
         if np.linalg.det(samples.poses[:, index, :3, :3]).min() < 0:
             raise SurefootError(f"The bone {bone.name} has a negative scale. Clear its scale.")
 
 
-def _check_transform(what: str, matrices: np.ndarray, frames: range) -> None:
+def _check_transform(what: str, matrices: np.ndarray, frames: range, may_stretch: bool = False) -> None:
     broken = np.flatnonzero(~np.isfinite(matrices).all((1, 2)))
     if len(broken):
         raise SurefootError(f"{what} has a NaN or infinite value at frame {frames[broken[0]]}. Mend its keys there.")
     linear = matrices[:, :3, :3]
     squares = linear.swapaxes(1, 2) @ linear
     typical = np.median(squares.diagonal(axis1=1, axis2=2))
-    if np.abs(squares - typical * np.eye(3)).max() >= 2 * SCALE_TOLERANCE * typical:
+    uneven = np.abs(squares - typical * np.eye(3)).max() >= 2 * SCALE_TOLERANCE * typical
+    if (uneven and not may_stretch) or not np.linalg.det(linear).all():
         raise SurefootError(f"{what} has a scale that is uneven, zero or animated. Give it one scale on all axes.")

@@ -1,68 +1,75 @@
-"""The inverse of reading: the bone channels that make an armature perform a motion.
+"""The bone channels that make an armature perform a motion.
 
 Blender poses a bone as `pose = parent's pose @ parent's rest^-1 @ rest @ basis`, where the basis is what is keyed.
-So bones are solved parents first, each for the basis that puts it where its joint is.
+So bones are solved parents first, each for the basis that puts it where it is wanted.
 """
 
 import numpy as np
 
 from ..core.motion.motion import Motion
 from ..core.motion.rotations import rotate, transposed
+from ..core.rigs.matrices import matrices_of, rotation_of
+from ..core.rigs.posing import Posed, posed
 from ..steps import Status, Steps
-from ..takes.curves import Keys, keys_of
-from .matrices import rotation_of, transform
-from .reading import Reading
+from ..takes.curves import Channel, Keys, keys_of
+from .reading import Reading, body_of
 from .rig import Bone, Rig
+from .rigify import Controls
 from .rotation_modes import in_rotation_mode
 
-SLIDE_TOLERANCE = 1e-4
-"""Metres. A bone that need not move further than this from where its own keys put it keeps those keys."""
+
+def body_poses(reading: Reading, motion: Motion) -> Posed:
+    """Of the bones of `Rig.tree`, in armature space."""
+    rig, to_binding = reading.rig, reading.to_binding[:, None]
+    # Blender ignores the location of a connected bone.
+    fixed = {bone for bone, index in enumerate(rig.body_bones) if rig.bones[index].connected and not rig.controls}
+    old = to_binding @ body_of(rig, reading.samples)
+    new = posed(reading.binding, old, motion, reading.metres_per_unit, fixed)
+    return new._replace(poses=np.linalg.inv(to_binding) @ new.poses)
 
 
 def pose_keys(reading: Reading, motion: Motion) -> Steps[Keys]:
     """Keys for each joint's rotation, and for the location of the bones that must move: as a rule only the pelvis."""
-    rig, old = reading.rig, reading.samples.poses
-    positions, in_world = motion.in_world()
-    to_armature = np.linalg.inv(reading.to_world)
-    heads = transform(to_armature[:, None], positions)
-    turns = rotation_of(to_armature)[:, None] @ in_world @ reading.to_bone
-    carrier = _carrier(rig)
-
+    rig, old, body = reading.rig, reading.samples.poses, body_poses(reading, motion)
+    wanted = dict(zip(rig.body_bones, body.poses.swapaxes(0, 1), strict=True))
+    turned, slid = ({rig.body_bones[bone] for bone in bones} for bones in (body.turned, body.slid))
     keys: Keys = {}
+    if controls := rig.controls:
+        wanted |= (placed := _control_poses(rig, controls, old, wanted))
+        turned, slid = set(placed), {index for index in placed if not rig.bones[index].connected}
+        keys = {Channel(path, 0): np.full(len(old), value) for path, value in controls.switches}
+
     new = old.copy()
     for index, bone in enumerate(rig.bones):
         yield Status("Making keys", index / len(rig.bones))
-        parent_before, parent = _parent_pose(bone, old), _parent_pose(bone, new)
-        pose = new[:, index]
-        pose[:] = parent @ np.linalg.inv(parent_before) @ old[:, index]
+        parent = _parent_pose(bone, new)
         at_rest = parent @ _offset(rig, bone)
-
-        if index in rig.joints:
-            joint = rig.joints.index(index)
-            pose[:, :3, :3] = turns[:, joint] * np.linalg.norm(old[:, index, :3, :3], axis=1, keepdims=True)
-            unturned = rotation_of(at_rest if bone.inherits_rotation else bone.rest)
-            name, values = in_rotation_mode(transposed(unturned) @ turns[:, joint], bone.rotation_mode)
-            keys |= keys_of(f"{bone.path}.{name}", values)
-            shift = heads[:, joint] - pose[:, :3, 3]
-        elif index == carrier:
-            shift = heads[:, 0] - old[:, rig.joints[0], :3, 3]
+        if index in wanted:
+            new[:, index] = wanted[index]
+        elif controls and bone.name in controls.released:
+            new[:, index] = at_rest
         else:
-            continue
+            new[:, index] = parent @ np.linalg.inv(_parent_pose(bone, old)) @ old[:, index]
 
-        slides = np.abs(rotate(reading.to_world[:, :3, :3], shift)).max() > SLIDE_TOLERANCE
-        if index == carrier or (slides and not bone.connected):
-            pose[:, :3, 3] += shift
+        if index in turned:
+            unturned = rotation_of(at_rest if bone.inherits_rotation else bone.rest)
+            name, values = in_rotation_mode(transposed(unturned) @ rotation_of(new[:, index]), bone.rotation_mode)
+            keys |= keys_of(f"{bone.path}.{name}", values)
+        if index in slid:
             axes = (at_rest if bone.local_location else parent)[:, :3, :3]
-            keys |= keys_of(f"{bone.path}.location", rotate(np.linalg.inv(axes), pose[:, :3, 3] - at_rest[:, :3, 3]))
+            keys |= keys_of(f"{bone.path}.location", rotate(np.linalg.inv(axes), (new[:, index] - at_rest)[:, :3, 3]))
     return keys
 
 
-def _carrier(rig: Rig) -> int:
-    """The bone that takes the body's travel. Blender ignores the location of a connected bone."""
-    index = rig.joints[0]
-    while rig.bones[index].connected and (parent := rig.bones[index].parent) is not None:
-        index = parent
-    return index
+def _control_poses(rig: Rig, controls: Controls, old: np.ndarray, body: dict[int, np.ndarray]) -> dict[int, np.ndarray]:
+    poses = {}
+    for control, bone in ((rig.index[control], rig.index[bone]) for control, bone in controls.following):
+        poses[control] = body[bone] @ np.linalg.inv(old[:, bone]) @ old[:, control]
+    for control, bone in ((rig.index[control], rig.index[bone]) for control, bone in controls.snapped):
+        turn = rotation_of(body[bone]) @ rotation_of(rig.bones[bone].rest).T @ rotation_of(rig.bones[control].rest)
+        scales = np.linalg.norm(old[:, control, :3, :3], axis=1, keepdims=True)
+        poses[control] = matrices_of(turn * scales, body[bone][:, :3, 3])
+    return poses
 
 
 def _parent_pose(bone: Bone, poses: np.ndarray) -> np.ndarray:

@@ -1,22 +1,20 @@
 """Turns sampled bones into a `Motion`. Axes and units are converted here, once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from bpy.types import Scene
 
-from ..core.errors import SurefootError
-from ..core.motion.limits import SIZE_RANGE
 from ..core.motion.motion import Motion
-from ..core.motion.rotations import rotate, transposed
-from ..core.motion.skeleton import JOINT_NAMES, PARENTS, Skeleton
-from .matrices import rotation_of
-from .rest_axes import rest_axes
+from ..core.motion.rotations import rotate
+from ..core.motion.skeleton import JOINT
+from ..core.rigs.binding import Binding
+from ..core.rigs.flesh import Skin, fitted
+from ..core.rigs.stretch import unstretched
+from ..core.rigs.units import believable_unit
 from .rig import Rig
 from .sampling import Samples
-
-_PARENT_OR_SELF = [0, *PARENTS[1:]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,14 +22,13 @@ class Reading:
     """A motion, and what it takes to put another in its place.
 
     space: (4, 4) from Blender's world to the motion's, which is in metres and may be its mirror image.
-    to_bone: (22, 3, 3) such that a bone's world rotation is its joint's, times this.
     """
 
     motion: Motion
     rig: Rig
     samples: Samples
     space: np.ndarray
-    to_bone: np.ndarray
+    binding: Binding
 
     @property
     def metres_per_unit(self) -> float:
@@ -41,6 +38,11 @@ class Reading:
     def to_world(self) -> np.ndarray:
         """(T, 4, 4) from armature space to the motion's world."""
         return self.space @ self.samples.world
+
+    @property
+    def to_binding(self) -> np.ndarray:
+        """(T, 4, 4) from armature space to the binding's world: the motion's, but in Blender's units."""
+        return np.sign(self.space) @ self.samples.world
 
 
 def frame_rate(scene: Scene) -> float:
@@ -52,54 +54,26 @@ def scene_unit(scene: Scene) -> float:
     return 1.0 if scene.unit_settings.system == "NONE" else scene.unit_settings.scale_length
 
 
-def read_motion(rig: Rig, samples: Samples, fps: float, unit: float) -> Reading:
-    rests = rig.joint_rests
-    heads = rests[:, :3, 3]
-    _check_lengths(rig, heads)
-    axes = rest_axes(heads)
-    to_bone = axes @ rotation_of(rests)
+def body_of(rig: Rig, samples: Samples) -> np.ndarray:
+    """(T, B, 4, 4) the bones of `rig.tree`. FK controls will play them, so they lose the stretch that IK gave them."""
+    poses = samples.poses[:, rig.body_bones]
+    return unstretched(rig.tree, rig.joints, poses) if rig.controls else poses
 
+
+def read_motion(rig: Rig, samples: Samples, fps: float, unit: float, skin: Skin | None = None) -> Reading:
+    """The vertices of `skin` are in armature space."""
     # Physics is the same in a mirror, so a mirrored object is solved there.
     mirror = np.diag([np.sign(np.linalg.det(samples.world[0])), 1, 1, 1])
-    world = mirror @ samples.world
-    poses = samples.poses[:, rig.joints]
-    positions, in_world = _joints(world, poses, to_bone)
-    to_parent = transposed(in_world[:, _PARENT_OR_SELF])
-    rotations = to_parent @ in_world
-    rotations[:, 0] = in_world[:, 0]
+    poses = (mirror @ samples.world)[:, None] @ body_of(rig, samples)
+    binding = Binding.of(rig.tree, rig.joints, poses, skinned=skin is not None, smpl=rig.rest_origin is not None)
+    scale = float(np.linalg.norm(poses[0, binding.carriers[0], :3, 0]))
+    if rig.rest_origin:
+        origin = rotate(binding.to_t_pose[0], np.array(rig.rest_origin)) * scale
+        binding = replace(binding, rest_joints=binding.rest_joints - origin)
 
-    # Proportions come from the pose, since bones may be scaled or slid away from their rest.
-    joints = np.median(rotate(to_parent, positions - positions[:, _PARENT_OR_SELF]), axis=0)
-    joints[0] = axes @ (heads[0] - rig.rest_origin) * np.linalg.norm(world[0, :3, :3] @ poses[0, 0, :3, 0])
-    for joint, parent in enumerate(PARENTS[1:], start=1):
-        joints[joint] += joints[parent]
-
-    metres = _believable_unit(joints, unit)
-    motion = Motion(rotations, positions[:, 0] * metres, fps, Skeleton(joints * metres))
-    return Reading(motion, rig, samples, np.diag([metres] * 3 + [1]) @ mirror, to_bone)
-
-
-def played_joints(reading: Reading, samples: Samples, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """What `Motion.in_world` gives, for other `samples` of the clip's frames `rows`."""
-    return _joints(reading.to_world[rows], samples.poses[:, reading.rig.joints], reading.to_bone)
-
-
-def _joints(to_world: np.ndarray, poses: np.ndarray, to_bone: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    bones = to_world[:, None] @ poses
-    return bones[..., :3, 3], rotation_of(bones) @ transposed(to_bone)
-
-
-def _check_lengths(rig: Rig, heads: np.ndarray) -> None:
-    """Ahead of the skeleton's own check, which needs metres and cannot give the rig's names."""
-    lengths = np.linalg.norm(heads - heads[_PARENT_OR_SELF], axis=1)
-    for joint in range(1, len(JOINT_NAMES)):
-        if lengths[joint] <= 1e-3 * lengths.max():
-            parent, child = (rig.bones[rig.joints[index]].name for index in (PARENTS[joint], joint))
-            raise SurefootError(f"The bone from {parent} to {child} has zero length. Move their heads apart.")
-
-
-def _believable_unit(joints: np.ndarray, unit: float) -> float:
-    """The scene's unit, unless that makes no person of the rig: importers bring in centimetres as metres."""
-    extent = np.ptp(joints, axis=0).max()
-    size = Skeleton(joints / extent).size * extent * unit
-    return unit if SIZE_RANGE[0] <= size <= SIZE_RANGE[1] else unit / 10.0 ** round(np.log10(size))
+    metres = believable_unit(binding.rest_joints, unit)
+    motion = binding.motion(poses, fps, metres)
+    if skin is not None:
+        toes_bend = tuple(rig.joint_names[JOINT[toe]] is not None for toe in ("left_foot", "right_foot"))
+        motion = fitted(motion, Skin(binding.rest_places(*skin, scale) * metres, skin.joints), toes_bend)
+    return Reading(motion, rig, samples, np.diag([metres] * 3 + [1]) @ mirror, binding)

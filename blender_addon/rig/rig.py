@@ -1,14 +1,21 @@
 """A copy of what matters in an armature's rest pose. It holds no Blender data, so it outlives an undo."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from graphlib import TopologicalSorter
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, PoseBone
 
-from .names import find_joint_bones
+from ..core.errors import SurefootError
+from ..core.motion.skeleton import JOINT
+from ..core.rigs.mapping import UnmappedError, find_joints
+from ..core.rigs.tree import BoneMap, Tree
+from . import rigify
+from .bone_map import CHOOSE, chosen_bones
 
 REST_ORIGIN_KEY = "surefoot_rest_origin"
-"""An armature's optional custom property: where in it the origin of SMPL's rest space lies."""
+"""A custom property of the armatures that Surefoot makes: where in one the origin of SMPL's rest space lies."""
 
 
 @dataclass(frozen=True)
@@ -24,38 +31,92 @@ class Bone:
     inherits_rotation: bool
     local_location: bool
 
+    @classmethod
+    def of(cls, bone: PoseBone, index: dict[str, int]) -> "Bone":
+        return cls(
+            name=bone.name,
+            parent=index[bone.parent.name] if bone.parent else None,
+            rest=np.array(bone.bone.matrix_local),
+            path=bone.path_from_id(),
+            rotation_mode=bone.rotation_mode,
+            connected=bool(bone.parent and bone.bone.use_connect),
+            inherits_rotation=bone.bone.use_inherit_rotation,
+            local_location=bone.bone.use_local_location,
+        )
+
 
 @dataclass(frozen=True)
 class Rig:
-    """`bones` are the 22 joints' bones and all their ancestors, parents first; `joints` gives each joint's index."""
+    """`bones` are all that are read or keyed, and their ancestors, parents first.
+
+    body: the joints' bones and those that carry them, each with its parent in the body. As a rule that is all `bones`.
+    joint_names: each joint's bone, or None where the rig has no such joint.
+    controls: what is keyed in place of the body, if that is driven.
+    """
 
     bones: tuple[Bone, ...]
-    joints: tuple[int, ...]
-    rest_origin: tuple[float, ...]
+    body: tuple[tuple[str, str | None], ...]
+    joint_names: tuple[str | None, ...]
+    controls: rigify.Controls | None
+    rest_origin: tuple[float, ...] | None
 
     @classmethod
     def of(cls, armature: Object) -> "Rig":
-        joint_bones = [armature.pose.bones[name] for name in find_joint_bones(armature.pose.bones.keys())]
-        lineages = (link for bone in joint_bones for link in (*reversed(bone.parent_recursive), bone))
-        chain = {bone.name: bone for bone in lineages}
-        index = {name: position for position, name in enumerate(chain)}
-        bones = tuple(
-            Bone(
-                name=name,
-                parent=index[bone.parent.name] if bone.parent else None,
-                rest=np.array(bone.bone.matrix_local),
-                path=bone.path_from_id(),
-                rotation_mode=bone.rotation_mode,
-                connected=bool(bone.parent and bone.bone.use_connect),
-                inherits_rotation=bone.bone.use_inherit_rotation,
-                local_location=bone.bone.use_local_location,
-            )
-            for name, bone in chain.items()
+        tree = whole_tree(armature)
+        try:
+            joints = find_joints(tree, chosen_bones(armature, tree.names))
+        except UnmappedError as error:
+            raise SurefootError(f"{error} {CHOOSE}") from None
+        used = sorted({link for bone in joints if bone is not None for link in (bone, *tree.ancestors(bone))})
+        name_of = {None: None, **dict(enumerate(tree.names))}
+        body = tuple((tree.names[bone], name_of[tree.parents[bone]]) for bone in used)
+        joint_names, controls = tuple(name_of[bone] for bone in joints), None
+        if rigify.is_generated(armature):
+            spine = [tree.names[bone] for bone in tree.between(joints[0], joints[JOINT["spine3"]])]
+            controls = rigify.controls_of(armature, joint_names, spine)
+
+        wanted = map(
+            armature.pose.bones.get, dict((*body, *(controls.following + controls.snapped if controls else ())))
         )
-        rest_origin = tuple(armature.data.get(REST_ORIGIN_KEY, (0.0, 0.0, 0.0)))
-        return cls(bones, tuple(index[bone.name] for bone in joint_bones), rest_origin)
+        chain = {link.name: link for bone in wanted for link in (*reversed(bone.parent_recursive), bone)}
+        index = {name: position for position, name in enumerate(chain)}
+        origin = armature.data.get(REST_ORIGIN_KEY)
+        bones = tuple(Bone.of(bone, index) for bone in chain.values())
+        return cls(bones, body, joint_names, controls, None if origin is None else tuple(origin))
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {bone.name: index for index, bone in enumerate(self.bones)}
+
+    @cached_property
+    def body_bones(self) -> list[int]:
+        """Where in `bones` each bone of `tree` is."""
+        return [self.index[name] for name, _ in self.body]
+
+    @cached_property
+    def tree(self) -> Tree:
+        return _tree(dict(self.body), [self.bones[index].rest for index in self.body_bones])
 
     @property
-    def joint_rests(self) -> np.ndarray:
-        """(22, 4, 4) in armature space."""
-        return np.array([self.bones[index].rest for index in self.joints])
+    def joints(self) -> BoneMap:
+        """As bones of `tree`."""
+        return tuple(None if name is None else self.tree.names.index(name) for name in self.joint_names)
+
+
+def whole_tree(armature: Object) -> Tree:
+    """Every bone that could be a joint."""
+    bones = armature.data.bones
+    if rigify.is_generated(armature):
+        parents = rigify.body_parents(armature)
+    else:
+        parents = {bone.name: bone.parent and bone.parent.name for bone in bones}
+    order = TopologicalSorter({name: [parent] if parent else [] for name, parent in parents.items()}).static_order()
+    parents = {name: parents[name] for name in order}
+    return _tree(parents, [np.array(bones[name].matrix_local) for name in parents])
+
+
+def _tree(parents: dict[str, str | None], rests: list[np.ndarray]) -> Tree:
+    index = {name: position for position, name in enumerate(parents)}
+    return Tree(
+        tuple(parents), tuple(index.get(parent or "") for parent in parents.values()), np.reshape(rests, (-1, 4, 4))
+    )

@@ -79,6 +79,20 @@ class Binding:
         rotations[:, 0] = in_world[:, 0]
         return Motion(rotations, positions[:, 0] * metres, fps, Skeleton(self.rest_joints * metres))
 
+    def rest_places(self, points: np.ndarray, joints: np.ndarray, scale: float) -> np.ndarray:
+        """(V, 3) in the T-pose, for `points` (V, 3) of the tree's rest pose that go with `joints` (V,).
+
+        `scale` is the length in the world of the tree's unit.
+        """
+        heads, turns = self.tree.heads[self.carriers], self.to_t_pose
+        laid = self.rest_joints - self.shifts + scale * rotate(turns[self.hosts], heads - heads[self.hosts])
+        return np.asarray(laid[joints] + scale * rotate(turns[joints], points - heads[joints]))
+
+    @property
+    def to_t_pose(self) -> np.ndarray:
+        """(22, 3, 3) turns what each joint carries from the tree's rest pose to the T-pose."""
+        return self.to_bone @ transposed(rotation_of(self.tree.rests[self.carriers]))
+
 
 def _laid_out(positions: np.ndarray, rotations: np.ndarray) -> np.ndarray:
     """(22, 3) the T-pose about the pelvis. It comes from the motion, since bones may be scaled or slid from rest."""

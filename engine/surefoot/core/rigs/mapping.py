@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from ..errors import SurefootError
 from ..motion.body import SIDES
 from ..motion.skeleton import JOINT, JOINT_NAMES, PARENTS
-from .names import PARTS, labels_of
+from .names import LIMBS, PARTS, labels_of
 from .tree import BoneMap, Tree
 from .trunk import trunk_bones
 
-_LIMBS = (("hip", "knee", "ankle"), ("shoulder", "elbow", "wrist"))
-NEEDED = (*(f"{side}_{part}" for limb in _LIMBS for side in SIDES for part in limb), "head", "pelvis", "spine3")
+_TRUNK = ("pelvis", "spine3")
+NEEDED = (*(f"{side}_{part}" for limb in LIMBS for side in SIDES for part in limb), "head", *_TRUNK)
 """A rig can do without the other joints."""
 
 Found = dict[str, int | None]
@@ -26,6 +26,7 @@ def find_joints(tree: Tree, chosen: Mapping[str, int | None] | None = None) -> B
     for joint, bones in rivals.items():
         raise UnmappedError(f"Bones {' and '.join(tree.names[bone] for bone in bones[:2])} both stand for {joint}.")
     if missing := [joint for joint in NEEDED if found[JOINT[joint]] is None]:
+        missing = [joint for joint in missing if joint not in _TRUNK] or missing  # that is found from the rest
         listed = ", ".join(missing[:3]) + (f" and {len(missing) - 3} more" if missing[3:] else "")
         raise UnmappedError(f"The rig is not a biped, or its names are unknown: no bone was found for {listed}.")
     _check_order(tree, found)
@@ -54,11 +55,12 @@ def guess_joints(tree: Tree, chosen: Mapping[str, int | None]) -> tuple[BoneMap,
         return found.setdefault(joint, tops[0] if len(tops) == 1 else None)
 
     for side in SIDES:
-        for top, middle, end in _LIMBS:
+        for top, middle, end in LIMBS:
             attached = [bone for bone in named(end, side) if above(bone, named(middle, side)) is not None]
             bone = settle(f"{side}_{end}", attached or named(end, side)[:1])
             for part in (middle, top):
-                bone = found.setdefault(f"{side}_{part}", above(bone, named(part, side)))
+                alone = min(named(part, side), default=None)  # so that one missing bone does not lose the limb
+                bone = found.setdefault(f"{side}_{part}", alone if bone is None else above(bone, named(part, side)))
         found.setdefault(f"{side}_collar", above(found[f"{side}_shoulder"], named("collar", side)))
         toes = [bone for bone in named("foot", side) if found[f"{side}_ankle"] in tree.ancestors(bone)]
         found.setdefault(f"{side}_foot", min(toes, default=None))

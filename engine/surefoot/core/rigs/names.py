@@ -13,6 +13,7 @@ _MAKERS_MARKS = {"mixamorig", "cc", "base", "j", "bip", "c", "def", "org", "m", 
 _PREFIX_SHARE = 0.6
 """A word in more than this share of the names is the character's, not the part's."""
 
+LIMBS = (("hip", "knee", "ankle"), ("shoulder", "elbow", "wrist"))
 PARTS = {
     "hip": {"thigh", "upleg", "upperleg", "legupper", "femur", "hip", "leg"},
     "knee": {"knee", "shin", "calf", "lowerleg", "lowleg", "leglower", "tibia", "leg"},

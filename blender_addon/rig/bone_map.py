@@ -1,0 +1,52 @@
+"""The animator's own choice of bones: `object.surefoot_bones`. A joint that is left empty is found by its name."""
+
+from collections.abc import Sequence
+
+from bpy.props import PointerProperty, StringProperty
+from bpy.types import Object, PropertyGroup
+
+from ..core.errors import SurefootError
+from ..core.motion.skeleton import JOINT_NAMES
+
+_OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
+_PARTS = {"hip": "thigh", "knee": "shin", "ankle": "foot", "foot": "toes", "shoulder": "upper arm"}
+_PARTS |= {"elbow": "forearm", "wrist": "hand", "spine1": "lower spine", "spine2": "middle spine", "spine3": "chest"}
+CHOOSE = "Choose its bones in Surefoot's Bones panel."
+
+
+def bone_label(joint: str) -> str:
+    """What animators call the bone that begins at `joint`."""
+    return " ".join(_PARTS.get(word, word) for word in joint.split("_")).title()
+
+
+class SurefootBoneMap(PropertyGroup):
+    __annotations__ = {
+        joint: StringProperty(
+            name=bone_label(joint),
+            description=f"The bone that begins at {joint}. Leave it empty to have it found",
+            override=_OVERRIDABLE,
+        )
+        for joint in JOINT_NAMES
+    }
+
+
+def chosen_bones(armature: Object, names: Sequence[str]) -> dict[str, int]:
+    """By joint, as indices of `names`."""
+    if not hasattr(armature, "surefoot_bones"):
+        return {}
+    chosen = {joint: name for joint in JOINT_NAMES if (name := getattr(armature.surefoot_bones, joint))}
+    for joint, name in chosen.items():
+        if name not in names:
+            raise SurefootError(f"{name} is chosen for {joint}, but is no bone of {armature.name}'s body. {CHOOSE}")
+    return {joint: names.index(name) for joint, name in chosen.items()}
+
+
+def attach() -> None:
+    Object.surefoot_bones = PointerProperty(type=SurefootBoneMap, override=_OVERRIDABLE)
+
+
+def detach() -> None:
+    del Object.surefoot_bones
+
+
+CLASSES = (SurefootBoneMap,)

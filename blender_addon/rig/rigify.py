@@ -1,0 +1,85 @@
+"""A rig that Rigify generated. Its ORG- bones are read, and its FK controls take the keys, so it stays editable."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bpy.types import Object, PoseBone
+
+from ..core.motion.body import SIDES
+from ..core.motion.skeleton import JOINT
+from ..core.rigs.names import LIMBS
+
+_BODY, _DEFORMING = "ORG-", "DEF-"
+_TO_FK = {"IK_FK": 1.0, "FK_limb_follow": 0.0}
+_NECK_FOLLOWS = {"neck_follow": 1.0, "head_follow": 1.0}
+
+
+@dataclass(frozen=True)
+class Controls:
+    """How to key a rig whose body bones are driven.
+
+    following: a control, and the body bone whose change it takes on.
+    snapped: a control that may not have been in charge, and the body bone that it is put on.
+    switches: a custom property's path, and the value that puts those controls in charge.
+    released: bones that the switches leave at rest on their parents.
+    """
+
+    following: tuple[tuple[str, str], ...]
+    snapped: tuple[tuple[str, str], ...]
+    switches: tuple[tuple[str, float], ...]
+    released: tuple[str, ...]
+
+
+def is_generated(armature: Object) -> bool:
+    """One whose constraints were baked away is an armature like any other."""
+    driven = (bone.name.startswith(_BODY) and bone.constraints for bone in armature.pose.bones)
+    return "rig_id" in armature.data and any(driven)
+
+
+def body_parents(armature: Object) -> dict[str, str | None]:
+    """The body bones, and the parent that each had in the metarig."""
+    bones, parents = armature.pose.bones, {}
+    for bone in (bone for bone in bones if bone.name.startswith(_BODY)):
+        deforming = bones.get(_DEFORMING + bone.name.removeprefix(_BODY))
+        lineage = [bone.parent, deforming and deforming.parent, *bone.parent_recursive]
+        parents[bone.name] = next(filter(None, (body_bone(link) for link in lineage if link)), None)
+    return parents
+
+
+def body_bone(bone: PoseBone) -> str | None:
+    """The body bone that `bone` is, or deforms the mesh for."""
+    name = _BODY + bone.name.removeprefix(_BODY).removeprefix(_DEFORMING)
+    return name if bone.name.startswith((_BODY, _DEFORMING)) and name in bone.id_data.pose.bones else None
+
+
+def controls_of(armature: Object, joints: Sequence[str | None], spine: Sequence[str]) -> Controls | None:
+    """None unless it has the controls of Rigify's human. `spine` are the body bones between the pelvis and chest."""
+    bones = armature.pose.bones
+
+    def named(body: str, suffix: str) -> str:
+        stem, dot, rest = body.removeprefix(_BODY).partition(".")
+        return stem + suffix + dot + rest
+
+    at = {joint: bone for joint, index in JOINT.items() if (bone := joints[index])}
+    following = [("torso", at["pelvis"]), (named(at["spine3"], "_fk"), at["spine3"]), ("head", at["head"])]
+    following += [("tweak_" + named(bone, ""), bone) for bone in spine]
+    following += [("neck", at["neck"])] if "neck" in at else []
+    snapped, holders = [], {"torso": _NECK_FOLLOWS}
+    released = [name for name in ("MCH-ROT-neck", "MCH-ROT-head") if name in bones]
+    for side in SIDES:
+        following += [(named(bone, ""), bone) for bone in filter(None, [at.get(f"{side}_collar")])]
+        for limb in LIMBS:
+            snapped += [(named(at[f"{side}_{part}"], "_fk"), at[f"{side}_{part}"]) for part in limb]
+            holders[holder := named(at[f"{side}_{limb[0]}"], "_parent")] = _TO_FK
+            released.append(f"MCH-{holder}")
+        if toe := at.get(f"{side}_foot"):
+            snapped.append((named(toe, "_fk" if named(toe, "_fk") in bones else ""), toe))
+    if not all(name in bones for name in (*dict(following), *dict(snapped), *holders, *released)):
+        return None
+    switches = [
+        (f'{bones[holder].path_from_id()}["{name}"]', value)
+        for holder, values in holders.items()
+        for name, value in values.items()
+        if name in bones[holder]
+    ]
+    return Controls(tuple(following), tuple(snapped), tuple(switches), tuple(released))
