@@ -6,9 +6,11 @@ from . import engine_session, preferences, settings
 from .drop import hit_settings, live, object_settings
 from .overlay import layers
 from .repair import settings as repair_settings
+from .rig import bone_map
 from .takes import anchors, records
 from .ui import (
     bake_operator,
+    bones_panel,
     drag_operators,
     file_operators,
     flaw_operators,
@@ -34,11 +36,21 @@ bl_info = {
 }
 
 _MODULES = (
-    *(preferences, hit_settings, object_settings, settings, anchors, records, repair_settings),
+    *(preferences, hit_settings, object_settings, settings, anchors, records, repair_settings, bone_map),
     *(file_operators, restore_operator, flaw_operators, show_operator, hit_operators, bake_operator, drag_operators),
-    *(gizmos, panels, repair_panels, push_panels),
+    *(gizmos, panels, repair_panels, bones_panel, push_panels),
 )
-_ATTACHED = (settings, object_settings, records, repair_settings, file_operators, drag_operators, live, layers)
+_ATTACHED = (
+    settings,
+    object_settings,
+    records,
+    repair_settings,
+    bone_map,
+    file_operators,
+    drag_operators,
+    live,
+    layers,
+)
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     [cls for module in _MODULES for cls in module.CLASSES]
 )
