@@ -188,7 +188,6 @@ def test_a_trip_ends_in_a_fall_or_a_step_over(play, walking):
     assert seen.down[:soon].any() or seen.joints[soon, [JOINT["left_ankle"], JOINT["right_ankle"]], 0].max() > 1.5
 
 
-@pytest.mark.xfail(reason="the toes have no sphere of their own, so they enter what the foot kicks", strict=False)
 def test_the_feet_stay_out_of_an_obstacle(play, walking):
     assert depth_in_box(response(play(walking[:120], colliders=[KERB])), KERB["position"], KERB["box"]) < 0.04
 

@@ -49,10 +49,15 @@ _AT = np.eye(JOINT_COUNT)
 # Long bones get spheres between their ends: the far joint, how far along, and the radius.
 _BETWEEN = [(KNEES, 0.35, 0.07), (KNEES, 0.68, 0.06), (ANKLES, 0.33, 0.05), (ANKLES, 0.66, 0.045)]
 _BETWEEN += [(ELBOWS, 0.5, 0.045), (WRISTS, 0.5, 0.04)]
-SPHERES = np.concatenate([_AT, *(at * _AT[ends] + (1 - at) * _AT[PARENT[ends]] for ends, at, _ in _BETWEEN)])
-"""(34, 22) from the particles to the centres of the spheres that things can touch. The first 22 are the particles."""
+# A toe's tip lies on from the ball, and some of the shin's direction lifts it level with that.
+_TOE_TIPS = _AT[BALLS] + 0.38 * (_AT[BALLS] - _AT[ANKLES]) + 0.06 * (_AT[KNEES] - _AT[ANKLES])
+SPHERES = np.concatenate([_AT, _TOE_TIPS, *(at * _AT[ends] + (1 - at) * _AT[PARENT[ends]] for ends, at, _ in _BETWEEN)])
+"""(36, 22) from the particles to the centres of the spheres that things can touch. The first 22 are the particles."""
+TOES = [JOINT_COUNT, JOINT_COUNT + 1]
 _SPHERE_RADII = np.array(
-    [_RADII[name.split("_")[-1]] for name in JOINT_NAMES] + [radius for *_, radius in _BETWEEN for _ in range(2)]
+    [_RADII[name.split("_")[-1]] for name in JOINT_NAMES]
+    + [_RADII["foot"]] * 2
+    + [radius for *_, radius in _BETWEEN for _ in range(2)]
 )
 _BRACES = [(*HIPS,), (*COLLARS,), *((hip, JOINT["spine1"]) for hip in HIPS), *((c, JOINT["neck"]) for c in COLLARS)]
 _EDGES = np.array([_AT[a] - _AT[b] for a, b in [*enumerate(PARENT), *_BRACES][1:]])

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..motion.mirror import mirrored, mirrored_joints
+from ..motion.mirror import mirrored, mirrored_joints, mirrored_skeleton
 from ..motion.motion import Motion
 from ..motion.rotations import yaw_matrix
 from ..motion.skeleton import JOINT_NAMES, Skeleton
@@ -39,7 +39,7 @@ def get_up(
     of the two differ, so ease toward the first goals. `style` runs from -1 to 1.
     """
     weights = weights or load_weights("get_up")
-    ways = (skeleton, positions), (Skeleton(mirrored_joints(skeleton.joints)), mirrored_joints(positions))
+    ways = (skeleton, positions), (mirrored_skeleton(skeleton), mirrored_joints(positions))
     entries = np.arange(0, LATEST_ENTRY_SECONDS, 1 / FPS)
     misfits = np.zeros((len(ways), len(entries)))
     for row, (bones, joints) in zip(misfits, ways, strict=True):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .colliders import ColliderSet, Contacts
-from .figure import SPHERES, Figure
+from .figure import SPHERES, TOES, Figure
 from .particles import FEET, UP, lengths
 from .state import State
 
@@ -45,6 +45,8 @@ def survey(figure: Figure, state: State, ahead: np.ndarray, colliders: ColliderS
     frames, size = figure.step_seconds * figure.character.motion.fps, figure.size
     near = colliders.contacts(SPHERES @ ahead, figure.radii, frame, MARGIN * size, SPHERES @ state.positions, frames)
     near = near._replace(displacements=near.displacements * frames)
+    bending = np.isin(near.spheres, TOES) & (near.normals[:, 2] > WALKABLE)  # toes bend on what they stand on
+    near = Contacts(*(column[~bending] for column in near))
     underfoot = (_FOOT_OF[near.spheres] >= 0) & (near.normals[:, 2] > WALKABLE)
     underfoot &= near.points[:, 2] > figure.floor_height - 0.005 * size
     feet, normals = _FOOT_OF[near.spheres[underfoot]], normals.copy()

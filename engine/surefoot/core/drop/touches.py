@@ -6,7 +6,7 @@ import numpy as np
 
 from ..motion.skeleton import JOINT, JOINT_COUNT
 from .drive import Drive
-from .figure import SPHERES, Figure
+from .figure import SPHERES, TOES, Figure
 from .ground import FLOOR_FRICTION, MARGIN, WALKABLE, Ground
 from .particles import ANKLES, BALLS, ELBOWS, FEET, HIPS, KNEES, LEVEL, SHOULDERS, UP, WRISTS, lengths
 from .solver import Touches
@@ -23,7 +23,7 @@ PARTING_SPEED = 0.015
 MOST_BETWEEN_TWO = 10
 _TRUNK = [JOINT[name] for name in ("pelvis", "spine1", "spine2", "spine3", "head")]
 _FOREARMS = range(len(SPHERES) - 2, len(SPHERES))
-_LEGS = [[KNEES[side], ANKLES[side], BALLS[side], *(JOINT_COUNT + side + np.array([2, 4, 6]))] for side in range(2)]
+_LEGS = [[KNEES[side], ANKLES[side], BALLS[side], *(TOES[side] + np.array([4, 6, 8]))] for side in range(2)]
 _OWN_PAIRS = np.array(
     [*product(*_LEGS), *product([*ELBOWS, *WRISTS, *_FOREARMS], [*_TRUNK, *HIPS]), *product(KNEES, _TRUNK[2:])]
 ).T

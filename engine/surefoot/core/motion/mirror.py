@@ -10,6 +10,8 @@ from .skeleton import JOINT, JOINT_NAMES, Skeleton
 
 _OTHER_SIDE = {"left": "right", "right": "left"}
 _MIRRORED_JOINTS = [JOINT[re.sub("left|right", lambda side: _OTHER_SIDE[side[0]], name)] for name in JOINT_NAMES]
+_MIRRORED_CAPSULES = [*range(5), *range(13, 21), *range(5, 13)]
+"""The trunk's five, then each side's eight."""
 _FLIP = np.array([-1.0, 1.0, 1.0])
 
 
@@ -18,12 +20,22 @@ def mirrored_joints(positions: np.ndarray) -> np.ndarray:
     return positions[..., _MIRRORED_JOINTS, :] * _FLIP
 
 
+def mirrored_rotations(rotations: np.ndarray) -> np.ndarray:
+    """For local rotations (..., 22, 3, 3)."""
+    return rotations[..., _MIRRORED_JOINTS, :, :] * np.outer(_FLIP, _FLIP)
+
+
+def mirrored_skeleton(skeleton: Skeleton) -> Skeleton:
+    flesh = None if skeleton.flesh is None else skeleton.flesh[_MIRRORED_CAPSULES] * [*_FLIP, *_FLIP, 1]
+    return Skeleton(mirrored_joints(skeleton.joints), flesh)
+
+
 def mirrored(motion: Motion) -> Motion:
     return replace(
         motion,
-        rotations=motion.rotations[:, _MIRRORED_JOINTS] * np.outer(_FLIP, _FLIP),
+        rotations=mirrored_rotations(motion.rotations),
         root=motion.root * _FLIP,
-        skeleton=Skeleton(mirrored_joints(motion.skeleton.joints)),
+        skeleton=mirrored_skeleton(motion.skeleton),
         extra_poses=None,
         footage=None,
     )
