@@ -17,12 +17,18 @@ class Preferences(AddonPreferences):
         description="Segment Anything's weights, as .pth or .safetensors. Leave it empty to have them downloaded",
         subtype="FILE_PATH",
     )
+    body_model: StringProperty(
+        name="Body Model",
+        description="Your own SMPL, SMPL-H or SMPL-X model file. Captures then come with their true joints and mesh",
+        subtype="FILE_PATH",
+    )
 
     def draw(self, context: Context) -> None:
         self.layout.prop(self, "engine_python")
         self.layout.label(text="For example .venv/bin/python, or .venv\\Scripts\\python.exe on Windows.")
         self.layout.prop(self, "sam_checkpoint")
         self.layout.label(text="Only for reading videos. Without one, 375 MB are downloaded on first use.")
+        self.layout.prop(self, "body_model")
 
 
 def preferences(context: Context) -> Preferences:

@@ -93,9 +93,10 @@ class Restoring:
     def _ask(self, task: Task) -> Steps[tuple[Reading, bytes, list[str]]]:
         reading = yield from scaled(self.clip.read(), 0, _READ_SHARE)
         check_limits(reading.motion)
-        motion, notes = with_footage(self.clip.armature, reading) if self.options.repair else (reading.motion, [])
-        if not self._uses_footage:
-            motion, notes = replace(motion, footage=None), []
+        motion, notes = with_footage(self.clip.armature, reading)
+        if not self._uses_footage:  # the bare camera is no evidence, and must follow the body
+            camera = motion.footage and replace(motion.footage, keypoints=None, masks=None, video=None)
+            motion, notes = replace(motion, footage=camera), []
         if self._needs_video and not motion.footage:
             raise SurefootError(f"{NO_LONGER_MATCHES} Clear Video, or import the capture again.")
         options = replace(self.options, floor_height=self.options.floor_height * reading.metres_per_unit)

@@ -13,7 +13,7 @@ import surefoot
 from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.rotations import rotvec_to_matrix
 from surefoot.stopping import first_interrupt_is_enough
-from tests.clips import assert_same_motion, flat_arrays, write_npz
+from tests.clips import assert_same_motion, flat_arrays, smpl_parameters, write_npz
 from tests.videos import numbered, with_camera, write_video
 
 
@@ -147,6 +147,24 @@ def test_convert_changes_only_the_format_and_the_told_rate(run, captured, tmp_pa
     converted = surefoot.load(tmp_path / "clip.npz")
     assert_same_motion(converted, captured)
     assert converted.fps == 60
+
+
+def test_restore_writes_each_person_of_a_real_scene(run, shared, tmp_path):
+    scene = shared / "files" / "meshcapade" / "boxing.mcs"
+    assert "Add --person" in run("restore", scene, "-o", "out.npz", "--flaw", "3-5").stderr
+    assert run("restore", scene, "-o", "out.npz", "--no-physics", "--report", "r.json").returncode == 0
+    outputs = [report["output"] for report in json.loads((tmp_path / "r.json").read_text())]
+    assert outputs == ["out.npz", "out.person2.npz"] and all((tmp_path / name).exists() for name in outputs)
+
+
+def test_convert_takes_the_axis_and_unit_that_it_is_told(run, captured, tmp_path):
+    poses, translation = smpl_parameters(captured, captured.skeleton.joints[0], y_up=True)
+    write_npz(tmp_path / "cm.npz", poses=poses.reshape(len(poses), -1), trans=100 * translation)
+    for name, up in (("upright.npz", "y"), ("inverted.npz", "-Y")):
+        assert run("convert", "cm.npz", "-o", name, "--up", up, "--unit", "cm").returncode == 0
+    upright, inverted = (surefoot.load(tmp_path / name) for name in ("upright.npz", "inverted.npz"))
+    np.testing.assert_allclose(np.diff(upright.root, axis=0), np.diff(captured.root, axis=0), atol=1e-5)
+    assert (upright.rotations[:, 0, 2, 1] > 0.5).all() and (inverted.rotations[:, 0, 2, 1] < -0.5).all()
 
 
 def test_help_loads_no_numerics(run):

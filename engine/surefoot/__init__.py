@@ -9,7 +9,7 @@ from .core.version import VERSION as __version__
 if TYPE_CHECKING:
     from .core.drop.scene import Character, Collider, Projectile, Push, Scene
     from .core.flaws import Flaw
-    from .core.formats import load, save
+    from .core.formats import load, read_captures, save
     from .mcm.detection import find_flaws
     from .mcm.video.matching import with_video
     from .pipeline import restore
@@ -27,12 +27,14 @@ __all__ = [
     "find_flaws",
     "load",
     "react",
+    "read_captures",
     "restore",
     "save",
     "with_video",
 ]
 
-_HOMES = {"load": ".core.formats", "save": ".core.formats", "restore": ".pipeline", "react": ".reacting"}
+_HOMES = dict.fromkeys(("load", "read_captures", "save"), ".core.formats")
+_HOMES |= {"restore": ".pipeline", "react": ".reacting"}
 _HOMES |= {"Flaw": ".core.flaws", "find_flaws": ".mcm.detection", "with_video": ".mcm.video.matching"}
 _HOMES |= dict.fromkeys(("Character", "Collider", "Projectile", "Push", "Scene"), ".core.drop.scene")
 

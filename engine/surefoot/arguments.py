@@ -3,7 +3,7 @@
 import math
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -29,11 +29,18 @@ def _span(text: str) -> Flaw:
     return Flaw(int(found[1]), int(found[2]), take=int(found[3] or 0))
 
 
-_FORMATS = "A GVHMR .pt, an .npz or a .smpl."
+_FORMATS = "A result of GVHMR, WHAM, TRAM or 4D-Humans, or an .npz, .smpl, .mcs or .bvh."
 Inputs = Annotated[list[Path], typer.Argument(metavar="IN...", help=_FORMATS)]
 Input = Annotated[Path, typer.Argument(metavar="IN", help=_FORMATS)]
-Out = Annotated[str, typer.Option("--out", "-o", metavar="OUT", help="An .npz, or a folder for one NAME.npz each.")]
+Out = Annotated[str, typer.Option("--out", "-o", metavar="OUT", help="An .npz, .smpl or .bvh, or a folder.")]
 Fps = Annotated[float | None, typer.Option(help="The capture's true frame rate.", callback=_finite)]
+Up = Annotated[
+    Literal["X", "Y", "Z", "-X", "-Y", "-Z"] | None,
+    typer.Option(help="The file's axis that points up.", case_sensitive=False),
+]
+Unit = Annotated[Literal["m", "cm", "mm", "in"] | None, typer.Option(help="The file's unit of length.")]
+Person = Annotated[int | None, typer.Option(metavar="N", min=1, help="Only this person, counting from 1.")]
+BodyModel = Annotated[Path | None, typer.Option(metavar="FILE", help="Your SMPL or SMPL-X model, for the true joints.")]
 FloorHeight = Annotated[float, typer.Option(help="The floor's height in metres.", callback=_finite)]
 Budget = Annotated[
     float | None,

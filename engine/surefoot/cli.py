@@ -6,7 +6,22 @@ from typing import Annotated, Literal
 
 import typer
 
-from .arguments import Budget, Checkpoint, Download, Flaws, FloorHeight, Fps, Input, Inputs, Out, Video
+from .arguments import (
+    BodyModel,
+    Budget,
+    Checkpoint,
+    Download,
+    Flaws,
+    FloorHeight,
+    Fps,
+    Input,
+    Inputs,
+    Out,
+    Person,
+    Unit,
+    Up,
+    Video,
+)
 from .core.errors import SurefootError
 from .core.options import Options
 from .core.version import VERSION
@@ -32,6 +47,10 @@ def restore(
     inputs: Inputs,
     out: Out,
     fps: Fps = None,
+    up: Up = None,
+    unit: Unit = None,
+    person: Person = None,
+    body_model: BodyModel = None,
     floor_height: FloorHeight = 0.0,
     quality: Annotated[Literal["fast", "best"], typer.Option(help="Best also practises each clip.")] = "fast",
     budget: Budget = None,
@@ -53,11 +72,14 @@ def restore(
     ):
         if clash:
             raise typer.BadParameter(advice)
+    from .inputs import Reader
     from .restore_command import restore_files
 
     flaws = tuple(flaw) if flaw else None
-    options = Options(floor_height, repair, physics, flaws, quality, budget, download, sam_checkpoint)
-    if not restore_files(inputs, out, fps, options, video, report):
+    options = Options(
+        floor_height, repair, physics, flaws, quality, budget, download=download, sam_checkpoint=sam_checkpoint
+    )
+    if not restore_files(inputs, out, Reader(fps, up, unit, person, body_model), options, video, report):
         raise typer.Exit(1)
 
 
@@ -66,6 +88,10 @@ def check(
     path: Input,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
     fps: Fps = None,
+    up: Up = None,
+    unit: Unit = None,
+    person: Person = None,
+    body_model: BodyModel = None,
     floor_height: FloorHeight = 0.0,
     video: Video = None,
     sam_checkpoint: Checkpoint = None,
@@ -73,8 +99,10 @@ def check(
 ) -> None:
     """Measure how believable a clip is and list its flawed frames, without changing it."""
     from .commands import check_file
+    from .inputs import Reader
 
-    check_file(path, fps, Options(floor_height, download=download, sam_checkpoint=sam_checkpoint), video, as_json)
+    options = Options(floor_height, download=download, sam_checkpoint=sam_checkpoint)
+    check_file(path, Reader(fps, up, unit, person, body_model), options, video, as_json)
 
 
 @app.command()
@@ -90,23 +118,37 @@ def react(
     seed: Annotated[int | None, typer.Option(metavar="N", help="Another number gives another take.")] = None,
     extend: Annotated[bool, typer.Option("--extend", help="Add frames until the response has ended.")] = False,
     fps: Fps = None,
+    up: Up = None,
+    unit: Unit = None,
+    person: Person = None,
+    body_model: BodyModel = None,
 ) -> None:
     """Push a clip's character, or play a scene file, and write the response."""
+    from .inputs import Reader
     from .react_command import parse_push, react_file
 
     try:
         pushes = [parse_push(text) for text in push or []]
     except SurefootError as error:
         raise typer.BadParameter(str(error), param_hint="--push") from error
-    react_file(path, out, fps, pushes, scene, free, seed, extend)
+    react_file(path, out, Reader(fps, up, unit, person, body_model), pushes, scene, free, seed, extend)
 
 
 @app.command()
-def convert(path: Input, out: Out, fps: Fps = None) -> None:
-    """Write a capture in the clip format, without restoring it."""
+def convert(
+    path: Input,
+    out: Out,
+    fps: Fps = None,
+    up: Up = None,
+    unit: Unit = None,
+    person: Person = None,
+    body_model: BodyModel = None,
+) -> None:
+    """Write a capture in another format, without restoring it."""
     from .commands import convert_file
+    from .inputs import Reader
 
-    convert_file(path, out, fps)
+    convert_file(path, out, Reader(fps, up, unit, person, body_model))
 
 
 @app.command()

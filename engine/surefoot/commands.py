@@ -4,16 +4,17 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from .console import blaming, print_figures, print_flaws, progress_bar, read_motion, results, with_named_video
+from .console import blaming, print_figures, print_flaws, progress_bar, results, with_named_video
 from .core.flaws import flawed_frames
 from .core.formats import save
 from .core.motion.metrics import measure
 from .core.options import Options
+from .inputs import Reader
 from .outputs import plan_outputs
 
 
-def check_file(path: Path, fps: float | None, options: Options, video: Path | None, as_json: bool) -> None:
-    motion = with_named_video(read_motion(path, fps), path, video, options)
+def check_file(path: Path, reader: Reader, options: Options, video: Path | None, as_json: bool) -> None:
+    motion = with_named_video(reader.one(path), path, video, options)
     figures = measure(motion, options.floor_height)
     with progress_bar(path.name, "Loading") as show, blaming(path):
         from .mcm.detection import find_flaws
@@ -31,7 +32,8 @@ def check_file(path: Path, fps: float | None, options: Options, video: Path | No
         results.print("  No flawed frames.")
 
 
-def convert_file(path: Path, out: str, fps: float | None) -> None:
+def convert_file(path: Path, out: str, reader: Reader) -> None:
     (output,) = plan_outputs([path], out)
-    save(read_motion(path, fps, within_limits=False), output)
-    results.print(f"{path} -> {output}")
+    for name, motion, place in reader.people(path, output, [path], within_limits=False):
+        save(motion, place)
+        results.print(f"{name} -> {place}")

@@ -1,4 +1,4 @@
-"""What the commands share: reading an input, and telling the user how it goes."""
+"""What the commands share: a named video, and telling the user how it goes."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,8 +11,6 @@ from rich.table import Table
 
 from .core.errors import SurefootError
 from .core.flaws import Flaw
-from .core.formats import read_capture
-from .core.motion.limits import check_limits
 from .core.motion.metrics import Figures
 from .core.motion.motion import Motion
 from .core.options import Options
@@ -24,21 +22,11 @@ messages = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, s
 
 
 @contextmanager
-def blaming(path: Path) -> Iterator[None]:
+def blaming(path: Path | str) -> Iterator[None]:
     try:
         yield
     except SurefootError as error:
         raise SurefootError(f"{path}: {error}") from error
-
-
-def read_motion(path: Path, fps: float | None, within_limits: bool = True) -> Motion:
-    capture = read_capture(path, fps)
-    if within_limits:
-        with blaming(path):
-            check_limits(capture.motion)
-    for note in capture.notes:
-        messages.print(f"Note: {path}: {note}")
-    return capture.motion
 
 
 def with_named_video(motion: Motion, path: Path, video: Path | None, options: Options) -> Motion:
@@ -68,7 +56,7 @@ def print_figures(columns: dict[str, Figures]) -> None:
     results.print(table)
 
 
-def print_flaws(flaws: Sequence[Flaw], state: str, notes: Sequence[str], path: Path) -> None:
+def print_flaws(flaws: Sequence[Flaw], state: str, notes: Sequence[str], path: Path | str) -> None:
     for flaw in flaws:
         results.print(f"  Frames {flaw.first} to {flaw.last} {state}: {flaw.kind or 'marked'}")
     for note in notes:

@@ -4,13 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
-from .console import messages, progress_bar, read_motion, results
+from .console import messages, progress_bar, results
 from .core.drop.scene import Character, Push, Scene
 from .core.drop.scene_file import SceneFile, read_scene
 from .core.errors import SurefootError
 from .core.files import write_whole
 from .core.formats import save
 from .core.formats.archive import npz_bytes
+from .inputs import Reader
 from .outputs import plan_outputs, refuse_to_overwrite
 from .reacting import react
 
@@ -28,7 +29,7 @@ def parse_push(text: str) -> Push:
 def react_file(
     path: Path,
     out: str,
-    fps: float | None,
+    reader: Reader,
     pushes: list[Push],
     scene_path: Path | None,
     free: bool,
@@ -36,7 +37,7 @@ def react_file(
     extend: bool,
 ) -> None:
     (first,) = plan_outputs([path], out)
-    clip = read_motion(path, fps)
+    clip = reader.one(path)
     scene, files, notes = read_scene(scene_path, clip) if scene_path else SceneFile(Scene([Character(clip)]), [], [])
     for note in notes:
         messages.print(f"Note: {note}")

@@ -21,9 +21,9 @@ class ReportFile:
         self._path, self._is_json, self._floor_height = path, path.suffix.lower() == ".json", floor_height
         self._entries: list[Any] = []
 
-    def add(self, source: Path, output: Path, captured: Motion, result: Restoration) -> None:
+    def add(self, source: str, output: Path, captured: Motion, result: Restoration) -> None:
         if self._is_json:
-            self._entries.append({"input": str(source), "output": str(output), **result.report.to_dict()})
+            self._entries.append({"input": source, "output": str(output), **result.report.to_dict()})
         else:
             from .report_page import Section
 
@@ -33,7 +33,8 @@ class ReportFile:
         if not self._entries:
             return
         if self._is_json:
-            write_whole(self._path, json.dumps(self._entries if as_list else self._entries[0], indent=2).encode())
+            entries = self._entries if as_list or self._entries[1:] else self._entries[0]
+            write_whole(self._path, json.dumps(entries, indent=2).encode())
         else:
             from .report_page import page
 

@@ -15,7 +15,7 @@ from .plots import plots
 class Section:
     """One clip's part of the page. `picture` is a data address."""
 
-    source: Path
+    source: str
     output: Path
     frames: int
     fps: float
@@ -23,7 +23,7 @@ class Section:
     picture: str
 
     @classmethod
-    def of(cls, source: Path, output: Path, captured: Motion, result: Restoration, floor_height: float) -> "Section":
+    def of(cls, source: str, output: Path, captured: Motion, result: Restoration, floor_height: float) -> "Section":
         return cls(source, output, len(captured), captured.fps, result.report, plots(captured, result, floor_height))
 
 
