@@ -1,72 +1,38 @@
-"""Import and export, from the panel and from the File menu."""
-
-from pathlib import Path
-from typing import ClassVar
+"""Export, and the entries for it and for import in the File menu."""
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, StringProperty
+from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Menu, Operator
-from bpy_extras.io_utils import ExportHelper, ImportHelper
+from bpy_extras.io_utils import ExportHelper
 
 from ..clip import require_armature
 from ..core.errors import SurefootError
-from ..core.formats import SUFFIXES, checked_clip_path, read_capture, save
-from ..core.motion.limits import FPS_RANGE, check_limits
+from ..core.formats import SUFFIXES, WRITERS, checked_clip_path, save
 from ..exporting import played_motion
-from ..importing import add_character, fit_scene_to
 from .activity import activity, refuse
-
-
-class ImportMotion(Operator, ImportHelper):
-    """Import a motion capture as an animated mannequin"""
-
-    bl_idname = "surefoot.import_motion"
-    bl_label = "Import Capture"
-    bl_options: ClassVar = {"UNDO"}
-
-    filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in SUFFIXES), options={"HIDDEN"})
-    fps: FloatProperty(
-        name="Frame Rate",
-        description="The rate at which it was filmed. Leave it at 0 for the file's own, or 30 if the file has none",
-        min=0,
-        max=FPS_RANGE[1],
-        options={"SKIP_SAVE"},
-    )
-    fit_scene: BoolProperty(
-        name="Fit Scene to Clip",
-        description="Give the scene the clip's frame rate and length. Otherwise keys are spaced for the scene's rate",
-        default=True,
-    )
-
-    def execute(self, context: Context) -> set[str]:
-        path = Path(bpy.path.abspath(self.filepath))
-        try:
-            capture = read_capture(path, self.fps or None)
-            check_limits(capture.motion)
-        except SurefootError as error:
-            return refuse(self, error)
-        if self.fit_scene:
-            fit_scene_to(context.scene, capture.motion)
-        add_character(context, _clip_name(path), capture.motion)
-        activity.show(activity.status)
-        summary = f"Imported {len(capture.motion)} frames at {capture.motion.fps:g} fps."
-        self.report({"WARNING" if capture.notes else "INFO"}, " ".join([summary, *capture.notes]))
-        return {"FINISHED"}
-
-
-def _clip_name(path: Path) -> str:
-    """GVHMR gives every result the same file name, in a folder named after the video."""
-    return path.absolute().parent.name if path.stem == "hmr4d_results" else path.stem
+from .import_operator import DropCapture, ImportMotion
 
 
 class ExportMotion(Operator, ExportHelper):
-    """Save the motion that the selected armature plays, with its skeleton, as an AMASS-style .npz"""
+    """Save the motion that the selected armature plays"""
 
     bl_idname = "surefoot.export_motion"
     bl_label = "Export Motion"
 
-    filename_ext = ".npz"
-    filter_glob: StringProperty(default="*.npz", options={"HIDDEN"})
+    filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in WRITERS), options={"HIDDEN"})
+    file_format: EnumProperty(
+        name="Format",
+        description="Sets the file's suffix, which decides what is written",
+        items=[
+            ("NPZ", "AMASS (.npz)", "With its skeleton. The SMPL-X add-on loads it too"),
+            ("SMPL", "Meshcapade (.smpl)", "On an SMPL body"),
+            ("BVH", "BVH (.bvh)", "The 22 joints of the body, Y up and in centimetres"),
+        ],
+    )
+
+    @property
+    def filename_ext(self) -> str:
+        return f".{self.file_format.lower()}"
 
     def execute(self, context: Context) -> set[str]:
         try:
@@ -81,11 +47,11 @@ class ExportMotion(Operator, ExportHelper):
 
 
 def _import_entry(menu: Menu, context: Context) -> None:
-    menu.layout.operator(ImportMotion.bl_idname, text=f"Surefoot Capture ({', '.join(SUFFIXES)})")
+    menu.layout.operator(ImportMotion.bl_idname, text=f"Surefoot Capture ({'/'.join(SUFFIXES)})")
 
 
 def _export_entry(menu: Menu, context: Context) -> None:
-    menu.layout.operator(ExportMotion.bl_idname, text="Surefoot Motion (.npz)")
+    menu.layout.operator(ExportMotion.bl_idname, text=f"Surefoot Motion ({'/'.join(WRITERS)})")
 
 
 def attach() -> None:
@@ -98,4 +64,4 @@ def detach() -> None:
     bpy.types.TOPBAR_MT_file_export.remove(_export_entry)
 
 
-CLASSES = (ImportMotion, ExportMotion)
+CLASSES = (ImportMotion, ExportMotion, *([DropCapture] if hasattr(bpy.types, "FileHandler") else []))

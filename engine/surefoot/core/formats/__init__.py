@@ -40,7 +40,8 @@ def read_captures(
     """
     model = read_body_model(body_model) if isinstance(body_model, str | PathLike) else body_model
     try:
-        return interpreted(_worth_keeping(read_tracks(Path(path), model)), fps, up, unit)
+        captures = interpreted(_worth_keeping(read_tracks(Path(path), model)), fps, up, unit)
+        return [replace(each, motion=model.fleshed(each.motion)) for each in captures] if model else captures
     except SurefootError as error:
         raise SurefootError(f"{path}: {error}") from error
 

@@ -4,7 +4,7 @@ A body at rest is linear in its betas, so this needs neither torch nor the model
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,9 @@ from typing import Any
 import numpy as np
 
 from ..errors import SurefootError
+from ..motion.motion import Motion
 from ..motion.skeleton import JOINT_COUNT, PARENTS, Skeleton
+from ..rigs.flesh import Skin, fitted
 from .archive import ZIP_START, Archive, open_file, parsing
 from .fields import numbers
 from .pickles import Record, SafeUnpickler
@@ -60,6 +62,19 @@ class BodyModel:
         return ShapedSkeleton(
             self.regressor @ self.vertices(betas), betas=betas, gender=self.gender, family=self.family
         )
+
+    def own(self, skeleton: Skeleton) -> ShapedSkeleton | None:
+        """`skeleton`, if it is one of this model's bodies."""
+        if isinstance(skeleton, ShapedSkeleton) and np.allclose(self.skeleton(skeleton.betas).joints, skeleton.joints):
+            return skeleton
+        return None
+
+    def fleshed(self, motion: Motion) -> Motion:
+        """With its capsules fitted to the mesh, which then decides what touches and what the camera sees."""
+        if not (skeleton := self.own(motion.skeleton)) or skeleton.flesh is not None:
+            return motion
+        flesh = fitted(motion, Skin(self.vertices(skeleton.betas), self.weights.argmax(1))).skeleton.flesh
+        return replace(motion, skeleton=replace(skeleton, flesh=flesh))
 
 
 def read_body_model(path: str | PathLike[str]) -> BodyModel:

@@ -20,10 +20,8 @@ def frame_numbers(fields: Mapping[str, Any], key: str, frames: int) -> np.ndarra
     if array.shape != (frames,):
         raise SurefootError(f"Its '{key}' has shape {array.shape} but it has {frames} poses. Export it again.")
     values = array.astype(float)
-    if not (abs(values) < 2**31).all() or (values % 1).any() or (np.diff(values) <= 0).any():
-        raise SurefootError(f"Its '{key}' does not hold rising frame numbers. Export it again.")
-    if values[-1] - values[0] >= MOST_FRAMES:
-        raise SurefootError(f"Its '{key}' spans {values[-1] - values[0] + 1:.0f} frames. Use at most {MOST_FRAMES}.")
+    if not ((values >= 0) & (values < MOST_FRAMES)).all() or (values % 1).any() or (np.diff(values) <= 0).any():
+        raise SurefootError(f"Its '{key}' does not hold rising frame numbers from 0 to {MOST_FRAMES}. Export it again.")
     return values.astype(int)
 
 

@@ -16,6 +16,7 @@ from . import meshcapade
 from .archive import Archive, parsing
 from .body_model import BodyModel
 from .evidence import intrinsics, optional, pinhole, rigid_matrices
+from .gaps import frame_numbers
 from .track import Track, check_people
 
 _PICTURE_HEIGHT = 1080
@@ -36,7 +37,8 @@ def read(content: bytes, model: BodyModel | None) -> list[Track]:
 def _person(scene: "_Gltf", body: dict[str, Any], model: BodyModel | None) -> Track:
     """Only the start of its presence is used: files disagree on whether the end is included."""
     track = meshcapade.read(Archive(io.BytesIO(scene.view(body["bufferView"]))), model)
-    first, notes = max(int(body.get("frame_presence", [0])[0]), 0), list[str]()
+    start = {"frame_presence": body.get("frame_presence", [0])[:1]}
+    first, notes = int(frame_numbers(start, "frame_presence", 1)[0]), list[str]()
     with optional("camera", notes), parsing():
         footage = _camera(scene, first + np.arange(len(track.motion)))
         track = replace(track, motion=replace(track.motion, footage=footage))

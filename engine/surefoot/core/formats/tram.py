@@ -62,7 +62,7 @@ def _person(fields: dict[str, Any], camera: dict[str, Any] | None, model: BodyMo
 def _in_world(track: Track, camera: dict[str, Any], frames: np.ndarray) -> Track:
     places = vectors(camera, "world_cam_T", (1,))[:, 0]
     rotation_vectors(camera, "world_cam_R", 1, len(places))
-    if frames[0] < 0 or frames[-1] >= len(places):
+    if frames[-1] >= len(places):
         raise SurefootError(f"It reaches frame {frames[-1]}, but {_CAMERA} has {len(places)}. Use the two of one run.")
     turns, places = numbers(camera, "world_cam_R")[frames].reshape(-1, 3, 3).astype(float), places[frames]
     rotations = track.motion.rotations.copy()
