@@ -14,6 +14,7 @@ class Options:
     repair, physics: the two halves of a restore. Either can be left out.
     flaws: the spans to regenerate. None finds them.
     quality: "best" also adapts the controller to the clip, for at most `budget_seconds`.
+    policy: one that the user trained, in place of the shipped one.
     download: whether the models that read a video may be fetched from the hub.
     sam_checkpoint: SAM's weights, in place of the hub's.
     """
@@ -24,5 +25,6 @@ class Options:
     flaws: tuple[Flaw, ...] | None = None
     quality: Literal["fast", "best"] = "fast"
     budget_seconds: float | None = None
+    policy: Path | None = None
     download: bool = True
     sam_checkpoint: Path | None = None
