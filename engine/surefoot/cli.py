@@ -54,6 +54,7 @@ def restore(
     floor_height: FloorHeight = 0.0,
     quality: Annotated[Literal["fast", "best"], typer.Option(help="Best also practises each clip.")] = "fast",
     budget: Budget = None,
+    policy: Annotated[Path | None, typer.Option(metavar="FILE.npz", help="A controller that you trained.")] = None,
     repair: Annotated[bool, typer.Option(help="Regenerate flawed frames, and take out noise.")] = True,
     physics: Annotated[bool, typer.Option(help="Re-perform the motion with a simulated body.")] = True,
     flaw: Flaws = None,
@@ -75,9 +76,16 @@ def restore(
     from .inputs import Reader
     from .restore_command import restore_files
 
-    flaws = tuple(flaw) if flaw else None
     options = Options(
-        floor_height, repair, physics, flaws, quality, budget, download=download, sam_checkpoint=sam_checkpoint
+        floor_height=floor_height,
+        repair=repair,
+        physics=physics,
+        flaws=tuple(flaw) if flaw else None,
+        quality=quality,
+        budget_seconds=budget,
+        policy=policy,
+        download=download,
+        sam_checkpoint=sam_checkpoint,
     )
     if not restore_files(inputs, out, Reader(fps, up, unit, person, body_model), options, video, report):
         raise typer.Exit(1)

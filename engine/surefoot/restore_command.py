@@ -59,8 +59,6 @@ def _unless_stopped(enough: Event, name: str) -> None:
 def _restore(person: Person, label: str, options: Options, enough: Event) -> Restoration:
     motion = person.motion
     with progress_bar(label, "Loading") as show, blaming(person.name):
-        if any(flaw.last >= len(motion) for flaw in options.flaws or ()):
-            raise SurefootError(f"A --flaw lies outside the clip. Give frames from 0 to {len(motion) - 1}.")
         from .pipeline import restore
 
         told = False
