@@ -11,6 +11,7 @@ import pytest
 from bpy_extras.object_utils import world_to_camera_view
 from observing import assert_same_motion, at_frames, heads, inventory
 
+from blender_addon import compat
 from blender_addon.core.formats import read_capture, read_captures, save
 from blender_addon.core.motion.footage import Footage
 from blender_addon.core.motion.rotations import Y_UP_TO_Z_UP, rotvec_to_matrix
@@ -162,4 +163,7 @@ def test_a_result_survives_export_and_import(character, walk, scene, tmp_path, a
     # Blender 3.4 fails on a glTF's own normals, with numpy 1.24.
     getattr(bpy.ops.import_scene, kind)(filepath=path, **({} if kind == "fbx" else {"import_shading": "SMOOTH"}))
     (armature,) = (each for each in scene.objects if each.type == "ARMATURE")
+    if kind == "gltf":  # it holds the original too, each action by its name
+        (action,) = (action for action in bpy.data.actions if "Restored" in action.name)
+        compat.assign(armature.animation_data, action, compat.NO_SLOT)
     np.testing.assert_allclose(played_motion(armature, scene).in_world()[0], restored.in_world()[0], atol=0.002)

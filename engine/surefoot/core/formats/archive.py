@@ -40,13 +40,14 @@ class Archive(Mapping[str, np.ndarray]):
         with parsing():
             self._zip = zipfile.ZipFile(file)
         self.members = self._zip.namelist()
-        self._unpacked: dict[str, int] = {}
+        self._unpacked, self._counted = 0, set[str]()
 
     def read(self, member: str) -> bytes:
         with parsing():
             size = self._zip.getinfo(member).file_size
-            self._unpacked[member] = size
-            if sum(self._unpacked.values()) > MOST_UNPACKED_BYTES:
+            self._unpacked += 0 if member in self._counted else size
+            self._counted.add(member)
+            if self._unpacked > MOST_UNPACKED_BYTES:
                 raise too_large()
             with self._zip.open(member) as stream:
                 return stream.read(size)

@@ -79,7 +79,7 @@ _STAND_INS: dict[str, Any] = {
 class SafeUnpickler(pickle._Unpickler):
     """The standard library's Python unpickler, because joblib's arrays need a hand on its stack."""
 
-    dispatch: ClassVar = dict(pickle._Unpickler.dispatch)  # type: ignore[misc]
+    dispatch: ClassVar = dict(pickle._Unpickler.dispatch)
     stack: list[Any]
 
     def __init__(self, file: IO[bytes], more_stand_ins: Mapping[str, Any]) -> None:

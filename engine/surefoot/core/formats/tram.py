@@ -30,7 +30,7 @@ def read(content: dict[Any, Any], path: Path, model: BodyModel | None) -> list[T
         camera = next(
             (folder / _CAMERA for folder in path.absolute().parents[:2] if (folder / _CAMERA).is_file()), None
         )
-        return [_person(content, camera and _fields(camera), model)]
+        return [_person(content, _fields(camera) if camera else None, model)]
     paths = sorted(path.parent.glob(_TRACKS), key=lambda track: (len(track.name), track.name))
     if not paths:
         raise SurefootError(f"It is TRAM's camera, with no {_TRACKS} beside it. Copy the whole folder.")

@@ -69,4 +69,4 @@ def _flights(low: np.ndarray, centre: np.ndarray, reach: int, size: float) -> It
             edge = floor + 0.03 * size + 0.1 * height
             start, stop = top - int(np.argmax(before < edge)), top + int(np.argmax(after < edge))
             if stop - start >= 5 and centre[start:stop].argmax() == top - start:
-                yield start, stop
+                yield int(start), int(stop)

@@ -28,7 +28,8 @@ def in_metres(track: Track, unit: str | None) -> Track:
     """`unit` is the user's. A skeleton that is in another shows that everything is; otherwise only the path can be."""
     if track.metres:
         if unit is None:
-            return track.noting(f"No unit is stored. The body's size shows that it is {track.metres * 100:.3g} cm.")
+            note = f"No unit is stored. The body's size shows that it is {track.metres * 100:.3g} cm."
+            return track if track.metres == 1 else track.noting(note)
         return replace(track, motion=_scaled(track.motion, UNITS[unit] / track.metres))
     motion, skeletons_unit = track.motion, _size_unit(track.motion)
     if unit is None and track.may_tell(Doubt.UNIT):

@@ -1,0 +1,52 @@
+"""How often a file's up axis, unit and rate are told rightly: `python -m tests.bench.clues ../shared/mocap`."""
+
+import sys
+from collections import Counter, defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from surefoot.core.formats import clip
+from surefoot.core.formats.archive import open_archive
+from surefoot.core.formats.clues.frame_rate import true_rate
+from surefoot.core.formats.clues.unit import path_unit
+from surefoot.core.formats.clues.up_axis import TO_Z_UP, likeliest_up
+from surefoot.core.motion.body import Body
+from surefoot.ptm.spline import sample_motion
+from surefoot.training.degrade import degraded
+
+UP = np.array([0.0, 0.0, 1.0])
+JUMPING = ("jump", "flip", "hop", "leap")
+
+
+def answers(motion, jumps):
+    """For each way that the clip may be stored, what is told."""
+    yield "up, stored as Z", likeliest_up(motion, "Z")
+    yield "up, stored as Y", likeliest_up(motion.turned(TO_Z_UP["Y"].T), "Z")
+    pelvis = motion.skeleton.joints[0]
+    for unit, scale in (("m", 1), ("cm", 100), ("mm", 1000)):
+        yield f"unit, stored in {unit}", path_unit(replace(motion, root=(motion.root - pelvis) * scale + pelvis), UP)
+    yield "rate, 30 labelled 30", true_rate([motion]) or 30.0
+    if jumps:
+        slowed = sample_motion(motion, np.arange(0, len(motion) - 1, 0.5), 30)
+        yield "rate, jumps at 60 labelled 30", true_rate([slowed]) or 30.0
+
+
+def main(folder):
+    random, counts = np.random.default_rng(5), defaultdict(Counter)
+    for row in (folder / "INDEX.tsv").read_text("utf-8").splitlines()[1:]:
+        with open_archive(folder / f"{row.split()[0]}.npz") as archive:
+            motion = clip.from_arrays(archive)
+        body = Body(motion.skeleton)
+        flight = body.heights(body.points(motion)).min(1) > 0.05
+        jumps = 0.02 < flight.mean() < 0.6 and any(word in row.lower() for word in JUMPING)
+        for kind, version in (("studio", motion), ("degraded", degraded(motion, flight, random))):
+            for question, answer in answers(version, jumps):
+                counts[f"{kind}: {question}"][answer] += 1
+    for question, tally in sorted(counts.items()):
+        print(f"{question:44}", ", ".join(f"{answer} in {count}" for answer, count in tally.most_common()))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
