@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import Action, Object
 
+from .camera import camera_keys
 from .clip import Clip, spot_rows
 from .core.errors import SurefootError
 from .core.motion.motion import Motion
@@ -49,6 +50,8 @@ def proven_results(performances: Sequence[Performance], kind: Kind) -> Steps[lis
     all_keys = []
     for each in performances:
         keys = dict(zip(each.clip.setup.blended, each.reading.samples.channels.T, strict=True))
+        if kind == RESTORED:
+            keys |= camera_keys(each.clip.armature, each.motion.footage, each.reading.to_world)
         all_keys.append(keys | (yield from pose_keys(each.reading, each.motion)))
     yield Status("Writing keys", 1.0)
     # Edit, sculpt and paint modes have undo steps of their own, which would not take the bake back.

@@ -19,7 +19,7 @@ from .steps import Status, Steps
 from .takes.curves import Channel, fingerprint
 from .takes.held_pose import release_pose
 from .takes.playback import all_curves, blended_channels, keyed_frames
-from .takes.records import Kind
+from .takes.records import PUSHED, Kind
 from .takes.results import show_source
 
 _OBJECT_CHANNELS = ("location", "rotation_", "delta_")
@@ -102,7 +102,7 @@ class Clip:
         samples = yield from self.sample(frames or self.setup.frames)
         rig, is_glance = self.setup.rig, len(samples) == 1
         skin = None if is_glance else skin_of(self.armature, self.scene, rig)
-        return read_motion(rig, samples, self.setup.fps, self.setup.unit, skin)
+        return read_motion(rig, samples, self.setup.fps, self.setup.unit, skin, may_fall=self._source_for == PUSHED)
 
     def sample(self, frames: range) -> Steps[Samples]:
         rig = self.setup.rig

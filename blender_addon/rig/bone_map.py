@@ -32,8 +32,6 @@ class SurefootBoneMap(PropertyGroup):
 
 def chosen_bones(armature: Object, names: Sequence[str]) -> dict[str, int]:
     """By joint, as indices of `names`."""
-    if not hasattr(armature, "surefoot_bones"):
-        return {}
     chosen = {joint: name for joint in JOINT_NAMES if (name := getattr(armature.surefoot_bones, joint))}
     for joint, name in chosen.items():
         if name not in names:

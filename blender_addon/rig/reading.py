@@ -10,7 +10,8 @@ from ..core.motion.motion import Motion
 from ..core.motion.rotations import rotate
 from ..core.motion.skeleton import JOINT
 from ..core.rigs.binding import Binding
-from ..core.rigs.flesh import Skin, fitted
+from ..core.rigs.flesh import fitted
+from ..core.rigs.skin import Skin
 from ..core.rigs.stretch import unstretched
 from ..core.rigs.units import believable_unit
 from .rig import Rig
@@ -60,8 +61,10 @@ def body_of(rig: Rig, samples: Samples) -> np.ndarray:
     return unstretched(rig.tree, rig.joints, poses) if rig.controls else poses
 
 
-def read_motion(rig: Rig, samples: Samples, fps: float, unit: float, skin: Skin | None = None) -> Reading:
-    """The vertices of `skin` are in armature space."""
+def read_motion(
+    rig: Rig, samples: Samples, fps: float, unit: float, skin: Skin | None = None, may_fall: bool = False
+) -> Reading:
+    """The vertices of `skin` are in armature space. `may_fall` is as for `fitted`."""
     # Physics is the same in a mirror, so a mirrored object is solved there.
     mirror = np.diag([np.sign(np.linalg.det(samples.world[0])), 1, 1, 1])
     poses = (mirror @ samples.world)[:, None] @ body_of(rig, samples)
@@ -75,5 +78,5 @@ def read_motion(rig: Rig, samples: Samples, fps: float, unit: float, skin: Skin 
     motion = binding.motion(poses, fps, metres)
     if skin is not None:
         toes_bend = tuple(rig.joint_names[JOINT[toe]] is not None for toe in ("left_foot", "right_foot"))
-        motion = fitted(motion, Skin(binding.rest_places(*skin, scale) * metres, skin.joints), toes_bend)
+        motion = fitted(motion, Skin(binding.rest_places(*skin, scale) * metres, skin.joints), toes_bend, may_fall)
     return Reading(motion, rig, samples, np.diag([metres] * 3 + [1]) @ mirror, binding)

@@ -68,11 +68,11 @@ class Rig:
         except UnmappedError as error:
             raise SurefootError(f"{error} {CHOOSE}") from None
         used = sorted({link for bone in joints if bone is not None for link in (bone, *tree.ancestors(bone))})
-        name_of = {None: None, **dict(enumerate(tree.names))}
-        body = tuple((tree.names[bone], name_of[tree.parents[bone]]) for bone in used)
-        joint_names, controls = tuple(name_of[bone] for bone in joints), None
+        name_of: dict[int | None, str] = dict(enumerate(tree.names))
+        body = tuple((tree.names[bone], name_of.get(tree.parents[bone])) for bone in used)
+        joint_names, controls = tuple(name_of.get(bone) for bone in joints), None
         if rigify.is_generated(armature):
-            spine = [tree.names[bone] for bone in tree.between(joints[0], joints[JOINT["spine3"]])]
+            spine = [tree.names[bone] for bone in tree.between(joints[0], joints[JOINT["spine3"]] or 0)]
             controls = rigify.controls_of(armature, joint_names, spine)
 
         wanted = map(

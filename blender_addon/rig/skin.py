@@ -4,8 +4,8 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
-from ..core.rigs.flesh import Skin
 from ..core.rigs.matrices import transform
+from ..core.rigs.skin import Skin
 from . import rigify
 from .rig import Rig
 from .sampling import stage_for, stand_in

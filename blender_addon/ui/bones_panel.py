@@ -2,10 +2,11 @@
 
 from bpy.types import Context, Panel
 
-from ..clip import selected_armature
+from ..clip import require_armature, selected_armature
 from ..core.errors import SurefootError
 from ..core.motion.skeleton import ANCESTRY, JOINT, JOINT_NAMES
 from ..core.rigs.mapping import NEEDED, find_joints, guess_joints
+from ..core.rigs.tree import BoneMap
 from ..rig.bone_map import bone_label, chosen_bones
 from ..rig.rig import whole_tree
 from .repair_panels import Folded
@@ -31,7 +32,8 @@ class SUREFOOT_PT_bones(Folded, Panel):
         return bool(armature and armature.mode != "EDIT")
 
     def draw(self, context: Context) -> None:
-        armature, found = selected_armature(context), (None,) * len(JOINT_NAMES)
+        armature = require_armature(context)
+        found: BoneMap = (None,) * len(JOINT_NAMES)
         tree = whole_tree(armature)
         try:
             chosen = chosen_bones(armature, tree.names)

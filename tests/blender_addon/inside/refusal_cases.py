@@ -30,11 +30,34 @@ def no_animation(armature):
 
 
 def missing_joints(armature):
-    armature.data.bones["left_knee"].name, armature.data.bones["neck"].name = "shin", "throat"
+    armature.data.bones["left_knee"].name, armature.data.bones["right_wrist"].name = "Knie", "Pfote"
 
 
-def two_pelvises(armature):
-    armature.data.bones["root"].name = "m_avg_Pelvis"
+def two_left_hands(armature):
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = armature.data.edit_bones
+    other = bones.new("Hand.L")
+    other.tail, other.parent = (0, 0, 1), bones["left_elbow"]
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def chosen_twice(armature):
+    armature.surefoot_bones.neck = "head"
+
+
+def chosen_across(armature):
+    armature.surefoot_bones.left_knee, armature.surefoot_bones.left_ankle = "left_knee", "right_ankle"
+    armature.surefoot_bones.right_knee, armature.surefoot_bones.right_ankle = "right_knee", "left_ankle"
+
+
+def sides_exchanged(armature):
+    for old, new in (("left", "other"), ("right", "left"), ("other", "right")):
+        for bone in list(armature.data.bones):
+            bone.name = bone.name.replace(old, new)
+
+
+def mirrored_bone(armature):
+    armature.pose.bones["left_knee"].scale = (-1, -1, -1)
 
 
 def zero_length(armature):
@@ -96,8 +119,12 @@ def driver(armature):
 FAULTS = {
     no_selection: "No armature",
     no_animation: "no animation",
-    missing_joints: "left_knee, neck",
-    two_pelvises: "both stand for pelvis",
+    missing_joints: "no bone was found for left_knee, right_wrist. Choose",
+    two_left_hands: "both stand for left_wrist",
+    chosen_twice: "head stands for both neck and head",
+    chosen_across: "right_ankle .left_ankle. does not hang from left_knee",
+    sides_exchanged: "left and right are exchanged",
+    mirrored_bone: "left_knee has a negative scale",
     zero_length: "left_knee to left_ankle has zero length",
     nan_key: "pelvis has a NaN .* frame [45]",
     three_frames: "3 frames",

@@ -9,9 +9,8 @@ from .names import LIMBS, PARTS, labels_of
 from .tree import BoneMap, Tree
 from .trunk import trunk_bones
 
-_TRUNK = ("pelvis", "spine3")
-NEEDED = (*(f"{side}_{part}" for limb in LIMBS for side in SIDES for part in limb), "head", *_TRUNK)
-"""A rig can do without the other joints."""
+NEEDED = (*(f"{side}_{part}" for limb in LIMBS for side in SIDES for part in limb), "head")
+"""The pelvis and the chest are found from these, and a rig can do without the other joints."""
 
 Found = dict[str, int | None]
 
@@ -25,8 +24,9 @@ def find_joints(tree: Tree, chosen: Mapping[str, int | None] | None = None) -> B
     found, rivals = guess_joints(tree, chosen or {})
     for joint, bones in rivals.items():
         raise UnmappedError(f"Bones {' and '.join(tree.names[bone] for bone in bones[:2])} both stand for {joint}.")
-    if missing := [joint for joint in NEEDED if found[JOINT[joint]] is None]:
-        missing = [joint for joint in missing if joint not in _TRUNK] or missing  # that is found from the rest
+    for joints in (NEEDED, ("pelvis", "spine3")):
+        if not (missing := [joint for joint in joints if found[JOINT[joint]] is None]):
+            continue
         listed = ", ".join(missing[:3]) + (f" and {len(missing) - 3} more" if missing[3:] else "")
         raise UnmappedError(f"The rig is not a biped, or its names are unknown: no bone was found for {listed}.")
     _check_order(tree, found)

@@ -70,8 +70,8 @@ def _goals(
         to_head = rotate(changes[:, binding.hosts[joint]], heads[:, bone] - positions_before[:, joint])
         turns[bone], places[bone] = changes[:, joint], positions[:, joint] / metres + to_head
     # Where the rig has no pivot for a joint, the bone before it makes up for that by pointing at the next.
-    for joint, bone in enumerate(binding.bones):
-        if bone is not None and (end := _next_bone(binding, joint)) is not None:
+    for bone, joint in joints.items():
+        if (end := _next_bone(binding, joint)) is not None:
             reach = rotate(turns[bone], heads[:, end] - heads[:, bone])
             turns[bone] = swing(reach, places[end] - places[bone]) @ turns[bone]
     return turns, places

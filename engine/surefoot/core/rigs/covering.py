@@ -1,0 +1,61 @@
+"""Capsules grown until they, and not the mesh, are first to meet the floor."""
+
+from itertools import product
+
+import numpy as np
+
+from ..motion.body import Body
+from ..motion.motion import Motion
+from ..motion.rotations import transposed
+from ..motion.skeleton import JOINT_COUNT, PARENTS, Skeleton
+from .matrices import swing, unit
+from .rest_pose import UP
+from .skin import Skin, related
+
+_LOW = 0.08
+"""Metres, on an adult, above the body's lowest point within which a part may come to touch the floor."""
+_GIVE = 0.001
+"""Metres by which the mesh may pass its capsules."""
+_ON_ITS_SOLE = 0.3
+"""The upward part of a foot's own up, above which the fit of its sole holds."""
+_UPS = unit(np.array([[0, 0, 4], [1, 0, 4], [-1, 0, 4], [0, 1, 4], [0, -1, 4]]))
+"""The true up first, then tilted ones: physics will turn each part a little."""
+_MOST_FRAMES, _GROWTH_STEPS = 300, 16
+
+
+def covering(motion: Motion, skin: Skin, within: float = _LOW) -> Skeleton:
+    """The motion's skeleton, grown wherever `skin` comes `within` that height of the body's lowest point."""
+    skeleton, body = motion.skeleton, Body(motion.skeleton)
+    positions, rotations = motion[:: -(-len(motion) // _MOST_FRAMES)].in_world()
+    heights, ups = (np.concatenate([up @ each for up in _UPS]) for each in (transposed(positions), rotations))
+    offsets, radii, owners = body.point_offsets.copy(), body.point_radii.copy(), body.point_joints
+    low = body.heights(body.carry(positions, rotations)).min(1) + within * skeleton.size
+    for joint in np.unique(skin.joints):
+        part = skin.on(joint) - skeleton.joints[joint]
+        bottom = heights[:, joint] + np.concatenate([(part @ up.T).min(0) for up in np.split(ups[:, joint], len(_UPS))])
+        own = np.flatnonzero(owners == (joint if joint in owners else PARENTS[joint]))
+        is_foot = joint in owners[body.foot_points]
+        counts = np.tile(bottom[: len(low)] < low, len(_UPS)) & ((ups[:, joint, 1] < _ON_ITS_SOLE) | (not is_foot))
+        for _ in range(_GROWTH_STEPS):
+            under = heights[:, owners] + (ups[:, owners] * offsets).sum(-1) - radii
+            bare = np.where(counts, under[:, related(joint, owners)].min(1) - bottom, 0)
+            if bare[frame := bare.argmax()] < _GIVE:
+                break
+            point = own[under[frame, own].argmin()]
+            ends, up = [point, point ^ 1], ups[frame, owners[point]]
+            if is_foot:  # it swells upwards, so that its sole stays
+                growth = bare[frame] / (1 - up[1])
+                offsets[ends] += growth * UP
+            else:  # half by swelling and half by moving, so that its far side stays
+                growth = bare[frame] / 2
+                offsets[point] -= growth * up
+            radii[ends] += growth
+    return Skeleton(skeleton.joints, np.column_stack([offsets.reshape(-1, 6), radii[::2]]))
+
+
+def tumbled(skeleton: Skeleton) -> Motion:
+    """The rest pose, turned so that each of its sides is down in some frame."""
+    downs = np.array(list(product((-3.0, -1.0, 1.0, 3.0), repeat=3)))
+    rotations = np.tile(np.eye(3), (len(downs), JOINT_COUNT, 1, 1))
+    rotations[:, 0] = swing(downs, np.array([0.0, 0.0, -1.0]))
+    return Motion(rotations, np.zeros_like(downs), 1, skeleton)

@@ -1,0 +1,170 @@
+"""Other tools' rigs are mapped unasked, take keys exactly, and put their shoes on the floor."""
+
+from dataclasses import replace
+
+import bpy
+import numpy as np
+import pytest
+from characters import build, lowest_skin, resized
+from chosen import bake_chosen
+from observing import assert_same_motion, at_frames, heads, poses, reopened
+
+from blender_addon.core.formats import read_capture
+from blender_addon.core.motion.metrics import measure
+from blender_addon.core.motion.rotations import rotvec_to_matrix
+from blender_addon.core.motion.skeleton import ANCESTRY, JOINT, JOINT_NAMES, Skeleton
+from blender_addon.exporting import played_motion
+from tests.humanoids import COMPLETE, KINDS, links_of
+
+LIMB_ENDS = [f"{side}_{part}" for side in ("left", "right") for part in ("ankle", "wrist")]
+
+
+@pytest.fixture(scope="session")
+def stroll(stroll_path):
+    return read_capture(stroll_path).motion
+
+
+def frames_of(motion):
+    return range(1, len(motion) + 1)
+
+
+def bones_of(kind, joints=JOINT_NAMES):
+    by_joint = {link.joint: link.name for link in links_of(kind, JOINT_NAMES)}
+    return [by_joint[joint] for joint in joints]
+
+
+def nudged(motion):
+    turns = rotvec_to_matrix(np.random.default_rng(0).normal(0, 0.05, (len(motion), 22, 3)))
+    return replace(motion, rotations=motion.rotations @ turns).shifted(np.array([0.3, 0.1, 0.2]))
+
+
+@pytest.mark.parametrize("kind", COMPLETE)
+def test_rig_is_read_and_keyed_exactly(kind, walk, scene):
+    armature, frames = build(kind, walk, a_posed=False, centimetres=len(kind) % 2, skinned=False), frames_of(walk)
+    assert_same_motion(played_motion(armature, scene), walk)
+    finger = next(link.name for link in links_of(kind, JOINT_NAMES) if link.start == "left_wrist" and not link.joint)
+    fingers = at_frames(frames, lambda: armature.pose.bones[finger].matrix_basis)
+    motion = bake_chosen(armature)
+    np.testing.assert_allclose(heads(armature, frames, bones_of(kind)), motion.in_world()[0], atol=3e-4)
+    np.testing.assert_allclose(at_frames(frames, lambda: armature.pose.bones[finger].matrix_basis), fingers, atol=1e-6)
+
+
+@pytest.mark.parametrize("kind", list(KINDS)[len(COMPLETE) :])
+def test_a_rig_that_lacks_joints_still_puts_its_hands_and_feet_in_place(kind, walk):
+    armature = build(kind, walk)
+    motion = bake_chosen(armature, nudged)
+    wanted = motion.in_world()[0][:, [JOINT[joint] for joint in LIMB_ENDS]]
+    np.testing.assert_allclose(heads(armature, frames_of(walk), bones_of(kind, LIMB_ENDS)), wanted, atol=0.003)
+
+
+def test_the_same_body_is_restored_alike_on_any_rig(walk):
+    results = []
+    for kind, a_posed, centimetres in (("mixamo", False, True), ("character_creator", True, False)):
+        armature = build(kind, walk, a_posed, centimetres, skinned=False)
+        bpy.ops.surefoot.restore()
+        results.append(heads(armature, frames_of(walk), bones_of(kind)))
+    assert np.abs(results[0] - walk.in_world()[0]).max() > 0.02
+    assert np.linalg.norm(results[0] - results[1], axis=-1).mean() < 0.002
+
+
+@pytest.mark.parametrize(("kind", "size"), [("mixamo", 1), ("unreal_5", 2.5), ("least_vrm", 0.6)])
+def test_shoes_meet_the_floor(kind, size, stroll):
+    motion = resized(stroll[20:60], size)
+    build(kind, motion, centimetres=kind == "mixamo")
+    assert lowest_skin(frames_of(motion)).min() < -0.02 * size
+    bpy.ops.surefoot.restore()
+    lowest = lowest_skin(frames_of(motion))
+    assert lowest.min() > -0.005 and np.median(lowest) < 0.005
+
+
+def test_longer_legs_get_planted_feet(stroll, scene):
+    offsets = stroll.skeleton.offsets
+    offsets[[JOINT[f"{side}_{part}"] for side in ("left", "right") for part in ("knee", "ankle")]] *= 1.1
+    leggy = replace(stroll[20:60], skeleton=Skeleton(ANCESTRY @ offsets)).shifted(np.array([0, 0, 0.075]))
+    armature = build("mixamo", leggy, skinned=False)
+    assert measure(played_motion(armature, scene)).skate_mm > 2
+    bpy.ops.surefoot.restore()
+    after = measure(played_motion(armature, scene))
+    assert after.skate_mm < 0.5 and after.penetration_mm < 0.5 and after.float_mm < 2
+
+
+def test_a_pushed_character_keeps_its_shoes_on_the_floor(stroll, scene):
+    armature = build("mixamo", stroll.shifted(np.array([0, 0, 0.034])), centimetres=True)
+    before = poses(armature, frames_of(stroll))
+    bpy.ops.surefoot.add_push(frame=20)
+    bpy.ops.surefoot.bake()
+    after = poses(armature, frames_of(stroll))
+    np.testing.assert_allclose(after[:19], before[:19], atol=1e-4)
+    assert np.abs(after - before).max() > 0.05
+    lowest = lowest_skin(range(20, len(stroll)))
+    assert lowest.min() > -0.005 and np.median(lowest) < 0.008
+
+
+def test_only_the_meshes_that_show_are_fitted(walk, scene):
+    armature = build("vroid", walk)
+
+    def sole():
+        flesh = played_motion(armature, scene).skeleton.flesh
+        return flesh[10, 1] - flesh[10, 6]
+
+    shoes = sole()
+    bpy.ops.mesh.primitive_cube_add(size=0.2, location=heads(armature, [1], bones_of("vroid", ["left_ankle"]))[0, 0])
+    boot, bone = bpy.context.object, armature.pose.bones["J_Bip_L_Foot"]
+    boot.parent, boot.parent_type, boot.parent_bone = armature, "BONE", bone.name
+    boot.matrix_world = armature.matrix_world @ bone.matrix @ bone.bone.matrix_local.to_3x3().inverted().to_4x4()
+    boot.scale = (1.5,) * 3
+    assert sole() == pytest.approx(-0.15, abs=1e-3) and shoes > -0.12
+    boot.hide_set(True)
+    assert sole() == shoes
+
+
+def test_the_mannequin_and_a_bare_armature_keep_the_usual_body(character, walk, scene):
+    assert played_motion(character, scene).skeleton.flesh is None
+    assert played_motion(build("mixamo", walk, skinned=False), scene).skeleton.flesh is None
+
+
+def test_chosen_bones_map_unknown_names_and_are_saved(walk, scene, tmp_path):
+    armature = build("unreal_4", walk, a_posed=False, skinned=False)
+    new_names = {name: f"骨{number}" for number, name in enumerate(bones_of("unreal_4"))}
+    for name, new_name in new_names.items():
+        armature.data.bones[name].name = new_name
+    with pytest.raises(RuntimeError, match=r"no bone was found for left_hip.*Bones panel"):
+        bpy.ops.surefoot.restore()
+    for joint, name in zip(JOINT_NAMES, new_names.values(), strict=True):
+        if "_" in joint or joint == "head":  # the trunk between them is found
+            setattr(armature.surefoot_bones, joint, name)
+    armature = reopened(tmp_path / "mapped.blend")
+    assert_same_motion(played_motion(armature, bpy.context.scene), walk)
+    armature.data.bones["骨4"].name = "Knie"
+    with pytest.raises(RuntimeError, match="骨4 is chosen for left_knee"):
+        bpy.ops.surefoot.restore()
+
+
+def test_ik_legs_are_refused_until_they_are_baked_as_the_message_says(walk, scene):
+    armature = build("mixamo", walk)
+    ik = armature.pose.bones["mixamorig12:LeftLeg"].constraints.new("IK")
+    ik.target, ik.chain_count = bpy.data.objects.new("Target", None), 2
+    with pytest.raises(RuntimeError, match=r"IK controls mixamorig12:LeftLeg.*Bake Action"):
+        bpy.ops.surefoot.restore()
+    armature.select_set(True)
+    bpy.ops.nla.bake(frame_end=len(walk), only_selected=False, visual_keying=True, clear_constraints=True)
+    motion = bake_chosen(armature)
+    np.testing.assert_allclose(heads(armature, frames_of(walk), bones_of("mixamo")), motion.in_world()[0], atol=3e-4)
+
+
+def test_a_linked_character_works_through_an_override(walk, scene, tmp_path):
+    build("mixamo", walk).name = "Hero"
+    bpy.data.libraries.write(str(tmp_path / "library.blend"), set(scene.objects))
+    bpy.data.batch_remove(list(scene.objects))
+    with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, wanted):
+        wanted.objects = ["Hero", "Body"]
+    armature, body = (obj.override_create(remap_local_usages=True) for obj in wanted.objects)
+    body.parent = body.modifiers[0].object = armature
+    for obj in (armature, body):
+        scene.collection.objects.link(obj)
+    bpy.context.view_layer.objects.active = armature
+    bake_chosen(armature)
+    motion = bake_chosen(armature)
+    assert motion.skeleton.flesh is not None
+    armature = reopened(tmp_path / "shot.blend")
+    np.testing.assert_allclose(heads(armature, frames_of(walk), bones_of("mixamo")), motion.in_world()[0], atol=3e-4)
