@@ -14,7 +14,8 @@ import numpy as np
 from ..errors import SurefootError
 from ..motion.motion import Motion
 from ..motion.skeleton import JOINT_COUNT, PARENTS, Skeleton
-from ..rigs.flesh import Skin, fitted
+from ..rigs.flesh import fitted
+from ..rigs.skin import Skin
 from .archive import ZIP_START, Archive, open_file, parsing
 from .fields import numbers
 from .pickles import Record, SafeUnpickler
