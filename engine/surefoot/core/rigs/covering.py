@@ -6,7 +6,7 @@ import numpy as np
 
 from ..motion.body import Body
 from ..motion.motion import Motion
-from ..motion.rotations import transposed
+from ..motion.rotations import rotvec_to_matrix, transposed
 from ..motion.skeleton import JOINT_COUNT, PARENTS, Skeleton
 from .matrices import swing, unit
 from .rest_pose import UP
@@ -20,6 +20,8 @@ _ON_ITS_SOLE = 0.3
 """The upward part of a foot's own up, above which the fit of its sole holds."""
 _UPS = unit(np.array([[0, 0, 4], [1, 0, 4], [-1, 0, 4], [0, 1, 4], [0, -1, 4]]))
 """The true up first, then tilted ones: physics will turn each part a little."""
+_BEND = 0.2
+"""Radians by which a fallen body's joints are typically bent about each axis."""
 _MOST_FRAMES, _GROWTH_STEPS = 300, 16
 
 
@@ -54,8 +56,9 @@ def covering(motion: Motion, skin: Skin, within: float = _LOW) -> Skeleton:
 
 
 def tumbled(skeleton: Skeleton) -> Motion:
-    """The rest pose, turned so that each of its sides is down in some frame."""
+    """The rest pose with each of its sides down in some frame, and again bent, so that no part hides behind another."""
     downs = np.array(list(product((-3.0, -1.0, 1.0, 3.0), repeat=3)))
-    rotations = np.tile(np.eye(3), (len(downs), JOINT_COUNT, 1, 1))
+    bends = np.random.default_rng(0).normal(0, _BEND, (len(downs), JOINT_COUNT, 3))
+    downs, rotations = np.vstack([downs, downs]), rotvec_to_matrix(np.vstack([0 * bends, bends]))
     rotations[:, 0] = swing(downs, np.array([0.0, 0.0, -1.0]))
     return Motion(rotations, np.zeros_like(downs), 1, skeleton)
