@@ -22,6 +22,7 @@ from .particles import (
     capped,
     cross,
     lengths,
+    shoe_points,
     unit,
 )
 
@@ -99,6 +100,11 @@ class Bones:
         side[[*SHOULDERS, *ELBOWS, *WRISTS]] = [[0, -1, 0], [0, 1, 0]] * 3  # the elbows' hinges
         self._rest = _frames(along, side)
         self._side = self._rest[:, 1]
+        self._tip_lengths, self._tip_radii = _TIP_LENGTHS.copy(), _TIP_RADII.copy()
+        if skeleton.flesh is not None:
+            toes = shoe_points(skeleton)[:, 4:] / self._size
+            self._tip_lengths[:2] = np.maximum(toes[..., 2].max(1), 1e-3)
+            self._tip_radii[:2] = (toes[..., 3] - toes[..., 1]).max(1)
 
     def shape(self, world: np.ndarray) -> np.ndarray:
         """(22, 3) the joints, from the pelvis, for world rotations (22, 3, 3)."""
@@ -147,7 +153,7 @@ class Bones:
         tips = last_local[_TIPS] + TIP_RETURN * (guide[_TIPS] - last_local[_TIPS])
         tips = self._rest[_TIPS] @ transposed(world[PARENT[_TIPS]] @ tips)
         along = unit(tips[:, 0])
-        lowest = ((under_tips - positions[_TIPS, 2]) / self._size + _TIP_RADII) / _TIP_LENGTHS
+        lowest = ((under_tips - positions[_TIPS, 2]) / self._size + self._tip_radii) / self._tip_lengths
         raised = np.clip(np.minimum(lowest, 0.15) - along[:, 2], 0, 2 * FASTEST_TWIST)[:, None]
         along = unit(along + raised * (UP - along * along[:, 2:]) / np.maximum(1 - along[:, 2:] ** 2, 0.5))
         world[_TIPS] = transposed(_frames(along, tips[:, 1])) @ self._rest[_TIPS]

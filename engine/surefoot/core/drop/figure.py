@@ -26,6 +26,7 @@ from .particles import (
     UP,
     WRISTS,
     lengths,
+    shoe_points,
     standing_heights,
 )
 from .range_of_motion import RangeOfMotion
@@ -89,6 +90,9 @@ class Figure:
         self.weight = character.mass * self.fall
         """As the impulse of one step."""
         self.standing_heights = standing_heights(skeleton)
+        heels = shoe_points(skeleton)[:, :2]
+        self.heel_behind, self.heel_radius = float(-heels[..., 2].min()), float(heels[..., 3].min())
+        """Metres: the heel's sphere, which the ankle rolls over."""
         self.leg_lengths = (lengths(skeleton.offsets[KNEES]) + lengths(skeleton.offsets[ANKLES]))[:, 0].tolist()
         self.toes_out = [complex(ahead, left) for left, _, ahead in skeleton.offsets[BALLS]]
         """Where each foot points at rest, as ahead + i left."""

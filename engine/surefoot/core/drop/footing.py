@@ -27,8 +27,8 @@ SNATCH = 0.045
 """Metres a step squared."""
 OVERREACH, TIPTOE = 0.012, 0.125
 """Metres past a straight leg's length that a planted ankle, and a planted ball, may be from the hip."""
-HEEL_BEHIND, HEEL_RADIUS, FOOT_LENGTH = 0.03, 0.03, 0.125
-"""Metres: the heel's sphere, which the ankle rolls over, and from there to the ball."""
+HEEL_BEHIND, FOOT_LENGTH = 0.03, 0.125
+"""Metres from the ankle back to where the heel bears weight, and on to the ball."""
 
 
 def caught(figure: Figure, ground: Ground, targets: np.ndarray, down: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -61,13 +61,13 @@ def footed(figure: Figure, state: State, ground: Ground, targets: np.ndarray, ex
     down, was_down, hips = expected.tolist(), state.down.tolist(), targets[HIPS].tolist()
     ahead = complex(hips[0][0] - hips[1][0], hips[0][1] - hips[1][1]) * -1j
     for ankle, ball in ((0, 2), (1, 3)):
-        over_heel = float(figure.standing_heights[ankle]) - HEEL_RADIUS * size
+        over_heel = float(figure.standing_heights[ankle]) - figure.heel_radius
         pitch, last_pitch = (
             min(max((at[ball][2] - stands[ball] - at[ankle][2] + stands[ankle]) / (FOOT_LENGTH * size), 0), 0.8)
             for at in (feet, were)
         )
         pitch *= not down[ball]
-        stands[ankle] += HEEL_BEHIND * size * math.sin(pitch) + over_heel * (math.cos(pitch) - 1)
+        stands[ankle] += figure.heel_behind * math.sin(pitch) + over_heel * (math.cos(pitch) - 1)
         heights = [feet[end][2] - stands[end] for end in (ankle, ball)]
         for end, height, give in zip((ankle, ball), heights, (OVERREACH, TIPTOE), strict=True):
             # A leg that has run out of length takes its heel along, and then its toes.

@@ -83,6 +83,12 @@ def either_end(down: np.ndarray) -> np.ndarray:
     return np.asarray(down[..., :2] | down[..., 2:])
 
 
+def shoe_points(skeleton: Skeleton) -> np.ndarray:
+    """(2, 6, 4) each foot's points of the heel, ball and toes: where from their joints at rest, and their radii."""
+    body = Body(skeleton)
+    return np.column_stack([body.point_offsets, body.point_radii])[body.foot_points]
+
+
 def standing_heights(skeleton: Skeleton) -> np.ndarray:
     """(4,) of the `FEET` particles above a flat sole."""
     body = Body(skeleton)

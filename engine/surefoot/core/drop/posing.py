@@ -33,7 +33,10 @@ def posed(
     fitted, world = figure.bones.fit(positions, (state.local, state.world), drive.guide, soles, under_tips)
     local = slowed(held_stiff(figure, state, fitted), state.local, FASTEST_JOINT)
     if drive.upright:
-        return local, world if local is fitted else to_world(local), figure.bones.root(positions, world)
+        root, world = figure.bones.root(positions, world), world if local is fitted else to_world(local)
+        if figure.body.skeleton.flesh is not None:  # a shoe's corners reach further than the particles know
+            root = _unsunk(figure, root, figure.body.carry(root + figure.bones.shape(world)[None], world[None])[0])
+        return local, world, root
 
     if not solid:
         return local, to_world(local), _placed(figure, to_world(local), positions)[0]
@@ -44,8 +47,12 @@ def posed(
         local = within_range(slowed(raised, state.local, FASTEST_JOINT), state.local)
         world = to_world(local)
         root, _, points = _placed(figure, world, positions)
+    return local, world, _unsunk(figure, root, points)
+
+
+def _unsunk(figure: Figure, root: np.ndarray, points: np.ndarray) -> np.ndarray:
     sunk = figure.floor_height - DEEPEST_SKIN * figure.size - figure.body.heights(points).min()
-    return local, world, root + max(sunk, 0) * UP
+    return np.asarray(root + max(sunk, 0) * UP)
 
 
 def _placed(figure: Figure, world: np.ndarray, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
