@@ -10,6 +10,9 @@ from .core.motion.motion import Motion
 from .core.options import Options
 from .core.progress import Enough, Progress, never_enough, no_progress, part
 from .core.report import Report, Restoration
+from .mcm.camera import carried_footage, image_shift
+from .mcm.detection import Findings
+from .mcm.repair import repair
 from .ptm.performance import perform
 
 
@@ -18,12 +21,20 @@ def restore(
 ) -> Restoration:
     """Repair `motion` and re-perform it, from the same first place and heading. `choices` are those of `Options`."""
     options = Options(**choices)
+    repaired_at = 0.98 if not options.physics else 0.5 if motion.footage and motion.footage.video else 0.06
     with threadpool_limits(1, "blas"):  # the matrices are too small to share between threads
         progress("Measuring", 0.0)
         before = measure(motion, options.floor_height)
-        result, physics = replace(motion, footage=None), None
+        repaired, found = motion, Findings([], [])
+        if options.repair:
+            repaired, found = repair(motion, options, part(progress, 0.01, repaired_at))
+        result, physics = repaired, None
         if options.physics:
-            result, physics = perform(result, options, part(progress, 0.01, 0.98), enough)
-        report = Report(before, measure(result, options.floor_height), physics)
+            result, physics = perform(
+                replace(repaired, footage=None), options, part(progress, repaired_at, 0.98), enough
+            )
+            result = replace(result, footage=motion.footage and carried_footage(motion.footage, repaired, result))
+        after = measure(result, options.floor_height)
+        report = Report(before, after, physics, found.flaws, found.notes, image_shift(motion, result))
     progress("Measuring", 1.0)
     return Restoration(result, report)

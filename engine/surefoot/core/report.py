@@ -14,6 +14,7 @@ class Report:
     """
     physics: None after a repair alone.
     flaws: the spans that were regenerated.
+    image_shift_px: how far, on average, the joints moved in the camera's picture. None without a camera.
     notes: what the user should be told, a line each.
     """
 
@@ -22,6 +23,7 @@ class Report:
     physics: PhysicsReport | None
     flaws: list[Flaw] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    image_shift_px: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for `json.dumps`, with the physics' entries among the others."""
@@ -38,6 +40,7 @@ class Report:
             physics=PhysicsReport.from_dict(physics) if physics else None,
             flaws=[Flaw(**flaw) for flaw in data["flaws"]],
             notes=data["notes"],
+            image_shift_px=data["image_shift_px"],
         )
 
 

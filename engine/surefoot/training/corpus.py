@@ -21,8 +21,10 @@ class CorpusClip:
         return "_".join(self.name.split("_")[:2]) in HELD_OUT_PERFORMERS
 
 
-def read_corpus(folder: Path) -> list[CorpusClip]:
-    """The clips that the folder's INDEX.tsv lists, less those that use props."""
+def read_corpus(folder: Path, props: bool = False) -> list[CorpusClip]:
+    """The clips that the folder's INDEX.tsv lists. Those that use props are left out, unless `props`."""
     with (folder / "INDEX.tsv").open(encoding="utf-8", newline="") as index:
         rows = list(csv.DictReader(index, delimiter="\t", quoting=csv.QUOTE_NONE))
-    return [CorpusClip(row["clip"], load(folder / f"{row['clip']}.npz")) for row in rows if row["props"] == "0"]
+    return [
+        CorpusClip(row["clip"], load(folder / f"{row['clip']}.npz")) for row in rows if props or row["props"] == "0"
+    ]

@@ -17,15 +17,22 @@ _LOOSELY_SEEN = [JOINT[name] for name in ("left_foot", "right_foot", "left_wrist
 
 def degraded(motion: Motion, flight: np.ndarray, random: np.random.Generator) -> Motion:
     """`flight` (T,) marks the frames in the air, where height goes most wrong."""
-    turning = np.linalg.norm(np.gradient(motion.rotations, axis=0), axis=(2, 3)).mean(1) * motion.fps
-    activity = np.minimum(gaussian_filter1d(turning, 3) / 2, 3)
-    noisy = replace(motion, rotations=motion.rotations @ rotvec_to_matrix(_pose_errors(activity, random)))
-    noisy = replace(noisy, root=_wrong_path(noisy, flight, activity, random))
+    noisy = with_pose_errors(motion, random)
+    noisy = replace(noisy, root=_wrong_path(noisy, flight, _activity(motion), random))
     tilt = random.normal(0, np.radians(random.choice([1.5, 3, 8], p=[0.4, 0.5, 0.1])), 3)
     return noisy.turned(rotvec_to_matrix(tilt))
 
 
-def _wander(shape: tuple[int, ...], frames: float, random: np.random.Generator) -> np.ndarray:
+def with_pose_errors(motion: Motion, random: np.random.Generator) -> Motion:
+    return replace(motion, rotations=motion.rotations @ rotvec_to_matrix(_pose_errors(_activity(motion), random)))
+
+
+def _activity(motion: Motion) -> np.ndarray:
+    turning = np.linalg.norm(np.gradient(motion.rotations, axis=0), axis=(2, 3)).mean(1) * motion.fps
+    return np.minimum(gaussian_filter1d(turning, 3) / 2, 3)
+
+
+def wander(shape: tuple[int, ...], frames: float, random: np.random.Generator) -> np.ndarray:
     """Noise of unit spread that changes over about so many frames."""
     noise = gaussian_filter1d(random.standard_normal(shape), frames, axis=0, truncate=2.5)
     return noise * np.sqrt(2 * np.sqrt(np.pi) * frames)
@@ -36,16 +43,16 @@ def _pose_errors(activity: np.ndarray, random: np.random.Generator) -> np.ndarra
     bias = random.normal(0, random.uniform(0, 2.5), shape[1:])
     bias[_LOOSELY_SEEN] += random.normal(0, 5, (len(_LOOSELY_SEEN), 3))
     bias[_ANKLES, 0] += random.normal(-2, 5)  # tools disagree on the pitch of a flat foot
-    slow = _wander(shape, random.uniform(3, 10), random) * random.uniform(0, 2.5)
+    slow = wander(shape, random.uniform(3, 10), random) * random.uniform(0, 2.5)
     slow[:, _ANKLES] *= random.uniform(1, 2.5)
-    jitter = _wander(shape, random.uniform(0.3, 1.2), random) * random.uniform(0, 1.1)
+    jitter = wander(shape, random.uniform(0.3, 1.2), random) * random.uniform(0, 1.1)
     return np.radians(bias + slow + jitter * (0.4 + activity[:, None, None]))
 
 
 def _wrong_path(motion: Motion, flight: np.ndarray, activity: np.ndarray, random: np.random.Generator) -> np.ndarray:
     count = len(motion)
     steps = np.diff(motion.root, axis=0, prepend=motion.root[:1])
-    steps *= random.uniform(0.8, 1.15) + _wander((count, 3), 10, random) * random.uniform(0, 0.25)
+    steps *= random.uniform(0.8, 1.15) + wander((count, 3), 10, random) * random.uniform(0, 0.25)
     for start, stop in runs(flight):
         span = slice(start, stop + 1)
         slope = steps[span, 2].mean()
@@ -56,8 +63,8 @@ def _wrong_path(motion: Motion, flight: np.ndarray, activity: np.ndarray, random
         )
     if random.random() < 0.3:
         steps = gaussian_filter1d(steps, random.uniform(0.5, 2.5), axis=0, mode="nearest")
-    drift = _wander((count, 3), 20, random) * random.uniform(0, 0.08)
-    lurch = _wander((count, 3), random.uniform(1.5, 6), random) * 0.3 * random.random() ** 3
+    drift = wander((count, 3), 20, random) * random.uniform(0, 0.08)
+    lurch = wander((count, 3), random.uniform(1.5, 6), random) * 0.3 * random.random() ** 3
     steps += (drift + lurch * (0.3 + activity[:, None])) / motion.fps
 
     root = np.cumsum(steps, axis=0) + random.normal(0, 0.004 * random.random() ** 3, (count, 3))

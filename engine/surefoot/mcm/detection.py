@@ -1,0 +1,89 @@
+"""Which frames of a capture are flawed, and how."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.ndimage import binary_closing, binary_dilation, uniform_filter1d
+
+from ..core.flaws import Flaw
+from ..core.motion.limits import check_limits
+from ..core.motion.motion import Motion
+from ..core.options import Options
+from ..core.progress import Progress, no_progress
+from ..ptm.runs import runs
+from .kinds import MISSING, kind_of_loss
+from .rate import NETWORK_FPS
+from .suspicion import from_keypoints, from_masks, from_motion
+from .swaps import Swap, find_swaps, unswapped
+from .witness import Witness
+
+FLAWED_ODDS, EDGE_ODDS = 1.0, -1.0
+"""Log odds that a span must reach, and down to which it then extends."""
+IN_QUESTION = (-2.0, 4.0)
+"""Only such frames are worth a video's mask."""
+LONGEST_LOSS_SECONDS = 1.5
+"""A longer span would be invented, not recovered."""
+MOST_LOST = 0.6
+"""Of a clip. Beyond it there is too little to go by."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    flaws: list[Flaw]
+    notes: list[str]
+
+
+def find_flaws(motion: Motion, options: Options | None = None, progress: Progress = no_progress) -> Findings:
+    """What a restore would repair."""
+    check_limits(motion)
+    notes: list[str] = []
+    witness = Witness(motion, options or Options(), notes)
+    return Findings(detect(motion, find_swaps(motion, witness.footage), witness, notes, progress), notes)
+
+
+def detect(motion: Motion, swaps: list[Swap], witness: Witness, notes: list[str], progress: Progress) -> list[Flaw]:
+    """The `swaps`, the frames that are missing, and what is still wrong besides, in order."""
+    missing = np.zeros(len(motion), bool) if motion.missing is None else motion.missing
+    odds = _odds(replace(unswapped(motion, swaps), footage=witness.footage), missing, witness, progress)
+    losses = _losses(odds, motion.fps)
+    if sum(flaw.last + 1 - flaw.first for flaw in losses) > MOST_LOST * len(motion):
+        notes.append("The pose is unsteady nearly throughout, so no frames were regenerated. Capture the clip again.")
+        losses = []
+    if long := [flaw for flaw in losses if flaw.last - flaw.first > LONGEST_LOSS_SECONDS * motion.fps]:
+        spans = ", ".join(f"{flaw.first} to {flaw.last}" for flaw in long[:3]) + ", ..." * (len(long) > 3)
+        notes.append(f"Frames {spans} (from 0) look flawed for too long to regenerate, and were left as captured.")
+    flaws = [
+        *(swap.flaw for swap in swaps),
+        *(flaw for flaw in losses if flaw not in long),
+        *(Flaw(start, stop - 1, MISSING) for start, stop in runs(missing)),
+    ]
+    if any(flaw.first == 0 for flaw in flaws):
+        notes.append("The clip is flawed from its first frame, so its start follows from later frames alone.")
+    return sorted(flaws, key=lambda flaw: flaw.first)
+
+
+def _odds(motion: Motion, missing: np.ndarray, witness: Witness, progress: Progress) -> np.ndarray:
+    odds = from_motion(motion)
+    if motion.footage and motion.footage.keypoints is not None:
+        odds += from_keypoints(motion, motion.footage)
+    odds[missing] = IN_QUESTION[0] - 1
+    worst, step = odds.max(1), max(round(motion.fps / NETWORK_FPS), 1)
+    wanted = np.flatnonzero(~missing if witness.masks_are_free else (worst > IN_QUESTION[0]) & (worst < IN_QUESTION[1]))
+    wanted = wanted if witness.masks_are_free else wanted[wanted % (2 * step) == 0]
+    if masks := witness.masks(motion, wanted, (worst < IN_QUESTION[0]) & ~missing, progress):
+        evidence, known = np.zeros_like(odds), np.zeros((len(odds), 1))
+        evidence[list(masks)], known[list(masks)] = from_masks(motion, masks, witness.usual_overlap), 1
+        evidence, known = (uniform_filter1d(values, 2 * step + 1, axis=0) for values in (evidence, known))
+        odds += evidence / np.maximum(known, 1e-3)
+    return odds
+
+
+def _losses(odds: np.ndarray, fps: float) -> list[Flaw]:
+    """Each reaches a frame beyond the suspect ones, since tools slide into a wrong pose."""
+    step, worst = max(round(fps / NETWORK_FPS), 1), odds.max(1)
+    flawed = np.zeros(len(odds), bool)
+    for start, stop in runs(worst > EDGE_ODDS):
+        flawed[start:stop] = worst[start:stop].max() > FLAWED_ODDS
+    flawed = binary_dilation(flawed, iterations=step)
+    flawed |= binary_closing(flawed, iterations=step)
+    return [Flaw(start, stop - 1, kind_of_loss(odds[start:stop].max(0) > EDGE_ODDS)) for start, stop in runs(flawed)]

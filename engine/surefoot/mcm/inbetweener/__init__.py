@@ -1,0 +1,1 @@
+"""The diffusion model that regenerates hidden parts of a motion."""

@@ -1,0 +1,47 @@
+"""The projected body against the person's mask."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from ..core.motion.body import Body
+from ..core.motion.footage import Footage
+from ..core.motion.motion import Motion
+from .keypoints import BODY_AREA
+from .parts import PART_OF_JOINT, PATH
+from .silhouette import Silhouette
+
+_ALONG = np.linspace(0, 1, 4)[:, None]
+
+
+def _camera(motion: Motion) -> Footage:
+    assert motion.footage
+    return replace(motion.footage, keypoints=None, masks=None)
+
+
+def mask_overlap(motion: Motion, masks: Mapping[int, Silhouette]) -> np.ndarray:
+    """(masks, 6) the share of each part's projected points that lies inside its frame's mask.
+
+    Points beyond the picture's edge, which is taken to lie as far from the principal point on either side, count as in.
+    """
+    frames, body, camera = np.array(list(masks), int), Body(motion.skeleton), _camera(motion)
+    ends = body.points(Motion(motion.rotations[frames], motion.root[frames], motion.fps, motion.skeleton))
+    points = ends[:, ::2, None] * (1 - _ALONG) + ends[:, 1::2, None] * _ALONG
+    pixels = camera[frames].project(points.reshape(len(frames), -1, 3))
+    inside = np.array([mask.covers(places) for mask, places in zip(masks.values(), pixels, strict=True)])
+    inside |= ((pixels < 0) | (pixels >= 2 * camera.intrinsics[:2, 2])).any(-1)
+    parts = PART_OF_JOINT[body.point_joints[::2]].repeat(len(_ALONG))
+    return np.stack([inside[:, parts == part].mean(1) for part in range(PATH)], axis=1)
+
+
+def pelvis_in_image(motion: Motion, frame: int) -> tuple[np.ndarray, float]:
+    """Its pixel (2,), and the pixels that span a metre of an adult there."""
+    camera, pelvis = _camera(motion)[frame : frame + 1], motion.root[frame][None, None]
+    depth = max(camera.in_camera(pelvis)[0, 0, 2], 0.1)
+    return camera.project(pelvis)[0, 0], float(camera.intrinsics[0, 0] * motion.skeleton.size / depth)
+
+
+def area_ratio(motion: Motion, frame: int, mask: Silhouette) -> float:
+    """The mask's area over that of a body at the pelvis's distance."""
+    return float(mask.mask.sum() * (mask.pixel_size / pelvis_in_image(motion, frame)[1]) ** 2 / BODY_AREA)

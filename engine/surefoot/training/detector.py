@@ -1,0 +1,71 @@
+"""The recipe for models/flaws.npz: `python -m surefoot.training.detector CORPUS OUT.npz`."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import typer
+
+from ..core.motion.rotations import transposed
+from ..mcm.chains import about_pelvis, joints_about_pelvis
+from ..mcm.device import best_device
+from ..mcm.features import change_features
+from ..mcm.motion_network import forward
+from ..mcm.parts import PART_OF_JOINT, PATH
+from .captures import captured, new_network, pool_of
+from .corpus import CorpusClip, read_corpus
+from .flaws import with_flaw
+from .module_fitting import fit_module
+from .pool import Pool
+
+WIDTH, BATCH, LEARNING_RATE = 64, 32, 4e-3
+FREEDOM = 1.0
+"""So that nothing is taken for a flaw only because it is fast, or unlike the corpus."""
+WRONG_TURN = np.radians(9)
+"""The mean over a part's joints, from which it counts as flawed."""
+PLAIN_FLAW = 0.05
+"""Metres by which the joints are off, on average, in the frames that the card's figure counts."""
+
+
+def _examples(pool: Pool, count: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Features (T, B, F), which parts are flawed (T, B, parts), and how far the flaws moved the joints (T, B)."""
+    rotations, root, offsets = pool.at(pool.draw(count, random))
+    sound, root, _ = captured(rotations, root, random)
+    broken = sound.copy()
+    for window in random.integers(count, size=count):
+        broken[window] = with_flaw(broken[window], rotations[random.integers(count), 0], random)
+    turns = np.linalg.norm(broken - sound, axis=(-2, -1)) / 2**0.5
+    flawed = np.stack([turns[..., part == PART_OF_JOINT].mean(-1) for part in range(PATH)], axis=-1) > WRONG_TURN
+    before, after = (joints_about_pelvis(about_pelvis(r), offsets) @ transposed(r[:, :, 0]) for r in (sound, broken))
+    moved = np.linalg.norm(after - before, axis=-1).mean(-1)
+    return change_features(broken, root, offsets).swapaxes(0, 1), flawed.swapaxes(0, 1), moved.T
+
+
+def train(clips: list[CorpusClip], out: Path, steps: int, seed: int) -> None:
+    torch.manual_seed(seed)
+    random, device = np.random.default_rng(seed), best_device()
+    pool = pool_of([clip.motion for clip in clips if not clip.held_out], FREEDOM, random)
+    features, _, moved = _examples(pool_of([clip.motion for clip in clips if clip.held_out], 0.5, random), 400, random)
+    network = new_network(features.shape[-1], WIDTH, PATH).to(device)
+
+    def loss() -> Any:
+        inputs, flawed = (torch.from_numpy(values).to(device) for values in _examples(pool, BATCH, random)[:2])
+        with torch.autocast(device.type, torch.bfloat16):
+            logits = forward(network, inputs.contiguous())
+        return torch.nn.functional.binary_cross_entropy_with_logits(logits.float(), flawed.float())
+
+    def figures() -> str:
+        flagged = (forward(network, torch.from_numpy(features).to(device)) > 0).any(-1).cpu().numpy()
+        return f"found {flagged[moved > PLAIN_FLAW].mean():.3f}, false alarms {flagged[moved == 0].mean():.4f}"
+
+    fit_module(network, loss, figures, steps, LEARNING_RATE, out)
+
+
+def main(corpus: Path, out: Path, steps: int = 2000, seed: int = 0) -> None:
+    """Train the flaw detector on a folder of studio clips, writing OUT at every checkpoint."""
+    train(read_corpus(corpus, props=True), out, steps, seed)
+
+
+if __name__ == "__main__":
+    typer.run(main)

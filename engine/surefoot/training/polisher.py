@@ -1,0 +1,98 @@
+"""The recipe for models/polish.npz: `python -m surefoot.training.polisher CORPUS OUT.npz`."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+import typer
+
+from ..core.motion.rotations import rotvec_to_matrix, transposed
+from ..core.motion.skeleton import ANCESTRY, JOINT_COUNT, PARENTS
+from ..mcm.chains import about_pelvis, bones_about_pelvis
+from ..mcm.device import best_device
+from ..mcm.features import pose_features
+from ..mcm.motion_network import forward
+from ..mcm.polish import ERROR_SCALE
+from .captures import captured, new_network, pool_of
+from .corpus import CorpusClip, read_corpus
+from .module_fitting import fit_module
+from .pool import Pool
+
+WIDTH, BATCH, LEARNING_RATE = 160, 32, 4e-3
+FREEDOM = 0.1
+TILT = np.radians(2.5)
+"""Of the floor. It is no error of the pose, and is left for the physics to level."""
+TURN_WEIGHT, SPEED_WEIGHT = 0.3, 1.0
+"""Against the joints' distance in metres."""
+
+
+class Examples(NamedTuple):
+    """Tensors, time first. `errors` are local rotation vectors; `chained` and `bones` are in the pelvis's axes."""
+
+    features: Any
+    errors: Any
+    chained: Any
+    bones: Any
+
+
+def _examples(pool: Pool, count: int, random: np.random.Generator) -> Examples:
+    rotations, root, offsets = pool.at(pool.draw(count, random))
+    tilt = rotvec_to_matrix(random.normal(0, TILT, (count, 3))).astype(np.float32)
+    rotations[:, :, 0] = tilt[:, None] @ rotations[:, :, 0]
+    noisy, root, errors = captured(rotations, root @ transposed(tilt), random)
+    chained = about_pelvis(noisy)
+    arrays = pose_features(noisy, root, offsets), errors, chained, bones_about_pelvis(chained, offsets)
+    return Examples(*(torch.from_numpy(array.swapaxes(0, 1).astype(np.float32)).to(best_device()) for array in arrays))
+
+
+def _misplacement(turns: Any, examples: Examples) -> Any:
+    """(T, B, 22, 3) how far small local `turns` move the joints about the pelvis."""
+    ancestry = torch.as_tensor(ANCESTRY, dtype=turns.dtype, device=turns.device)
+    of_bones = (examples.chained * turns[..., None, :]).sum(-1).transpose(2, 3) @ ancestry[[0, *PARENTS[1:]]].T
+    return (torch.linalg.cross(of_bones, examples.bones.transpose(2, 3), dim=2) @ ancestry.T).transpose(2, 3)
+
+
+def _mean_length(vectors: Any) -> Any:
+    return ((vectors**2).sum(-1) + 1e-6).sqrt().mean()
+
+
+def train(clips: list[CorpusClip], out: Path, steps: int, seed: int) -> None:
+    torch.manual_seed(seed)
+    random, device = np.random.default_rng(seed), best_device()
+    pool = pool_of([clip.motion for clip in clips if not clip.held_out], FREEDOM, random)
+    held_out = _examples(pool_of([clip.motion for clip in clips if clip.held_out], 0, random), 300, random)
+    network = new_network(held_out.features.shape[-1], WIDTH, 3 * JOINT_COUNT).to(device)
+
+    def left_over(examples: Examples) -> Any:
+        with torch.autocast(device.type, torch.bfloat16):
+            found = forward(network, examples.features.contiguous())
+        return examples.errors - ERROR_SCALE * found.float().unflatten(-1, (JOINT_COUNT, 3))
+
+    def loss() -> Any:
+        examples = _examples(pool, BATCH, random)
+        turns = left_over(examples)
+        moves = _misplacement(turns, examples)
+        return _mean_length(moves) + SPEED_WEIGHT * _mean_length(moves.diff(dim=0)) + TURN_WEIGHT * _mean_length(turns)
+
+    @torch.no_grad()
+    def figures() -> str:
+        before, after = (
+            _misplacement(turns, held_out).norm(dim=-1) for turns in (held_out.errors, left_over(held_out))
+        )
+        noisy = before.mean((0, 2)) > 0
+        return (
+            f"noisy windows {1000 * before[:, noisy].mean():.1f} to {1000 * after[:, noisy].mean():.1f} mm, "
+            f"sound ones moved {1000 * after[:, ~noisy].mean():.1f} mm"
+        )
+
+    fit_module(network, loss, figures, steps, LEARNING_RATE, out)
+
+
+def main(corpus: Path, out: Path, steps: int = 3000, seed: int = 0) -> None:
+    """Train the polisher on a folder of studio clips, writing OUT at every checkpoint."""
+    train(read_corpus(corpus, props=True), out, steps, seed)
+
+
+if __name__ == "__main__":
+    typer.run(main)

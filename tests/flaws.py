@@ -1,0 +1,72 @@
+"""Flaws and footage whose truth is known."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from surefoot.core.formats.evidence import rigid_matrices
+from surefoot.core.motion.body import Body
+from surefoot.core.motion.footage import Footage
+from surefoot.core.motion.mirror import mirrored_rotations
+from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, rotate, rotvec_to_matrix, yaw_matrix
+from surefoot.mcm.keypoints import SIGHTED_JOINTS
+from surefoot.mcm.parts import LEGS, PART_OF_JOINT
+
+PICTURE = 128
+
+
+def changed(motion, span, change):
+    rotations = motion.rotations.copy()
+    rotations[span] = change(rotations[span].copy())
+    return replace(motion, rotations=rotations)
+
+
+def swapped(motion, span, parts=LEGS):
+    chosen = np.isin(PART_OF_JOINT, parts)[:, None, None]
+    return changed(motion, span, lambda poses: np.where(chosen, mirrored_rotations(poses), poses))
+
+
+def turned_round(motion, span):
+    return changed(motion, span, lambda poses: np.concatenate([yaw_matrix(np.pi) @ poses[:, :1], poses[:, 1:]], 1))
+
+
+def lost(motion, span, seed=0):
+    """Every joint slides some way off and comes back."""
+    off = np.random.default_rng(seed).normal(0, 0.35, (22, 3))
+    return changed(motion, span, lambda poses: poses @ rotvec_to_matrix(_bump(len(poses)) * off))
+
+
+def gesture(motion, span, joint, turn):
+    """One joint turns and comes back as smoothly as a real one."""
+    off = np.outer(np.arange(22) == joint, turn)
+    return changed(motion, span, lambda poses: poses @ rotvec_to_matrix(_bump(len(poses)) ** 2 * off))
+
+
+def _bump(frames):
+    return np.sin(np.linspace(0, np.pi, frames + 2)[1:-1, None, None])
+
+
+def seen(motion, truth, keypoints=True, masks=True):
+    """`motion` with a camera that follows it, and evidence of `truth`'s poses."""
+    axes = np.tile(Y_UP_TO_Z_UP @ yaw_matrix(1.0), (len(motion), 1, 1))
+    lens = np.array([[1.5, 0, 0.5], [0, 1.5, 0.5], [0, 0, 1 / PICTURE]]) * PICTURE
+    camera = Footage(lens, rigid_matrices(axes, [0, 0, 4.0] - rotate(axes, motion.root)))
+    truth = replace(truth, root=motion.root)
+    points = np.zeros((len(motion), 17, 3))
+    points[:, 5:, :2], points[:, 5:, 2] = camera.project(truth.in_world()[0][:, SIGHTED_JOINTS]), 0.9
+    footage = replace(camera, keypoints=points if keypoints else None, masks=_masks(truth, camera) if masks else None)
+    return replace(motion, footage=footage)
+
+
+def _masks(motion, camera):
+    body, along = Body(motion.skeleton), np.linspace(0, 1, 7)[:, None]
+    ends = camera.project(body.points(motion)).astype(np.float32)
+    ticks = np.arange(PICTURE, dtype=np.float32) + 0.5
+    masks = np.zeros((len(motion), PICTURE, PICTURE), bool)
+    for capsule, radius in enumerate(body.point_radii[::2]):
+        for x, y in (ends[:, 2 * capsule, None] * (1 - along) + ends[:, 2 * capsule + 1, None] * along).transpose(
+            1, 2, 0
+        ):
+            room = ((radius + 0.015) * camera.intrinsics[0, 0] / 4) ** 2 - (ticks - y[:, None]) ** 2
+            masks |= ((ticks - x[:, None]) ** 2)[:, None] < room[:, :, None]
+    return masks

@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+
+from surefoot.core.motion.rotations import rotvec_to_matrix
+from surefoot.mcm.inbetweener.guess import guessed
+from surefoot.mcm.inbetweener.mask_features import cropped
+from surefoot.mcm.overlap import pelvis_in_image
+from surefoot.mcm.silhouette import Silhouette
+from surefoot.training.inbetweener.examples import hidden_at_random
+from surefoot.training.inbetweener.filming import drawn
+from tests.flaws import seen
+
+
+def test_the_guess_reads_no_hidden_value(performed):
+    random = np.random.default_rng(0)
+    hidden = hidden_at_random(40, random)
+    rotations, root = (np.stack([values[30:86]] * 40) for values in (performed.rotations, performed.root))
+    first = guessed(rotations, root, hidden)
+    second = guessed(*first, hidden)
+    assert np.abs(first[0] - rotations).max() > 0.1
+    for once, twice in zip(first, second, strict=True):
+        np.testing.assert_allclose(once, twice, atol=1e-9)
+
+
+@pytest.mark.parametrize("frames", [8, 20, 26])
+def test_the_guess_carries_a_somersault_the_long_way_round(frames):
+    rotations = np.tile(np.eye(3), (1, 40, 22, 1, 1))
+    rotations[0, :, 0] = rotvec_to_matrix(np.outer(0.25 * np.arange(40), [1, 0, 0]))
+    hidden = np.zeros((1, 40, 7), bool)
+    hidden[:, 5 : 5 + frames] = True
+    np.testing.assert_allclose(guessed(rotations, np.zeros((1, 40, 3)), hidden)[0], rotations, atol=1e-4)
+
+
+def test_a_cropped_mask_looks_like_the_silhouettes_of_training(performed):
+    clip = seen(performed[45:46], performed[45:46])
+    crop = cropped(Silhouette(clip.footage.masks[0]), *pelvis_in_image(clip, 0))
+    (training,) = drawn(clip, clip.footage.world_to_camera[:, :3, :3], np.random.default_rng(0))
+    assert np.minimum(crop, training).sum() / np.maximum(crop, training).sum() > 0.7
