@@ -17,9 +17,11 @@ from .suspicion import from_keypoints, from_masks, from_motion
 from .swaps import Swap, find_swaps, unswapped
 from .witness import Witness
 
-FLAWED_ODDS, EDGE_ODDS = 1.0, -1.0
-"""Log odds that a span must reach, and down to which it then extends."""
-IN_QUESTION = (-2.0, 4.0)
+EDGE_ODDS = -1.0
+"""Log odds down to which a span extends."""
+FLAWED_ODDS, ODDS_A_SECOND = 3.5, 5.0
+"""What it must reach somewhere. A false alarm wipes out a real move, and the more so the longer it is."""
+IN_QUESTION = (-1.5, 9.0)
 """Only such frames are worth a video's mask."""
 LONGEST_LOSS_SECONDS = 1.5
 """A longer span would be invented, not recovered."""
@@ -46,7 +48,7 @@ def detect(motion: Motion, swaps: list[Swap], witness: Witness, notes: list[str]
     missing = np.zeros(len(motion), bool) if motion.missing is None else motion.missing
     odds = _odds(replace(unswapped(motion, swaps), footage=witness.footage), missing, witness, progress)
     losses = _losses(odds, motion.fps)
-    if sum(flaw.last + 1 - flaw.first for flaw in losses) > MOST_LOST * len(motion):
+    if (odds.max(1) > 0).mean() > MOST_LOST:
         notes.append("The pose is unsteady nearly throughout, so no frames were regenerated. Capture the clip again.")
         losses = []
     if long := [flaw for flaw in losses if flaw.last - flaw.first > LONGEST_LOSS_SECONDS * motion.fps]:
@@ -83,7 +85,8 @@ def _losses(odds: np.ndarray, fps: float) -> list[Flaw]:
     step, worst = max(round(fps / NETWORK_FPS), 1), odds.max(1)
     flawed = np.zeros(len(odds), bool)
     for start, stop in runs(worst > EDGE_ODDS):
-        flawed[start:stop] = worst[start:stop].max() > FLAWED_ODDS
+        seconds = min((stop - start) / fps, LONGEST_LOSS_SECONDS)
+        flawed[start:stop] = worst[start:stop].max() > FLAWED_ODDS + ODDS_A_SECOND * seconds
     flawed = binary_dilation(flawed, iterations=step)
     flawed |= binary_closing(flawed, iterations=step)
     return [Flaw(start, stop - 1, kind_of_loss(odds[start:stop].max(0) > EDGE_ODDS)) for start, stop in runs(flawed)]

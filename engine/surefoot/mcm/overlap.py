@@ -12,7 +12,10 @@ from .keypoints import BODY_AREA
 from .parts import PART_OF_JOINT, PATH
 from .silhouette import Silhouette
 
+SLACK = 0.08
+"""Metres outside a mask that still count as in it, since a sound capture is off by several centimetres."""
 _ALONG = np.linspace(0, 1, 4)[:, None]
+_AROUND = np.stack(np.meshgrid(*[np.linspace(-1, 1, 5)] * 2), axis=-1).reshape(-1, 1, 2) * SLACK
 
 
 def _camera(motion: Motion) -> Footage:
@@ -29,10 +32,16 @@ def mask_overlap(motion: Motion, masks: Mapping[int, Silhouette]) -> np.ndarray:
     ends = body.points(Motion(motion.rotations[frames], motion.root[frames], motion.fps, motion.skeleton))
     points = ends[:, ::2, None] * (1 - _ALONG) + ends[:, 1::2, None] * _ALONG
     pixels = camera[frames].project(points.reshape(len(frames), -1, 3))
-    inside = np.array([mask.covers(places) for mask, places in zip(masks.values(), pixels, strict=True)])
+    inside = np.array(
+        [
+            mask.covers(places + _AROUND * pelvis_in_image(motion, frame)[1]).any(0)
+            for (frame, mask), places in zip(masks.items(), pixels, strict=True)
+        ]
+    )
     inside |= ((pixels < 0) | (pixels >= 2 * camera.intrinsics[:2, 2])).any(-1)
-    parts = PART_OF_JOINT[body.point_joints[::2]].repeat(len(_ALONG))
-    return np.stack([inside[:, parts == part].mean(1) for part in range(PATH)], axis=1)
+    lengths = [np.linalg.norm(np.diff(capsule.ends, axis=0)) + capsule.radius for capsule in body.capsules]
+    shares = (PART_OF_JOINT[body.point_joints[::2], None] == np.arange(PATH)) * np.array(lengths)[:, None]
+    return inside.reshape(len(frames), -1, len(_ALONG)).mean(-1) @ (shares / shares.sum(0))
 
 
 def pelvis_in_image(motion: Motion, frame: int) -> tuple[np.ndarray, float]:

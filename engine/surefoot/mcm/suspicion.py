@@ -15,12 +15,12 @@ from .parts import ARMS, LEGS, PART_OF_JOINT, PATH, PELVIS, TRUNK
 from .rate import NetworkRate
 from .silhouette import Silhouette
 
-SUREST = 6.0
+SUREST_SOUND = -5.0
 """The motion alone is never surer than this, so that strong evidence can overrule it."""
-KEYPOINT_ODDS, MASK_ODDS = (-2.5, 8.0), (-1.5, 7.0)
+KEYPOINT_ODDS, MASK_ODDS = (-1.5, 14.0), (-1.0, 13.0)
 """For a part that fits as well as usual, and for one that misses altogether."""
-FORGIVEN = 0.15
-"""Of a part's OKS or overlap, below its usual one."""
+KEYPOINT_LOSSES, MASK_LOSSES = (0.05, 0.25, 0.7), (0.0, 0.1, 0.45)
+"""Of a part's OKS or overlap, below its usual one: as good as usual, no sign either way, and a miss."""
 STEADY_SECONDS, SCATTER = 0.17, 0.05
 """A miss counts only if it stays this long, to within so many metres. A blurred frame's keypoints scatter."""
 ARM_TRUST = 0.5
@@ -34,7 +34,7 @@ _SHOWN_BY[PELVIS, SHOULDERS + HIPS] = _SHOWN_BY[TRUNK, SHOULDERS] = 1
 
 def from_motion(motion: Motion) -> np.ndarray:
     rate = NetworkRate.of(motion)
-    return rate.spread(run_network("flaws", change_features, rate.sampled(motion)).clip(-SUREST, SUREST))
+    return rate.spread(run_network("flaws", change_features, rate.sampled(motion)).clip(SUREST_SOUND))
 
 
 def from_keypoints(motion: Motion, footage: Footage) -> np.ndarray:
@@ -54,7 +54,7 @@ def from_keypoints(motion: Motion, footage: Footage) -> np.ndarray:
     seen = weights @ _SHOWN_BY.T
     fit = (weights * similarity(median_filter(off, frames, axes=0), size)) @ _SHOWN_BY.T / np.maximum(seen, 1e-6)
     fit[seen == 0] = 1
-    return _odds(np.median(fit, axis=0) - fit, KEYPOINT_ODDS) * np.minimum(seen / _SHOWN_BY.sum(1) / 0.8, 1)
+    return _odds(np.median(fit, axis=0) - fit, KEYPOINT_LOSSES, KEYPOINT_ODDS) * np.minimum(seen / _SHOWN_BY.sum(1) / 0.8, 1)
 
 
 def from_masks(motion: Motion, masks: Mapping[int, Silhouette], usual: np.ndarray) -> np.ndarray:
@@ -62,8 +62,8 @@ def from_masks(motion: Motion, masks: Mapping[int, Silhouette], usual: np.ndarra
     lost = usual - mask_overlap(motion, masks)
     lost[:, ARMS] *= ARM_TRUST
     lost[:, [PELVIS, TRUNK]] = np.maximum(lost[:, [TRUNK]], lost[:, ARMS + LEGS].mean(1, keepdims=True) / 2)
-    return _odds(lost, MASK_ODDS)
+    return _odds(lost, MASK_LOSSES, MASK_ODDS)
 
 
-def _odds(lost: np.ndarray, odds: tuple[float, float]) -> np.ndarray:
-    return np.interp(lost, [FORGIVEN / 3, FORGIVEN, 0.6], [odds[0], 0, odds[1]])
+def _odds(lost: np.ndarray, losses: tuple[float, float, float], odds: tuple[float, float]) -> np.ndarray:
+    return np.interp(lost, losses, [odds[0], 0, odds[1]])

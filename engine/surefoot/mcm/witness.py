@@ -15,7 +15,7 @@ from .overlap import area_ratio, mask_overlap
 from .parts import PATH
 from .silhouette import Silhouette
 
-LEAST_OKS, LEAST_OVERLAP = 0.7, 0.7
+LEAST_OKS, LEAST_OVERLAP = 0.7, 0.8
 """Medians over the clip, below which the evidence is of something else."""
 AREA_RANGE = (0.5, 2.5)
 """Of a mask against the body that it should show."""
