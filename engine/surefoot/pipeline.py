@@ -1,5 +1,6 @@
 """Restore, from a captured motion to one that a body could perform."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -38,3 +39,19 @@ def restore(
         report = Report(before, after, physics, found.flaws, found.notes, image_shift(motion, result))
     progress("Measuring", 1.0)
     return Restoration(result, report)
+
+
+def restore_together(
+    motions: Sequence[Motion],
+    *,
+    each: Sequence[Mapping[str, Any]] | None = None,
+    progress: Progress = no_progress,
+    enough: Enough = never_enough,
+    **choices: Any,
+) -> list[Restoration]:
+    """Several people on one floor. `each` holds, for each of them, the choices that are theirs alone."""
+    count = len(motions)
+    return [
+        restore(motion, progress=part(progress, index / count, (index + 1) / count), enough=enough, **choices | own)
+        for index, (motion, own) in enumerate(zip(motions, map(dict, each or [{}] * count), strict=True))
+    ]

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
+from .contacts import Contact, Support
 from .flaws import Flaw, flawed_frames
 from .motion.metrics import Figures
 from .motion.motion import Motion
@@ -16,6 +17,8 @@ class Report:
     flaws: the spans that were regenerated.
     image_shift_px: how far, on average, the joints moved in the camera's picture. None without a camera.
     notes: what the user should be told, a line each.
+    contact_spans: the contacts that were carried out. Edit them, and give them back as `Options.contacts`.
+    supports: the steps and seats that were inferred.
     """
 
     before: Figures
@@ -24,6 +27,8 @@ class Report:
     flaws: list[Flaw] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     image_shift_px: float | None = None
+    contact_spans: list[Contact] = field(default_factory=list)
+    supports: list[Support] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for `json.dumps`, with the physics' entries among the others."""
@@ -41,6 +46,8 @@ class Report:
             flaws=[Flaw(**flaw) for flaw in data["flaws"]],
             notes=data["notes"],
             image_shift_px=data["image_shift_px"],
+            contact_spans=[Contact(**contact) for contact in data["contact_spans"]],
+            supports=[Support(**support) for support in data["supports"]],
         )
 
 
