@@ -51,10 +51,8 @@ class SurefootSpan(PropertyGroup):
     take: IntProperty(
         name="Take", description="The same take always gives the same repair", min=0, update=_keep_list, **_PLAIN
     )
-    first: IntProperty(
-        name="First", description="The first frame to repair", options=set(), **_scene_frame("first_row")
-    )
-    last: IntProperty(name="Last", description="The last frame to repair", options=set(), **_scene_frame("last_row"))
+    first: IntProperty(name="First", description="The first frame to repair", **_PLAIN, **_scene_frame("first_row"))
+    last: IntProperty(name="Last", description="The last frame to repair", **_PLAIN, **_scene_frame("last_row"))
 
 
 class SurefootRepair(PropertyGroup):

@@ -6,6 +6,7 @@ from bpy.types import Object
 
 from ..core.flaws import Flaw
 from ..takes.playback import playing_strips
+from ..takes.records import add_entry
 from ..takes.results import original_of
 
 
@@ -37,7 +38,7 @@ def list_flaws(armature: Object, frames: range, flaws: Iterable[Flaw], keep: boo
     settings = armature.surefoot_repair
     settings.spans.clear()
     for flaw in sorted(flaws, key=lambda flaw: flaw.first):
-        span = settings.spans.add()
+        span = add_entry(settings.spans)
         span.first_row, span.last_row, span.kind, span.take = flaw.first, flaw.last, flaw.kind, flaw.take
     is_list = keep or len(settings.spans) > 0
     settings.action, settings.keep_list, settings.notes = original_of(armature) if is_list else None, keep, ""

@@ -6,13 +6,16 @@ from bpy.types import Object, PropertyGroup
 from .playback import keyed_frames
 
 _ANY_CHANNEL = ("",)
+_OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
 
 
 class SurefootAnchor(PropertyGroup):
-    first: IntProperty(description="The clip's first frame, when it was recorded")
-    count: IntProperty(description="Its length; 0 if nothing is recorded")
-    first_key: IntProperty(description="The same for all of the object's keys, which are quicker to find")
-    key_count: IntProperty()
+    first: IntProperty(description="The clip's first frame, when it was recorded", override=_OVERRIDABLE)
+    count: IntProperty(description="Its length; 0 if nothing is recorded", override=_OVERRIDABLE)
+    first_key: IntProperty(
+        description="The same for all of the object's keys, which are quicker to find", override=_OVERRIDABLE
+    )
+    key_count: IntProperty(override=_OVERRIDABLE)
 
     def drop(self, armature: Object, frames: range) -> None:
         keyed = keyed_frames(armature, _ANY_CHANNEL)

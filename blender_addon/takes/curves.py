@@ -89,7 +89,9 @@ def fingerprint(curves: Iterable[FCurve]) -> str:
     digest = hashlib.sha256()
     for curve in sorted(curves, key=Channel.of):
         digest.update(repr((Channel.of(curve), curve.mute, curve.extrapolation, len(curve.modifiers))).encode())
-        for name, width, dtype in (("co", 2, np.float32), ("interpolation", 1, np.int32)):
+        # Blender gives garbage for the enums of a linked action, which nobody can edit anyway.
+        eased = [] if curve.id_data.library else [("interpolation", 1, np.int32)]
+        for name, width, dtype in (("co", 2, np.float32), *eased):
             values = np.empty(width * len(curve.keyframe_points), dtype)
             curve.keyframe_points.foreach_get(name, values)
             digest.update(values.tobytes())

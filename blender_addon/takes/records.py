@@ -1,6 +1,7 @@
 """What is saved in the .blend about each result: `action.surefoot`, and its owner's `surefoot_results`."""
 
-from typing import Final, Literal
+import uuid
+from typing import Any, Final, Literal
 
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, PointerProperty, StringProperty
 from bpy.types import Action, Key, Object, PropertyGroup
@@ -35,12 +36,21 @@ class SurefootRecord(PropertyGroup):
 class SurefootResultLink(PropertyGroup):
     """Also counts as a user, so a result that is not being shown is still saved."""
 
-    action: PointerProperty(type=Action)
+    action: PointerProperty(type=Action, override={"LIBRARY_OVERRIDABLE"})
+
+
+def add_entry(collection: Any) -> PropertyGroup:
+    """A library override is saved with only one of the entries that share a name."""
+    entry = collection.add()
+    entry.name = uuid.uuid4().hex
+    return entry
 
 
 def attach() -> None:
     Action.surefoot = PointerProperty(type=SurefootRecord)
-    Object.surefoot_results = CollectionProperty(type=SurefootResultLink)
+    Object.surefoot_results = CollectionProperty(
+        type=SurefootResultLink, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
+    )
     Key.surefoot_results = CollectionProperty(type=SurefootResultLink)
 
 

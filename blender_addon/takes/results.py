@@ -9,7 +9,7 @@ from .. import compat
 from .curves import Channel, Keys, exists, fingerprint, read_channel, set_channel, write_keys
 from .held_pose import release_pose
 from .playback import action_curves, blended_channels
-from .records import PUSHED, RESTORED, Kind
+from .records import PUSHED, RESTORED, Kind, add_entry
 
 
 def _is_result(action: Action | None) -> bool:
@@ -72,7 +72,7 @@ def show_source(owner: ID, kind: Kind) -> None:
 
 def _step_back(owner: ID, result: Action) -> None:
     if result not in results_of(owner):  # a copy that the animator made, which would be left with no user
-        owner.surefoot_results.add().action = result
+        add_entry(owner.surefoot_results).action = result
     animation, record = owner.animation_data, result.surefoot
     compat.assign(animation, record.source, record.source_slot)
     animation.action_blend_type = record.source_blend_type
@@ -116,7 +116,7 @@ def adopt(owner: ID, result: Action) -> None:
     if source and not source.library and not _is_result(source):
         source.use_fake_user = True
     show_result(owner, result)
-    owner.surefoot_results.add().action = result
+    add_entry(owner.surefoot_results).action = result
     result.name = f"{(source or owner).name} {kind}"
 
 

@@ -46,9 +46,11 @@ class Order:
     needs_video: bool = False
 
     def query(self) -> dict[str, Any]:
-        """The flaws are too many for an address, and the engine takes no path from a client."""
-        entries = {"task": self.task, "needs_video": self.needs_video, **vars(self.options)}
-        return {key: value for key, value in entries.items() if value is not None and key not in _NOT_IN_QUERY}
+        """What differs from the defaults. The flaws are too many for an address, and the engine takes no path."""
+        usual = vars(Options())
+        chosen = {key: value for key, value in vars(self.options).items() if key not in _NOT_IN_QUERY}
+        changed = {key: value for key, value in chosen.items() if value != usual[key]}
+        return {"task": self.task, "needs_video": self.needs_video, **changed}
 
 
 _NOT_IN_QUERY = ("flaws", "sam_checkpoint", "policy")

@@ -90,3 +90,21 @@ def test_a_span_stays_inside_the_clip(walker, scene):
     with pytest.raises(RuntimeError, match="from 1 to 75"):
         bpy.ops.surefoot.add_flaw()
     assert inventory() == before and listed(walker) == [(1, 1)]
+
+
+def test_a_library_override_keeps_its_spans(walker, tmp_path):
+    bpy.data.libraries.write(str(tmp_path / "library.blend"), {walker})
+    bpy.data.batch_remove([walker, *walker.children])
+    with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, linked):
+        linked.objects = ["stroll"]
+    override = linked.objects[0].override_create()
+    bpy.context.scene.collection.objects.link(override)
+    bpy.context.view_layer.objects.active = override
+    for first in (30, 10, 50):
+        bpy.ops.surefoot.add_flaw(first=first, last=first + 2)
+    bpy.ops.surefoot.remove_flaw()
+    override = reopened(tmp_path / "shot.blend")
+    assert listed(override) == [(10, 12), (30, 32)]
+    override.surefoot_repair.spans[1].last = 34
+    bpy.ops.surefoot.add_flaw(first=20, last=21)
+    assert listed(reopened(tmp_path / "shot.blend")) == [(10, 12), (20, 21), (30, 34)]
