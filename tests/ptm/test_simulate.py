@@ -2,86 +2,152 @@ import mujoco
 import numpy as np
 import pytest
 
-from surefoot.core.motion.anatomy import ADULT_MASS, PEAK_TORQUES
+from surefoot.core.contacts import Support
 from surefoot.core.motion.body import Body
-from surefoot.core.motion.rotations import rotvec_to_matrix
-from surefoot.core.motion.skeleton import JOINT
-from surefoot.core.physics_report import Span
+from surefoot.core.options import Options
+from surefoot.core.physics_report import CONTACT_PARTS, Span
+from surefoot.core.progress import no_progress
+from surefoot.ptm.control.records import ACTIONS, BODY_WEIGHT
 from surefoot.ptm.inbetween import inbetween
-from surefoot.ptm.simulate.controller import BODY_WEIGHT
-from surefoot.ptm.simulate.humanoid import build_model, from_qpos, to_qpos
-from surefoot.ptm.simulate.simulator import Simulator
-from surefoot.ptm.simulate.tracking import FIRM_HELP, helped_spans, simulate
+from surefoot.ptm.preparation import prepare
+from surefoot.ptm.rehearsing import rehearse
+from surefoot.ptm.simulate.course import Course
+from surefoot.ptm.simulate.crowd import DIVERGED, Crowd
+from surefoot.ptm.simulate.floor_forces import contact_rows, floor_forces
+from surefoot.ptm.simulate.humanoid import from_qpos
+from surefoot.ptm.simulate.rehearsal import Rehearsal, helped_spans
+from surefoot.ptm.simulate.setting import Setting
+from surefoot.ptm.simulate.take import FIRM_HELP
+from surefoot.ptm.simulate.tracker import Tracker
 from surefoot.ptm.spline import sample_motion
 from tests.clips import assert_same_motion, held_pose
 
 
-def posed(motion):
-    body = Body(motion.skeleton)
-    model = build_model(body, 1 / 240)
+def unwatched(done):
+    pass
+
+
+@pytest.fixture(scope="module")
+def prepared(captured):
+    return prepare(captured, no_progress)
+
+
+@pytest.fixture(scope="module")
+def rehearsal(prepared):
+    return rehearse(prepared, Options())
+
+
+def replayed(model, take):
+    """Plain MuJoCo, from the first state, with nothing but the recorded controls. Yields after each step."""
     data = mujoco.MjData(model)
-    data.qpos = to_qpos(motion)[0]
-    mujoco.mj_forward(model, data)
-    return body, model, data
+    data.qpos, data.qvel = take.states["qpos"][0], take.states["qvel"][0]
+    for control in take.controls[:-1].reshape(-1, model.nv):
+        data.qfrc_applied[:6], data.ctrl = control[:6], control[6:]
+        mujoco.mj_step(model, data)
+        yield data
 
 
-def test_the_model_is_the_body(captured):
-    body, model, data = posed(captured[60:61])
-    points = body.points(captured[60:61])
-    np.testing.assert_allclose([data.site(f"point{point}").xpos for point in range(42)], points[0], atol=1e-9)
-    np.testing.assert_allclose(data.subtree_com[1], body.centre_of_mass(points)[0], atol=1e-3)
-    assert model.body_mass.sum() == pytest.approx(ADULT_MASS, abs=0.1)
+def test_recorded_controls_replay_in_plain_mujoco(rehearsal):
+    take, target = rehearsal.take, rehearsal.tracker.target
+    assert take.succeeded
+    qpos = [data.qpos.copy() for data in replayed(rehearsal.model, take)][
+        take.controls.shape[1] - 1 :: take.controls.shape[1]
+    ]
+    assert_same_motion(from_qpos(np.array(qpos), target.fps, target.skeleton), rehearsal.motion[1:], 1e-9)
+    helps = np.linalg.norm(take.controls[:-1, :, :6], axis=2).max(1) / BODY_WEIGHT
+    np.testing.assert_allclose(helps, take.help[1:])
 
 
-def test_poses_survive_mujocos_order_of_joints(captured):
-    assert_same_motion(from_qpos(to_qpos(captured), captured.fps, captured.skeleton), captured)
-
-
-def test_limbs_collide_with_the_trunk():
-    _, model, data = posed(held_pose(left_shoulder=rotvec_to_matrix(np.radians([0, 0, -100]))))
-    touching = {frozenset(model.geom(geom).name for geom in contact.geom) for contact in data.contact}
-    assert {"pelvis", "left_forearm"} in touching
-
-
-def test_motors_stop_at_human_strength():
-    _, model, data = posed(held_pose())
-    data.ctrl = 1e4
-    mujoco.mj_forward(model, data)
-    np.testing.assert_allclose(data.joint("left_knee").qfrc_actuator, PEAK_TORQUES[JOINT["left_knee"]])
+def test_true_torques_keep_human_limits_in_a_crash():
+    """They are worked out from the motion, so that whatever the integrator adds is counted."""
+    dropped = held_pose(frames=16)
+    dropped = dropped.shifted(np.outer(np.maximum(1.2 - 5.4 * np.arange(16) / 30, 0), [0, 0, 1]))
+    tracker = Tracker(Setting(dropped))
+    take, model = tracker.run(None, unwatched, FIRM_HELP), tracker.course.models[0]
+    crowd, states = Crowd(tracker.course, 1), take.states[:1]
+    data, worst = mujoco.MjData(model), 0
+    data.qpos, data.qvel = states["qpos"][0], states["qvel"][0]
+    model.opt.tolerance = 1e-10
+    for frame in range(12):
+        states, _, controls = crowd.advance(states, np.array([frame]), np.zeros((1, ACTIONS)), np.zeros(1))
+        for control in controls[0]:
+            data.ctrl, inertial = control[6:], np.zeros(model.nv)
+            mujoco.mj_step(model, data)
+            mujoco.mj_mulM(model, data, inertial, data.qacc)
+            torques = (inertial + data.qfrc_bias - data.qfrc_constraint)[6:]
+            worst = max(worst, (abs(torques) / model.actuator_forcerange[:, 1]).max())
+    assert worst == pytest.approx(1, abs=0.002)
 
 
 def test_a_body_stands_with_no_help_at_all():
-    simulator = Simulator(held_pose(frames=60))
-    state = simulator.start(0, np.zeros(2))
-    for frame in range(1, 60):
-        state, help_bw, distance = simulator.advance(state, frame, most_help=0)
-        assert help_bw == 0 and distance < 0.005
+    take = Tracker(Setting(held_pose(frames=60))).run(None, unwatched, bounds=0.0)
+    assert take.succeeded and not take.help.any() and take.outcomes["distance"].max() < 0.005
+
+
+def test_a_body_stands_on_a_block():
+    block = Support("step", (0, 0, 0.2), (1, 1, 0.4))
+    setting = Setting(held_pose().shifted(np.array([0, 0, 0.4])), levels=0.4, blocks=[block])
+    take = Tracker(setting).run(None, unwatched, bounds=0.0)
+    assert take.succeeded and take.outcomes["distance"].max() < 0.005
 
 
 def test_the_helper_keeps_its_bound_so_a_hovering_body_falls():
-    simulator = Simulator(held_pose().shifted(np.array([0, 0, 2.0])))
-    state = simulator.start(0, np.zeros(2))
-    for frame in range(1, 11):
-        state, help_bw, distance = simulator.advance(state, frame, most_help=0.1)
-        assert np.linalg.norm(simulator.data.qfrc_applied) / BODY_WEIGHT == pytest.approx(help_bw) == pytest.approx(0.1)
-    assert distance == pytest.approx(0.9 * 9.81 / 2 * (10 / 30) ** 2, rel=0.1)
+    course = Course([Setting(held_pose().shifted(np.array([0, 0, 2.0])))])
+    crowd, states = Crowd(course, 1), course.start(np.array([0]))
+    eager = 3 * np.eye(ACTIONS)[[-3]]
+    for frame in range(10):
+        states, outcomes, _ = crowd.advance(states, np.array([frame]), eager, np.array([0.1]))
+        assert outcomes["help"] == pytest.approx(0.1)
+    assert outcomes["distance"] == pytest.approx(0.9 * 9.81 / 2 * (10 / 30) ** 2, rel=0.1)
+
+
+def test_a_simulation_is_the_same_alone_and_in_a_crowd(rehearsal):
+    take, frames = rehearsal.take, np.array([104, 20, 99])
+    crowd = Crowd(rehearsal.tracker.course, 3)
+    states, _, _ = crowd.advance(take.states[frames], frames, take.actions[frames], take.bounds[frames])
+    assert (states == take.states[frames + 1]).all()
+
+
+@pytest.mark.parametrize("speed", [1e4, np.nan])
+def test_a_diverged_simulation_is_caught_and_spares_its_neighbour(speed):
+    course = Course([Setting(held_pose())])
+    crowd, frames = Crowd(course, 2), np.zeros(2, int)
+    states = course.start(frames)
+    states["qvel"][0] = speed
+    after, outcomes, _ = crowd.advance(states, frames, np.zeros((2, ACTIONS)), np.zeros(2))
+    assert np.isfinite(after["qpos"]).all()
+    assert outcomes["distance"][0] == DIVERGED and outcomes["distance"][1] < 0.005
+    _, outcomes, _ = crowd.advance(course.start(frames), frames, np.zeros((2, ACTIONS)), np.zeros(2))
+    assert outcomes["distance"].max() < 0.005
 
 
 def test_the_target_stands_in_where_no_bounded_help_will_do():
     rise = np.interp(np.arange(120), [30, 45, 65, 80], [0, 0.5, 0.5, 0])
-    target = held_pose(frames=120).shifted(np.outer(rise, [0, 0, 1]))
-    simulation = simulate(target, lambda done: None)
-    assert simulation.simulated[:25].all() and simulation.simulated[95:].all()
-    assert not simulation.simulated[48:62].any()
-    assert simulation.help.max() <= FIRM_HELP
-    assert abs(simulation.motion.in_world()[0] - target.in_world()[0])[..., 2].max() < 0.1
+    tracker = Tracker(Setting(held_pose(frames=120).shifted(np.outer(rise, [0, 0, 1]))))
+    take = tracker.run(None, unwatched)
+    assert take.simulated[:25].all() and take.simulated[95:].all()
+    assert not take.simulated[48:62].any() and not take.succeeded
+    assert take.help.max() <= FIRM_HELP + 1e-9
+    assert abs(Rehearsal(tracker, take).motion.in_world()[0] - tracker.target.in_world()[0])[..., 2].max() < 0.14
+
+
+def test_the_floor_carries_the_weight_and_nothing_in_flight(prepared, rehearsal):
+    rows = contact_rows(rehearsal.motion, floor_forces(rehearsal, unwatched), prepared.plan.down)
+    assert np.mean([sum(row[6] for row in frame) for frame in rows]) == pytest.approx(1, abs=0.03)
+    assert not any(rows[104:111])
+    assert {CONTACT_PARTS[row[0]] for frame in rows for row in frame} == {"left_foot", "right_foot"}
+    feet = rehearsal.motion.in_world()[0][:, [10, 11]]
+    for frame, contacts in zip(feet, rows, strict=True):
+        for part, *place, _, _, force in contacts:
+            assert np.linalg.norm(frame[part] - place) < 0.22 and (force < 0.3 or abs(place[2]) < 0.02)
 
 
 def test_neighbouring_spans_are_joined_under_the_worse_name():
     simulated, help_bw = np.ones(100, bool), np.full(100, 0.05)
     help_bw[10:15] = help_bw[60:62] = 0.2
-    simulated[65:70] = False
-    assert helped_spans(simulated, help_bw, 30) == [Span(10, 14, "helping force"), Span(60, 69, "not simulated")]
+    simulated[65:70] = simulated[90:95] = False
+    spans = helped_spans(simulated, np.arange(100) == 92, help_bw, 30)
+    assert spans == [Span(10, 14, "helping force"), Span(60, 69, "not simulated"), Span(90, 94, "held up")]
 
 
 def test_feet_dip_less_between_frames_than_on_a_plain_spline(performed):

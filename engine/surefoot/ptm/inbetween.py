@@ -21,6 +21,15 @@ _LEG_UNKNOWNS = [
 ]
 
 
+def resting_slopes(points: np.ndarray, heights: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+    """A spline's `slopes` for `points` (T, N, 3), but a point that rests goes only by its frames on the floor."""
+    low = heights < RESTING_HEIGHT
+    resting = np.pad(low[1:] & low[:-1], ((1, 1), (0, 0)))
+    steps = np.pad(np.diff(points, axis=0), ((1, 1), (0, 0), (0, 0))) * resting[..., None]
+    sides = (resting[1:].astype(int) + resting[:-1])[..., None]
+    return np.where(sides > 0, (steps[1:] + steps[:-1]) / np.maximum(sides, 1), slopes)
+
+
 def inbetween(motion: Motion, frames: np.ndarray, fps: float) -> Motion:
     """Like `sample_motion`, but planted feet stay still.
 
@@ -29,12 +38,8 @@ def inbetween(motion: Motion, frames: np.ndarray, fps: float) -> Motion:
     body, keys = Body(motion.skeleton), np.arange(len(motion))
     feet = body.foot_points.ravel()
     points = body.points(motion)
-    low = body.heights(points)[:, feet] < RESTING_HEIGHT
-    resting = np.pad(low[1:] & low[:-1], ((1, 1), (0, 0)))
-    steps = np.pad(np.diff(points[:, feet], axis=0), ((1, 1), (0, 0), (0, 0))) * resting[..., None]
-    sides = (resting[1:].astype(int) + resting[:-1])[..., None]
-    spline = CubicSpline(keys, points[:, feet], bc_type="natural")
-    slopes = np.where(sides > 0, (steps[1:] + steps[:-1]) / np.maximum(sides, 1) - spline(keys, 1), 0)
+    plain = CubicSpline(keys, points[:, feet], bc_type="natural")(keys, 1)
+    slopes = resting_slopes(points[:, feet], body.heights(points)[:, feet], plain) - plain
     corrections = CubicHermiteSpline(keys, np.zeros_like(slopes), slopes)(np.clip(frames, 0, keys[-1]))
 
     pose = Pose(body, sample_motion(motion, frames, fps))

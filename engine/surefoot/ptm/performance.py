@@ -1,41 +1,52 @@
 """The physics of a restore: from a sound capture to a motion that a body has performed."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..core.motion.motion import Motion
 from ..core.options import Options
 from ..core.physics_report import PhysicsReport
-from ..core.progress import Enough, Progress, stage
-from .contacts.plan import plan_contacts
-from .contacts.review import reviewed
-from .denoise import denoised
-from .floor import grounded
+from ..core.progress import Enough, Progress, no_progress, part, stage
 from .optimise.optimiser import optimise
-from .optimise.schedules import FIT, SETTLE, for_size
-from .simulate.tracking import helped_spans, simulate
-from .standard import Standardised
-from .stride import in_stride
-from .tilt import levelled
+from .optimise.schedules import SETTLE, for_size
+from .preparation import Preparation, prepare
+from .rehearsing import rehearse
+from .simulate.floor_forces import contact_rows, floor_forces
+from .simulate.rehearsal import Rehearsal, helped_spans
 
 
 def perform(motion: Motion, options: Options, progress: Progress, enough: Enough) -> tuple[Motion, PhysicsReport]:
     """Re-perform `motion` on the floor, from the same first place and heading."""
-    size = motion.skeleton.size
-    standard = Standardised.of(motion)
-    level, tilt_deg = levelled(standard.motion, stage(progress, "Finding the floor", 0.0, 0.04))
-    steady = denoised(level)
-    plan = reviewed(steady, plan_contacts(level), stage(progress, "Finding contacts", 0.05, 0.08))
-    reference = grounded(in_stride(steady, plan), plan)
-    target = optimise(reference, plan, for_size(FIT, size), stage(progress, "Balancing", 0.08, 0.5))
-    simulation = simulate(target, stage(progress, "Simulating", 0.5, 0.83))
-    settled = optimise(simulation.motion, plan, for_size(SETTLE, size), stage(progress, "Settling", 0.83, 1.0))
+    prepared_at, simulated_at = (0.55, 0.75) if options.quality == "fast" else (0.05, 0.97)
+    prepared = prepare(motion, part(progress, 0.0, prepared_at))
+    rehearsal = rehearse(prepared, options, part(progress, prepared_at, simulated_at), enough)
+    result, report = settled(prepared, rehearsal, options.floor_height, part(progress, simulated_at, 1.0))
+    return result, replace(report, quality=options.quality)
 
-    simulated, help_bw = map(standard.per_original_frame, (simulation.simulated, simulation.help))
-    moved = np.linalg.norm(settled.in_world()[0] - simulation.motion.in_world()[0], axis=-1)
-    return standard.like_original(settled, options.floor_height), PhysicsReport(
+
+def settled(
+    prepared: Preparation, rehearsal: Rehearsal, floor_height: float = 0.0, progress: Progress = no_progress
+) -> tuple[Motion, PhysicsReport]:
+    """The simulated motion with exact contacts, at the original's size, rate and place."""
+    standard, plan, take = prepared.standard, prepared.plan, rehearsal.take
+    size = standard.original.skeleton.size
+    exact = optimise(rehearsal.motion, plan, for_size(SETTLE, size), stage(progress, "Settling", 0.0, 0.8))
+    forces = standard.forces_like_original(floor_forces(rehearsal, stage(progress, "Settling", 0.8, 1.0)), exact)
+    result = standard.like_original(exact, floor_height)
+    simulated, held_up, help_bw, down = map(
+        standard.per_original_frame, (take.simulated, plan.held_up, take.help, plan.down)
+    )
+    moved = np.linalg.norm(exact.in_world()[0] - rehearsal.motion.in_world()[0], axis=-1)
+    return result, PhysicsReport(
         simulated_share=float(simulated.mean()),
-        residual_force_bw=help_bw.tolist(),
-        helped_spans=helped_spans(simulated, help_bw, motion.fps),
+        residual_force_bw=help_bw.round(5).tolist(),
+        helped_spans=helped_spans(simulated, held_up, help_bw, result.fps),
         settling_mm=1000 * size * float(moved.mean()),
-        tilt_deg=tilt_deg,
+        tilt_deg=prepared.tilt_deg,
+        contacts=contact_rows(result, forces, down),
+        succeeded=take.succeeded,
+        tracking_error_mm=size * take.tracking_error_mm,
+        peak_torque_share=float(take.outcomes["torque_share"].max()),
+        adaptation_seconds=rehearsal.adaptation_seconds,
     )

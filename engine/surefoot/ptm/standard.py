@@ -20,10 +20,14 @@ NATIVE_FPS = (22.0, 36.0)
 _FEWEST_FRAMES = 8
 
 
-def _headed(motion: Motion, pelvis: np.ndarray) -> Motion:
-    """Turned about the vertical, so that its first frame's pelvis comes nearest to the rotation `pelvis`."""
+def _heading_turn(motion: Motion, pelvis: np.ndarray) -> np.ndarray:
+    """The turn about the vertical that brings the first frame's pelvis nearest to the rotation `pelvis`."""
     turn = pelvis @ motion.rotations[0, 0].T
-    return motion.turned(yaw_matrix(np.arctan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1])))
+    return yaw_matrix(np.arctan2(turn[1, 0] - turn[0, 1], turn[0, 0] + turn[1, 1]))
+
+
+def _headed(motion: Motion, pelvis: np.ndarray) -> Motion:
+    return motion.turned(_heading_turn(motion, pelvis))
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,10 @@ class Standardised:
 
     def per_original_frame(self, values: np.ndarray) -> np.ndarray:
         return values[self._frames.round().astype(int)]
+
+    def forces_like_original(self, forces: np.ndarray, solved: Motion) -> np.ndarray:
+        """Forces (T, K, 3) on `solved`, for the frames and the heading of `like_original(solved)`."""
+        return self.per_original_frame(forces) @ _heading_turn(solved, self.original.rotations[0, 0]).T
 
     def like_original(self, solved: Motion, floor_height: float) -> Motion:
         """At the original's size and rate, and with its first frame's place and heading."""

@@ -1,13 +1,16 @@
 """The capsule body as a MuJoCo model: a free pelvis, ball joints, and a motor about each joint's three axes."""
 
+from collections.abc import Sequence
+
 import mujoco
 import numpy as np
 
+from ...core.contacts import Support
 from ...core.motion.anatomy import ADULT_MASS, PEAK_TORQUES
 from ...core.motion.body import GRAVITY, Body
 from ...core.motion.motion import Motion
 from ...core.motion.overlap import FLESH_GIVE
-from ...core.motion.rotations import matrix_to_quaternion, quaternion_to_matrix
+from ...core.motion.rotations import matrix_to_quaternion, quaternion_to_matrix, yaw_matrix
 from ...core.motion.skeleton import JOINT_COUNT, JOINT_NAMES, PARENTS, Skeleton
 
 
@@ -20,16 +23,13 @@ JOINT_ORDER = _depth_first(0)
 """The skeleton's joints as MuJoCo numbers them."""
 BODY_OF_JOINT = np.argsort(JOINT_ORDER) + 1
 
-# N m/rad.
-_STIFFNESS = {
-    "spine1": 3200, "spine2": 3200, "spine3": 3200, "neck": 500, "head": 320,
-    "hip": 3000, "knee": 1600, "ankle": 520, "foot": 135, "collar": 1600, "shoulder": 1000, "elbow": 650, "wrist": 160,
+# N m s/rad.
+_DAMPING = {
+    "spine1": 20, "spine2": 20, "spine3": 20, "neck": 3.2, "head": 2,
+    "hip": 19, "knee": 10, "ankle": 3.3, "foot": 0.85, "collar": 10, "shoulder": 6.3, "elbow": 4.1, "wrist": 1,
 }  # fmt: skip
-STIFFNESS = np.repeat([_STIFFNESS[JOINT_NAMES[joint].split("_")[-1]] for joint in JOINT_ORDER[1:]], 3).astype(float)
-DAMPING_SECONDS = 0.012
-"""Damping over stiffness."""
-ARMATURE = 2e-5
-"""kg m^2 for each N m/rad of stiffness. It keeps light bones stable while their motor is at its limit."""
+ARMATURE_SECONDS = 0.0032
+"""A motor's own inertia over its damping. It keeps light bones stable while the motor is at its limit."""
 FRICTION = 1.0
 CONTACT_SECONDS = 0.005
 """The floor's time constant."""
@@ -37,24 +37,45 @@ FLESH_SECONDS = 0.02
 """The same for one limb against another."""
 FRICTION_HARDNESS = 10
 """Friction's impedance over that of the normal force. Above 1, planted feet creep less."""
+_FLOOR_SENSOR = {
+    "type": mujoco.mjtSensor.mjSENS_CONTACT,
+    "objtype": mujoco.mjtObj.mjOBJ_BODY,
+    "objname": "world",
+    "reftype": mujoco.mjtObj.mjOBJ_GEOM,
+    # Its fields; 3 sums the contacts; one slot.
+    "intprm": [
+        1 << mujoco.mjtConDataField.mjCONDATA_FORCE.value | 1 << mujoco.mjtConDataField.mjCONDATA_POS.value,
+        3,
+        1,
+    ],
+}
 
 
-def build_model(body: Body, timestep: float) -> mujoco.MjModel:
-    """Site `pointN` marks the body's point N.
+def build_model(body: Body, timestep: float, blocks: Sequence[Support] = ()) -> mujoco.MjModel:
+    """Site `pointN` marks the body's point N. Sensors, once enabled, give the floor's force on each capsule, and where.
 
     A motor gives `ctrl - damping * velocity`, clipped to a human's torque, so MuJoCo integrates the damping implicitly.
     """
     spec = mujoco.MjSpec()
+    spec.memory = 2**21
     spec.option.timestep = timestep
     spec.option.gravity = [0, 0, -GRAVITY]
     # Unlike the implicit integrators, this one lets contacts feel the motors' damping, so light feet do not slip.
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_DISCRETE
     spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
     spec.option.impratio = FRICTION_HARDNESS
-    spec.option.tolerance = 1e-5
-    spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_AUTORESET
+    spec.option.tolerance = 1e-4
+    spec.option.disableflags |= mujoco.mjtDisableBit.mjDSBL_AUTORESET | mujoco.mjtDisableBit.mjDSBL_SENSOR
     surface = {"friction": [FRICTION, 0, 0], "solref": [CONTACT_SECONDS, 1], "solimp": [0.95, 0.99, 0.001, 0.5, 2]}
-    spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], contype=0, conaffinity=1, **surface)
+    ground = {"contype": 0, "conaffinity": 1, **surface}
+    spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_PLANE, size=[0, 0, 1], **ground)
+    for block in blocks:
+        box = {
+            "pos": block.centre,
+            "size": np.divide(block.size, 2),
+            "quat": matrix_to_quaternion(yaw_matrix(block.yaw)),
+        }
+        spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, **box, **ground)
 
     bones = {-1: spec.worldbody}
     for joint in JOINT_ORDER:
@@ -63,14 +84,14 @@ def build_model(body: Body, timestep: float) -> mujoco.MjModel:
         if not joint:
             bone.add_freejoint()
             continue
-        stiffness = _STIFFNESS[name.split("_")[-1]]
-        bone.add_joint(name=name, type=mujoco.mjtJoint.mjJNT_BALL, armature=ARMATURE * stiffness)
+        damping = _DAMPING[name.split("_")[-1]]
+        bone.add_joint(name=name, type=mujoco.mjtJoint.mjJNT_BALL, armature=ARMATURE_SECONDS * damping)
         if joint not in body.point_joints:
             bone.explicitinertial, bone.mass, bone.inertia, bone.ipos = True, 0.01, [1e-5] * 3, [0, 0, 0]
         for axis, torque in enumerate(PEAK_TORQUES[joint]):
             motor = spec.add_actuator(target=name, trntype=mujoco.mjtTrn.mjTRN_JOINT, gear=np.eye(6)[axis])
             motor.biastype = mujoco.mjtBias.mjBIAS_AFFINE
-            motor.biasprm[2] = -DAMPING_SECONDS * stiffness
+            motor.biasprm[2] = -damping
             motor.forcerange = [-torque, torque]
 
     for capsule, share in zip(body.capsules, body.point_shares[::2] * 2, strict=True):
@@ -84,6 +105,7 @@ def build_model(body: Body, timestep: float) -> mujoco.MjModel:
             conaffinity=0,
             **surface,
         )
+        spec.add_sensor(**_FLOOR_SENSOR, refname=capsule.name)
     for point, (joint, offset) in enumerate(zip(body.point_joints, body.point_offsets, strict=True)):
         bones[joint].add_site(pos=offset, name=f"point{point}")
     for first, second in body.collision_pairs:

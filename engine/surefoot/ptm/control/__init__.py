@@ -1,0 +1,1 @@
+"""The model-based controller: one small optimisation for each step of the simulator, compiled by numba."""

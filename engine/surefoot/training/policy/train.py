@@ -1,0 +1,91 @@
+"""Pretraining: rollouts on every core, then one update of the networks, until the time is up."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from ...core.motion.mirror import mirrored
+from ...core.motion.motion import Motion
+from ...mcm.device import best_device
+from ...ptm.control.records import ACTIONS
+from ...ptm.policy.episodes import GROUP, Experience, Runner
+from ...ptm.policy.network import DECISION_FRAMES, Policy
+from ...ptm.policy.observation import Observer
+from ...ptm.policy.ppo import Learner
+from ...ptm.simulate.course import Course
+from ...ptm.simulate.setting import Setting
+from ..fitting import new_layers
+from .curriculum import Curriculum
+from .progress import Log, save_policy
+from .style import Style
+
+WIDTH = 128
+FIRST_SPREAD = 0.4
+GROUPS, DECISIONS = 24, 20
+"""For each worker in each update."""
+LEARNING_RATES = (5e-4, 5e-5)
+"""At the start and the end."""
+CHECKPOINT_UPDATES = 10
+
+
+def new_policy(observed: int) -> Policy:
+    """One that does nothing, so that training starts from the model-based controller."""
+    weights = new_layers("actor", [observed, WIDTH, WIDTH, ACTIONS]) | new_layers("critic", [observed, WIDTH, WIDTH, 1])
+    weights["actor2.matrix"] *= 0
+    weights["critic2.matrix"] *= 0.1
+    weights["log_spread"] = torch.full([ACTIONS], np.log(FIRST_SPREAD))
+    return {name: values.numpy() for name, values in weights.items()}
+
+
+def train(targets: list[Motion], out: Path, minutes: float, workers: int, amp: bool, start: Policy | None) -> Log:
+    """Train for `minutes` in all, counting those of the checkpoint beside `out`, which is resumed."""
+    torch.manual_seed(0)
+    torch.set_num_threads(workers)
+    course, device = Course([Setting(each) for each in (*targets, *map(mirrored, targets))]), best_device()
+    observe, curriculum, style = Observer(course), Curriculum(course), Style(course, device)
+    observed = observe(course.start(course.starts[:1]), course.starts[:1], np.zeros(1)).shape[1]
+    learner, log = Learner(start or new_policy(observed), LEARNING_RATES[0], device), Log()
+    checkpoint = out.with_suffix(".checkpoint")
+    if checkpoint.exists():
+        _resume(torch.load(checkpoint, "cpu", weights_only=True), learner, style, curriculum, log)
+    seed = len(log.rows) * workers
+    runners = [Runner(course, observe, curriculum, GROUPS, False, seed + worker) for worker in range(workers)]
+    random, started = np.random.default_rng(seed), time.monotonic() - 60 * log.minutes
+    with ThreadPoolExecutor(workers) as pool:
+        while log.minutes < minutes:
+            learner.optimiser.param_groups[0]["lr"] = float(np.interp(log.minutes, [0, minutes], LEARNING_RATES))
+            runs = pool.map(
+                Runner.run, runners, *([each] * workers for each in (learner.policy, DECISIONS, lambda: None))
+            )
+            experience = Experience(*(np.concatenate(parts, axis=1) for parts in zip(*runs, strict=True)))
+            styled = style.reward_and_learn(experience) if amp else np.zeros_like(experience.rewards)
+            learner.learn(experience._replace(rewards=experience.rewards + styled), random)
+            frames = workers * GROUPS * GROUP * DECISIONS * DECISION_FRAMES
+            log.add((time.monotonic() - started) / 60, frames, experience, styled, curriculum)
+            if len(log.rows) % CHECKPOINT_UPDATES == 0 or log.minutes >= minutes:
+                save_policy(out, learner.policy, _checkpoint(learner, style, curriculum, log))
+                print(log.latest(CHECKPOINT_UPDATES), flush=True)
+    return log
+
+
+def _checkpoint(learner: Learner, style: Style, curriculum: Curriculum, log: Log) -> dict[str, Any]:
+    return {
+        "networks": [(each.weights, each.optimiser.state_dict()) for each in (learner, style)],
+        "curriculum": (curriculum.needs.tolist(), curriculum.tightness.tolist()),
+        "log": log.rows,
+    }
+
+
+def _resume(saved: dict[str, Any], learner: Learner, style: Style, curriculum: Curriculum, log: Log) -> None:
+    networks: tuple[Learner, Style] = learner, style
+    for network, (weights, optimiser) in zip(networks, saved["networks"], strict=True):
+        for name, values in network.weights.items():
+            values.data.copy_(weights[name])
+        network.optimiser.load_state_dict(optimiser)
+    if len(saved["curriculum"][0]) == len(curriculum.needs):  # else the clips have changed
+        curriculum.needs[:], curriculum.tightness[:] = saved["curriculum"]
+    log.rows = saved["log"]
