@@ -17,8 +17,12 @@ from tools.blender import run_in_blender
 from tools.sample_clip import as_captured, performance
 
 from . import ways
-from .drop.run import PARTS, run_drop
+from .drop.run import PARTS as DROP_PARTS
+from .drop.run import run_drop
+from .repair import run_repair
+from .verdicts import Verdicts
 
+PARTS = ("restore", "repair", *DROP_PARTS)
 ENGINE_START_SECONDS = 5
 MOST_MEGABYTES = 2000
 # A warm way must take no longer than the clip plays. The command line also pays for starting Python.
@@ -89,7 +93,7 @@ def run_restore(folder, short_only):
 def main():
     parser = argparse.ArgumentParser(prog="build.py bench", description=__doc__)
     parser.add_argument("--short", action="store_true", help="leave out the five-minute clip, and make fewer pushes")
-    parser.add_argument("--only", nargs="+", choices=("restore", *PARTS), default=("restore", *PARTS), help="parts")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="parts")
     parser.add_argument("--explain", action="store_true", help="name each push that misses a target")
     parser.add_argument("--workers", type=int, help="processes for the pushes; by default one for each core")
     arguments = parser.parse_args()
@@ -97,7 +101,11 @@ def main():
         if {"restore", "speed"} & {*arguments.only}:
             describe_machine(Path(scratch))
         met = "restore" not in arguments.only or run_restore(Path(scratch), arguments.short)
-        return run_drop(Path(scratch), arguments.only, arguments.short, arguments.explain, arguments.workers) and met
+        verdicts = Verdicts(arguments.explain)
+        if "repair" in arguments.only:
+            run_repair(verdicts, arguments.short)
+        run_drop(verdicts, Path(scratch), arguments.only, arguments.short, arguments.workers)
+        return met and verdicts.all_met
 
 
 if __name__ == "__main__":

@@ -10,7 +10,6 @@ from .clips import CORPUS, SOURCES, restored
 from .free_runs import run_free
 from .pushes import run_falls, run_pushes
 from .speed import run_speed
-from .verdicts import Verdicts
 
 PARTS = ("pushes", "falls", "free", "ablations", "speed")
 
@@ -25,9 +24,8 @@ class Size(NamedTuple):
 FULL, SHORT = Size(len(SOURCES), 8, 250, 4), Size(3, 4, 12, 2)
 
 
-def run_drop(folder, parts, short, explain, workers):
-    """Returns whether every target was met."""
-    verdicts, size = Verdicts(explain), SHORT if short else FULL
+def run_drop(verdicts, folder, parts, short, workers):
+    size = SHORT if short else FULL
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # for the processes started below
     if "speed" in parts:
         run_speed(verdicts, folder)
@@ -49,4 +47,3 @@ def run_drop(folder, parts, short, explain, workers):
             sources = list(each(restored, SOURCES[: size.clips]))
             for run, count in map(on_clips.get, wanted):
                 run(verdicts, each, sources, count)
-    return verdicts.all_met
