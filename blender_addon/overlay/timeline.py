@@ -48,8 +48,8 @@ def draw_help(context: Context, physics: Physics) -> None:
     shown = (curve[1:, 0] > 0) & (curve[:-1, 0] < context.region.width)
     if not shown.any():
         return
-    left, right = max(curve[0, 0], 0), curve[-1, 0]
-    pen.box(left, bottom, right, bottom + height + 2, (0, 0, 0, 0.45))
+    if height > pen.pixels(_LEAST_HEIGHT):  # or else they would hide the ruler's numbers
+        left, label = max(curve[0, 0], 0), f"Help: up to {helping.max():.2f} body weights"
+        pen.box(left, bottom, curve[-1, 0], bottom + height + 2, (0, 0, 0, 0.45))
+        pen.text(label, left + pen.pixels(12), bottom + height - pen.pixels(11), pen.HELP_COLOUR)
     pen.segments(curve[:-1][shown], curve[1:][shown], 2, pen.HELP_COLOUR)
-    label = f"Help: up to {helping.max():.2f} body weights"
-    pen.text(label, left + pen.pixels(12), bottom + height - pen.pixels(9), pen.HELP_COLOUR)

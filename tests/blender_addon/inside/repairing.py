@@ -59,7 +59,7 @@ def stop_keeps_the_best_so_far():
     os.kill(pid, signal.SIGCONT)
     yield from until(lambda: activity.status is None)
     report = report_of(bpy.context.object.animation_data.action)
-    assert report.physics and spans() == [(30, 35)]
+    assert report.physics and [(flaw.first, flaw.last) for flaw in report.flaws] == [(29, 34)]
     assert not activity.has_enough
 
 
