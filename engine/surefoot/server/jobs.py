@@ -1,5 +1,6 @@
 """Jobs that run one after another, on a thread beside the server's."""
 
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -29,6 +30,11 @@ class Jobs:
 
         def load_first() -> None:
             import_module(modules[0], __package__)
+            if modules == _HEAVY_MODULES:
+                from ..ptm.simulate.tracker import compile_controller
+
+                # It takes seconds after an install. A job that needs it waits, and can be cancelled meanwhile.
+                threading.Thread(target=compile_controller, daemon=True).start()
             self.warm_up(modules[1:])
 
         if modules:
