@@ -9,6 +9,8 @@ from .chains import about_pelvis, joints_about_pelvis
 
 _LIMBS = [JOINT[f"{side}_{name}"] for name in ("foot", "ankle", "wrist", "knee", "elbow") for side in ("left", "right")]
 _NOISE_FRAMES = 31
+_SIXTH_DIFFERENCE = 20.5
+"""The median size of that of white noise of unit spread."""
 _BUMP_FRAMES = (3, 7)
 _MIRROR_FRAMES = (1, 2, 3, 5, 7)
 
@@ -59,6 +61,12 @@ def change_features(rotations: np.ndarray, root: np.ndarray, offsets: np.ndarray
             for reach in _MIRROR_FRAMES
         ),
     )
+
+
+def jitter_deg(rotations: np.ndarray) -> float:
+    """For (T, 22, 3, 3): the white noise that would explain a typical sixth difference, which motion hardly has."""
+    differences = np.diff(_turns(rotations[None])[0], 5, axis=0)
+    return float(np.degrees(np.median(np.abs(differences))) / _SIXTH_DIFFERENCE) if len(differences) else 0.0
 
 
 def _turns(rotations: np.ndarray) -> np.ndarray:

@@ -7,17 +7,23 @@ from scipy.ndimage import gaussian_filter1d
 from ..core.motion.motion import Motion
 from ..core.motion.rotations import rotvec_to_matrix
 from ..core.motion.skeleton import JOINT_COUNT
-from .features import pose_features
+from .features import jitter_deg, pose_features
 from .motion_network import run_network
 from .rate import NetworkRate
 
 ERROR_SCALE = 0.03
 """Radians for each unit of the network's output."""
+JITTER_DEG = (0.06, 0.22)
+"""From a capture that is taken at its word to one that is polished in full."""
+SMOOTHING_FRAMES = 1.5
+"""Of the correction, which would otherwise blunt strikes. Jitter itself is left to the physics."""
 
 
 def polished(motion: Motion) -> Motion:
     rate = NetworkRate.of(motion)
-    errors = ERROR_SCALE * run_network("polish", pose_features, rate.sampled(motion)).reshape(-1, JOINT_COUNT, 3)
-    if rate.step != 1:  # one frame's jitter says nothing of the frames between
-        errors = gaussian_filter1d(errors, 1.5, axis=0, mode="nearest")
+    sampled = rate.sampled(motion)
+    if not (strength := np.interp(jitter_deg(sampled.rotations), JITTER_DEG, [0, 1])):
+        return motion
+    errors = run_network("polish", pose_features, sampled).reshape(-1, JOINT_COUNT, 3)
+    errors = strength * ERROR_SCALE * gaussian_filter1d(errors, SMOOTHING_FRAMES, axis=0, mode="nearest")
     return replace(motion, rotations=motion.rotations @ rotvec_to_matrix(-rate.spread(errors)))

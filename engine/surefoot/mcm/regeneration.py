@@ -62,8 +62,10 @@ def regenerated(
         frames = wanted.clip(0, len(motion) - 1)
         unknown = (hidden[frames] | (wanted != frames)[:, None])[None]
         origin = root[start].copy()
-        arrays = (values[None].astype(np.float32) for values in (rotations[frames], (root[frames] - origin) / size))
-        guess = Guess(*guessed(*arrays, unknown), unknown, offsets)
+        poses, path = (
+            values[None].astype(np.float32) for values in (rotations[frames], (root[frames] - origin) / size)
+        )
+        guess = Guess(*guessed(poses, path, unknown), unknown, offsets)
         window = Motion(guess.rotations[0], origin + size * guess.root[0], motion.fps, motion.skeleton)
         camera = motion.footage and replace(motion.footage, masks=None)[frames]
         sight = _sight(window, camera, [masks.get(frame) for frame in wanted.tolist()], wanted == frames)

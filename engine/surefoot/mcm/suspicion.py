@@ -54,7 +54,9 @@ def from_keypoints(motion: Motion, footage: Footage) -> np.ndarray:
     seen = weights @ _SHOWN_BY.T
     fit = (weights * similarity(median_filter(off, frames, axes=0), size)) @ _SHOWN_BY.T / np.maximum(seen, 1e-6)
     fit[seen == 0] = 1
-    return _odds(np.median(fit, axis=0) - fit, KEYPOINT_LOSSES, KEYPOINT_ODDS) * np.minimum(seen / _SHOWN_BY.sum(1) / 0.8, 1)
+    return _odds(np.median(fit, axis=0) - fit, KEYPOINT_LOSSES, KEYPOINT_ODDS) * np.minimum(
+        seen / _SHOWN_BY.sum(1) / 0.8, 1
+    )
 
 
 def from_masks(motion: Motion, masks: Mapping[int, Silhouette], usual: np.ndarray) -> np.ndarray:
