@@ -2,26 +2,27 @@
 
 import bpy
 
-from . import engine_session, preferences, settings
+from . import preferences, settings
+from .connection import session
 from .drop import hit_settings, live, object_settings
 from .overlay import layers
 from .repair import settings as repair_settings
+from .restore import contact_settings, controls
 from .rig import bone_map
 from .takes import anchors, records
-from .ui import (
-    bake_operator,
+from .ui import file_operators, job
+from .ui.push import bake_operator, drag_operators, gizmos, hit_operators, push_panels
+from .ui.restore import (
     bones_panel,
-    drag_operators,
-    file_operators,
+    contact_panel,
+    control_panels,
     flaw_operators,
-    gizmos,
-    hit_operators,
-    job,
     panels,
-    push_panels,
     repair_panels,
     restore_operator,
+    result_panel,
     show_operator,
+    support_operator,
 )
 
 # Read by Blender before 4.2; later versions read blender_manifest.toml.
@@ -35,22 +36,14 @@ bl_info = {
     "category": "Animation",
 }
 
+_OF_OBJECTS = (object_settings, repair_settings, bone_map, controls, contact_settings)
 _MODULES = (
-    *(preferences, hit_settings, object_settings, settings, anchors, records, repair_settings, bone_map),
-    *(file_operators, restore_operator, flaw_operators, show_operator, hit_operators, bake_operator, drag_operators),
-    *(gizmos, panels, repair_panels, bones_panel, push_panels),
+    *(preferences, hit_settings, settings, anchors, records, *_OF_OBJECTS),
+    *(file_operators, restore_operator, flaw_operators, show_operator, support_operator),
+    *(hit_operators, bake_operator, drag_operators, gizmos),
+    *(panels, repair_panels, control_panels, bones_panel, result_panel, contact_panel, push_panels),
 )
-_ATTACHED = (
-    settings,
-    object_settings,
-    records,
-    repair_settings,
-    bone_map,
-    file_operators,
-    drag_operators,
-    live,
-    layers,
-)
+_ATTACHED = (settings, records, *_OF_OBJECTS, file_operators, drag_operators, live, layers)
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     [cls for module in _MODULES for cls in module.CLASSES]
 )
@@ -64,7 +57,7 @@ def register() -> None:
 
 def unregister() -> None:
     job.stop_running()
-    engine_session.stop()
+    session.stop()
     for module in reversed(_ATTACHED):
         module.detach()
     _unregister_classes()

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
-from bpy.types import Context, Object, Scene
+from bpy.types import Object, Scene
 
 from .addresses import object_at, scene_at
 from .core.errors import SurefootError
@@ -24,21 +24,6 @@ from .takes.results import show_source
 
 _OBJECT_CHANNELS = ("location", "rotation_", "delta_")
 _SPOT_CHECKS = 12
-
-
-def selected_armature(context: Context) -> Object | None:
-    """The active armature, or the one that deforms the active mesh."""
-    obj = context.view_layer.objects.active
-    if obj is None or obj.type == "ARMATURE":
-        return obj
-    return obj.find_armature() or (obj.parent if obj.parent and obj.parent.type == "ARMATURE" else None)
-
-
-def require_armature(context: Context) -> Object:
-    armature = selected_armature(context)
-    if armature is None:
-        raise SurefootError("No armature is selected. Select the character, or import a capture.")
-    return armature
 
 
 def spot_rows(frames: range) -> np.ndarray:
@@ -71,18 +56,18 @@ class Clip:
 
     def __init__(self, armature: Object, scene: Scene, source_for: Kind | None = None) -> None:
         self.address, self._scene_address = armature.as_pointer(), scene.as_pointer()
-        self._name, self._source_for = armature.name, source_for
+        self.name, self._source_for = armature.name, source_for
         with self.twin() as twin:
             self.setup = Setup.of(twin, scene)
         frames = self.setup.frames
         if not frames:
-            raise SurefootError(f"{self._name} has no animation on its body. Give it an action or an NLA strip.")
+            raise SurefootError(f"{self.name} has no animation on its body. Give it an action or an NLA strip.")
         if len(frames) > MOST_FRAMES:
             raise SurefootError(f"The keys span {len(frames)} frames. Cut the clip to at most {MOST_FRAMES}.")
 
     @property
     def armature(self) -> Object:
-        return object_at(self.address, self._name)
+        return object_at(self.address, self.name)
 
     @property
     def scene(self) -> Scene:
@@ -104,15 +89,15 @@ class Clip:
         skin = None if is_glance else skin_of(self.armature, self.scene, rig)
         return read_motion(rig, samples, self.setup.fps, self.setup.unit, skin, may_fall=self._source_for == PUSHED)
 
-    def sample(self, frames: range) -> Steps[Samples]:
+    def sample(self, frames: range, channels: list[Channel] | None = None) -> Steps[Samples]:
+        """With the values of `channels`; by default, of those that are blended."""
         rig = self.setup.rig
         parts: list[Samples] = []
         while (done := sum(map(len, parts))) < len(frames):
             yield Status("Reading the animation", done / len(frames))
             with self.twin() as twin:
-                if Rig.of(twin) != rig or blended_channels(twin) != self.setup.blended:
-                    raise self._changed()
-                parts.append(sample(twin, self.scene, rig, frames[done:], self.setup.blended, sliced=True))
+                self.check_rig_unchanged(twin)
+                parts.append(sample(twin, self.scene, rig, frames[done:], channels or self.setup.blended, sliced=True))
         samples = Samples.joined(parts)
         check_samples(rig, samples, frames)
         yield Status("Reading the animation", 1.0)
@@ -122,12 +107,16 @@ class Clip:
         """The `spot_rows` of `frames`, as `twin` plays them now."""
         return sample(twin, self.scene, self.setup.rig, [frames[row] for row in spot_rows(frames)])
 
+    def check_rig_unchanged(self, twin: Object) -> None:
+        if Rig.of(twin) != self.setup.rig or blended_channels(twin) != self.setup.blended:
+            raise self.changed()
+
     def check_unchanged(self, twin: Object, frames: range, samples: Samples) -> None:
         if Setup.of(twin, self.scene) != self.setup:
-            raise self._changed()
+            raise self.changed()
         now, then = self.spot_check(twin, frames), samples[spot_rows(frames)]
         if not (np.allclose(now.world, then.world, atol=1e-5) and np.allclose(now.poses, then.poses, atol=1e-5)):
-            raise self._changed()
+            raise self.changed()
 
-    def _changed(self) -> SurefootError:
-        return SurefootError(f"{self._name} was changed while Surefoot was working on it. Try again.")
+    def changed(self) -> SurefootError:
+        return SurefootError(f"{self.name} was changed while Surefoot was working on it. Try again.")

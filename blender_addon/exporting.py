@@ -7,7 +7,7 @@ from bpy.types import Object, Scene
 from .character.body_mesh import with_shape
 from .clip import Clip
 from .core.motion.motion import Motion
-from .footage import with_footage
+from .repair.footage import with_footage
 from .steps import finish
 from .takes.extra_poses import stored_extra_poses
 

@@ -17,7 +17,7 @@ from .character.mannequin import add_mannequin
 from .core.formats import Capture
 from .core.formats.body_model import BodyModel
 from .core.motion.motion import Motion
-from .footage import remember_footage
+from .repair.footage import remember_footage
 from .rig.posing import pose_keys
 from .rig.reading import frame_rate, read_motion, scene_unit
 from .rig.rig import Rig

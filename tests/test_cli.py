@@ -10,10 +10,13 @@ import numpy as np
 import pytest
 
 import surefoot
+from surefoot.console import print_report
 from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.rotations import rotvec_to_matrix
+from surefoot.core.report import Report
+from surefoot.report_page import Section, page
 from surefoot.stopping import first_interrupt_is_enough
-from tests.clips import assert_same_motion, flat_arrays, smpl_parameters, write_npz
+from tests.clips import assert_same_motion, filmed, flat_arrays, smpl_parameters, write_npz
 from tests.videos import numbered, with_camera, write_video
 
 
@@ -68,6 +71,9 @@ def test_restore_keeps_namesakes_apart_and_carries_on_past_a_bad_file(run, captu
         ("restore filmed.npz -o new.npz --video cut.npz", "no video"),
         ("restore filmed.npz -o new.npz --video v.mp4 --sam-checkpoint gone.pth", "gone.pth is missing"),
         ("restore walk.npz -o new.npz --flaw 15-20", "0 to 19"),
+        ("restore walk.npz -o new.npz --scene gone.json", "Cannot read gone.json"),
+        ("restore walk.npz -o new.npz --contacts walk.npz", "contact_spans"),
+        ("restore walk.npz -o new.npz --lock Elbow", "Elbow"),
         ("check filmed.npz --video gone.mp4", "Cannot open the video"),
         ("check short.npz --json", "at least 10"),
     ],
@@ -113,7 +119,9 @@ def test_a_chosen_span_is_repaired_alone_and_reported_on_one_page(run, captured,
     assert page.count("src=") == page.count('src="data:image/png') == 1
 
 
-@pytest.mark.parametrize("options", ["--no-repair --no-physics", "--budget 5", "--flaw 9-3", "a.npz --video v.mp4"])
+@pytest.mark.parametrize(
+    "options", ["--no-repair --no-physics", "--budget 5", "--flaw 9-3", "--frames 3-19 --loop", "a.npz --video v.mp4"]
+)
 def test_options_that_clash_are_wrong_arguments(run, options):
     result = run("restore", "a.npz", "-o", "out", *options.split())
     assert result.returncode == 2 and "Traceback" not in result.stderr
@@ -155,6 +163,35 @@ def test_restore_writes_each_person_of_a_real_scene(run, shared, tmp_path):
     assert run("restore", scene, "-o", "out.npz", "--no-physics", "--report", "r.json").returncode == 0
     outputs = [report["output"] for report in json.loads((tmp_path / "r.json").read_text())]
     assert outputs == ["out.npz", "out.person2.npz"] and all((tmp_path / name).exists() for name in outputs)
+
+
+def test_restore_takes_a_scene_a_range_and_edited_contacts(run, performed, tmp_path):
+    clip = filmed(performed[:45].shifted(np.array([0, 0, 0.43])))
+    surefoot.save(clip, tmp_path / "in.npz")
+    stage = {"name": "Bühne", "box": [20, 20, 0.2], "position": [0, 0, 0.3]}
+    (tmp_path / "舞台 'a'.json").write_text(json.dumps({"version": 1, "colliders": [stage]}), "utf-8-sig")
+    common = "restore", "in.npz", "-o", "out.npz", "--no-repair", "--scene", "舞台 'a'.json", "--frames", "5-44"
+    result = run(*common, "--lock", "left_elbow", "--report", "r.json")
+    assert result.returncode == 0 and "px in the camera's picture" in result.stdout, result.stderr
+    restored = surefoot.load(tmp_path / "out.npz")
+    assert_same_motion(restored[:5], clip[:5])
+    assert (restored.root - clip.root)[30:, 2].mean() == pytest.approx(-0.03, abs=0.012)
+    np.testing.assert_allclose(restored.rotations[:, 18], clip.rotations[:, 18], atol=2e-3)
+
+    report = json.loads((tmp_path / "r.json").read_text())
+    edited = next(span for span in report["contact_spans"] if 15 < span["last"] < 44)
+    edited["last"] -= 4
+    (tmp_path / "r.json").write_text(json.dumps(report), "utf-16")
+    assert run(*common, "--contacts", "r.json", "--report", "again.json").returncode == 0
+    assert edited in json.loads((tmp_path / "again.json").read_text())["contact_spans"]
+
+
+def test_supports_and_the_shift_in_the_picture_are_printed_and_on_the_page(captured, capsys):
+    figures, seat = measure(captured), surefoot.Support("seat", (1, 2, 0.2), (0.4, 0.4, 0.4))
+    report = Report(figures, figures, None, image_shift_px=3.21, supports=[seat])
+    print_report(report, "a.npz")
+    for text in (capsys.readouterr().out, page([Section("a.npz", "b.npz", 9, 30, report, "")]).decode()):
+        assert "3.2 px" in text and "seat at x = 1.00, y = 2.00, with its top at z = 0.40" in text
 
 
 def test_convert_takes_the_axis_and_unit_that_it_is_told(run, captured, tmp_path):

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..baking import Performance, proven_results
 from ..core.motion.motion import Motion
+from ..keying.baking import proven_results
+from ..keying.shaping import Performance
 from ..rig.sampling import Samples
 from ..steps import Status, Steps, scaled
 from ..takes.records import PUSHED

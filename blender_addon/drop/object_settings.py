@@ -68,7 +68,9 @@ class SurefootObjectSettings(PropertyGroup):
     )
     stiffness: PointerProperty(type=SurefootStiffness, override=_OVERRIDABLE)
 
-    collides: BoolProperty(name="Collider", description="Let characters and projectiles meet this mesh", **_LIVE)
+    collides: BoolProperty(
+        name="Collider", description="Let characters and projectiles meet this mesh, in restores and in pushes", **_LIVE
+    )
     friction: FloatProperty(
         name="Friction", default=drop.Collider.friction, min=0, max=drop.GREATEST_FRICTION, soft_max=2, **_LIVE
     )

@@ -19,7 +19,7 @@ from .actor import Actor, read_actor
 from .cast import PROJECTILE, PUSH, characters_of, colliders_of, enabled_hits, is_in
 from .props import is_same_collider, read_collider, read_target
 from .staging import character_of, check_not_orphaned, projectile_of, push_of
-from .world import World
+from .world import World, shared_world
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,10 @@ class Rehearsal:
         for hit in enabled_hits(self.scene):
             check_not_orphaned(hit, self.scene)
         actors = yield from self._read_actors()
-        world = _shared_world(actors)
+        frames = max((actor.frames for actor in actors), key=len)
+        world = shared_world(
+            [actor.clip.armature.name for actor in actors], [actor.reading for actor in actors], frames
+        )
         if world != self._world:
             self._world = world
             self._doubt_props()
@@ -145,13 +148,3 @@ class Rehearsal:
         if target.as_pointer() not in self._targets:
             self._targets[target.as_pointer()] = read_target(target, self.scene, world)
         return self._targets[target.as_pointer()]
-
-
-def _shared_world(actors: list[Actor]) -> World:
-    frames = max((actor.frames for actor in actors), key=len)
-    world = World.of(actors[0].reading, frames)
-    for actor in actors:
-        if World.of(actor.reading, frames) != world:
-            names = f"{actors[0].clip.armature.name} and {actor.clip.armature.name}"
-            raise SurefootError(f"{names} differ in units, or only one is mirrored. Give both the same scale.")
-    return world

@@ -1,24 +1,16 @@
 """Turns the settings in the file into the simulation's values, and names the culprit when one will not do."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from bpy.types import Object, PropertyGroup, Scene
 
+from ..blame import blaming
 from ..core.drop.scene import Character, Projectile, Push
 from ..core.errors import SurefootError
 from ..core.motion.motion import Motion
 from ..core.motion.skeleton import JOINT_NAMES
 from .cast import PUSH, is_in
 from .world import World
-
-
-@contextmanager
-def blaming(name: str) -> Iterator[None]:
-    try:
-        yield
-    except SurefootError as error:
-        raise SurefootError(f"{name}: {error}") from None
 
 
 def check_frame(name: str, frame: int, frames: range) -> None:

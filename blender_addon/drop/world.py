@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..core.errors import SurefootError
 from ..rig.reading import Reading
 
 
@@ -35,3 +36,13 @@ class World:
     def row(self, frame: int) -> int:
         """The simulation's number for a frame of the scene."""
         return frame - self.frames.start
+
+
+def shared_world(names: Sequence[str], readings: Sequence[Reading], frames: range) -> World:
+    world = World.of(readings[0], frames)
+    for name, reading in zip(names, readings, strict=True):
+        if World.of(reading, frames) != world:
+            raise SurefootError(
+                f"{names[0]} and {name} differ in units, or only one is mirrored. Give both the same scale."
+            )
+    return world

@@ -6,9 +6,9 @@ from typing import Any
 import bpy
 from bpy.types import Context, SpaceDopeSheetEditor, SpaceView3D
 
-from ..clip import selected_armature
 from ..drop import live
 from ..drop.showing import shown_row
+from ..selection import selected_armature
 from ..takes.physics import shown_physics
 from . import arrows, bars, timeline
 from .flights import draw_arcs, draw_balls

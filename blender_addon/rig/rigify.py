@@ -29,6 +29,11 @@ class Controls:
     switches: tuple[tuple[str, float], ...]
     released: tuple[str, ...]
 
+    @property
+    def ik_switches(self) -> list[str]:
+        """The paths of those that blend a limb from IK to FK."""
+        return [path for path, _ in self.switches if path.endswith('["IK_FK"]')]
+
 
 def is_generated(armature: Object) -> bool:
     """One whose constraints were baked away is an armature like any other."""

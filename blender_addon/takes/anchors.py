@@ -18,12 +18,16 @@ class SurefootAnchor(PropertyGroup):
     key_count: IntProperty(override=_OVERRIDABLE)
 
     def drop(self, armature: Object, frames: range) -> None:
-        keyed = keyed_frames(armature, _ANY_CHANNEL)
+        self.drop_at(keyed_frames(armature, _ANY_CHANNEL), frames)
+
+    def drop_at(self, keyed: range, frames: range) -> None:
         self.first, self.count, self.first_key, self.key_count = frames.start, len(frames), keyed.start, len(keyed)
 
     def frames(self, armature: Object) -> range:
+        return self.frames_at(keyed_frames(armature, _ANY_CHANNEL))
+
+    def frames_at(self, keyed: range) -> range:
         """Where they lie now. A clip that was trimmed or lengthened is taken not to have moved."""
-        keyed = keyed_frames(armature, _ANY_CHANNEL)
         first = self.first + (keyed.start - self.first_key if len(keyed) == self.key_count else 0)
         return range(first, first + self.count)
 

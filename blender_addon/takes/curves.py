@@ -1,7 +1,8 @@
 """Reading and writing many keys at once."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,11 @@ from bpy.types import ID, Action, FCurve
 from bpy.utils import unescape_identifier
 
 from .. import compat
+from .keyframes import Frames, add_keyframes, keyframes, plain_keyframes
 
-_LINEAR = 1  # Keyframe.interpolation as `foreach_set` takes it
+CONTACT_GROUP = "Contacts"
+CONTACTS = "surefoot_contacts"
+"""The property of an armature that a result's contact keys animate. They are no part of its motion."""
 
 
 class Channel(NamedTuple):
@@ -25,12 +29,26 @@ class Channel(NamedTuple):
 
 
 Keys = dict[Channel, np.ndarray]
-"""A value for every frame, for each channel."""
+"""For each channel a value for every frame, or else its keyframes."""
 
 
 def keys_of(path: str, values: np.ndarray) -> Keys:
     """`values` (T, components)."""
     return {Channel(path, component): column for component, column in enumerate(values.T)}
+
+
+def by_property(keys: Keys) -> dict[tuple[Channel, ...], np.ndarray]:
+    """The values (T, components) of the channels that share a path."""
+    groups = (tuple(channels) for _, channels in groupby(sorted(keys), lambda channel: channel.path))
+    return {channels: np.column_stack([keys[channel] for channel in channels]) for channels in groups}
+
+
+def as_keyframes(frames: Frames, values: np.ndarray) -> np.ndarray:
+    return values if values.dtype.names else keyframes(frames, values)
+
+
+def is_contact(curve: FCurve) -> bool:
+    return curve.data_path.startswith(f"{CONTACTS}.")
 
 
 def exists(owner: ID, channel: Channel) -> bool:
@@ -60,34 +78,38 @@ def set_channel(owner: ID, channel: Channel, value: float) -> None:
         current[channel.component] = value
 
 
-def write_keys(action: Action, slot: str, frames: range | np.ndarray, keys: Keys) -> None:
+def write_keys(action: Action, slot: str, frames: Frames, keys: Keys, repeats: bool = False) -> None:
     """Replaces the curves of `keys`' channels, and leaves the action's other curves alone."""
-    holder = compat.editable_curves(action, slot)
-    for curve in [curve for curve in holder.fcurves if Channel.of(curve) in keys]:
-        holder.fcurves.remove(curve)
-    points = np.empty((len(frames), 2), np.float32)
-    points[:, 0] = frames
-    linear = np.full(len(frames), _LINEAR, np.int32)
+    holder, frames = compat.editable_curves(action, slot), np.array(frames)
+    remove_curves(action, slot, lambda curve: Channel.of(curve) in keys)
     for channel, values in keys.items():
         curve = holder.fcurves.new(channel.path, index=channel.component)
-        if group := _bone_name(channel.path):
+        if group := _group_name(curve):
             curve.group = holder.groups.get(group) or holder.groups.new(group)
-        points[:, 1] = values
-        curve.keyframe_points.add(len(frames))
-        curve.keyframe_points.foreach_set("co", points.ravel())
-        curve.keyframe_points.foreach_set("interpolation", linear)
-        curve.update()
+        add_keyframes(curve, values if values.dtype.names else plain_keyframes(frames, values))
+        if repeats:  # with an offset, each cycle travels or turns on from the last
+            cycles = curve.modifiers.new("CYCLES")
+            is_summed = channel.path.endswith(("location", "rotation_euler"))
+            cycles.mode_before = cycles.mode_after = "REPEAT_OFFSET" if is_summed else "REPEAT"
 
 
-def _bone_name(path: str) -> str:
-    bone_path, _, _ = path.rpartition('"].')
-    return unescape_identifier(bone_path.removeprefix('pose.bones["')) if path.startswith("pose.bones") else ""
+def remove_curves(action: Action, slot: str, is_unwanted: Callable[[FCurve], bool]) -> None:
+    curves = compat.editable_curves(action, slot).fcurves
+    for curve in list(filter(is_unwanted, curves)):
+        curves.remove(curve)
+
+
+def _group_name(curve: FCurve) -> str:
+    if not curve.data_path.startswith("pose.bones"):
+        return CONTACT_GROUP if is_contact(curve) else ""
+    bone_path, _, _ = curve.data_path.rpartition('"].')
+    return unescape_identifier(bone_path.removeprefix('pose.bones["'))
 
 
 def fingerprint(curves: Iterable[FCurve]) -> str:
     """Changes when a curve is added, removed, muted or given a modifier, or a key is moved or eased."""
     digest = hashlib.sha256()
-    for curve in sorted(curves, key=Channel.of):
+    for curve in sorted((curve for curve in curves if not is_contact(curve)), key=Channel.of):
         digest.update(repr((Channel.of(curve), curve.mute, curve.extrapolation, len(curve.modifiers))).encode())
         # Blender gives garbage for the enums of a linked action, which nobody can edit anyway.
         eased = [] if curve.id_data.library else [("interpolation", 1, np.int32)]

@@ -3,7 +3,7 @@
 from bpy.types import ID, FCurve, NlaStrip
 
 from .. import compat
-from .curves import Channel, exists
+from .curves import Channel, exists, is_contact
 
 
 def action_curves(owner: ID) -> list[FCurve]:
@@ -33,12 +33,17 @@ def keyed_frames(owner: ID, paths: tuple[str, ...]) -> range:
 
     def moves(curve: FCurve) -> bool:
         points = len(curve.keyframe_points) + len(curve.sampled_points)
-        return points > 1 and not curve.mute and curve.data_path.startswith(paths)
+        return points > 1 and not (curve.mute or is_contact(curve)) and curve.data_path.startswith(paths)
 
     spans = [tuple(curve.range()) for curve in action_curves(owner) if moves(curve)]
     for strip in playing_strips(owner):
         if any(map(moves, strip_curves(strip))):
             spans.append((strip.frame_start, strip.frame_end))
+    return span_of(spans)
+
+
+def span_of(spans: list[tuple[float, ...]]) -> range:
+    """The whole frames from the earliest start to the latest end."""
     if not spans:
         return range(0)
     return range(round(min(start for start, _ in spans)), round(max(end for _, end in spans)) + 1)

@@ -3,7 +3,14 @@
 import uuid
 from typing import Any, Final, Literal
 
-from bpy.props import BoolProperty, CollectionProperty, FloatProperty, PointerProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    FloatProperty,
+    IntVectorProperty,
+    PointerProperty,
+    StringProperty,
+)
 from bpy.types import Action, Key, Object, PropertyGroup
 
 from .anchors import SurefootAnchor
@@ -23,6 +30,12 @@ class SurefootRecord(PropertyGroup):
     report: StringProperty(description="The engine's report, as JSON")
     anchor: PointerProperty(description="The frames that the report counts", type=SurefootAnchor)
     physics: StringProperty(description="As JSON, what it takes to draw the report's forces")
+    motion: StringProperty(description="The engine's own result: an npz, in base64")
+    signature: StringProperty(description="Of what the engine was asked, but for the contacts")
+
+    contact_anchor: PointerProperty(description="The frames that the contact keys count", type=SurefootAnchor)
+    contact_rows: IntVectorProperty(description="The start and stop of those that they speak for", size=2)
+    own_contacts: BoolProperty(description="Whether its contacts were the animator's")
 
     source: PointerProperty(type=Action)
     had_source: BoolProperty(description="False if the original played from NLA strips alone")

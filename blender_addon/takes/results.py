@@ -6,7 +6,7 @@ import bpy
 from bpy.types import ID, Action
 
 from .. import compat
-from .curves import Channel, Keys, exists, fingerprint, read_channel, set_channel, write_keys
+from .curves import Channel, Keys, exists, fingerprint, is_contact, read_channel, remove_curves, set_channel, write_keys
 from .held_pose import release_pose
 from .playback import action_curves, blended_channels
 from .records import PUSHED, RESTORED, Kind, add_entry
@@ -84,7 +84,7 @@ def _step_back(owner: ID, result: Action) -> None:
             set_channel(owner, Channel(path, component), value)
 
 
-def new_result(owner: ID, kind: Kind, take: str, frames: range, keys: Keys) -> Action:
+def new_result(owner: ID, kind: Kind, take: str, frames: range, keys: Keys, repeats: bool = False) -> Action:
     """A copy of the source action that `owner` is playing, with `keys` in place of those curves. Not yet shown."""
     animation = owner.animation_data
     source, source_slot = animation.action, compat.slot_of(animation)
@@ -92,14 +92,15 @@ def new_result(owner: ID, kind: Kind, take: str, frames: range, keys: Keys) -> A
         result, slot = source.copy(), source_slot
         result.use_fake_user = False
         compat.drop_other_slots(result, slot)
+        remove_curves(result, slot, is_contact)
     else:
         result = bpy.data.actions.new(owner.name)
         slot = compat.add_slot(result, owner)
-    write_keys(result, slot, frames, keys)
+    write_keys(result, slot, frames, keys, repeats)
 
     record = result.surefoot
     record.take, record.slot, record.fingerprint = take, slot, fingerprint(compat.curves_of(result, slot))
-    record.kind = kind
+    record.kind, record.motion, record.signature = kind, "", ""
     record.source, record.had_source, record.source_slot = source, source is not None, source_slot
     record.source_blend_type = animation.action_blend_type
     record.source_influence = animation.action_influence

@@ -5,10 +5,10 @@ from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Menu, Operator
 from bpy_extras.io_utils import ExportHelper
 
-from ..clip import require_armature
 from ..core.errors import SurefootError
 from ..core.formats import SUFFIXES, WRITERS, checked_clip_path, save
 from ..exporting import played_motion
+from ..selection import require_armature
 from .activity import activity, refuse
 from .import_operator import DropCapture, ImportMotion
 

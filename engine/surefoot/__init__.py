@@ -7,21 +7,24 @@ from .core.errors import SurefootError
 from .core.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from .core.contacts import Contact, Support
     from .core.drop.scene import Character, Collider, Projectile, Push, Scene
     from .core.flaws import Flaw
     from .core.formats import load, read_captures, save
     from .mcm.detection import find_flaws
     from .mcm.video.matching import with_video
-    from .pipeline import restore
+    from .pipeline import restore, restore_together
     from .reacting import react
 
 __all__ = [
     "Character",
     "Collider",
+    "Contact",
     "Flaw",
     "Projectile",
     "Push",
     "Scene",
+    "Support",
     "SurefootError",
     "__version__",
     "find_flaws",
@@ -29,12 +32,14 @@ __all__ = [
     "react",
     "read_captures",
     "restore",
+    "restore_together",
     "save",
     "with_video",
 ]
 
 _HOMES = dict.fromkeys(("load", "read_captures", "save"), ".core.formats")
-_HOMES |= {"restore": ".pipeline", "react": ".reacting"}
+_HOMES |= {"restore": ".pipeline", "restore_together": ".pipeline", "react": ".reacting"}
+_HOMES |= dict.fromkeys(("Contact", "Support"), ".core.contacts")
 _HOMES |= {"Flaw": ".core.flaws", "find_flaws": ".mcm.detection", "with_video": ".mcm.video.matching"}
 _HOMES |= dict.fromkeys(("Character", "Collider", "Projectile", "Push", "Scene"), ".core.drop.scene")
 

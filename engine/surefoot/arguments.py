@@ -9,6 +9,8 @@ import typer
 
 from .core.flaws import Flaw
 
+_ENDS = r"\s*(\d{1,9})\s*-\s*(\d{1,9})\s*"
+
 
 def _finite(value: float | None) -> float | None:
     if value is not None and not math.isfinite(value):
@@ -23,10 +25,17 @@ def _positive(value: float | None) -> float | None:
 
 
 def _span(text: str) -> Flaw:
-    found = re.fullmatch(r"\s*(\d{1,9})\s*-\s*(\d{1,9})\s*(?:,\s*(\d{1,9})\s*)?", text)
+    found = re.fullmatch(_ENDS + r"(?:,\s*(\d{1,9})\s*)?", text)
     if not found or int(found[1]) > int(found[2]):
         raise typer.BadParameter("Give the first frame and the last, such as 40-52, or with a take, 40-52,1.")
     return Flaw(int(found[1]), int(found[2]), take=int(found[3] or 0))
+
+
+def _range(text: str) -> range:
+    found = re.fullmatch(_ENDS, text)
+    if not found or int(found[1]) > int(found[2]):
+        raise typer.BadParameter("Give the first frame and the last, such as 40-120.")
+    return range(int(found[1]), int(found[2]) + 1)
 
 
 _FORMATS = "A result of GVHMR, WHAM, TRAM or 4D-Humans, or an .npz, .smpl, .mcs or .bvh."
@@ -41,7 +50,7 @@ Up = Annotated[
 Unit = Annotated[Literal["m", "cm", "mm", "in"] | None, typer.Option(help="The file's unit of length.")]
 Person = Annotated[int | None, typer.Option(metavar="N", min=1, help="Only this person, counting from 1.")]
 BodyModel = Annotated[Path | None, typer.Option(metavar="FILE", help="Your SMPL or SMPL-X model, for the true joints.")]
-FloorHeight = Annotated[float, typer.Option(help="The floor's height in metres.", callback=_finite)]
+FloorHeight = Annotated[float | None, typer.Option(help="The floor's height in metres.", callback=_finite)]
 Budget = Annotated[
     float | None,
     typer.Option(metavar="SECONDS", help="The most that best quality practises for.", callback=_positive),
@@ -50,6 +59,12 @@ Flaws = Annotated[
     list[Flaw] | None,
     typer.Option(metavar="FIRST-LAST[,TAKE]", help="Repair this span, and search for none.", parser=_span),
 ]
+Frames = Annotated[
+    range | None, typer.Option(metavar="FIRST-LAST", help="Restore these frames, and leave the others.", parser=_range)
+]
+Locked = Annotated[list[str] | None, typer.Option(metavar="JOINT", help="Keep this joint's own rotation.")]
+Closeness = Annotated[float, typer.Option(min=0, max=1, help="How closely to keep the pose.", callback=_finite)]
+Contacts = Annotated[Path | None, typer.Option(metavar="FILE.json", help="A report whose contacts you have edited.")]
 Video = Annotated[Path | None, typer.Option(metavar="FILE", help="The video that the motion was captured from.")]
 Checkpoint = Annotated[Path | None, typer.Option(metavar="FILE", help="SAM's weights, in place of the hub's.")]
 Download = Annotated[bool, typer.Option(help="Fetch the models that read a video, on first use.")]

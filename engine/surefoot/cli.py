@@ -10,12 +10,16 @@ from .arguments import (
     BodyModel,
     Budget,
     Checkpoint,
+    Closeness,
+    Contacts,
     Download,
     Flaws,
     FloorHeight,
     Fps,
+    Frames,
     Input,
     Inputs,
+    Locked,
     Out,
     Person,
     Unit,
@@ -51,7 +55,16 @@ def restore(
     unit: Unit = None,
     person: Person = None,
     body_model: BodyModel = None,
-    floor_height: FloorHeight = 0.0,
+    floor_height: FloorHeight = None,
+    scene: Annotated[Path | None, typer.Option(metavar="FILE", help="A JSON scene file with colliders.")] = None,
+    supports: Annotated[bool, typer.Option(help="Without colliders, infer steps and seats.")] = True,
+    frames: Frames = None,
+    contacts: Contacts = None,
+    slide: Annotated[bool, typer.Option("--slide", help="Keep feet on the floor, but let them slide.")] = False,
+    in_place: Annotated[bool, typer.Option("--in-place", help="Take the travel out.")] = False,
+    loop: Annotated[bool, typer.Option("--loop", help="End on the first pose, and run smoothly into it.")] = False,
+    lock: Locked = None,
+    closeness: Closeness = Options.closeness,
     quality: Annotated[Literal["fast", "best"], typer.Option(help="Best also practises each clip.")] = "fast",
     budget: Budget = None,
     policy: Annotated[Path | None, typer.Option(metavar="FILE.npz", help="A controller that you trained.")] = None,
@@ -67,7 +80,12 @@ def restore(
     for clash, advice in (
         (not (repair or physics), "--no-repair and --no-physics leave nothing to do. Use `surefoot convert`."),
         ((video or flaw) and not repair, "--video and --flaw serve the repair. Leave out --no-repair."),
-        ((video or flaw) and len(inputs) > 1, "--video and --flaw belong to one clip. Give one input."),
+        ((video or flaw or contacts) and inputs[1:], "--video, --flaw and --contacts belong to one input. Give one."),
+        (
+            (scene or contacts or slide or in_place or loop) and not physics,
+            "--scene, --contacts, --slide, --in-place and --loop serve the physics. Leave out --no-physics.",
+        ),
+        (frames and (in_place or loop), "--in-place and --loop need the whole clip. Leave out --frames."),
         (quality == "best" and not physics, "--quality best serves the physics. Leave out --no-physics."),
         (budget and quality != "best", "--budget limits best quality. Add --quality best."),
     ):
@@ -75,9 +93,9 @@ def restore(
             raise typer.BadParameter(advice)
     from .inputs import Reader
     from .restore_command import restore_files
+    from .shot import Shot
 
     options = Options(
-        floor_height=floor_height,
         repair=repair,
         physics=physics,
         flaws=tuple(flaw) if flaw else None,
@@ -86,8 +104,16 @@ def restore(
         policy=policy,
         download=download,
         sam_checkpoint=sam_checkpoint,
+        infer_supports=supports,
+        frames=(frames[0], frames[-1]) if frames else None,
+        slide=slide,
+        in_place=in_place,
+        loop=loop,
+        locked=tuple(lock or ()),
+        closeness=closeness,
     )
-    if not restore_files(inputs, out, Reader(fps, up, unit, person, body_model), options, video, report):
+    shot = Shot(video, scene, contacts, floor_height)
+    if not restore_files(inputs, out, Reader(fps, up, unit, person, body_model), options, shot, report):
         raise typer.Exit(1)
 
 
@@ -109,7 +135,7 @@ def check(
     from .commands import check_file
     from .inputs import Reader
 
-    options = Options(floor_height, download=download, sam_checkpoint=sam_checkpoint)
+    options = Options(floor_height or 0.0, download=download, sam_checkpoint=sam_checkpoint)
     check_file(path, Reader(fps, up, unit, person, body_model), options, video, as_json)
 
 

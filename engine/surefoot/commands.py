@@ -34,6 +34,6 @@ def check_file(path: Path, reader: Reader, options: Options, video: Path | None,
 
 def convert_file(path: Path, out: str, reader: Reader) -> None:
     (output,) = plan_outputs([path], out)
-    for name, motion, place in reader.people(path, output, [path], within_limits=False):
-        save(motion, place)
-        results.print(f"{name} -> {place}")
+    for person in reader.people(path, output, [path], within_limits=False):
+        save(person.motion, person.output)
+        results.print(f"{person.name} -> {person.output}")

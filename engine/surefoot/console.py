@@ -15,6 +15,8 @@ from .core.motion.metrics import Figures
 from .core.motion.motion import Motion
 from .core.options import Options
 from .core.progress import Progress
+from .core.report import Report
+from .core.wording import image_shift_in_words, support_in_words
 
 # File names are the user's text: brackets and colons in them must not be read as markup or emoji.
 results = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -61,3 +63,16 @@ def print_flaws(flaws: Sequence[Flaw], state: str, notes: Sequence[str], path: P
         results.print(f"  Frames {flaw.first} to {flaw.last} {state}: {flaw.kind or 'marked'}")
     for note in notes:
         messages.print(f"Note: {path}: {note}")
+
+
+def print_report(report: Report, name: str) -> None:
+    print_figures({"Before": report.before, "After": report.after})
+    print_flaws(report.flaws, "repaired", report.notes, name)
+    if report.image_shift_px is not None:
+        results.print(f"  {image_shift_in_words(report.image_shift_px)}")
+    for support in report.supports:
+        results.print(f"  {support_in_words(support)}")
+    if report.physics:
+        results.print(f"  Simulated {report.physics.simulated_share:.0%} of the frames.")
+        for span in report.physics.helped_spans:
+            results.print(f"  Frames {span.first} to {span.last}: {span.help}")

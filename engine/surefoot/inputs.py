@@ -14,11 +14,12 @@ from .outputs import refuse_to_overwrite
 
 
 class Person(NamedTuple):
-    """`name` is the file's, with the person's number if it holds several."""
+    """`name` is the file's, with the person's number if it holds several. `start` is its first frame in the video."""
 
     name: str
     motion: Motion
     output: Path
+    start: int = 0
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Reader:
             name, place = f"{path} (person {number})" if captures[1:] else str(path), output
             if number > 1:
                 refuse_to_overwrite(place := output.with_suffix(f".person{number}{output.suffix}"), taken)
-            people.append(Person(name, _announced(capture, name, within_limits), place))
+            people.append(Person(name, _announced(capture, name, within_limits), place, capture.first_frame))
         return people
 
 

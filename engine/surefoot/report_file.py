@@ -14,20 +14,20 @@ from .outputs import refuse_to_overwrite
 class ReportFile:
     """JSON, or a page with plots, by its suffix."""
 
-    def __init__(self, path: Path, inputs: list[Path], floor_height: float) -> None:
+    def __init__(self, path: Path, inputs: list[Path]) -> None:
         if path.suffix.lower() not in (".json", ".html", ".htm"):
             raise SurefootError(f"Cannot write the report {path}. Give a name that ends in .json or .html.")
         refuse_to_overwrite(path, inputs)
-        self._path, self._is_json, self._floor_height = path, path.suffix.lower() == ".json", floor_height
+        self._path, self._is_json = path, path.suffix.lower() == ".json"
         self._entries: list[Any] = []
 
-    def add(self, source: str, output: Path, captured: Motion, result: Restoration) -> None:
+    def add(self, source: str, output: Path, captured: Motion, result: Restoration, floor_height: float) -> None:
         if self._is_json:
             self._entries.append({"input": source, "output": str(output), **result.report.to_dict()})
         else:
             from .report_page import Section
 
-            self._entries.append(Section.of(source, output, captured, result, self._floor_height))
+            self._entries.append(Section.of(source, output, captured, result, floor_height))
 
     def write(self, as_list: bool) -> None:
         if not self._entries:

@@ -1,25 +1,30 @@
 """What `surefoot restore` does and prints."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from threading import Event
+from typing import Any
 
-from .console import blaming, messages, print_figures, print_flaws, progress_bar, results, with_named_video
+from .console import blaming, messages, print_report, progress_bar, results, with_named_video
+from .core.drop.scene import MOST_CHARACTERS
 from .core.errors import CancelledError, SurefootError
 from .core.formats import save
 from .core.options import Options
-from .core.report import Report, Restoration
+from .core.progress import Progress
+from .core.report import Restoration
 from .inputs import Person, Reader
 from .outputs import plan_outputs
 from .report_file import ReportFile
+from .shot import Shot
 from .stopping import first_interrupt_is_enough
 
 
 def restore_files(
-    inputs: list[Path], out: str, reader: Reader, options: Options, video: Path | None, report_path: Path | None
+    inputs: list[Path], out: str, reader: Reader, options: Options, shot: Shot, report_path: Path | None
 ) -> bool:
     """Carries on past a bad input, and returns whether every one was restored."""
     outputs = plan_outputs(inputs, out)
-    report = report_path and ReportFile(report_path, inputs, options.floor_height)
+    report = report_path and ReportFile(report_path, inputs + shot.files)
     complete = True
     with first_interrupt_is_enough(options.physics and options.quality == "best") as enough:
         for number, (path, output) in enumerate(zip(inputs, outputs, strict=True), start=1):
@@ -27,18 +32,17 @@ def restore_files(
             try:
                 _unless_stopped(enough, str(path))
                 people = reader.people(path, output, [*inputs, *outputs])
-                if people[1:] and (video or options.flaws):
+                if people[1:] and (shot.video or options.flaws):
                     raise SurefootError(f"{path} holds {len(people)} people. Add --person for --video and --flaw.")
-                for position, person in enumerate(people):
-                    if position:
-                        _unless_stopped(enough, person.name)
-                    person = person._replace(motion=with_named_video(person.motion, path, video, options))
-                    restoration = _restore(person, label, options, enough)
+                staged = shot.staged(options, people[0])
+                people[0] = people[0]._replace(motion=with_named_video(people[0].motion, path, shot.video, options))
+                restorations = _in_groups(path, people, shot.own_choices(people), label, staged, enough)
+                for person, restoration in zip(people, restorations, strict=True):
                     save(restoration, person.output)
                     results.print(f"{person.name} -> {person.output}")
-                    _print_report(restoration.report, person.name)
+                    print_report(restoration.report, person.name)
                     if report:
-                        report.add(person.name, person.output, person.motion, restoration)
+                        report.add(person.name, person.output, person.motion, restoration, staged.floor_height)
             except CancelledError as error:
                 messages.print(str(error))
                 complete = False
@@ -56,28 +60,31 @@ def _unless_stopped(enough: Event, name: str) -> None:
         raise CancelledError(f"Stopped before {name}.")
 
 
-def _restore(person: Person, label: str, options: Options, enough: Event) -> Restoration:
-    motion = person.motion
-    with progress_bar(label, "Loading") as show, blaming(person.name):
-        from .pipeline import restore
+def _in_groups(
+    path: Path, people: list[Person], each: list[dict[str, Any]], label: str, options: Options, enough: Event
+) -> Iterator[Restoration]:
+    if people[MOST_CHARACTERS:]:
+        messages.print(f"Note: {path}: People are kept apart only within each group of {MOST_CHARACTERS}.")
+    for first in range(0, len(people), MOST_CHARACTERS):
+        group = slice(first, first + MOST_CHARACTERS)
+        if first:
+            _unless_stopped(enough, people[first].name)
+        with progress_bar(label, "Loading") as show, blaming(path):
+            from .pipeline import restore_together
 
-        told = False
-
-        def progress(stage: str, done: float) -> None:
-            nonlocal told
-            if enough.is_set() and not told:
-                told = True
-                messages.print("Finishing with the best result so far. Press Ctrl-C again to cancel.")
-            show(stage, done)
-
-        return restore(motion, progress=progress, enough=enough.is_set, **vars(options))
+            motions, progress = [person.motion for person in people[group]], _telling_of_stop(show, enough)
+            shared = {name: value for name, value in vars(options).items() if name not in each[0]}
+            done = restore_together(motions, each=each[group], progress=progress, enough=enough.is_set, **shared)
+        yield from done
 
 
-def _print_report(report: Report, name: str) -> None:
-    print_figures({"Before": report.before, "After": report.after})
-    print_flaws(report.flaws, "repaired", report.notes, name)
-    if not report.physics:
-        return
-    results.print(f"  Simulated {report.physics.simulated_share:.0%} of the frames.")
-    for span in report.physics.helped_spans:
-        results.print(f"  Frames {span.first} to {span.last}: {span.help}")
+def _telling_of_stop(show: Progress, enough: Event) -> Progress:
+    told = Event()
+
+    def progress(stage: str, done: float) -> None:
+        if enough.is_set() and not told.is_set():
+            told.set()
+            messages.print("Finishing with the best result so far. Press Ctrl-C again to cancel.")
+        show(stage, done)
+
+    return progress

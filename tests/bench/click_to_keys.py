@@ -20,7 +20,7 @@ from tools.in_blender.install import empty_scene, install_addon, script_argument
 
 def timed_restore():
     """The operator's own steps, with a stopwatch on each."""
-    from blender_addon.restoring import restore_steps
+    from blender_addon.restore.job import restore_steps
     from blender_addon.steps import POLL_SECONDS
 
     def steps():

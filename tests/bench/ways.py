@@ -37,12 +37,12 @@ def on_command_line(warm_up, clip, folder):
 
 def through_server(warm_up, clip, folder):
     with _ready_engine(folder) as engine:
-        from blender_addon.core.protocol import Order
-        from blender_addon.engine_client import EngineJob
+        from blender_addon.connection.client import EngineJob
+        from blender_addon.core.protocol import Order, Person
 
         for motion in map(surefoot.load, (warm_up, clip)):
             started = time.perf_counter()
-            job = EngineJob(engine, Order(motion))
+            job = EngineJob(engine, Order([Person(motion)]))
             while job.poll() is None:
                 time.sleep(_POLL_SECONDS)
         return time.perf_counter() - started
@@ -65,8 +65,8 @@ def engine_start(folder):
 @contextmanager
 def _ready_engine(folder):
     expose_addon_modules()
-    from blender_addon.engine_process import EngineProcess
-    from blender_addon.engine_request import EngineRequest
+    from blender_addon.connection.process import EngineProcess
+    from blender_addon.connection.request import EngineRequest
 
     engine = EngineProcess(sys.executable, folder / "engine.log")
     try:

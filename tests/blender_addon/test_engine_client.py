@@ -9,16 +9,20 @@ import numpy as np
 import psutil
 import pytest
 
+from blender_addon.connection.client import EngineJob
+from blender_addon.connection.process import EngineProcess
 from blender_addon.core.errors import CancelledError, SurefootError
 from blender_addon.core.options import Options
-from blender_addon.core.protocol import Order, unpack_restoration
-from blender_addon.engine_client import EngineJob
-from blender_addon.engine_process import EngineProcess
+from blender_addon.core.protocol import Order, Person, unpack_restorations
 from tests.videos import with_camera, write_video
 from tools.environment import ROOT, python_in
 from tools.sample_clip import performance
 
 PATIENCE_SECONDS = 120
+
+
+def order(*arguments, **settings):
+    return Order([Person(*arguments, **settings)])
 
 
 def wait_for(ask):
@@ -31,7 +35,7 @@ def wait_for(ask):
 
 
 def restored(job):
-    return unpack_restoration(wait_for(job.poll))
+    return unpack_restorations(wait_for(job.poll))[0]
 
 
 def cause_of_failure(job):
@@ -56,7 +60,7 @@ def engine(tmp_path_factory):
 def test_restores_and_tells_its_progress_past_any_proxy(engine, captured, monkeypatch):
     monkeypatch.setenv("http_proxy", "no such proxy")
     monkeypatch.setenv("no_proxy", "")
-    job = EngineJob(engine, Order(captured[:30], Options(floor_height=-1)))
+    job = EngineJob(engine, order(captured[:30], Options(floor_height=-1)))
     restoration = restored(job)
     assert len(restoration.motion) == 30
     assert restoration.report.before.float_mm > 900
@@ -71,7 +75,7 @@ def test_the_token_is_in_neither_the_arguments_nor_the_log(engine):
 
 
 def test_a_refusal_is_passed_on(engine, captured):
-    assert "3 frames" in cause_of_failure(EngineJob(engine, Order(captured[:3])))
+    assert "3 frames" in cause_of_failure(EngineJob(engine, order(captured[:3])))
 
 
 def test_a_video_is_sent_whole_and_a_wrong_one_fails_only_a_job_that_needs_it(engine, captured, tmp_path):
@@ -80,25 +84,25 @@ def test_a_video_is_sent_whole_and_a_wrong_one_fails_only_a_job_that_needs_it(en
     assert video.stat().st_size > 2**21
     for path, told in ((video, "40 frames"), (tmp_path / "gone.mp4", "is missing")):
         motion, options = with_camera(captured[:20], path), Options(physics=False)
-        assert told in cause_of_failure(EngineJob(engine, Order(motion, options, needs_video=True)))
-        job = EngineJob(engine, Order(motion, options))
-        assert told in " ".join(restored(job).report.notes + job.notes)
+        assert told in cause_of_failure(EngineJob(engine, order(motion, options, needs_video=True)))
+        job = EngineJob(engine, order(motion, options))
+        assert told in " ".join(restored(job).report.notes + job.notes[0])
 
 
 def test_enough_ends_the_best_quality_with_a_result(engine, captured):
     flying = captured[:30].shifted(np.sin(np.arange(30) / 5)[:, None] * [1.0, 0, 0])
-    job = EngineJob(engine, Order(flying, Options(quality="best", budget_seconds=10 * PATIENCE_SECONDS)))
+    job = EngineJob(engine, order(flying, Options(quality="best", budget_seconds=10 * PATIENCE_SECONDS)))
     job.has_enough = True
     assert restored(job).report.physics
 
 
 def test_cancelling_a_long_job_frees_the_engine(engine, captured):
-    job = EngineJob(engine, Order(performance(60)))
+    job = EngineJob(engine, order(performance(60)))
     wait_for(lambda: job.poll() or job.stage not in ("Starting the engine", "Sending the motion"))
     job.cancel()
     with pytest.raises(CancelledError):
         job.poll()
-    assert len(restored(EngineJob(engine, Order(captured[:20]))).motion) == 20
+    assert len(restored(EngineJob(engine, order(captured[:20]))).motion) == 20
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signals")
@@ -107,7 +111,7 @@ def test_a_frozen_engine_does_not_block_and_a_killed_one_is_told(captured, tmp_p
     wait_for(engine.port)
     process = psutil.Process(engine.pid)
     process.suspend()
-    job = EngineJob(engine, Order(captured))
+    job = EngineJob(engine, order(captured))
     answers = [job.poll() for _ in range(3)]
     process.kill()
     assert answers == [None] * 3
@@ -118,25 +122,25 @@ def test_a_frozen_engine_does_not_block_and_a_killed_one_is_told(captured, tmp_p
 def test_a_stopped_engine_is_told(captured, tmp_path):
     engine = EngineProcess(sys.executable, tmp_path / "engine.log")
     engine.stop()
-    assert "was stopped" in cause_of_failure(EngineJob(engine, Order(captured)))
+    assert "was stopped" in cause_of_failure(EngineJob(engine, order(captured)))
 
 
 def test_a_missing_interpreter_is_named(captured, tmp_path):
     engine = EngineProcess(str(tmp_path / "no-python"), tmp_path / "engine.log")
-    assert "no-python" in cause_of_failure(EngineJob(engine, Order(captured)))
+    assert "no-python" in cause_of_failure(EngineJob(engine, order(captured)))
     engine.stop()
 
 
 def test_an_interpreter_without_surefoot_is_told(captured, tmp_path):
     venv.create(tmp_path / "bare", symlinks=sys.platform != "win32")
     engine = EngineProcess(str(python_in(tmp_path / "bare")), tmp_path / "engine.log")
-    assert "No module named surefoot" in cause_of_failure(EngineJob(engine, Order(captured)))
+    assert "No module named surefoot" in cause_of_failure(EngineJob(engine, order(captured)))
 
 
 PARENT = """
 import pathlib, sys, time, tools.addon_modules
 tools.addon_modules.expose_addon_modules()
-from blender_addon.engine_process import EngineProcess
+from blender_addon.connection.process import EngineProcess
 engine = EngineProcess(sys.executable, pathlib.Path(sys.argv[1]))
 while engine.is_running() and not engine.port():
     time.sleep(0.01)

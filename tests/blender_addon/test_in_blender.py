@@ -49,5 +49,9 @@ def test_an_animator_can_mark_flaws_and_stop_the_best_quality(addon_zip, clip, t
     work_the_interface("repairing.py", [addon_zip, sys.executable, clip.with_name("stroll.npz")], tmp_path)
 
 
+def test_an_animator_can_restore_two_characters_and_move_a_contact(addon_zip, clip, tmp_path):
+    work_the_interface("deciding.py", [addon_zip, sys.executable, clip.with_name("stroll.npz")], tmp_path)
+
+
 def test_an_animator_can_drag_pushes_and_bake_them(addon_zip, clip, tmp_path):
     work_the_interface("dragging.py", [addon_zip, clip.with_name("stroll.npz")], tmp_path)

@@ -14,7 +14,7 @@ import pytest
 
 from surefoot.core.formats.archive import npz_bytes
 from surefoot.core.motion.metrics import measure
-from surefoot.core.protocol import HOST, LISTENING, TOKEN_VARIABLE, pack_motion, unpack_restoration
+from surefoot.core.protocol import HOST, LISTENING, TOKEN_VARIABLE, Order, Person, pack_motion, unpack_restorations
 from surefoot.core.version import VERSION
 
 SERVE = [sys.executable, "-m", "surefoot", "serve"]
@@ -60,7 +60,7 @@ def test_a_job_is_restored_on_its_floor_and_then_forgotten(engine, captured):
     deadline = time.monotonic() + 120
     while json.loads(engine.ask("GET", "/jobs/walk")[1])["state"] == "working" and time.monotonic() < deadline:
         time.sleep(0.02)
-    figures = measure(unpack_restoration(engine.ask("GET", "/jobs/walk/result")[1]).motion, floor_height=0.5)
+    figures = measure(unpack_restorations(engine.ask("GET", "/jobs/walk/result")[1])[0].motion, floor_height=0.5)
     assert figures.penetration_mm + figures.float_mm < 2
     assert engine.ask("GET", "/jobs/walk")[0] == 404
 
@@ -79,7 +79,7 @@ def test_bad_clips_are_refused_with_their_cause(engine, captured):
         assert told in json.loads(reply)["detail"]
     for query in ("floor_height=nan", "budget_seconds=0", "quality=good", "sam_checkpoint=a.pth", "video=a.mp4"):
         assert engine.ask("PUT", f"/jobs/bad?{query}", pack_motion(captured[:10]))[0] == 422
-    assert engine.ask("PUT", "/jobs/bad?needs_video=true", pack_motion(captured[:10]))[0] == 400
+    assert engine.ask("PUT", "/jobs/bad", Order([Person(captured[:10], needs_video=True)]).body())[0] == 400
     for target in ("/jobs/bad", "/jobs/bad/video"):
         assert engine.ask("PUT", target, **{"Content-Length": str(2**40)})[0] == 413
 

@@ -4,11 +4,11 @@ import io
 import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import count, takewhile
 from typing import Any, Literal
 
 import numpy as np
 
-from .errors import SurefootError
 from .flaws import Flaw
 from .formats import clip
 from .formats.archive import Archive, npz_bytes
@@ -23,6 +23,9 @@ LISTENING = f"Surefoot engine listening on http://{HOST}:"
 """The engine prints this and its port once it takes connections."""
 MOST_VIDEO_BYTES = 2**33
 VIDEO_TOO_LARGE = f"The video is over {MOST_VIDEO_BYTES >> 30} GB. Export it at a lower resolution."
+SHARED_CHOICES = ("floor_height", "repair", "physics", "quality", "budget_seconds", "download", "infer_supports")
+OWN_CHOICES = ("flaws", "contacts", "frames", "start", "slide", "in_place", "loop", "locked", "closeness")
+"""The `Options` that travel in a job's query, and those that travel with each person."""
 
 Task = Literal["restore", "find"]
 """The second only looks for the flawed spans."""
@@ -37,43 +40,52 @@ class JobStatus:
 
 
 @dataclass(frozen=True)
-class Order:
+class Person:
     """With `needs_video`, a video that cannot be used fails the job. Without, the job goes on and notes it."""
 
     motion: Motion
     options: Options = field(default_factory=Options)
-    task: Task = "restore"
     needs_video: bool = False
 
+
+@dataclass(frozen=True)
+class Order:
+    """All share the first person's colliders and `SHARED_CHOICES`. No path travels: the engine takes none."""
+
+    people: Sequence[Person]
+    task: Task = "restore"
+
     def query(self) -> dict[str, Any]:
-        """What differs from the defaults. The flaws are too many for an address, and the engine takes no path."""
-        usual = vars(Options())
-        chosen = {key: value for key, value in vars(self.options).items() if key not in _NOT_IN_QUERY}
-        changed = {key: value for key, value in chosen.items() if value != usual[key]}
-        return {"task": self.task, "needs_video": self.needs_video, **changed}
+        chosen = {name: getattr(self.people[0].options, name) for name in SHARED_CHOICES}
+        return {"task": self.task} | {name: value for name, value in chosen.items() if value is not None}
+
+    def body(self) -> bytes:
+        people = [_person_arrays(person) for person in self.people]
+        for number, collider in enumerate(self.people[0].options.colliders, start=1):
+            fields = {name: value for name, value in vars(collider).items() if value is not None}
+            people[0][f"collider{number}"] = _as_array(npz_bytes(fields))
+        return _pack_people(people)
 
 
-_NOT_IN_QUERY = ("flaws", "sam_checkpoint", "policy")
+def pack_motion(motion: Motion) -> bytes:
+    return npz_bytes(clip.to_arrays(motion))
 
 
-def pack_motion(motion: Motion, flaws: tuple[Flaw, ...] | None = None) -> bytes:
-    listed = {} if flaws is None else {"flaws": _as_array([asdict(flaw) for flaw in flaws])}
-    return npz_bytes({**clip.to_arrays(motion), **listed})
+def unpack_motion(content: bytes) -> Motion:
+    return clip.from_arrays(Archive(io.BytesIO(content)))
 
 
-def unpack_motion(content: bytes) -> tuple[Motion, tuple[Flaw, ...] | None]:
-    archive = Archive(io.BytesIO(content))
-    motion = clip.from_arrays(archive)
-    return motion, _checked_flaws(archive["flaws"], len(motion)) if "flaws" in archive else None
+def pack_restorations(restorations: Sequence[Restoration]) -> bytes:
+    return _pack_people(
+        [clip.to_arrays(each.motion) | {"report": _json_array(each.report.to_dict())} for each in restorations]
+    )
 
 
-def pack_restoration(restoration: Restoration) -> bytes:
-    return npz_bytes({**clip.to_arrays(restoration.motion), "report": _as_array(restoration.report.to_dict())})
-
-
-def unpack_restoration(content: bytes) -> Restoration:
-    archive = Archive(io.BytesIO(content))
-    return Restoration(clip.from_arrays(archive), Report.from_dict(json.loads(archive["report"].tobytes())))
+def unpack_restorations(content: bytes) -> list[Restoration]:
+    return [
+        Restoration(clip.from_arrays(archive), Report.from_dict(json.loads(archive["report"].tobytes())))
+        for archive in people_in(content)
+    ]
 
 
 def pack_findings(flaws: Sequence[Flaw], notes: Sequence[str]) -> bytes:
@@ -85,17 +97,29 @@ def unpack_findings(content: bytes) -> tuple[list[Flaw], list[str]]:
     return [Flaw(**flaw) for flaw in findings["flaws"]], findings["notes"]
 
 
-def _as_array(data: object) -> np.ndarray:
-    return np.frombuffer(json.dumps(data).encode(), np.uint8)
+def people_in(content: bytes) -> list[Archive]:
+    first = Archive(io.BytesIO(content))
+    others = takewhile(first.__contains__, (f"person{number}" for number in count(2)))
+    return [first, *(Archive(io.BytesIO(first[key].tobytes())) for key in others)]
 
 
-def _checked_flaws(array: np.ndarray, frames: int) -> tuple[Flaw, ...]:
-    try:
-        flaws = tuple(Flaw(**flaw) for flaw in json.loads(array.tobytes()))
-    except (ValueError, TypeError, RecursionError) as error:
-        raise SurefootError("Its 'flaws' is not a JSON list of spans with 'first' and 'last'.") from error
-    for flaw in flaws:
-        typed = [type(value) for value in vars(flaw).values()] == [int, int, str, int]
-        if not (typed and 0 <= flaw.first <= flaw.last < frames and flaw.take >= 0):
-            raise SurefootError(f"A flawed span is malformed, or not within frames 0 to {frames - 1}.")
-    return flaws
+def _pack_people(people: list[dict[str, np.ndarray]]) -> bytes:
+    """The first is a clip file like any other. The others' files are arrays of bytes in it."""
+    others = {f"person{number}": _as_array(npz_bytes(arrays)) for number, arrays in enumerate(people[1:], start=2)}
+    return npz_bytes(people[0] | others)
+
+
+def _person_arrays(person: Person) -> dict[str, np.ndarray]:
+    choices = {name: getattr(person.options, name) for name in OWN_CHOICES} | {"needs_video": person.needs_video}
+    arrays = clip.to_arrays(person.motion) | {"choices": _json_array(choices)}
+    if earlier := person.options.earlier:
+        arrays["earlier"] = _as_array(pack_restorations([earlier]))
+    return arrays
+
+
+def _json_array(data: object) -> np.ndarray:
+    return _as_array(json.dumps(data, default=asdict).encode())
+
+
+def _as_array(content: bytes) -> np.ndarray:
+    return np.frombuffer(content, np.uint8)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ..core import wording
 from ..core.motion.motion import Motion
 from ..core.report import Report, Restoration
 from ..core.version import VERSION
@@ -29,5 +30,5 @@ class Section:
 
 def page(sections: list[Section]) -> bytes:
     templates = Environment(loader=PackageLoader(__name__, "."), autoescape=True, undefined=StrictUndefined)
-    # A file's name need not be Unicode.
-    return templates.get_template("page.html").render(sections=sections, version=VERSION).encode(errors="replace")
+    html = templates.get_template("page.html").render(sections=sections, version=VERSION, wording=wording)
+    return html.encode(errors="replace")  # a file's name need not be Unicode

@@ -3,34 +3,20 @@
 import secrets
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import Depends, FastAPI, Header, HTTPException, Query, Request, Response
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
+from ..core.drop.scene import MOST_CHARACTERS
 from ..core.errors import SurefootError
 from ..core.formats.archive import MOST_UNPACKED_BYTES
-from ..core.motion.limits import check_limits
-from ..core.options import Options
-from ..core.protocol import MOST_VIDEO_BYTES, VIDEO_TOO_LARGE, JobStatus, Order, Task, unpack_motion
+from ..core.protocol import MOST_VIDEO_BYTES, VIDEO_TOO_LARGE, JobStatus
 from ..core.version import VERSION
 from .job import Job
 from .jobs import Jobs
-
-
-class Choices(BaseModel, extra="forbid", allow_inf_nan=False):
-    """The query of a new job."""
-
-    task: Task = "restore"
-    needs_video: bool = False
-    floor_height: float = Options.floor_height
-    repair: bool = Options.repair
-    physics: bool = Options.physics
-    quality: Literal["fast", "best"] = Options.quality
-    budget_seconds: float | None = Field(None, gt=0)
-    download: bool = Options.download
+from .orders import SharedChoices, read_order
 
 
 def create_app(token: str, jobs: Jobs, sam_checkpoint: Path | None = None) -> FastAPI:
@@ -56,28 +42,31 @@ def create_app(token: str, jobs: Jobs, sam_checkpoint: Path | None = None) -> Fa
         return {"version": VERSION}
 
     @app.put("/jobs/{job_id}/video", status_code=204)
-    async def upload(job_id: str, request: Request, content_length: Annotated[int, Header()]) -> None:
+    async def upload(
+        job_id: str,
+        request: Request,
+        content_length: Annotated[int, Header()],
+        person: Annotated[int, Query(ge=1, le=MOST_CHARACTERS)] = 1,
+    ) -> None:
         if content_length > MOST_VIDEO_BYTES:
             raise HTTPException(413, VIDEO_TOO_LARGE)
         with suppress(ClientDisconnect):  # that is how an upload is cancelled
-            await jobs.videos.receive(job_id, request.stream())
+            await jobs.videos.receive(job_id, request.stream(), person)
 
     @app.put("/jobs/{job_id}", status_code=201)
     async def submit(
         job_id: str,
         request: Request,
         content_length: Annotated[int, Header()],
-        choices: Annotated[Choices, Query()],
+        choices: Annotated[SharedChoices, Query()],
     ) -> JobStatus:
         if content_length > MOST_UNPACKED_BYTES:
             raise HTTPException(413, f"The clip is over {MOST_UNPACKED_BYTES >> 20} MB. Cut it into parts.")
-        motion, flaws = unpack_motion(await request.body())
-        check_limits(motion)
-        if choices.needs_video and job_id not in jobs.videos:
-            raise HTTPException(400, "No video was sent for this job. Send it first.")
-        chosen = choices.model_dump(exclude={"task", "needs_video"})
-        options = Options(**chosen, flaws=flaws, sam_checkpoint=sam_checkpoint)
-        return jobs.submit(job_id, Order(motion, options, choices.task, choices.needs_video)).status
+        order = read_order(choices, await request.body(), sam_checkpoint)
+        for number, person in enumerate(order.people, start=1):
+            if person.needs_video and (job_id, number) not in jobs.videos:
+                raise HTTPException(400, "No video was sent for this job. Send it first.")
+        return jobs.submit(job_id, order).status
 
     @app.get("/jobs/{job_id}")
     async def status(job: Annotated[Job, Depends(known_job)]) -> JobStatus:

@@ -42,11 +42,11 @@ class Jobs:
                 self._worker.submit(load_first)
 
     def submit(self, job_id: str, order: Order) -> Job:
-        """Replaces any job of that name, and takes the video that was sent for it."""
+        """Replaces any job of that name, and takes the videos that were sent for it."""
         self._drop_abandoned()
-        video = self.videos.take(job_id)
+        videos = self.videos.take(job_id)
         self.drop(job_id)
-        job = self._jobs[job_id] = Job(video)
+        job = self._jobs[job_id] = Job(videos)
         self._worker.submit(job.run, order)
         return job
 

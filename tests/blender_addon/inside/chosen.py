@@ -5,12 +5,13 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
-from blender_addon.baking import bake_restoration
 from blender_addon.clip import Clip
 from blender_addon.core.motion.metrics import measure
 from blender_addon.core.motion.rotations import rotvec_to_matrix
 from blender_addon.core.physics_report import PhysicsReport
 from blender_addon.core.report import Report, Restoration
+from blender_addon.keying.baking import keep_restoration, proven_results
+from blender_addon.keying.shaping import Performance
 from blender_addon.steps import finish
 from blender_addon.takes.records import RESTORED
 
@@ -22,14 +23,15 @@ def disturbed(motion, seed=0):
     return replace(motion, rotations=motion.rotations @ turns).shifted(random.normal(0, 0.1, (len(motion), 3)))
 
 
-def bake_chosen(armature, choose=disturbed, spans=()):
-    """`choose` gets the motion as it was read. Returns what it gave."""
+def bake_chosen(armature, choose=disturbed, spans=(), **shape):
+    """`choose` gets the motion as it was read. Returns what it gave. `shape` is for `Performance`."""
     clip = Clip(armature, bpy.context.scene, source_for=RESTORED)
     reading = finish(clip.read())
     motion = choose(reading.motion)
     physics = PhysicsReport(1.0, [0.0] * len(motion), list(spans), 0.0, 0.0)
     report = Report(measure(reading.motion), measure(motion), physics)
-    finish(bake_restoration(clip, reading, Restoration(motion, report)))
+    (result,) = finish(proven_results([Performance(clip, reading, clip.setup.frames, motion, **shape)], RESTORED))
+    keep_restoration(clip, result, Restoration(motion, report))
     return motion
 
 

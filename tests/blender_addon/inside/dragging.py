@@ -21,7 +21,7 @@ from previewing import add_box  # noqa: E402
 
 from blender_addon.drop import live  # noqa: E402
 from blender_addon.overlay import arrows, bars  # noqa: E402
-from blender_addon.ui import push_panels  # noqa: E402
+from blender_addon.ui.push import push_panels  # noqa: E402
 
 
 def scene():

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import bpy
 
-from blender_addon.ui.panels import SUREFOOT_PT_restore
+from blender_addon.ui.restore.panels import SUREFOOT_PT_restore
 from tools.in_blender.install import script_arguments
 
 
@@ -61,6 +61,16 @@ def click_until(condition, from_right, depths):
         if condition():
             return place
     raise AssertionError("No click had the effect.")
+
+
+def depth_of(place):
+    return sidebar().y + sidebar().height - place[1]
+
+
+def unfold(panel, depths):
+    draws = []
+    panel.append(lambda panel, context: draws.append(panel))
+    return (yield from click_until(lambda: draws, 130, depths))
 
 
 def screenshot(name):

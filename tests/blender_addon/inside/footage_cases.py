@@ -12,7 +12,7 @@ from blender_addon.clip import Clip
 from blender_addon.core.formats import save
 from blender_addon.core.motion.footage import Footage
 from blender_addon.core.motion.rotations import Y_UP_TO_Z_UP
-from blender_addon.footage import NO_LONGER_MATCHES, with_footage
+from blender_addon.repair.footage import NO_LONGER_MATCHES, with_footage
 from blender_addon.steps import finish
 from blender_addon.takes.records import RESTORED
 

@@ -9,7 +9,7 @@ from observing import curves, inventory
 
 from blender_addon.core.errors import SurefootError
 from blender_addon.preferences import preferences
-from blender_addon.restoring import restore_steps
+from blender_addon.restore.job import restore_steps
 from blender_addon.steps import POLL_SECONDS, finish
 
 

@@ -14,26 +14,16 @@ from tools.in_blender.install import install_addon, script_arguments
 zip_path, engine_python, clip, screenshots = script_arguments()
 install_addon(zip_path, engine_python)
 
-from driving import click_until, in_view, open_panel, press, run, screenshot, sidebar, until, view  # noqa: E402
+from driving import click_until, depth_of, in_view, open_panel, press, run, screenshot, unfold, until, view  # noqa: E402
 
-from blender_addon.engine_session import running_engine  # noqa: E402
+from blender_addon.connection.session import running_engine  # noqa: E402
 from blender_addon.takes.take import report_of  # noqa: E402
-from blender_addon.ui import repair_panels  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
+from blender_addon.ui.restore import repair_panels  # noqa: E402
 
 
 def spans():
     return [(span.first, span.last) for span in bpy.context.object.surefoot_repair.spans]
-
-
-def depth_of(place):
-    return sidebar().y + sidebar().height - place[1]
-
-
-def unfold(panel, depths):
-    draws = []
-    panel.append(lambda panel, context: draws.append(panel))
-    return (yield from click_until(lambda: draws, 130, depths))
 
 
 def a_span_is_added_in_one_undo_step(header):

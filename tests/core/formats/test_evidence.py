@@ -18,7 +18,7 @@ def test_footage_and_missing_frames_are_saved_and_sent_but_no_path_is(captured, 
     motion = filmed(captured)
     motion = replace(motion, footage=replace(motion.footage, video=tmp_path), missing=np.arange(len(motion)) == 7)
     save(motion, tmp_path / "a.npz")
-    for back in (read_capture(tmp_path / "a.npz").motion, unpack_motion(pack_motion(motion))[0]):
+    for back in (read_capture(tmp_path / "a.npz").motion, unpack_motion(pack_motion(motion))):
         for name in ("intrinsics", "world_to_camera", "keypoints", "masks"):
             np.testing.assert_array_equal(getattr(back.footage, name), getattr(motion.footage, name))
         assert back.footage.video is None

@@ -1,0 +1,77 @@
+"""Sparse keys. Errors add up along a limb and pass through a rig's constraints, so Blender itself measures them."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..core.rigs.matrices import rotation_of
+from ..rig.reading import Reading
+from ..steps import Status, Steps
+from ..takes.curves import Keys, by_property
+from ..takes.keyframes import keyframes_at_changes, smooth_keyframes
+from .fitting import Fit
+
+FLESH = 0.1
+"""Metres. The tolerance holds for every point this near a body bone's head, and so for a sole or a hand."""
+_BLAMED_SHARE = 0.75
+"""Where the body strays, the bones whose own error is over this share of the worst get another key."""
+_LEVER = {"rotation_quaternion": 2.0, "rotation_axis_angle": 2.0, "rotation_euler": 1.0}
+"""Radians of turn for one unit of the property."""
+THINNING = Status("Thinning the keys", 1.0)
+
+Play = Callable[[Keys, np.ndarray], Steps[np.ndarray]]
+"""The body bones (n, B, 4, 4) in metres in the world, as Blender plays some keys at some of their rows (n,)."""
+
+
+def thinned(keys: Keys, frames: range, reading: Reading, tolerance: float, play: Play) -> Steps[Keys]:
+    """Keyframes that play within `tolerance` metres of `keys`, which have a value for each of `frames`."""
+    weights, fits = _weights(reading), {}
+    # What is no part of the body, such as a camera or a rig's switch, stays exact.
+    result = {channel: keyframes_at_changes(np.array(frames), values) for channel, values in keys.items()}
+    for channels, values in by_property(keys).items():
+        if weight := weights.get(channels[0].path):
+            yield THINNING
+            fits[channels] = Fit(values, weight, tolerance)
+    rows = np.arange(len(frames))
+    wanted = yield from play(keys, rows)
+    errors = np.array([fit.errors for fit in fits.values()])
+    while True:
+        for channels, fit in fits.items():
+            for channel, values, slopes in zip(channels, fit.values[fit.knots].T, fit.slopes.T, strict=True):
+                result[channel] = smooth_keyframes(frames.start + fit.knots, values, slopes)
+        if not len(rows):
+            return result
+        astray = rows[_distances((yield from play(result, rows)), wanted[rows]) > tolerance]
+        allowed = np.full(len(frames), tolerance)
+        allowed[astray] = _BLAMED_SHARE * errors[:, astray].max(0)
+        for fit in fits.values():
+            fit.refine(allowed)
+        before, errors = errors, np.array([fit.errors for fit in fits.values()])
+        rows = np.flatnonzero((errors != before).any(0))
+
+
+def _weights(reading: Reading) -> dict[str, float]:
+    """By property, about how many metres the body moves for one unit of it."""
+    rig, tree = reading.rig, reading.rig.tree
+    poses = reading.to_world[0] @ reading.samples.poses[0]
+    heads = poses[rig.body_bones, :3, 3]
+    reaches = dict.fromkeys(tree.names, FLESH)
+    for bone in range(len(heads)):
+        for above in tree.ancestors(bone):
+            reach = FLESH + float(np.linalg.norm(heads[bone] - heads[above]))
+            reaches[tree.names[above]] = max(reaches[tree.names[above]], reach)
+    if rig.controls:
+        reaches = {control: reaches[bone] for control, bone in rig.controls.following + rig.controls.snapped}
+    weights: dict[str, float] = {}
+    for name, reach in reaches.items():
+        path = rig.bones[rig.index[name]].path
+        weights |= {f"{path}.{rotation}": lever * reach for rotation, lever in _LEVER.items()}
+        weights[f"{path}.location"] = float(np.linalg.norm(poses[rig.index[name], :3, 0]))
+    return weights
+
+
+def _distances(played: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """(n,) the farthest that a point within `FLESH` of a bone's head can be from its place."""
+    moved = np.linalg.norm((played - wanted)[..., :3, 3], axis=-1)
+    turned = np.linalg.norm(rotation_of(played) - rotation_of(wanted), axis=(-1, -2)) / np.sqrt(2)
+    return (moved + FLESH * turned).max(1)

@@ -1,0 +1,45 @@
+"""A result keeps the engine's own motion, so that edited contacts need only the frames around them redone."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bpy.types import Action, Object
+
+from ..core.protocol import Order, Person, pack_motion, unpack_motion
+from ..core.report import Restoration
+from ..takes.records import RESTORED
+from ..takes.results import current_result
+from ..takes.take import report_of
+
+
+def signature(people: Sequence[Person]) -> str:
+    """Of all that decides the result, but for the contacts. `download` decides nothing."""
+    plain = [replace(each, options=replace(each.options, contacts=None, download=False)) for each in people]
+    order, videos = Order(plain), [each.motion.footage and each.motion.footage.video for each in people]
+    return hashlib.sha256(repr((order.query(), videos)).encode() + order.body()).hexdigest()
+
+
+def remember(result: Action, restoration: Restoration, asked: str) -> None:
+    """`asked` is the order's signature."""
+    motion = restoration.motion
+    camera = motion.footage and replace(motion.footage, keypoints=None, masks=None)
+    result.surefoot.motion = base64.b64encode(pack_motion(replace(motion, footage=camera))).decode()
+    result.surefoot.signature = asked
+
+
+def going_on(people: list[Person], armatures: Sequence[Object], asked: str) -> list[Person]:
+    """If contacts are all that the animator has changed, everybody goes on from the last result."""
+    if all(person.options.contacts is None for person in people):
+        return people
+    return [_going_on(person, armature, asked) for person, armature in zip(people, armatures, strict=True)]
+
+
+def _going_on(person: Person, armature: Object, asked: str) -> Person:
+    result = current_result(armature, RESTORED)
+    if not (result and result.surefoot.signature == asked):
+        return person
+    earlier = Restoration(unpack_motion(base64.b64decode(result.surefoot.motion)), report_of(result))
+    contacts = tuple(earlier.report.contact_spans) if person.options.contacts is None else person.options.contacts
+    return replace(person, options=replace(person.options, earlier=earlier, contacts=contacts))

@@ -1,0 +1,100 @@
+"""One character in a restore: what the engine is asked about it, and what it keeps of the answer."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+from bpy.types import Action, Object, Scene
+
+from ..clip import Clip
+from ..connection.client import open_video
+from ..core.errors import SurefootError
+from ..core.flaws import Flaw
+from ..core.motion.limits import check_limits
+from ..core.motion.motion import Motion
+from ..core.options import Options
+from ..core.protocol import Person
+from ..core.report import Restoration
+from ..keying.baking import keep_restoration
+from ..keying.shaping import Performance
+from ..repair.footage import NO_LONGER_MATCHES, with_footage
+from ..repair.spans import kept_flaws, list_flaws, listed_flaws
+from ..rig.checks import check_keyable
+from ..rig.reading import Reading
+from ..rig.rig import Rig
+from ..takes.physics import keep_physics
+from ..takes.records import RESTORED
+from .contact_edits import edits_of, key_contacts
+
+_NO_CAMERA = "A video needs the capture's camera, and this character has none. Clear Video."
+
+
+class Subject:
+    """Refuses at once what it can. `rows` are those of the clip's `frames` that are to be restored."""
+
+    def __init__(self, armature: Object, scene: Scene, shared: Options, wanted: range | None) -> None:
+        """`wanted` are frames of the scene, or None for all."""
+        check_keyable(armature, Rig.of(armature))
+        self.clip = Clip(armature, scene, source_for=RESTORED)
+        self.frames = frames = self.clip.setup.frames
+        self.rows = rows = _rows_within(frames, wanted)
+        self._edits, self._listed = edits_of(armature), listed_flaws(armature, frames)
+        self.options = replace(
+            shared,
+            flaws=kept_flaws(armature, frames),
+            frames=None if len(rows) == len(frames) else (rows[0], rows[-1]),
+            **armature.surefoot_controls.choices(),
+        )
+        if self._edits and shared.physics:
+            self.options = replace(self.options, contacts=self._edits.on_clip(frames).within(rows))
+        settings = armature.surefoot_repair
+        self._uses_footage = shared.repair and settings.use_footage
+        self._needs_video = self._uses_footage and bool(settings.video)
+        if self._needs_video:
+            if not settings.contents:
+                raise SurefootError(_NO_CAMERA)
+            open_video(Path(bpy.path.abspath(settings.video, library=armature.library))).close()
+
+    def person(self, reading: Reading) -> tuple[Person, list[str]]:
+        """For the engine, and notes."""
+        check_limits(reading.motion)
+        motion, notes = with_footage(self.clip.armature, reading)
+        if not self._uses_footage:  # the bare camera is no evidence, and must follow the body
+            camera = motion.footage and replace(motion.footage, keypoints=None, masks=None, video=None)
+            motion, notes = replace(motion, footage=camera), []
+        if self._needs_video and not motion.footage:
+            raise SurefootError(f"{NO_LONGER_MATCHES} Clear Video, or import the capture again.")
+        options = replace(self.options, floor_height=self.options.floor_height * reading.metres_per_unit)
+        return Person(motion, options, self._needs_video), notes
+
+    def performance(self, reading: Reading, motion: Motion, tolerance: float | None) -> Performance:
+        repeats = self.options.loop and self.options.physics
+        return Performance(self.clip, reading, self.frames, motion, self.rows, tolerance, repeats)
+
+    def check_contacts_unchanged(self) -> None:
+        """They are in the result that is about to be replaced."""
+        if edits_of(self.clip.armature) != self._edits:
+            raise self.clip.changed()
+
+    def keep(self, result: Action, reading: Reading, restoration: Restoration) -> None:
+        armature, options = self.clip.armature, self.options
+        keep_restoration(self.clip, result, restoration)
+        floor_height = options.floor_height * reading.metres_per_unit
+        keep_physics(armature, self.frames, restoration.motion, reading.to_world, floor_height)
+        key_contacts(armature, result, self.frames, self.rows, self._edits and self._edits.on_clip(self.frames))
+        if options.repair:
+            self._list(restoration.report.flaws if options.flaws is None else list(options.flaws))
+
+    def _list(self, flaws: list[Flaw]) -> None:
+        """Unless the animator has edited the list meanwhile."""
+        if listed_flaws(self.clip.armature, self.frames) == self._listed:
+            list_flaws(self.clip.armature, self.frames, flaws, keep=self.options.flaws is not None)
+
+
+def _rows_within(frames: range, wanted: range | None) -> range:
+    if wanted is None:
+        return range(len(frames))
+    rows = range(max(wanted.start - frames.start, 0), min(wanted.stop - frames.start, len(frames)))
+    if not rows:
+        raise SurefootError(f"The frame range is outside the clip. Choose frames from {frames[0]} to {frames[-1]}.")
+    return rows

@@ -1,0 +1,50 @@
+"""Puts the steps and seats that a restore inferred into the scene, as colliders."""
+
+from dataclasses import replace
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+from mathutils import Matrix
+
+from ..core.contacts import Support
+from ..core.motion.rotations import yaw_matrix
+from ..core.rigs.matrices import matrices_of, transform
+from ..takes.physics import shown_physics
+from ..takes.results import shown_result
+from ..takes.take import report_of
+
+_TAKE_KEY = "surefoot_take"
+_SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+
+
+def missing_supports(armature: Object, scene: Scene) -> list[Support]:
+    """Those of the restoration that it plays, unless they have been added."""
+    if not (shown_physics(armature) and (result := shown_result(armature))):
+        return []
+    supports, take = report_of(result).supports, result.surefoot.take
+    return [] if supports and any(obj.get(_TAKE_KEY) == take for obj in scene.objects) else supports
+
+
+def add_supports(armature: Object, scene: Scene) -> list[Object]:
+    """Under the character, wherever its object has been moved since."""
+    if not (physics := shown_physics(armature)):
+        return []
+    row = int(np.clip(scene.frame_current - physics.frames.start, 0, len(physics.frames) - 1))
+    boxes = [_box(support, physics.to_scene(armature, row)) for support in missing_supports(armature, scene)]
+    for box in boxes:
+        box[_TAKE_KEY], box.surefoot.collides = armature.animation_data.action.surefoot.take, True
+        scene.collection.objects.link(box)
+    return boxes
+
+
+def _box(support: Support, to_scene: np.ndarray) -> Object:
+    """With its origin at its centre and a scale of 1, ready to be edited."""
+    placement = to_scene @ matrices_of(yaw_matrix(support.yaw), np.array(support.centre))
+    location, rotation, scale = Matrix(placement.tolist()).decompose()
+    corners = replace(support, centre=(0, 0, 0), yaw=0).collider().vertices
+    mesh = bpy.data.meshes.new(support.kind.capitalize())
+    mesh.from_pydata(transform(np.diag([*np.abs(scale), 1]), corners).tolist(), [], _SIDES)
+    box = bpy.data.objects.new(mesh.name, mesh)
+    box.location, box.rotation_euler = location, rotation.to_euler()
+    return box

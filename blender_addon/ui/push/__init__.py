@@ -1,0 +1,1 @@
+"""The buttons, panels and handles of pushes and projectiles."""

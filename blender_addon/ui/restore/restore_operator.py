@@ -1,0 +1,61 @@
+"""The Restore Physics button, and the one that ends its best quality early."""
+
+from typing import Any, ClassVar
+
+from bpy.types import Context, Operator
+
+from ...core.report import Report
+from ...drop import live
+from ...restore.job import Restoring
+from ...selection import require_armatures
+from ...steps import Steps
+from ..activity import activity
+from ..job import Job
+
+
+def spans_in_words(count: int, kind: str = "span") -> str:
+    return f"{count or 'No'} {kind}{'' if count == 1 else 's'}"
+
+
+class RestoreJob(Job):
+    """A job that ends with a new restoration."""
+
+    def tell(self, result: list[Report]) -> None:
+        live.stop()
+        flaws, physics = sum(len(report.flaws) for report in result), [report.physics for report in result]
+        told = [f"Physics restored for {len(result)} characters." if result[1:] else "Physics restored."] * any(physics)
+        if flaws or not any(physics):
+            told.append(f"{spans_in_words(flaws, 'flawed span')} repaired.")
+        if any(each and each.helped_spans for each in physics):
+            told.append("Timeline markers show where it needed help.")
+        notes = list(dict.fromkeys(note for report in result for note in report.notes))
+        self.report({"WARNING" if notes else "INFO"}, " ".join(told + notes))
+
+
+class Restore(RestoreJob, Operator):
+    """Repair the selected characters' motion, make it physically possible, and bake it to a new action"""
+
+    bl_idname = "surefoot.restore"
+    bl_label = "Restore Physics"
+
+    def steps(self, context: Context) -> Steps[list[Report]]:
+        return Restoring(context, require_armatures(context), lambda: activity.has_enough).restore()
+
+
+class Stop(Operator):
+    """Stop improving, and bake the best result so far"""
+
+    bl_idname = "surefoot.stop"
+    bl_label = "Stop and Keep"
+    bl_options: ClassVar = {"INTERNAL"}
+
+    @classmethod
+    def poll(cls: Any, context: Context) -> bool:
+        return bool(activity.status and activity.status.stoppable and not activity.has_enough)
+
+    def execute(self, context: Context) -> set[str]:
+        activity.has_enough = True
+        return {"FINISHED"}
+
+
+CLASSES = (Restore, Stop)

@@ -1,0 +1,83 @@
+"""Reads a new job's query and body, as `Order.query` and `Order.body` write them."""
+
+import io
+from itertools import count, takewhile
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from ..core.contacts import Contact
+from ..core.drop.scene import MOST_CHARACTERS, MOST_COLLIDERS, Collider, check_triangle_count
+from ..core.errors import SurefootError
+from ..core.flaws import Flaw
+from ..core.formats import clip
+from ..core.formats.archive import Archive, parsing
+from ..core.motion.limits import check_limits
+from ..core.options import Options
+from ..core.protocol import OWN_CHOICES, Order, Person, Task, people_in, unpack_restorations
+from .validation import validated
+
+
+class SharedChoices(BaseModel, extra="forbid", allow_inf_nan=False):
+    """The query."""
+
+    task: Task = "restore"
+    floor_height: float = Options.floor_height
+    repair: bool = Options.repair
+    physics: bool = Options.physics
+    quality: Literal["fast", "best"] = Options.quality
+    budget_seconds: float | None = Field(None, gt=0)
+    download: bool = Options.download
+    infer_supports: bool = Options.infer_supports
+
+
+class OwnChoices(BaseModel, extra="forbid", allow_inf_nan=False):
+    """A person's `choices`. Only the types are checked here; the restore checks the values."""
+
+    needs_video: bool = False
+    flaws: tuple[Flaw, ...] | None = None
+    contacts: tuple[Contact, ...] | None = None
+    frames: tuple[int, int] | None = None
+    start: int = 0
+    slide: bool = Options.slide
+    in_place: bool = Options.in_place
+    loop: bool = Options.loop
+    locked: tuple[str, ...] = Options.locked
+    closeness: float = Options.closeness
+
+
+def read_order(query: SharedChoices, body: bytes, sam_checkpoint: Path | None = None) -> Order:
+    archives = people_in(body)
+    if len(archives) > (most := 1 if query.task == "find" else MOST_CHARACTERS):
+        raise SurefootError(f"The job holds {len(archives)} people. Send at most {most}.")
+    shared = query.model_dump(exclude={"task"})
+    shared |= {"colliders": _colliders(archives[0]), "sam_checkpoint": sam_checkpoint}
+    return Order([_person(archive, shared) for archive in archives], query.task)
+
+
+def _person(archive: Archive, shared: dict[str, Any]) -> Person:
+    motion = clip.from_arrays(archive)
+    check_limits(motion)
+    content = archive["choices"].tobytes() if "choices" in archive else b"{}"
+    chosen = validated(OwnChoices, content, "Mend the job's 'choices'.")
+    if not all(0 <= flaw.first <= flaw.last < len(motion) and flaw.take >= 0 for flaw in chosen.flaws or ()):
+        raise SurefootError(f"A flawed span is malformed, or not within frames 0 to {len(motion) - 1}.")
+    with parsing("a job with an earlier result"):
+        earlier = unpack_restorations(archive["earlier"].tobytes())[0] if "earlier" in archive else None
+    own = {name: getattr(chosen, name) for name in OWN_CHOICES}
+    return Person(motion, Options(**shared, **own, earlier=earlier), chosen.needs_video)
+
+
+def _colliders(archive: Archive) -> tuple[Collider, ...]:
+    keys = list(takewhile(archive.__contains__, (f"collider{number}" for number in count(1))))
+    if len(keys) > MOST_COLLIDERS:
+        raise SurefootError(f"The scene has {len(keys)} colliders. Use at most {MOST_COLLIDERS}.")
+    colliders: list[Collider] = []
+    for key in keys:
+        with parsing("a job with colliders"):
+            arrays = Archive(io.BytesIO(archive[key].tobytes()))
+            fields: dict[str, Any] = {name: array if array.ndim else array.item() for name, array in arrays.items()}
+            colliders.append(Collider(**fields))
+        check_triangle_count(sum(len(collider.triangles) for collider in colliders), "The colliders")
+    return tuple(colliders)

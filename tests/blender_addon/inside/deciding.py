@@ -1,0 +1,85 @@
+"""Works the controls and the contact keys with simulated events. Arguments: ZIP ENGINE_PYTHON CLIP SCREENSHOT_DIR."""
+
+import sys
+from pathlib import Path
+
+import bpy
+
+sys.path += [str(Path(__file__).parent), str(Path(__file__).parents[3])]
+
+from tools.in_blender.install import install_addon, script_arguments
+
+zip_path, engine_python, clip, screenshots = script_arguments()
+install_addon(zip_path, engine_python)
+
+from driving import click_until, depth_of, in_view, open_panel, press, run, screenshot, unfold, until, window  # noqa: E402
+
+from blender_addon.restore.contact_edits import edits_of  # noqa: E402
+from blender_addon.restore.contact_keys import contact_curves  # noqa: E402
+from blender_addon.takes.take import report_of  # noqa: E402
+from blender_addon.ui.activity import activity  # noqa: E402
+from blender_addon.ui.restore import control_panels  # noqa: E402
+
+
+def playing():
+    return sorted(obj.animation_data.action.name for obj in bpy.data.objects if obj.type == "ARMATURE")
+
+
+def add_partner():
+    first = bpy.context.object
+    with in_view():
+        bpy.ops.surefoot.import_motion("EXEC_DEFAULT", True, filepath=clip)
+        bpy.context.object.location.y = 1.5
+        first.select_set(True)
+        bpy.ops.ed.undo_push(message="Select both")
+
+
+def restore():
+    with in_view():
+        bpy.ops.surefoot.restore("INVOKE_DEFAULT", True)
+    yield from until(lambda: activity.status is None)
+    assert not activity.failure
+
+
+def both_are_restored_in_one_undo_step():
+    before = playing()
+    yield from restore()
+    assert playing() == (after := [f"{name} Restored" for name in before])
+    yield from press("Z", ctrl=True)
+    assert playing() == before
+    yield from press("Z", ctrl=True, shift=True)
+    assert playing() == after
+
+
+def a_key_is_moved_in_the_dope_sheet():
+    """Two frames to the left, where the left foot first lifts."""
+    editor = next(area for area in window().screen.areas if area.type == "DOPESHEET_EDITOR")
+    keys = contact_curves(bpy.context.object.animation_data.action)["left_foot"].keyframe_points
+    lift = next(key for key in keys[1:] if key.co.y == 0)
+    middle = editor.x + editor.width // 2, editor.y + editor.height // 2
+    yield from press("A", middle, alt=True)
+    lift.select_control_point, frame = True, int(lift.co.x)
+    for key in ("G", "TWO", "MINUS", "RET"):
+        yield from press(key, middle)
+    assert edits_of(bpy.context.object)
+    yield from restore()
+    spans = report_of(bpy.context.object.animation_data.action).contact_spans
+    assert next(span for span in spans if span.part == "left_foot").last == frame - 4
+
+
+def session():
+    yield from open_panel(clip)
+    add_partner()
+    bpy.context.scene.surefoot.repair = False
+    header = yield from unfold(control_panels.SUREFOOT_PT_controls, range(230, 270, 8))
+    controls = bpy.context.object.surefoot_controls
+    yield from click_until(lambda: controls.slide, 130, range(depth_of(header) + 50, depth_of(header) + 70, 6))
+    yield from screenshot("10_controls")
+    controls.slide = False
+    yield from press("LEFTMOUSE", header)
+    yield from both_are_restored_in_one_undo_step()
+    yield from a_key_is_moved_in_the_dope_sheet()
+    yield from screenshot("11_contacts")
+
+
+run(session())

@@ -1,0 +1,71 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from surefoot.core.contacts import Contact, Support
+from surefoot.core.errors import SurefootError
+from surefoot.core.flaws import Flaw
+from surefoot.core.formats import clip
+from surefoot.core.formats.archive import npz_bytes
+from surefoot.core.motion.metrics import measure
+from surefoot.core.options import Options
+from surefoot.core.protocol import OWN_CHOICES, SHARED_CHOICES, Order, Person
+from surefoot.core.report import Report, Restoration
+from surefoot.server.orders import SharedChoices, read_order
+from tests.clips import assert_same_motion
+
+
+def sent(order):
+    return read_order(SharedChoices(**order.query()), order.body())
+
+
+def test_every_option_travels_or_is_a_path():
+    apart = {"colliders", "earlier", "policy", "sam_checkpoint"}
+    assert {*OWN_CHOICES, *SHARED_CHOICES, *apart} == vars(Options()).keys()
+
+
+def test_people_travel_with_their_own_choices_and_share_the_firsts(captured):
+    box = replace(Support("step", (1, 2, 3), (1, 1, 1)).collider(), name='Stufe "ü" 段', friction=0.3)
+    figures = measure(captured)
+    earlier = Restoration(captured[:30], Report(figures, figures, None, contact_spans=[Contact("seat", 1, 2)]))
+    first = Options(floor_height=2, flaws=(Flaw(0, 4, "swapped legs", 2),), locked=("head",), frames=(3, 19))
+    second = Options(flaws=(), contacts=(Contact("left_foot", 0, 9, True),), start=7, loop=True, closeness=0.1)
+    people = Person(captured[:20], replace(first, colliders=(box,))), Person(captured[:30], second, True)
+    one, two = sent(Order([people[0], replace(people[1], options=replace(second, earlier=earlier))])).people
+
+    assert replace(one.options, colliders=()) == first and (one.needs_video, two.needs_video) == (False, True)
+    assert replace(two.options, colliders=(), earlier=None) == replace(second, floor_height=2)
+    assert two.options.earlier.report == earlier.report
+    assert_same_motion(two.motion, captured[:30])
+    for name, value in vars(two.options.colliders[0]).items():
+        np.testing.assert_array_equal(value, getattr(box, name))
+
+
+@pytest.mark.parametrize("flaw", [Flaw(5, 4), Flaw(-1, 4), Flaw(140, 150), Flaw(1, 4, take=-1)])
+def test_a_flaw_that_is_no_span_of_the_clip_is_refused(captured, flaw):
+    with pytest.raises(SurefootError, match="0 to 149"):
+        sent(Order([Person(captured, Options(flaws=(flaw,)))]))
+
+
+@pytest.mark.parametrize(
+    ("key", "content", "told"),
+    [
+        ("choices", {"flaws": [{"first": 1.5, "last": 4}]}, r"flaws\[0\].first"),
+        ("choices", {"policy": "a.npz"}, "policy"),
+        ("choices", {"closeness": "near"}, "closeness"),
+        ("collider1", {}, "damaged"),
+        ("earlier", {}, "damaged"),
+        ("person2", {}, "damaged"),
+    ],
+)
+def test_a_malformed_part_is_named(captured, key, content, told):
+    body = npz_bytes(clip.to_arrays(captured[:20]) | {key: np.frombuffer(json.dumps(content).encode(), np.uint8)})
+    with pytest.raises(SurefootError, match=told):
+        read_order(SharedChoices(), body)
+
+
+def test_too_many_people_are_refused(captured):
+    with pytest.raises(SurefootError, match="at most 16"):
+        sent(Order([Person(captured[:20])] * 17))
