@@ -32,6 +32,7 @@ class Options:
     loop: the last frame repeats the first, and the motion runs smoothly from one to the other.
     locked: SMPL joints that keep their own rotation.
     closeness: 1 keeps the pose as closely as physics allows, and 0 lets it give way.
+    start: among several people, the frame of their shared clock at which this clip begins.
     """
 
     floor_height: float = 0.0
@@ -53,3 +54,4 @@ class Options:
     loop: bool = False
     locked: tuple[str, ...] = ()
     closeness: float = 0.5
+    start: int = 0

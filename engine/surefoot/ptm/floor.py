@@ -6,14 +6,15 @@ from scipy.ndimage import gaussian_filter1d
 from ..core.motion.body import GRAVITY, Body
 from ..core.motion.motion import Motion
 from .contacts.plan import ContactPlan
+from .optimise.pose import Pose
 from .runs import runs
 
 
 def grounded(motion: Motion, plan: ContactPlan) -> Motion:
-    """Remove the drift in height: supported frames come down to the floor, and flights become arcs between them."""
+    """Remove the drift in height: supported frames come down to the ground, and flights become arcs between them."""
     body = Body(motion.skeleton)
-    points = body.points(motion)
-    lowest, height = body.heights(points).min(1), body.centre_of_mass(points)[:, 2]
+    pose = Pose(body, motion, plan.planes(body))
+    lowest, height = pose.heights.min(1), body.centre_of_mass(pose.points)[:, 2]
     frames, flight = np.arange(len(motion)), plan.flight
     if flight.all():
         return motion.shifted(np.array([0, 0, -lowest.min()]))

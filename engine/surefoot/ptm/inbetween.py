@@ -30,8 +30,8 @@ def resting_slopes(points: np.ndarray, heights: np.ndarray, slopes: np.ndarray) 
     return np.where(sides > 0, (steps[1:] + steps[:-1]) / np.maximum(sides, 1), slopes)
 
 
-def inbetween(motion: Motion, frames: np.ndarray, fps: float) -> Motion:
-    """Like `sample_motion`, but planted feet stay still.
+def inbetween(motion: Motion, frames: np.ndarray, fps: float, levels: np.ndarray | float = 0.0) -> Motion:
+    """Like `sample_motion`, but planted feet stay still. `levels` (T, 42) are the ground under each point.
 
     A spline through the joints would dip each foot into the floor just before it lifts and just after it lands.
     """
@@ -39,7 +39,7 @@ def inbetween(motion: Motion, frames: np.ndarray, fps: float) -> Motion:
     feet = body.foot_points.ravel()
     points = body.points(motion)
     plain = CubicSpline(keys, points[:, feet], bc_type="natural")(keys, 1)
-    slopes = resting_slopes(points[:, feet], body.heights(points)[:, feet], plain) - plain
+    slopes = resting_slopes(points[:, feet], (body.heights(points) - levels)[:, feet], plain) - plain
     corrections = CubicHermiteSpline(keys, np.zeros_like(slopes), slopes)(np.clip(frames, 0, keys[-1]))
 
     pose = Pose(body, sample_motion(motion, frames, fps))

@@ -8,32 +8,31 @@ from ..core.motion.motion import Motion
 from ..core.options import Options
 from ..core.physics_report import PhysicsReport
 from ..core.progress import Enough, Progress, no_progress, part, stage
-from .optimise.optimiser import optimise
-from .optimise.schedules import SETTLE, for_size
-from .preparation import Preparation, prepare
+from .preparation import Preparation
 from .rehearsing import rehearse
 from .simulate.floor_forces import contact_rows, floor_forces
 from .simulate.rehearsal import Rehearsal, helped_spans
 
 
-def perform(motion: Motion, options: Options, progress: Progress, enough: Enough) -> tuple[Motion, PhysicsReport]:
-    """Re-perform `motion` on the floor, from the same first place and heading."""
-    prepared_at, simulated_at = (0.55, 0.75) if options.quality == "fast" else (0.05, 0.97)
-    prepared = prepare(motion, part(progress, 0.0, prepared_at))
-    rehearsal = rehearse(prepared, options, part(progress, prepared_at, simulated_at), enough)
-    result, report = settled(prepared, rehearsal, options.floor_height, part(progress, simulated_at, 1.0))
+def perform(
+    prepared: Preparation, options: Options, progress: Progress, enough: Enough
+) -> tuple[Motion, PhysicsReport]:
+    """Re-perform the prepared motion in the simulator."""
+    simulated_at = 0.45 if options.quality == "fast" else 0.97
+    rehearsal = rehearse(prepared, options, part(progress, 0.0, simulated_at), enough)
+    result, report = settled(prepared, rehearsal, part(progress, simulated_at, 1.0))
     return result, replace(report, quality=options.quality)
 
 
 def settled(
-    prepared: Preparation, rehearsal: Rehearsal, floor_height: float = 0.0, progress: Progress = no_progress
+    prepared: Preparation, rehearsal: Rehearsal, progress: Progress = no_progress
 ) -> tuple[Motion, PhysicsReport]:
     """The simulated motion with exact contacts, at the original's size, rate and place."""
     standard, plan, take = prepared.standard, prepared.plan, rehearsal.take
     size = standard.original.skeleton.size
-    exact = optimise(rehearsal.motion, plan, for_size(SETTLE, size), stage(progress, "Settling", 0.0, 0.8))
+    exact = prepared.settled(rehearsal.motion, stage(progress, "Settling", 0.0, 0.8))
     forces = standard.forces_like_original(floor_forces(rehearsal, stage(progress, "Settling", 0.8, 1.0)), exact)
-    result = standard.like_original(exact, floor_height)
+    result = prepared.like_original(exact)
     simulated, held_up, help_bw, down = map(
         standard.per_original_frame, (take.simulated, plan.held_up, take.help, plan.down)
     )

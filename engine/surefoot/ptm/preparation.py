@@ -1,35 +1,121 @@
 """From a sound capture to the physical motion that the simulator tracks."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from ..core.contacts import Support
+from ..core.motion.body import Body
 from ..core.motion.motion import Motion
-from ..core.progress import Progress, stage
-from .contacts.plan import ContactPlan, plan_contacts
-from .contacts.review import reviewed
-from .denoise import denoised
-from .floor import grounded
+from ..core.motion.skeleton import JOINT, JOINT_NAMES
+from ..core.options import Options
+from ..core.progress import Progress, part, stage
+from ..core.terrain import Terrain
+from .contacts.plan import ContactPlan
+from .excerpt import WHOLE, Excerpt
+from .joining import with_locked
+from .optimise.demands import Demands
 from .optimise.optimiser import optimise
-from .optimise.schedules import FIT, for_size
+from .optimise.pose import Pose
+from .optimise.problem import Tolerances
+from .optimise.schedules import FIT, PLACING_STEPS, SETTLE, for_closeness, for_size
 from .standard import Standardised
-from .stride import in_stride
-from .tilt import levelled
+from .supports.blocks import block_levels, blocks_under, level_ground
+from .survey import surveyed
+
+STRAY_SECONDS = 0.4
+"""The simulator's path may stray from its target. More slowly than this, it is put back among props and people."""
+_DEFAULTS = Options()
 
 
 @dataclass(frozen=True)
 class Preparation:
-    """`target` and `plan` are for the standard clip: an adult's, on the floor at z = 0."""
+    """All is for the standard clip: an adult's, over a floor at z = 0.
+
+    reference: the capture on its ground. target: the physical motion that is nearest to it.
+    blocks: boxes under the contacts that are above the floor.
+    """
 
     standard: Standardised
     tilt_deg: float
     plan: ContactPlan
+    reference: Motion
     target: Motion
+    demands: Demands
+    closeness: float
+    blocks: Sequence[Support] = ()
+
+    @cached_property
+    def levels(self) -> np.ndarray:
+        """(T, 42) the height of the ground under each of the target's points."""
+        body = Body(self.target.skeleton)
+        pose = Pose(body, self.target, self.plan.planes(body))
+        return np.maximum(body.heights(pose.points) - pose.heights, block_levels(self.blocks, pose.points))
+
+    @property
+    def beyond_simulation(self) -> np.ndarray:
+        """(T,) the simulator's ground is level, and grips."""
+        return ((self.plan.down & ~self.plan.planted) | ~level_ground(self.plan)).any(1)
+
+    def like_original(self, solved: Motion) -> Motion:
+        return self.standard.like_original(solved, self.levels)
+
+    def shifted(self, offsets: np.ndarray) -> "Preparation":
+        """Along a path that is moved by `offsets` (T, 3) in the world, and fitted to it."""
+        placement = self.standard.placed_by(self.target)
+        offsets = offsets @ placement.turn / placement.size
+        moved = replace(self, reference=self.reference.shifted(offsets), target=self.target.shifted(offsets))
+        return replace(moved, target=moved.refitted(lambda done: None))
+
+    def refitted(
+        self, report: Callable[[float], None], schedule: Sequence[Tolerances] = FIT[PLACING_STEPS - 1 :]
+    ) -> Motion:
+        """The target after more steps toward the reference and the demands."""
+        steps = for_closeness(for_size(schedule, self.standard.original.skeleton.size), self.closeness)
+        return optimise(self.reference, self.plan, steps, report, self.demands, self.target)
+
+    def settled(
+        self, simulated: Motion, report: Callable[[float], None], schedule: Sequence[Tolerances] = SETTLE
+    ) -> Motion:
+        """A motion that is near the target, with exact contacts."""
+        if self.standard.placement:
+            stray = (simulated.root - self.target.root) * [1, 1, 0]
+            simulated = simulated.shifted(
+                -gaussian_filter1d(stray, STRAY_SECONDS * simulated.fps, axis=0, mode="nearest")
+            )
+        simulated = with_locked(simulated, self.target, (JOINT_NAMES[joint] for joint in self.demands.locked))
+        return optimise(
+            simulated, self.plan, for_size(schedule, self.standard.original.skeleton.size), report, self.demands
+        )
 
 
-def prepare(motion: Motion, progress: Progress) -> Preparation:
-    standard = Standardised.of(motion)
-    level, tilt_deg = levelled(standard.motion, stage(progress, "Finding the floor", 0.0, 0.08))
-    steady = denoised(level)
-    plan = reviewed(steady, plan_contacts(level), stage(progress, "Finding contacts", 0.1, 0.16))
-    reference = grounded(in_stride(steady, plan), plan)
-    target = optimise(reference, plan, for_size(FIT, motion.skeleton.size), stage(progress, "Balancing", 0.16, 1.0))
-    return Preparation(standard, tilt_deg, plan, target)
+def prepare(
+    motion: Motion,
+    progress: Progress,
+    options: Options = _DEFAULTS,
+    props: Terrain | None = None,
+    excerpt: Excerpt = WHOLE,
+    placed: bool = False,
+) -> Preparation:
+    """`props` are the colliders on their floor. A `placed` clip keeps its path, which was lined up with others."""
+    standard = Standardised.of(motion, options.floor_height)
+    if props or placed:
+        standard = standard.fixed_by(standard.motion)
+    terrain = props and standard.placed_by(standard.motion).standard_terrain(props)
+    survey = surveyed(standard, options, terrain, part(progress, 0.0, 0.16))
+    standard, plan, reference, pins = excerpt.cut(standard, survey.plan, survey.reference)
+    demands = Demands(terrain, pins=pins, locked=tuple(JOINT[name] for name in options.locked))
+    prepared = Preparation(standard, survey.tilt_deg, plan, reference, reference, demands, options.closeness)
+    if plan.ground is None:
+        return replace(prepared, target=prepared.refitted(stage(progress, "Balancing", 0.16, 1.0), FIT))
+
+    # Inferred props are built where the feet have come to stand, and the last steps keep clear of them.
+    target = prepared.refitted(stage(progress, "Balancing", 0.16, 0.65), FIT[:PLACING_STEPS])
+    blocks = blocks_under(target, plan)
+    demands = replace(demands, terrain=terrain or Terrain(block.collider() for block in blocks))
+    prepared = replace(prepared, target=target, demands=demands, blocks=blocks)
+    target = prepared.refitted(stage(progress, "Balancing", 0.65, 1.0), FIT[PLACING_STEPS:])
+    return replace(prepared, target=target, standard=standard.fixed_by(target))

@@ -11,7 +11,9 @@ from .waiting import waited_for
 
 
 def setting_of(prepared: Preparation) -> Setting:
-    return Setting(prepared.target, prepared.plan.held_up)
+    return Setting(
+        prepared.target, prepared.plan.held_up | prepared.beyond_simulation, prepared.levels, prepared.blocks
+    )
 
 
 def rehearse(

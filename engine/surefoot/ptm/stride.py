@@ -5,7 +5,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from ..core.motion.body import Body
 from ..core.motion.motion import Motion
-from .contacts.parts import BALLS, HEELS, OTHER_PARTS, part_points
+from .contacts.parts import BALLS, FEET, HEELS, OTHER_PARTS, part_points
 from .contacts.plan import ContactPlan
 
 PRIOR_TRAVEL = 0.8
@@ -22,7 +22,7 @@ def in_stride(motion: Motion, plan: ContactPlan) -> Motion:
     body = Body(motion.skeleton)
     places = body.points(motion)[:, part_points(body)[list(HEELS + BALLS)], :2].mean(2)
     on_feet = ~plan.down[:, OTHER_PARTS].any(1, keepdims=True)
-    down = plan.down[:, HEELS + BALLS] & on_feet
+    down = plan.down[:, HEELS + BALLS] & plan.planted[:, FEET + FEET] & on_feet
     # Not the first and last frame of a contact, where the foot is still moving.
     planted = down[:-3] & down[1:-2] & down[2:-1] & down[3:]
     weights = planted / np.maximum(planted.sum(1, keepdims=True), 1)

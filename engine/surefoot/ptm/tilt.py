@@ -10,8 +10,11 @@ from ..core.motion.body import Body
 from ..core.motion.motion import Motion
 from ..core.motion.rotations import matrix_to_rotvec, rotate, rotvec_to_matrix, transposed
 from ..core.motion.support import needed_wrench
+from .contacts.network import contact_chances
 from .contacts.parts import FEET, OTHER_PARTS, part_points
 from .contacts.plan import ContactPlan, plan_contacts
+from .supports.seats import seated
+from .supports.stances import Trace, covered
 
 HEIGHT_ERROR = 0.016
 """Metres by which a capture misplaces one contact against another."""
@@ -27,20 +30,29 @@ BODY_BIAS = 0.015
 """The part of each, as a slope, that no length of clip averages out."""
 SLIGHT_TILT, STRONG_TILT = np.radians(0.5), np.radians(4)
 """Spreads of the tilt in captures that are level and in those that are not."""
+SEAT_MARGIN = 0.07
+"""Metres of the weight's place that a tilt may hide, in frames that would otherwise be taken as seated."""
 _MOST_ATTEMPTS = 3
 _NEARLY_LOWEST = 0.03
 """Metres. A part touches around those of its points that are within about this of its lowest."""
 
 
-def levelled(motion: Motion, report: Callable[[float], None]) -> tuple[Motion, float]:
-    """The motion on a level floor, and the degrees by which it was turned."""
+def levelled(
+    motion: Motion, report: Callable[[float], None], uneven: np.ndarray | bool = False
+) -> tuple[Motion, float]:
+    """The motion on a level floor, and the degrees by which it was turned.
+
+    In `uneven` (T,) frames the feet are known to be over ground of different heights.
+    """
     rotation = np.eye(3)
     for attempt in range(_MOST_ATTEMPTS):
         report(attempt / _MOST_ATTEMPTS)
         turned = motion.turned(rotation)
         # Once a clip is known to be tilted, nothing says that the rest of its tilt is slight.
         spreads = (STRONG_TILT,) if attempt else (SLIGHT_TILT, STRONG_TILT)
-        correction = _floor_tilt(turned, plan_contacts(turned), spreads)
+        chances = contact_chances(turned)
+        sitting = covered(seated(Trace(turned), chances, SEAT_MARGIN), len(motion))
+        correction = _floor_tilt(turned, plan_contacts(turned, chances), spreads, sitting, uneven)
         rotation = correction @ rotation
         # Contacts found on a steep floor are unsure, so they are found again.
         if np.linalg.norm(matrix_to_rotvec(correction)) < STRONG_TILT:
@@ -48,7 +60,9 @@ def levelled(motion: Motion, report: Callable[[float], None]) -> tuple[Motion, f
     return motion.turned(rotation), float(np.degrees(np.linalg.norm(matrix_to_rotvec(rotation))))
 
 
-def _floor_tilt(motion: Motion, plan: ContactPlan, spreads: tuple[float, ...]) -> np.ndarray:
+def _floor_tilt(
+    motion: Motion, plan: ContactPlan, spreads: tuple[float, ...], sitting: np.ndarray, uneven: np.ndarray | bool
+) -> np.ndarray:
     """The rotation (3, 3) that levels the floor.
 
     The path drifts too much to tell, so the evidence is in the poses: parts that are down together are level, and
@@ -66,8 +80,8 @@ def _floor_tilt(motion: Motion, plan: ContactPlan, spreads: tuple[float, ...]) -
     whiten = np.linalg.inv(np.linalg.cholesky(np.eye(2) + extent * (WEIGHT_SHIFT / BALANCE_ERROR) ** 2))
 
     on_feet = plan.down[:, FEET].any(1)
-    whiten *= np.where(on_feet, 1, OTHER_PARTS_TRUST)[:, None, None]
-    spread *= np.where(plan.down[:, OTHER_PARTS].any(1), OTHER_PARTS_TRUST, 1)[:, None, None]
+    whiten *= (np.where(on_feet, 1, OTHER_PARTS_TRUST) * ~sitting)[:, None, None]
+    spread *= np.where(uneven, 0, np.where(plan.down[:, OTHER_PARTS].any(1), OTHER_PARTS_TRUST, 1))[:, None, None]
 
     # Each equation reads: row @ slope = value, where the floor is z = slope @ (x, y).
     evidence = (

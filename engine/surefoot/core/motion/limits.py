@@ -18,13 +18,17 @@ FASTEST_TRAVEL = 30.0
 """m/s that the pelvis may keep up for most of a clip; more means that the path is not in metres."""
 
 
+def fewest_frames(fps: float) -> int:
+    return max(FEWEST_FRAMES, math.ceil(SHORTEST_SECONDS * fps))
+
+
 def check_limits(motion: Motion) -> None:
     """Raise a `SurefootError` that says what to change, unless the clip is within every limit."""
     if not FPS_RANGE[0] <= motion.fps <= FPS_RANGE[1]:
         raise SurefootError(
             f"The frame rate is {motion.fps:g}. Set the capture's true rate, from {FPS_RANGE[0]} to {FPS_RANGE[1]}."
         )
-    fewest = max(FEWEST_FRAMES, math.ceil(SHORTEST_SECONDS * motion.fps))
+    fewest = fewest_frames(motion.fps)
     if len(motion) < fewest:
         raise SurefootError(f"The clip has {len(motion)} frames. Use one with at least {fewest}.")
     most = min(MOST_FRAMES, int(LONGEST_SECONDS * motion.fps))

@@ -1,5 +1,6 @@
 """How believable a motion is, in a few figures."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,9 @@ TOUCH_HEIGHT = 0.01
 """Metres. Lower than this, a point can bear weight and must not slide."""
 FLOOR_FRICTION = 1.0
 _FRAMES_AT_ONCE = 1000
+
+Heights = Callable[[np.ndarray, np.ndarray], np.ndarray]
+"""From points (T, N, 3) and their radii (N,), how far the skin around each is from the ground."""
 
 
 @dataclass(frozen=True)
@@ -43,18 +47,20 @@ class Figures:
         }
 
 
-def measure(motion: Motion, floor_height: float = 0.0) -> Figures:
+def measure(motion: Motion, floor_height: float = 0.0, ground: Heights | None = None) -> Figures:
+    """`ground` stands in for the floor where there are props."""
     check_limits(motion)
     body = Body(motion.skeleton)
     joints, rotations = motion.shifted(np.array([0, 0, -floor_height])).in_world()
     points = body.carry(joints, rotations)
-    lowest = body.heights(points).min(1)
+    heights = ground(points + np.array([0, 0, floor_height]), body.point_radii) if ground else body.heights(points)
+    lowest = heights.min(1)
     return Figures(
         penetration_mm=1000 * float(np.maximum(-lowest - FLOOR_THICKNESS, 0).mean()),
         float_mm=1000 * float(np.maximum(lowest - FLOOR_THICKNESS, 0).mean()),
-        skate_mm=1000 * _skate(body, points, motion.fps),
+        skate_mm=1000 * _skate(body, points, heights, motion.fps),
         self_penetration_mm=1000 * float(_deepest_overlap(body, points).mean()),
-        unexplained_bw=float(unexplained_force(body, points, motion.fps).mean()),
+        unexplained_bw=float(unexplained_force(body, points, motion.fps, heights).mean()),
         jerk_m_s3=float(np.linalg.norm(np.diff(joints, 3, axis=0), axis=-1).mean() * motion.fps**3),
     )
 
@@ -63,10 +69,10 @@ def _batches(count: int) -> list[slice]:
     return [slice(start, start + _FRAMES_AT_ONCE) for start in range(0, count, _FRAMES_AT_ONCE)]
 
 
-def _skate(body: Body, points: np.ndarray, fps: float) -> float:
+def _skate(body: Body, points: np.ndarray, heights: np.ndarray, fps: float) -> float:
     """Metres in 1/30 s. A foot's slowest touching point counts, so a pivot is no slide."""
     gap = max(round(fps / 30), 1)
-    feet, touching = points[:, body.foot_points, :2], body.heights(points)[:, body.foot_points] <= TOUCH_HEIGHT
+    feet, touching = points[:, body.foot_points, :2], heights[:, body.foot_points] <= TOUCH_HEIGHT
     travel = np.linalg.norm(feet[gap:] - feet[:-gap], axis=-1) * fps / (30 * gap)
     slowest = travel.min(-1, where=touching[gap:] & touching[:-gap], initial=np.inf)
     slides = slowest[np.isfinite(slowest)]
@@ -81,7 +87,7 @@ def _deepest_overlap(body: Body, points: np.ndarray) -> np.ndarray:
     return deepest
 
 
-def unexplained_force(body: Body, points: np.ndarray, fps: float) -> np.ndarray:
+def unexplained_force(body: Body, points: np.ndarray, fps: float, heights: np.ndarray | None = None) -> np.ndarray:
     """(T,) body weights that no push from the floor accounts for. The clip's ends repeat their neighbours."""
     reach = max(round(fps / 6) // 2, 2)
     times = np.arange(-reach, reach + 1) / fps
@@ -89,9 +95,11 @@ def unexplained_force(body: Body, points: np.ndarray, fps: float) -> np.ndarray:
     inner = points[reach:-reach]
     needed = needed_wrench(body, inner, sliding_window_view(points, len(times), axis=0) @ curvature)
 
-    nearby = sliding_window_view(body.heights(points), len(times), axis=0)[..., reach - reach // 2 :]
+    heights = body.heights(points) if heights is None else heights
+    nearby = sliding_window_view(heights, len(times), axis=0)[..., reach - reach // 2 :]
     touching = nearby[..., : 2 * (reach // 2) + 1].min(-1) < TOUCH_HEIGHT
-    arms = inner * [1, 1, 0] - body.centre_of_mass(inner)[:, None]
+    arms = inner - body.centre_of_mass(inner)[:, None]
+    arms[..., 2] -= heights[reach:-reach] + body.point_radii
     rays = friction_rays(FLOOR_FRICTION)
     for batch in _batches(len(inner)):
         used = touching[batch].any(0)

@@ -1,4 +1,4 @@
-"""Where the body passes through itself."""
+"""Where the body passes through itself, or through another."""
 
 from typing import NamedTuple
 
@@ -18,6 +18,12 @@ class Overlaps(NamedTuple):
     nearest: np.ndarray  # (N, 2, 3): the closest points of the two axes
     depth: np.ndarray  # metres; negative when they are apart
 
+    @property
+    def normals(self) -> np.ndarray:
+        """(N, 3) the way out for the first capsule."""
+        apart = self.nearest[:, 0] - self.nearest[:, 1]
+        return apart / (np.linalg.norm(apart, axis=1, keepdims=True) + 1e-9)
+
 
 def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.einsum("...i,...i->...", a, b)
@@ -25,10 +31,25 @@ def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 def find_overlaps(body: Body, points: np.ndarray, margin: float = 0.0) -> Overlaps:
     """The capsule pairs that overlap, or come within `margin` metres, for points (T, 42, 3)."""
+    return _overlaps(points, body.point_radii[::2], *body.collision_pairs.T, margin)
+
+
+def overlaps_between(
+    points: np.ndarray, radii: np.ndarray, other_points: np.ndarray, other_radii: np.ndarray, margin: float = 0.0
+) -> Overlaps:
+    """The same between two bodies, given their points (T, 42, 3) and radii (42,). Frames of NaN overlap nothing."""
+    reach = radii.max() + other_radii.max() + margin
+    meeting = (points.min(1) < other_points.max(1) + reach) & (other_points.min(1) < points.max(1) + reach)
+    frames, count = np.flatnonzero(meeting.all(1)), len(radii) // 2
+    first, second = np.divmod(np.arange(count**2), count)
+    both = np.concatenate([points[frames], other_points[frames]], axis=1)
+    found = _overlaps(both, np.concatenate([radii, other_radii])[::2], first, second + count, margin)
+    return found._replace(frames=frames[found.frames], capsules=found.capsules % count)
+
+
+def _overlaps(points: np.ndarray, radii: np.ndarray, first: np.ndarray, second: np.ndarray, margin: float) -> Overlaps:
     starts, axes = points[:, ::2], points[:, 1::2] - points[:, ::2]
-    radii = body.point_radii[::2]
-    first, second = body.collision_pairs.T
-    middles, reach = starts + axes / 2, radii + np.linalg.norm(axes[0], axis=-1) / 2
+    middles, reach = starts + axes / 2, radii + np.linalg.norm(axes[:1], axis=-1).sum(0) / 2
     between = middles[:, first] - middles[:, second]
     frames, pairs = np.nonzero(_dot(between, between) < (reach[first] + reach[second] + margin) ** 2)
     first, second = first[pairs], second[pairs]

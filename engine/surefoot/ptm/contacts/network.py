@@ -1,14 +1,15 @@
 """The contact network. One forward pass serves torch tensors in training and numpy arrays in the engine."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
 from ...core.motion.motion import Motion
 from ...core.weights import load_weights
-from .features import contact_features
+from ..spline import sample_linearly, sample_motion
+from .features import NETWORK_FPS, contact_features
 
 DILATIONS = (1, 2, 4, 8, 1, 3)
 PART_DILATIONS = (1, 2)
@@ -55,3 +56,15 @@ def predict(motion: Motion) -> tuple[np.ndarray, np.ndarray]:
     whole, parts = contact_features(motion)
     contact, flight = forward(load_weights("contacts"), padded(whole), padded(parts))
     return expit(contact.astype(float)), expit(flight.astype(float))
+
+
+class Chances(NamedTuple):
+    contact: np.ndarray
+    flight: np.ndarray
+
+
+def contact_chances(motion: Motion) -> Chances:
+    """`predict`, for a motion at any rate."""
+    pace = motion.fps / NETWORK_FPS
+    chances = predict(sample_motion(motion, np.arange(0, len(motion) - 1 + pace / 2, pace), NETWORK_FPS))
+    return Chances(*(sample_linearly(values, np.arange(len(motion)) / pace) for values in chances))

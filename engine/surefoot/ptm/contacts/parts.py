@@ -16,6 +16,8 @@ _MIDDLE = {"seat": ("pelvis",), "back": ("belly", "ribs", "chest"), "head": ("he
 PART_NAMES = (*(f"{side}_{part}" for part in _PAIRED for side in SIDES), *_MIDDLE)
 FEET, HEELS, BALLS = (0, 1), (2, 3), (4, 5)
 OTHER_PARTS = tuple(range(6, len(PART_NAMES)))
+WHOLE_PARTS = FEET + OTHER_PARTS
+SEAT = PART_NAMES.index("seat")
 _WIDEST = 6
 
 
@@ -29,3 +31,11 @@ def part_points(body: Body) -> np.ndarray:
             rows.append(points[1:3] if part in ("knee", "elbow") else points)
     rows += [body.points_of(*capsules) for capsules in _MIDDLE.values()]
     return np.array([np.resize(row, _WIDEST) for row in rows])
+
+
+def by_point(body: Body, planes: np.ndarray, down: np.ndarray) -> np.ndarray:
+    """(T, 42, 3) the `planes` (T, parts, 3) under the points of the parts that are `down`, and the floor elsewhere."""
+    members, result = part_points(body), np.zeros((len(down), len(body.point_radii), 3))
+    for part in WHOLE_PARTS:
+        result[np.ix_(down[:, part], members[part])] = planes[down[:, part], part, None]
+    return result

@@ -8,10 +8,8 @@ from scipy.special import expit
 from ...core.motion.body import GRAVITY, Body
 from ...core.motion.motion import Motion
 from ..runs import runs
-from ..spline import sample_linearly, sample_motion
-from .features import NETWORK_FPS
-from .network import predict
-from .parts import BALLS, FEET, HEELS, OTHER_PARTS, part_points
+from .network import Chances, contact_chances
+from .parts import BALLS, FEET, HEELS, OTHER_PARTS, by_point, part_points
 
 HIGHEST_FOOT, HIGHEST_OTHER_PART = 0.075, 0.12
 """Metres above the body's lowest point. Captures are seldom so wrong that a higher part is really on the floor."""
@@ -32,32 +30,51 @@ class ContactPlan:
     down: (T, parts), the parts that rest on the floor. A frame with none is in flight.
     foot_chance, flight_chance: (T,), the network's belief that a foot is down, and in flight.
     held_up: (T,), flight that gravity cannot explain, as on wires or in slow motion. It keeps its captured path.
+    ground: (T, parts, 3), the plane that each part rests on, whose height is plane @ (x, y, 1). None for the floor.
+    sliding: (T, parts), the parts that are down but not held in place. None if there are none.
     """
 
     down: np.ndarray
     foot_chance: np.ndarray
     flight_chance: np.ndarray
     held_up: np.ndarray
+    ground: np.ndarray | None = None
+    sliding: np.ndarray | None = None
 
     def __getitem__(self, frames: slice) -> "ContactPlan":
-        return ContactPlan(**{name: values[frames] for name, values in vars(self).items()})
+        return ContactPlan(**{name: values[frames] for name, values in vars(self).items() if values is not None})
 
     @property
     def flight(self) -> np.ndarray:
         return self.down.sum(1) == 0
 
+    @property
+    def planted(self) -> np.ndarray:
+        return self.down if self.sliding is None else self.down & ~self.sliding
 
-def plan_contacts(motion: Motion) -> ContactPlan:
-    """For an adult-sized motion on a roughly level floor of any height."""
-    contact, flight = _chances(motion)
+    def planes(self, body: Body) -> np.ndarray | None:
+        """(T, 42, 3) the `ground` for each of the body's points."""
+        return None if self.ground is None else by_point(body, self.ground, self.down)
+
+
+def plan_contacts(motion: Motion, chances: Chances | None = None, levels: np.ndarray | None = None) -> ContactPlan:
+    """For an adult-sized motion on a roughly level floor of any height.
+
+    `levels` (T, parts) tell how far above that floor the ground under each part is.
+    """
+    contact, flight = chances or contact_chances(motion)
     body = Body(motion.skeleton)
     points, members = body.points(motion), part_points(body)
     heights = body.heights(points)
-    above_lowest = heights[:, members].min(2) - heights.min(1, keepdims=True)
+    if levels is None:
+        above_lowest = heights[:, members].min(2) - heights.min(1, keepdims=True)
+    else:
+        above_lowest = heights[:, members].min(2) - levels
+        above_lowest -= above_lowest.min(1, keepdims=True)
     places = points[:, members, :2].mean(2)
     apart = np.linalg.norm(places - places[np.arange(len(motion)), above_lowest.argmin(1), None], axis=-1)
     highest = np.where(np.isin(np.arange(len(members)), OTHER_PARTS), HIGHEST_OTHER_PART, HIGHEST_FOOT)
-    contact *= expit((highest + STEEPEST_FLOOR * apart - above_lowest) / 0.012)
+    contact = contact * expit((highest + STEEPEST_FLOOR * apart - above_lowest) / 0.012)
 
     whole_parts = np.array(FEET + OTHER_PARTS)
     airborne = flight > FLIGHT_ODDS * np.maximum(0.25, contact[:, whole_parts].max(1))
@@ -82,20 +99,14 @@ def plan_contacts(motion: Motion) -> ContactPlan:
     sure = 0.5 * contact[:, FEET]
     down[:, HEELS] = down[:, FEET] & (heel_likelier | (contact[:, HEELS] > sure))
     down[:, BALLS] = down[:, FEET] & (~heel_likelier | (contact[:, BALLS] > sure))
-    held_up = _held_up(~down.any(1), body.centre_of_mass(points)[:, 2], motion.fps)
-    return ContactPlan(down, contact[:, FEET].max(1), flight, held_up)
+    held_up = held_up_frames(~down.any(1), body.centre_of_mass(points)[:, 2], motion.fps)
+    ground = None if levels is None else levels[..., None] * [0, 0, 1]
+    return ContactPlan(down, contact[:, FEET].max(1), flight, held_up, ground)
 
 
-def _held_up(flight: np.ndarray, height: np.ndarray, fps: float) -> np.ndarray:
+def held_up_frames(flight: np.ndarray, height: np.ndarray, fps: float) -> np.ndarray:
     held_up = np.zeros_like(flight)
     for start, stop in runs(flight):
         ballistic_rise = GRAVITY / 8 * ((stop - start) / fps) ** 2
         held_up[start:stop] = ballistic_rise > np.ptp(height[start:stop]) + MOST_MISSED_RISE
     return held_up
-
-
-def _chances(motion: Motion) -> tuple[np.ndarray, np.ndarray]:
-    pace = motion.fps / NETWORK_FPS
-    contact, flight = predict(sample_motion(motion, np.arange(0, len(motion) - 1 + pace / 2, pace), NETWORK_FPS))
-    frames = np.arange(len(motion)) / pace
-    return sample_linearly(contact, frames), sample_linearly(flight, frames)

@@ -42,7 +42,7 @@ def carried_by_the_floor(problem: Problem, pose: Pose) -> Iterator[Rows]:
     lasting = problem.resting[2:] & problem.resting[:-2]
     prices += EDGE_PRICE * ~pick(lasting, used)
     ease = np.repeat(pick(problem.resting[inner], used) / prices, len(RAYS), axis=1)
-    wrenches = ray_wrenches(pick(points, used) * [1, 1, 0] - centres[inner], RAYS)
+    wrenches = ray_wrenches(pick(pose.under[inner], used) - centres[inner], RAYS)
     missing, pushes, stiffness = _share_out(needed, wrenches, ease)
     pushes = pushes.reshape(*used.shape, len(RAYS))
     forces, efforts = np.zeros_like(points), np.zeros_like(pose.heights)

@@ -1,6 +1,7 @@
 """Terms that keep the body a body."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -21,23 +22,22 @@ def joints_in_range(problem: Problem, pose: Pose) -> Iterator[DiagonalRows]:
     yield DiagonalRows(excess, (excess != 0) / problem.tolerances.joint_range)
 
 
+def by_frame(values: np.ndarray, frames: np.ndarray, count: int) -> np.ndarray:
+    """A table (count, most in a frame, ...) of `values`, whose `frames` are in order. Zeros fill it up."""
+    slots = np.arange(len(frames)) - np.searchsorted(frames, frames)
+    table = np.zeros((count, slots.max() + 1, *values.shape[1:]), values.dtype)
+    table[frames, slots] = values
+    return table
+
+
 def limbs_apart(problem: Problem, pose: Pose) -> Iterator[Rows]:
     overlaps = find_overlaps(pose.body, pose.points, margin=-ALLOWED_OVERLAP)
-    frames = overlaps.frames
-    if not len(frames):
+    if not len(overlaps.frames):
         return
-    slots = np.arange(len(frames)) - np.searchsorted(frames, frames)
-
-    def by_frame(values: np.ndarray) -> np.ndarray:
-        table = np.zeros((len(pose.points), slots.max() + 1, *values.shape[1:]), values.dtype)
-        table[frames, slots] = values
-        return table
-
-    apart = overlaps.nearest[:, 0] - overlaps.nearest[:, 1]
+    table = partial(by_frame, frames=overlaps.frames, count=len(pose.points))
     depth = (overlaps.depth - ALLOWED_OVERLAP) / problem.tolerances.overlap
     give = (1 + (depth / 3) ** 2) ** -0.25  # limbs that pass right through each other must not wrench the pose
-    normals = apart / (np.linalg.norm(apart, axis=1, keepdims=True) + 1e-9)
-    directions = by_frame(normals * give[:, None] / problem.tolerances.overlap)
-    carriers, places = by_frame(pose.body.point_joints[2 * overlaps.capsules]), by_frame(overlaps.nearest)
+    directions = table(overlaps.normals * give[:, None] / problem.tolerances.overlap)
+    carriers, places = table(pose.body.point_joints[2 * overlaps.capsules]), table(overlaps.nearest)
     first, second = (pose.jacobian(carriers[..., side], places[:, :, side], directions) for side in (0, 1))
-    yield Rows(by_frame(give * depth), (second - first,))
+    yield Rows(table(give * depth), (second - first,))

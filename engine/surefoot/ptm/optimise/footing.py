@@ -32,7 +32,8 @@ def height_rows(pose: Pose, errors: np.ndarray, weights: np.ndarray) -> Rows:
     """Rows for `errors` (T, 42) in the heights of the points."""
     used = busiest(weights)
     weights = pick(weights, used)
-    jacobian = pose.jacobian(pose.body.point_joints[used], pick(pose.points, used), weights[..., None] * UP)
+    directions = weights[..., None] * pick(pose.uphill, used)
+    jacobian = pose.jacobian(pose.body.point_joints[used], pick(pose.points, used), directions)
     return Rows(weights * pick(errors, used), (jacobian,))
 
 
@@ -65,10 +66,10 @@ def no_sliding(problem: Problem, pose: Pose) -> Iterator[Rows]:
     speeds = np.linalg.norm(slips[..., :2], axis=-1) * fps
     heights = np.maximum(pose.heights[1:], pose.heights[:-1])
 
-    weights = np.zeros_like(heights)
+    weights, planted = np.zeros_like(heights), problem.plan.planted
     for part in FEET + OTHER_PARTS:
         points = problem.members[part]
-        held = problem.plan.down[1:, part] & problem.plan.down[:-1, part]
+        held = planted[1:, part] & planted[:-1, part]
         raised = heights[:, points] - heights[:, points].min(1, keepdims=True)
         pivot = points[(np.maximum(raised - 0.003, 0) + 0.02 * speeds[:, points]).argmin(1)]
         if part in FEET:

@@ -12,6 +12,8 @@ from .solver import ACCELERATION, VELOCITY, DiagonalRows, Rows, over_time
 
 DRIFT = 0.1
 """Metres. A path that is much further than this from the reference has drifted, and is hardly drawn back."""
+PIN_ERROR, LOCK_ERROR = 0.002, 1e-5
+"""Metres from a pin, and radians of a locked joint, that cost 1."""
 # Capture sees these joints poorly, so they give way first.
 _LOOSENESS = {"ankle": 1.5, "foot": 3.0, "wrist": 1.5, "spine1": 0.7, "spine2": 0.7, "spine3": 0.7}
 _TURN_SCALE = np.array([_LOOSENESS.get(JOINT_NAMES[joint].split("_")[-1], 1.0) for joint in TURN_JOINTS])
@@ -54,3 +56,15 @@ def same_landmarks(problem: Problem, pose: Pose) -> Iterator[Rows]:
         (give * accelerations).reshape(count - 2, -1),
         tuple(factor * scale * jacobian[i : i + count - 2] for i, factor in enumerate(ACCELERATION)),
     )
+
+
+def pinned_and_locked(problem: Problem, pose: Pose) -> Iterator[Rows | DiagonalRows]:
+    pins, locked = problem.demands.pins, problem.demands.locked
+    if locked:
+        weights = np.concatenate([np.zeros(3), np.isin(TURN_JOINTS, locked) / LOCK_ERROR])
+        yield DiagonalRows(np.zeros((len(pose.joints), UNKNOWNS)), weights)
+    if pins is not None:
+        errors = (pose.joints[..., :2] - pins)[:, LANDMARKS]
+        errors = np.pad(errors, ((0, 0), (0, 0), (0, 1)), constant_values=np.nan).reshape(len(pins), -1)
+        weights = np.isfinite(errors) / PIN_ERROR
+        yield Rows(weights * np.nan_to_num(errors), (weights[..., None] * pose.landmark_jacobian,))

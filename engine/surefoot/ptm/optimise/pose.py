@@ -9,6 +9,7 @@ from ...core.motion.body import Body
 from ...core.motion.motion import Motion
 from ...core.motion.rotations import cross_matrix, rotvec_to_matrix, transposed
 from ...core.motion.skeleton import ANCESTRY, JOINT_COUNT, JOINT_NAMES
+from ...core.terrain import plane_heights
 
 # The rest-space axes about which each joint may be corrected. Leaving out those that no contact needs keeps knees and
 # elbows hinges, and more than halves the cost of a step.
@@ -31,20 +32,30 @@ LANDMARKS = np.array([index for index, name in enumerate(JOINT_NAMES) if name.en
 
 
 class Pose:
-    """A motion, with what the terms share about it worked out once."""
+    """A motion, with what the terms share about it worked out once.
 
-    def __init__(self, body: Body, motion: Motion) -> None:
-        self.body, self.motion = body, motion
+    `planes` (T, 42, 3) are the ground under each point, if that is not the floor. `heights` are above it.
+    """
+
+    def __init__(self, body: Body, motion: Motion, planes: np.ndarray | None = None) -> None:
+        self.body, self.motion, self.planes = body, motion, planes
         self.joints, self.rotations = motion.in_world()
         self.points = body.carry(self.joints, self.rotations)
         self.heights = body.heights(self.points)
+        self.under = self.points * [1, 1, 0]
+        self.uphill = np.broadcast_to([0.0, 0.0, 1.0], self.points.shape)  # how each height grows as its point moves
+        if planes is not None:
+            self.under[..., 2] = plane_heights(planes, self.points)
+            self.uphill = self.uphill - planes * [1, 1, 0]
+            self.heights -= self.under[..., 2] + body.point_radii * (np.linalg.norm(self.uphill, axis=-1) - 1)
 
     def stepped(self, step: np.ndarray) -> "Pose":
         """After a change (T, UNKNOWNS)."""
         turns = np.zeros((len(step), JOINT_COUNT, 3))
         turns[:, TURN_JOINTS, TURN_AXES] = step[:, TURNS]
         rotations = self.motion.rotations @ rotvec_to_matrix(turns)
-        return Pose(self.body, replace(self.motion, rotations=rotations, root=self.motion.root + step[:, SHIFTS]))
+        moved = replace(self.motion, rotations=rotations, root=self.motion.root + step[:, SHIFTS])
+        return Pose(self.body, moved, self.planes)
 
     @cached_property
     def _twists(self) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 from ...core.motion.metrics import TOUCH_HEIGHT
 from ..contacts.parts import BALLS, FEET, HEELS, OTHER_PARTS, part_points
 from ..contacts.plan import ContactPlan
+from .demands import NO_DEMANDS, Demands
 from .pose import Pose
 
 SWING_CLEARANCE = 1.4 * TOUCH_HEIGHT
@@ -41,6 +42,7 @@ class Problem:
     reference: Pose
     plan: ContactPlan
     tolerances: Tolerances
+    demands: Demands = NO_DEMANDS
 
     @cached_property
     def members(self) -> np.ndarray:

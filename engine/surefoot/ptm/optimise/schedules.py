@@ -5,6 +5,8 @@ from dataclasses import replace
 from .problem import Tolerances
 
 _SLACK = 16
+_CLOSENESS_SPAN = 16
+"""How many times tighter the pose is held at a closeness of 1 than at 0."""
 
 
 def _tightening(final: Tolerances, loose_steps: int, steps: int) -> tuple[Tolerances, ...]:
@@ -26,6 +28,8 @@ def _tightening(final: Tolerances, loose_steps: int, steps: int) -> tuple[Tolera
 
 FIT = _tightening(Tolerances(), loose_steps=6, steps=10)
 """From a capture to a physical motion."""
+PLACING_STEPS = 6
+"""Of those, after which the feet hardly move any more."""
 SKETCH = _tightening(Tolerances(slide=0.004, creep=0.03, place=1.0), loose_steps=3, steps=6)
 """Enough to compare two plans."""
 SETTLE = _tightening(
@@ -49,3 +53,9 @@ SETTLE = _tightening(
 def for_size(schedule: tuple[Tolerances, ...], size: float) -> tuple[Tolerances, ...]:
     """A small body is solved enlarged, and its swinging feet must still clear the floor once it has shrunk back."""
     return tuple(replace(step, clearance=step.clearance / min(max(size, 0.5), 1)) for step in schedule)
+
+
+def for_closeness(schedule: tuple[Tolerances, ...], closeness: float) -> tuple[Tolerances, ...]:
+    """From 0 to 1. A half changes nothing."""
+    give = _CLOSENESS_SPAN ** (0.5 - closeness)
+    return tuple(replace(step, turn=step.turn * give, position=step.position * give) for step in schedule)

@@ -1,0 +1,48 @@
+"""Solving only some frames of a clip."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from ..core.motion.motion import Motion
+from .contacts.plan import ContactPlan
+from .spline import sample_linearly
+from .standard import Standardised
+
+CONTEXT_SECONDS, LOOP_CONTEXT_SECONDS = 0.3, 1.0
+"""Solved on each side of the frames that are kept."""
+PATH_SECONDS = 0.4
+"""What the base's path does more slowly than this is followed."""
+
+
+class Excerpt(NamedTuple):
+    """The `kept` frames. If they are to be joined into a `base`, their ends stand where that does."""
+
+    kept: slice | None = None
+    base: Motion | None = None
+
+    def cut(
+        self, standard: Standardised, plan: ContactPlan, reference: Motion
+    ) -> tuple[Standardised, ContactPlan, Motion, np.ndarray | None]:
+        """The same for the excerpt alone, and the pins (T, 22, 2) for its ends."""
+        if not self.kept:
+            return standard, plan, reference, None
+        if not self.base:
+            standard, window = standard.cut(self.kept, LOOP_CONTEXT_SECONDS)
+            return standard, plan[window], reference[window], None
+        standard, window = standard.fixed_by(reference).cut(self.kept, CONTEXT_SECONDS)
+        joints = sample_linearly(self.base.in_world()[0], self.kept.start + standard.times)
+        joints, reference = standard.placed_by(reference).to_standard(joints), reference[window]
+        stray = (joints[:, 0] - reference.root) * [1, 1, 0]
+        reference = reference.shifted(gaussian_filter1d(stray, PATH_SECONDS * reference.fps, axis=0, mode="nearest"))
+        pins = np.full_like(joints[..., :2], np.nan)
+        first, last = standard.frames[[0, -1]].round().astype(int)
+        held = slice(None if self.kept.start else 1)  # a clip's first frame keeps only its pelvis's place
+        pins[first, held] = joints[first, held, :2]
+        if self.kept.stop < len(self.base):
+            pins[last] = joints[last, :, :2]
+        return standard, plan[window], reference, pins
+
+
+WHOLE = Excerpt()

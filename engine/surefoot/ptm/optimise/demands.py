@@ -1,0 +1,38 @@
+"""What a shot asks of the optimiser beyond physics on an empty floor."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.terrain import Terrain
+
+
+class Neighbour(NamedTuple):
+    """Another person's `points` (T, 42, 3), NaN while they are away, and their radii (42,)."""
+
+    points: np.ndarray
+    radii: np.ndarray
+
+
+@dataclass(frozen=True)
+class Demands:
+    """
+    pins: (T, 22, 2) where joints must be along the floor, and NaN where they are free.
+    locked: joints that keep the reference's rotation.
+    """
+
+    terrain: Terrain | None = None
+    neighbours: tuple[Neighbour, ...] = ()
+    pins: np.ndarray | None = None
+    locked: tuple[int, ...] = ()
+
+    def __getitem__(self, frames: slice) -> "Demands":
+        return replace(
+            self,
+            neighbours=tuple(other._replace(points=other.points[frames]) for other in self.neighbours),
+            pins=None if self.pins is None else self.pins[frames],
+        )
+
+
+NO_DEMANDS = Demands()

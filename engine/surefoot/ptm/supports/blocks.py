@@ -1,0 +1,98 @@
+"""Boxes under the raised contacts, as large as the body's own passage leaves room for."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.contacts import Support
+from ...core.motion.body import Body
+from ...core.motion.motion import Motion
+from ...core.motion.rotations import yaw_matrix
+from ..contacts.parts import BALLS, FEET, WHOLE_PARTS, part_points
+from ..contacts.plan import ContactPlan
+from ..optimise.obstacles import spheres_of
+from ..runs import runs
+
+LOWEST_BLOCK, STEEPEST_BLOCK = 0.002, 0.01
+"""Metres, and a slope."""
+MARGIN = 0.16
+"""Metres around the places that bear weight."""
+JOIN_DISTANCE = 0.6
+"""Metres within which contacts at one height may share a box."""
+GRAZE, ROOM = 0.03, 0.012
+"""Metres below a box's top from which a limb cuts into it, and those left between the two."""
+_RECENT = 12
+
+
+class _Block(NamedTuple):
+    top: float
+    yaw: float
+    places: np.ndarray  # (N, 2) that it must cover
+    seat: bool
+
+
+def level_ground(plan: ContactPlan) -> np.ndarray:
+    """(T, parts) False where a part is down on a slope."""
+    if plan.ground is None:
+        return np.ones_like(plan.down)
+    return ~plan.down | (np.linalg.norm(plan.ground[..., :2], axis=2) < STEEPEST_BLOCK)
+
+
+def blocks_under(motion: Motion, plan: ContactPlan) -> list[Support]:
+    if plan.ground is None:
+        return []
+    body = Body(motion.skeleton)
+    points, members = body.points(motion), part_points(body)
+    centres, owners = spheres_of(body, points)
+    spheres = np.concatenate(
+        [centres, np.broadcast_to(body.point_radii[owners, None], (*centres.shape[:2], 1))], axis=2
+    )
+    spheres = np.unique(spheres.reshape(-1, 4).round(2), axis=0)
+    raised = plan.down & level_ground(plan) & (plan.ground[..., 2] > LOWEST_BLOCK)
+    blocks: list[_Block] = []
+    for start, stop, part in sorted((*span, each) for each in WHOLE_PARTS for span in runs(raised[:, each])):
+        bearing = members[BALLS[part]][:2] if part in FEET else members[part]
+        x, y = motion.rotations[start:stop, 0, :2, 0].mean(0)
+        places = np.median(points[start:stop, bearing, :2], axis=0)
+        _add(blocks, _Block(plan.ground[start, part, 2], np.arctan2(y, x), places, part not in FEET), spheres)
+    return [_fitted(block, spheres)[0] for block in blocks]
+
+
+def block_levels(blocks: list[Support], points: np.ndarray) -> np.ndarray:
+    """(T, N) the top of the highest block under each of `points` (T, N, 3), or 0."""
+    levels = np.zeros(points.shape[:2])
+    for block in blocks:
+        within = np.abs((points - block.centre) @ yaw_matrix(block.yaw)[:, :2]) <= np.array(block.size[:2]) / 2
+        levels = np.where(within.all(2) & (points[..., 2] > block.top), np.maximum(levels, block.top), levels)
+    return levels
+
+
+def _add(blocks: list[_Block], new: _Block, spheres: np.ndarray) -> None:
+    for index, block in list(enumerate(blocks))[-_RECENT:]:
+        near = np.linalg.norm(block.places - new.places[0], axis=1).min() < JOIN_DISTANCE
+        if near and abs(block.top - new.top) < LOWEST_BLOCK and block.seat == new.seat:
+            joined = block._replace(places=np.concatenate([block.places, new.places]))
+            if _fitted(joined, spheres)[1] <= _fitted(block, spheres)[1] + _fitted(new, spheres)[1]:
+                blocks[index] = joined
+                return
+    blocks.append(new)
+
+
+def _fitted(block: _Block, spheres: np.ndarray) -> tuple[Support, int]:
+    """The box, and how many of the `spheres` (N, 4) are still in it."""
+    axes = yaw_matrix(block.yaw)[:2, :2]
+    sides = np.concatenate([axes, -axes], axis=1)
+    needed = (block.places @ sides).max(0)
+    below = spheres[spheres[:, 2] - spheres[:, 3] < block.top - GRAZE]
+    # A sphere whose centre is above the top meets the box with less than its whole width.
+    widths = np.sqrt(np.maximum(below[:, 3] ** 2 - np.maximum(below[:, 2] - block.top, 0) ** 2, 0))
+    beyond = below[:, :2] @ sides - needed - widths[:, None]
+    reaches = np.full(4, MARGIN)
+    np.minimum.at(reaches, beyond.argmax(1), np.where(beyond.max(1) > -ROOM, beyond.max(1) - ROOM, MARGIN))
+    high, low = np.split(needed + np.maximum(reaches, ROOM), 2)
+    x, y = axes @ (high - low) / 2
+    width, depth = high + low
+    support = Support(
+        "seat" if block.seat else "step", (x, y, block.top / 2), (width, depth, block.top), float(block.yaw)
+    )
+    return support, int((beyond.max(1) < 0).sum())

@@ -1,0 +1,76 @@
+"""Stances with their heights, and the contacts that follow from them."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.motion.motion import Motion
+from ..contacts.network import Chances
+from ..contacts.parts import BALLS, FEET, HEELS, PART_NAMES, SEAT, WHOLE_PARTS
+from ..contacts.plan import ContactPlan, plan_contacts
+from ..runs import runs
+from .stances import Stance
+
+EDGE_FRAMES = 2
+"""At each end of a stance, in which the foot may still be moving."""
+SAME_GROUND = 0.03
+"""Metres."""
+
+
+class Footholds(NamedTuple):
+    """Each stance's level, in metres above the floor."""
+
+    stances: list[Stance]
+    levels: list[float]
+
+    def table(self, count: int) -> np.ndarray:
+        """(count, parts) the level under each part. One that does not stand has the lower of the levels around it."""
+        table = np.full((count, len(PART_NAMES)), np.nan)
+        for edge in (EDGE_FRAMES, 0):
+            for stance, level in zip(self.stances, self.levels, strict=True):
+                table[max(stance.start - edge, 0) : stance.stop + edge, stance.part] = level
+        anywhere = _filled(np.fmin.reduce(np.delete(table, SEAT, axis=1), axis=1), np.zeros(count))
+        for foot in FEET:
+            table[:, foot] = _filled(table[:, foot], anywhere)
+        table[:, HEELS + BALLS] = table[:, FEET + FEET]
+        return np.where(np.isnan(table), table[:, FEET].min(1, keepdims=True), table)
+
+    def plan(self, motion: Motion, chances: Chances) -> ContactPlan:
+        if not any(self.levels):
+            return plan_contacts(motion, chances)
+        contact = chances.contact.copy()
+        for stance, level in zip(self.stances, self.levels, strict=True):
+            if level and stance.bears:  # the network has seen only a flat floor
+                edge = EDGE_FRAMES * (stance.part != SEAT)
+                contact[stance.start + edge : stance.stop - edge, stance.part] = 1
+        return plan_contacts(motion, chances._replace(contact=contact), self.table(len(motion)))
+
+
+def one_level_each(plan: ContactPlan) -> ContactPlan:
+    """Nothing that is down can change its level: it lifts in between, or keeps the level that it mostly has."""
+    if plan.ground is None:
+        return plan
+    down, ground = plan.down.copy(), plan.ground.copy()
+    for part in WHOLE_PARTS:
+        for start, stop in runs(down[:, part]):
+            levels = ground[start:stop, part, 2]
+            levels[:] = np.where(np.abs(levels - np.median(levels)) < SAME_GROUND, np.median(levels), levels)
+            for change in start + 1 + np.flatnonzero(np.diff(levels)):
+                shorter = (
+                    slice(max(change - 4, start), change)
+                    if change - start < stop - change
+                    else slice(change, change + 4)
+                )
+                down[shorter, part] = False
+    down[:, HEELS + BALLS] &= down[:, FEET + FEET]
+    return replace(plan, down=down, ground=ground)
+
+
+def _filled(values: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
+    values, gaps = values.copy(), np.isnan(values)
+    if gaps.all():
+        return otherwise
+    for start, stop in runs(gaps):
+        values[start:stop] = np.nanmin(values[max(start - 1, 0) : stop + 1])
+    return values

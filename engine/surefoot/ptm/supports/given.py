@@ -1,0 +1,127 @@
+"""Which surface of the given props each contact is on.
+
+The path drifts, so a foot may be captured beside its step, and its height says little. The rises from one stance to
+the next say much, so all stances choose together.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from ...core.motion.motion import Motion
+from ...core.terrain import Terrain, plane_heights
+from ..contacts.network import Chances
+from ..contacts.parts import FEET, OTHER_PARTS, SEAT, WHOLE_PARTS
+from ..contacts.plan import DOWN_CHANCE, HIGHEST_FOOT, HIGHEST_OTHER_PART, ContactPlan
+from ..runs import runs
+from .footholds import Footholds
+from .seats import resting_spans, seat_height
+from .stances import Stance, Trace, covered, foot_stances, predecessors, rise, rise_error
+
+PATH_ERROR, STRIDE_ERROR, HEIGHT_ERROR = 0.2, 0.1, 0.5
+"""Metres by which a capture misplaces a stance along the floor, against the one before it, and upward."""
+_COMPASS = np.array([[np.cos(angle), np.sin(angle)] for angle in np.arange(8) * np.pi / 4])
+_SHIFTS = np.concatenate([np.zeros((1, 2)), *(reach * _COMPASS for reach in (0.07, 0.15, 0.28))])
+"""Where surfaces are looked for around a contact."""
+
+
+class _Choices(NamedTuple):
+    shifts: np.ndarray
+    planes: np.ndarray
+    levels: np.ndarray
+
+    @classmethod
+    def around(cls, terrain: Terrain, places: np.ndarray) -> "_Choices":
+        place = np.median(places, axis=0)
+        rows, planes = terrain.surfaces(place + _SHIFTS)
+        if not len(rows):  # deep inside a wall
+            rows, planes = np.zeros(1, int), np.zeros((1, 3))
+        return cls(_SHIFTS[rows], planes, plane_heights(planes, place + _SHIFTS[rows]))
+
+    def nearest(self, height: float, error: float) -> int:
+        return int((((self.levels - height) / error) ** 2 + (self.shifts**2).sum(1) / PATH_ERROR**2).argmin())
+
+
+def given_footholds(trace: Trace, chances: Chances, terrain: Terrain, lift: float) -> tuple[Footholds, np.ndarray]:
+    """And the shift (T, 3) of the path that brings the contacts onto them. `lift` makes heights absolute."""
+    count, resting = len(trace.heights), resting_spans(trace, chances)
+    feet = foot_stances(trace, chances, covered(resting, count)) or foot_stances(trace, chances, np.zeros(count, bool))
+    off_feet = ~covered(feet, count)
+    others = [
+        Stance(part, *span)
+        for part in OTHER_PARTS
+        for span in runs((chances.contact[:, part] > DOWN_CHANCE) & off_feet)
+    ]
+    above = trace.heights - trace.heights.min(1, keepdims=True)
+    sure = [each for each in feet + others if each.bears or np.median(above[each.frames, each.part]) < HIGHEST_FOOT / 2]
+    sure.sort(key=lambda stance: stance.start)
+    levels, shifts = _chosen_together(trace, sure, terrain, lift)
+    lowest, path = Footholds(sure, levels).table(count).min(1), _shifted_path(trace, sure, shifts)
+
+    # A seat, or a foot that is only put up on something, rests there if there is something at that height.
+    for stance in resting + [each for each in feet if each not in sure]:
+        frames, sits = stance.frames, stance.part == SEAT
+        height = lowest[frames].min() + (seat_height(trace, stance) if sits else np.median(above[frames, stance.part]))
+        choices = _Choices.around(terrain, trace.places[frames, stance.part] + path[frames, :2])
+        best, allowed = choices.nearest(height, HIGHEST_FOOT), HIGHEST_OTHER_PART if sits else HIGHEST_FOOT
+        if abs(choices.levels[best] - height) < allowed < choices.levels[best] - lowest[frames].min():
+            sure.append(stance._replace(bears=True))
+            levels.append(float(choices.levels[best]))
+            shifts.append(path[frames, :2].mean(0) + choices.shifts[best])
+    return Footholds(sure, levels), _shifted_path(trace, sure, shifts)
+
+
+def _chosen_together(
+    trace: Trace, stances: list[Stance], terrain: Terrain, lift: float
+) -> tuple[list[float], list[np.ndarray]]:
+    """The cheapest level and shift for each stance, by dynamic programming from the last to the first."""
+    choices = [_Choices.around(terrain, trace.places[stance.frames, stance.part]) for stance in stances]
+    costs = [
+        (each.shifts**2).sum(1) / PATH_ERROR**2
+        + np.log1p(((each.levels - lift - trace.heights[stance.start, stance.part]) / HEIGHT_ERROR) ** 2)
+        for each, stance in zip(choices, stances, strict=True)
+    ]
+    before, answers = predecessors(stances), {}
+    for index in range(len(stances) - 1, 0, -1):
+        pair, earlier, later = (stances[before[index]], stances[index]), choices[before[index]], choices[index]
+        missed = (later.levels - earlier.levels[:, None] - rise(trace, *pair)) / rise_error(trace, *pair)
+        strides = ((later.shifts - earlier.shifts[:, None]) ** 2).sum(2) / STRIDE_ERROR**2
+        table = costs[index] + 4 * np.log1p(missed**2 / 4) + strides
+        costs[before[index]], answers[index] = costs[before[index]] + table.min(1), table.argmin(1)
+    picks: list[int] = []
+    for index, cost in enumerate(costs):
+        picks.append(answers[index][picks[before[index]]] if index else int(cost.argmin()))
+    picked = list(zip(choices, picks, strict=True))
+    return [float(each.levels[pick]) for each, pick in picked], [each.shifts[pick] for each, pick in picked]
+
+
+def _shifted_path(trace: Trace, stances: list[Stance], shifts: list[np.ndarray]) -> np.ndarray:
+    sums = np.zeros((len(trace.heights), 3))
+    for stance, shift in zip(stances, shifts, strict=True):
+        sums[stance.frames] += [*shift, 1]
+    known, path = np.flatnonzero(sums[:, 2]), np.zeros_like(sums)
+    for axis in range(2 * bool(stances)):
+        path[:, axis] = np.interp(np.arange(len(sums)), known, sums[known, axis] / sums[known, 2])
+    return gaussian_filter1d(path, trace.fps / 4, axis=0, mode="nearest")
+
+
+def rested(motion: Motion, plan: ContactPlan, terrain: Terrain) -> ContactPlan:
+    """With each contact of a grounded `motion` on the plane of the surface that is nearest to it."""
+    trace, ground = Trace(motion), np.zeros((*plan.down.shape, 3))
+    for part in WHOLE_PARTS:
+        for frames in (slice(*span) for span in runs(plan.down[:, part])):
+            choices = _Choices.around(terrain, trace.places[frames, part])
+            ground[frames, part] = choices.planes[choices.nearest(np.median(trace.heights[frames, part]), HIGHEST_FOOT)]
+    return replace(plan, ground=ground)
+
+
+def uneven_frames(motion: Motion, terrain: Terrain) -> np.ndarray:
+    """(T,) where the two feet are over different ground."""
+    stride, uneven = round(motion.fps / 4), []
+    for places in Trace(motion[::stride]).places[:, FEET]:
+        rows, planes = terrain.surfaces(places)
+        tops = [plane_heights(planes, places[foot])[rows == foot].max(initial=0) for foot in FEET]
+        uneven.append(abs(tops[0] - tops[1]) > 0.01)
+    return np.repeat(np.convolve(uneven, np.ones(3))[1:-1] > 0, stride)[: len(motion)]

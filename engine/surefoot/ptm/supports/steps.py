@@ -1,0 +1,93 @@
+"""Steps, told from two still feet at different heights of which the upper one takes the weight."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from .stances import Stance, Trace, predecessors, rise, rise_error
+
+LOWEST_STEP, STEEPEST_FLOOR = 0.1, 0.06
+"""Metres, and what that grows by for each metre between the feet. Capture and tilt can make less on a flat floor."""
+HIGHEST_STEP = 0.75
+SAME_LEVEL = 0.085
+"""Metres within which two levels are one."""
+AGREEMENT = 0.45
+"""The share of a step's height that must also show in the captured path, and in how much the upper leg is drawn up."""
+SURE_STEP, FULL_AGREEMENT, SHARED_SECONDS = 0.125, 0.7, 0.13
+"""A step is beyond doubt from this height in metres and this share in the legs, with both feet still for this long."""
+LANDING_REACH, FLOOR_REACH = 0.25, 0.45
+"""Metres by which a landing usually misses a known foothold, and those at which the floor is as likely."""
+_FOOTHOLDS_RECALLED = 50
+
+
+class _Step(NamedTuple):
+    """From one stance up to the next, in metres. `height` is 0 if they may be level; `drop` is the most it falls."""
+
+    height: float
+    drop: float
+    sure: bool = False
+
+
+def step_levels(trace: Trace, stances: list[Stance]) -> np.ndarray:
+    """The height of each stance above the floor. Only a rise within a pose makes a new level: a landing never does."""
+    before = predecessors(stances)
+    starts = [i for i, stance in enumerate(stances) if not i or stance.start > stances[before[i]].stop]
+    levels = np.zeros(len(stances))
+    for first, stop in pairwise([*starts, len(stances)]):
+        steps = [_step(trace, stances[before[index]], stances[index]) for index in range(first + 1, stop)]
+        chain = _chained(steps, [index - first for index in before[first + 1 : stop]])
+        entry = _landing_level(trace, stances, levels, first, before[first]) if levels[:first].any() else 0.0
+        known = np.unique(np.append(levels[:first], 0))
+        levels[first:stop] = [_snapped(level, known) for level in chain + max(entry - chain[0], -chain.min())]
+    return levels
+
+
+def _chained(steps: list[_Step], before: list[int]) -> np.ndarray:
+    """The levels of stances that follow each other without a gap. They are level unless one step is beyond doubt."""
+    levels, measured = np.zeros((2, len(steps) + 1))
+    if not any(step.sure for step in steps):
+        return levels
+    for index, (step, earlier) in enumerate(zip(steps, before, strict=True), start=1):
+        known, level = levels[:index], levels[earlier]
+        if step.height:
+            measured[index], levels[index] = level + step.height, _snapped(level + step.height, known)
+        else:  # people drop onto a step that they know, too quickly for both feet to be still
+            measured[index], levels[index] = np.nan, known[np.abs(known - level + step.drop).argmin()]
+    return np.array([np.nanmean(measured[levels == level]) for level in levels])
+
+
+def _step(trace: Trace, earlier: Stance, later: Stance) -> _Step:
+    shared, reach = min(earlier.stop, later.stop) - later.start, round(trace.fps / 3)
+    left, arrived = max(later.start - reach, earlier.start), min(later.start + shared + reach, later.stop)
+    after = trace.heights[max(arrived - reach, later.start) : arrived, later.part]
+    path = float(np.median(after) - np.median(trace.heights[left : min(left + reach, earlier.stop), earlier.part]))
+    in_pose, lasting = rise(trace, earlier, later), shared >= SHARED_SECONDS * trace.fps
+    height = in_pose if lasting else path
+    level = _Step(0.0, max(-height, -path if shared < reach else 0, 0))
+    upper, both = later if height > 0 else earlier, slice(max(later.start - 1, 0), later.start + max(shared, 1))
+    apart = np.linalg.norm(trace.places[later.start, later.part] - trace.places[both.start, earlier.part])
+    if not (upper.bears and LOWEST_STEP + STEEPEST_FLOOR * apart < abs(height) < HIGHEST_STEP):
+        return level
+    # A tilt shortens neither leg. A foot that hovered, and came down to take the weight, leaves the path level.
+    shortening = np.max(trace.legs[both, 1 - upper.part] - trace.legs[both, upper.part]) / abs(height)
+    if min(shortening, path / height) < AGREEMENT:
+        return level
+    return _Step(height, 0.0, bool(lasting and shortening > FULL_AGREEMENT and abs(height) > SURE_STEP))
+
+
+def _snapped(level: float, known: np.ndarray) -> float:
+    nearest = known[np.abs(known - level).argmin()]
+    return float(nearest if abs(nearest - level) < SAME_LEVEL else level)
+
+
+def _landing_level(trace: Trace, stances: list[Stance], levels: np.ndarray, index: int, left: int) -> float:
+    """The floor or a known foothold, whichever suits the captured fall and the place better."""
+    landing, take_off = stances[index], stances[left]
+    known = np.flatnonzero(levels[:index])[-_FOOTHOLDS_RECALLED:]
+    footholds = np.array([trace.places[stances[each].stop - 1, stances[each].part] for each in known])
+    distances = np.append(np.linalg.norm(footholds - trace.places[landing.start, landing.part], axis=1), FLOOR_REACH)
+    choices = np.append(levels[known], 0)
+    error = rise_error(trace, take_off, landing)
+    missed = choices - levels[left] - rise(trace, take_off, landing)
+    return float(choices[((missed / error) ** 2 + (distances / LANDING_REACH) ** 2).argmin()])

@@ -1,0 +1,95 @@
+"""One person's way through a restore: which of their frames are solved, on what, and the report."""
+
+from dataclasses import replace
+
+from .core.contacts import Support
+from .core.motion.metrics import Figures, measure
+from .core.motion.motion import Motion
+from .core.option_checks import check_options
+from .core.options import Options
+from .core.physics_report import PhysicsReport
+from .core.progress import Progress
+from .core.report import Report, Restoration
+from .core.splicing import spliced, with_shifted_contacts
+from .core.terrain import Terrain
+from .mcm.camera import carried_footage, image_shift
+from .mcm.detection import Findings
+from .mcm.repair import repair
+from .ptm.contacts.spans import contacts_of, plan_states
+from .ptm.cycle import Cycle
+from .ptm.excerpt import Excerpt
+from .ptm.joining import joined, with_locked
+from .ptm.preparation import Preparation, prepare
+from .scope import Scope, with_still_props
+
+
+class Role:
+    def __init__(self, motion: Motion, options: Options) -> None:
+        check_options(options, motion)
+        self.motion = self.repaired = motion
+        self.cycle = Cycle.of(motion, options)
+        self.options, self.props, self.notes = with_still_props(motion, options, self.cycle.in_place)
+        self.scope = Scope.of(motion, self.options, self.cycle)
+        self.found = Findings([], [])
+
+    def repair(self, progress: Progress) -> None:
+        options, kept, earlier = self.options, self.scope.kept, self.scope.earlier
+        if not options.repair:
+            return
+        if earlier:
+            flaws = tuple(flaw for flaw in earlier.report.flaws if flaw.first < kept.stop and kept.start <= flaw.last)
+            options = replace(options, flaws=flaws)
+        repaired, found = repair(self.motion, options, progress)
+        self.repaired = with_locked(repaired, self.motion, options.locked)
+        self.found = Findings(
+            [flaw for flaw in found.flaws if flaw.first < kept.stop and kept.start <= flaw.last], found.notes
+        )
+
+    def prepare(self, progress: Progress, among_others: bool) -> Preparation:
+        motion, options = self.cycle.unrolled(self.repaired, self.options)
+        excerpt, lap = Excerpt(), self.cycle.lap
+        if self.scope.base:
+            excerpt = Excerpt(self.scope.kept, self.cycle.on_belt(self.scope.base))
+        elif lap:
+            excerpt = Excerpt(slice(lap, len(motion) - lap))
+        return prepare(motion, progress, options, self.props, excerpt, among_others)
+
+    def without_physics(self) -> Restoration:
+        base, kept = self.scope.base, self.scope.kept
+        result = joined(base, self.repaired[kept], kept.start) if base else self.repaired
+        figures = self._figures(self.motion, []), self._figures(result, [])
+        notes = self.notes + self.found.notes
+        return Restoration(result, Report(*figures, None, self.found.flaws, notes, image_shift(self.motion, result)))
+
+    def finish(self, prepared: Preparation, piece: Motion, physics: PhysicsReport) -> Restoration:
+        """From the kept frames as they were performed."""
+        motion, cycle, (kept, base, earlier) = self.motion, self.cycle, self.scope
+        solved = cycle.closed(with_locked(piece, self.repaired[kept], self.options.locked))
+        if base:
+            solved = joined(cycle.on_belt(base), solved, kept.start)
+        travel = cycle.travel(solved, whole=not base)
+        root = solved.root - travel
+        if base:  # to the last bit
+            root[: kept.start], root[kept.stop :] = base.root[: kept.start], base.root[kept.stop :]
+            physics = spliced(physics, kept.start, len(motion), earlier and earlier.report.physics)
+        if travel.any():
+            physics = with_shifted_contacts(physics, -travel)
+        result = replace(self.repaired, rotations=solved.rotations, root=root)
+        if motion.footage and not self.options.frames:
+            result = replace(result, footage=carried_footage(motion.footage, self.repaired, result))
+
+        contacts = contacts_of(prepared.standard.per_original_frame(plan_states(prepared.plan)), kept.start)
+        placement = prepared.standard.placed_by(prepared.target)
+        supports = [] if self.props else [placement.support_in_world(block) for block in prepared.blocks]
+        flaws, notes = self.found.flaws, self.notes + self.found.notes
+        if earlier:
+            contacts, supports = list(self.options.contacts or ()), earlier.report.supports
+            flaws, notes = earlier.report.flaws, earlier.report.notes
+        before = earlier.report.before if earlier else self._figures(cycle.on_belt(motion), supports)
+        after, shift = self._figures(solved, supports), image_shift(motion, result)
+        return Restoration(result, Report(before, after, physics, flaws, notes, shift, contacts, supports))
+
+    def _figures(self, motion: Motion, supports: list[Support]) -> Figures:
+        first, last = self.options.frames or (0, len(motion))
+        ground = self.props or Terrain((support.collider() for support in supports), self.options.floor_height)
+        return measure(motion[first : last + 1], ground.floor_height, ground.heights)
