@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..core.motion.motion import Motion

@@ -36,7 +36,7 @@ def mask_features(
     motion: Motion, masks: Mapping[int, Silhouette], download: bool, report: Callable[[float], None]
 ) -> dict[int, np.ndarray]:
     vit, basis = load_vit(download, report), load_unet().mask_basis.cpu()
-    features = {}
+    features: dict[int, np.ndarray] = {}
     for frame, mask in masks.items():
         report(len(features) / len(masks))
         crop = cropped(mask, *pelvis_in_image(motion, frame))
@@ -55,7 +55,7 @@ def regenerated(
     size, hidden = motion.skeleton.size, hidden.copy()
     rotations, root = motion.rotations.copy(), motion.root.copy()
     offsets = (motion.skeleton.offsets[None] / size).astype(np.float32)
-    for start, stop in runs(hidden.any(1)):
+    for start, stop in runs(hidden.sum(1) > 0):
         report(start / len(motion))
         length = max(WINDOW_FRAMES, -(-(stop - start + 2 * LEAST_CONTEXT) // STRIDE) * STRIDE)
         wanted = np.arange(length) + (start + stop - length) // 2

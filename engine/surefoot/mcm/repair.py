@@ -81,7 +81,7 @@ def _regenerated(
     rows = np.flatnonzero(unknown.any(1) & ~unknown[:, PATH])[::2]
     frames = rate.frames[rows].astype(int)
     features = {}
-    if masks := witness.masks(motion, frames, ~hidden.any(1), part(progress, 0.0, 0.7)):
+    if masks := witness.masks(motion, frames, hidden.sum(1) == 0, part(progress, 0.0, 0.7)):
         try:
             features = mask_features(motion, masks, options.download, stage(progress, "Reading the masks", 0.7, 0.8))
         except CancelledError:

@@ -40,11 +40,11 @@ def _edited(motion: Motion, random: np.random.Generator) -> Motion:
         share = [share, share**2 * (3 - 2 * share)][random.integers(2)]
         rotations[start : stop + 1] = first @ rotvec_to_matrix(share * matrix_to_rotvec(transposed(first) @ last))
         # What follows sets out from that pose, after a hold or at once.
-        hold, fade = int(random.choice([0, random.integers(30)])), int(random.integers(6, 30))
+        hold, fade = int(random.integers(2) * random.integers(30)), int(random.integers(6, 30))
         after = slice(stop + 1, stop + 1 + hold + fade)
         share = ((np.arange(1, hold + fade + 1) - hold) / fade).clip(0)[: len(rotations[after]), None, None]
         rotations[after] = last @ rotvec_to_matrix(share * matrix_to_rotvec(transposed(last) @ rotations[after]))
-        start = stop + int(random.choice([0, random.integers(100)]))
+        start = stop + int(random.integers(2) * random.integers(100))
     return Motion(rotations, motion.root, motion.fps, motion.skeleton)
 
 

@@ -19,11 +19,11 @@ def with_flaw(rotations: np.ndarray, other_pose: np.ndarray, random: np.random.G
     done, that is a gesture, and only the video can tell.
     """
     frames = int(np.clip(random.lognormal(2.2, 0.55), 1, 36)) if random.random() < 0.93 else 1
-    start = random.integers(-frames // 3, len(rotations) - 2 * frames // 3)
+    start = int(random.integers(-frames // 3, len(rotations) - 2 * frames // 3))
     span = np.arange(max(start, 0), min(start + frames, len(rotations)))
     if not len(span):
         return rotations
-    parts = _GROUPS[random.choice(len(_GROUPS), p=_GROUP_SHARES)] or [random.integers(LEFT_ARM, PATH)]
+    parts = _GROUPS[random.choice(len(_GROUPS), p=_GROUP_SHARES)] or [int(random.integers(LEFT_ARM, PATH))]
     wrong = rotations[span]
     if len(parts) > len(LEGS) and random.random() < 0.7:
         if random.random() < 0.6:  # it holds on to the last pose that it saw

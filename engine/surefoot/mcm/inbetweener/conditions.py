@@ -108,7 +108,7 @@ def conditions_for(guess: Guess, sight: Sight) -> Conditions:
         np.arcsinh(25 * np.gradient(guess.pose, axis=1)),
         np.arcsinh(25 * spin[..., [2, 0, 1], [1, 2, 0]]),
         np.arcsinh(40 * (np.gradient(guess.root, axis=1)[..., None, :] @ pelvis)[..., 0, :]),
-        2 * (pelvis[..., 2, :] - np.float32([0, 1, 0])),
+        2 * (pelvis[..., 2, :] - np.array([0, 1, 0], np.float32)),
         guess.hidden,
         *(np.tanh(frames / 15) for frames in (since, until)),
     ]

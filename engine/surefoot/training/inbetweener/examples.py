@@ -105,4 +105,4 @@ def _as_detected(misses: np.ndarray, random: np.random.Generator) -> tuple[np.nd
     errors = normal(*misses.shape) * (by_window(0.008, 0.045) + np.float32(0.25) * wild)
     errors += normal(count, 1, joints, 3) * by_window(0.005, 0.035) + normal(count, frames, 1, 3) * by_window(0, 0.02)
     confidence = (by_window(0.7, 1.0) - np.abs(normal(count, frames, joints, 1)) * (0.12 + 0.3 * wild))[..., 0]
-    return (misses + errors) * np.float32([1, 1, 0]), np.where(confidence > VISIBLE, confidence, 0)
+    return (misses + errors) * np.array([1, 1, 0], np.float32), np.where(confidence > VISIBLE, confidence, 0)
