@@ -9,7 +9,7 @@ from bpy.types import Action, FCurve, Object
 from .. import compat
 from ..core.contacts import Contact
 from ..core.physics_report import CONTACT_PARTS
-from ..takes.curves import CONTACTS, Channel, write_keys
+from ..takes.curves import CONTACT_GROUP, CONTACTS, Channel, write_keys
 from ..takes.keyframes import CONSTANT, keyframes
 from ..takes.playback import span_of
 
@@ -50,6 +50,9 @@ def write_states(armature: Object, result: Action, frames: range, states: np.nda
         curve.update_autoflags(armature)  # so that keys which the animator adds are steps too
         for key in curve.keyframe_points:
             key.type = KEY_TYPES[round(key.co.y)]
+            key.select_control_point = key.select_left_handle = key.select_right_handle = False  # or all are yellow
+        curve.group.show_expanded = True
+    getattr(armature, CONTACTS).name = CONTACT_GROUP  # the dope sheet shows it after each part, and can search for it
     result.surefoot.contact_anchor.drop_at(_body_frames(result), frames)
 
 

@@ -94,6 +94,7 @@ def test_edits_follow_a_slid_clip_and_an_edit_during_a_restore_is_not_lost(chara
     assert edits_of(character) is None
 
     steps = steps_up_to("Starting the engine")
+    scene.frame_current = 39
     character.surefoot_contacts.head = "PLANTED"
     with pytest.raises(SurefootError, match="while Surefoot was working"):
         finish(steps)
@@ -190,3 +191,18 @@ def test_a_fault_in_one_or_a_cancel_leaves_all_as_they_were(pair):
     pair[0].pose.bones["head"].constraints.remove(pair[0].pose.bones["head"].constraints[0])
     pair[0].scale.x = -1
     assert_refused("only one is mirrored")
+
+
+def test_a_library_override_keeps_its_controls_and_contacts(character, scene, tmp_path):
+    bpy.data.libraries.write(str(tmp_path / "library.blend"), {character})
+    bpy.data.batch_remove([character, *character.children])
+    with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, linked):
+        linked.objects = ["walk"]
+    scene.collection.objects.link(override := linked.objects[0].override_create())
+    bpy.context.view_layer.objects.active = override
+    override.surefoot_controls.locked.head, scene.surefoot.sparse_keys = True, True
+    bpy.ops.surefoot.restore()
+    override.surefoot_contacts.left_hand = "SLIDING"
+    edits = edits_of(override)
+    override = reopened(tmp_path / "shot.blend")
+    assert edits and edits_of(override) == edits and override.surefoot_controls.locked.head

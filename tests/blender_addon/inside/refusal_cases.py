@@ -22,6 +22,7 @@ def assert_refused(words):
 
 
 def no_selection(armature):
+    armature.select_set(False)
     bpy.context.view_layer.objects.active = None
 
 
