@@ -7,6 +7,7 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -19,10 +20,16 @@ from tools.sample_clip import as_captured, performance
 from . import ways
 from .drop.run import PARTS as DROP_PARTS
 from .drop.run import run_drop
+from .physics.ablations import run_ablations
+from .physics.cases import SHARED
+from .physics.scores import run_scores
 from .repair import run_repair
 from .verdicts import Verdicts
 
-PARTS = ("restore", "repair", *DROP_PARTS)
+ON_CASES = {"fast": run_scores, "best": partial(run_scores, quality="best"), "learning": run_ablations}
+PARTS = ("restore", "repair", *ON_CASES, *DROP_PARTS)
+SHORT_BUDGET = 3
+"""For adaptation, in lengths of each clip."""
 ENGINE_START_SECONDS = 5
 MOST_MEGABYTES = 2000
 # A warm way must take no longer than the clip plays. The command line also pays for starting Python.
@@ -92,10 +99,10 @@ def run_restore(folder, short_only):
 
 def main():
     parser = argparse.ArgumentParser(prog="build.py bench", description=__doc__)
-    parser.add_argument("--short", action="store_true", help="leave out the five-minute clip, and make fewer pushes")
+    parser.add_argument("--short", action="store_true", help="no five-minute clip, less adapting, fewer pushes")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="parts")
     parser.add_argument("--explain", action="store_true", help="name each push that misses a target")
-    parser.add_argument("--workers", type=int, help="processes for the pushes; by default one for each core")
+    parser.add_argument("--workers", type=int, help="processes; by default one for each core")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         if {"restore", "speed"} & {*arguments.only}:
@@ -104,6 +111,11 @@ def main():
         verdicts = Verdicts(arguments.explain)
         if "repair" in arguments.only:
             run_repair(verdicts, arguments.short)
+        for part in (part for part in ON_CASES if part in arguments.only):
+            if (SHARED / "cases").is_dir():
+                ON_CASES[part](verdicts, arguments.workers, budget=SHORT_BUDGET if arguments.short else None)
+            else:
+                print(f"\nSkipped {part}: it needs the cases and the yardstick in ../shared.")
         run_drop(verdicts, Path(scratch), arguments.only, arguments.short, arguments.workers)
         return met and verdicts.all_met
 
