@@ -15,7 +15,7 @@ SPRING_SECONDS = 0.24
 """A motor's damping over the stiffness of its own weak spring."""
 USABLE_TORQUE = 0.96
 
-BALANCE_SPRINGS, BALANCE_DAMPERS = (9.0, 9.0, 270.0, 130.0, 130.0, 85.0), (14.0, 14.0, 16.0, 26.0, 26.0, 9.0)
+BALANCE_SPRINGS, BALANCE_DAMPERS = (45.0, 45.0, 270.0, 130.0, 130.0, 85.0), (14.0, 14.0, 16.0, 26.0, 26.0, 9.0)
 WRENCH_WEIGHTS = (215.0, 215.0, 52.0, 1450.0, 1450.0, 4700.0)
 FLIGHT_GAINS = (0.39, 0.16)
 """Shares of the force's gains that are left in the air, where only the helper could act on them."""
@@ -36,6 +36,8 @@ PLANTED_WEIGHT, STAYING_WEIGHT, SWING_WEIGHTS = 17.0, 5.0, (0.024, 0.1)
 OTHER_PARTS_SHARE = 0.15
 CATCH_STEP = (0.85, 0.28)
 """How far a swinging foot goes with the body: for each metre, and each m/s, that the body is ahead of the target."""
+HOMING = 0.3
+"""The share of the drift that each step wins back."""
 DRIFT_RATE, FLIGHT_DRIFT_RATE = 4.5, 17.0
 """1/s at which the target follows the feet, or a flying body, to where they really are."""
 

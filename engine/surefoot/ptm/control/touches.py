@@ -95,7 +95,9 @@ def want_points(work: Any, tree: Any, state: Any, now: Any, action: np.ndarray, 
             else:
                 catching = gains.CATCH_STEP[0] * state.errors[axis] + gains.CATCH_STEP[1] * state.lags[axis]
                 stays = touching or (foot >= 0 and goal_height < gains.RESTING_HEIGHT)
-                error = 0.0 if stays else error + target[0, at + axis] - state.drift[axis] - place[axis] - catching
+                error += target[0, at + axis] - state.drift[axis] - place[axis]
+                if foot >= 0:
+                    error = 0.0 if stays else error - catching + gains.HOMING * state.drift[axis]
                 weight = gains.SWING_WEIGHTS[0] * low + gains.STAYING_WEIGHT * down * touching
             wish = gains.POINT_GAINS[0] * error + (gains.STAYING_DAMPER if stays else gains.POINT_GAINS[1]) * lag
             wish += target[2, at + axis] - coasting[axis]

@@ -24,6 +24,14 @@ class Episode(NamedTuple):
     bound: float
 
 
+class Pace(NamedTuple):
+    """`clip` is the factor by which an update may make a decision likelier or rarer."""
+
+    learning_rate: float
+    clip: float
+    epochs: int
+
+
 class Syllabus(Protocol):
     def draw(self, random: np.random.Generator) -> Episode: ...
 
@@ -71,7 +79,9 @@ class Runner:
         bounds = np.repeat([episode.bound for episode in self._episodes], GROUP)
         observations = self._observe(states, frames, bounds)
         decisions = decide(policy, observations)
-        decisions += np.exp(policy["log_spread"]) * self._random.standard_normal(decisions.shape, np.float32)
+        # Opposite noise for each pair: what any noise costs then cancels, and its direction's worth is left.
+        noise = self._random.standard_normal((len(states) // 2, 1, decisions.shape[1]), np.float32)
+        decisions += np.exp(policy["log_spread"]) * np.concatenate([noise, -noise], axis=1).reshape(decisions.shape)
         rewards, helps, fell = np.zeros(len(states)), np.zeros(len(states)), np.zeros(len(states), bool)
         for _ in range(DECISION_FRAMES):
             slips = states["slips"]

@@ -6,13 +6,12 @@ import numpy as np
 import torch
 
 from ...core.drop.layers import run_layers
-from .episodes import GROUP, Experience
+from .episodes import GROUP, Experience, Pace
 from .network import Policy, decide
 
 DISCOUNT, TRACE = 0.9, 0.8
 """For each decision."""
-CLIP = 0.2
-EPOCHS, BATCHES = 4, 4
+BATCHES = 4
 VALUE_UNIT = 3.0
 """Of reward, in the critic's output."""
 LARGEST_ADVANTAGE = 4.0
@@ -21,10 +20,10 @@ ACTION_PRICE = 2e-3
 
 
 class Learner:
-    def __init__(self, policy: Policy, learning_rate: float, device: Any = "cpu") -> None:
+    def __init__(self, policy: Policy, pace: Pace, device: Any = "cpu") -> None:
         self.weights = {name: torch.tensor(each, device=device, requires_grad=True) for name, each in policy.items()}
-        self.optimiser = torch.optim.Adam(self.weights.values(), learning_rate)
-        self._device = device
+        self.optimiser = torch.optim.Adam(self.weights.values(), pace.learning_rate)
+        self._pace, self._device = pace, device
 
     @property
     def policy(self) -> Policy:
@@ -38,11 +37,11 @@ class Learner:
         )
         with torch.no_grad():
             before = self._log_chance(decide(self.weights, observations), decisions)
-        for _ in range(EPOCHS):
+        for _ in range(self._pace.epochs):
             for batch in torch.as_tensor(random.permutation(len(before)), device=self._device).chunk(BATCHES):
                 means, gain = decide(self.weights, observations[batch]), advantages[batch]
                 ratio = (self._log_chance(means, decisions[batch]) - before[batch]).clamp(max=3).exp()
-                loss = -torch.minimum(ratio * gain, ratio.clamp(1 - CLIP, 1 + CLIP) * gain).mean()
+                loss = -torch.minimum(ratio * gain, ratio.clamp(1 / self._pace.clip, self._pace.clip) * gain).mean()
                 loss += ACTION_PRICE * means.square().sum(1).mean()
                 values = run_layers(self.weights, "critic", observations[batch])[:, 0]
                 loss += torch.nn.functional.huber_loss(values, returns[batch] / VALUE_UNIT)

@@ -20,7 +20,7 @@ def tracking(states: np.ndarray, outcomes: np.ndarray, relative: bool) -> np.nda
     to the pelvis. It still minds the height, which the optimiser has made true."""
     position = outcomes["pose_error"] if relative else (outcomes["pose_error"] + outcomes["distance"]) / 2
     return (
-        0.6 * np.exp(-(position + 0.4 * outcomes["height_error"]) / 0.06)
+        0.6 * np.exp(-(position + 0.8 * outcomes["height_error"]) / 0.06)
         + 0.15 * np.exp(-np.sqrt(states["turn_error"]) / 0.2)
         + 0.2 * np.exp(-outcomes["slip"] / 0.015)
         + 0.05 * np.exp(-np.sqrt(states["spin_error"]) / 3)

@@ -19,7 +19,7 @@ from .take import FIRM_HELP, GENTLE_HELP, Take
 CLOSE_DISTANCE = 0.025
 """Metres. The stand-in takes over from the last frame that was this close."""
 GENTLE_DISTANCE, FIRM_DISTANCE, LAST_DISTANCE = 0.1, 0.13, 0.08
-"""Metres that the joints may stray, on average: with a gentle helper or none, with a firm one, and at the clip's end."""
+"""Metres that the joints may stray, on average: with a gentle helper or none, a firm one, and at the clip's end."""
 RETRY_FRAMES = 24
 """How far before and after a failure the firm helper is allowed."""
 BLEND_FRAMES = 6

@@ -29,13 +29,13 @@ MOST_UNEXPLAINED = 0.06
 
 
 def read_clips(folder: Path) -> list[CorpusClip]:
-    """Those that the folder's INDEX.tsv lists, or else every capture file in it."""
+    """Those that the folder's INDEX.tsv lists, or else every capture file in it, of which none is held out."""
     if (folder / "INDEX.tsv").is_file():
         return read_corpus(folder)
     files = sorted(path for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES)
     if not files:
         raise SurefootError(f"{folder} holds no clips. Give a folder of {', '.join(SUFFIXES)} files.")
-    return [CorpusClip(path.stem, load(path)) for path in files]
+    return [CorpusClip(path.as_posix(), load(path)) for path in files]
 
 
 def draw_windows(motions: list[Motion], count: int, random: np.random.Generator) -> Iterator[Motion]:

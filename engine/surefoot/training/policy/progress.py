@@ -28,14 +28,17 @@ class Log:
     def minutes(self) -> float:
         return self.rows[-1][0] if self.rows else 0.0
 
+    @property
+    def frames(self) -> float:
+        return self.rows[-1][1] if self.rows else 0.0
+
     def add(self, minutes: float, frames: int, runs: Experience, styled: np.ndarray, curriculum: Curriculum) -> None:
         curves = runs.rewards, styled, runs.help, runs.fell * (1000 / DECISION_FRAMES), curriculum.tightness > 0
-        so_far = self.rows[-1][1] if self.rows else 0
-        self.rows.append([minutes, so_far + frames, *(float(values.mean()) for values in curves)])
+        self.rows.append([minutes, self.frames + frames, *(float(values.mean()) for values in curves)])
 
     def latest(self, count: int) -> str:
         means = (f"{name} {mean:.3f}" for name, mean in zip(CURVES, np.mean(self.rows[-count:], 0)[2:], strict=True))
-        return f"{self.minutes:.1f} min, {self.rows[-1][1]:,.0f} frames: {'; '.join(means)}"
+        return f"{self.minutes:.1f} min, {self.frames:,.0f} frames: {'; '.join(means)}"
 
     def draw(self, path: Path) -> None:
         _, frames, *curves = np.transpose(self.rows)

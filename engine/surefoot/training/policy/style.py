@@ -8,7 +8,7 @@ import torch
 from ...core.drop.layers import run_layers
 from ...core.motion.skeleton import JOINT_NAMES
 from ...ptm.policy.episodes import Experience
-from ...ptm.policy.observation import in_heading
+from ...ptm.policy.foresight import in_heading
 from ...ptm.simulate.course import Course
 from ..fitting import new_layers
 

@@ -1,4 +1,4 @@
-"""Pretraining: rollouts on every core, then one update of the networks, until the time is up."""
+"""Pretraining: rollouts on every core, then one update of the networks, and again."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +12,7 @@ from ...core.motion.mirror import mirrored
 from ...core.motion.motion import Motion
 from ...mcm.device import best_device
 from ...ptm.control.records import ACTIONS
-from ...ptm.policy.episodes import GROUP, Experience, Runner
+from ...ptm.policy.episodes import Experience, Pace, Runner
 from ...ptm.policy.network import DECISION_FRAMES, Policy
 from ...ptm.policy.observation import Observer
 from ...ptm.policy.ppo import Learner
@@ -24,11 +24,12 @@ from .progress import Log, save_policy
 from .style import Style
 
 WIDTH = 128
-FIRST_SPREAD = 0.4
+FIRST_SPREAD = 0.35
 GROUPS, DECISIONS = 24, 20
 """For each worker in each update."""
-LEARNING_RATES = (5e-4, 5e-5)
-"""At the start and the end."""
+PACE, LAST_LEARNING_RATE = Pace(learning_rate=4e-4, clip=1.22, epochs=4), 2e-5
+STYLE_FROM = 0.8
+"""The share of the training after which the AMP reward joins. Staying with the target is learned first."""
 CHECKPOINT_UPDATES = 10
 
 
@@ -41,14 +42,14 @@ def new_policy(observed: int) -> Policy:
     return {name: values.numpy() for name, values in weights.items()}
 
 
-def train(targets: list[Motion], out: Path, minutes: float, workers: int, amp: bool, start: Policy | None) -> Log:
-    """Train for `minutes` in all, counting those of the checkpoint beside `out`, which is resumed."""
+def train(targets: list[Motion], out: Path, frames: float, workers: int, amp: bool, start: Policy | None) -> Log:
+    """Train on so many simulated `frames` in all, counting those of the checkpoint beside `out`, which is resumed."""
     torch.manual_seed(0)
     torch.set_num_threads(workers)
     course, device = Course([Setting(each) for each in (*targets, *map(mirrored, targets))]), best_device()
     observe, curriculum, style = Observer(course), Curriculum(course), Style(course, device)
     observed = observe(course.start(course.starts[:1]), course.starts[:1], np.zeros(1)).shape[1]
-    learner, log = Learner(start or new_policy(observed), LEARNING_RATES[0], device), Log()
+    learner, log = Learner(start or new_policy(observed), PACE, device), Log()
     checkpoint = out.with_suffix(".checkpoint")
     if checkpoint.exists():
         _resume(torch.load(checkpoint, "cpu", weights_only=True), learner, style, curriculum, log)
@@ -56,17 +57,24 @@ def train(targets: list[Motion], out: Path, minutes: float, workers: int, amp: b
     runners = [Runner(course, observe, curriculum, GROUPS, False, seed + worker) for worker in range(workers)]
     random, started = np.random.default_rng(seed), time.monotonic() - 60 * log.minutes
     with ThreadPoolExecutor(workers) as pool:
-        while log.minutes < minutes:
-            learner.optimiser.param_groups[0]["lr"] = float(np.interp(log.minutes, [0, minutes], LEARNING_RATES))
+        while log.frames < frames:
+            rate = np.interp(log.frames, [0, frames], [PACE.learning_rate, LAST_LEARNING_RATE])
+            learner.optimiser.param_groups[0]["lr"] = float(rate)
             runs = pool.map(
                 Runner.run, runners, *([each] * workers for each in (learner.policy, DECISIONS, lambda: None))
             )
             experience = Experience(*(np.concatenate(parts, axis=1) for parts in zip(*runs, strict=True)))
-            styled = style.reward_and_learn(experience) if amp else np.zeros_like(experience.rewards)
+            styling = amp and log.frames >= STYLE_FROM * frames
+            styled = style.reward_and_learn(experience) if styling else np.zeros_like(experience.rewards)
             learner.learn(experience._replace(rewards=experience.rewards + styled), random)
-            frames = workers * GROUPS * GROUP * DECISIONS * DECISION_FRAMES
-            log.add((time.monotonic() - started) / 60, frames, experience, styled, curriculum)
-            if len(log.rows) % CHECKPOINT_UPDATES == 0 or log.minutes >= minutes:
+            log.add(
+                (time.monotonic() - started) / 60,
+                experience.rewards.size * DECISION_FRAMES,
+                experience,
+                styled,
+                curriculum,
+            )
+            if len(log.rows) % CHECKPOINT_UPDATES == 0 or log.frames >= frames:
                 save_policy(out, learner.policy, _checkpoint(learner, style, curriculum, log))
                 print(log.latest(CHECKPOINT_UPDATES), flush=True)
     return log

@@ -1,0 +1,100 @@
+"""Each way to improve a run, in turn. Whatever they find, only a better run is kept."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ...core.motion.motion import Motion
+from ..control.records import ACTIONS
+from ..policy.network import DECISION_FRAMES, Policy
+from ..simulate.rehearsal import Rehearsal
+from ..simulate.tracker import Tracker
+from ..waiting import waited_for
+from .clock import Clock
+from .practice import Practice
+from .sampling import Sampler
+from .standards import Rank, has_enough, needy_frames, rank, works
+
+Way = Literal["refine", "practise", "sample"]
+ROUNDS: dict[Way, int] = {"refine": 3, "practise": 4, "sample": 3}
+Refine = Callable[[Motion, Callable[[float], None]], Motion]
+"""The nearest motion to a simulated one that needs no help, by the optimiser."""
+
+CYCLES = 3
+"""A clip that still fails starts over, from the target that its best run refines to."""
+PRACTICE_RUNS = 60
+"""Times that each needy frame is practised in a round."""
+AMPLE_HELP = 1.0
+"""Body weights. To refine a target that no bounded helper can follow, it is first followed with this much."""
+UNAIDED_REACH = 0.012
+"""Body weights. A clip that needs less help than this on average is also tried with none."""
+
+
+class Trial(NamedTuple):
+    """`nudges` (decisions, actions) were added to the policy's decisions."""
+
+    rehearsal: Rehearsal
+    policy: Policy
+    nudges: np.ndarray
+
+
+class Adaptation:
+    def __init__(self, first: Rehearsal, policy: Policy, refine: Refine, clock: Clock) -> None:
+        self._first = Trial(first, policy, np.zeros((-(-len(first.take.states) // DECISION_FRAMES), ACTIONS)))
+        self._refine, self._clock, self._skipped = refine, clock, first.tracker.skipped
+        self._random = np.random.default_rng(0)
+        self._practice: Practice | None = None
+
+    def run(self, ways: Collection[Way] = ROUNDS) -> Rehearsal:
+        best = self._improved(self._first, ways)
+        take = best.rehearsal.take
+        if take.succeeded and 0 < take.help.mean() < UNAIDED_REACH and self._clock.running():
+            unaided = self._tried(best.rehearsal.tracker, best.policy, 0.0)
+            best = max(best, self._improved(unaided, ways), key=self._rank)
+        return replace(best.rehearsal, adaptation_seconds=self._clock.spent)
+
+    def _rank(self, trial: Trial) -> Rank:
+        return rank(trial.rehearsal, self._first.rehearsal.tracker.target)
+
+    def _improved(self, best: Trial, ways: Collection[Way]) -> Trial:
+        steps = {"refine": self._refined, "practise": self._practised, "sample": self._sampled}
+        current = best
+        for cycle in range(1, CYCLES + 1):
+            self._practice = None
+            for way in ways:
+                for effort in range(1, ROUNDS[way] + 1):
+                    if has_enough(best.rehearsal.take, self._skipped) or not self._clock.running():
+                        return best
+                    trial = steps[way](current, effort * cycle)
+                    if way == "refine" and self._rank(trial) <= self._rank(current):
+                        break  # it would only find the same again
+                    current = max(current, trial, key=self._rank)
+                    best = max(best, current, key=self._rank)
+            if works(best.rehearsal.take, self._skipped) or not self._clock.running():
+                break
+            current = self._refined(best, 1) if "refine" in ways else best
+        return best
+
+    def _tried(self, tracker: Tracker, policy: Policy, bounds: np.ndarray | float) -> Trial:
+        return Trial(Rehearsal(tracker, tracker.run(policy, self._clock.tick, bounds)), policy, self._first.nudges)
+
+    def _refined(self, trial: Trial, effort: int) -> Trial:
+        source, take = trial.rehearsal, trial.rehearsal.take
+        if not (take.simulated | self._skipped).all():
+            source = self._tried(source.tracker, trial.policy, np.where(take.bounds > 0, AMPLE_HELP, 0.02)).rehearsal
+        setting = replace(source.tracker.setting, target=self._refine(source.motion, self._clock.tick))
+        return self._tried(waited_for(lambda: Tracker(setting), self._clock.tick), trial.policy, take.bounds)
+
+    def _practised(self, trial: Trial, effort: int) -> Trial:
+        tracker, take = trial.rehearsal.tracker, trial.rehearsal.take
+        self._practice = self._practice or Practice(trial.policy, self._clock, self._random)
+        frames = PRACTICE_RUNS * int(needy_frames(take, self._skipped).sum())
+        return self._tried(tracker, self._practice.practised(trial.rehearsal, frames), take.bounds)
+
+    def _sampled(self, trial: Trial, effort: int) -> Trial:
+        tracker, nudges = trial.rehearsal.tracker, trial.nudges.copy()
+        sampler = Sampler(tracker, trial.policy, nudges, effort, self._clock, self._random)
+        take = tracker.run(trial.policy, self._clock.tick, trial.rehearsal.take.bounds, sampler)
+        return Trial(Rehearsal(tracker, take), trial.policy, nudges)

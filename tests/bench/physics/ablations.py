@@ -1,0 +1,81 @@
+"""The physics with one part after another."""
+
+import time
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+from surefoot.core.options import Options
+from surefoot.core.progress import never_enough, no_progress
+from surefoot.mcm.repair import repair
+from surefoot.ptm.adapt.adaptation import ROUNDS
+from surefoot.ptm.adapt.clock import Clock
+from surefoot.ptm.adapt.standards import cost
+from surefoot.ptm.performance import settled
+from surefoot.ptm.policy.network import load_policy
+from surefoot.ptm.preparation import prepare
+from surefoot.ptm.rehearsing import BUDGET_LENGTHS, adapted, first_run
+
+from .cases import HARD, cases_in, column, for_each, mean
+
+POLICIES = {"shipped": None, "no AMP": Path(__file__).with_name("policy_without_amp.npz")}
+
+
+class Row(NamedTuple):
+    policy: str | None = "shipped"
+    ways: tuple[str, ...] = ()
+    repair: bool = True
+    beats: str | None = None
+
+
+ROWS = {
+    "controller": Row(policy=None),
+    "policy": Row(beats="controller"),
+    "without-amp": Row(policy="no AMP"),
+    "without-mcm": Row(repair=False),
+    "ppo": Row(ways=("practise",), beats="policy"),
+    "refinement": Row(ways=("refine",)),
+    "sampling": Row(ways=("sample",)),
+    "everything": Row(ways=tuple(ROUNDS)),
+    "everything-without-mcm": Row(ways=tuple(ROUNDS), repair=False),
+}
+MEASURES = {
+    "succeeded": "succeed", "cost": "cost", "residual_bw": "residual", "tracking_error_mm": "tracking",
+    "skate_mm": "skate", "unexplained_bw": "unexpl.", "pose_error_mm": "pose", "adapting_over_length": "adapting",
+}  # fmt: skip
+
+
+def _ablated(case, rows, budget):
+    motion, scores = case.load(), {}
+
+    @cache
+    def preparation(repaired):
+        return prepare(repair(motion, Options(), no_progress)[0] if repaired else motion, no_progress)
+
+    for name in rows:
+        row = ROWS[name]
+        prepared, policy = preparation(row.repair), row.policy and load_policy(POLICIES[row.policy])
+        rehearsal = first_run(prepared, policy, no_progress)
+        if row.ways:  # by the processor's time, so that a busy machine changes nothing
+            clock = Clock(budget * motion.seconds, lambda done: None, never_enough, time.process_time)
+            rehearsal = adapted(prepared, rehearsal, policy, clock, row.ways)
+        scores[name] = case.score(*settled(prepared, rehearsal)) | {"cost": cost(rehearsal, prepared.target)}
+    return scores
+
+
+def run_ablations(verdicts, workers=None, rows=ROWS, folders=HARD, budget=None):
+    budget = budget or BUDGET_LENGTHS
+    by_case = for_each(partial(_ablated, rows=list(rows), budget=budget), cases_in(folders), workers)
+    by_row = {name: {case: scores[name] for case, scores in by_case.items()} for name in rows}
+    verdicts.heading(f"Ablations on {len(by_case)} clips; adaptation gets at most {budget:g} times a clip's length")
+    print(f"  {'':24}" + "".join(f"{title:>10}" for title in (*MEASURES.values(), "height")))
+    for name, scores in by_row.items():
+        figures = *(mean(scores, measure) for measure in MEASURES), mean(scores, "worst_height_mm", ["degraded"])
+        print(f"  {name:24}" + "".join(f"{figure:10.4g}" for figure in figures))
+        if verdicts.explain:
+            print("      failed:", *(case for case, succeeded in column(scores, "succeeded").items() if not succeeded))
+    for name in rows:
+        if (before := ROWS[name].beats) in rows:
+            ours, theirs = ((mean(by_row[each], "succeeded"), -mean(by_row[each], "cost")) for each in (name, before))
+            found = f"{ours[0]:.0%}, cost {-ours[1]:.3f}"
+            verdicts.line(f"{name} beats {before}", found, f"{theirs[0]:.0%}, cost {-theirs[1]:.3f}", ours > theirs)
