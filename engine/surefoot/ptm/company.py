@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from ..core.motion.body import Body
 from ..core.motion.motion import Motion
@@ -13,15 +12,13 @@ from ..core.motion.overlap import FLESH_GIVE, overlaps_between
 from .joining import nudged
 from .optimise.demands import Neighbour
 from .preparation import Preparation
-from .runs import runs
+from .sidestep import sidestep
 from .spline import sample_linearly
 
 MEETING_DISTANCE = 2.0
 """Metres between two adults' pelvises within which they may touch."""
-DEEP = 0.06
-"""Metres. Trunks or legs that overlap by more are parted by the path, since no change of pose could."""
-SIDESTEP_SECONDS = 0.45
-_SIDESTEPS = np.arange(1, 21) * 0.04
+DEEP, STUCK = 0.06, 0.02
+"""Metres of overlap from which paths part: of trunks or legs at once, and of anything that a pose could not free."""
 
 
 @dataclass(eq=False)
@@ -69,56 +66,38 @@ class Member:
 
 
 def make_way(members: list[Member], report: Callable[[float], None]) -> None:
-    """Change each one's target until none is in another. Both of a pair give way, so each first goes only half."""
-    for one, other in combinations(members, 2):
-        if one.meets(other) and (free := [each for each in (one, other) if each.prepared]):
-            way = _sidestep(one, other) / len(free)
-            for each in free if way.any() else ():
-                assert each.prepared
-                frames = each.first + each.prepared.standard.times + each.start - one.start
-                each.prepared = each.prepared.shifted(sample_linearly(way, frames) * (1 if each is one else -1))
-    turns = [(share, member) for share in (0.5, 1.0) for member in members if member.prepared]
-    for done, (share, member) in enumerate(turns):
-        prepared = member.among(members)
-        if _deepest(prepared) > FLESH_GIVE:
-            target = prepared.refitted(lambda part, done=done: report((done + part) / len(turns)))  # type: ignore[misc]
-            target = nudged(prepared.target, prepared.target, target, np.full(len(target), share))
-            member.prepared = replace(prepared, target=target)
+    """Change each one's target until none is in another: by the pose where that will do, and else by the path."""
+    for attempt, (depth, with_arms) in enumerate(((DEEP, False), (STUCK, True))):
+        for one, other in combinations(members, 2):
+            report(attempt / 2)
+            if one.meets(other):
+                _part(one, other, depth, with_arms)
+        for share in (0.5, 1.0):  # both of a pair give way, so each first goes only half
+            for member in (member for member in members if member.prepared):
+                report(attempt / 2)
+                prepared = member.among(members)
+                if _deepest(prepared) > FLESH_GIVE:
+                    old, new = prepared.target, prepared.refitted(lambda done: None)
+                    member.prepared = replace(prepared, target=nudged(old, old, new, np.full(len(old), share)))
 
 
 def _deepest(prepared: Preparation) -> float:
     body = Body(prepared.target.skeleton)
-    points = body.points(prepared.target)
-    depths = (overlaps_between(points, body.point_radii, *other).depth for other in prepared.demands.neighbours)
+    depths = (
+        overlaps_between(body.points(prepared.target), body.point_radii, *other).depth
+        for other in prepared.demands.neighbours
+    )
     return max((each.max(initial=0) for each in depths), default=0)
 
 
-def _sidestep(one: Member, other: Member) -> np.ndarray:
-    """(T, 3) how far `one` must move against `other`, across their line of passing, for their bodies to get by."""
-    bodies = Body(one.motion.skeleton), Body(other.motion.skeleton)
-    solid = bodies[0].points_of(*(capsule.name for capsule in bodies[0].capsules if not capsule.limb.endswith("arm")))
-    ours, theirs = one.points()[:, solid], one.seen(other, other.points(), np.arange(len(one.motion)))[:, solid]
-
-    def deep(frames: slice, shift: np.ndarray, depth: float) -> np.ndarray:
-        radii = [body.point_radii[solid] for body in bodies]
-        found = overlaps_between(ours[frames] + shift, radii[0], theirs[frames], radii[1], -depth).frames
-        return np.isin(np.arange(len(ours[frames])), found)
-
-    way, reach = np.zeros((len(ours), 3)), SIDESTEP_SECONDS * one.motion.fps
-    for start, stop in runs(maximum_filter1d(deep(slice(None), way[0], DEEP), round(reach))):
-        frames = slice(start, stop)
-        apart = (ours[frames] - theirs[frames]).mean(1) * [1, 1, 0]
-        apart = apart[np.isfinite(apart).all(1)]
-        side, passing = apart.mean(0), apart[-1] - apart[0]
-        if apart[0] @ apart[-1] <= 0:  # they change sides
-            across = np.cross(passing, [0, 0, 1])
-            side = across * np.copysign(1, across @ side)
-        side = side / np.linalg.norm(side) if side.any() else np.array([1.0, 0, 0])
-        needed = np.zeros(len(ours))
-        for distance in _SIDESTEPS:
-            still = deep(frames, (distance - _SIDESTEPS[0]) * side, DEEP / 2)
-            needed[frames][still] = distance
-            if not still.any():
-                break
-        way += np.outer(gaussian_filter1d(maximum_filter1d(needed, round(3 * reach)), reach, mode="nearest"), side)
-    return way
+def _part(one: Member, other: Member, depth: float, with_arms: bool) -> None:
+    ours, theirs = Body(one.motion.skeleton), Body(other.motion.skeleton)
+    used = ours.points_of(*(each.name for each in ours.capsules if with_arms or not each.limb.endswith("arm")))
+    seen = one.seen(other, other.points(), np.arange(len(one.motion)))
+    pair = Neighbour(one.points()[:, used], ours.point_radii[used]), Neighbour(seen[:, used], theirs.point_radii[used])
+    way = sidestep(*pair, depth * one.motion.skeleton.size, one.motion.fps)
+    share = 0.5 if one.prepared and other.prepared else 1.0
+    for member, sign in ((one, 1), (other, -1)):
+        if member.prepared and way.any():
+            frames = member.first + member.prepared.standard.times + member.start - one.start
+            member.prepared = member.prepared.shifted(sign * share * sample_linearly(way, frames))

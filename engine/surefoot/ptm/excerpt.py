@@ -6,6 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..core.motion.motion import Motion
+from ..core.motion.skeleton import JOINT_COUNT
 from .contacts.plan import ContactPlan
 from .spline import sample_linearly
 from .standard import Standardised
@@ -25,12 +26,14 @@ class Excerpt(NamedTuple):
     def cut(
         self, standard: Standardised, plan: ContactPlan, reference: Motion
     ) -> tuple[Standardised, ContactPlan, Motion, np.ndarray | None]:
-        """The same for the excerpt alone, and the pins (T, 22, 2) for its ends."""
-        if not self.kept:
-            return standard, plan, reference, None
-        if not self.base:
-            standard, window = standard.cut(self.kept, LOOP_CONTEXT_SECONDS)
-            return standard, plan[window], reference[window], None
+        """The same for the excerpt alone, and the pins (T, 22, 2) for its ends, if its place is fixed."""
+        if not (self.kept and self.base):
+            if self.kept:
+                standard, window = standard.cut(self.kept, LOOP_CONTEXT_SECONDS)
+                plan, reference = plan[window], reference[window]
+            pins, first = np.full((len(reference), JOINT_COUNT, 2), np.nan), round(standard.frames[0])
+            pins[first, 0] = reference.root[first, :2]
+            return standard, plan, reference, pins if standard.placement else None
         standard, window = standard.fixed_by(reference).cut(self.kept, CONTEXT_SECONDS)
         joints = sample_linearly(self.base.in_world()[0], self.kept.start + standard.times)
         joints, reference = standard.placed_by(reference).to_standard(joints), reference[window]

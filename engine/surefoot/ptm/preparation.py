@@ -18,6 +18,7 @@ from .contacts.plan import ContactPlan
 from .excerpt import WHOLE, Excerpt
 from .joining import with_locked
 from .optimise.demands import Demands
+from .optimise.obstacles import far_inside
 from .optimise.optimiser import optimise
 from .optimise.pose import Pose
 from .optimise.problem import Tolerances
@@ -28,6 +29,8 @@ from .survey import surveyed
 
 STRAY_SECONDS = 0.4
 """The simulator's path may stray from its target. More slowly than this, it is put back among props and people."""
+MOST_GIVEN_DEPTH, MOST_INFERRED_DEPTH = 0.18, 0.035
+"""Metres. Deeper into a prop than this, the prop is misplaced: a limb that was taken out would jump."""
 _DEFAULTS = Options()
 
 
@@ -67,7 +70,13 @@ class Preparation:
         """Along a path that is moved by `offsets` (T, 3) in the world, and fitted to it."""
         placement = self.standard.placed_by(self.target)
         offsets = offsets @ placement.turn / placement.size
-        moved = replace(self, reference=self.reference.shifted(offsets), target=self.target.shifted(offsets))
+        pins = None if self.demands.pins is None else self.demands.pins + offsets[:, None, :2]
+        moved = replace(
+            self,
+            demands=replace(self.demands, pins=pins),
+            reference=self.reference.shifted(offsets),
+            target=self.target.shifted(offsets),
+        )
         return replace(moved, target=moved.refitted(lambda done: None))
 
     def refitted(
@@ -107,15 +116,22 @@ def prepare(
     terrain = props and standard.placed_by(standard.motion).standard_terrain(props)
     survey = surveyed(standard, options, terrain, part(progress, 0.0, 0.16))
     standard, plan, reference, pins = excerpt.cut(standard, survey.plan, survey.reference)
-    demands = Demands(terrain, pins=pins, locked=tuple(JOINT[name] for name in options.locked))
+    demands = Demands(
+        terrain,
+        terrain and far_inside(reference, terrain, MOST_GIVEN_DEPTH),
+        pins=pins,
+        locked=tuple(JOINT[name] for name in options.locked),
+    )
     prepared = Preparation(standard, survey.tilt_deg, plan, reference, reference, demands, options.closeness)
     if plan.ground is None:
         return replace(prepared, target=prepared.refitted(stage(progress, "Balancing", 0.16, 1.0), FIT))
 
-    # Inferred props are built where the feet have come to stand, and the last steps keep clear of them.
-    target = prepared.refitted(stage(progress, "Balancing", 0.16, 0.65), FIT[:PLACING_STEPS])
-    blocks = blocks_under(target, plan)
-    demands = replace(demands, terrain=terrain or Terrain(block.collider() for block in blocks))
-    prepared = replace(prepared, target=target, demands=demands, blocks=blocks)
-    target = prepared.refitted(stage(progress, "Balancing", 0.65, 1.0), FIT[PLACING_STEPS:])
-    return replace(prepared, target=target, standard=standard.fixed_by(target))
+    # Inferred props are built where the feet have come to stand, and again once the last steps have cleared them.
+    for steps, start, end in ((FIT[:PLACING_STEPS], 0.16, 0.65), (FIT[PLACING_STEPS:], 0.65, 1.0)):
+        target = prepared.refitted(stage(progress, "Balancing", start, end), steps)
+        blocks = blocks_under(target, plan)
+        if not terrain:
+            inferred = Terrain(block.collider() for block in blocks)
+            demands = replace(demands, terrain=inferred, excused=far_inside(target, inferred, MOST_INFERRED_DEPTH))
+        prepared = replace(prepared, target=target, demands=demands, blocks=blocks)
+    return replace(prepared, standard=standard.fixed_by(target))

@@ -22,6 +22,7 @@ from .stride import in_stride
 from .supports.footholds import Footholds, one_level_each
 from .supports.given import given_footholds, rested, uneven_frames
 from .supports.inferred import inferred_footholds
+from .supports.revisits import retraced
 from .supports.seats import SEAT_HEIGHTS, seat_height, seated
 from .supports.stances import Stance, Trace
 from .tilt import levelled
@@ -66,8 +67,11 @@ def surveyed(standard: Standardised, options: Options, terrain: Terrain | None, 
 
     if terrain:
         plan = rested(grounded(steady, plan), plan, terrain)
-    # A path that was lined up with props or people keeps its length.
-    return Survey(tilt_deg, plan, grounded(steady if standard.placement else in_stride(steady, plan), plan))
+    if not standard.placement:  # a path that was lined up with props or people keeps its length
+        steady = in_stride(steady, plan)
+    if not terrain and plan.ground is not None:
+        steady = steady.shifted(retraced(Trace(steady), footholds))
+    return Survey(tilt_deg, plan, grounded(steady, plan))
 
 
 def _seats(trace: Trace, chances: Chances, asked: np.ndarray | None) -> list[Stance]:

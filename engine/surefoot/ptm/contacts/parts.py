@@ -33,9 +33,9 @@ def part_points(body: Body) -> np.ndarray:
     return np.array([np.resize(row, _WIDEST) for row in rows])
 
 
-def by_point(body: Body, planes: np.ndarray, down: np.ndarray) -> np.ndarray:
-    """(T, 42, 3) the `planes` (T, parts, 3) under the points of the parts that are `down`, and the floor elsewhere."""
-    members, result = part_points(body), np.zeros((len(down), len(body.point_radii), 3))
+def by_point(body: Body, planes: np.ndarray) -> np.ndarray:
+    """(T, 42, 3) the `planes` (T, parts, 3) under each part's points, and the floor under the rest."""
+    members, result = part_points(body), np.zeros((len(planes), len(body.point_radii), 3))
     for part in WHOLE_PARTS:
-        result[np.ix_(down[:, part], members[part])] = planes[down[:, part], part, None]
+        result[:, members[part]] = planes[:, part, None]
     return result

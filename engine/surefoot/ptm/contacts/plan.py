@@ -30,7 +30,7 @@ class ContactPlan:
     down: (T, parts), the parts that rest on the floor. A frame with none is in flight.
     foot_chance, flight_chance: (T,), the network's belief that a foot is down, and in flight.
     held_up: (T,), flight that gravity cannot explain, as on wires or in slow motion. It keeps its captured path.
-    ground: (T, parts, 3), the plane that each part rests on, whose height is plane @ (x, y, 1). None for the floor.
+    ground: (T, parts, 3), the plane under each part, whose height is plane @ (x, y, 1). None for the floor.
     sliding: (T, parts), the parts that are down but not held in place. None if there are none.
     """
 
@@ -54,7 +54,7 @@ class ContactPlan:
 
     def planes(self, body: Body) -> np.ndarray | None:
         """(T, 42, 3) the `ground` for each of the body's points."""
-        return None if self.ground is None else by_point(body, self.ground, self.down)
+        return None if self.ground is None else by_point(body, self.ground)
 
 
 def plan_contacts(motion: Motion, chances: Chances | None = None, levels: np.ndarray | None = None) -> ContactPlan:

@@ -18,11 +18,13 @@ class Neighbour(NamedTuple):
 @dataclass(frozen=True)
 class Demands:
     """
-    pins: (T, 22, 2) where joints must be along the floor, and NaN where they are free.
+    excused: (T, 42) points that are so far inside the terrain that they are left there.
+    pins: (T, 22, 2) where joints must be along the floor, and NaN where they are free. None if the place is free.
     locked: joints that keep the reference's rotation.
     """
 
     terrain: Terrain | None = None
+    excused: np.ndarray | None = None
     neighbours: tuple[Neighbour, ...] = ()
     pins: np.ndarray | None = None
     locked: tuple[int, ...] = ()
@@ -31,6 +33,7 @@ class Demands:
         return replace(
             self,
             neighbours=tuple(other._replace(points=other.points[frames]) for other in self.neighbours),
+            excused=None if self.excused is None else self.excused[frames],
             pins=None if self.pins is None else self.pins[frames],
         )
 

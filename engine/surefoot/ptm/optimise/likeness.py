@@ -10,7 +10,7 @@ from .pose import LANDMARKS, SHIFTS, TURN_AXES, TURN_JOINTS, TURNS, UNKNOWNS, Po
 from .problem import Problem
 from .solver import ACCELERATION, VELOCITY, DiagonalRows, Rows, over_time
 
-DRIFT = 0.1
+DRIFT, PLACED_DRIFT = 0.1, 0.3
 """Metres. A path that is much further than this from the reference has drifted, and is hardly drawn back."""
 PIN_ERROR, LOCK_ERROR = 0.002, 1e-5
 """Metres from a pin, and radians of a locked joint, that cost 1."""
@@ -31,7 +31,8 @@ def same_turns_and_path(problem: Problem, pose: Pose) -> Iterator[DiagonalRows]:
 
     speeds = np.array([allow.travel, allow.travel, allow.climb])
     near = np.tile(weights(1 / allow.place, 1 / allow.turn), (len(errors), 1))
-    near[:, :2] /= np.sqrt(1 + (errors[:, :2] ** 2).sum(1, keepdims=True) / DRIFT**2)
+    drift = DRIFT if problem.demands.pins is None else PLACED_DRIFT
+    near[:, :2] /= np.sqrt(1 + (errors[:, :2] ** 2).sum(1, keepdims=True) / drift**2)
     near[:, 2] = 1 / allow.height
     yield DiagonalRows(errors, near)
     yield DiagonalRows(errors, weights(motion.fps / speeds, 0), VELOCITY)

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from ...core.motion.body import Body
+from ...core.motion.motion import Motion
 from ...core.motion.overlap import overlaps_between
-from ...core.terrain import WALKABLE
+from ...core.terrain import WALKABLE, Terrain
 from .flesh import ALLOWED_OVERLAP, by_frame
 from .pose import Pose
 from .problem import Problem
@@ -14,6 +16,9 @@ from .solver import Rows
 
 WRONG_DEPTH = 0.04
 """Metres. Much deeper than this, it is likelier that the prop or the path is misplaced than the limb."""
+SIDE_CLEARANCE = 0.015
+"""Metres more that a swinging foot keeps from a riser than from a floor."""
+_PASSAGE_SECONDS = 0.4
 _LONG_LIMBS = ("thigh", "shin")
 
 
@@ -25,18 +30,33 @@ def spheres_of(body: Body, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate([points, between], axis=1), np.concatenate([np.arange(points.shape[1]), firsts])
 
 
+def far_inside(motion: Motion, terrain: Terrain, depth: float) -> np.ndarray:
+    """(T, 42) each passage of a limb through a prop that goes deeper than `depth` metres."""
+    body = Body(motion.skeleton)
+    centres, owners = spheres_of(body, body.points(motion))
+    near = terrain.near(centres.reshape(-1, 3), np.tile(body.point_radii[owners], len(centres)), 0.0)
+    limbs = np.unique([capsule.limb for capsule in body.capsules], return_inverse=True)[1].repeat(2)
+    frames, spheres = np.divmod(near.spheres, len(owners))
+    deep = np.zeros((len(centres), limbs.max() + 1), bool)
+    deep[frames[near.gaps < -depth], limbs[owners[spheres[near.gaps < -depth]]]] = True
+    return maximum_filter1d(deep, round(_PASSAGE_SECONDS * motion.fps), axis=0)[:, limbs]
+
+
 def clear_of_props(problem: Problem, pose: Pose) -> Iterator[Rows]:
-    """What a part rests on is left to `on_the_floor`."""
     if not (terrain := problem.demands.terrain):
         return
     body, allow = pose.body, problem.tolerances
     centres, owners = spheres_of(body, pose.points)
-    near = terrain.near(centres.reshape(-1, 3), np.tile(body.point_radii[owners], len(centres)), allow.clearance)
+    near = terrain.near(
+        centres.reshape(-1, 3), np.tile(body.point_radii[owners], len(centres)), allow.clearance + SIDE_CLEARANCE
+    )
     frames, spheres = np.divmod(near.spheres, len(owners))
     resting, of_foot = problem.resting[frames, owners[spheres]], np.isin(spheres, body.foot_points)
-    depth = allow.clearance * (of_foot & ~resting) - near.gaps
+    depth = (allow.clearance + SIDE_CLEARANCE * (1 - near.normals[:, 2] ** 2)) * (of_foot & ~resting) - near.gaps
     under_it = (near.normals[:, 2] < -WALKABLE) & (near.points[:, 2] < allow.clearance)
-    kept = (depth > 0) & ~(resting & (near.normals[:, 2] > WALKABLE)) & ~under_it
+    kept = (depth > 0) & ~under_it
+    if problem.demands.excused is not None:
+        kept &= ~problem.demands.excused[frames, owners[spheres]]
     if kept.any():
         weights = 1 / (allow.overlap * (1 + (depth[kept] / WRONG_DEPTH) ** 2))
         frames, spheres = frames[kept], spheres[kept]

@@ -8,7 +8,7 @@ from ...core.contacts import Support
 from ...core.motion.body import Body
 from ...core.motion.motion import Motion
 from ...core.motion.rotations import yaw_matrix
-from ..contacts.parts import BALLS, FEET, WHOLE_PARTS, part_points
+from ..contacts.parts import FEET, WHOLE_PARTS, part_points
 from ..contacts.plan import ContactPlan
 from ..optimise.obstacles import spheres_of
 from ..runs import runs
@@ -27,7 +27,8 @@ _RECENT = 12
 class _Block(NamedTuple):
     top: float
     yaw: float
-    places: np.ndarray  # (N, 2) that it must cover
+    places: np.ndarray  # (N, 2) that it should cover
+    middles: np.ndarray  # and those that it must
     seat: bool
 
 
@@ -51,10 +52,14 @@ def blocks_under(motion: Motion, plan: ContactPlan) -> list[Support]:
     raised = plan.down & level_ground(plan) & (plan.ground[..., 2] > LOWEST_BLOCK)
     blocks: list[_Block] = []
     for start, stop, part in sorted((*span, each) for each in WHOLE_PARTS for span in runs(raised[:, each])):
-        bearing = members[BALLS[part]][:2] if part in FEET else members[part]
+        top, touching = plan.ground[start, part, 2], points[start:stop, members[part]]
+        low = touching[..., 2] - body.point_radii[members[part]] < top + GRAZE
+        low[low.sum(1) == 0, :] = True
+        places = np.array([np.median(touching[low[:, k], k, :2], axis=0) for k in np.flatnonzero(low.any(0))])
         x, y = motion.rotations[start:stop, 0, :2, 0].mean(0)
-        places = np.median(points[start:stop, bearing, :2], axis=0)
-        _add(blocks, _Block(plan.ground[start, part, 2], np.arctan2(y, x), places, part not in FEET), spheres)
+        beside = blocks and np.linalg.norm(blocks[-1].places - places[0], axis=1).min() < JOIN_DISTANCE
+        yaw = blocks[-1].yaw if beside else np.arctan2(y, x)
+        _add(blocks, _Block(top, yaw, places, places.mean(0, keepdims=True), part not in FEET), spheres)
     return [_fitted(block, spheres)[0] for block in blocks]
 
 
@@ -71,7 +76,9 @@ def _add(blocks: list[_Block], new: _Block, spheres: np.ndarray) -> None:
     for index, block in list(enumerate(blocks))[-_RECENT:]:
         near = np.linalg.norm(block.places - new.places[0], axis=1).min() < JOIN_DISTANCE
         if near and abs(block.top - new.top) < LOWEST_BLOCK and block.seat == new.seat:
-            joined = block._replace(places=np.concatenate([block.places, new.places]))
+            joined = block._replace(
+                places=np.vstack([block.places, new.places]), middles=np.vstack([block.middles, new.middles])
+            )
             if _fitted(joined, spheres)[1] <= _fitted(block, spheres)[1] + _fitted(new, spheres)[1]:
                 blocks[index] = joined
                 return
@@ -82,17 +89,21 @@ def _fitted(block: _Block, spheres: np.ndarray) -> tuple[Support, int]:
     """The box, and how many of the `spheres` (N, 4) are still in it."""
     axes = yaw_matrix(block.yaw)[:2, :2]
     sides = np.concatenate([axes, -axes], axis=1)
-    needed = (block.places @ sides).max(0)
     below = spheres[spheres[:, 2] - spheres[:, 3] < block.top - GRAZE]
     # A sphere whose centre is above the top meets the box with less than its whole width.
     widths = np.sqrt(np.maximum(below[:, 3] ** 2 - np.maximum(below[:, 2] - block.top, 0) ** 2, 0))
-    beyond = below[:, :2] @ sides - needed - widths[:, None]
-    reaches = np.full(4, MARGIN)
-    np.minimum.at(reaches, beyond.argmax(1), np.where(beyond.max(1) > -ROOM, beyond.max(1) - ROOM, MARGIN))
-    high, low = np.split(needed + np.maximum(reaches, ROOM), 2)
+    nears = below[:, :2] @ sides - widths[:, None] - ROOM
+    reaches = (block.places @ sides).max(0) + MARGIN
+    for places in (block.places, block.middles):  # heels and toes may overhang, if they must
+        needed = (places @ sides).max(0)
+        nears = nears[(nears < reaches).all(1)]
+        clear = (nears >= needed).any(1)
+        ways = (nears[clear] - needed).argmax(1)
+        np.minimum.at(reaches, ways, nears[clear, ways])
+    high, low = np.split(np.maximum(reaches, needed + ROOM), 2)
     x, y = axes @ (high - low) / 2
     width, depth = high + low
     support = Support(
         "seat" if block.seat else "step", (x, y, block.top / 2), (width, depth, block.top), float(block.yaw)
     )
-    return support, int((beyond.max(1) < 0).sum())
+    return support, int((~clear).sum())

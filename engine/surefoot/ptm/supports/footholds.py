@@ -4,13 +4,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from ...core.motion.motion import Motion
 from ..contacts.network import Chances
 from ..contacts.parts import BALLS, FEET, HEELS, PART_NAMES, SEAT, WHOLE_PARTS
 from ..contacts.plan import ContactPlan, plan_contacts
 from ..runs import runs
-from .stances import Stance
+from .stances import Stance, Trace
 
 EDGE_FRAMES = 2
 """At each end of a stance, in which the foot may still be moving."""
@@ -47,6 +48,17 @@ class Footholds(NamedTuple):
         return plan_contacts(motion, chances._replace(contact=contact), self.table(len(motion)))
 
 
+def shifted_path(trace: Trace, stances: list[Stance], shifts: list[np.ndarray]) -> np.ndarray:
+    """(T, 3) a smooth shift that is about `shifts` (2,) in each of the `stances`."""
+    sums = np.zeros((len(trace.heights), 3))
+    for stance, shift in zip(stances, shifts, strict=True):
+        sums[stance.frames] += [*shift, 1]
+    known, path = np.flatnonzero(sums[:, 2]), np.zeros_like(sums)
+    for axis in range(2 * bool(stances)):
+        path[:, axis] = np.interp(np.arange(len(sums)), known, sums[known, axis] / sums[known, 2])
+    return gaussian_filter1d(path, trace.fps / 4, axis=0, mode="nearest")
+
+
 def one_level_each(plan: ContactPlan) -> ContactPlan:
     """Nothing that is down can change its level: it lifts in between, or keeps the level that it mostly has."""
     if plan.ground is None:
@@ -64,7 +76,7 @@ def one_level_each(plan: ContactPlan) -> ContactPlan:
                 )
                 down[shorter, part] = False
     down[:, HEELS + BALLS] &= down[:, FEET + FEET]
-    return replace(plan, down=down, ground=ground)
+    return replace(plan, down=down, ground=ground * down[..., None])
 
 
 def _filled(values: np.ndarray, otherwise: np.ndarray) -> np.ndarray:

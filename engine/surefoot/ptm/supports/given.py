@@ -8,7 +8,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
 from ...core.motion.motion import Motion
 from ...core.terrain import Terrain, plane_heights
@@ -16,12 +15,14 @@ from ..contacts.network import Chances
 from ..contacts.parts import FEET, OTHER_PARTS, SEAT, WHOLE_PARTS
 from ..contacts.plan import DOWN_CHANCE, HIGHEST_FOOT, HIGHEST_OTHER_PART, ContactPlan
 from ..runs import runs
-from .footholds import Footholds
+from .footholds import Footholds, shifted_path
 from .seats import resting_spans, seat_height
 from .stances import Stance, Trace, covered, foot_stances, predecessors, rise, rise_error
 
 PATH_ERROR, STRIDE_ERROR, HEIGHT_ERROR = 0.2, 0.1, 0.5
 """Metres by which a capture misplaces a stance along the floor, against the one before it, and upward."""
+LONGEST_SWING = 1.0
+"""Seconds."""
 _COMPASS = np.array([[np.cos(angle), np.sin(angle)] for angle in np.arange(8) * np.pi / 4])
 _SHIFTS = np.concatenate([np.zeros((1, 2)), *(reach * _COMPASS for reach in (0.07, 0.15, 0.28))])
 """Where surfaces are looked for around a contact."""
@@ -58,7 +59,7 @@ def given_footholds(trace: Trace, chances: Chances, terrain: Terrain, lift: floa
     sure = [each for each in feet + others if each.bears or np.median(above[each.frames, each.part]) < HIGHEST_FOOT / 2]
     sure.sort(key=lambda stance: stance.start)
     levels, shifts = _chosen_together(trace, sure, terrain, lift)
-    lowest, path = Footholds(sure, levels).table(count).min(1), _shifted_path(trace, sure, shifts)
+    lowest, path = Footholds(sure, levels).table(count).min(1), shifted_path(trace, sure, shifts)
 
     # A seat, or a foot that is only put up on something, rests there if there is something at that height.
     for stance in resting + [each for each in feet if each not in sure]:
@@ -70,7 +71,7 @@ def given_footholds(trace: Trace, chances: Chances, terrain: Terrain, lift: floa
             sure.append(stance._replace(bears=True))
             levels.append(float(choices.levels[best]))
             shifts.append(path[frames, :2].mean(0) + choices.shifts[best])
-    return Footholds(sure, levels), _shifted_path(trace, sure, shifts)
+    return Footholds(sure, levels), shifted_path(trace, sure, shifts)
 
 
 def _chosen_together(
@@ -97,16 +98,6 @@ def _chosen_together(
     return [float(each.levels[pick]) for each, pick in picked], [each.shifts[pick] for each, pick in picked]
 
 
-def _shifted_path(trace: Trace, stances: list[Stance], shifts: list[np.ndarray]) -> np.ndarray:
-    sums = np.zeros((len(trace.heights), 3))
-    for stance, shift in zip(stances, shifts, strict=True):
-        sums[stance.frames] += [*shift, 1]
-    known, path = np.flatnonzero(sums[:, 2]), np.zeros_like(sums)
-    for axis in range(2 * bool(stances)):
-        path[:, axis] = np.interp(np.arange(len(sums)), known, sums[known, axis] / sums[known, 2])
-    return gaussian_filter1d(path, trace.fps / 4, axis=0, mode="nearest")
-
-
 def rested(motion: Motion, plan: ContactPlan, terrain: Terrain) -> ContactPlan:
     """With each contact of a grounded `motion` on the plane of the surface that is nearest to it."""
     trace, ground = Trace(motion), np.zeros((*plan.down.shape, 3))
@@ -114,6 +105,12 @@ def rested(motion: Motion, plan: ContactPlan, terrain: Terrain) -> ContactPlan:
         for frames in (slice(*span) for span in runs(plan.down[:, part])):
             choices = _Choices.around(terrain, trace.places[frames, part])
             ground[frames, part] = choices.planes[choices.nearest(np.median(trace.heights[frames, part]), HIGHEST_FOOT)]
+    # A sheet has no inside, so nothing else would bring back a foot that swings through a ramp.
+    for foot in FEET:
+        for start, stop in runs(~plan.down[:, foot]):
+            if start > 0 and stop < len(motion) and stop - start < LONGEST_SWING * motion.fps:
+                ends = ground[[start - 1, stop], foot]
+                ground[start:stop, foot] = ends[plane_heights(ends, trace.places[start:stop, foot, None]).argmin(1)]
     return replace(plan, ground=ground)
 
 

@@ -27,6 +27,7 @@ class _Step(NamedTuple):
     height: float
     drop: float
     sure: bool = False
+    trust: float = 0.0
 
 
 def step_levels(trace: Trace, stances: list[Stance]) -> np.ndarray:
@@ -45,16 +46,20 @@ def step_levels(trace: Trace, stances: list[Stance]) -> np.ndarray:
 
 def _chained(steps: list[_Step], before: list[int]) -> np.ndarray:
     """The levels of stances that follow each other without a gap. They are level unless one step is beyond doubt."""
-    levels, measured = np.zeros((2, len(steps) + 1))
+    levels = np.zeros(len(steps) + 1)
     if not any(step.sure for step in steps):
         return levels
     for index, (step, earlier) in enumerate(zip(steps, before, strict=True), start=1):
         known, level = levels[:index], levels[earlier]
         if step.height:
-            measured[index], levels[index] = level + step.height, _snapped(level + step.height, known)
+            levels[index] = _snapped(level + step.height, known)
         else:  # people drop onto a step that they know, too quickly for both feet to be still
-            measured[index], levels[index] = np.nan, known[np.abs(known - level + step.drop).argmin()]
-    return np.array([np.nanmean(measured[levels == level]) for level in levels])
+            levels[index] = known[np.abs(known - level + step.drop).argmin()]
+    # Each level's height is then the one that best suits all the steps onto it and off it.
+    rough, which = np.unique(levels, return_inverse=True)
+    rows = np.eye(len(rough))[which[1:]] - np.eye(len(rough))[which[before]]
+    trust, heights = np.array([(step.trust, step.height) for step in steps]).T
+    return (rough + np.linalg.lstsq(trust[:, None] * rows, trust * (heights - rows @ rough))[0])[which]
 
 
 def _step(trace: Trace, earlier: Stance, later: Stance) -> _Step:
@@ -73,7 +78,8 @@ def _step(trace: Trace, earlier: Stance, later: Stance) -> _Step:
     shortening = np.max(trace.legs[both, 1 - upper.part] - trace.legs[both, upper.part]) / abs(height)
     if min(shortening, path / height) < AGREEMENT:
         return level
-    return _Step(height, 0.0, bool(lasting and shortening > FULL_AGREEMENT and abs(height) > SURE_STEP))
+    sure = bool(lasting and shortening > FULL_AGREEMENT and abs(height) > SURE_STEP)
+    return _Step(height, 0.0, sure, min(shared + 1, reach) / reach)
 
 
 def _snapped(level: float, known: np.ndarray) -> float:
