@@ -18,7 +18,7 @@ from .splicing import EASE_FRAMES, aligned, eased_over, spliced
 from .thinning import THINNING, thinned
 
 _LEAST_SLICE, _MOST_SLICES = 256, 16
-"""Frames, and a count. Each slice writes the whole action, so more of them would make long clips quadratic."""
+"""Frames, and a count. Each slice copies the source action, so more of them would make long clips quadratic."""
 
 
 @dataclass(frozen=True)
@@ -75,12 +75,23 @@ def _play(performance: Performance, rows: range, keys: Keys, some: np.ndarray) -
     frames, size = performance.frames[rows.start : rows.stop], max(_LEAST_SLICE, len(rows) // _MOST_SLICES)
     for start in range(0, len(some), size):
         yield THINNING
+        wanted = [frames[row] for row in some[start : start + size]]
+        window = range(wanted[0], wanted[-1] + 1)
+        near = {channel: _around(values, frames, window) for channel, values in keys.items()}
         with clip.twin() as twin:
             clip.check_rig_unchanged(twin)
-            show_result(twin, trial := new_result(twin, RESTORED, "trial", frames, keys))
+            show_result(twin, trial := new_result(twin, RESTORED, "trial", window, near))
             try:
-                played = sample(twin, clip.scene, reading.rig, [frames[row] for row in some[start : start + size]])
+                played = sample(twin, clip.scene, reading.rig, wanted)
             finally:
                 bpy.data.actions.remove(trial)
         poses.append(played.poses[:, reading.rig.body_bones])
     return reading.to_world[rows.start + some, None] @ np.concatenate(poses)
+
+
+def _around(values: np.ndarray, frames: range, window: range) -> np.ndarray:
+    """Of a value for each of `frames`, or of keyframes, those that decide the `window`."""
+    if not values.dtype.names:
+        return values[window.start - frames.start : window.stop - frames.start]
+    first, last = np.searchsorted(values["co"][:, 0], (window[0], window[-1]))
+    return values[max(first - 1, 0) : last + 1]

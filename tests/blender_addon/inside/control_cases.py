@@ -124,7 +124,7 @@ def test_a_marked_mesh_is_stood_on(character):
     assert 0.4 < heads(character, range(1, 17), FEET)[..., 2].min() < 0.44
 
 
-def test_a_loop_in_place_repeats_and_a_locked_bone_keeps_its_rotation(walker, scene, tmp_path):
+def test_saved_controls_reach_the_engine_and_a_loop_in_place_repeats(walker, scene, tmp_path):
     controls = walker.surefoot_controls
     controls.in_place = controls.loop = controls.locked.left_elbow = scene.surefoot.sparse_keys = True
     walker = reopened(tmp_path / "shot.blend")

@@ -12,7 +12,7 @@ from tools.in_blender.install import install_addon, script_arguments
 zip_path, engine_python, clip, screenshots = script_arguments()
 install_addon(zip_path, engine_python)
 
-from driving import click_until, depth_of, in_view, open_panel, press, run, screenshot, unfold, until, window  # noqa: E402
+from driving import click_until, depth_of, in_view, open_panel, press, run, screenshot, settle, unfold, until, view  # noqa: E402
 
 from blender_addon.restore.contact_edits import edits_of  # noqa: E402
 from blender_addon.restore.contact_keys import contact_curves  # noqa: E402
@@ -52,19 +52,26 @@ def both_are_restored_in_one_undo_step():
 
 
 def a_key_is_moved_in_the_dope_sheet():
-    """Two frames to the left, where the left foot first lifts."""
-    editor = next(area for area in window().screen.areas if area.type == "DOPESHEET_EDITOR")
+    """The one at which the left foot first lifts, to the left."""
+    editor = view()
+    editor.ui_type = "DOPESHEET"
+    yield from settle()
     keys = contact_curves(bpy.context.object.animation_data.action)["left_foot"].keyframe_points
     lift = next(key for key in keys[1:] if key.co.y == 0)
     middle = editor.x + editor.width // 2, editor.y + editor.height // 2
     yield from press("A", middle, alt=True)
     lift.select_control_point, frame = True, int(lift.co.x)
-    for key in ("G", "TWO", "MINUS", "RET"):
-        yield from press(key, middle)
+    yield from press("G", middle)
+    yield from press("RET", (middle[0] - 20, middle[1]))
+    moved_to = int(next(key for key in keys if key.select_control_point).co.x)
+    assert moved_to < frame
+    yield from screenshot("11_contacts")
+    editor.ui_type = "VIEW_3D"
+    yield from settle()
     assert edits_of(bpy.context.object)
     yield from restore()
     spans = report_of(bpy.context.object.animation_data.action).contact_spans
-    assert next(span for span in spans if span.part == "left_foot").last == frame - 4
+    assert next(span for span in spans if span.part == "left_foot").last == moved_to - 2
 
 
 def session():
@@ -79,7 +86,6 @@ def session():
     yield from press("LEFTMOUSE", header)
     yield from both_are_restored_in_one_undo_step()
     yield from a_key_is_moved_in_the_dope_sheet()
-    yield from screenshot("11_contacts")
 
 
 run(session())

@@ -76,7 +76,7 @@ def unfold(panel, depths):
 def screenshot(name):
     """Into the folder that is the script's last argument."""
     yield from settle()
-    with in_view():
+    with bpy.context.temp_override(window=window()):
         bpy.ops.screen.screenshot(filepath=str(Path(script_arguments()[-1], f"{name}.png")))
 
 

@@ -71,7 +71,7 @@ def next_click_restores_in_one_undo_step(button):
 
 
 def switch_shows_the_original(button):
-    below_button = sidebar().y + sidebar().height - button[1] + 166  # and below the folded panels
+    below_button = sidebar().y + sidebar().height - button[1] + 192  # and below the folded panels
     yield from click_until(lambda: playing() == "walk", 200, range(below_button + 10, below_button - 20, -10))
     yield from screenshot("5_original")
 

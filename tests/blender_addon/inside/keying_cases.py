@@ -124,9 +124,13 @@ def test_a_range_keeps_hand_set_keys_and_a_quaternions_sign(walker):
         assert points[:3] == own[channel][:3] and points[-3:] == own[channel][-3:]
 
 
-def test_a_range_of_a_strip_leaves_the_rest_as_it_plays(walker):
+@pytest.mark.parametrize("rows", [range(20), range(50, 75)])
+def test_a_range_at_either_end_of_a_layered_strip_leaves_the_rest_as_it_plays(walker, rows):
     push_down(walker, 101)
-    outside, rows = [*range(101, 121), *range(141, 176)], range(20, 40)
+    walker.pose.bones["head"].rotation_quaternion = 0.9, 0.4, 0, 0
+    walker.pose.bones["head"].keyframe_insert("rotation_quaternion", frame=101)
+    walker.animation_data.action_influence = 0.5
+    outside = [101 + row for row in range(75) if row not in rows]
     before = flesh(walker, outside)
-    bake_chosen(walker, lambda motion: swayed(motion, rows), rows=rows)
+    bake_chosen(walker, lambda motion: swayed(motion, rows), rows=rows, tolerance=0.005)
     assert farthest(flesh(walker, outside), before) < 1e-4
