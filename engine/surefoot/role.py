@@ -15,6 +15,7 @@ from .core.terrain import Terrain
 from .mcm.camera import carried_footage, image_shift
 from .mcm.detection import Findings
 from .mcm.repair import repair
+from .ptm.company import Member
 from .ptm.contacts.spans import contacts_of, plan_states
 from .ptm.cycle import Cycle
 from .ptm.excerpt import Excerpt
@@ -30,29 +31,28 @@ class Role:
         self.cycle = Cycle.of(motion, options)
         self.options, self.props, self.notes = with_still_props(motion, options, self.cycle.in_place)
         self.scope = Scope.of(motion, self.options, self.cycle)
+        self.member = Member(self.scope.base or motion, options.start, first=self.scope.kept.start)
         self.found = Findings([], [])
 
     def repair(self, progress: Progress) -> None:
-        options, kept, earlier = self.options, self.scope.kept, self.scope.earlier
+        options, earlier = self.options, self.scope.earlier
         if not options.repair:
             return
         if earlier:
-            flaws = tuple(flaw for flaw in earlier.report.flaws if flaw.first < kept.stop and kept.start <= flaw.last)
-            options = replace(options, flaws=flaws)
+            options = replace(options, flaws=tuple(filter(self.scope.touches, earlier.report.flaws)))
         repaired, found = repair(self.motion, options, progress)
         self.repaired = with_locked(repaired, self.motion, options.locked)
-        self.found = Findings(
-            [flaw for flaw in found.flaws if flaw.first < kept.stop and kept.start <= flaw.last], found.notes
-        )
+        self.found = Findings(list(filter(self.scope.touches, found.flaws)), found.notes)
 
-    def prepare(self, progress: Progress, among_others: bool) -> Preparation:
+    def prepare(self, company: list[Member], progress: Progress) -> None:
         motion, options = self.cycle.unrolled(self.repaired, self.options)
         excerpt, lap = Excerpt(), self.cycle.lap
         if self.scope.base:
             excerpt = Excerpt(self.scope.kept, self.cycle.on_belt(self.scope.base))
         elif lap:
             excerpt = Excerpt(slice(lap, len(motion) - lap))
-        return prepare(motion, progress, options, self.props, excerpt, among_others)
+        placed = self.member in company and any(map(self.member.meets, company))
+        self.member.prepared = prepare(motion, progress, options, self.props, excerpt, placed)
 
     def without_physics(self) -> Restoration:
         base, kept = self.scope.base, self.scope.kept
@@ -71,12 +71,13 @@ class Role:
         root = solved.root - travel
         if base:  # to the last bit
             root[: kept.start], root[kept.stop :] = base.root[: kept.start], base.root[kept.stop :]
-            physics = spliced(physics, kept.start, len(motion), earlier and earlier.report.physics)
+            physics = spliced(physics, kept.start, len(motion), earlier.report.physics if earlier else None)
         if travel.any():
             physics = with_shifted_contacts(physics, -travel)
         result = replace(self.repaired, rotations=solved.rotations, root=root)
         if motion.footage and not self.options.frames:
             result = replace(result, footage=carried_footage(motion.footage, self.repaired, result))
+        self.member.motion, self.member.prepared = result, None
 
         contacts = contacts_of(prepared.standard.per_original_frame(plan_states(prepared.plan)), kept.start)
         placement = prepared.standard.placed_by(prepared.target)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .core.flaws import Flaw
 from .core.motion.motion import Motion
 from .core.motion.skeleton import JOINT
 from .core.options import Options
@@ -42,6 +43,9 @@ class Scope(NamedTuple):
         return cls(
             slice(max(int(frames[0]) - reach, first), min(int(frames[-1]) + reach, last) + 1), earlier.motion, earlier
         )
+
+    def touches(self, flaw: Flaw) -> bool:
+        return flaw.first < self.kept.stop and self.kept.start <= flaw.last
 
     @property
     def unchanged(self) -> Restoration | None:

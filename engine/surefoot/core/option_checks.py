@@ -1,6 +1,7 @@
 """Whether a restore's choices suit its clip."""
 
 from collections.abc import Iterable, Sequence
+from numbers import Integral
 
 from .drop import checks
 from .drop.scene import FARTHEST, MOST_CHARACTERS, MOST_COLLIDERS, check_triangle_count
@@ -51,5 +52,5 @@ def check_company(motions: Sequence[Motion]) -> None:
 
 def _check_span(what: str, span: Iterable[int], count: int) -> None:
     first, last = span
-    if not (first == int(first) and last == int(last) and 0 <= first <= last < count):
+    if not (isinstance(first, Integral) and isinstance(last, Integral) and 0 <= int(first) <= int(last) < count):
         raise SurefootError(f"{what} is frames {first} to {last}. Give frames from 0 to {count - 1}, in order.")

@@ -67,6 +67,8 @@ class Member:
 
 def make_way(members: list[Member], report: Callable[[float], None]) -> None:
     """Change each one's target until none is in another: by the pose where that will do, and else by the path."""
+    if not members[1:]:
+        return
     for attempt, (depth, with_arms) in enumerate(((DEEP, False), (STUCK, True))):
         for one, other in combinations(members, 2):
             report(attempt / 2)

@@ -80,14 +80,14 @@ class Preparation:
         return replace(moved, target=moved.refitted(lambda done: None))
 
     def refitted(
-        self, report: Callable[[float], None], schedule: Sequence[Tolerances] = FIT[PLACING_STEPS - 1 :]
+        self, report: Callable[[float], None], schedule: tuple[Tolerances, ...] = FIT[PLACING_STEPS - 1 :]
     ) -> Motion:
         """The target after more steps toward the reference and the demands."""
         steps = for_closeness(for_size(schedule, self.standard.original.skeleton.size), self.closeness)
         return optimise(self.reference, self.plan, steps, report, self.demands, self.target)
 
     def settled(
-        self, simulated: Motion, report: Callable[[float], None], schedule: Sequence[Tolerances] = SETTLE
+        self, simulated: Motion, report: Callable[[float], None], schedule: tuple[Tolerances, ...] = SETTLE
     ) -> Motion:
         """A motion that is near the target, with exact contacts."""
         if self.standard.placement:
@@ -118,7 +118,7 @@ def prepare(
     standard, plan, reference, pins = excerpt.cut(standard, survey.plan, survey.reference)
     demands = Demands(
         terrain,
-        terrain and far_inside(reference, terrain, MOST_GIVEN_DEPTH),
+        far_inside(reference, terrain, MOST_GIVEN_DEPTH) if terrain else None,
         pins=pins,
         locked=tuple(JOINT[name] for name in options.locked),
     )

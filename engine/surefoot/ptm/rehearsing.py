@@ -9,7 +9,7 @@ from ..core.progress import Enough, Progress, never_enough, no_progress, part, s
 from .adapt.adaptation import ROUNDS, Adaptation, Way
 from .adapt.clock import Clock
 from .optimise.problem import Tolerances
-from .optimise.schedules import _tightening
+from .optimise.schedules import tightening
 from .policy.network import Policy, load_policy
 from .preparation import Preparation
 from .simulate.rehearsal import Rehearsal
@@ -22,7 +22,7 @@ BUDGET_LENGTHS = 20
 RESERVE_RUNS = 10
 """The rest of a restore, and the end of a trial that is under way, take about as long as so many plain runs."""
 _REFINED = Tolerances(turn=0.04, position=0.013, travel=0.25, place=0.15, height=0.03, force=0.005)
-REFINE = _tightening(_REFINED, loose_steps=2, steps=4)
+REFINE = tightening(_REFINED, loose_steps=2, steps=4)
 """From a simulated motion, which keeps the motors' limits, to one that also needs no help."""
 
 

@@ -20,11 +20,12 @@ from .runs import runs
 from .standard import Standardised
 from .stride import in_stride
 from .supports.footholds import Footholds, one_level_each
-from .supports.given import given_footholds, rested, uneven_frames
+from .supports.given import given_footholds
 from .supports.inferred import inferred_footholds
 from .supports.revisits import retraced
 from .supports.seats import SEAT_HEIGHTS, seat_height, seated
 from .supports.stances import Stance, Trace
+from .supports.surfaces import rested, uneven_frames
 from .tilt import levelled
 
 

@@ -31,7 +31,8 @@ def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 def find_overlaps(body: Body, points: np.ndarray, margin: float = 0.0) -> Overlaps:
     """The capsule pairs that overlap, or come within `margin` metres, for points (T, 42, 3)."""
-    return _overlaps(points, body.point_radii[::2], *body.collision_pairs.T, margin)
+    first, second = body.collision_pairs.T
+    return _overlaps(points, body.point_radii[::2], first, second, margin)
 
 
 def overlaps_between(

@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from ...core.motion.motion import Motion
 from ...core.weights import load_weights
+from ..aloft import aloft_frames
 from ..spline import sample_linearly, sample_motion
 from .features import NETWORK_FPS, contact_features
 
@@ -64,7 +65,9 @@ class Chances(NamedTuple):
 
 
 def contact_chances(motion: Motion) -> Chances:
-    """`predict`, for a motion at any rate."""
+    """`predict`, for a motion at any rate, and for flights that are longer than any the network has seen."""
     pace = motion.fps / NETWORK_FPS
     chances = predict(sample_motion(motion, np.arange(0, len(motion) - 1 + pace / 2, pace), NETWORK_FPS))
-    return Chances(*(sample_linearly(values, np.arange(len(motion)) / pace) for values in chances))
+    contact, flight = (sample_linearly(values, np.arange(len(motion)) / pace) for values in chances)
+    aloft = aloft_frames(motion)
+    return Chances(contact * ~aloft[:, None], np.maximum(flight, aloft))

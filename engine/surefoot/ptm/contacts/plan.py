@@ -57,7 +57,9 @@ class ContactPlan:
         return None if self.ground is None else by_point(body, self.ground)
 
 
-def plan_contacts(motion: Motion, chances: Chances | None = None, levels: np.ndarray | None = None) -> ContactPlan:
+def plan_contacts(
+    motion: Motion, chances: Chances | None = None, levels: np.ndarray | None = None, steepest: float = STEEPEST_FLOOR
+) -> ContactPlan:
     """For an adult-sized motion on a roughly level floor of any height.
 
     `levels` (T, parts) tell how far above that floor the ground under each part is.
@@ -74,7 +76,7 @@ def plan_contacts(motion: Motion, chances: Chances | None = None, levels: np.nda
     places = points[:, members, :2].mean(2)
     apart = np.linalg.norm(places - places[np.arange(len(motion)), above_lowest.argmin(1), None], axis=-1)
     highest = np.where(np.isin(np.arange(len(members)), OTHER_PARTS), HIGHEST_OTHER_PART, HIGHEST_FOOT)
-    contact = contact * expit((highest + STEEPEST_FLOOR * apart - above_lowest) / 0.012)
+    contact = contact * expit((highest + steepest * apart - above_lowest) / 0.012)
 
     whole_parts = np.array(FEET + OTHER_PARTS)
     airborne = flight > FLIGHT_ODDS * np.maximum(0.25, contact[:, whole_parts].max(1))

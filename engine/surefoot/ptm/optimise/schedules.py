@@ -9,7 +9,7 @@ _CLOSENESS_SPAN = 16
 """How many times tighter the pose is held at a closeness of 1 than at 0."""
 
 
-def _tightening(final: Tolerances, loose_steps: int, steps: int) -> tuple[Tolerances, ...]:
+def tightening(final: Tolerances, loose_steps: int, steps: int) -> tuple[Tolerances, ...]:
     """Physical terms start loose, so that the first steps, far from the answer, stay gentle."""
     factors = [_SLACK ** max(1 - step / loose_steps, 0) for step in range(steps)]
     return tuple(
@@ -26,13 +26,13 @@ def _tightening(final: Tolerances, loose_steps: int, steps: int) -> tuple[Tolera
     )
 
 
-FIT = _tightening(Tolerances(), loose_steps=6, steps=10)
+FIT = tightening(Tolerances(), loose_steps=6, steps=10)
 """From a capture to a physical motion."""
 PLACING_STEPS = 6
 """Of those, after which the feet hardly move any more."""
-SKETCH = _tightening(Tolerances(slide=0.004, creep=0.03, place=1.0), loose_steps=3, steps=6)
+SKETCH = tightening(Tolerances(slide=0.004, creep=0.03, place=1.0), loose_steps=3, steps=6)
 """Enough to compare two plans."""
-SETTLE = _tightening(
+SETTLE = tightening(
     Tolerances(
         turn=0.03,
         position=0.01,

@@ -1,5 +1,6 @@
 """Boxes under the raised contacts, as large as the body's own passage leaves room for."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -63,7 +64,7 @@ def blocks_under(motion: Motion, plan: ContactPlan) -> list[Support]:
     return [_fitted(block, spheres)[0] for block in blocks]
 
 
-def block_levels(blocks: list[Support], points: np.ndarray) -> np.ndarray:
+def block_levels(blocks: Sequence[Support], points: np.ndarray) -> np.ndarray:
     """(T, N) the top of the highest block under each of `points` (T, N, 3), or 0."""
     levels = np.zeros(points.shape[:2])
     for block in blocks:

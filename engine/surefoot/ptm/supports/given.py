@@ -4,45 +4,20 @@ The path drifts, so a foot may be captured beside its step, and its height says 
 the next say much, so all stances choose together.
 """
 
-from dataclasses import replace
-from typing import NamedTuple
-
 import numpy as np
 
-from ...core.motion.motion import Motion
-from ...core.terrain import Terrain, plane_heights
+from ...core.terrain import Terrain
 from ..contacts.network import Chances
-from ..contacts.parts import FEET, OTHER_PARTS, SEAT, WHOLE_PARTS
-from ..contacts.plan import DOWN_CHANCE, HIGHEST_FOOT, HIGHEST_OTHER_PART, ContactPlan
+from ..contacts.parts import OTHER_PARTS, SEAT
+from ..contacts.plan import DOWN_CHANCE, HIGHEST_FOOT, HIGHEST_OTHER_PART
 from ..runs import runs
 from .footholds import Footholds, shifted_path
 from .seats import resting_spans, seat_height
 from .stances import Stance, Trace, covered, foot_stances, predecessors, rise, rise_error
+from .surfaces import PATH_ERROR, Choices
 
-PATH_ERROR, STRIDE_ERROR, HEIGHT_ERROR = 0.2, 0.1, 0.5
-"""Metres by which a capture misplaces a stance along the floor, against the one before it, and upward."""
-LONGEST_SWING = 1.0
-"""Seconds."""
-_COMPASS = np.array([[np.cos(angle), np.sin(angle)] for angle in np.arange(8) * np.pi / 4])
-_SHIFTS = np.concatenate([np.zeros((1, 2)), *(reach * _COMPASS for reach in (0.07, 0.15, 0.28))])
-"""Where surfaces are looked for around a contact."""
-
-
-class _Choices(NamedTuple):
-    shifts: np.ndarray
-    planes: np.ndarray
-    levels: np.ndarray
-
-    @classmethod
-    def around(cls, terrain: Terrain, places: np.ndarray) -> "_Choices":
-        place = np.median(places, axis=0)
-        rows, planes = terrain.surfaces(place + _SHIFTS)
-        if not len(rows):  # deep inside a wall
-            rows, planes = np.zeros(1, int), np.zeros((1, 3))
-        return cls(_SHIFTS[rows], planes, plane_heights(planes, place + _SHIFTS[rows]))
-
-    def nearest(self, height: float, error: float) -> int:
-        return int((((self.levels - height) / error) ** 2 + (self.shifts**2).sum(1) / PATH_ERROR**2).argmin())
+STRIDE_ERROR, HEIGHT_ERROR = 0.1, 0.5
+"""Metres by which a capture misplaces a stance against the one before it, and upward."""
 
 
 def given_footholds(trace: Trace, chances: Chances, terrain: Terrain, lift: float) -> tuple[Footholds, np.ndarray]:
@@ -65,7 +40,7 @@ def given_footholds(trace: Trace, chances: Chances, terrain: Terrain, lift: floa
     for stance in resting + [each for each in feet if each not in sure]:
         frames, sits = stance.frames, stance.part == SEAT
         height = lowest[frames].min() + (seat_height(trace, stance) if sits else np.median(above[frames, stance.part]))
-        choices = _Choices.around(terrain, trace.places[frames, stance.part] + path[frames, :2])
+        choices = Choices.around(terrain, trace.places[frames, stance.part] + path[frames, :2])
         best, allowed = choices.nearest(height, HIGHEST_FOOT), HIGHEST_OTHER_PART if sits else HIGHEST_FOOT
         if abs(choices.levels[best] - height) < allowed < choices.levels[best] - lowest[frames].min():
             sure.append(stance._replace(bears=True))
@@ -78,7 +53,7 @@ def _chosen_together(
     trace: Trace, stances: list[Stance], terrain: Terrain, lift: float
 ) -> tuple[list[float], list[np.ndarray]]:
     """The cheapest level and shift for each stance, by dynamic programming from the last to the first."""
-    choices = [_Choices.around(terrain, trace.places[stance.frames, stance.part]) for stance in stances]
+    choices = [Choices.around(terrain, trace.places[stance.frames, stance.part]) for stance in stances]
     costs = [
         (each.shifts**2).sum(1) / PATH_ERROR**2
         + np.log1p(((each.levels - lift - trace.heights[stance.start, stance.part]) / HEIGHT_ERROR) ** 2)
@@ -96,29 +71,3 @@ def _chosen_together(
         picks.append(answers[index][picks[before[index]]] if index else int(cost.argmin()))
     picked = list(zip(choices, picks, strict=True))
     return [float(each.levels[pick]) for each, pick in picked], [each.shifts[pick] for each, pick in picked]
-
-
-def rested(motion: Motion, plan: ContactPlan, terrain: Terrain) -> ContactPlan:
-    """With each contact of a grounded `motion` on the plane of the surface that is nearest to it."""
-    trace, ground = Trace(motion), np.zeros((*plan.down.shape, 3))
-    for part in WHOLE_PARTS:
-        for frames in (slice(*span) for span in runs(plan.down[:, part])):
-            choices = _Choices.around(terrain, trace.places[frames, part])
-            ground[frames, part] = choices.planes[choices.nearest(np.median(trace.heights[frames, part]), HIGHEST_FOOT)]
-    # A sheet has no inside, so nothing else would bring back a foot that swings through a ramp.
-    for foot in FEET:
-        for start, stop in runs(~plan.down[:, foot]):
-            if start > 0 and stop < len(motion) and stop - start < LONGEST_SWING * motion.fps:
-                ends = ground[[start - 1, stop], foot]
-                ground[start:stop, foot] = ends[plane_heights(ends, trace.places[start:stop, foot, None]).argmin(1)]
-    return replace(plan, ground=ground)
-
-
-def uneven_frames(motion: Motion, terrain: Terrain) -> np.ndarray:
-    """(T,) where the two feet are over different ground."""
-    stride, uneven = round(motion.fps / 4), []
-    for places in Trace(motion[::stride]).places[:, FEET]:
-        rows, planes = terrain.surfaces(places)
-        tops = [plane_heights(planes, places[foot])[rows == foot].max(initial=0) for foot in FEET]
-        uneven.append(abs(tops[0] - tops[1]) > 0.01)
-    return np.repeat(np.convolve(uneven, np.ones(3))[1:-1] > 0, stride)[: len(motion)]
