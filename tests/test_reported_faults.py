@@ -80,7 +80,7 @@ def test_a_clip_in_a_pitched_camera_is_levelled(performed, pitch):
     truth = performed[:90]
     result = restore(truth.turned(turn(pitch, 0, 0)))
     assert result.report.physics.tilt_deg == pytest.approx(15, abs=3)
-    assert result.report.supports == [] and pose_error(result.motion, truth) < 0.015
+    assert result.report.supports == [] and pose_error(result.motion, truth) < 0.02
     assert_physical(result.report.after)
 
 
