@@ -95,7 +95,9 @@ class Preparation:
             simulated = simulated.shifted(
                 -gaussian_filter1d(stray, STRAY_SECONDS * simulated.fps, axis=0, mode="nearest")
             )
-        simulated = with_locked(simulated, self.target, (JOINT_NAMES[joint] for joint in self.demands.locked))
+        # Simulated toes roll, which the optimiser cannot undo, and which dips the corner of a shoe into the floor.
+        kept = ("left_foot", "right_foot", *(JOINT_NAMES[joint] for joint in self.demands.locked))
+        simulated = with_locked(simulated, self.target, kept)
         return optimise(
             simulated, self.plan, for_size(schedule, self.standard.original.skeleton.size), report, self.demands
         )

@@ -51,10 +51,10 @@ def _chained(steps: list[_Step], before: list[int]) -> np.ndarray:
         return levels
     for index, (step, earlier) in enumerate(zip(steps, before, strict=True), start=1):
         known, level = levels[:index], levels[earlier]
-        if step.height:
-            levels[index] = _snapped(level + step.height, known)
-        else:  # people drop onto a step that they know, too quickly for both feet to be still
-            levels[index] = known[np.abs(known - level + step.drop).argmin()]
+        below = known[known < level].max(initial=-np.inf)
+        # People drop onto a step that they know before both feet are still, which shows only part of its height.
+        quick = not step.sure and AGREEMENT * (level - below) < step.drop < level - below
+        levels[index] = below if quick else _snapped(level + step.height, known)
     # Each level's height is then the one that best suits all the steps onto it and off it.
     rough, which = np.unique(levels, return_inverse=True)
     rows = np.eye(len(rough))[which[1:]] - np.eye(len(rough))[which[before]]
@@ -68,18 +68,17 @@ def _step(trace: Trace, earlier: Stance, later: Stance) -> _Step:
     after = trace.heights[max(arrived - reach, later.start) : arrived, later.part]
     path = float(np.median(after) - np.median(trace.heights[left : min(left + reach, earlier.stop), earlier.part]))
     in_pose, lasting = rise(trace, earlier, later), shared >= SHARED_SECONDS * trace.fps
-    height = in_pose if lasting else path
-    level = _Step(0.0, max(-height, -path if shared < reach else 0, 0))
+    height = in_pose if lasting else (in_pose + path) / 2
     upper, both = later if height > 0 else earlier, slice(max(later.start - 1, 0), later.start + max(shared, 1))
     apart = np.linalg.norm(trace.places[later.start, later.part] - trace.places[both.start, earlier.part])
-    if not (upper.bears and LOWEST_STEP + STEEPEST_FLOOR * apart < abs(height) < HIGHEST_STEP):
-        return level
+    drawn_up = float(np.max(trace.legs[both, 1 - upper.part] - trace.legs[both, upper.part]))
+    drop = min(max(-in_pose, -path), drawn_up / FULL_AGREEMENT) if height < 0 else 0.0
+    possible = upper.bears and LOWEST_STEP + STEEPEST_FLOOR * apart < abs(height) < HIGHEST_STEP
     # A tilt shortens neither leg. A foot that hovered, and came down to take the weight, leaves the path level.
-    shortening = np.max(trace.legs[both, 1 - upper.part] - trace.legs[both, upper.part]) / abs(height)
-    if min(shortening, path / height) < AGREEMENT:
-        return level
-    sure = bool(lasting and shortening > FULL_AGREEMENT and abs(height) > SURE_STEP)
-    return _Step(height, 0.0, sure, min(shared + 1, reach) / reach)
+    if not possible or min(drawn_up / abs(height), path / height) < AGREEMENT:
+        return _Step(0.0, drop)
+    sure = lasting and drawn_up > FULL_AGREEMENT * abs(height) and abs(height) > SURE_STEP
+    return _Step(height, drop, sure, min(shared + 1, reach) / reach)
 
 
 def _snapped(level: float, known: np.ndarray) -> float:
