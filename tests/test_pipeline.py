@@ -6,7 +6,7 @@ import pytest
 import surefoot
 from surefoot.core.errors import CancelledError, SurefootError
 from surefoot.core.motion.body import GRAVITY, Body
-from surefoot.core.motion.rotations import rotvec_to_matrix, yaw_matrix
+from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, yaw_matrix
 from surefoot.pipeline import restore
 from surefoot.ptm.sizing import resized
 from surefoot.ptm.spline import sample_motion
@@ -51,7 +51,7 @@ def test_place_heading_and_floor_height_only_move_the_result(restored, captured)
     moved = captured.turned(turn).shifted(offset)
     result = restore(moved, floor_height=2.5).motion
     np.testing.assert_allclose(result.root[0, :2], moved.root[0, :2], atol=1e-9)
-    assert abs((result.rotations[0, 0] @ moved.rotations[0, 0].T)[1, 0]) < 0.002
+    assert abs(matrix_to_rotvec(result.rotations[0, 0] @ moved.rotations[0, 0].T)[2]) < 1e-6
     expected = restored.motion.turned(turn).shifted(np.array([*offset[:2], 2.5]))
     np.testing.assert_allclose(result.in_world()[0], expected.in_world()[0], atol=1e-3)
 
