@@ -89,7 +89,7 @@ def train(clips: list[CorpusClip], out: Path, steps: int, seed: int) -> None:
     fit_module(network, loss, figures, steps, LEARNING_RATE, out)
 
 
-def main(corpus: Path, out: Path, steps: int = 3000, seed: int = 0) -> None:
+def main(corpus: Path, out: Path, steps: int = 1500, seed: int = 0) -> None:
     """Train the polisher on a folder of studio clips, writing OUT at every checkpoint."""
     train(read_corpus(corpus, props=True), out, steps, seed)
 
