@@ -44,6 +44,7 @@ class Adaptation:
     def __init__(self, first: Rehearsal, policy: Policy, refine: Refine, clock: Clock) -> None:
         self._first = Trial(first, policy, np.zeros((-(-len(first.take.states) // DECISION_FRAMES), ACTIONS)))
         self._refine, self._clock, self._skipped = refine, clock, first.tracker.skipped
+        self._target = first.tracker.target
         self._random = np.random.default_rng(0)
         self._practice: Practice | None = None
 
@@ -56,7 +57,8 @@ class Adaptation:
         return replace(best.rehearsal, adaptation_seconds=self._clock.spent)
 
     def _rank(self, trial: Trial) -> Rank:
-        return rank(trial.rehearsal, self._first.rehearsal.tracker.target)
+        self._clock.tick()
+        return rank(trial.rehearsal, self._target)
 
     def _improved(self, best: Trial, ways: Collection[Way]) -> Trial:
         steps = {"refine": self._refined, "practise": self._practised, "sample": self._sampled}
@@ -65,7 +67,7 @@ class Adaptation:
             self._practice = None
             for way in ways:
                 for effort in range(1, ROUNDS[way] + 1):
-                    if has_enough(best.rehearsal.take, self._skipped) or not self._clock.running():
+                    if has_enough(best.rehearsal, self._target) or not self._clock.running():
                         return best
                     trial = steps[way](current, effort * cycle)
                     if way == "refine" and self._rank(trial) <= self._rank(current):
@@ -89,9 +91,10 @@ class Adaptation:
 
     def _practised(self, trial: Trial, effort: int) -> Trial:
         tracker, take = trial.rehearsal.tracker, trial.rehearsal.take
+        if not (needy := int(needy_frames(take, self._skipped).sum())):
+            return trial
         self._practice = self._practice or Practice(trial.policy, self._clock, self._random)
-        frames = PRACTICE_RUNS * int(needy_frames(take, self._skipped).sum())
-        return self._tried(tracker, self._practice.practised(trial.rehearsal, frames), take.bounds)
+        return self._tried(tracker, self._practice.practised(trial.rehearsal, PRACTICE_RUNS * needy), take.bounds)
 
     def _sampled(self, trial: Trial, effort: int) -> Trial:
         tracker, nudges = trial.rehearsal.tracker, trial.nudges.copy()

@@ -59,8 +59,9 @@ def works(take: Take, skipped: np.ndarray, mean_help: float = MOST_MEAN_HELP) ->
     return bool(take.simulated[possible].all() and take.help[possible].sum() <= mean_help * possible.sum())
 
 
-def has_enough(take: Take, skipped: np.ndarray) -> bool:
-    true_heights = (take.outcomes["height_error"][_possible(skipped)] <= ENOUGH_HEIGHT).all()
+def has_enough(rehearsal: Rehearsal, first_target: Motion) -> bool:
+    take, skipped = rehearsal.take, rehearsal.tracker.skipped
+    true_heights = (_errors(rehearsal, first_target)[1][_possible(skipped)] <= ENOUGH_HEIGHT).all()
     return (works(take, skipped, ENOUGH_HELP) and bool(true_heights)) or not needy_frames(take, skipped).any()
 
 

@@ -89,7 +89,7 @@ def _checkpoint(learner: Learner, style: Style, curriculum: Curriculum, log: Log
 
 
 def _resume(saved: dict[str, Any], learner: Learner, style: Style, curriculum: Curriculum, log: Log) -> None:
-    networks: tuple[Learner, Style] = learner, style
+    networks: list[Learner | Style] = [learner, style]
     for network, (weights, optimiser) in zip(networks, saved["networks"], strict=True):
         for name, values in network.weights.items():
             values.data.copy_(weights[name])
