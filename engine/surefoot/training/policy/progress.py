@@ -15,7 +15,7 @@ from ...ptm.policy.episodes import Experience
 from ...ptm.policy.network import DECISION_FRAMES, Policy
 from .curriculum import Curriculum
 
-CURVES = ("reward", "style reward", "help, body weights", "falls in 1000 frames", "share of clips on a tighter bound")
+CURVES = ("reward", "style reward", "help, body weights", "falls in 1000 frames", "clips on a tighter bound")
 
 
 @dataclass
