@@ -64,9 +64,11 @@ def change_features(rotations: np.ndarray, root: np.ndarray, offsets: np.ndarray
 
 
 def jitter_deg(rotations: np.ndarray) -> float:
-    """For (T, 22, 3, 3): the white noise that would explain a typical sixth difference, which motion hardly has."""
-    differences = np.diff(_turns(rotations[None])[0], 5, axis=0)
-    return float(np.degrees(np.median(np.abs(differences))) / _SIXTH_DIFFERENCE) if len(differences) else 0.0
+    """For (T, 22, 3, 3): the white noise that nine axes in ten have, by sixth differences. Fast motion shakes fewer."""
+    differences = np.abs(np.diff(_turns(rotations[None])[0], 5, axis=0))
+    if not len(differences):
+        return 0.0
+    return float(np.degrees(np.quantile(np.median(differences, axis=0), 0.1)) / _SIXTH_DIFFERENCE)
 
 
 def _turns(rotations: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from .rate import NetworkRate
 
 ERROR_SCALE = 0.03
 """Radians for each unit of the network's output."""
-JITTER_DEG = (0.06, 0.22)
+JITTER_DEG = (0.1, 0.19)
 """From a capture that is taken at its word to one that is polished in full."""
 SMOOTHING_FRAMES = 1.5
 """Of the correction, which would otherwise blunt strikes. Jitter itself is left to the physics."""
