@@ -9,7 +9,7 @@ from surefoot.core.motion.rotations import rotvec_to_matrix, yaw_matrix
 from surefoot.mcm.keypoints import oks
 from surefoot.mcm.parts import ARMS, PART_OF_JOINT
 from tests.clips import assert_same_motion
-from tests.drop_scenes import pose_errors
+from tests.drop_scenes import pose_errors, walking
 from tests.flaws import changed, lost, seen, swapped, turned_round
 from tools.sample_clip import performance
 
@@ -20,7 +20,6 @@ def repaired(motion, **choices):
     return restore(motion, physics=False, **choices)
 
 
-@pytest.fixture(scope="module")
 def noisy(performed):
     """Errors that wander, with the jitter that comes with them."""
     random, times = np.random.default_rng(0), np.arange(len(performed))[:, None, None]
@@ -33,10 +32,11 @@ def test_sound_motion_hardly_changes(performed):
     assert pose_errors(repaired(performed).motion, performed).mean() < 0.004
 
 
-def test_noise_is_taken_out_and_more_so_with_keypoints(noisy, performed):
-    clips = noisy, repaired(noisy).motion, repaired(seen(noisy, performed, masks=False)).motion
-    before, alone, with_keypoints = (pose_errors(clip, performed).mean() for clip in clips)
-    assert alone < 0.95 * before and with_keypoints < 0.75 * alone
+def test_noise_is_taken_out_and_more_so_with_keypoints():
+    truth = walking()[:150]
+    clips = noisy(truth), repaired(noisy(truth)).motion, repaired(seen(noisy(truth), truth, masks=False)).motion
+    before, alone, with_keypoints = (pose_errors(clip, truth).mean() for clip in clips)
+    assert alone < 0.85 * before and with_keypoints < 0.75 * alone
 
 
 @pytest.mark.parametrize("spoil", [swapped, turned_round])
