@@ -2,8 +2,10 @@ import mujoco
 import numpy as np
 import pytest
 
+import surefoot
 from surefoot.core.contacts import Support
 from surefoot.core.motion.body import Body
+from surefoot.core.motion.rotations import matrix_to_rotvec, transposed
 from surefoot.core.options import Options
 from surefoot.core.physics_report import CONTACT_PARTS, Span
 from surefoot.core.progress import no_progress
@@ -156,3 +158,11 @@ def test_feet_dip_less_between_frames_than_on_a_plain_spline(performed):
         body.heights(body.points(between(performed, frames, 120))).min() for between in (sample_motion, inbetween)
     )
     assert plain < -0.001 and planted > 0.6 * plain
+
+
+def test_hands_that_bear_weight_keep_their_twist(shared):
+    target = prepare(surefoot.load(shared / "mocap/cmu_144_30.npz")[300:400], no_progress).target
+    tracker = Tracker(Setting(target))
+    simulated = Rehearsal(tracker, tracker.run(None, unwatched)).motion
+    turns = matrix_to_rotvec(transposed(target.rotations) @ simulated.rotations)
+    assert np.degrees(np.linalg.norm(turns, axis=-1)).mean(0).max() < 15

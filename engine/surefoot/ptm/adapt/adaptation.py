@@ -28,7 +28,7 @@ PRACTICE_RUNS = 60
 """Times that each needy frame is practised in a round."""
 AMPLE_HELP = 1.0
 """Body weights. To refine a target that no bounded helper can follow, it is first followed with this much."""
-UNAIDED_REACH = 0.012
+UNAIDED_REACH = 0.01
 """Body weights. A clip that needs less help than this on average is also tried with none."""
 
 

@@ -6,13 +6,16 @@ then the torque. Weights are against that of the whole body's mean square accele
 
 JOINT_GAINS, PELVIS_GAINS = (215.0, 35.0), (500.0, 28.0)
 JOINT_WEIGHTS = {
-    "pelvis": 0.034, "spine1": 0.02, "spine2": 0.02, "spine3": 0.02, "neck": 0.01, "head": 0.01,
-    "hip": 0.0023, "knee": 0.0023, "ankle": 0.00015, "foot": 0.0007,
-    "collar": 0.004, "shoulder": 0.004, "elbow": 0.004, "wrist": 0.004,
+    "pelvis": 0.085, "spine1": 0.05, "spine2": 0.05, "spine3": 0.05, "neck": 0.025, "head": 0.025,
+    "hip": 0.0058, "knee": 0.0058, "ankle": 0.00075, "foot": 0.0018,
+    "collar": 0.01, "shoulder": 0.016, "elbow": 0.016, "wrist": 0.02,
 }  # fmt: skip
 """m^2. Light joints give way first."""
-SPRING_SECONDS = 0.24
-"""A motor's damping over the stiffness of its own weak spring."""
+JOINT_SPRINGS = {
+    "pelvis": 0, "spine1": 83, "spine2": 83, "spine3": 83, "neck": 13, "head": 8,
+    "hip": 79, "knee": 42, "ankle": 14, "foot": 15, "collar": 42, "shoulder": 80, "elbow": 80, "wrist": 60,
+}  # fmt: skip
+"""N m/rad, added to the planned torque. Without them a hand on the floor, which has next to no inertia, rolls over."""
 USABLE_TORQUE = 0.96
 
 BALANCE_SPRINGS, BALANCE_DAMPERS = (45.0, 45.0, 270.0, 130.0, 130.0, 85.0), (14.0, 14.0, 16.0, 26.0, 26.0, 9.0)

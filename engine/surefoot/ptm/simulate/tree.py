@@ -21,7 +21,8 @@ def tree_of(model: mujoco.MjModel, skeleton: Skeleton) -> np.ndarray:
     tree["point_dof"] = (model.body_dofadr + model.body_dofnum - 1)[model.site_bodyid[tree["point_site"]]]
     tree["point_foot"] = -1
     tree["point_foot"][Body(skeleton).foot_points] = [[0], [1]]
-    tree["weight"][3:] = np.repeat([gains.JOINT_WEIGHTS[JOINT_NAMES[joint].split("_")[-1]] for joint in JOINT_ORDER], 3)
+    kinds = [JOINT_NAMES[joint].split("_")[-1] for joint in np.repeat(JOINT_ORDER, 3)]
+    tree["weight"][3:] = [gains.JOINT_WEIGHTS[kind] for kind in kinds]
+    tree["stiffness"][3:] = [gains.JOINT_SPRINGS[kind] for kind in kinds]
     tree["limit"][6:], tree["damping"][6:] = model.actuator_forcerange[:, 1], -model.actuator_biasprm[:, 2]
-    tree["stiffness"] = tree["damping"] / gains.SPRING_SECONDS
     return trees
