@@ -13,7 +13,7 @@ from surefoot.core.formats.clues.frame_rate import true_rate
 from surefoot.core.formats.clues.unit import path_unit
 from surefoot.core.formats.clues.up_axis import TO_Z_UP, likeliest_up
 from surefoot.core.motion.body import Body
-from surefoot.ptm.spline import sample_motion
+from surefoot.spline import sample_motion
 from surefoot.training.degrade import degraded
 
 UP = np.array([0.0, 0.0, 1.0])

@@ -3,7 +3,7 @@ import pytest
 
 import surefoot
 from surefoot.ptm.aloft import aloft_frames
-from surefoot.ptm.spline import sample_motion
+from surefoot.spline import sample_motion
 from tests.clips import held_pose
 
 

@@ -5,11 +5,11 @@ import pytest
 
 from surefoot.core.motion.body import Body
 from surefoot.core.motion.rotations import rotvec_to_matrix, yaw_matrix
+from surefoot.core.runs import runs
 from surefoot.ptm.contacts.network import predict
 from surefoot.ptm.contacts.parts import FEET, OTHER_PARTS, PART_NAMES
 from surefoot.ptm.contacts.plan import plan_contacts
 from surefoot.ptm.contacts.review import reviewed
-from surefoot.ptm.runs import runs
 from surefoot.ptm.stride import in_stride
 from surefoot.ptm.tilt import levelled
 from tests.clips import held_pose

@@ -21,7 +21,7 @@ from surefoot.ptm.simulate.rehearsal import Rehearsal, helped_spans
 from surefoot.ptm.simulate.setting import Setting
 from surefoot.ptm.simulate.take import FIRM_HELP
 from surefoot.ptm.simulate.tracker import Tracker
-from surefoot.ptm.spline import sample_motion
+from surefoot.spline import sample_motion
 from tests.clips import assert_same_motion, held_pose
 
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from surefoot.core.motion.body import Body
+from surefoot.core.runs import runs
 from surefoot.ptm.contacts.features import contact_features
 from surefoot.ptm.contacts.network import REACH, forward, padded
 from surefoot.ptm.contacts.parts import FEET, OTHER_PARTS
-from surefoot.ptm.runs import runs
 from surefoot.training.contact_examples import WINDOW, draw_examples
 from surefoot.training.contact_labels import contact_labels, flight_frames
 from surefoot.training.corpus import CorpusClip

@@ -10,7 +10,7 @@ from ..core.motion.limits import check_limits
 from ..core.motion.motion import Motion
 from ..core.options import Options
 from ..core.progress import Progress, no_progress
-from ..ptm.runs import runs
+from ..core.runs import runs
 from .kinds import MISSING, kind_of_loss
 from .rate import NETWORK_FPS
 from .suspicion import from_keypoints, from_masks, from_motion

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.motion.motion import Motion
-from ..ptm.spline import sample_linearly, sample_motion
+from ..spline import sample_linearly, sample_motion
 
 NETWORK_FPS = 30.0
 NATIVE_FPS = (20.0, 42.0)

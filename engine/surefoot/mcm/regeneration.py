@@ -9,8 +9,8 @@ import torch
 
 from ..core.motion.footage import Footage
 from ..core.motion.motion import Motion
+from ..core.runs import runs
 from ..core.weights import load_weights
-from ..ptm.runs import runs
 from .device import best_device
 from .inbetweener.conditions import Guess, Sight
 from .inbetweener.diffusion import generate

@@ -11,7 +11,7 @@ from ..core.motion.footage import Footage
 from ..core.motion.mirror import mirrored_rotations
 from ..core.motion.motion import Motion
 from ..core.motion.skeleton import JOINT
-from ..ptm.runs import runs
+from ..core.runs import runs
 from .chains import about_pelvis, joints_about_pelvis
 from .keypoints import SIGHTED_JOINTS, confidence, misses, similarity
 from .kinds import SWAPPED_ARMS, SWAPPED_LEGS, TURNED_ROUND

@@ -9,7 +9,7 @@ from scipy.signal import find_peaks, peak_widths
 
 from ..core.motion.body import Body
 from ..core.motion.motion import Motion
-from .runs import runs
+from ..core.runs import runs
 
 LEAST_RISE = 0.7
 """Metres up and down again. Captures drift as far, but slowly and one way."""

@@ -9,11 +9,11 @@ import numpy as np
 from ..core.motion.body import Body
 from ..core.motion.motion import Motion
 from ..core.motion.overlap import FLESH_GIVE, overlaps_between
+from ..spline import sample_linearly
 from .joining import nudged
 from .optimise.demands import Neighbour
 from .preparation import Preparation
 from .sidestep import sidestep
-from .spline import sample_linearly
 
 MEETING_DISTANCE = 2.0
 """Metres between two adults' pelvises within which they may touch."""

@@ -7,8 +7,8 @@ from scipy.ndimage import gaussian_filter1d
 
 from ..core.motion.motion import Motion
 from ..core.motion.skeleton import JOINT_COUNT
+from ..spline import sample_linearly
 from .contacts.plan import ContactPlan
-from .spline import sample_linearly
 from .standard import Standardised
 
 CONTEXT_SECONDS, LOOP_CONTEXT_SECONDS = 0.3, 1.0

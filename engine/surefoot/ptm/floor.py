@@ -5,9 +5,9 @@ from scipy.ndimage import gaussian_filter1d
 
 from ..core.motion.body import GRAVITY, Body
 from ..core.motion.motion import Motion
+from ..core.runs import runs
 from .contacts.plan import ContactPlan
 from .optimise.pose import Pose
-from .runs import runs
 
 
 def grounded(motion: Motion, plan: ContactPlan) -> Motion:

@@ -7,8 +7,8 @@ from ..core.motion.body import Body
 from ..core.motion.motion import Motion
 from ..core.motion.rotations import transposed
 from ..core.motion.skeleton import JOINT_NAMES
+from ..spline import sample_motion
 from .optimise.pose import TURN_JOINTS, UNKNOWNS, Pose
-from .spline import sample_motion
 
 RESTING_HEIGHT = 0.004
 """Metres."""

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
 
 from ..core.motion.overlap import overlaps_between
+from ..core.runs import runs
 from .optimise.demands import Neighbour
-from .runs import runs
 
 SIDESTEP_SECONDS = 0.45
 _DISTANCES = np.arange(21) * 0.04

@@ -9,11 +9,11 @@ import numpy as np
 
 from ..core.motion.motion import Motion
 from ..core.motion.rotations import Y_UP_TO_Z_UP, yaw_matrix
+from ..spline import sample_linearly, sample_motion
 from .denoise import denoised
 from .inbetween import inbetween
 from .placement import Placement
 from .sizing import resized
-from .spline import sample_linearly, sample_motion
 
 STANDARD_FPS = 30.0
 NATIVE_FPS = (22.0, 36.0)

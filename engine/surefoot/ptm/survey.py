@@ -7,6 +7,7 @@ import numpy as np
 from ..core.motion.motion import Motion
 from ..core.options import Options
 from ..core.progress import Progress, stage
+from ..core.runs import runs
 from ..core.terrain import Terrain
 from .contacts.network import Chances, contact_chances
 from .contacts.parts import SEAT
@@ -16,7 +17,6 @@ from .contacts.spans import directed, gliding, plan_states, states_of
 from .denoise import denoised
 from .floor import grounded
 from .joining import with_locked
-from .runs import runs
 from .standard import Standardised
 from .stride import in_stride
 from .supports.footholds import Footholds, one_level_each

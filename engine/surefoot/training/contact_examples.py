@@ -7,12 +7,12 @@ import numpy as np
 
 from ..core.motion.body import Body
 from ..core.motion.motion import Motion
+from ..core.runs import runs
 from ..ptm.contacts.features import NETWORK_FPS, contact_features
 from ..ptm.contacts.network import REACH
 from ..ptm.contacts.parts import OTHER_PARTS
-from ..ptm.runs import runs
 from ..ptm.sizing import resized
-from ..ptm.spline import sample_linearly, sample_motion
+from ..spline import sample_linearly, sample_motion
 from .contact_labels import contact_labels, flight_frames
 from .corpus import CorpusClip, mirrored
 from .degrade import degraded

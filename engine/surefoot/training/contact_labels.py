@@ -6,8 +6,8 @@ from scipy.special import expit
 
 from ..core.motion.body import GRAVITY, Body
 from ..core.motion.motion import Motion
+from ..core.runs import runs
 from ..ptm.contacts.parts import BALLS, FEET, HEELS, PART_NAMES, part_points
-from ..ptm.runs import runs
 
 # A part is down inside the ellipse of this height (m) above the body's lowest point and this speed (m/s).
 _LIMITS = {"foot": (0.065, 0.55), "hand": (0.09, 0.6), "knee": (0.05, 0.7), "elbow": (0.045, 0.6)}

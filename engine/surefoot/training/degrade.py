@@ -9,7 +9,7 @@ from ..core.motion.body import Body
 from ..core.motion.motion import Motion
 from ..core.motion.rotations import rotvec_to_matrix
 from ..core.motion.skeleton import JOINT, JOINT_COUNT
-from ..ptm.runs import runs
+from ..core.runs import runs
 
 _ANKLES = [JOINT["left_ankle"], JOINT["right_ankle"]]
 _LOOSELY_SEEN = [JOINT[name] for name in ("left_foot", "right_foot", "left_wrist", "right_wrist", "neck", "head")]

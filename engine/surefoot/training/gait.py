@@ -14,7 +14,7 @@ from ..core.motion.mirror import mirrored
 from ..core.motion.motion import Motion
 from ..core.motion.rotations import matrix_to_rotvec
 from ..ptm.sizing import resized
-from ..ptm.spline import sample_linearly, sample_motion
+from ..spline import sample_linearly, sample_motion
 from .everyday import everyday_clips
 from .prior_examples import still_frames
 from .stumbles.episodes import down

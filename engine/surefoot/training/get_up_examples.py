@@ -22,7 +22,7 @@ from ..core.motion.rotations import (
 )
 from ..core.motion.skeleton import JOINT, JOINT_COUNT
 from ..ptm.contacts.parts import PART_NAMES
-from ..ptm.spline import sample_motion
+from ..spline import sample_motion
 
 RISE_SECONDS = (1.2, 3.3)
 """When the recorded part starts and ends."""

@@ -7,7 +7,7 @@ from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from ..core.motion.motion import Motion
 from ..ptm.sizing import resized
-from ..ptm.spline import sample_motion
+from ..spline import sample_motion
 from .corpus import mirrored
 
 GLITCH = 0.12

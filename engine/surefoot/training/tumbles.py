@@ -8,7 +8,7 @@ from ..core.motion.body import GRAVITY, Body
 from ..core.motion.motion import Motion
 from ..core.motion.rotations import rotvec_to_matrix
 from ..core.motion.skeleton import JOINT
-from ..ptm.spline import sample_motion
+from ..spline import sample_motion
 
 # Radians about the rest pose's X axis in a full tuck.
 _TUCK = {

@@ -9,7 +9,7 @@ from surefoot.core.motion.anatomy import JOINT_RANGES
 from surefoot.core.motion.body import Body
 from surefoot.core.motion.rotations import matrix_to_rotvec, transposed
 from surefoot.core.motion.skeleton import JOINT
-from surefoot.ptm.runs import runs
+from surefoot.core.runs import runs
 
 DOWN_PELVIS, UPRIGHT_HEAD = 0.45, 1.35
 """Heights for an average adult."""

@@ -18,8 +18,8 @@ STATE_SCALE = 0.25
 NOISE_FRAMES = 2.5
 """The noise is as smooth as motion is. White noise could be averaged away, and would hide nothing."""
 STEPS = 6
-GUIDANCE = 1.1
-"""Of the camera's evidence: 1 takes it as trained, and more leans on it harder."""
+GUIDANCE = 0.9
+"""Of the camera's evidence: 1 takes it as trained, and more leans on it harder, which measures worse."""
 
 
 def smooth_noise(shape: tuple[int, ...], random: np.random.Generator) -> np.ndarray:

@@ -8,8 +8,8 @@ from scipy.special import expit
 
 from ...core.motion.motion import Motion
 from ...core.weights import load_weights
+from ...spline import sample_linearly, sample_motion
 from ..aloft import aloft_frames
-from ..spline import sample_linearly, sample_motion
 from .features import NETWORK_FPS, contact_features
 
 DILATIONS = (1, 2, 4, 8, 1, 3)

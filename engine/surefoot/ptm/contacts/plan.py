@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from ...core.motion.body import GRAVITY, Body
 from ...core.motion.motion import Motion
-from ..runs import runs
+from ...core.runs import runs
 from .network import Chances, contact_chances
 from .parts import BALLS, FEET, HEELS, OTHER_PARTS, by_point, part_points
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.motion.motion import Motion
+from ...core.runs import runs
 from ..floor import grounded
 from ..optimise.optimiser import cost_of, optimise
 from ..optimise.schedules import SKETCH
-from ..runs import runs
 from .parts import FEET
 from .plan import ContactPlan
 

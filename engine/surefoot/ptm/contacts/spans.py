@@ -9,7 +9,7 @@ from ...core.contacts import Contact
 from ...core.motion.body import Body
 from ...core.motion.motion import Motion
 from ...core.physics_report import CONTACT_PARTS
-from ..runs import runs
+from ...core.runs import runs
 from .parts import BALLS, FEET, HEELS, PART_NAMES, part_points
 from .plan import FLIGHT_ODDS, ContactPlan, held_up_frames
 

@@ -10,7 +10,7 @@ from scipy.ndimage import distance_transform_edt
 from ...core.motion.motion import Motion
 from ...core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transposed
 from ...core.physics_report import Span
-from ..runs import runs
+from ...core.runs import runs
 from .humanoid import from_qpos
 from .take import GENTLE_HELP, Take
 from .tracker import BLEND_FRAMES, Tracker

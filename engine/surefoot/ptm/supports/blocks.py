@@ -9,10 +9,10 @@ from ...core.contacts import Support
 from ...core.motion.body import Body
 from ...core.motion.motion import Motion
 from ...core.motion.rotations import yaw_matrix
+from ...core.runs import runs
 from ..contacts.parts import FEET, WHOLE_PARTS, part_points
 from ..contacts.plan import ContactPlan
 from ..optimise.obstacles import spheres_of
-from ..runs import runs
 
 LOWEST_BLOCK, STEEPEST_BLOCK = 0.002, 0.01
 """Metres, and a slope."""

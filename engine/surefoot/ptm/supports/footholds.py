@@ -7,10 +7,10 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ...core.motion.motion import Motion
+from ...core.runs import runs
 from ..contacts.network import Chances
 from ..contacts.parts import BALLS, FEET, HEELS, PART_NAMES, SEAT, WHOLE_PARTS
 from ..contacts.plan import ContactPlan, plan_contacts
-from ..runs import runs
 from .stances import Stance, Trace
 
 EDGE_FRAMES = 2

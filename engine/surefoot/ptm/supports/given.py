@@ -6,11 +6,11 @@ the next say much, so all stances choose together.
 
 import numpy as np
 
+from ...core.runs import runs
 from ...core.terrain import Terrain
 from ..contacts.network import Chances
 from ..contacts.parts import OTHER_PARTS, SEAT
 from ..contacts.plan import DOWN_CHANCE, HIGHEST_FOOT, HIGHEST_OTHER_PART
-from ..runs import runs
 from .footholds import Footholds, shifted_path
 from .seats import resting_spans, seat_height
 from .stances import Stance, Trace, covered, foot_stances, predecessors, rise, rise_error

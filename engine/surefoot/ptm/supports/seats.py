@@ -4,9 +4,9 @@ import numpy as np
 from scipy.ndimage import binary_closing
 
 from ...core.motion.skeleton import JOINT
+from ...core.runs import runs
 from ..contacts.network import Chances
 from ..contacts.parts import FEET, OTHER_PARTS, SEAT
-from ..runs import runs
 from .stances import ANKLES, HIPS, KNEES, Stance, Trace
 
 SEAT_HEIGHTS = (0.22, 0.8)

@@ -8,9 +8,9 @@ from scipy.ndimage import binary_propagation, gaussian_filter1d
 from ...core.motion.body import SIDES, Body
 from ...core.motion.motion import Motion
 from ...core.motion.skeleton import JOINT
+from ...core.runs import runs
 from ..contacts.network import Chances
 from ..contacts.parts import BALLS, FEET, part_points
-from ..runs import runs
 
 HIPS, KNEES, ANKLES = ([JOINT[f"{side}_{joint}"] for side in SIDES] for joint in ("hip", "knee", "ankle"))
 STANDING_CHANCE = 0.6

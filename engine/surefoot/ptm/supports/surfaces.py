@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.motion.motion import Motion
+from ...core.runs import runs
 from ...core.terrain import Terrain, plane_heights
 from ..contacts.parts import FEET, WHOLE_PARTS
 from ..contacts.plan import HIGHEST_FOOT, ContactPlan
-from ..runs import runs
 from .stances import Trace
 
 PATH_ERROR = 0.2

@@ -8,7 +8,7 @@ from ...core.motion.motion import Motion
 from ...core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transposed
 from ...core.motion.skeleton import JOINT_COUNT
 from ...mcm.parts import ARMS, LEFT_ARM, LEFT_LEG, PART_OF_JOINT, RIGHT_ARM, RIGHT_LEG, TRUNK
-from ...ptm.spline import sample_motion
+from ...spline import sample_motion
 from ..pool import varied
 
 _BORROWED = ([TRUNK, *ARMS], ARMS, [LEFT_ARM], [RIGHT_ARM], [LEFT_LEG], [RIGHT_LEG])

@@ -11,8 +11,8 @@ from ...core.motion.body import GRAVITY, Body
 from ...core.motion.metrics import measure
 from ...core.motion.motion import Motion
 from ...core.progress import no_progress
+from ...core.runs import runs
 from ...ptm.preparation import prepare
-from ...ptm.runs import runs
 from ...ptm.standard import Standardised
 from ..contact_labels import flight_frames
 from ..corpus import CorpusClip, read_corpus

@@ -28,7 +28,7 @@ from ...core.motion.body import Body
 from ...core.motion.motion import Motion
 from ...core.motion.rotations import rotate, rotvec_to_matrix, transposed
 from ...core.motion.skeleton import JOINT
-from ...ptm.spline import sample_motion
+from ...spline import sample_motion
 from .stepper import STEP, Gait, Stepper
 from .upper_body import UpperBody
 

@@ -9,7 +9,7 @@ from ...core.drop.particles import ANKLES, BALLS, CARRIES, HIPS, KNEES, SHARES, 
 from ...core.motion.motion import Motion
 from ...core.motion.rotations import rotvec_to_matrix
 from ...core.motion.skeleton import JOINT, JOINT_COUNT, Skeleton
-from ...ptm.spline import sample_motion
+from ...spline import sample_motion
 
 STANDING_FRAMES = 110
 BONE_SPREAD = 0.06

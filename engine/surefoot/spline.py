@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from ..core.motion.motion import Motion
-from ..core.motion.rotations import continuous_quaternions, matrix_to_quaternion, quaternion_to_matrix
+from .core.motion.motion import Motion
+from .core.motion.rotations import continuous_quaternions, matrix_to_quaternion, quaternion_to_matrix
 
 
 def sample_motion(motion: Motion, frames: np.ndarray, fps: float) -> Motion:
