@@ -13,7 +13,7 @@ Rank = tuple[bool, bool, int, float]
 
 POSE_PRICE, HEIGHT_PRICE = 20.0, 6.0
 """For each metre, as `HELP_PRICE` is for each body weight."""
-UNAIDED_WORTH = 0.12
+UNAIDED_WORTH = 0.25
 """Of a run with no help at all."""
 NEEDY_HELP, NEEDY_DISTANCE = 0.03, 0.025
 """Body weights and metres. A frame with more than either is worth working on, as are those that lead to it."""
