@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from .core.flaws import Flaw
+from ..core.flaws import Flaw
 
 _ENDS = r"\s*(\d{1,9})\s*-\s*(\d{1,9})\s*"
 

@@ -6,6 +6,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from ..core.errors import SurefootError
+from ..core.options import Options
+from ..core.version import VERSION
 from .arguments import (
     BodyModel,
     Budget,
@@ -26,9 +29,6 @@ from .arguments import (
     Up,
     Video,
 )
-from .core.errors import SurefootError
-from .core.options import Options
-from .core.version import VERSION
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
@@ -194,7 +194,7 @@ def serve(
     sam_checkpoint: Checkpoint = None,
 ) -> None:
     """Run the engine for the Blender add-on, on loopback."""
-    from .server.serve import serve
+    from ..server.serve import serve
 
     serve(port, until_stdin_closes, sam_checkpoint)
 

@@ -4,16 +4,16 @@ from pathlib import Path
 
 import numpy as np
 
+from ..core.drop.scene import Character, Push, Scene
+from ..core.drop.scene_file import SceneFile, read_scene
+from ..core.errors import SurefootError
+from ..core.files import write_whole
+from ..core.formats import save
+from ..core.formats.archive import npz_bytes
+from ..reacting import react
 from .console import messages, progress_bar, results
-from .core.drop.scene import Character, Push, Scene
-from .core.drop.scene_file import SceneFile, read_scene
-from .core.errors import SurefootError
-from .core.files import write_whole
-from .core.formats import save
-from .core.formats.archive import npz_bytes
 from .inputs import Reader
 from .outputs import plan_outputs, refuse_to_overwrite
-from .reacting import react
 
 
 def parse_push(text: str) -> Push:

@@ -4,11 +4,11 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
+from ..core.flaws import flawed_frames
+from ..core.formats import save
+from ..core.motion.metrics import measure
+from ..core.options import Options
 from .console import blaming, print_figures, print_flaws, progress_bar, results, with_named_video
-from .core.flaws import flawed_frames
-from .core.formats import save
-from .core.motion.metrics import measure
-from .core.options import Options
 from .inputs import Reader
 from .outputs import plan_outputs
 
@@ -17,7 +17,7 @@ def check_file(path: Path, reader: Reader, options: Options, video: Path | None,
     motion = with_named_video(reader.one(path), path, video, options)
     figures = measure(motion, options.floor_height)
     with progress_bar(path.name, "Loading") as show, blaming(path):
-        from .mcm.detection import find_flaws
+        from ..mcm.detection import find_flaws
 
         found = find_flaws(motion, options, show)
     if as_json:

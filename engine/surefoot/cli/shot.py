@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ..core.contacts import Contact
+from ..core.drop.scene_file import read_scene
+from ..core.drop.scene_file.entries import read_limited
+from ..core.errors import SurefootError
+from ..core.options import Options
 from .console import blaming, messages
-from .core.contacts import Contact
-from .core.drop.scene_file import read_scene
-from .core.drop.scene_file.entries import read_limited
-from .core.errors import SurefootError
-from .core.options import Options
 from .inputs import Person
 
 
@@ -53,7 +53,7 @@ class Shot:
 
 
 def _read_contacts(path: Path, count: int) -> list[_Edited]:
-    from .server.validation import validated
+    from ..server.validation import validated
 
     content = read_limited(path)
     text = content.decode(json.detect_encoding(content), "replace")

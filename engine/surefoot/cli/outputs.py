@@ -4,8 +4,8 @@ import os
 from collections import Counter
 from pathlib import Path
 
-from .core.errors import SurefootError
-from .core.formats import checked_clip_path
+from ..core.errors import SurefootError
+from ..core.formats import checked_clip_path
 
 
 def plan_outputs(inputs: list[Path], out: str) -> list[Path]:

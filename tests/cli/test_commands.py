@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 
 import surefoot
-from surefoot.console import print_report
+from surefoot.cli.console import print_report
+from surefoot.cli.stopping import first_interrupt_is_enough
 from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.rotations import rotvec_to_matrix
 from surefoot.core.report import Report
 from surefoot.report_page import Section, page
-from surefoot.stopping import first_interrupt_is_enough
 from tests.clips import assert_same_motion, filmed, flat_arrays, smpl_parameters, write_npz
 from tests.videos import numbered, with_camera, write_video
 

@@ -9,14 +9,14 @@ from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsed
 from rich.progress import Progress as Bar
 from rich.table import Table
 
-from .core.errors import SurefootError
-from .core.flaws import Flaw
-from .core.motion.metrics import Figures
-from .core.motion.motion import Motion
-from .core.options import Options
-from .core.progress import Progress
-from .core.report import Report
-from .core.wording import image_shift_in_words, support_in_words
+from ..core.errors import SurefootError
+from ..core.flaws import Flaw
+from ..core.motion.metrics import Figures
+from ..core.motion.motion import Motion
+from ..core.options import Options
+from ..core.progress import Progress
+from ..core.report import Report
+from ..core.wording import image_shift_in_words, support_in_words
 
 # File names are the user's text: brackets and colons in them must not be read as markup or emoji.
 results = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -35,7 +35,7 @@ def with_named_video(motion: Motion, path: Path, video: Path | None, options: Op
     if video is None:
         return motion
     with progress_bar(path.name, "Loading") as show, blaming(path):
-        from .mcm.video.masks import require_video
+        from ..mcm.video.masks import require_video
 
         return require_video(motion, video, options, show)
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from surefoot.cli.outputs import plan_outputs
 from surefoot.core.errors import SurefootError
-from surefoot.outputs import plan_outputs
 
 
 def test_only_inputs_that_share_a_name_get_their_folders():

@@ -5,13 +5,13 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+from ..core.drop.scene import MOST_CHARACTERS
+from ..core.errors import CancelledError, SurefootError
+from ..core.formats import save
+from ..core.options import Options
+from ..core.progress import Progress
+from ..core.report import Restoration
 from .console import blaming, messages, print_report, progress_bar, results, with_named_video
-from .core.drop.scene import MOST_CHARACTERS
-from .core.errors import CancelledError, SurefootError
-from .core.formats import save
-from .core.options import Options
-from .core.progress import Progress
-from .core.report import Restoration
 from .inputs import Person, Reader
 from .outputs import plan_outputs
 from .report_file import ReportFile
@@ -70,7 +70,7 @@ def _in_groups(
         if first:
             _unless_stopped(enough, people[first].name)
         with progress_bar(label, "Loading") as show, blaming(path):
-            from .pipeline import restore_together
+            from ..pipeline import restore_together
 
             motions, progress = [person.motion for person in people[group]], _telling_of_stop(show, enough)
             shared = {name: value for name, value in vars(options).items() if name not in each[0]}

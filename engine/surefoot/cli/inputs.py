@@ -5,11 +5,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from ..core.formats import Capture, read_capture, read_captures
+from ..core.formats.body_model import BodyModel, read_body_model
+from ..core.motion.limits import check_limits
+from ..core.motion.motion import Motion
 from .console import blaming, messages
-from .core.formats import Capture, read_capture, read_captures
-from .core.formats.body_model import BodyModel, read_body_model
-from .core.motion.limits import check_limits
-from .core.motion.motion import Motion
 from .outputs import refuse_to_overwrite
 
 

@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
-from .core.errors import SurefootError
-from .core.files import write_whole
-from .core.motion.motion import Motion
-from .core.report import Restoration
+from ..core.errors import SurefootError
+from ..core.files import write_whole
+from ..core.motion.motion import Motion
+from ..core.report import Restoration
 from .outputs import refuse_to_overwrite
 
 
@@ -25,7 +25,7 @@ class ReportFile:
         if self._is_json:
             self._entries.append({"input": source, "output": str(output), **result.report.to_dict()})
         else:
-            from .report_page import Section
+            from ..report_page import Section
 
             self._entries.append(Section.of(source, output, captured, result, floor_height))
 
@@ -36,6 +36,6 @@ class ReportFile:
             entries = self._entries if as_list or self._entries[1:] else self._entries[0]
             write_whole(self._path, json.dumps(entries, indent=2).encode())
         else:
-            from .report_page import page
+            from ..report_page import page
 
             write_whole(self._path, page(self._entries))
