@@ -50,7 +50,7 @@ def test_the_banded_step_is_the_least_squares_step():
     at_zero = residuals(np.zeros((frames, unknowns)))
     free = np.eye(frames * unknowns)[2 * unknowns :]
     matrix = np.stack([residuals(step.reshape(frames, unknowns)) - at_zero for step in free], axis=1)
-    step = gauss_newton_step([*terms, diagonal], frames, unknowns, locked=2)
+    step = gauss_newton_step([terms[:2], [terms[2], diagonal]], frames, unknowns, locked=2)
     np.testing.assert_allclose(step.ravel(), np.linalg.lstsq(matrix, -at_zero)[0] @ free, atol=1e-10)
 
 

@@ -5,7 +5,6 @@ The contact network has seen none and is blind to height, so it would plant the 
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
-from scipy.signal import find_peaks, peak_widths
 
 from ..core.motion.body import Body
 from ..core.motion.motion import Motion
@@ -28,6 +27,10 @@ def aloft_frames(motion: Motion) -> np.ndarray:
     body = Body(motion.skeleton)
     points = gaussian_filter1d(body.points(motion), motion.fps / 20, axis=0, mode="nearest")
     lowest = body.heights(points).min(1)
+    if np.ptp(lowest) < LEAST_RISE:
+        return np.zeros(len(motion), bool)
+    from scipy.signal import find_peaks, peak_widths  # half a second, which few clips need
+
     speeds = np.gradient(points[:, body.foot_points].mean(2), axis=0) * motion.fps
     climbs = np.column_stack([speeds[..., 2], np.gradient(body.centre_of_mass(points)[:, 2]) * motion.fps])
     up, down = (

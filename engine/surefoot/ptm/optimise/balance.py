@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...core.motion.body import GRAVITY
-from ...core.motion.rotations import cross_matrix, rotate, transposed
+from ...core.motion.rotations import rotate, transposed
 from ...core.motion.support import friction_rays, needed_wrench, ray_wrenches
 from .footing import busiest, height_rows, pick
 from .pose import Pose
@@ -55,11 +55,11 @@ def carried_by_the_floor(problem: Problem, pose: Pose) -> Iterator[Rows]:
 
     masses = body.point_shares[:, None] * fps**2 / GRAVITY
     arms = masses * (pose.points - centres)
-    linear = pose.summed_jacobian(masses[..., None] * np.eye(3))
+    linear = pose.weighted_jacobian(masses[:, 0])
     levers = forces - body.point_shares[:, None] * forces.sum(1, keepdims=True) - arms[2:] - arms[:-2]
     sides = (slice(None, -2), inner, slice(2, None))
     jacobians = [
-        np.concatenate([factor * linear[side], pose.summed_jacobian(cross_matrix(lever), side)], axis=1)
+        np.concatenate([factor * linear[side], pose.moment_jacobian(lever, side)], axis=1)
         for factor, side, lever in zip(ACCELERATION, sides, (arms[inner], levers, arms[inner]), strict=True)
     ]
     # The curvature is a little more than the true one, since a step can leave the friction cones that it starts in.

@@ -16,20 +16,13 @@ from .likeness import pinned_and_locked, same_landmarks, same_turns_and_path
 from .obstacles import clear_of_people, clear_of_props
 from .pose import UNKNOWNS, Pose
 from .problem import Problem, Tolerances
-from .solver import gauss_newton_step, total_cost
+from .solver import Terms, gauss_newton_step, total_cost
 
 TERMS = (
-    same_turns_and_path,
-    same_landmarks,
-    joints_in_range,
-    limbs_apart,
-    on_the_floor,
-    no_sliding,
-    carried_by_the_floor,
-    clear_of_props,
-    clear_of_people,
-    pinned_and_locked,
+    (same_turns_and_path, same_landmarks, pinned_and_locked, joints_in_range, limbs_apart, on_the_floor),
+    (no_sliding, carried_by_the_floor, clear_of_props, clear_of_people),
 )
+"""In two groups that take about as long as each other."""
 WINDOW_FRAMES = 400
 """Windows keep memory flat however long the clip is."""
 LOOKAHEAD_FRAMES = 40
@@ -58,8 +51,7 @@ def optimise(
         for done, tolerances in enumerate(schedule):
             report((index + done / len(schedule)) / (len(starts) - 1))
             problem = Problem(target, plan[window], tolerances, demands[window])
-            rows = (rows for term in TERMS for rows in term(problem, pose))
-            pose = pose.stepped(gauss_newton_step(rows, len(pose.motion), UNKNOWNS, locked))
+            pose = pose.stepped(gauss_newton_step(_linearised(problem, pose), len(pose.motion), UNKNOWNS, locked))
         drift = (pose.motion.root[-1] - result.root[window][-1]) * [1, 1, 0]
         result.rotations[window], result.root[window] = pose.motion.rotations, pose.motion.root
         result.root[window.stop :] += drift
@@ -69,4 +61,9 @@ def optimise(
 def cost_of(motion: Motion, reference: Motion, plan: ContactPlan, tolerances: Tolerances) -> float:
     body = Body(reference.skeleton)
     problem, pose = Problem(Pose(body, reference), plan, tolerances), Pose(body, motion, plan.planes(body))
-    return total_cost(rows for term in TERMS for rows in term(problem, pose))
+    return sum(map(total_cost, _linearised(problem, pose)))
+
+
+def _linearised(problem: Problem, pose: Pose) -> list[Terms]:
+    """The work is done as each group is read."""
+    return [(rows for term in group for rows in term(problem, pose)) for group in TERMS]

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.motion.body import Body
 from ...core.motion.motion import Motion
-from ...core.motion.rotations import cross_matrix, rotvec_to_matrix, transposed
+from ...core.motion.rotations import rotvec_to_matrix, transposed
 from ...core.motion.skeleton import ANCESTRY, JOINT_COUNT, JOINT_NAMES
 from ...core.terrain import plane_heights
 
@@ -81,10 +81,20 @@ class Pose:
         carriers = np.repeat(LANDMARKS, 3)
         return self.jacobian(carriers, self.joints[:, carriers], np.tile(np.eye(3), (len(LANDMARKS), 1)))
 
-    def summed_jacobian(self, matrices: np.ndarray, frames: slice = slice(None)) -> np.ndarray:
-        """(T, 3, UNKNOWNS): how the sum over the body's points of `matrices` (T, 42, 3, 3) @ point changes."""
-        points = self.points[frames]
-        matrices = np.broadcast_to(matrices, (*points.shape, 3))
-        wrenches = np.concatenate([matrices, -matrices @ cross_matrix(points)], axis=-1)
-        carried = transposed(wrenches.reshape(len(points), -1, 18)) @ _MOVED_BY[self.body.point_joints]
-        return np.einsum("trwu,twu->tru", carried.reshape(len(points), 3, 6, UNKNOWNS), self._twists[frames])
+    def weighted_jacobian(self, weights: np.ndarray) -> np.ndarray:
+        """(T, 3, UNKNOWNS): how the sum over the body's points of `weights` (42,) times the point changes."""
+        carried = weights[:, None] * _MOVED_BY[self.body.point_joints]
+        linear, angular = self._twists[:, :3], self._twists[:, 3:]
+        return carried.sum(0) * linear + np.cross(angular, transposed(self.points) @ carried, axis=1)
+
+    def moment_jacobian(self, levers: np.ndarray, frames: slice) -> np.ndarray:
+        """(T, 3, UNKNOWNS): how the sum over the body's points of `levers` (T, 42, 3) x the point changes."""
+        # l x (v + w x p) = l x v + w (l . p) - p (l . w), so each unknown needs only its points' sums of l and of p l'.
+        carried, levers = _MOVED_BY[self.body.point_joints].astype(float), np.ascontiguousarray(transposed(levers))
+        products = np.ascontiguousarray(transposed(self.points[frames]))[:, :, None] * levers[:, None]
+        sums, moments = (
+            (each.reshape(-1, len(carried)) @ carried).reshape(*each.shape[:-1], -1) for each in (levers, products)
+        )
+        linear, angular = self._twists[frames, :3], self._twists[frames, 3:]
+        turning = angular * np.einsum("tiiu->tu", moments)[:, None] - np.einsum("tiju,tju->tiu", moments, angular)
+        return np.cross(sums, linear, axis=1) + turning

@@ -1,6 +1,8 @@
 """One Gauss-Newton step for residuals that each involve at most three frames in a row."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -28,12 +30,15 @@ class DiagonalRows(NamedTuple):
     stencil: tuple[float, ...] = (1.0,)
 
 
+Terms = Iterable[Rows | DiagonalRows]
+
+
 def over_time(stencil: tuple[float, ...], values: np.ndarray) -> np.ndarray:
     count = len(values) - len(stencil) + 1
     return np.sum([factor * values[i : i + count] for i, factor in enumerate(stencil)], axis=0)
 
 
-def total_cost(terms: Iterable[Rows | DiagonalRows]) -> float:
+def total_cost(terms: Terms) -> float:
     residuals = (
         term.residuals if isinstance(term, Rows) else term.weights * over_time(term.stencil, term.errors)
         for term in terms
@@ -41,8 +46,22 @@ def total_cost(terms: Iterable[Rows | DiagonalRows]) -> float:
     return float(sum((values**2).sum() for values in residuals))
 
 
-def gauss_newton_step(terms: Iterable[Rows | DiagonalRows], frames: int, unknowns: int, locked: int) -> np.ndarray:
-    """The change (frames, unknowns) that minimises the linearised terms. The first `locked` frames stay put."""
+def gauss_newton_step(groups: Sequence[Terms], frames: int, unknowns: int, locked: int) -> np.ndarray:
+    """The change (frames, unknowns) that minimises the linearised terms. The first `locked` frames stay put.
+
+    Each of the `groups` is worked out on a thread of its own.
+    """
+    with ThreadPoolExecutor(len(groups)) as pool:
+        (blocks, gradient), *others = pool.map(partial(_normal_equations, frames=frames, unknowns=unknowns), groups)
+    for other_blocks, other_gradient in others:
+        blocks += other_blocks
+        gradient += other_gradient
+    step = np.zeros_like(gradient)
+    step[locked:] = -_solve_banded(blocks[:, locked:], gradient[locked:])
+    return step
+
+
+def _normal_equations(terms: Terms, frames: int, unknowns: int) -> tuple[np.ndarray, np.ndarray]:
     blocks = np.zeros((WIDEST_STENCIL, frames, unknowns, unknowns))  # [k, t] couples frame t with frame t + k
     diagonals = np.einsum("ktii->kti", blocks)
     gradient = np.zeros((frames, unknowns))
@@ -66,10 +85,7 @@ def gauss_newton_step(terms: Iterable[Rows | DiagonalRows], frames: int, unknown
             gradient[i : i + count] += (residuals[:, None] @ jacobian)[:, 0]
             for k, later in enumerate(jacobians[i:]):
                 blocks[k, i : i + count] += transposed(jacobian) @ later
-
-    step = np.zeros_like(gradient)
-    step[locked:] = -_solve_banded(blocks[:, locked:], gradient[locked:])
-    return step
+    return blocks, gradient
 
 
 def _solve_banded(blocks: np.ndarray, right_side: np.ndarray) -> np.ndarray:
