@@ -1,16 +1,39 @@
 """What belongs to this computer rather than to a .blend file."""
 
-from bpy.props import StringProperty
+from bpy.props import BoolProperty, StringProperty
 from bpy.types import AddonPreferences, Context
+
+from .connection.fields import draw_remote_engine
+from .connection.token_store import store_token, stored_token
 
 
 class Preferences(AddonPreferences):
     bl_idname = __package__
 
+    engine_folder: StringProperty(
+        name="Engine Folder",
+        description="Where to install the engine. Leave it empty for the usual place. Remove the engine before a change",
+        subtype="DIR_PATH",
+    )
+    torch_from_pypi: BoolProperty(
+        name="PyTorch from PyPI",
+        description="For a network that blocks download.pytorch.org. On Linux this brings 3 GB of CUDA, on Windows none",
+    )
     engine_python: StringProperty(
         name="Engine Python",
-        description="The Python interpreter in which the surefoot package is installed",
+        description="A Python of your own that has the surefoot package. Leave it empty to use the installed engine",
         subtype="FILE_PATH",
+    )
+    engine_address: StringProperty(
+        name="Engine Address",
+        description="Where `surefoot serve` answers, as localhost:PORT. Leave it empty to have Blender run the engine",
+    )
+    engine_token: StringProperty(
+        name="Engine Token",
+        description="From the file that `surefoot serve` names. It is kept in a file that only you can read",
+        subtype="PASSWORD",
+        get=stored_token,
+        set=store_token,
     )
     sam_checkpoint: StringProperty(
         name="SAM Checkpoint",
@@ -24,8 +47,11 @@ class Preferences(AddonPreferences):
     )
 
     def draw(self, context: Context) -> None:
+        from .ui.engine.boxes import draw_management  # which reads these preferences
+
+        draw_management(self.layout, context)
         self.layout.prop(self, "engine_python")
-        self.layout.label(text="For example .venv/bin/python, or .venv\\Scripts\\python.exe on Windows.")
+        draw_remote_engine(self.layout, self)
         self.layout.prop(self, "sam_checkpoint")
         self.layout.label(text="Only for reading videos. Without one, 375 MB are downloaded on first use.")
         self.layout.prop(self, "body_model")

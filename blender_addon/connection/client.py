@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import secrets
 import time
 from collections.abc import Generator
@@ -12,11 +13,13 @@ from urllib.parse import urlencode
 
 from ..core.errors import CancelledError, SurefootError
 from ..core.protocol import MOST_VIDEO_BYTES, VIDEO_TOO_LARGE, JobStatus, Order
-from .process import EngineProcess
+from .engine import Engine
 from .request import EngineRequest
 
-_START_SECONDS = 120
-"""A first start after installing can spend long in a virus scanner."""
+_WAIT_SECONDS = 0.1
+"""For how long the engine holds back a job's status, unless the job ends."""
+_RETRY_PAUSE_SECONDS, _LATE_SECONDS = 0.25, 3.0
+_LOST = "Waiting for an answer"
 _DYING_SECONDS = 1.0
 """A dying process drops its connections a moment before the system reports its end."""
 
@@ -35,8 +38,8 @@ def open_video(path: Path) -> BinaryIO:
 class EngineJob:
     """`stage` and `done` (0 to 1) tell where it is. Set `has_enough` to have it finish with the best so far."""
 
-    def __init__(self, engine: EngineProcess, order: Order) -> None:
-        self.stage, self.done = "Starting the engine", 0.0
+    def __init__(self, engine: Engine, order: Order) -> None:
+        self.stage, self.done = engine.first_stage, 0.0
         self.has_enough = False
         self.notes: list[list[str]] = [[] for _ in order.people]
         self._engine = engine
@@ -59,68 +62,97 @@ class EngineJob:
 
     def cancel(self) -> None:
         """Stop the work. The engine stays warm."""
-        if self._outcome is not None:
-            return
-        self._outcome = CancelledError("Cancelled.")
-        self._steps.close()
-        if self._engine.port():
-            with suppress(OSError, SurefootError):  # a dead engine has stopped the work too
-                next(self._ask("DELETE", self._target), None)
+        if self._outcome is None:
+            self._outcome = CancelledError("Cancelled.")
+            self._steps.close()
 
     def _run(self, order: Order) -> Generator[None, None, bytes]:
         try:
             yield from self._wait_for_start()
-            for index, person in enumerate(order.people):
-                if person.motion.footage and person.motion.footage.video:
-                    yield from self._send_video(index, person.motion.footage.video, person.needs_video)
-            self.stage = "Sending the motion"
-            body = io.BytesIO(order.body())
-            yield from self._ask("PUT", f"{self._target}?{urlencode(order.query())}", body)
-            while True:
-                if self.has_enough:
-                    yield from self._ask("POST", f"{self._target}/enough")
-                status = JobStatus(**json.loads((yield from self._ask("GET", self._target))))
-                self.stage, self.done = status.stage, status.done
-                if status.state != "working":
-                    return (yield from self._ask("GET", f"{self._target}/result"))
-                yield
+            # Nothing is uploaded until the engine has shown its version and taken the token.
+            yield from self._ask("GET", "/health")
+            try:
+                yield from self._send(order)
+                return (yield from self._result())
+            finally:
+                self._let_go()
         except OSError as error:
             deadline = time.monotonic() + _DYING_SECONDS
             while time.monotonic() < deadline:
-                self._check_engine()
+                self._engine.check()
                 yield
-            self._engine.stop()
-            raise SurefootError(f"The engine does not answer ({error}). Restore again to start a new one.") from error
-
-    def _send_video(self, index: int, path: Path, needed: bool) -> Generator[None, None, None]:
-        self.stage = "Sending the video"
-        try:
-            with open_video(path) as file:
-                yield from self._ask("PUT", f"{self._target}/video?person={index + 1}", file)
-        except SurefootError as error:
-            if needed:
-                raise
-            self.notes[index].append(f"The video was not used. {error}")
+            raise SurefootError(self._engine.give_up(error.strerror or str(error))) from error
 
     def _wait_for_start(self) -> Generator[None, None, None]:
-        deadline = time.monotonic() + _START_SECONDS
-        self._check_engine()
+        deadline = time.monotonic() + self._engine.patience_seconds
+        self._engine.check()
         while self._engine.port() is None:
             if time.monotonic() > deadline:
-                raise TimeoutError(f"no start in {_START_SECONDS} s")
+                raise TimeoutError(f"no start in {self._engine.patience_seconds:.0f} s")
             yield
-            self._check_engine()
+            self._engine.check()
 
-    def _ask(self, method: str, target: str, body: BinaryIO | None = None) -> Generator[None, None, bytes]:
-        self._check_engine()
-        port = self._engine.port()
-        assert port
-        with closing(EngineRequest(port, self._engine.token, method, target, body or io.BytesIO())) as request:
-            while (reply := request.poll()) is None:
+    def _send(self, order: Order) -> Generator[None, None, None]:
+        for index, person in enumerate(order.people):
+            if not (path := person.motion.footage and person.motion.footage.video):
+                continue
+            try:
+                video = open_video(path)
+            except SurefootError as error:
+                if person.needs_video:
+                    raise
+                self.notes[index].append(f"The video was not used. {error}")
+                continue
+            with video:
+                yield from self._ask("PUT", f"{self._target}/video?person={index + 1}", video, "Sending the video")
+        target = f"{self._target}?{urlencode(order.query())}"
+        yield from self._ask("PUT", target, io.BytesIO(order.body()), "Sending the motion")
+
+    def _result(self) -> Generator[None, None, bytes]:
+        while True:
+            if self.has_enough:
+                yield from self._insist("POST", f"{self._target}/enough")
+            status = JobStatus(**json.loads((yield from self._insist("GET", f"{self._target}?wait={_WAIT_SECONDS}"))))
+            self.stage, self.done = status.stage, status.done
+            if status.state != "working":
+                return (yield from self._insist("GET", f"{self._target}/result", "Fetching the result"))
+            yield
+
+    def _insist(self, method: str, target: str, stage: str = "") -> Generator[None, None, bytes]:
+        """The job goes on in the engine while a dropped link is being mended."""
+        deadline = math.inf
+        while True:
+            try:
+                return (yield from self._ask(method, target, stage=stage))
+            except OSError as error:
+                failed_at = time.monotonic()
+                deadline = min(deadline, failed_at + self._engine.retry_seconds)
+                if failed_at >= deadline or isinstance(error, TimeoutError):
+                    raise
+            self.stage = _LOST
+            while time.monotonic() < failed_at + _RETRY_PAUSE_SECONDS:
                 yield
-                self._check_engine()
+
+    def _ask(
+        self, method: str, target: str, body: BinaryIO | None = None, stage: str = ""
+    ) -> Generator[None, None, bytes]:
+        with closing(self._request(method, target, body)) as request:
+            while (reply := request.poll()) is None:
+                if request.silent_seconds > _LATE_SECONDS and self.stage != self._engine.first_stage:
+                    self.stage = _LOST
+                elif stage:
+                    self.stage = f"{stage} ({request.share:.0%})" if 0 < request.share < 1 else stage
+                yield
+                self._engine.check()
         return reply
 
-    def _check_engine(self) -> None:
-        if not self._engine.is_running():
-            raise SurefootError(self._engine.cause_of_end())
+    def _let_go(self) -> None:
+        """Stops the job, or frees its result. No answer is awaited: an engine that misses it drops the job in time."""
+        with suppress(OSError, SurefootError):
+            self._request("DELETE", self._target).close()
+
+    def _request(self, method: str, target: str, body: BinaryIO | None = None) -> EngineRequest:
+        self._engine.check()
+        port = self._engine.port()
+        assert port
+        return EngineRequest(port, self._engine.token, method, target, body, self._engine.patience_seconds)

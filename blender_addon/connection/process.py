@@ -6,16 +6,23 @@ import secrets
 import shutil
 import signal
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
-from ..core.protocol import LISTENING, TOKEN_VARIABLE
+from ..core.errors import SurefootError
+from ..core.protocol import LISTENING, SCRATCH_PREFIX, TOKEN_VARIABLE
 
 _SECONDS_TO_END = 2
-_CHOOSE_PYTHON = "In the add-on's preferences, choose a Python that has Surefoot installed."
+_CHOOSE_PYTHON = "In Surefoot's preferences, click Repair Engine, or check Engine Python."
 
 
 class EngineProcess:
     """Starts `surefoot serve` and returns at once. A failure to start is told by `cause_of_end`, like any other."""
+
+    first_stage = "Starting the engine"
+    patience_seconds = 120.0
+    """A first start after installing can spend long in a virus scanner."""
+    retry_seconds = 1.0
 
     def __init__(self, python: str, log_path: Path, sam_checkpoint: str = "") -> None:
         self.python, self.log_path, self.sam_checkpoint = python, log_path, sam_checkpoint
@@ -34,11 +41,10 @@ class EngineProcess:
         # Not resolved: a virtual environment's interpreter is a link, and is known by the link's place.
         python = Path(shutil.which(self.python) or self.python).absolute()
         self.log_path.parent.mkdir(parents=True, exist_ok=True)
-        serve = ["serve", "--until-stdin-closes"]
+        serve = ["serve", "--port=0", "--until-stdin-closes", f"--log={self.log_path.absolute()}"]
         if self.sam_checkpoint:
             serve.append(f"--sam-checkpoint={Path(self.sam_checkpoint).absolute()}")
-        # A killed engine cannot delete the videos that it was sent. Blender clears this folder when it quits.
-        environment["TMPDIR"] = str(self.log_path.parent)
+        environment["TMPDIR"] = str(self.log_path.parent)  # where `stop` finds what a killed engine leaves
         with self.log_path.open("wb") as log:
             return subprocess.Popen(
                 [python, "-X", "utf8", "-X", "faulthandler", "-m", "surefoot", *serve],
@@ -64,15 +70,32 @@ class EngineProcess:
             self._port = int(found[1])
         return self._port
 
+    def check(self) -> None:
+        if not self.is_running():
+            raise SurefootError(self.cause_of_end())
+
+    def give_up(self, cause: str) -> str:
+        self._kill()
+        return f"The engine does not answer ({cause}). Restore again to start a new one."
+
     def stop(self) -> None:
+        """Leaves no file behind, not even the log."""
+        self._kill()
+        with suppress(OSError):
+            self.log_path.unlink()
+
+    def _kill(self) -> None:
         if self._process is None:
             return
-        if self.is_running():
-            self._known_cause = "The engine was stopped. Restore again to start it."
+        stopped = "The engine was stopped. Restore again to start it."
+        self._known_cause = stopped if self.is_running() else self.cause_of_end()
+        self._process.kill()
         assert self._process.stdin
         self._process.stdin.close()  # also reaches the real interpreter behind a Windows environment's launcher
-        self._process.kill()
-        self._process.wait(_SECONDS_TO_END)
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_SECONDS_TO_END)
+        for folder in self.log_path.parent.glob(f"{SCRATCH_PREFIX}{self.port()}-*"):
+            shutil.rmtree(folder, ignore_errors=True)
 
     def cause_of_end(self) -> str:
         """Why it is not running, in one line."""
@@ -93,4 +116,7 @@ class EngineProcess:
         return f"The engine stopped ({last_words}). Restore again to start a new one."
 
     def _log(self) -> str:
-        return self.log_path.read_text(encoding="utf-8", errors="replace")
+        try:
+            return self.log_path.read_text(encoding="utf-8", errors="replace")
+        except FileNotFoundError:  # systems clear their temporary folders now and then
+            return ""

@@ -8,7 +8,7 @@ from bpy.types import Context, Object
 from .. import compat
 from ..blame import blaming
 from ..connection.client import EngineJob
-from ..connection.session import running_engine
+from ..connection.session import chosen_engine
 from ..core.drop.scene import MOST_CHARACTERS
 from ..core.errors import SurefootError
 from ..core.flaws import Flaw
@@ -44,7 +44,7 @@ class Restoring:
         for armature in armatures:
             with blaming(armature.name, bool(armatures[1:])):
                 self.subjects.append(Subject(armature, context.scene, shared, chosen.wanted_frames()))
-        self._shared, self._engine, self._enough = shared, running_engine(context), enough
+        self._shared, self._engine, self._enough = shared, chosen_engine(context), enough
         self._tolerance = chosen.tolerance_mm / 1000 if chosen.sparse_keys else None
 
     def restore(self) -> Steps[list[Report]]:

@@ -5,13 +5,17 @@ from pathlib import Path
 
 from .errors import SurefootError
 
+PARTIAL_FILES = ".surefoot-*.part"
+"""What a kill may leave beside a file that was being written."""
 
-def write_whole(path: Path, content: bytes) -> None:
+
+def write_whole(path: Path, content: bytes, mode: int = 0o666) -> None:
     """Make `path` hold `content`, with any missing folders, or leave it as it was."""
-    partial = path.parent / f".surefoot-{secrets.token_hex(8)}.part"
+    partial = path.parent / PARTIAL_FILES.replace("*", secrets.token_hex(8))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
+            partial.touch(mode)
             partial.write_bytes(content)
             partial.replace(path)
         finally:

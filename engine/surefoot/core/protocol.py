@@ -2,13 +2,15 @@
 
 import io
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import count, takewhile
-from typing import Any, Literal
+from typing import IO, Any, Literal
 
 import numpy as np
 
+from .errors import SurefootError
 from .flaws import Flaw
 from .formats import clip
 from .formats.archive import Archive, npz_bytes
@@ -17,10 +19,16 @@ from .options import Options
 from .report import Report, Restoration
 
 HOST = "127.0.0.1"
+HOST_NAMES = ("localhost", HOST)
+"""The engine answers to no other name, and the add-on talks to no other: what they say is not encrypted."""
 TOKEN_VARIABLE = "SUREFOOT_TOKEN"
 """The token goes through the environment, because other users can read a process's arguments."""
 LISTENING = f"Surefoot engine listening on http://{HOST}:"
 """The engine prints this and its port once it takes connections."""
+VERSION_HEADER = "surefoot-version"
+"""Each side names its version in it, and refuses another."""
+SCRATCH_PREFIX = "surefoot-engine-"
+"""Of the temporary folder that holds all of an engine's files."""
 MOST_VIDEO_BYTES = 2**33
 VIDEO_TOO_LARGE = f"The video is over {MOST_VIDEO_BYTES >> 30} GB. Export it at a lower resolution."
 SHARED_CHOICES = ("floor_height", "repair", "physics", "quality", "budget_seconds", "download", "infer_supports")
@@ -67,6 +75,15 @@ class Order:
         return _pack_people(people)
 
 
+def check_versions(addon: str, engine: str) -> None:
+    if addon == engine:
+        return
+    newest = max(addon, engine, key=lambda version: [int(part) for part in re.findall(r"\d{1,9}", version)])
+    update_engine = f"Update the engine to {addon}: with Install Engine in the preferences, or pip on its own machine."
+    advice = update_engine if newest == addon else f"Install version {engine} of the add-on."
+    raise SurefootError(f"The add-on is Surefoot {addon}, but the engine is {engine}. {advice}")
+
+
 def pack_motion(motion: Motion) -> bytes:
     return npz_bytes(clip.to_arrays(motion))
 
@@ -84,7 +101,7 @@ def pack_restorations(restorations: Sequence[Restoration]) -> bytes:
 def unpack_restorations(content: bytes) -> list[Restoration]:
     return [
         Restoration(clip.from_arrays(archive), Report.from_dict(json.loads(archive["report"].tobytes())))
-        for archive in people_in(content)
+        for archive in people_in(io.BytesIO(content))
     ]
 
 
@@ -97,8 +114,8 @@ def unpack_findings(content: bytes) -> tuple[list[Flaw], list[str]]:
     return [Flaw(**flaw) for flaw in findings["flaws"]], findings["notes"]
 
 
-def people_in(content: bytes) -> list[Archive]:
-    first = Archive(io.BytesIO(content))
+def people_in(file: IO[bytes]) -> list[Archive]:
+    first = Archive(file)
     others = takewhile(first.__contains__, (f"person{number}" for number in count(2)))
     return [first, *(Archive(io.BytesIO(first[key].tobytes())) for key in others)]
 

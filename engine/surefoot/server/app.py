@@ -1,92 +1,91 @@
 """The engine's HTTP routes; docs/engine.md describes them."""
 
-import secrets
+import asyncio
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated
 
-from fastapi import Depends, FastAPI, Header, HTTPException, Query, Request, Response
-from fastapi.responses import JSONResponse
-from starlette.requests import ClientDisconnect
+from fastapi import Depends, FastAPI, HTTPException, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
 
 from ..core.drop.scene import MOST_CHARACTERS
 from ..core.errors import SurefootError
 from ..core.formats.archive import MOST_UNPACKED_BYTES
 from ..core.protocol import MOST_VIDEO_BYTES, VIDEO_TOO_LARGE, JobStatus
 from ..core.version import VERSION
+from .guard import Guard
 from .job import Job
 from .jobs import Jobs
-from .orders import SharedChoices, read_order
+from .orders import SharedChoices
+from .uploads import declared_size, receive
+
+_CLIP_TOO_LARGE = f"The clip is over {MOST_UNPACKED_BYTES >> 20} MB. Cut it into parts."
+_LONGEST_WAIT_SECONDS = 10
 
 
-def create_app(token: str, jobs: Jobs, sam_checkpoint: Path | None = None) -> FastAPI:
+def create_app(token: str, jobs: Jobs) -> FastAPI:
     """Every route is a coroutine, which keeps `jobs` on the event loop's thread."""
-
-    async def authorise(authorization: Annotated[str, Header()] = "") -> None:
-        if not secrets.compare_digest(authorization.encode(), f"Bearer {token}".encode()):
-            raise HTTPException(401, "The token is missing or wrong. Send the one that the engine started with.")
+    store, patience = jobs.store, jobs.store.limits.patience_seconds
 
     async def known_job(job_id: str) -> Job:
-        if job := jobs.find(job_id):
+        if job := store.find(job_id):
             return job
-        raise HTTPException(404, "The engine no longer has this job. Restore again.")
+        raise HTTPException(404, "The engine no longer has this job: it restarted, or lost touch. Restore again.")
 
-    app = FastAPI(dependencies=[Depends(authorise)], openapi_url=None)
+    app = FastAPI(openapi_url=None, lifespan=jobs.running)
+    app.add_middleware(Guard, token=token)
 
     @app.exception_handler(SurefootError)
     async def refuse(request: Request, error: SurefootError) -> Response:
         return JSONResponse({"detail": str(error)}, 400)
 
+    @app.exception_handler(RequestValidationError)
+    async def refuse_setting(request: Request, error: RequestValidationError) -> Response:
+        fault = error.errors()[0]
+        return JSONResponse({"detail": f"{fault['loc'][-1]}: {fault['msg']}. Mend that setting."}, 422)
+
     @app.get("/health")
-    async def health() -> dict[str, str]:
-        return {"version": VERSION}
+    async def health() -> dict[str, str | int]:
+        return {"version": VERSION, "jobs": len(list(store)), "stored_bytes": store.stored_bytes}
 
     @app.put("/jobs/{job_id}/video", status_code=204)
     async def upload(
-        job_id: str,
-        request: Request,
-        content_length: Annotated[int, Header()],
-        person: Annotated[int, Query(ge=1, le=MOST_CHARACTERS)] = 1,
+        job_id: str, request: Request, person: Annotated[int, Query(ge=1, le=MOST_CHARACTERS)] = 1
     ) -> None:
-        if content_length > MOST_VIDEO_BYTES:
-            raise HTTPException(413, VIDEO_TOO_LARGE)
-        with suppress(ClientDisconnect):  # that is how an upload is cancelled
-            await jobs.videos.receive(job_id, request.stream(), person)
+        with store.receiving(job_id, declared_size(request, MOST_VIDEO_BYTES, VIDEO_TOO_LARGE)) as job:
+            job.videos[person] = job.folder / f"video{person}"
+            await receive(request, job, job.videos[person], patience)
 
     @app.put("/jobs/{job_id}", status_code=201)
-    async def submit(
-        job_id: str,
-        request: Request,
-        content_length: Annotated[int, Header()],
-        choices: Annotated[SharedChoices, Query()],
-    ) -> JobStatus:
-        if content_length > MOST_UNPACKED_BYTES:
-            raise HTTPException(413, f"The clip is over {MOST_UNPACKED_BYTES >> 20} MB. Cut it into parts.")
-        order = read_order(choices, await request.body(), sam_checkpoint)
-        for number, person in enumerate(order.people, start=1):
-            if person.needs_video and (job_id, number) not in jobs.videos:
-                raise HTTPException(400, "No video was sent for this job. Send it first.")
-        return jobs.submit(job_id, order).status
+    async def submit(job_id: str, request: Request, choices: Annotated[SharedChoices, Query()]) -> JobStatus:
+        with store.receiving(job_id, declared_size(request, MOST_UNPACKED_BYTES, _CLIP_TOO_LARGE)) as job:
+            job.choices = choices
+            await receive(request, job, job.order_path, patience)
+            await jobs.submit(job)
+        return jobs.status(job)
 
     @app.get("/jobs/{job_id}")
-    async def status(job: Annotated[Job, Depends(known_job)]) -> JobStatus:
-        return job.status
+    async def status(
+        job_id: str,
+        job: Annotated[Job, Depends(known_job)],
+        wait: Annotated[float, Query(ge=0, le=_LONGEST_WAIT_SECONDS)] = 0,
+    ) -> JobStatus:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(job.ended.wait(), min(wait, patience / 2))
+        return jobs.status(job if not job.cancelled else await known_job(job_id))
 
     @app.post("/jobs/{job_id}/enough", status_code=204)
     async def enough(job: Annotated[Job, Depends(known_job)]) -> None:
         job.has_enough = True
 
     @app.get("/jobs/{job_id}/result")
-    async def result(job_id: str, job: Annotated[Job, Depends(known_job)]) -> Response:
-        if job.status.state == "working":
-            raise HTTPException(409, "The job has not finished. Ask again when it is done.")
-        jobs.drop(job_id)
-        if job.status.error:
-            raise HTTPException(409, job.status.error)
-        return Response(job.result, media_type="application/octet-stream")
+    async def result(job: Annotated[Job, Depends(known_job)]) -> Response:
+        if job.status.state != "done":
+            raise HTTPException(409, job.status.error or "The job has not finished. Ask again when it is done.")
+        return FileResponse(job.result_path, media_type="application/octet-stream")
 
     @app.delete("/jobs/{job_id}", status_code=204)
     async def cancel(job_id: str) -> None:
-        jobs.drop(job_id)
+        store.drop(store.find(job_id))
 
     return app

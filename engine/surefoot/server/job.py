@@ -1,66 +1,64 @@
-"""One order, from waiting to its result."""
+"""One job, from its first upload to its result. It lies on disk, and takes memory only while it runs."""
 
+import asyncio
 import logging
 import time
-from dataclasses import replace
 from pathlib import Path
 
 from ..core.errors import CancelledError, SurefootError
-from ..core.motion.motion import Motion
-from ..core.protocol import OWN_CHOICES, JobStatus, Order, Person, pack_findings, pack_restorations
+from ..core.files import write_whole
+from ..core.protocol import JobStatus, Order
+from .orders import SharedChoices, read_order
+from .work import carry_out
 
 _log = logging.getLogger(__name__)
 
 
 class Job:
-    """`videos`, by person, are its own copies, which it deletes. Set `cancelled` or `has_enough` from any thread."""
+    """`read` and `run` are for other threads than the server's, which only sets `cancelled` and `has_enough` then."""
 
-    def __init__(self, videos: dict[int, Path]) -> None:
+    def __init__(self, folder: Path, sam_checkpoint: Path | None = None) -> None:
+        self.folder, self.order_path, self.result_path = folder, folder / "order", folder / "result"
+        self.videos: dict[int, Path] = {}
+        self.choices = SharedChoices()
+        self.stored_bytes = 0
         self.status = JobStatus("working", "Waiting for the engine", 0.0)
-        self.result: bytes | None = None
-        self.finished_at: float | None = None
-        self.cancelled = self.has_enough = False
-        self._videos = videos
+        self.is_ordered = self.in_use = self.cancelled = self.has_enough = False
+        self.ended = asyncio.Event()
+        self._sam_checkpoint = sam_checkpoint
+        self.hear()
 
-    def run(self, order: Order) -> None:
+    def hear(self) -> None:
+        """Its client is still there."""
+        self._heard_at = time.monotonic()
+
+    @property
+    def silent_seconds(self) -> float:
+        return time.monotonic() - self._heard_at
+
+    def read(self) -> Order:
+        with self.order_path.open("rb") as file:
+            order = read_order(self.choices, file, self._sam_checkpoint)
+        if any(person.needs_video and number not in self.videos for number, person in enumerate(order.people, 1)):
+            raise SurefootError("No video was sent for this job. Send it first.")
+        return order
+
+    def run(self) -> None:
         try:
-            self.result = self._work(order)
-            self.status = JobStatus("done", "Done", 1.0)
+            self._progress("Loading the engine", 0.0)
+            result = carry_out(self.read(), self.videos, self._progress, lambda: self.has_enough)
+            write_whole(self.result_path, result)
+            for path in (self.order_path, *self.videos.values()):
+                path.unlink()
+            self.stored_bytes, self.status = len(result), JobStatus("done", "Done", 1.0)
         except SurefootError as error:
             self._fail(str(error))
+        except MemoryError:
+            self._fail("The engine ran out of memory. Cut the clip into parts.")
         except Exception as error:  # a bug in one job must reach its client, and spare the next job
             _log.exception("A job failed")
             cause = " ".join(f"{type(error).__name__}: {error}".split())
             self._fail(f"The engine failed ({cause}). Please report this with the engine's log.")
-        for video in self._videos.values():
-            video.unlink(missing_ok=True)
-        self.finished_at = time.monotonic()
-
-    def _work(self, order: Order) -> bytes:
-        self._progress("Loading the engine", 0.0)
-        motions = [self._filmed(person, self._videos.get(number)) for number, person in enumerate(order.people, 1)]
-        options = order.people[0].options
-        if order.task == "find":
-            from ..mcm.detection import find_flaws
-
-            findings = find_flaws(motions[0], options, self._progress)
-            return pack_findings(findings.flaws, findings.notes)
-        from ..pipeline import restore_together
-
-        own = (*OWN_CHOICES, "earlier")
-        each = [{name: getattr(person.options, name) for name in own} for person in order.people]
-        shared = {name: value for name, value in vars(options).items() if name not in own}
-        return pack_restorations(
-            restore_together(motions, each=each, progress=self._progress, enough=lambda: self.has_enough, **shared)
-        )
-
-    def _filmed(self, person: Person, video: Path | None) -> Motion:
-        motion = person.motion
-        if video and person.needs_video:
-            from ..mcm.video.masks import require_video
-
-            return require_video(motion, video, person.options, self._progress)
-        return replace(motion, footage=replace(motion.footage, video=video)) if video and motion.footage else motion
 
     def _fail(self, message: str) -> None:
         self.status = JobStatus("failed", self.status.stage, self.status.done, message)

@@ -1,72 +1,79 @@
-"""Jobs that run one after another, on a thread beside the server's."""
+"""The queue: jobs run one after another, on a thread beside the server's."""
 
-import threading
-import time
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from importlib import import_module
+from contextlib import asynccontextmanager
+from dataclasses import replace
 
-from ..core.protocol import Order
+from ..core.protocol import JobStatus
 from .job import Job
-from .uploads import Uploads
+from .store import Store
 
-KEPT_SECONDS = 600.0
-"""How long a finished job waits for a client that never fetches it."""
-_HEAVY_MODULES = ("..pipeline", "torch", "..mcm.regeneration")
-"""Those that most jobs need come first."""
+_SWEEP_SECONDS = 0.25
+_log = logging.getLogger(__name__)
 
 
 class Jobs:
-    """Call it from one thread only."""
+    """Call it from the server's thread only. `chores` are done while no job is waiting."""
 
-    def __init__(self, kept_seconds: float = KEPT_SECONDS) -> None:
-        self.videos = Uploads()
-        self._jobs: dict[str, Job] = {}
-        self._kept_seconds = kept_seconds
-        self._worker = ThreadPoolExecutor(max_workers=1)
+    def __init__(self, store: Store, chores: Iterator[Callable[[], object]]) -> None:
+        self.store, self._chores = store, chores
+        self._queue: list[Job] = []
+        """The first is running, or is about to."""
+        self._arrived = asyncio.Event()
+        self._worker, self._reader = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 
-    def warm_up(self, modules: tuple[str, ...] = _HEAVY_MODULES) -> None:
-        """Load the solvers and the networks' libraries while there is time. A job goes ahead of those still to load."""
+    async def submit(self, job: Job) -> None:
+        """Reads it first, so that a bad job is refused without waiting its turn. One at a time, to bound memory."""
 
-        def load_first() -> None:
-            import_module(modules[0], __package__)
-            if modules == _HEAVY_MODULES:
-                from ..ptm.simulate.tracker import compile_controller
+        def check() -> None:
+            if not job.cancelled:
+                job.read()
 
-                # It takes seconds after an install. A job that needs it waits, and can be cancelled meanwhile.
-                threading.Thread(target=compile_controller, daemon=True).start()
-            self.warm_up(modules[1:])
+        await asyncio.wrap_future(self._reader.submit(check))
+        job.hear()
+        job.is_ordered = True
+        self._queue = [*self._unfinished(), job]
+        self._arrived.set()
 
-        if modules:
-            with suppress(RuntimeError):  # the engine is closing
-                self._worker.submit(load_first)
+    def status(self, job: Job) -> JobStatus:
+        queue = self._unfinished()
+        if job in queue and (ahead := queue.index(job)):
+            return replace(job.status, stage=f"Waiting for {ahead} other job{'s' * (ahead > 1)}")
+        return job.status
 
-    def submit(self, job_id: str, order: Order) -> Job:
-        """Replaces any job of that name, and takes the videos that were sent for it."""
-        self._drop_abandoned()
-        videos = self.videos.take(job_id)
-        self.drop(job_id)
-        job = self._jobs[job_id] = Job(videos)
-        self._worker.submit(job.run, order)
-        return job
+    @asynccontextmanager
+    async def running(self, app: object = None) -> AsyncIterator[None]:
+        tasks = asyncio.create_task(self._work()), asyncio.create_task(self._sweep())
+        try:
+            yield
+        finally:
+            for task in tasks:
+                task.cancel()
+            for job in self.store:
+                self.store.drop(job)
 
-    def find(self, job_id: str) -> Job | None:
-        return self._jobs.get(job_id)
+    def _unfinished(self) -> list[Job]:
+        return [job for job in self._queue if not job.ended.is_set()]
 
-    def drop(self, job_id: str) -> None:
-        """Forget a job, and stop it if it has not finished."""
-        self.videos.drop(job_id)
-        if job := self._jobs.pop(job_id, None):
-            job.cancelled = True
+    async def _work(self) -> None:
+        while True:
+            self._arrived.clear()
+            if queue := self._unfinished():
+                with self.store.using(queue[0]):
+                    await asyncio.wrap_future(self._worker.submit(queue[0].run))
+                queue[0].ended.set()
+            elif chore := next(self._chores, None):
+                try:
+                    await asyncio.wrap_future(self._worker.submit(chore))
+                except Exception:  # the job that needs it will tell its client
+                    _log.exception("The engine could not warm up")
+            else:
+                await self._arrived.wait()
 
-    def close(self) -> None:
-        for job_id in list(self._jobs):
-            self.drop(job_id)
-        self._worker.shutdown()
-        self.videos.close()
-
-    def _drop_abandoned(self) -> None:
-        oldest = time.monotonic() - self._kept_seconds
-        for job_id, job in list(self._jobs.items()):
-            if job.finished_at is not None and job.finished_at <= oldest:
-                self.drop(job_id)
+    async def _sweep(self) -> None:
+        while True:
+            await asyncio.sleep(_SWEEP_SECONDS)
+            self.store.drop_abandoned()

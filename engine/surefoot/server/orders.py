@@ -3,7 +3,7 @@
 import io
 from itertools import count, takewhile
 from pathlib import Path
-from typing import Any, Literal
+from typing import IO, Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -16,6 +16,7 @@ from ..core.formats.archive import Archive, parsing
 from ..core.motion.limits import check_limits
 from ..core.options import Options
 from ..core.protocol import OWN_CHOICES, Order, Person, Task, people_in, unpack_restorations
+from .sizes import check_unpacked_size
 from .validation import validated
 
 
@@ -47,7 +48,8 @@ class OwnChoices(BaseModel, extra="forbid", allow_inf_nan=False):
     closeness: float = Options.closeness
 
 
-def read_order(query: SharedChoices, body: bytes, sam_checkpoint: Path | None = None) -> Order:
+def read_order(query: SharedChoices, body: IO[bytes], sam_checkpoint: Path | None = None) -> Order:
+    check_unpacked_size(body)
     archives = people_in(body)
     if len(archives) > (most := 1 if query.task == "find" else MOST_CHARACTERS):
         raise SurefootError(f"The job holds {len(archives)} people. Send at most {most}.")

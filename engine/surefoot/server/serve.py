@@ -1,50 +1,66 @@
 """The engine as a process."""
 
+import math
 import os
 import secrets
 import socket
-import threading
 from pathlib import Path
 
 import uvicorn
+from platformdirs import user_config_path
 
 from ..core.errors import SurefootError
-from ..core.protocol import HOST, LISTENING, TOKEN_VARIABLE
+from ..core.protocol import HOST, LISTENING, TOKEN_VARIABLE, VERSION_HEADER
+from ..core.tokens import is_token, read_token, write_token
+from ..core.version import VERSION
 from .app import create_app
 from .jobs import Jobs
+from .lifetime import Lifetime
+from .store import Limits, Store
+from .work import warm_ups
 
 
-def serve(port: int = 0, until_stdin_closes: bool = False, sam_checkpoint: Path | None = None) -> None:
+def serve(
+    port: int, patience_seconds: float, sam_checkpoint: Path | None, until_stdin_closes: bool, log: Path | None
+) -> None:
     """Take jobs on loopback until stopped. Port 0 is any free one."""
-    if until_stdin_closes:
-        _end_with_stdin()
     try:
         listener = socket.create_server((HOST, port))
     except OSError as error:
-        raise SurefootError(f"Cannot listen on port {port} ({error.strerror}). Choose another.") from error
-    token = os.environ.get(TOKEN_VARIABLE)
-    if not token:
-        token = secrets.token_urlsafe()
-        print(f"Token: {token}")
-    jobs = Jobs()
-    server = uvicorn.Server(uvicorn.Config(create_app(token, jobs, sam_checkpoint), log_level="warning", ws="none"))
-    print(f"{LISTENING}{listener.getsockname()[1]}", flush=True)
-    jobs.warm_up()
+        cause = os.strerror(error.errno or 0)
+        raise SurefootError(f"Cannot listen on port {port} ({cause}). Choose another with --port.") from error
+    port, token = listener.getsockname()[1], _token()
+    lifetime = Lifetime(port)
+    if until_stdin_closes:
+        lifetime.end_with_stdin(log)
+    # A parent cannot vanish unnoticed, so its jobs wait for it however long it is kept from asking.
+    kept_seconds = math.inf if until_stdin_closes else max(Limits.kept_seconds, patience_seconds)
+    limits = Limits(patience_seconds=patience_seconds, kept_seconds=kept_seconds)
+    config = uvicorn.Config(
+        create_app(token, Jobs(Store(lifetime.folder, limits, sam_checkpoint), warm_ups())),
+        log_level="warning",
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
+        headers=[(VERSION_HEADER, VERSION)],
+        timeout_graceful_shutdown=1,
+    )
+    print(f"{LISTENING}{port}", flush=True)
     try:
-        server.run([listener])
+        uvicorn.Server(config).run([listener])
     finally:
-        jobs.close()
+        lifetime.remove_files()
 
 
-def _end_with_stdin() -> None:
-    """The system closes a parent's end of the pipe however the parent dies."""
-    # On Windows a pending read of descriptor 0 blocks the loading of scipy's libraries, so a copy is watched.
-    pipe = os.dup(0)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-
-    def watch() -> None:
-        while os.read(pipe, 1024):
-            pass
-        os._exit(0)
-
-    threading.Thread(target=watch, daemon=True).start()
+def _token() -> str:
+    """It is never printed, since output ends up in logs."""
+    token, source = os.environ.pop(TOKEN_VARIABLE, ""), TOKEN_VARIABLE
+    if not token:
+        path = user_config_path("surefoot", appauthor=False) / "token"
+        token, source = read_token(path), str(path)
+        if not token:
+            write_token(path, token := secrets.token_urlsafe())
+        print(f"The token is in {path}")
+    if not is_token(token):
+        raise SurefootError(f"The token in {source} holds spaces or letters beyond ASCII. Remove it, to get a new one.")
+    return token

@@ -1,53 +1,35 @@
-"""Videos that wait for their jobs. A client sends the bytes: it can never point the engine at a file."""
+"""A request's body, written to a job's folder. A client sends bytes: it can never point the engine at a file."""
 
-import secrets
-from collections.abc import AsyncIterator
+import asyncio
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from ..core.errors import SurefootError
+from fastapi import HTTPException, Request
+from starlette.requests import ClientDisconnect
 
-_MOST_WAITING = 8
-"""Jobs. The videos of the oldest that never came make room."""
+from .job import Job
 
 
-class Uploads:
-    def __init__(self) -> None:
-        self._folder = TemporaryDirectory(prefix="surefoot-", ignore_cleanup_errors=True)
-        self._waiting: dict[str, dict[int, Path]] = {}
+def declared_size(request: Request, most: int, too_large: str) -> int:
+    """Room is set aside before a body is read, so one of unknown length is refused."""
+    if "transfer-encoding" in request.headers or "content-length" not in request.headers:
+        raise HTTPException(411, "The body's length is not given. Send it with Content-Length, and not in chunks.")
+    if (size := int(request.headers["content-length"])) > most:
+        raise HTTPException(413, too_large)
+    return size
 
-    async def receive(self, job_id: str, chunks: AsyncIterator[bytes], person: int = 1) -> None:
-        path = Path(self._folder.name, secrets.token_hex(8))
-        try:
-            path.parent.mkdir(mode=0o700, exist_ok=True)  # systems clear their temporary folders now and then
-            with path.open("wb") as file:
-                async for chunk in chunks:
-                    file.write(chunk)
-        except BaseException as error:
-            path.unlink(missing_ok=True)
-            if isinstance(error, OSError):
-                raise SurefootError(
-                    f"The engine cannot store the video ({error.strerror}). Free some space."
-                ) from error
-            raise
-        videos = self.take(job_id)
-        if person in videos:
-            videos[person].unlink(missing_ok=True)
-        self._waiting[job_id] = videos | {person: path}
-        for oldest in list(self._waiting)[:-_MOST_WAITING]:
-            self.drop(oldest)
 
-    def __contains__(self, job_and_person: tuple[str, int]) -> bool:
-        job_id, person = job_and_person
-        return person in self._waiting.get(job_id, {})
-
-    def take(self, job_id: str) -> dict[int, Path]:
-        """By person, counting from 1. The files are then the caller's to delete."""
-        return self._waiting.pop(job_id, {})
-
-    def drop(self, job_id: str) -> None:
-        for path in self.take(job_id).values():
-            path.unlink(missing_ok=True)
-
-    def close(self) -> None:
-        self._folder.cleanup()
+async def receive(request: Request, job: Job, path: Path, patience_seconds: float) -> None:
+    """The HTTP parser hands over exactly the declared length, or fails."""
+    chunks = request.stream()
+    try:
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        with path.open("wb") as file:
+            while chunk := await asyncio.wait_for(anext(chunks, b""), patience_seconds):
+                if job.cancelled:
+                    raise HTTPException(409, "The job was cancelled while it was being sent.")
+                job.hear()
+                file.write(chunk)
+    except (TimeoutError, ClientDisconnect) as error:
+        raise HTTPException(408, "The upload stopped short. Check the connection, and restore again.") from error
+    except OSError as error:
+        raise HTTPException(507, f"The engine cannot store the job ({error.strerror}). Free some space.") from error

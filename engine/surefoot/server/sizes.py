@@ -1,0 +1,40 @@
+"""What a job unpacks to, with the files nested in it, told before any array is read."""
+
+import io
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import IO
+
+from ..core.errors import SurefootError
+from ..core.formats.archive import MOST_UNPACKED_BYTES, Archive, parsing, too_large
+
+MOST_PART_BYTES = 2**28
+"""A nested file: a further person, an earlier result or a collider."""
+MOST_JSON_BYTES = 2**26
+"""Python's objects take up to thirty times the room of their text."""
+MOST_ARRAYS = 5000
+"""Sixteen people with earlier results, among all the colliders allowed, have under 2,000."""
+_NESTED = re.compile(r"(person\d+|collider\d+|earlier)\.npy")
+_JSON = ("choices.npy", "report.npy")
+
+
+def check_unpacked_size(file: IO[bytes]) -> None:
+    with parsing():
+        for count, total in enumerate(accumulate(_sizes(Archive(file))), start=1):
+            if total > MOST_UNPACKED_BYTES:
+                raise too_large()
+            if count > MOST_ARRAYS:
+                raise SurefootError(f"The job holds over {MOST_ARRAYS} arrays. Send only those that it needs.")
+
+
+def _sizes(archive: Archive) -> Iterator[int]:
+    """As the zips declare them, which is all that is ever read. Nothing is unpacked before its size is taken."""
+    for member in archive.members:
+        size, nested, name = archive.size(member), _NESTED.fullmatch(member), member.removesuffix(".npy")
+        most = MOST_PART_BYTES if nested else MOST_JSON_BYTES if member in _JSON else size
+        if size > most:
+            raise SurefootError(f"The job's '{name}' unpacks to over {most >> 20} MB. Cut the clip into parts.")
+        yield size
+    for member in filter(_NESTED.fullmatch, archive.members):
+        yield from _sizes(Archive(io.BytesIO(archive[member.removesuffix(".npy")].tobytes())))
