@@ -2,6 +2,7 @@
 
 demo [FILE]       restore and push a clip in Blender, and leave a .blend and a preview in out/demo/
 test [ARG...]     run the tests; further arguments go to pytest
+pictures          make the README's pictures in docs/images/
 zip               make the add-on's zip in dist/
 bench [--short]   measure Restore and DROP against their targets; --help lists its options
 """
@@ -13,7 +14,13 @@ from pathlib import Path
 from tools.blender_setup import ensure_blender
 from tools.environment import ROOT, BuildError, ensure_environment
 
-MODULES = {"demo": "tools.demo", "test": "pytest", "zip": "tools.packaging", "bench": "tests.bench.run"}
+MODULES = {
+    "demo": "tools.demo",
+    "pictures": "tools.pictures",
+    "test": "pytest",
+    "zip": "tools.packaging",
+    "bench": "tests.bench.run",
+}
 
 
 def main(task: str = "--help", *arguments: str) -> int:

@@ -26,12 +26,18 @@ def can_show_interface() -> bool:
 
 
 def run_in_blender(
-    script: Path, args: Sequence[str | Path], profile_dir: Path, gui: bool = False, timeout: float = 900
+    script: Path,
+    args: Sequence[str | Path],
+    profile_dir: Path,
+    gui: bool = False,
+    timeout: float = 900,
+    options: Sequence[str] = (),
 ) -> str:
     """Everything that Blender printed. The script finds `args` after "--" in `sys.argv`.
 
     With `gui` it runs in the real interface, which takes simulated events, and must quit Blender from a timer.
     Raises `BuildError`, with the output, if the script raises or takes longer than `timeout` seconds.
+    `options` go to the Blender program.
     """
     blender = ensure_blender()
     if gui and not can_show_interface():
@@ -40,7 +46,7 @@ def run_in_blender(
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
         subprocess.Popen(
-            [*_command(blender, gui), str(script), "--", *map(str, args)],
+            [*_command(blender, gui, options), str(script), "--", *map(str, args)],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
@@ -62,12 +68,12 @@ def run_in_blender(
     return output
 
 
-def _command(blender: Blender, gui: bool) -> list[str]:
+def _command(blender: Blender, gui: bool, options: Sequence[str]) -> list[str]:
     if not blender.has_interface:
         return [str(blender.program), "-c", _RUN_WITH_WHEEL]
     screen = _VIRTUAL_SCREEN if gui and shutil.which("xvfb-run") else ()
     mode = "--enable-event-simulate" if gui else "--background"
-    return [*screen, str(blender.program), mode, "-noaudio", "--python-exit-code", "1", "--python"]
+    return [*screen, str(blender.program), mode, *options, "-noaudio", "--python-exit-code", "1", "--python"]
 
 
 def _profile(folder: Path) -> dict[str, str]:

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from surefoot.core.drop.walk import generate_walk
@@ -23,6 +24,7 @@ OUT = ROOT / "out" / "demo"
 _SAMPLE_SECONDS = 6
 _WALK_TO = (0.0, -5.0)
 """Metres."""
+_PALETTE_FRAMES = 32
 _BLENDERS_CHATTER = re.compile(r"$|Info: |Blender |Modules Installed|addon_utils|Error: Not freed memory")
 
 
@@ -51,7 +53,12 @@ def run_demo(clip: Path | None, out: Path) -> None:
 def join_frames(folder: Path, gif: Path) -> None:
     """From the folder's PNGs, at the rate in its fps.txt."""
     fps = float((folder / "fps.txt").read_text())
-    frames = [Image.open(path).convert("RGB").quantize() for path in sorted(folder.glob("*.png"))]
+    pictures = [Image.open(path).convert("RGB") for path in sorted(folder.glob("*.png"))]
+    # With one palette for all, what stands still does not flicker and is stored once.
+    palette = Image.fromarray(np.vstack(pictures[:: len(pictures) // _PALETTE_FRAMES + 1])).quantize(
+        255, Image.Quantize.MAXCOVERAGE, kmeans=2
+    )
+    frames = [picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures]
     # A GIF counts in hundredths of a second, so the times are rounded rather than the durations.
     durations = [10 * (round(100 * (index + 1) / fps) - round(100 * index / fps)) for index in range(len(frames))]
     frames[0].save(gif, save_all=True, append_images=frames[1:], duration=durations, loop=0)

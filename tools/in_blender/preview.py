@@ -15,12 +15,12 @@ _MOST_FRAMES = 90
 """A longer clip is previewed from its start; the .blend has all of it."""
 
 
-def render_preview(scene: Scene, folder: Path) -> None:
+def render_preview(scene: Scene, folder: Path, samples: int = 4) -> None:
     """Writes the frames as PNG files, and their rate as fps.txt."""
     fps = scene.render.fps / scene.render.fps_base
     scene.frame_step = math.ceil(round(fps) / _PREVIEW_FPS)
     scene.frame_end = min(scene.frame_end, scene.frame_start + (_MOST_FRAMES - 1) * scene.frame_step)
-    _trade_realism_for_speed(scene)
+    _trade_realism_for_speed(scene, samples)
 
     folder.mkdir(parents=True, exist_ok=True)
     for stale in folder.glob("[0-9]*.png"):
@@ -33,14 +33,14 @@ def render_preview(scene: Scene, folder: Path) -> None:
     (folder / "fps.txt").write_text(f"{fps / scene.frame_step:g}\n")
 
 
-def _trade_realism_for_speed(scene: Scene) -> None:
+def _trade_realism_for_speed(scene: Scene, samples: int) -> None:
     """One sun and an even ambient light leave nothing to chance, so a few samples give a clean picture."""
     scene.render.engine = "CYCLES"
     scene.render.resolution_percentage = 50
     scene.render.use_persistent_data = True
     scene.render.dither_intensity = 0
     cycles = scene.cycles
-    cycles.samples, cycles.use_adaptive_sampling, cycles.use_denoising, cycles.max_bounces = 4, False, False, 0
+    cycles.samples, cycles.use_adaptive_sampling, cycles.use_denoising, cycles.max_bounces = samples, False, False, 0
     cycles.use_fast_gi, cycles.fast_gi_method = True, "ADD"
     scene.world.light_settings.ao_factor, scene.world.light_settings.distance = 0.55, 0.001
     scene.world.cycles.sampling_method = "NONE"

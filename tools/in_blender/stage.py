@@ -26,10 +26,10 @@ _TILE_COLOURS = (0.43, 0.45, 0.48, 1.0), (0.52, 0.54, 0.57, 1.0)
 _SKY_COLOUR = (0.72, 0.77, 0.84, 1.0)
 
 
-def view_axes(motion: Motion) -> tuple[np.ndarray, np.ndarray]:
+def view_axes(motion: Motion, degrees: float = _VIEW_DEGREES) -> tuple[np.ndarray, np.ndarray]:
     """The level directions toward the camera, and to the right of its picture."""
     facing = motion.rotations[0, 0] @ [0, 0, 1]
-    bearing = np.arctan2(facing[1], facing[0]) - np.radians(_VIEW_DEGREES)
+    bearing = np.arctan2(facing[1], facing[0]) - np.radians(degrees)
     return np.array([np.cos(bearing), np.sin(bearing), 0]), np.array([-np.sin(bearing), np.cos(bearing), 0])
 
 
@@ -42,8 +42,7 @@ def line_up(characters: Sequence[Object], motions: Sequence[Motion], right: np.n
 def set_stage(scene: Scene, characters: Sequence[Object], motions: Sequence[Motion]) -> None:
     """Each is labelled with its name, and the first has a colour of its own."""
     back, right = view_axes(motions[1])
-    shell = characters[0].children[0].material_slots[0]
-    shell.material = _painted(shell.material.copy(), _BEFORE_COLOUR)
+    paint_as_captured(characters[0])
 
     rows = np.arange(max(map(len, motions)))
     joints = np.concatenate([motion.in_world()[0][np.minimum(rows, len(motion) - 1)] for motion in motions], axis=1)
@@ -52,11 +51,16 @@ def set_stage(scene: Scene, characters: Sequence[Object], motions: Sequence[Moti
         _add_label(scene, camera, character.name, 0.135 * place)
     for push in scene.surefoot.hits:
         _add_arrow(scene, push, motions[1].fps)
-    _add_floor(joints.mean((0, 1)), 2 * np.ptp(joints[..., :2], axis=(0, 1)).max() + 100)
-    _add_daylight(scene, back - 0.6 * right + [0, 0, 1.7])
+    add_floor(joints.mean((0, 1)), 2 * np.ptp(joints[..., :2], axis=(0, 1)).max() + 100)
+    add_daylight(scene, back - 0.6 * right + [0, 0, 1.7])
 
 
-def _link(scene: Scene, name: str, data: bpy.types.ID) -> Object:
+def paint_as_captured(character: Object) -> None:
+    shell = character.children[0].material_slots[0]
+    shell.material = painted(shell.material.copy(), _BEFORE_COLOUR)
+
+
+def link(scene: Scene, name: str, data: bpy.types.ID) -> Object:
     obj = bpy.data.objects.new(name, data)
     scene.collection.objects.link(obj)
     return obj
@@ -66,7 +70,7 @@ def _shader(material: Material) -> bpy.types.Node:
     return next(node for node in compat.shader_nodes(material).nodes if node.type == "BSDF_PRINCIPLED")
 
 
-def _painted(material: Material, colour: tuple[float, ...]) -> Material:
+def painted(material: Material, colour: tuple[float, ...]) -> Material:
     material.diffuse_color = _shader(material).inputs["Base Color"].default_value = colour
     return material
 
@@ -79,7 +83,7 @@ def _add_camera(scene: Scene, joints: np.ndarray, fps: float, back: np.ndarray, 
     low, high = min(joints[..., 2].min(), 0) - 0.25, joints[..., 2].max() + 0.55
     target[:, 2] = (low + high) / 2
 
-    camera = scene.camera = _link(scene, "Camera", bpy.data.cameras.new("Camera"))
+    camera = scene.camera = link(scene, "Camera", bpy.data.cameras.new("Camera"))
     scene.render.resolution_x, scene.render.resolution_y = 1280, 720
     camera.data.lens = 85  # long, so that all are seen from nearly the same side
     half_width = max(np.abs((joints - target[:, None]) @ right).max() + 0.3, (high - low) / 2 * 16 / 9)
@@ -100,9 +104,9 @@ def _add_arrow(scene: Scene, push: PropertyGroup, fps: float) -> None:
     """A render shows no gizmo, so this one is a mesh that follows the joint."""
     x, y, z = np.eye(3)
     shape = loft([(-behind * z, radius, radius) for behind, radius in _ARROW_PROFILE], x, y)
-    arrow = _link(scene, "Arrow", bpy.data.meshes.new("Arrow"))
+    arrow = link(scene, "Arrow", bpy.data.meshes.new("Arrow"))
     arrow.data.from_pydata(shape.vertices.tolist(), [], shape.faces)
-    arrow.data.materials.append(_painted(bpy.data.materials.new("Arrow"), _ARROW_COLOUR))
+    arrow.data.materials.append(painted(bpy.data.materials.new("Arrow"), _ARROW_COLOUR))
     arrow.rotation_euler, arrow.hide_viewport = push.force.to_track_quat("Z", "Y").to_euler(), True
     follow = arrow.constraints.new("COPY_LOCATION")
     follow.target, follow.subtarget = push.character, push.joint
@@ -112,18 +116,18 @@ def _add_arrow(scene: Scene, push: PropertyGroup, fps: float) -> None:
 
 
 def _add_label(scene: Scene, camera: Object, text: str, across: float) -> None:
-    label = _link(scene, f"{text} Label", bpy.data.curves.new(text, "FONT"))
+    label = link(scene, f"{text} Label", bpy.data.curves.new(text, "FONT"))
     label.data.body, label.data.align_x, label.data.size = text, "CENTER", 0.02
-    label.data.materials.append(_painted(bpy.data.materials.new(text), (0.02, 0.025, 0.03, 1.0)))
+    label.data.materials.append(painted(bpy.data.materials.new(text), (0.02, 0.025, 0.03, 1.0)))
     label.parent, label.location, label.visible_shadow = camera, (across, 0.098, -1), False
 
 
-def _add_floor(centre: np.ndarray, size: float) -> None:
+def add_floor(centre: np.ndarray, size: float) -> Object:
     """Half-metre tiles, against which a sliding foot shows."""
     bpy.ops.mesh.primitive_plane_add(size=size, location=(centre[0], centre[1], 0))
     floor = bpy.context.view_layer.objects.active
     floor.name, floor.hide_select = "Floor", True
-    material = _painted(bpy.data.materials.new("Floor"), _TILE_COLOURS[0])
+    material = painted(bpy.data.materials.new("Floor"), _TILE_COLOURS[0])
     floor.data.materials.append(material)
     tree = compat.shader_nodes(material)
     output = next(node for node in tree.nodes if node.type == "OUTPUT_MATERIAL")
@@ -133,10 +137,11 @@ def _add_floor(centre: np.ndarray, size: float) -> None:
     tree.links.new(place.outputs["Object"], tiles.inputs["Vector"])
     tree.links.new(tiles.outputs["Color"], matt.inputs["Color"])
     tree.links.new(matt.outputs["BSDF"], output.inputs["Surface"])
+    return floor
 
 
-def _add_daylight(scene: Scene, towards_sun: np.ndarray) -> None:
-    sun = _link(scene, "Sun", bpy.data.lights.new("Sun", "SUN"))
+def add_daylight(scene: Scene, towards_sun: np.ndarray) -> None:
+    sun = link(scene, "Sun", bpy.data.lights.new("Sun", "SUN"))
     sun.data.energy = 2.6
     sun.rotation_euler = Vector(towards_sun).to_track_quat("Z", "Y").to_euler()
     scene.world = bpy.data.worlds.new("Sky")

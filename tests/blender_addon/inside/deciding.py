@@ -12,13 +12,24 @@ from tools.in_blender.install import install_addon, script_arguments
 zip_path, engine_python, clip, screenshots = script_arguments()
 install_addon(zip_path, engine_python)
 
-from driving import click_until, depth_of, in_view, open_panel, press, run, screenshot, settle, unfold, until, view  # noqa: E402
-
 from blender_addon.restore.contact_edits import edits_of  # noqa: E402
 from blender_addon.restore.contact_keys import contact_curves  # noqa: E402
 from blender_addon.takes.take import report_of  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
 from blender_addon.ui.restore import control_panels  # noqa: E402
+from tools.in_blender.driving import (  # noqa: E402
+    click_until,
+    depth_of,
+    in_view,
+    open_panel,
+    press,
+    run,
+    screenshot,
+    settle,
+    unfold,
+    until,
+    view,
+)
 
 
 def playing():

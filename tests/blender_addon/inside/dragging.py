@@ -5,7 +5,6 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Euler, Vector
 
 sys.path += [str(Path(__file__).parent), str(Path(__file__).parents[3])]
@@ -15,13 +14,29 @@ from tools.in_blender.install import install_addon, script_arguments
 zip_path, clip, screenshots = script_arguments()
 install_addon(zip_path, engine_python="")
 
-from driving import click_until, in_view, open_panel, press, run, screenshot, settle, sidebar, until, view, window  # noqa: E402
 from observing import curves, heads, inventory, keys  # noqa: E402
 from previewing import add_box  # noqa: E402
 
 from blender_addon.drop import live  # noqa: E402
 from blender_addon.overlay import arrows, bars  # noqa: E402
 from blender_addon.ui.push import push_panels  # noqa: E402
+from tools.in_blender.driving import (  # noqa: E402
+    click_until,
+    in_view,
+    main_region,
+    mouse,
+    open_panel,
+    pixel_of,
+    press,
+    run,
+    screenshot,
+    settle,
+    sidebar,
+    take_and_move,
+    until,
+    view,
+    window,
+)
 
 
 def scene():
@@ -38,29 +53,6 @@ def walker():
 
 def preview():
     return live.preview_of(scene())
-
-
-def main_region(area):
-    return next(region for region in area.regions if region.type == "WINDOW")
-
-
-def pixel_of(point):
-    region = main_region(view())
-    return np.add(location_3d_to_region_2d(region, view().spaces.active.region_3d, tuple(point)), (region.x, region.y))
-
-
-def mouse(kind, value, place, **modifiers):
-    window().event_simulate(kind, value, x=int(place[0]), y=int(place[1]), **modifiers)
-    yield from settle()
-
-
-def take_and_move(start, by, **modifiers):
-    """The button stays down. Returns where the pointer is."""
-    yield from mouse("MOUSEMOVE", "NOTHING", start)
-    yield from mouse("LEFTMOUSE", "PRESS", start)
-    for share in (0.5, 1):
-        yield from mouse("MOUSEMOVE", "NOTHING", start + share * np.array(by), **modifiers)
-    return start + by
 
 
 def drag(start, by, **modifiers):

@@ -14,11 +14,11 @@ from tools.in_blender.install import install_addon, script_arguments
 zip_path, engine_python, clip, screenshots = script_arguments()
 install_addon(zip_path, engine_python)
 
-from driving import click_until, in_view, open_panel, press, run, screenshot, settle, sidebar, until  # noqa: E402
 from observing import inventory  # noqa: E402
 
 from blender_addon.connection.session import running_engine  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
+from tools.in_blender.driving import click_until, in_view, open_panel, press, run, screenshot, settle, sidebar, until  # noqa: E402
 
 
 def playing():

@@ -14,12 +14,22 @@ from tools.in_blender.install import install_addon, script_arguments
 zip_path, engine_python, clip, screenshots = script_arguments()
 install_addon(zip_path, engine_python)
 
-from driving import click_until, depth_of, in_view, open_panel, press, run, screenshot, unfold, until, view  # noqa: E402
-
 from blender_addon.connection.session import running_engine  # noqa: E402
 from blender_addon.takes.take import report_of  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
 from blender_addon.ui.restore import repair_panels  # noqa: E402
+from tools.in_blender.driving import (  # noqa: E402
+    click_until,
+    depth_of,
+    in_view,
+    open_panel,
+    press,
+    run,
+    screenshot,
+    unfold,
+    until,
+    view,
+)
 
 
 def spans():

@@ -1,0 +1,61 @@
+"""Makes the README's pictures in docs/images/."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import surefoot
+
+from ..blender import run_in_blender
+from ..demo import join_frames
+from ..environment import ROOT, BuildError
+from ..packaging import build_zip
+from ..sample_clip import as_captured, performance
+from .captions import add_captions, footfalls
+
+OUT = ROOT / "docs" / "images"
+_HERE = Path(__file__).parent
+_SECONDS = 5.0
+_BAR_PIXELS = 25
+"""The height of Blender's top bar and status bar, which the screenshot leaves out."""
+_FAULT_SEED = 22
+"""With it the capture first floats and then sinks."""
+
+
+def make_comparison(addon: Path, folder: Path) -> None:
+    """Leaves restored.npz in `folder`."""
+    performed = performance(_SECONDS)
+    captured = as_captured(performed, _FAULT_SEED)
+    motions = [captured, surefoot.restore(captured).motion]
+    for name, motion in zip(("captured", "restored"), motions, strict=True):
+        surefoot.save(motion, folder / f"{name}.npz")
+    np.save(folder / "footfalls.npy", [footfalls(motion, performed) for motion in motions])
+    run_in_blender(_HERE / "comparison.py", [addon, folder], folder / "profile")
+    add_captions(folder / "frames", motions, performed)
+    join_frames(folder / "frames", OUT / "before-and-after.gif")
+
+
+def make_screenshot(addon: Path, folder: Path) -> None:
+    arguments = [addon, Path(sys.executable), folder / "restored.npz", folder]
+    output = run_in_blender(_HERE / "screenshot.py", arguments, folder / "profile", gui=True)
+    if "Every step passed" not in output:
+        raise BuildError(f"{output}\nThe screenshot was not taken.")
+    width = int(output.partition("The view is ")[2].split()[0])
+    screen = Image.open(folder / "pushing.png").convert("RGB")
+    screen.crop((0, _BAR_PIXELS, width, screen.height - _BAR_PIXELS)).save(OUT / "pushing.png", optimize=True)
+
+
+if __name__ == "__main__":
+    OUT.mkdir(exist_ok=True)
+    print("Restoring, rendering and pushing the project's clip (a few minutes) ...", flush=True)
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            addon_zip = build_zip(Path(scratch))
+            make_comparison(addon_zip, Path(scratch))
+            make_screenshot(addon_zip, Path(scratch))
+    except BuildError as error:
+        sys.exit(f"Error: {error}")
+    print(f"Pictures: {OUT}")

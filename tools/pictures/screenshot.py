@@ -1,0 +1,53 @@
+"""Pushes the restored clip in the real interface, and saves pushing.png. Arguments: ZIP ENGINE_PYTHON CLIP DIR."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import bpy
+import numpy as np
+from mathutils import Vector
+
+sys.path.append(str(Path(__file__).parents[2]))
+
+from tools.in_blender.install import install_addon, script_arguments
+
+_PUSH_FRAME, _SHOWN_FRAME, _NEWTONS = 4, 22, 480
+_VIEW_DEGREES = 20
+
+
+def session(clip: str) -> Iterator[None]:
+    yield from driving.open_panel(clip)
+    scene, space = bpy.context.scene, driving.view().spaces.active
+    with driving.in_view():
+        character = bpy.context.object
+        character.name = "Hero"
+        motion = played_motion(character, scene)
+        back, right = stage.view_axes(motion, _VIEW_DEGREES)
+        bpy.data.batch_remove([bpy.data.objects[name] for name in ("Camera", "Light")])
+        bpy.ops.surefoot.add_push(frame=_PUSH_FRAME, force=_NEWTONS * right)
+    scene.frame_set(_SHOWN_FRAME)
+    yield from driving.until(lambda: (preview := live.preview_of(scene)) is not None and preview.is_idle)
+
+    space.region_3d.view_rotation = Vector(np.add(back, [0, 0, 0.22])).to_track_quat("Z", "Y")
+    space.region_3d.view_location, space.region_3d.view_distance = motion.root[0] + 0.62 * right - [0, 0, 0.14], 2.6
+    space.overlay.show_overlays, space.overlay.show_bones, space.overlay.show_cursor = True, False, False
+    space.overlay.show_axis_x = space.overlay.show_axis_y = space.overlay.show_relationship_lines = False
+    space.overlay.show_object_origins = space.overlay.show_outline_selected = False
+    bpy.context.preferences.system.viewport_aa = "FXAA"
+    timeline = next(area for area in driving.window().screen.areas if area.type == "DOPESHEET_EDITOR")
+    with bpy.context.temp_override(window=driving.window(), area=timeline, region=driving.main_region(timeline)):
+        bpy.ops.view2d.zoom_border(xmin=0, xmax=timeline.width // 4, ymin=0, ymax=timeline.height)
+    yield from driving.screenshot("pushing")
+    print(f"The view is {driving.view().width} pixels wide.")
+
+
+if __name__ == "__main__":
+    zip_path, engine_python, clip_path, _ = script_arguments()
+    install_addon(zip_path, engine_python)
+
+    from blender_addon.drop import live
+    from blender_addon.exporting import played_motion
+    from tools.in_blender import driving, stage
+
+    driving.run(session(clip_path))
