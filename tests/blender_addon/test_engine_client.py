@@ -1,8 +1,6 @@
 """The add-on's side of the engine, against the real one. None of it needs Blender."""
 
-import subprocess
 import sys
-import time
 import venv
 
 import numpy as np
@@ -14,24 +12,14 @@ from blender_addon.connection.process import EngineProcess
 from blender_addon.core.errors import CancelledError, SurefootError
 from blender_addon.core.options import Options
 from blender_addon.core.protocol import Order, Person, unpack_restorations
+from tests.engines import PATIENCE_SECONDS, wait_for
 from tests.videos import with_camera, write_video
-from tools.environment import ROOT, python_in
+from tools.environment import python_in
 from tools.sample_clip import performance
-
-PATIENCE_SECONDS = 120
 
 
 def order(*arguments, **settings):
     return Order([Person(*arguments, **settings)])
-
-
-def wait_for(ask):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (answer := ask()):
-        if time.monotonic() > deadline:
-            raise TimeoutError
-        time.sleep(0.01)
-    return answer
 
 
 def restored(job):
@@ -98,7 +86,7 @@ def test_enough_ends_the_best_quality_with_a_result(engine, captured):
 
 def test_cancelling_a_long_job_frees_the_engine(engine, captured):
     job = EngineJob(engine, order(performance(60)))
-    wait_for(lambda: job.poll() or job.stage not in ("Starting the engine", "Sending the motion"))
+    wait_for(lambda: job.poll() or not job.stage.startswith(("Starting", "Sending")))
     job.cancel()
     with pytest.raises(CancelledError):
         job.poll()
@@ -116,7 +104,9 @@ def test_a_frozen_engine_does_not_block_and_a_killed_one_is_told(captured, tmp_p
     process.kill()
     assert answers == [None] * 3
     assert "Killed" in cause_of_failure(job)
-    assert not engine.is_running()
+    assert not engine.is_running() and len(list(tmp_path.iterdir())) == 2
+    engine.stop()
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_stopped_engine_is_told(captured, tmp_path):
@@ -135,30 +125,3 @@ def test_an_interpreter_without_surefoot_is_told(captured, tmp_path):
     venv.create(tmp_path / "bare", symlinks=sys.platform != "win32")
     engine = EngineProcess(str(python_in(tmp_path / "bare")), tmp_path / "engine.log")
     assert "No module named surefoot" in cause_of_failure(EngineJob(engine, order(captured)))
-
-
-PARENT = """
-import pathlib, sys, time, tools.addon_modules
-tools.addon_modules.expose_addon_modules()
-from blender_addon.connection.process import EngineProcess
-engine = EngineProcess(sys.executable, pathlib.Path(sys.argv[1]))
-while engine.is_running() and not engine.port():
-    time.sleep(0.01)
-print(engine.pid, flush=True)
-time.sleep(600)
-"""
-
-
-def test_the_engine_ends_when_its_parent_is_killed(tmp_path):
-    command = [sys.executable, "-c", PARENT, tmp_path / "engine.log"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=ROOT) as parent:
-        engine = psutil.Process(int(parent.stdout.readline()))
-        parent.kill()
-
-    def has_ended():
-        try:
-            return engine.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    assert wait_for(has_ended)

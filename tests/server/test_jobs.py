@@ -1,72 +1,66 @@
 import asyncio
-import time
+import threading
 
 import pytest
 
 from surefoot import pipeline
-from surefoot.core.options import Options
-from surefoot.core.protocol import Order, Person
+from surefoot.core.protocol import pack_motion
+from surefoot.server import job as job_module
 from surefoot.server.jobs import Jobs
-
-
-def order(*arguments, **settings):
-    return Order([Person(*arguments, **settings)])
+from surefoot.server.store import Limits, Store
 
 
 @pytest.fixture
-def jobs():
-    jobs = Jobs(kept_seconds=0)
-    yield jobs
-    jobs.close()
+def jobs(tmp_path):
+    return Jobs(Store(tmp_path, Limits(patience_seconds=600)), iter([lambda: 1 / 0]))
 
 
-def finished(job):
-    deadline = time.monotonic() + 120
-    while job.finished_at is None and time.monotonic() < deadline:
-        time.sleep(0.01)
-    return job.status
+async def submitted(jobs, name, motion):
+    with jobs.store.receiving(name, 0) as job:
+        job.folder.mkdir()
+        job.order_path.write_bytes(pack_motion(motion))
+        await jobs.submit(job)
+    return job
 
 
-def test_dropping_a_running_job_stops_its_work(jobs, captured, monkeypatch):
+def outcomes(jobs, *motions):
+    async def run():
+        async with jobs.running():
+            queued = [await submitted(jobs, str(number), motion) for number, motion in enumerate(motions)]
+            await queued[-1].ended.wait()
+            return [job.status for job in queued]
+
+    return asyncio.run(asyncio.wait_for(run(), 120))
+
+
+def before_first_restore(monkeypatch, action):
     restore = pipeline.restore_together
 
-    def drop_then_restore(*arguments, **settings):
-        jobs.drop("a")
+    def act_then_restore(*arguments, **settings):
+        monkeypatch.undo()
+        action()
         return restore(*arguments, **settings)
 
-    monkeypatch.setattr(pipeline, "restore_together", drop_then_restore)
-    job = jobs.submit("a", order(captured))
-    assert finished(job).error == "Cancelled."
-    assert job.result is None
+    monkeypatch.setattr(pipeline, "restore_together", act_then_restore)
+
+
+def test_cancelling_a_running_job_stops_its_work(jobs, captured, monkeypatch):
+    before_first_restore(monkeypatch, lambda: setattr(jobs.store.find("0"), "cancelled", True))
+    first, second = outcomes(jobs, captured, captured[:12])
+    assert (first.error, second.state) == ("Cancelled.", "done")
 
 
 def test_a_bug_reaches_the_client_in_one_line_and_spares_the_next_job(jobs, captured, monkeypatch):
-    def fail(*arguments, **settings):
+    def fail():
         raise ValueError("two\nlines")
 
-    with monkeypatch.context() as patch:
-        patch.setattr(pipeline, "restore_together", fail)
-        assert "ValueError: two lines" in finished(jobs.submit("a", order(captured))).error
-    assert finished(jobs.submit("b", order(captured[:20]))).state == "done"
+    before_first_restore(monkeypatch, fail)
+    first, second = outcomes(jobs, captured, captured[:12])
+    assert "ValueError: two lines" in first.error and second.state == "done"
 
 
-def test_a_result_that_nobody_fetches_is_dropped(jobs, captured):
-    finished(jobs.submit("a", order(captured[:20])))
-    assert jobs.find("a")
-    jobs.submit("b", order(captured[:20]))
-    assert jobs.find("a") is None
-
-
-def test_a_video_is_deleted_with_its_job_or_when_none_comes(jobs, captured):
-    async def chunks():
-        yield b"video"
-
-    for job_id in "abcdefghijk":
-        asyncio.run(jobs.videos.receive(job_id, chunks()))
-    taken = jobs.videos.take("i")[1]
-    jobs.drop("j")
-    finished(jobs.submit("k", order(captured[:20], Options(physics=False))))
-    assert ("a", 1) not in jobs.videos and ("h", 1) in jobs.videos
-    assert len(list(taken.parent.iterdir())) == len("defghi")
-    jobs.close()
-    assert not taken.parent.exists()
+def test_no_job_is_parsed_on_the_thread_that_answers(jobs, captured, monkeypatch):
+    read, threads = job_module.read_order, set()
+    monkeypatch.setattr(job_module, "read_order", lambda *given: threads.add(threading.get_ident()) or read(*given))
+    assert outcomes(jobs, captured[:12])[0].state == "done"
+    assert threads and threading.get_ident() not in threads

@@ -1,3 +1,4 @@
+import io
 import json
 from dataclasses import replace
 
@@ -18,7 +19,7 @@ from tests.clips import assert_same_motion
 
 
 def sent(order):
-    return read_order(SharedChoices(**order.query()), order.body())
+    return read_order(SharedChoices(**order.query()), io.BytesIO(order.body()))
 
 
 def test_every_option_travels_or_is_a_path():
@@ -63,7 +64,7 @@ def test_a_flaw_that_is_no_span_of_the_clip_is_refused(captured, flaw):
 def test_a_malformed_part_is_named(captured, key, content, told):
     body = npz_bytes(clip.to_arrays(captured[:20]) | {key: np.frombuffer(json.dumps(content).encode(), np.uint8)})
     with pytest.raises(SurefootError, match=told):
-        read_order(SharedChoices(), body)
+        read_order(SharedChoices(), io.BytesIO(body))
 
 
 def test_too_many_people_are_refused(captured):

@@ -1,0 +1,50 @@
+"""The engine's life beside a real Blender, and one that serves it from elsewhere."""
+
+import json
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+
+import psutil
+import pytest
+
+from surefoot.core.formats import save
+from tests.engines import serving, wait_for
+from tools.blender import run_in_blender
+from tools.environment import BuildError
+
+INSIDE = Path(__file__).with_name("inside")
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and file modes")
+
+
+@pytest.fixture
+def clip(tmp_path, captured):
+    save(captured[30:46], tmp_path / "walk.npz")
+    return tmp_path / "walk.npz"
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.parametrize("ending", ["quits", "crashes", "killed", "disabled"])
+def test_no_engine_and_no_file_outlives_blender_or_the_addon(ending, addon_zip, clip, tmp_path):
+    (tmp_path / "tmp").mkdir()
+    with pytest.raises(BuildError) if ending in ("crashes", "killed") else nullcontext():
+        run_in_blender(INSIDE / "ending.py", [addon_zip, sys.executable, clip, ending, tmp_path], tmp_path)
+    engine = json.loads((tmp_path / "engine.json").read_text())
+    assert len(engine["files"]) >= 2 and all(Path(path).is_relative_to(tmp_path / "tmp") for path in engine["files"])
+    wait_for(lambda: has_ended(engine["pid"]))
+    assert not list((tmp_path / "tmp").glob("*/*"))
+
+
+def test_an_engine_elsewhere_restores_and_its_token_is_in_one_private_file(addon_zip, clip, tmp_path, monkeypatch):
+    with serving(tmp_path) as served:
+        monkeypatch.setenv("PASTED_TOKEN", served.token)
+        output = run_in_blender(INSIDE / "remote.py", [addon_zip, clip, served.port, tmp_path], tmp_path)
+    assert f"localhost:{served.port}".encode() in (tmp_path / "config" / "userpref.blend").read_bytes()
+    (holder,) = (path for path in tmp_path.rglob("*") if path.is_file() and served.token.encode() in path.read_bytes())
+    assert holder.name == "surefoot_token" and holder.stat().st_mode & 0o077 == 0 and served.token not in output
