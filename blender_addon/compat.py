@@ -1,5 +1,6 @@
 """Everything that differs between Blender versions."""
 
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -61,6 +62,13 @@ def shader_nodes(owner: Material | World) -> ShaderNodeTree:
 def may_go_online() -> bool:
     """Before 4.2 Blender has no such permission."""
     return bpy.app.version < (4, 2) or bpy.app.online_access
+
+
+def user_folder() -> Path:
+    """For the add-on's own files. An extension's outlasts updates, and goes when the extension is uninstalled."""
+    if __package__.startswith("bl_ext."):
+        return Path(bpy.utils.extension_path_user(__package__))
+    return Path(bpy.utils.user_resource("DATAFILES"), __package__)
 
 
 def draw_progress(layout: UILayout, done: float, stage: str) -> None:

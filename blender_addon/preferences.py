@@ -12,12 +12,12 @@ class Preferences(AddonPreferences):
 
     engine_folder: StringProperty(
         name="Engine Folder",
-        description="Where to install the engine. Leave it empty for the usual place. Remove the engine before a change",
+        description="Where to install the engine. Empty means the usual place. Remove the engine before a change",
         subtype="DIR_PATH",
     )
     torch_from_pypi: BoolProperty(
         name="PyTorch from PyPI",
-        description="For a network that blocks download.pytorch.org. On Linux this brings 3 GB of CUDA, on Windows none",
+        description="For a network that blocks download.pytorch.org. On Linux it brings 3 GB of CUDA, on Windows none",
     )
     engine_python: StringProperty(
         name="Engine Python",

@@ -1,5 +1,6 @@
 """The add-on's zip."""
 
+import importlib.metadata
 import runpy
 import sys
 import tempfile
@@ -15,7 +16,7 @@ ENGINE_ONLY_MODELS = {"contacts", "flaws", "inbetweener", "policy", "polish"}
 
 
 def build_zip(folder: Path) -> Path:
-    """Write surefoot-VERSION.zip: the add-on as the package `surefoot`, with core, models and the engine's wheel."""
+    """Write surefoot-VERSION.zip: the add-on as the package `surefoot`, with core, models, the wheel and pip."""
     version = runpy.run_path(str(CORE / "version.py"))["VERSION"]
     path = folder / f"surefoot-{version}.zip"
     # blender_addon/core is only a link, and where git cannot make links it is a text file.
@@ -28,6 +29,7 @@ def build_zip(folder: Path) -> Path:
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         wheel = build_wheel(Path(scratch))
         files[Path("engine", wheel.name)] = wheel
+        files[Path("engine", "pip.zip")] = pack_pip(Path(scratch))
         partial = Path(scratch, path.name)
         with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
             for name, file in sorted(files.items()):
@@ -39,6 +41,16 @@ def build_wheel(folder: Path) -> Path:
     """Call it from .venv, which has the build backend: fetching that for every build would need the network."""
     pip(Path(sys.executable), "wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", folder, ROOT)
     return next(folder.glob("surefoot-*.whl"))
+
+
+def pack_pip(folder: Path) -> Path:
+    """This environment's pip with its licences, for Install Engine: Blender's may be missing, or report no progress."""
+    path = folder / "pip.zip"
+    with zipfile.ZipFile(path, "w", strict_timestamps=False) as archive:
+        for file in importlib.metadata.files("pip") or ():
+            if not any(_is_litter(part) for part in file.parts):
+                archive.write(str(file.locate()), file)
+    return path
 
 
 def _files_in(folder: Path) -> dict[Path, Path]:

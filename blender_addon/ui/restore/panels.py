@@ -2,10 +2,11 @@
 
 from bpy.types import Context, Panel
 
-from ...preferences import preferences
 from ...selection import selected_armatures
+from ..engine.boxes import draw_offer
 from ..file_operators import ExportMotion, ImportMotion
-from ..sidebar import InSidebar, failure_of, job_button, paragraph
+from ..sidebar import InSidebar, failure_of, job_button
+from .measuring import Measure, draw_measured
 from .restore_operator import Restore
 from .show_operator import Show
 
@@ -20,15 +21,15 @@ class SUREFOOT_PT_restore(InSidebar, Panel):
         files.operator(ExportMotion.bl_idname, text="Export", icon="EXPORT")
 
         names = [armature.name for armature in selected_armatures(context)] or ["Select a character"]
-        layout.label(text=f"{len(names)} characters" if names[1:] else names[0], icon="ARMATURE_DATA", translate=False)
+        who = layout.split(factor=0.62)
+        who.label(text=f"{len(names)} characters" if names[1:] else names[0], icon="ARMATURE_DATA", translate=False)
+        who.operator(Measure.bl_idname)
+        draw_measured(layout, context)
         layout.prop(context.scene.surefoot, "floor_height")
-        if not preferences(context).engine_python:
-            box = layout.box()
-            paragraph(box, context, "Name the Python that runs the engine:", "INFO")
-            box.prop(preferences(context), "engine_python", text="")
+        draw_offer(layout, context)
 
         job_button(layout, Restore.bl_idname, "PHYSICS")
-        failure_of(layout, context, ImportMotion, ExportMotion, Restore, Show)
+        failure_of(layout, context, ImportMotion, ExportMotion, Measure, Restore, Show)
 
 
 CLASSES = (SUREFOOT_PT_restore,)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bpy.types import Context, Panel, UILayout
+from bpy.types import Context, Panel
 
 from ...core.report import Report
 from ...core.wording import image_shift_in_words, supports_in_words
@@ -12,6 +12,7 @@ from ...takes.records import PUSHED, RESTORED
 from ...takes.results import current_result, shown_result
 from ...takes.take import report_of
 from ..sidebar import InSidebar, paragraph
+from .measuring import draw_figures
 from .restore_operator import spans_in_words
 from .show_operator import Show
 from .support_operator import AddSupports
@@ -43,7 +44,7 @@ class SUREFOOT_PT_result(InSidebar, Panel):
             paragraph(self.layout, context, text, icon)
         if missing_supports(armature, context.scene):
             self.layout.operator(AddSupports.bl_idname, icon="MESH_CUBE")
-        _figures(self.layout.box(), report)
+        draw_figures(self.layout.box(), report.before, report.after)
 
 
 def _summary(report: Report) -> Iterator[tuple[str, str]]:
@@ -59,18 +60,6 @@ def _summary(report: Report) -> Iterator[tuple[str, str]]:
         yield image_shift_in_words(report.image_shift_px), "CAMERA_DATA"
     if report.supports:
         yield supports_in_words(report.supports), "MESH_CUBE"
-
-
-def _figures(layout: UILayout, report: Report) -> None:
-    """Two lines for each, because the sidebar opens too narrow for a table."""
-    after = report.after.in_words()
-    for label, before in report.before.in_words().items():
-        figure = layout.column(align=True)
-        figure.scale_y = 0.8
-        name = figure.row()
-        name.active = False
-        name.label(text=label)
-        figure.label(text=f"{before}  \N{RIGHTWARDS ARROW}  {after[label]}", translate=False)
 
 
 CLASSES = (SUREFOOT_PT_result,)

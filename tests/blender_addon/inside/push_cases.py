@@ -129,7 +129,7 @@ def test_any_scene_rate_bakes_what_it_previews(scene, stroll_path, fps):
 
 def test_keyed_correctives_follow_a_push(walker, scene):
     block = [walker.children[0].shape_key_add(name=name) for name in ("Basis", "Pose035")][1]
-    block.slider_min = -2
+    block.slider_min, block.value = -2, 0
     block.keyframe_insert("value", frame=1)
     ops.add_push(frame=20)
     ops.bake(extend=False)

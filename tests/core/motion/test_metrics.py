@@ -1,10 +1,10 @@
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
 
 from surefoot.core.motion.body import GRAVITY
-from surefoot.core.motion.metrics import measure
+from surefoot.core.motion.metrics import measure, measured_parts, summed_up
 from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, rotvec_to_matrix
 from tests.clips import held_pose
 
@@ -50,3 +50,10 @@ def test_jerk_is_the_third_derivative():
 
 def test_crossed_legs_overlap():
     assert measure(held_pose(left_hip=rotvec_to_matrix(-0.3 * UP))).self_penetration_mm > 20
+
+
+@pytest.mark.parametrize(("fps", "frames_at_once"), [(30, 7), (30, 149), (120, 50)])
+def test_measuring_in_parts_gives_the_same_figures(captured, fps, frames_at_once):
+    motion = replace(captured, fps=fps)
+    in_parts = summed_up(list(measured_parts(motion, 0.02, frames_at_once)))
+    assert astuple(in_parts) == pytest.approx(astuple(measure(motion, 0.02)), rel=1e-4)

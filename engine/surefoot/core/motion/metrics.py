@@ -1,6 +1,6 @@
 """How believable a motion is, in a few figures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ..nnls import nnls
 from .body import Body
-from .limits import check_limits
+from .limits import check_limits, fewest_frames
 from .motion import Motion
 from .overlap import FLESH_GIVE, find_overlaps
 from .support import friction_rays, needed_wrench, ray_wrenches
@@ -50,33 +50,52 @@ class Figures:
 def measure(motion: Motion, floor_height: float = 0.0, ground: Heights | None = None) -> Figures:
     """`ground` stands in for the floor where there are props."""
     check_limits(motion)
+    return summed_up([_by_frame(motion, floor_height, ground)])
+
+
+def measured_parts(motion: Motion, floor_height: float, frames_at_once: int) -> Iterator[list[np.ndarray]]:
+    """`measure` for an interface that must not wait: `summed_up` makes the same figures of these."""
+    check_limits(motion)
+    margin = fewest_frames(motion.fps)  # no figure looks further
+    for start in range(0, len(motion), frames_at_once):
+        first = max(start - margin, 0)
+        padded = _by_frame(motion[first : start + frames_at_once + margin], floor_height, None)
+        yield [values[start - first :][:frames_at_once] for values in padded]
+
+
+def summed_up(parts: list[list[np.ndarray]]) -> Figures:
+    columns = (np.concatenate(column) for column in zip(*parts, strict=True))
+    counted = (values[~np.isposinf(values)] for values in columns)
+    return Figures(*(float(values.mean()) if len(values) else 0.0 for values in counted))
+
+
+def _by_frame(motion: Motion, floor_height: float, ground: Heights | None) -> list[np.ndarray]:
+    """Each of the `Figures`, in their order. It is infinite in a frame that does not count."""
     body = Body(motion.skeleton)
     joints, rotations = motion.shifted(np.array([0, 0, -floor_height])).in_world()
     points = body.carry(joints, rotations)
     heights = ground(points + np.array([0, 0, floor_height]), body.point_radii) if ground else body.heights(points)
     lowest = heights.min(1)
-    return Figures(
-        penetration_mm=1000 * float(np.maximum(-lowest - FLOOR_THICKNESS, 0).mean()),
-        float_mm=1000 * float(np.maximum(lowest - FLOOR_THICKNESS, 0).mean()),
-        skate_mm=1000 * _skate(body, points, heights, motion.fps),
-        self_penetration_mm=1000 * float(_deepest_overlap(body, points).mean()),
-        unexplained_bw=float(unexplained_force(body, points, motion.fps, heights).mean()),
-        jerk_m_s3=float(np.linalg.norm(np.diff(joints, 3, axis=0), axis=-1).mean() * motion.fps**3),
-    )
+    return [
+        1000 * np.maximum(-lowest - FLOOR_THICKNESS, 0),
+        1000 * np.maximum(lowest - FLOOR_THICKNESS, 0),
+        1000 * _skate(body, points, heights, motion.fps),
+        1000 * _deepest_overlap(body, points),
+        unexplained_force(body, points, motion.fps, heights),
+        np.linalg.norm(np.diff(joints, 3, axis=0), axis=-1).mean(1) * motion.fps**3,
+    ]
 
 
 def _batches(count: int) -> list[slice]:
     return [slice(start, start + _FRAMES_AT_ONCE) for start in range(0, count, _FRAMES_AT_ONCE)]
 
 
-def _skate(body: Body, points: np.ndarray, heights: np.ndarray, fps: float) -> float:
+def _skate(body: Body, points: np.ndarray, heights: np.ndarray, fps: float) -> np.ndarray:
     """Metres in 1/30 s. A foot's slowest touching point counts, so a pivot is no slide."""
     gap = max(round(fps / 30), 1)
     feet, touching = points[:, body.foot_points, :2], heights[:, body.foot_points] <= TOUCH_HEIGHT
     travel = np.linalg.norm(feet[gap:] - feet[:-gap], axis=-1) * fps / (30 * gap)
-    slowest = travel.min(-1, where=touching[gap:] & touching[:-gap], initial=np.inf)
-    slides = slowest[np.isfinite(slowest)]
-    return float(slides.mean()) if len(slides) else 0.0
+    return travel.min(-1, where=touching[gap:] & touching[:-gap], initial=np.inf)
 
 
 def _deepest_overlap(body: Body, points: np.ndarray) -> np.ndarray:

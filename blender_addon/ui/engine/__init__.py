@@ -1,0 +1,1 @@
+"""Install Engine in the interface."""

@@ -1,0 +1,21 @@
+"""`python -m surefoot.warm_up` compiles what the first restore would wait for, and fails if the install is broken."""
+
+import compileall
+from importlib import import_module
+from pathlib import Path
+
+from .ptm.simulate.tracker import compile_controller
+
+# Importing leaves byte-code for just the parts of each library that are used: a fraction of the whole.
+_USED = (".server.serve", ".cli.app", ".pipeline", ".mcm.regeneration", ".mcm.video.segmenter", ".mcm.video.reading")
+
+
+def warm_up() -> None:
+    compileall.compile_dir(Path(__file__).parent, quiet=1)
+    for name in _USED:
+        import_module(name, __package__)
+    compile_controller()
+
+
+if __name__ == "__main__":
+    warm_up()

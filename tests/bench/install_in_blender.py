@@ -1,0 +1,141 @@
+"""Installs the engine by clicking, in an empty profile, and restores through it. Arguments: ZIP CLIP FOLDER.
+
+Leaves figures.json and a screenshot of each state in FOLDER.
+"""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+import bpy
+
+sys.path.append(str(Path(__file__).parents[2]))
+
+from tools.in_blender.install import install_addon, script_arguments
+
+zip_path, clip, folder = script_arguments()
+install_addon(zip_path, engine_python="")
+
+from blender_addon import compat  # noqa: E402
+from blender_addon.installer import running  # noqa: E402
+from blender_addon.installer.engine import engine_folder, engine_state  # noqa: E402
+from blender_addon.installer.folder import State  # noqa: E402
+from blender_addon.preferences import preferences  # noqa: E402
+from blender_addon.ui.activity import activity  # noqa: E402
+from tools.in_blender.driving import click_until, in_view, open_panel, run, screenshot, until, view, window  # noqa: E402
+
+progress, figures, turns = running.progress, {}, []
+LONGEST_SECONDS = 3000
+
+
+def timed(function):
+    def timing():
+        start = time.thread_time()
+        try:
+            return function()
+        finally:
+            turns.append(time.thread_time() - start)
+
+    return timing
+
+
+def invoke(operator):
+    with in_view():
+        timed(lambda: operator("INVOKE_DEFAULT"))()
+
+
+def show_preferences_beside_the_view():
+    area = view()
+    with in_view():
+        bpy.ops.screen.area_split(direction="VERTICAL", factor=0.62)
+    yield from until(lambda: area.width < window().width * 0.6)
+    left = min((area for area in window().screen.areas if area.type == "VIEW_3D"), key=lambda area: area.x)
+    left.type = "PREFERENCES"
+    bpy.context.preferences.active_section = "ADDONS"
+    bpy.context.window_manager.addon_search = "Surefoot"
+    with bpy.context.temp_override(window=window(), area=left):
+        bpy.ops.preferences.addon_expand(module=compat.__package__)
+
+
+def shown(name):
+    for area in window().screen.areas:
+        area.tag_redraw()
+    yield from screenshot(name)
+
+
+def worked():
+    yield from until(lambda: not progress.worker, LONGEST_SECONDS)
+    assert not progress.failure, f"{progress.failure}\n{running.log_path().read_text()}"
+
+
+def start_and_cancel():
+    yield from click_until(lambda: progress.worker, 150, range(130, 260, 12))
+    yield from until(lambda: progress.status.stage.startswith("Getting") or not progress.worker, LONGEST_SECONDS)
+    yield from shown("3_downloading")
+    start = time.monotonic()
+    invoke(bpy.ops.surefoot.cancel_install)
+    yield from worked()
+    figures["cancel_s"] = time.monotonic() - start
+    assert engine_state(bpy.context) is State.MISSING
+
+
+def install():
+    start = time.monotonic()
+    invoke(bpy.ops.surefoot.install_engine)
+    yield from until(lambda: progress.status.done > 0.6 or not progress.worker, LONGEST_SECONDS)
+    yield from shown("4_installing")
+    yield from worked()
+    figures["install_s"] = time.monotonic() - start
+    files = [path for path in engine_folder(bpy.context).path.rglob("*") if path.is_file()]
+    figures["gigabytes"] = sum(path.lstat().st_size for path in files) / 1e9
+    figures["packages"] = sorted(path.parent.name for path in files if path.name == "METADATA")
+
+
+def restore():
+    start = time.monotonic()
+    with in_view():
+        bpy.ops.surefoot.restore()
+    figures["first_restore_s"] = time.monotonic() - start
+    figures["report"] = json.loads(bpy.context.object.animation_data.action.surefoot.report)
+    yield from shown("5_installed")
+
+
+def update():
+    """As after Blender was moved."""
+    record = engine_folder(bpy.context).record_path
+    saved = json.loads(record.read_text())
+    saved["origin"]["interpreter"] = "elsewhere"
+    record.write_text(json.dumps(saved))
+    yield from shown("6_outdated")
+    start = time.monotonic()
+    invoke(bpy.ops.surefoot.install_engine)
+    yield from worked()
+    figures["update_s"] = time.monotonic() - start
+    with in_view():
+        bpy.ops.surefoot.restore()
+
+
+def everything():
+    running._follow = timed(running._follow)
+    if sys.platform == "win32":  # where the usual place is outside the profile
+        preferences(bpy.context).engine_folder = folder
+    yield from open_panel(clip)
+    with in_view():
+        bpy.ops.surefoot.measure("INVOKE_DEFAULT")
+    yield from until(lambda: not activity.status)
+    yield from shown("1_measured")
+    bpy.ops.surefoot.hide_figures()
+    yield from show_preferences_beside_the_view()
+    yield from shown("2_missing")
+    if not compat.may_go_online():
+        bpy.context.preferences.system.use_online_access = True
+    for step in (start_and_cancel, install, restore, update):
+        yield from step()
+    invoke(bpy.ops.surefoot.remove_engine)
+    yield from worked()
+    assert engine_state(bpy.context) is State.MISSING
+    Path(folder, "figures.json").write_text(json.dumps(figures | {"longest_turn_ms": 1000 * max(turns)}))
+
+
+run(everything())
