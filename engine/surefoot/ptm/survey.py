@@ -42,7 +42,10 @@ def surveyed(standard: Standardised, options: Options, terrain: Terrain | None, 
     """`terrain` holds the given props, in the standard clip's space."""
     uneven = uneven_frames(standard.motion, terrain) if terrain else False
     level, tilt_deg = levelled(standard.motion, stage(progress, "Finding the floor", 0.0, 0.5), uneven)
+    finding = stage(progress, "Finding contacts", 0.5, 1.0)
+    finding(0.0)
     steady, chances = with_locked(denoised(level), level, options.locked), contact_chances(level)
+    finding(0.1)
     asked = None
     if options.contacts is not None:
         asked = standard.per_standard_frame(states_of(options.contacts, len(standard.original)))
@@ -56,6 +59,7 @@ def surveyed(standard: Standardised, options: Options, terrain: Terrain | None, 
         trace = Trace(steady)
         footholds = inferred_footholds(trace, chances, _seats(trace, chances, asked))
 
+    finding(0.2)
     plan = footholds.plan(level, chances)
     if asked is None or options.frames:
         plan = reviewed(steady, one_level_each(plan), stage(progress, "Finding contacts", 0.6, 1.0))
@@ -66,6 +70,7 @@ def surveyed(standard: Standardised, options: Options, terrain: Terrain | None, 
         states = np.where(decided[:, None], asked, plan_states(plan) if states is None else states)
     plan = one_level_each(plan if states is None else directed(steady, plan, states))
 
+    finding(1.0)
     if terrain:
         plan = rested(grounded(steady, plan), plan, terrain)
     if not standard.placement:  # a path that was lined up with props or people keeps its length
