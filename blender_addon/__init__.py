@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import preferences, settings
+from . import compat, preferences, settings
 from .connection import session
 from .drop import hit_settings, live, object_settings
 from .installer import running
@@ -47,7 +47,7 @@ _MODULES = (
     *(hit_operators, bake_operator, drag_operators, gizmos),
     *(panels, repair_panels, control_panels, bones_panel, result_panel, contact_panel, push_panels),
 )
-_ATTACHED = (settings, records, *_OF_OBJECTS, file_operators, drag_operators, live, layers, measuring)
+_ATTACHED = (settings, records, *_OF_OBJECTS, file_operators, drag_operators, live, layers, measuring, compat)
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     [cls for module in _MODULES for cls in module.CLASSES]
 )

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import ID, Action, AnimData, FCurve, Material, NlaStrip, ShaderNodeTree, UILayout, World
+from bpy.app.handlers import persistent
+from bpy.types import ID, Action, AnimData, FCurve, Material, NlaStrip, PropertyGroup, ShaderNodeTree, UILayout, World
 
 # From 4.4 an action holds one set of curves for each of its slots, and whoever plays it names a slot.
 _SLOTTED = bpy.app.version >= (4, 4)
@@ -77,3 +78,32 @@ def draw_progress(layout: UILayout, done: float, stage: str) -> None:
         layout.progress(factor=done, text=text)
     else:
         layout.label(text=text, icon="TIME")
+
+
+@persistent
+def _ready_overrides(*_: object) -> None:
+    """From 5.0 a library override loses its settings on saving, unless the linked original has the same groups."""
+    for obj in bpy.data.objects:
+        if original := obj.override_library and obj.override_library.reference:
+            _make_groups(original, "surefoot")
+
+
+def _make_groups(owner: ID | PropertyGroup, prefix: str = "") -> None:
+    """Reading a group makes it."""
+    for name, definition in owner.bl_rna.properties.items():
+        is_pointer = name.startswith(prefix) and definition.type == "POINTER"
+        if is_pointer and isinstance(group := getattr(owner, name), PropertyGroup):
+            _make_groups(group)
+
+
+_OVERRIDE_HANDLERS = (bpy.app.handlers.load_post, bpy.app.handlers.save_pre) if bpy.app.version >= (5, 0) else ()
+
+
+def attach() -> None:
+    for handlers in _OVERRIDE_HANDLERS:
+        handlers.append(_ready_overrides)
+
+
+def detach() -> None:
+    for handlers in _OVERRIDE_HANDLERS:
+        handlers.remove(_ready_overrides)

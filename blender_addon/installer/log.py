@@ -8,7 +8,7 @@ from .messages import ANNOUNCEMENT, COMPILING, PREPARING, PYTORCH, REFUSAL, TIDY
 
 _DOWNLOAD_SHARE, _UNPACK_SHARE = 0.55, 0.3
 """Of the progress bar. The rest is for compiling."""
-_PACKAGES = 65
+_PACKAGES = 77
 """About how many the engine comes to."""
 _UNPACKING = "Unpacking"
 

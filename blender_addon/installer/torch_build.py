@@ -5,8 +5,8 @@ import re
 import sys
 import zipfile
 from collections.abc import Callable
+from dataclasses import dataclass
 from email import message_from_bytes
-from typing import NamedTuple
 
 _CPU_INDEX, _CUDA_INDEX = "https://download.pytorch.org/whl/cpu", "https://download.pytorch.org/whl/cu130"
 _OLDEST_DRIVER, _OLDEST_CARD = 13000, (7, 5)
@@ -14,11 +14,12 @@ _OLDEST_DRIVER, _OLDEST_CARD = 13000, (7, 5)
 _CAPABILITY_ATTRIBUTES = (75, 76)
 
 
-class TorchBuild(NamedTuple):
+@dataclass(frozen=True)
+class TorchBuild:
     """`index` is empty for the one that pip is set to. The sizes are those of the whole engine, roughly."""
 
     index: str = ""
-    download_megabytes: int = 450
+    download_megabytes: int = 400
     disk_gigabytes: int = 3
 
 

@@ -1,4 +1,4 @@
-"""Installs Surefoot for real in each way, and restores a capture with it. It downloads 0.5 GB or more for each.
+"""Installs Surefoot for real in each way, and restores a capture with it. It downloads 0.4 GB or more for each.
 
 python -m tests.bench.install [zip] [wheel] [git]. Screenshots land in out/bench/install/.
 """

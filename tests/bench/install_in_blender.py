@@ -25,6 +25,9 @@ from blender_addon.preferences import preferences  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
 from tools.in_blender.driving import click_until, in_view, open_panel, run, screenshot, until, view, window  # noqa: E402
 
+for alias in [name for name in sys.modules if name.startswith("blender_addon")]:
+    del sys.modules[alias]  # the preferences would fill with a warning about each
+
 progress, figures, turns = running.progress, {}, []
 LONGEST_SECONDS = 3000
 
@@ -48,7 +51,7 @@ def invoke(operator):
 def show_preferences_beside_the_view():
     area = view()
     with in_view():
-        bpy.ops.screen.area_split(direction="VERTICAL", factor=0.62)
+        bpy.ops.screen.area_split(direction="VERTICAL", factor=0.49)  # the larger part keeps the open tab
     yield from until(lambda: area.width < window().width * 0.6)
     left = min((area for area in window().screen.areas if area.type == "VIEW_3D"), key=lambda area: area.x)
     left.type = "PREFERENCES"

@@ -10,6 +10,8 @@ from ...preferences import preferences
 from ..sidebar import paragraph
 from .operators import CancelInstall, InstallEngine, RemoveEngine, RepairEngine
 
+_SIZE = "It is a download of 0.4 GB, or about 3 GB with an NVIDIA card."
+
 
 class SUREFOOT_MT_remove_engine(Menu):
     """Delete the engine from this computer"""
@@ -61,7 +63,7 @@ def _draw_need(box: UILayout, context: Context, state: State) -> None:
     lack, button = NEEDS[state]
     is_barred = needs_permission(context, "install")
     if not progress.failure:
-        paragraph(box, context, lack + " It has to be downloaded." * is_barred, "INFO")
+        paragraph(box, context, lack if state is State.OUTDATED else f"{lack} {_SIZE}", "INFO")
     _draw_troubles(box, context, is_barred or bool(progress.failure and not compat.may_go_online()))
     row = box.row()
     row.enabled = not is_barred
@@ -77,7 +79,9 @@ def _draw_troubles(box: UILayout, context: Context, offers_permission: bool) -> 
 
 def _draw_progress(box: UILayout) -> None:
     compat.draw_progress(box, progress.status.done, progress.status.stage)
-    box.operator(CancelInstall.bl_idname, icon="X")
+    corner = box.row()
+    corner.alignment = "RIGHT"  # clear of a double click on the button that was here
+    corner.operator(CancelInstall.bl_idname, icon="X")
 
 
 CLASSES = (SUREFOOT_MT_remove_engine,)

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import ClassVar
 
 import bpy
+import numpy as np
 from bpy.props import StringProperty
 from bpy.types import Context, Object, Operator, UILayout, WindowManager
 
@@ -47,7 +48,7 @@ class HideFigures(Operator):
 def _measure(clip: Clip, floor_height: float) -> Steps[Figures]:
     subject = _subject(clip.armature)
     reading = yield from scaled(clip.read(), 0, 0.5)
-    parts = []
+    parts: list[list[np.ndarray]] = []
     for part in measured_parts(reading.motion, floor_height * reading.metres_per_unit, _FRAMES_AT_ONCE):
         yield Status("Measuring", 0.5 + 0.5 * len(parts) * _FRAMES_AT_ONCE / len(reading.motion))
         parts.append(part)
