@@ -50,6 +50,8 @@ def restore_together(
         make_way(company, pace.making_way())
         for role, step in pace.performing():
             prepared = role.member.among(company)
-            results[role] = role.finish(prepared, *perform(prepared, role.options, step, enough))
+            performed = perform(prepared, role.options, step, enough)
+            step("Measuring", 1.0)
+            results[role] = role.finish(prepared, *performed)
     progress("Measuring", 1.0)
     return [results[role] for role in roles]

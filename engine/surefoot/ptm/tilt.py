@@ -38,8 +38,10 @@ def levelled(
         # Once a clip is known to be tilted, nothing says that the rest of its tilt is slight.
         spreads = (STRONG_TILT,) if attempt else (SLIGHT_TILT, STRONG_TILT)
         chances = contact_chances(turned)
+        report((attempt + 0.3) / _MOST_ATTEMPTS)
         sitting = covered(seated(Trace(turned), chances, SEAT_MARGIN), len(motion))
         correction = floor_tilt(turned, plan_contacts(turned, chances), spreads, sitting, uneven)
+        report((attempt + 0.6) / _MOST_ATTEMPTS)
         # On a steep floor, the usual plan takes the uphill foot for a lifted one.
         plan = None if attempt else plan_contacts(turned, chances, steepest=STEEP_FLOOR)
         if plan and plan.down[:, FEET].all(1).mean() > BOTH_FEET_SHARE:
