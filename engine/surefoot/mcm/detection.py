@@ -39,7 +39,7 @@ def find_flaws(motion: Motion, options: Options | None = None, progress: Progres
     """What a restore would repair."""
     check_limits(motion)
     notes: list[str] = []
-    witness = Witness(motion, options or Options(), notes)
+    witness = Witness(motion, options or Options(), notes, progress)
     return Findings(detect(motion, find_swaps(motion, witness.footage), witness, notes, progress), notes)
 
 

@@ -26,7 +26,7 @@ def repair(motion: Motion, options: Options, progress: Progress) -> tuple[Motion
     """The animator's `options.flaws` stand in for those that would be found."""
     progress("Finding flaws", 0.0)
     notes: list[str] = []
-    witness = Witness(motion, options, notes)
+    witness = Witness(motion, options, notes, progress)
     swaps = find_swaps(motion, witness.footage)
     if options.flaws is None:
         flaws = detect(motion, swaps, witness, notes, part(progress, 0.1, 0.4))

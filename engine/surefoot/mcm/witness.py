@@ -27,7 +27,7 @@ SAMPLE_FRAMES = 5
 class Witness:
     """`footage` holds only keypoints that fit. Masks are made when first asked for, as a video's cost seconds each."""
 
-    def __init__(self, motion: Motion, options: Options, notes: list[str]) -> None:
+    def __init__(self, motion: Motion, options: Options, notes: list[str], progress: Progress) -> None:
         self.footage = motion.footage and self._with_fitting_keypoints(motion, motion.footage, notes)
         self.usual_overlap = np.ones(PATH)
         """(6,) each part's share inside the mask, in sound frames."""
@@ -39,7 +39,9 @@ class Witness:
             from .video.masks import check_video
 
             try:
-                check_video(motion)
+                check_video(motion, lambda: progress("Opening the video", 0.0))
+            except CancelledError:
+                raise
             except SurefootError as error:
                 self._set_masks_aside(f"The video was not used. {error}")
 

@@ -33,8 +33,7 @@ def sam_weights(options: Options, progress: Callable[[float], None]) -> Path:
 
 def require_video(motion: Motion, video: Path, options: Options, progress: Progress) -> Motion:
     """For a video that the user named: whatever would keep it from being used is refused before any work."""
-    progress("Opening the video", 0.0)
-    motion = with_video(motion, video)
+    motion = with_video(motion, video, lambda: progress("Opening the video", 0.0))
     sam_weights(options, stage(progress, "Downloading SAM", 0, 1))
     return motion
 
@@ -43,7 +42,7 @@ def video_masks(
     motion: Motion, frames: np.ndarray, options: Options, progress: Callable[[float], None]
 ) -> list[Silhouette]:
     """One for each of `frames`, in the camera's pixels. It is empty where the body is out of the picture."""
-    match, body = check_video(motion), Body(motion.skeleton)
+    match, body = check_video(motion, lambda: progress(0.0)), Body(motion.skeleton)
     prompts = {frame: prompt_for(motion, body, frame, match.size) for frame in np.unique(frames).tolist()}
     in_view = {frame: prompt for frame, prompt in prompts.items() if prompt}
     found: dict[int, Silhouette] = {}

@@ -42,19 +42,19 @@ class Match:
         return (np.rot90(picture, self.turns) for picture in self.video.pictures(self.numbers[frames], working))
 
 
-def check_video(motion: Motion) -> Match:
+def check_video(motion: Motion, working: Callable[[], None] = lambda: None) -> Match:
     """Raises `SurefootError` unless the footage's video can be read, and has the motion's length and camera's shape."""
     assert motion.footage and motion.footage.video
-    video = Video.of(motion.footage.video)
+    video = Video.of(motion.footage.video, working)
     return Match(video, _frame_numbers(video, motion), *_framing(video, 2 * motion.footage.intrinsics[:2, 2]))
 
 
-def with_video(motion: Motion, video: str | PathLike[str]) -> Motion:
+def with_video(motion: Motion, video: str | PathLike[str], working: Callable[[], None] = lambda: None) -> Motion:
     """`motion` with the video that it was captured from. Raises `SurefootError` if that cannot be the one."""
     if motion.footage is None:
         raise SurefootError("The motion has no camera, so a video cannot be laid over it. Leave the video out.")
     motion = replace(motion, footage=replace(motion.footage, video=Path(video)))
-    check_video(motion)
+    check_video(motion, working)
     return motion
 
 

@@ -47,11 +47,12 @@ class Video:
     turns: int
 
     @classmethod
-    def of(cls, path: Path) -> "Video":
-        """Reads the whole file, but decodes only its first frame."""
+    def of(cls, path: Path, working: Callable[[], None] = lambda: None) -> "Video":
+        """Reads the whole file, but decodes only its first frame. `working` is called all along."""
         with _opened(path) as container:
             stream, first, packets = container.streams.video[0], None, []
             for packet in container.demux(stream):
+                working()
                 first = first or next(iter(packet.decode()), None)
                 if packet.size and not packet.is_discard:  # a phone trims a video by hiding frames
                     packets.append((packet.dts or 0 if packet.pts is None else packet.pts, packet.is_keyframe))
