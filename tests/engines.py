@@ -56,12 +56,13 @@ class Served:
 
 
 @contextmanager
-def serving(folder, *arguments, command=SERVE):
+def serving(folder, *arguments, command=SERVE, stderr=None):
     """With its temporary files in `folder`."""
     token = "a-token-for-tests"
     environment = os.environ | {TOKEN_VARIABLE: token, "TMPDIR": str(folder)}
     line = [*command, "--port=0", "--until-stdin-closes", *arguments]
-    with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment) as process:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": stderr}
+    with subprocess.Popen(line, **pipes, text=True, env=environment) as process:
         yield Served(process, token, folder)
 
 

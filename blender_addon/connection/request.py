@@ -36,13 +36,17 @@ class EngineRequest:
         self._length, self._sent = self._source.seek(0, io.SEEK_END), 0
         self._source.seek(0)
         headers = {"Host": f"{HOST}:{port}", "Authorization": f"Bearer {token}", VERSION_HEADER: VERSION}
-        headers |= {"Content-Length": str(self._length), "Connection": "close"}
+        # No "Connection: close": an engine that hung up in the middle of an upload would reset its own refusal.
+        headers["Content-Length"] = str(self._length)
         if self._length:  # a busy engine then says so before the upload, not after it
             headers["Expect"] = "100-continue"
         lines = [f"{method} {target} HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items()), "", ""]
         self._unsent, self._reply = memoryview(b""), Reply()
         self._patience, self._moved_at = patience, time.monotonic()
-        self._socket = socket.create_connection((HOST, port), _CONNECT_SECONDS)
+        try:
+            self._socket = socket.create_connection((HOST, port), _CONNECT_SECONDS)
+        except TimeoutError as error:
+            raise ConnectionRefusedError("Connection refused") from error
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
         self._socket.sendall("\r\n".join(lines).encode())
         self._socket.setblocking(False)

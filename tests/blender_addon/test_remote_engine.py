@@ -4,6 +4,7 @@ import socket
 import sys
 from contextlib import closing
 
+import psutil
 import pytest
 
 from blender_addon.connection import reply, request
@@ -100,6 +101,18 @@ def test_a_busy_engine_says_so_and_an_optional_video_is_not_skipped(served, capt
     for name in names:
         served.ask("DELETE", name)
     assert "The engine is busy" in told and job.notes == [[]]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits another process's files as Linux does")
+def test_a_disk_that_fills_during_an_upload_is_told(served, captured, tmp_path):
+    (video := tmp_path / "take.mp4").write_bytes(bytes(2**25))
+    process = psutil.Process(served.process.pid)
+    usual = process.rlimit(psutil.RLIMIT_FSIZE)
+    process.rlimit(psutil.RLIMIT_FSIZE, (2**23, usual[1]))
+    job = EngineJob(RemoteEngine(str(served.port), served.token), Order([Person(with_camera(captured[:15], video))]))
+    told = failure(job)
+    process.rlimit(psutil.RLIMIT_FSIZE, usual)
+    assert "cannot store the job" in told and not served.files()
 
 
 def test_an_older_engine_is_refused_by_name(tmp_path, order):

@@ -23,6 +23,7 @@ from surefoot.core.protocol import (
 )
 from surefoot.core.version import VERSION
 from tests.engines import SERVE, serving, wait_for
+from tools.sample_clip import performance
 
 ROUTES = "GET /health", "PUT /jobs/a", "GET /jobs/a", "GET /jobs/a/result", "DELETE /jobs/a"
 ROUTES += "PUT /jobs/a/video", "POST /jobs/a/enough", "GET /docs", "OPTIONS /jobs/a"
@@ -125,9 +126,9 @@ def test_an_upload_that_breaks_off_leaves_nothing(engine):
 
 
 def test_a_stalled_upload_ends_and_a_vanished_clients_job_gives_way(tmp_path, captured):
-    flying = captured[:30].shifted(np.sin(np.arange(30) / 5)[:, None] * [1.0, 0, 0])
+    long_clip = pack_motion(performance(60))
     with serving(tmp_path, "--patience=1") as engine, engine.begin_upload("/jobs/stalled", 1000) as stalled:
-        engine.ask("PUT", "/jobs/vanished?quality=best&budget_seconds=1000", pack_motion(flying))
+        engine.ask("PUT", "/jobs/vanished?quality=best", long_clip)
         reply = engine.ask("PUT", "/jobs/next?physics=false", pack_motion(captured[:20]))[1]
         assert json.loads(reply)["stage"] == "Waiting for 1 other job"
         wait_for(lambda: engine.json("/jobs/next?wait=0.1")["state"] == "done")

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from surefoot.core.errors import SurefootError
+from surefoot.core.formats import archive
 from surefoot.server import sizes
 
 
@@ -19,7 +20,8 @@ def zeros(count):
 
 @pytest.fixture(autouse=True)
 def small_limits(monkeypatch):
-    for name, most in (("UNPACKED_BYTES", 10**6), ("PART_BYTES", 10**5), ("JSON_BYTES", 10**4), ("ARRAYS", 50)):
+    monkeypatch.setattr(archive, "MOST_UNPACKED_BYTES", 10**6)
+    for name, most in (("PART_BYTES", 10**5), ("JSON_BYTES", {"report": 10**4}), ("ARRAYS", 50)):
         monkeypatch.setattr(sizes, f"MOST_{name}", most)
 
 

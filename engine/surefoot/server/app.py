@@ -4,9 +4,9 @@ import asyncio
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import Depends, FastAPI, HTTPException, Query, Request, Response
+from fastapi import BackgroundTasks, Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import JSONResponse, StreamingResponse
 
 from ..core.drop.scene import MOST_CHARACTERS
 from ..core.errors import SurefootError
@@ -21,6 +21,7 @@ from .uploads import declared_size, receive
 
 _CLIP_TOO_LARGE = f"The clip is over {MOST_UNPACKED_BYTES >> 20} MB. Cut it into parts."
 _LONGEST_WAIT_SECONDS = 10
+_CHUNK_BYTES = 2**20
 
 
 def create_app(token: str, jobs: Jobs) -> FastAPI:
@@ -79,10 +80,13 @@ def create_app(token: str, jobs: Jobs) -> FastAPI:
         job.has_enough = True
 
     @app.get("/jobs/{job_id}/result")
-    async def result(job: Annotated[Job, Depends(known_job)]) -> Response:
+    async def result(job: Annotated[Job, Depends(known_job)], afterwards: BackgroundTasks) -> Response:
         if job.status.state != "done":
             raise HTTPException(409, job.status.error or "The job has not finished. Ask again when it is done.")
-        return FileResponse(job.result_path, media_type="application/octet-stream")
+        file = job.result_path.open("rb")  # now, since a cancel may delete it at the next await
+        afterwards.add_task(file.close)
+        headers = {"Content-Length": str(job.stored_bytes), "Content-Type": "application/octet-stream"}
+        return StreamingResponse(iter(lambda: file.read(_CHUNK_BYTES), b""), headers=headers)
 
     @app.delete("/jobs/{job_id}", status_code=204)
     async def cancel(job_id: str) -> None:

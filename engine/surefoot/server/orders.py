@@ -28,7 +28,7 @@ class SharedChoices(BaseModel, extra="forbid", allow_inf_nan=False):
     repair: bool = Options.repair
     physics: bool = Options.physics
     quality: Literal["fast", "best"] = Options.quality
-    budget_seconds: float | None = Field(None, gt=0)
+    budget_seconds: float | None = Field(default=None, gt=0)
     download: bool = Options.download
     infer_supports: bool = Options.infer_supports
 
@@ -37,14 +37,14 @@ class OwnChoices(BaseModel, extra="forbid", allow_inf_nan=False):
     """A person's `choices`. Only the types are checked here; the restore checks the values."""
 
     needs_video: bool = False
-    flaws: tuple[Flaw, ...] | None = None
-    contacts: tuple[Contact, ...] | None = None
+    flaws: tuple[Flaw, ...] | None = Field(None, fail_fast=True)
+    contacts: tuple[Contact, ...] | None = Field(None, fail_fast=True)
     frames: tuple[int, int] | None = None
     start: int = 0
     slide: bool = Options.slide
     in_place: bool = Options.in_place
     loop: bool = Options.loop
-    locked: tuple[str, ...] = Options.locked
+    locked: tuple[str, ...] = Field(Options.locked, fail_fast=True)
     closeness: float = Options.closeness
 
 

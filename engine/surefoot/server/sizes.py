@@ -3,27 +3,25 @@
 import io
 import re
 from collections.abc import Iterator
-from itertools import accumulate
 from typing import IO
 
 from ..core.errors import SurefootError
-from ..core.formats.archive import MOST_UNPACKED_BYTES, Archive, parsing, too_large
+from ..core.formats.archive import CUT_THE_CLIP, Allowance, Archive, parsing
 
 MOST_PART_BYTES = 2**28
 """A nested file: a further person, an earlier result or a collider."""
-MOST_JSON_BYTES = 2**26
-"""Python's objects take up to thirty times the room of their text."""
+MOST_JSON_BYTES = {"choices": 2**22, "report": 2**25}
+"""Python's objects take up to thirty times the room of their text. The longest clip's report is under 20 MB."""
 MOST_ARRAYS = 5000
 """Sixteen people with earlier results, among all the colliders allowed, have under 2,000."""
 _NESTED = re.compile(r"(person\d+|collider\d+|earlier)\.npy")
-_JSON = ("choices.npy", "report.npy")
 
 
 def check_unpacked_size(file: IO[bytes]) -> None:
+    allowance = Allowance()
     with parsing():
-        for count, total in enumerate(accumulate(_sizes(Archive(file))), start=1):
-            if total > MOST_UNPACKED_BYTES:
-                raise too_large()
+        for count, size in enumerate(_sizes(Archive(file)), start=1):
+            allowance.spend(size)
             if count > MOST_ARRAYS:
                 raise SurefootError(f"The job holds over {MOST_ARRAYS} arrays. Send only those that it needs.")
 
@@ -32,9 +30,9 @@ def _sizes(archive: Archive) -> Iterator[int]:
     """As the zips declare them, which is all that is ever read. Nothing is unpacked before its size is taken."""
     for member in archive.members:
         size, nested, name = archive.size(member), _NESTED.fullmatch(member), member.removesuffix(".npy")
-        most = MOST_PART_BYTES if nested else MOST_JSON_BYTES if member in _JSON else size
+        most = MOST_PART_BYTES if nested else MOST_JSON_BYTES.get(name, size)
         if size > most:
-            raise SurefootError(f"The job's '{name}' unpacks to over {most >> 20} MB. Cut the clip into parts.")
+            raise SurefootError(f"The job's '{name}' unpacks to over {most >> 20} MB. {CUT_THE_CLIP}")
         yield size
     for member in filter(_NESTED.fullmatch, archive.members):
         yield from _sizes(Archive(io.BytesIO(archive[member.removesuffix(".npy")].tobytes())))

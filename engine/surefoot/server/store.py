@@ -93,7 +93,7 @@ class Store:
 
     def _new(self, job_id: str) -> Job:
         self._make_room(lambda: len(self._held) < self.limits.jobs, f"it holds {self.limits.jobs} jobs")
-        self._folder.mkdir(mode=0o700, exist_ok=True)  # systems clear their temporary folders now and then
+        self._folder.mkdir(0o700, parents=True, exist_ok=True)  # systems clear their temporary folders now and then
         job = self._named[job_id] = Job(self._folder / secrets.token_hex(8), self._sam_checkpoint)
         self._held.add(job)
         return job
