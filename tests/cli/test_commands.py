@@ -1,6 +1,5 @@
 import html
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -20,17 +19,6 @@ from tests.clips import assert_same_motion, filmed, flat_arrays, smpl_parameters
 from tests.videos import numbered, with_camera, write_video
 
 
-@pytest.fixture
-def run(tmp_path):
-    def run(*arguments, **environment):
-        command = [sys.executable, "-m", "surefoot", *map(str, arguments)]
-        return subprocess.run(
-            command, cwd=tmp_path, env=os.environ | environment, capture_output=True, encoding="utf-8"
-        )
-
-    return run
-
-
 def test_restore_writes_the_clip_and_its_report(run, captured, tmp_path):
     name = "[bold]tälje [x].npz"
     write_npz(tmp_path / name, **flat_arrays(captured[:30]))
@@ -44,16 +32,6 @@ def test_restore_writes_the_clip_and_its_report(run, captured, tmp_path):
     assert (len(restored), restored.fps, len(report["residual_force_bw"])) == (30, 30, 30)
     assert report["after"]["skate_mm"] == pytest.approx(measure(restored, -0.5).skate_mm)
     assert report["after"]["float_mm"] < 2 < report["before"]["float_mm"]
-
-
-def test_restore_keeps_namesakes_apart_and_carries_on_past_a_bad_file(run, captured, tmp_path):
-    surefoot.save(captured[:20], tmp_path / "a" / "take.npz")
-    surefoot.save(captured[:25], tmp_path / "b" / "take.npz")
-    result = run("restore", "a/take.npz", "missing.pt", "b/take.npz", "-o", "out", "--report", "r.json")
-    assert result.returncode == 1
-    lengths = {path.name: len(surefoot.load(path)) for path in (tmp_path / "out").iterdir()}
-    assert lengths == {"a_take.npz": 20, "b_take.npz": 25}
-    assert len(json.loads((tmp_path / "r.json").read_text())) == 2
 
 
 @pytest.mark.parametrize(
@@ -128,14 +106,14 @@ def test_options_that_clash_are_wrong_arguments(run, options):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signals")
-def test_ctrl_c_at_best_quality_writes_the_clip_in_hand_and_skips_the_rest(captured, tmp_path):
+def test_ctrl_c_at_best_quality_writes_the_clip_in_hand(captured, tmp_path):
     write_npz(tmp_path / "a.npz", **flat_arrays(captured[:30]))
-    command = [sys.executable, "-m", "surefoot", "restore", "a.npz", "b.npz", "-o", "out", "--quality", "best"]
+    command = [sys.executable, "-m", "surefoot", "restore", "a.npz", "-o", "out", "--quality", "best"]
     with subprocess.Popen([*command, "--report", "r.html"], cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
         assert "30 fps is assumed" in process.stderr.readline()
         process.send_signal(signal.SIGINT)
         told = process.stderr.read()
-    assert "best result so far" in told and "Stopped before b.npz" in told
+    assert "best result so far" in told
     assert len(surefoot.load(tmp_path / "out" / "a.npz")) == 30 and "simulated" in (tmp_path / "r.html").read_text()
 
 
@@ -143,10 +121,10 @@ def test_a_second_ctrl_c_cancels():
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt), first_interrupt_is_enough(True) as enough:
         signal.raise_signal(signal.SIGINT)
-        assert enough.is_set()
+        assert enough()
         signal.raise_signal(signal.SIGINT)
     signal.signal(signal.SIGINT, usual)
-    assert enough.is_set()
+    assert enough()
 
 
 def test_convert_changes_only_the_format_and_the_told_rate(run, captured, tmp_path):

@@ -1,5 +1,6 @@
 """The `surefoot` command's arguments. Each command imports its work only when it runs, which keeps --help quick."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -25,9 +26,11 @@ from .arguments import (
     Locked,
     Out,
     Person,
+    Ray,
     Unit,
     Up,
     Video,
+    Workers,
 )
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -75,6 +78,8 @@ def restore(
     sam_checkpoint: Checkpoint = None,
     download: Download = True,
     report: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a .json or .html report.")] = None,
+    workers: Workers = None,
+    ray: Ray = None,
 ) -> None:
     """Repair captured clips, and restore their physics."""
     for clash, advice in (
@@ -93,6 +98,7 @@ def restore(
             raise typer.BadParameter(advice)
     from .inputs import Reader
     from .restore_command import restore_files
+    from .restoring import Settings
     from .shot import Shot
 
     options = Options(
@@ -112,8 +118,8 @@ def restore(
         locked=tuple(lock or ()),
         closeness=closeness,
     )
-    shot = Shot(video, scene, contacts, floor_height)
-    if not restore_files(inputs, out, Reader(fps, up, unit, person, body_model), options, shot, report):
+    settings = Settings(Reader(fps, up, unit, person, body_model), options, Shot(video, scene, contacts, floor_height))
+    if not restore_files(inputs, out, settings, report, workers, ray):
         raise typer.Exit(1)
 
 
@@ -187,19 +193,25 @@ def convert(
 
 @app.command()
 def serve(
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 0,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8750,
+    patience: Annotated[
+        int, typer.Option(min=1, metavar="SECONDS", help="A job that nobody asks about for this long gives way.")
+    ] = 30,
     until_stdin_closes: Annotated[
         bool, typer.Option("--until-stdin-closes", help="End with the program that holds standard input.")
     ] = False,
+    log: Annotated[Path | None, typer.Option(hidden=True, help="That program's log, to delete when it dies.")] = None,
     sam_checkpoint: Checkpoint = None,
 ) -> None:
-    """Run the engine for the Blender add-on, on loopback."""
+    """Run the engine for Blender, on this computer or through an SSH tunnel."""
     from ..server.serve import serve
 
-    serve(port, until_stdin_closes, sam_checkpoint)
+    serve(port, patience, sam_checkpoint, until_stdin_closes, log)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a file's name need not fit the terminal's encoding
     try:
         app(prog_name="surefoot")
     except SurefootError as error:

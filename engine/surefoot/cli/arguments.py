@@ -39,7 +39,7 @@ def _range(text: str) -> range:
 
 
 _FORMATS = "A result of GVHMR, WHAM, TRAM or 4D-Humans, or an .npz, .smpl, .mcs or .bvh."
-Inputs = Annotated[list[Path], typer.Argument(metavar="IN...", help=_FORMATS)]
+Inputs = Annotated[list[Path], typer.Argument(metavar="IN...", help=f"{_FORMATS} Or a folder of them.")]
 Input = Annotated[Path, typer.Argument(metavar="IN", help=_FORMATS)]
 Out = Annotated[str, typer.Option("--out", "-o", metavar="OUT", help="An .npz, .smpl or .bvh, or a folder.")]
 Fps = Annotated[float | None, typer.Option(help="The capture's true frame rate.", callback=_finite)]
@@ -67,4 +67,8 @@ Closeness = Annotated[float, typer.Option(min=0, max=1, help="How closely to kee
 Contacts = Annotated[Path | None, typer.Option(metavar="FILE.json", help="A report whose contacts you have edited.")]
 Video = Annotated[Path | None, typer.Option(metavar="FILE", help="The video that the motion was captured from.")]
 Checkpoint = Annotated[Path | None, typer.Option(metavar="FILE", help="SAM's weights, in place of the hub's.")]
+Workers = Annotated[
+    int | None, typer.Option(metavar="N", min=1, help="How many clips to restore at once; by default one a core.")
+]
+Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Restore on this Ray cluster: HOST:PORT, or auto.")]
 Download = Annotated[bool, typer.Option(help="Fetch the models that read a video, on first use.")]

@@ -1,6 +1,6 @@
-"""What the commands share: a named video, and telling the user how it goes."""
+"""Telling the user how it goes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,8 +12,6 @@ from rich.table import Table
 from ..core.errors import SurefootError
 from ..core.flaws import Flaw
 from ..core.motion.metrics import Figures
-from ..core.motion.motion import Motion
-from ..core.options import Options
 from ..core.progress import Progress
 from ..core.report import Report
 from ..core.wording import image_shift_in_words, support_in_words
@@ -22,6 +20,13 @@ from ..core.wording import image_shift_in_words, support_in_words
 results = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 messages = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 
+Tell = Callable[[str], None]
+"""Takes a note for the user."""
+
+
+def tell(note: str) -> None:
+    messages.print(f"Note: {note}")
+
 
 @contextmanager
 def blaming(path: Path | str) -> Iterator[None]:
@@ -29,15 +34,6 @@ def blaming(path: Path | str) -> Iterator[None]:
         yield
     except SurefootError as error:
         raise SurefootError(f"{path}: {error}") from error
-
-
-def with_named_video(motion: Motion, path: Path, video: Path | None, options: Options) -> Motion:
-    if video is None:
-        return motion
-    with progress_bar(path.name, "Loading") as show, blaming(path):
-        from ..mcm.video.masks import require_video
-
-        return require_video(motion, video, options, show)
 
 
 @contextmanager
@@ -62,7 +58,7 @@ def print_flaws(flaws: Sequence[Flaw], state: str, notes: Sequence[str], path: P
     for flaw in flaws:
         results.print(f"  Frames {flaw.first} to {flaw.last} {state}: {flaw.kind or 'marked'}")
     for note in notes:
-        messages.print(f"Note: {path}: {note}")
+        tell(f"{path}: {note}")
 
 
 def print_report(report: Report, name: str) -> None:

@@ -1,4 +1,4 @@
-"""How the commands read a capture file, and where the results of its people go."""
+"""How the commands read a capture file."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,16 +9,16 @@ from ..core.formats import Capture, read_capture, read_captures
 from ..core.formats.body_model import BodyModel, read_body_model
 from ..core.motion.limits import check_limits
 from ..core.motion.motion import Motion
-from .console import blaming, messages
-from .outputs import refuse_to_overwrite
+from ..core.options import Options
+from ..core.progress import Progress
+from .console import Tell, blaming, tell
 
 
 class Person(NamedTuple):
-    """`name` is the file's, with the person's number if it holds several. `start` is its first frame in the video."""
+    """`start` is their first frame in the video."""
 
     name: str
     motion: Motion
-    output: Path
     start: int = 0
 
 
@@ -33,32 +33,42 @@ class Reader:
     body_model: Path | None = None
 
     @cached_property
-    def _model(self) -> BodyModel | None:
+    def model(self) -> BodyModel | None:
         return read_body_model(self.body_model) if self.body_model else None
 
-    def one(self, path: Path, within_limits: bool = True) -> Motion:
+    def one(self, path: Path, within_limits: bool = True, tell: Tell = tell) -> Motion:
         """The chosen person, or the first."""
-        capture = read_capture(path, self.fps, person=self.person, up=self.up, unit=self.unit, body_model=self._model)
-        return _announced(capture, str(path), within_limits)
+        capture = read_capture(path, self.fps, person=self.person, up=self.up, unit=self.unit, body_model=self.model)
+        return _announced(capture, str(path), within_limits, tell)
 
-    def people(self, path: Path, output: Path, taken: list[Path], within_limits: bool = True) -> list[Person]:
-        """The chosen person, or all. The first goes to `output`, and the others beside it but not over `taken`."""
+    def people(self, path: Path, within_limits: bool = True, tell: Tell = tell) -> list[Person]:
+        """The chosen person, or all."""
         if self.person is not None:
-            return [Person(str(path), self.one(path, within_limits), output)]
-        captures, people = read_captures(path, self.fps, up=self.up, unit=self.unit, body_model=self._model), []
-        for number, capture in enumerate(captures, start=1):
-            name, place = f"{path} (person {number})" if captures[1:] else str(path), output
-            if number > 1:
-                refuse_to_overwrite(place := output.with_suffix(f".person{number}{output.suffix}"), taken)
-            people.append(Person(name, _announced(capture, name, within_limits), place, capture.first_frame))
-        return people
+            return [Person(str(path), self.one(path, within_limits, tell))]
+        captures = read_captures(path, self.fps, up=self.up, unit=self.unit, body_model=self.model)
+        return [
+            Person(name, _announced(capture, name, within_limits, tell), capture.first_frame)
+            for name, capture in zip(names_of_people(path, len(captures)), captures, strict=True)
+        ]
 
 
-def _announced(capture: Capture, name: str, within_limits: bool) -> Motion:
+def names_of_people(path: Path, count: int) -> list[str]:
+    return [f"{path} (person {number})" for number in range(1, count + 1)] if count > 1 else [str(path)]
+
+
+def with_named_video(motion: Motion, video: Path | None, options: Options, progress: Progress) -> Motion:
+    if video is None:
+        return motion
+    from ..mcm.video.masks import require_video
+
+    return require_video(motion, video, options, progress)
+
+
+def _announced(capture: Capture, name: str, within_limits: bool, tell: Tell) -> Motion:
     if within_limits:
-        with blaming(Path(name)):
+        with blaming(name):
             check_limits(capture.motion)
     start = [f"It starts at frame {capture.first_frame} of its video."] if capture.first_frame else []
     for note in (*capture.notes, *start):
-        messages.print(f"Note: {name}: {note}")
+        tell(f"{name}: {note}")
     return capture.motion

@@ -1,43 +1,56 @@
-"""Where the command line's results go, so that none lands on an input or on another result."""
+"""Where the command line's results go, so that none lands on an input."""
 
 import os
-from collections import Counter
 from pathlib import Path
 
 from ..core.errors import SurefootError
 from ..core.formats import checked_clip_path
 
 
-def plan_outputs(inputs: list[Path], out: str) -> list[Path]:
-    """One path for each input. `out` is a folder if it is one already, ends in a slash, or has no suffix."""
-    path = Path(out)
-    if path.is_dir() or out.endswith(("/", os.sep)) or not path.suffix:
-        outputs = [path / f"{name}.npz" for name in _distinct_names(inputs)]
-    elif len(inputs) > 1:
-        raise SurefootError(f"{len(inputs)} inputs cannot all be written to {out}. Give a folder.")
-    else:
-        outputs = [checked_clip_path(path)]
-    for output in outputs:
-        refuse_to_overwrite(output, inputs)
-    return outputs
+def is_folder(out: str) -> bool:
+    return Path(out).is_dir() or out.endswith(("/", os.sep)) or not Path(out).suffix
+
+
+def plain_name(path: Path) -> str:
+    """A file's stem, or the name of a tracker's folder."""
+    return path.resolve().name if path.is_dir() else path.stem
+
+
+def plan_output(path: Path, out: str) -> Path:
+    output = Path(out, f"{plain_name(path)}.npz") if is_folder(out) else checked_clip_path(out)
+    refuse_to_overwrite(output, [path])
+    return output
+
+
+def places_of_people(output: Path, count: int, inputs: list[Path]) -> list[Path]:
+    """The first goes to `output`, and the others beside it."""
+    places = [output, *(output.with_suffix(f".person{number}{output.suffix}") for number in range(2, count + 1))]
+    for place in places:
+        refuse_to_overwrite(place, inputs)
+    return places
 
 
 def refuse_to_overwrite(output: Path, inputs: list[Path]) -> None:
-    target = output.resolve()
-    if target.exists() and any(path.exists() and target.samefile(path) for path in inputs):
-        raise SurefootError(f"Writing {output} would overwrite an input. Choose another place.")
+    Untouchable(inputs).check(output)
 
 
-def _distinct_names(inputs: list[Path]) -> list[str]:
-    """Each input's stem. Those that share one also get their folder's name, and then a number."""
-    # Compared without case, as Windows and macOS compare file names.
-    stems = Counter(path.stem.casefold() for path in inputs)
-    names: dict[str, str] = {}
-    for path in inputs:
-        wanted = path.stem if stems[path.stem.casefold()] == 1 else f"{path.absolute().parent.name}_{path.stem}"
-        name, number = wanted, 1
-        while name.casefold() in names:
-            number += 1
-            name = f"{wanted}_{number}"
-        names[name.casefold()] = name
-    return list(names.values())
+class Untouchable:
+    """Files by their identity, so that no link, spelling or letter case hides one."""
+
+    def __init__(self, inputs: list[Path]) -> None:
+        self._identities = set(map(identity, inputs)) - {None}
+
+    def __contains__(self, path: Path) -> bool:
+        return identity(path) in self._identities
+
+    def check(self, output: Path) -> None:
+        if output in self:
+            raise SurefootError(f"Writing {output} would overwrite an input. Choose another place.")
+
+
+def identity(path: Path) -> tuple[int, int] | None:
+    try:
+        status = Path(os.path.realpath(path)).stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino

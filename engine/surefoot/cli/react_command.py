@@ -11,9 +11,9 @@ from ..core.files import write_whole
 from ..core.formats import save
 from ..core.formats.archive import npz_bytes
 from ..reacting import react
-from .console import messages, progress_bar, results
+from .console import progress_bar, results, tell
 from .inputs import Reader
-from .outputs import plan_outputs, refuse_to_overwrite
+from .outputs import plan_output, refuse_to_overwrite
 
 
 def parse_push(text: str) -> Push:
@@ -36,11 +36,11 @@ def react_file(
     seed: int | None,
     extend: bool,
 ) -> None:
-    (first,) = plan_outputs([path], out)
+    first = plan_output(path, out)
     clip = reader.one(path)
     scene, files, notes = read_scene(scene_path, clip) if scene_path else SceneFile(Scene([Character(clip)]), [], [])
     for note in notes:
-        messages.print(f"Note: {note}")
+        tell(note)
     outputs = [first, *(first.with_suffix(f".character{index}.npz") for index in range(1, len(scene.characters)))]
     projectiles = first.with_suffix(".projectiles.npz")
     for output in outputs + [projectiles] * bool(scene.projectiles):

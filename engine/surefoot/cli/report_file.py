@@ -6,28 +6,41 @@ from typing import Any
 
 from ..core.errors import SurefootError
 from ..core.files import write_whole
-from ..core.motion.motion import Motion
+from ..core.formats import read_capture
 from ..core.report import Restoration
+from .inputs import Reader, names_of_people
 from .outputs import refuse_to_overwrite
+from .restoring import Account
 
 
 class ReportFile:
     """JSON, or a page with plots, by its suffix."""
 
-    def __init__(self, path: Path, inputs: list[Path]) -> None:
+    def __init__(self, path: Path, inputs: list[Path], reader: Reader) -> None:
         if path.suffix.lower() not in (".json", ".html", ".htm"):
             raise SurefootError(f"Cannot write the report {path}. Give a name that ends in .json or .html.")
         refuse_to_overwrite(path, inputs)
-        self._path, self._is_json = path, path.suffix.lower() == ".json"
+        self._path, self._is_json, self._reader = path, path.suffix.lower() == ".json", reader
         self._entries: list[Any] = []
 
-    def add(self, source: str, output: Path, captured: Motion, result: Restoration, floor_height: float) -> None:
+    def add(self, source: Path, outputs: list[Path], accounts: list[Account]) -> None:
+        """For the people of one input."""
         if self._is_json:
-            self._entries.append({"input": source, "output": str(output), **result.report.to_dict()})
+            for name, output, account in zip(names_of_people(source, len(outputs)), outputs, accounts, strict=True):
+                self._entries.append({"input": name, "output": str(output), **account.report.to_dict()})
         else:
-            from ..report_page import Section
+            self._entries += self._sections(source, outputs, accounts)
 
-            self._entries.append(Section.of(source, output, captured, result, floor_height))
+    def _sections(self, source: Path, outputs: list[Path], accounts: list[Account]) -> list[Any]:
+        """From the files, since a worker or an earlier run may have made them."""
+        from ..report_page import Section
+
+        people = self._reader.people(source, tell=lambda _: None)
+        motions = [read_capture(output, account.fps).motion for output, account in zip(outputs, accounts, strict=True)]
+        return [
+            Section.of(person.name, output, person.motion, Restoration(motion, account.report), account.floor_height)
+            for person, output, motion, account in zip(people, outputs, motions, accounts, strict=True)
+        ]
 
     def write(self, as_list: bool) -> None:
         if not self._entries:

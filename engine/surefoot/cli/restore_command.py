@@ -1,90 +1,72 @@
 """What `surefoot restore` does and prints."""
 
-from collections.abc import Iterator
 from pathlib import Path
-from threading import Event
-from typing import Any
 
-from ..core.drop.scene import MOST_CHARACTERS
-from ..core.errors import CancelledError, SurefootError
-from ..core.formats import save
-from ..core.options import Options
-from ..core.progress import Progress
-from ..core.report import Restoration
-from .console import blaming, messages, print_report, progress_bar, results, with_named_video
-from .inputs import Person, Reader
-from .outputs import plan_outputs
+from ..core.errors import SurefootError
+from ..core.files import write_whole
+from ..core.formats.folders import files_of
+from ..core.progress import Enough
+from .console import print_report, progress_bar, results, tell
+from .inputs import Person
+from .library.finding import Source, find_sources
+from .library.shelf import Shelf
+from .outputs import is_folder, places_of_people, plan_output
 from .report_file import ReportFile
-from .shot import Shot
+from .restoring import Restored, Settings, restore_people
 from .stopping import first_interrupt_is_enough
 
 
 def restore_files(
-    inputs: list[Path], out: str, reader: Reader, options: Options, shot: Shot, report_path: Path | None
+    inputs: list[Path], out: str, settings: Settings, report_path: Path | None, workers: int | None, ray: str | None
 ) -> bool:
-    """Carries on past a bad input, and returns whether every one was restored."""
-    outputs = plan_outputs(inputs, out)
-    report = report_path and ReportFile(report_path, inputs + shot.files)
-    complete = True
-    with first_interrupt_is_enough(options.physics and options.quality == "best") as enough:
-        for number, (path, output) in enumerate(zip(inputs, outputs, strict=True), start=1):
-            label = path.name if len(inputs) == 1 else f"{number}/{len(inputs)} {path.name}"
-            try:
-                _unless_stopped(enough, str(path))
-                people = reader.people(path, output, [*inputs, *outputs])
-                if people[1:] and (shot.video or options.flaws):
-                    raise SurefootError(f"{path} holds {len(people)} people. Add --person for --video and --flaw.")
-                staged = shot.staged(options, people[0])
-                people[0] = people[0]._replace(motion=with_named_video(people[0].motion, path, shot.video, options))
-                restorations = _in_groups(path, people, shot.own_choices(people), label, staged, enough)
-                for person, restoration in zip(people, restorations, strict=True):
-                    save(restoration, person.output)
-                    results.print(f"{person.name} -> {person.output}")
-                    print_report(restoration.report, person.name)
-                    if report:
-                        report.add(person.name, person.output, person.motion, restoration, staged.floor_height)
-            except CancelledError as error:
-                messages.print(str(error))
-                complete = False
-                break
-            except SurefootError as error:
-                messages.print(f"Error: {error}")
-                complete = False
+    """Returns whether every input was restored."""
+    sources = find_sources(inputs, Path(out), settings.files)
+    read = [*settings.files, *(file for source in sources for file in files_of(source.path))]
+    if sources[1:] and (settings.shot.video or settings.shot.contacts or settings.options.flaws):
+        raise SurefootError(f"--video, --flaw and --contacts belong to one input, not {len(sources)}. Give one.")
+    if not is_folder(out) and (sources[1:] or ray is not None):
+        what = f"{len(sources)} inputs cannot all" if sources[1:] else "A cluster's results cannot"
+        raise SurefootError(f"{what} be written to {out}. Give a folder.")
+    report = report_path and ReportFile(report_path, read, settings.reader)
+    shelf = Shelf(Path(out), sources, settings, read) if is_folder(out) else None
+    if shelf and (inputs[1:] or inputs[0].is_dir() or ray is not None):
+        from .library.batch import restore_library
+
+        return restore_library(sources, shelf, settings, report, workers, ray)
+    _restore_one(sources[0], shelf or plan_output(sources[0].path, out), settings, read, report)
+    return True
+
+
+def _restore_one(
+    source: Source, place: Shelf | Path, settings: Settings, read: list[Path], report: ReportFile | None
+) -> None:
+    path = source.path
+    with first_interrupt_is_enough(settings.options.quality == "best") as enough:
+        notes: list[str] = []
+        people = settings.reader.people(path, tell=notes.append)
+        for note in notes:
+            tell(note)
+        if isinstance(place, Shelf):
+            restored = _with_a_bar(path, people, settings, ".npz", enough)
+            outputs = place.keep(source, restored, notes, final=not enough())
+        else:
+            outputs = places_of_people(place, len(people), read)
+            restored = _with_a_bar(path, people, settings, place.suffix, enough)
+            for output, each in zip(outputs, restored, strict=True):
+                write_whole(output, each.content)
+    for person, output, each in zip(people, outputs, restored, strict=True):
+        results.print(f"{person.name} -> {output}")
+        print_report(each.account.report, person.name)
     if report:
-        report.write(as_list=len(inputs) > 1)
-    return complete
+        report.add(path, outputs, [each.account for each in restored])
+        report.write(as_list=False)
 
 
-def _unless_stopped(enough: Event, name: str) -> None:
-    if enough.is_set():
-        raise CancelledError(f"Stopped before {name}.")
+def _with_a_bar(path: Path, people: list[Person], settings: Settings, suffix: str, enough: Enough) -> list[Restored]:
+    with progress_bar(path.name, "Loading") as show:
 
+        def progress(stage: str, done: float) -> None:
+            enough()  # so that a Ctrl-C is answered at once, in any stage
+            show(stage, done)
 
-def _in_groups(
-    path: Path, people: list[Person], each: list[dict[str, Any]], label: str, options: Options, enough: Event
-) -> Iterator[Restoration]:
-    if people[MOST_CHARACTERS:]:
-        messages.print(f"Note: {path}: People are kept apart only within each group of {MOST_CHARACTERS}.")
-    for first in range(0, len(people), MOST_CHARACTERS):
-        group = slice(first, first + MOST_CHARACTERS)
-        if first:
-            _unless_stopped(enough, people[first].name)
-        with progress_bar(label, "Loading") as show, blaming(path):
-            from ..pipeline import restore_together
-
-            motions, progress = [person.motion for person in people[group]], _telling_of_stop(show, enough)
-            shared = {name: value for name, value in vars(options).items() if name not in each[0]}
-            done = restore_together(motions, each=each[group], progress=progress, enough=enough.is_set, **shared)
-        yield from done
-
-
-def _telling_of_stop(show: Progress, enough: Event) -> Progress:
-    told = Event()
-
-    def progress(stage: str, done: float) -> None:
-        if enough.is_set() and not told.is_set():
-            told.set()
-            messages.print("Finishing with the best result so far. Press Ctrl-C again to cancel.")
-        show(stage, done)
-
-    return progress
+        return restore_people(path, people, settings, suffix, tell, progress, enough)

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from ..core.contacts import Contact
-from ..core.drop.scene_file import read_scene
-from ..core.drop.scene_file.entries import read_limited
+from ..core.drop.scene_file import files_named_by, read_scene
 from ..core.errors import SurefootError
+from ..core.formats.text_files import checked_json, read_limited
 from ..core.options import Options
-from .console import blaming, messages
+from .console import Tell, blaming
 from .inputs import Person
+
+_MOST_CONTACTS_BYTES = 2**27
 
 
 @dataclass(frozen=True)
@@ -30,14 +32,15 @@ class Shot:
 
     @property
     def files(self) -> list[Path]:
-        return [path for path in (self.video, self.scene, self.contacts) if path]
+        named = files_named_by(self.scene) if self.scene else []
+        return [path for path in (self.video, self.scene, self.contacts, *named) if path]
 
-    def staged(self, options: Options, person: Person) -> Options:
+    def staged(self, options: Options, person: Person, tell: Tell) -> Options:
         """With the floor and the colliders."""
         if self.scene:
             scene = read_scene(self.scene, person.motion).scene
             if scene.pushes or scene.projectiles or [each.motion for each in scene.characters] != [person.motion]:
-                messages.print(f"Note: {self.scene}: A restore takes only its colliders and its floor.")
+                tell(f"{self.scene}: A restore takes only its colliders and its floor.")
             options = replace(options, colliders=tuple(scene.colliders), floor_height=scene.floor_height)
         return options if self.floor_height is None else replace(options, floor_height=self.floor_height)
 
@@ -55,7 +58,8 @@ class Shot:
 def _read_contacts(path: Path, count: int) -> list[_Edited]:
     from ..server.validation import validated
 
-    content = read_limited(path)
+    advice = "Keep only its 'contact_spans'."
+    content = checked_json(read_limited(path, _MOST_CONTACTS_BYTES, advice), advice)
     text = content.decode(json.detect_encoding(content), "replace")
     listed = text.lstrip().startswith("[")
     found = validated(list[_Edited] if listed else _Edited, text, "Give a .json report with its 'contact_spans'.")

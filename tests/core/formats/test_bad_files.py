@@ -66,7 +66,7 @@ def test_a_header_that_promises_terabytes(tmp_path):
     np.lib.format.write_array_header_1_0(header, {"descr": "<f8", "fortran_order": False, "shape": (10**11, 66)})
     with zipfile.ZipFile(tmp_path / "huge.npz", "w") as file:
         file.writestr("poses.npy", header.getvalue())
-    assert "damaged" in refusal(tmp_path / "huge.npz")
+    assert "100000000000 frames" in refusal(tmp_path / "huge.npz")
 
 
 def test_only_arrays_that_are_read_count_towards_the_size_limit(tmp_path, monkeypatch):

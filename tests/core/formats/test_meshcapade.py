@@ -1,6 +1,5 @@
 """Scenes of several people, and what is written for other programs."""
 
-import base64
 import json
 from dataclasses import replace
 
@@ -8,27 +7,11 @@ import numpy as np
 import pytest
 
 from surefoot.core.errors import SurefootError
-from surefoot.core.formats import load, meshcapade, read_captures, save
+from surefoot.core.formats import load, read_captures, save
 from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.skeleton import Skeleton
 from tests.clips import assert_same_motion
-
-
-def scene_of(people, camera_places):
-    """`people` are pairs of a first frame and a motion. The camera looks along the world's +Y."""
-    contents = [*(meshcapade.to_bytes(motion) for _, motion in people), np.array(camera_places, "<f4").tobytes()]
-    bodies = [{"frame_presence": [first, first + len(m)], "bufferView": n} for n, (first, m) in enumerate(people)]
-    return {
-        "scenes": [{"extensions": {"MC_scene_description": {"smpl_bodies": bodies}}}],
-        "nodes": [{"camera": 0}],
-        "cameras": [{"perspective": {"yfov": np.pi / 2, "aspectRatio": 2}}],
-        "buffers": [{"uri": f"data:;base64,{base64.b64encode(content).decode()}"} for content in contents],
-        "bufferViews": [{"buffer": n, "byteLength": len(content)} for n, content in enumerate(contents)],
-        "accessors": [{"bufferView": len(people), "componentType": 5126, "count": len(camera_places)}],
-        "animations": [
-            {"channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}], "samplers": [{"output": 0}]}
-        ],
-    }
+from tests.trackers import scene_of
 
 
 def read(folder, scene, encoding="utf-8"):

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from surefoot.core.errors import SurefootError
-from surefoot.core.formats import pickles, read_capture
+from surefoot.core.formats import archive, read_capture
 from surefoot.core.formats.torch_file import read_pickle
 
 GRID = np.arange(24).reshape(2, 3, 4)
@@ -59,15 +59,16 @@ def test_a_call_is_refused_and_not_run(tmp_path, writer, inside_an_array):
 )
 def test_what_no_capture_holds_is_refused(tmp_path, content):
     (tmp_path / "a.pkl").write_bytes(content)
-    with pytest.raises(SurefootError, match="damaged"):
+    with pytest.raises(SurefootError, match=r"damaged|unpacks to over"):
         read_pickle(tmp_path / "a.pkl")
 
 
-def test_meshes_do_not_count_towards_the_size_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(pickles, "MOST_UNPACKED_BYTES", 1000)
-    joblib.dump({"verts": np.ones(500), "pose": GRID}, tmp_path / "a.pkl")
+@pytest.mark.parametrize("compress", [0, 3])
+def test_meshes_do_not_count_towards_the_size_limit(tmp_path, monkeypatch, compress):
+    monkeypatch.setattr(archive, "MOST_UNPACKED_BYTES", 2000)
+    joblib.dump({"verts": np.ones(500), "pose": GRID}, tmp_path / "a.pkl", compress)
     assert read_pickle(tmp_path / "a.pkl")["pose"].tolist() == GRID.tolist()
-    joblib.dump({"pose": np.ones(500)}, tmp_path / "a.pkl")
+    joblib.dump({"pose": np.ones(500)}, tmp_path / "a.pkl", compress)
     with pytest.raises(SurefootError, match="unpacks to over"):
         read_pickle(tmp_path / "a.pkl")
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
+
 from ..errors import SurefootError
 from ..files import write_whole
 from ..motion.limits import FEWEST_FRAMES, SHORTEST_SECONDS
@@ -40,7 +42,9 @@ def read_captures(
     """
     model = read_body_model(body_model) if isinstance(body_model, str | PathLike) else body_model
     try:
-        captures = interpreted(_worth_keeping(read_tracks(Path(path), model)), fps, up, unit)
+        with np.errstate(invalid="ignore"):  # widening some NaNs warns, before they are refused by name
+            tracks = read_tracks(Path(path), model)
+        captures = interpreted(_worth_keeping(tracks), fps, up, unit)
         return [replace(each, motion=model.fleshed(each.motion)) for each in captures] if model else captures
     except SurefootError as error:
         raise SurefootError(f"{path}: {error}") from error

@@ -2,6 +2,7 @@
 
 import io
 import math
+import stat
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -15,6 +16,12 @@ from ..errors import SurefootError
 ZIP_START = b"PK"
 MOST_UNPACKED_BYTES = 2**30
 """Counted over the members that are read; an hour of SMPL-X at 60 fps is a quarter of this."""
+MOST_FILE_BYTES = 2**33
+"""WHAM's meshes, which are passed over, take this for 55 minutes."""
+CUT_THE_CLIP = "Cut the clip into parts."
+_MOST_DIRECTORY_BYTES = 2**21
+"""A zip's list of members: about 30,000 of them."""
+_MOST_HEADER_BYTES = 10_000
 
 
 @contextmanager
@@ -29,26 +36,47 @@ def parsing(what: str = "a capture that Surefoot reads") -> Iterator[None]:
 
 
 def too_large() -> SurefootError:
-    return SurefootError(f"It unpacks to over {MOST_UNPACKED_BYTES >> 20} MB. Cut the clip into parts.")
+    return SurefootError(f"It unpacks to over {MOST_UNPACKED_BYTES >> 20} MB. {CUT_THE_CLIP}")
+
+
+def too_large_a_file(most_bytes: int, advice: str = CUT_THE_CLIP) -> SurefootError:
+    return SurefootError(f"It is over {most_bytes >> 20} MB. {advice}")
+
+
+class Allowance:
+    """The bytes that one file, with all that is nested in it, may still unpack to."""
+
+    def __init__(self) -> None:
+        self._left = MOST_UNPACKED_BYTES
+
+    def spend(self, size: int) -> None:
+        self._left -= max(size, 0)
+        if self._left < 0:
+            raise too_large()
 
 
 class Archive(Mapping[str, np.ndarray]):
     """As a mapping it holds the npz arrays, each read on demand, so that masks and meshes cost nothing."""
 
-    def __init__(self, file: IO[bytes], path: Path | None = None) -> None:
-        self.path = path
+    def __init__(self, file: IO[bytes], path: Path | None = None, allowance: Allowance | None = None) -> None:
+        self.path, self._allowance, self._counted = path, allowance or Allowance(), set[str]()
         with parsing():
-            self._zip = zipfile.ZipFile(file)
-        self.members = self._zip.namelist()
-        self._unpacked, self._counted = 0, set[str]()
+            self._zip = _bounded_zip(file)
+        self.members = dict.fromkeys(self._zip.namelist()).keys()
+
+    def size(self, member: str) -> int:
+        """Unpacked, in bytes. No more than this is ever read."""
+        return self._zip.getinfo(member).file_size
+
+    def stored_size(self, member: str) -> int:
+        """As the zip declares it, but no more than the whole file."""
+        return min(self._zip.getinfo(member).compress_size, self._zip.start_dir)
 
     def read(self, member: str) -> bytes:
         with parsing():
             size = self._zip.getinfo(member).file_size
-            self._unpacked += 0 if member in self._counted else size
+            self._allowance.spend(0 if member in self._counted else size)
             self._counted.add(member)
-            if self._unpacked > MOST_UNPACKED_BYTES:
-                raise too_large()
             with self._zip.open(member) as stream:
                 return stream.read(size)
 
@@ -56,10 +84,15 @@ class Archive(Mapping[str, np.ndarray]):
         if key not in self:
             raise KeyError(key)
         content = self.read(f"{key}.npy")
-        if b"'|O'" in content.partition(b"\n")[0]:
-            raise SurefootError(f"Its '{key}' is a pickle, which could run code. Save it as an array of numbers.")
         with parsing():
-            return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
+            stream = io.BytesIO(content)
+            shape, _, dtype = read_npy_header(stream)
+            if dtype.hasobject:
+                raise SurefootError(f"Its '{key}' is a pickle, which could run code. Save it as an array of numbers.")
+            if math.prod(shape) * max(dtype.itemsize, 1) > len(content):
+                raise EOFError
+            stream.seek(0)
+            return np.lib.format.read_array(stream, allow_pickle=False)
 
     def shape(self, key: str) -> tuple[int, ...]:
         with parsing(), self._zip.open(f"{key}.npy") as stream:
@@ -88,8 +121,23 @@ class Archive(Mapping[str, np.ndarray]):
         return sum(1 for _ in self)
 
 
+def _bounded_zip(file: IO[bytes]) -> zipfile.ZipFile:
+    """zipfile would build any list of members, and unpacks bzip2 and LZMA with no regard to the stated size."""
+    if zipfile._EndRecData(file)[zipfile._ECD_SIZE] > _MOST_DIRECTORY_BYTES:  # type: ignore[attr-defined]
+        raise SurefootError("It holds tens of thousands of files. Give one capture, not an archive of them.")
+    opened = zipfile.ZipFile(file)
+    if any(entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in opened.infolist()):
+        raise SurefootError("It is compressed in a way that numpy and torch never use. Save it with one of them.")
+    return opened
+
+
 def open_file(path: Path) -> IO[bytes]:
     try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):  # opening a pipe would wait for ever
+            raise OSError(0, "Not a file")
+        if status.st_size > MOST_FILE_BYTES:
+            raise too_large_a_file(MOST_FILE_BYTES)
         return path.open("rb")
     except OSError as error:
         raise SurefootError(f"Cannot open it ({error.strerror}). Give the path of a file.") from error
@@ -103,9 +151,10 @@ def open_archive(path: Path) -> Iterator[Archive]:
 
 def read_npy_header(stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
     """The shape, whether columns are stored whole, and the type."""
-    if np.lib.format.read_magic(stream) == (1, 0):
-        return np.lib.format.read_array_header_1_0(stream)
-    return np.lib.format.read_array_header_2_0(stream)
+    is_first_version = np.lib.format.read_magic(stream) == (1, 0)
+    stated = stream.read(2 if is_first_version else 4)
+    header = io.BytesIO(stated + stream.read(min(int.from_bytes(stated, "little"), _MOST_HEADER_BYTES)))
+    return (np.lib.format.read_array_header_1_0 if is_first_version else np.lib.format.read_array_header_2_0)(header)
 
 
 def npz_bytes(arrays: Mapping[str, Any]) -> bytes:

@@ -17,15 +17,17 @@ from ..motion.skeleton import JOINT_COUNT, PARENTS, Skeleton
 from ..rigs.flesh import fitted
 from ..rigs.skin import Skin
 from .archive import ZIP_START, Archive, open_file, parsing
-from .fields import numbers
+from .fields import LARGEST_VALUE, numbers
+from .pickle_limits import Budget, counts
 from .pickles import Record, SafeUnpickler
 
 SMPL, SMPLX = "SMPL or SMPL-H", "SMPL-X"
 GENDERS = ("neutral", "male", "female")
 _FAMILIES = {24: SMPL, 52: SMPL, 55: SMPLX}
 _KEYS = ("v_template", "shapedirs", "J_regressor", "weights", "f", "kintree_table")
-_MOST_BETAS = 300
+MOST_BETAS = 300
 """SMPL-X's further directions are expressions."""
+MOST_VERTICES = 100_000
 # The original SMPL files wrap their arrays in these.
 _WRAPPERS = (
     *("chumpy.ch.Ch", "scipy.sparse.csc.csc_matrix", "scipy.sparse._csc.csc_matrix"),
@@ -85,7 +87,8 @@ def read_body_model(path: str | PathLike[str]) -> BodyModel:
         with open_file(path) as file, parsing("an SMPL or SMPL-X model"):
             zipped = file.read(len(ZIP_START)) == ZIP_START
             file.seek(0)
-            content = Archive(file) if zipped else SafeUnpickler(file, dict.fromkeys(_WRAPPERS, Record)).load()
+            wrappers, budget = dict.fromkeys(_WRAPPERS, Record), Budget(path.stat().st_size)
+            content = Archive(file) if zipped else SafeUnpickler(file, wrappers, budget).load()
             if missing := [key for key in _KEYS if key not in content]:
                 raise SurefootError(f"It has no '{missing[0]}'. Choose an SMPL, SMPL-H or SMPL-X model file.")
             return _model({key: _unwrapped(content[key]) for key in _KEYS}, _gender(path))
@@ -96,15 +99,20 @@ def read_body_model(path: str | PathLike[str]) -> BodyModel:
 def _model(fields: Mapping[str, Any], gender: str) -> BodyModel:
     template, directions, regressor, weights, faces, tree = (numbers(fields, key) for key in _KEYS)
     count, joints = weights.shape
+    if count > MOST_VERTICES or len(faces) > 2 * MOST_VERTICES:
+        raise SurefootError(f"It has over {MOST_VERTICES} vertices. Choose an SMPL, SMPL-H or SMPL-X model file.")
     fits = template.shape == directions.shape[:-1] == (count, 3) and regressor.shape == (joints, count)
     if not fits or joints not in _FAMILIES or tuple(tree[0, 1:JOINT_COUNT]) != PARENTS[1:]:
         raise SurefootError("Its arrays are not those of a whole body. Choose an SMPL, SMPL-H or SMPL-X model file.")
     if faces.shape[1] != 3 or faces.min() < 0 or faces.max() >= count:
         raise ValueError("faces that are not triangles of its vertices")
+    directions = directions[..., :MOST_BETAS]
+    if not all((abs(array) < LARGEST_VALUE).all() for array in (template, directions, regressor, weights, faces)):
+        raise ValueError("numbers that are not finite")
     weights = weights.astype(float)
     for joint in reversed(range(JOINT_COUNT, joints)):  # fingers go with their wrist, and the face with the head
         weights[:, tree[0, joint]] += weights[:, joint]
-    arrays = template, directions[..., :_MOST_BETAS], regressor[:JOINT_COUNT]
+    arrays = template, directions, regressor[:JOINT_COUNT]
     return BodyModel(_FAMILIES[joints], gender, *arrays, faces.astype(int), weights[:, :JOINT_COUNT])
 
 
@@ -113,11 +121,14 @@ def _unwrapped(value: Any) -> Any:
         return value
     if "x" in value.state:
         return value.state["x"]
-    shape, starts = value.state["_shape"], value.state["indptr"]
-    if shape[0] not in _FAMILIES or shape[1] != len(starts) - 1 or starts[-1] != len(value.state["data"]):
+    shape, starts = counts(value.state["_shape"]), numbers(value.state, "indptr").astype(int)
+    if shape[0] not in _FAMILIES or shape[1] != len(starts) - 1 or shape[1] > MOST_VERTICES:
         raise ValueError("a sparse matrix that is no joint regressor")
+    if starts[0] or starts[-1] != len(value.state["data"]) or starts[-1] > shape[0] * shape[1]:
+        raise ValueError("columns that do not add up")
     dense = np.zeros(shape)
-    dense[value.state["indices"], np.repeat(np.arange(shape[1]), np.diff(starts))] = value.state["data"]
+    rows, data = (numbers(value.state, key).ravel() for key in ("indices", "data"))
+    dense[rows, np.repeat(np.arange(shape[1]), np.diff(starts))] = data
     return dense
 
 

@@ -10,17 +10,21 @@ import numpy as np
 from ..errors import SurefootError
 from ..motion.motion import Motion
 from ..motion.rotations import matrix_to_rotvec
-from ..motion.skeleton import JOINT_COUNT, Skeleton
+from ..motion.skeleton import CAPSULE_COUNT, JOINT_COUNT, Skeleton
 from .archive import Archive, npz_bytes
 from .body_model import GENDERS, SMPL, SMPLX, BodyModel, ShapedSkeleton
 from .evidence import footage_arrays, optional, read_footage
-from .fields import numbers, text, vectors
+from .fields import LARGEST_VALUE, numbers, text, vectors
 from .smpl import Performer, betas, gender_of
 from .track import Doubt, Track, stored_rate
 
 _MOST_JOINTS = 256
 _SMPLX_EXTRAS, _SMPL_EXTRAS = 33, 2
 _SEAL, _SMPL_HANDS, _MODEL = "surefoot_checksum", "smpl_hand_poses", "body_model"
+
+
+def was_saved_by_surefoot(archive: Archive) -> bool:
+    return _SEAL in archive
 
 
 def recognises(archive: Archive) -> bool:
@@ -90,7 +94,11 @@ def _skeleton(archive: Archive) -> Skeleton:
             f"Its 'rest_joints' has shape {rest_joints.shape}, not ({JOINT_COUNT} or more, 3). Export it again."
         )
     joints = rest_joints[:JOINT_COUNT].astype(float)
-    flesh = numbers(archive, "flesh").astype(float) if "flesh" in archive else None
+    flesh = numbers(archive, "flesh") if "flesh" in archive else None
+    if flesh is not None and flesh.shape == (CAPSULE_COUNT, 7):  # any other is refused, and may be huge
+        flesh = flesh.astype(float)
+    if not all((abs(array) < LARGEST_VALUE).all() for array in (joints, flesh) if array is not None):
+        raise SurefootError("Its skeleton holds NaN, infinite or huge values. Export it again.")
     if (family := text(archive, _MODEL)) in (SMPL, SMPLX):
         gender = gender_of(archive) or GENDERS[0]
         return ShapedSkeleton(joints, flesh, betas=betas(archive), gender=gender, family=family)

@@ -18,6 +18,8 @@ MOST_MASK_BYTES = 2**28
 """Larger masks are read at a lower resolution: five minutes of them in HD would take 19 GB."""
 _SMALLEST_MASK = 64
 """Pixels along the shorter side, under which a shrunken mask shows no limbs."""
+_MOST_PIXELS = 2**26
+"""In one mask: twice an 8K picture."""
 _CAMERA_KEYS = ("intrinsics", "world_to_camera")
 _SEEN_KEYS = ("keypoints", "masks")
 
@@ -108,8 +110,10 @@ def _camera_path(archive: Archive, frames: int) -> np.ndarray:
 def _with_masks(footage: Footage, archive: Archive, notes: list[str]) -> Footage:
     """Shrunken masks come with the lens and keypoints of the same, smaller picture."""
     shape, frames = archive.shape("masks"), len(footage.world_to_camera)
-    if len(shape) != 3 or shape[0] != frames or not all(shape):
+    if len(shape) != 3 or shape[0] != frames or min(shape) < 1:
         raise SurefootError(f"Its 'masks' has shape {shape}, not ({frames}, height, width).")
+    if shape[1] * shape[2] > _MOST_PIXELS:
+        raise SurefootError(f"Each has over {_MOST_PIXELS} pixels. Export them at a lower resolution.")
     step = math.ceil(math.sqrt(math.prod(shape) / MOST_MASK_BYTES))
     height, width = shape[1] // step, shape[2] // step
     if step > 1 and min(height, width) < _SMALLEST_MASK:

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from ..errors import SurefootError
-from ..motion.limits import MOST_FRAMES
+from ..motion.limits import MOST_FRAMES, check_frame_count
 from ..motion.rotations import matrix_to_rotvec, transposed
+from .archive import Archive
 
-LARGEST_VALUE = 1e9
-"""Far past any real length or angle, and small enough that no product overflows."""
+LARGEST_VALUE = np.float64(1e9)
+"""Far past any real length or angle, and small enough that no product overflows. Half precision cannot hold it."""
 
 
 def numbers(fields: Mapping[str, Any], key: str) -> np.ndarray:
@@ -18,11 +19,17 @@ def numbers(fields: Mapping[str, Any], key: str) -> np.ndarray:
     if key not in fields:
         raise SurefootError(f"It has no '{key}'. Export it again with that array.")
     array = fields[key]
-    if all(isinstance(value, int | float) for value in (array if isinstance(array, list | tuple) else [array])):
+    values = array if isinstance(array, list | tuple) else [array]
+    if len(values) <= MOST_FRAMES and all(isinstance(value, int | float) for value in values):
         array = np.array(array)
     if not isinstance(array, np.ndarray) or array.dtype.kind not in "fiu":
         raise SurefootError(f"Its '{key}' does not hold numbers. Export it again.")
     return array
+
+
+def shape_of(fields: Mapping[str, Any], key: str) -> tuple[int, ...]:
+    """Without unpacking the array."""
+    return fields.shape(key) if isinstance(fields, Archive) and key in fields else numbers(fields, key).shape
 
 
 def text(fields: Mapping[str, Any], key: str) -> str:
@@ -36,24 +43,22 @@ def text(fields: Mapping[str, Any], key: str) -> str:
 
 
 def scalar(fields: Mapping[str, Any], key: str) -> float:
-    array = numbers(fields, key)
-    if array.size != 1:
-        raise SurefootError(f"Its '{key}' has shape {array.shape}, not one number. Export it again.")
-    return float(array.item())
+    if set(shape := shape_of(fields, key)) - {1}:
+        raise SurefootError(f"Its '{key}' has shape {shape}, not one number. Export it again.")
+    return float(numbers(fields, key).item())
 
 
 def vectors(fields: Mapping[str, Any], key: str, counts: Sequence[int], frames: int | None = None) -> np.ndarray:
     """(T, K, 3) from an array stored so or as (T, 3 K), where K is one of `counts` and T is `frames`, if given."""
-    array = numbers(fields, key)
-    if array.shape[1:] not in [shape for count in counts for shape in ((3 * count,), (count, 3))]:
+    shape = shape_of(fields, key)
+    if shape[1:] not in [row for count in counts for row in ((3 * count,), (count, 3))]:
         listed = " or ".join(str(3 * count) for count in counts)
         widths = f"{3 * counts[0]} to {3 * counts[-1]} in threes" if isinstance(counts, range) else listed
-        raise SurefootError(f"Its '{key}' has shape {array.shape}, not (frames, {widths}). Export it again.")
-    if not 0 < len(array) <= MOST_FRAMES:
-        raise SurefootError(f"It has {len(array)} frames. Use a clip with 1 to {MOST_FRAMES}.")
-    if frames is not None and len(array) != frames:
-        raise SurefootError(f"Its '{key}' has {len(array)} frames but its poses have {frames}. Export it again.")
-    result = array.astype(float).reshape(len(array), -1, 3)
+        raise SurefootError(f"Its '{key}' has shape {shape}, not (frames, {widths}). Export it again.")
+    check_frame_count(shape[0])
+    if frames is not None and shape[0] != frames:
+        raise SurefootError(f"Its '{key}' has {shape[0]} frames but its poses have {frames}. Export it again.")
+    result = numbers(fields, key).astype(float).reshape(shape[0], -1, 3)
     broken = np.flatnonzero(~(np.abs(result) < LARGEST_VALUE).all((1, 2)))
     if len(broken):
         raise SurefootError(
@@ -66,8 +71,9 @@ def vectors(fields: Mapping[str, Any], key: str, counts: Sequence[int], frames: 
 def rotation_vectors(fields: Mapping[str, Any], key: str, count: int, frames: int | None = None) -> np.ndarray:
     """(T, count, 3) from matrices stored as (T, count, 3, 3)."""
     array = numbers(fields, key)
-    if array.shape[1:] not in ((count, 3, 3), (3 * count, 3)) or len(array) > MOST_FRAMES:
+    if array.shape[1:] not in ((count, 3, 3), (3 * count, 3)):
         raise SurefootError(f"Its '{key}' has shape {array.shape}, not (frames, {count}, 3, 3). Export it again.")
+    check_frame_count(len(array))
     rows = vectors({key: array.reshape(len(array), 3 * count, 3)}, key, (3 * count,), frames)
     matrices = rows.reshape(-1, count, 3, 3)
     if not np.allclose(matrices @ transposed(matrices), np.eye(3), atol=0.05):

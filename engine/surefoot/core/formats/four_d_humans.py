@@ -8,12 +8,13 @@ import numpy as np
 
 from ..errors import SurefootError
 from ..motion.footage import Footage
+from ..motion.limits import check_frames_in_all, check_people
 from .archive import parsing
 from .body_model import SMPL, BodyModel
 from .evidence import intrinsics, pinhole
 from .fields import numbers, rotation_vectors, vectors
 from .smpl import Performer
-from .track import Doubt, Track, check_people
+from .track import Doubt, Track
 
 _ITS_FOCAL_LENGTH = 5000 / 256
 """In longer sides of the picture. No camera has such a lens, so its depths are far too large."""
@@ -27,21 +28,28 @@ def recognises(content: dict[Any, Any]) -> bool:
 def read(content: dict[Any, Any], model: BodyModel | None) -> list[Track]:
     sightings: dict[int, dict[int, dict[str, Any]]] = defaultdict(dict)
     with parsing():
+        check_frames_in_all(len(frame["tid"]) for frame in content.values())
         for count, frame in enumerate(content.values()):
             for index, person in enumerate(frame["tid"]):
-                if frame["tracked_time"][index] == 0:  # otherwise it repeats the last pose that it saw
-                    sighting = {**frame["smpl"][index], "camera": frame["camera"][index], "size": frame["size"][index]}
-                    sightings[person][frame.get("time", count)] = sighting
+                if int(frame["tracked_time"][index]) == 0:  # otherwise it repeats the last pose that it saw
+                    smpl = frame["smpl"][index]
+                    sighting = {key: smpl[key] for key in (*_SHAPES, "betas") if key in smpl}
+                    sighting |= {"camera": frame["camera"][index], "size": frame["size"][index]}
+                    sightings[int(person)][int(frame.get("time", count))] = sighting
+                    check_people(len(sightings))
         check_people(len(sightings))
+        check_frames_in_all(max(frames) - min(frames) + 1 for frames in sightings.values())
         return [_person(dict(sorted(frames.items())), model) for _, frames in sorted(sightings.items())]
 
 
 def _person(sightings: dict[int, dict[str, Any]], model: BodyModel | None) -> Track:
     def stacked(key: str, size: int) -> np.ndarray:
-        rows = [numbers(sighting, key) for sighting in sightings.values()]
-        if any(row.size != size for row in rows):
-            raise SurefootError(f"Its '{key}' does not hold {size} numbers in every frame. Export it again.")
-        return np.array([row.ravel() for row in rows])
+        rows = []
+        for sighting in sightings.values():
+            if (row := numbers(sighting, key)).size != size:
+                raise SurefootError(f"Its '{key}' does not hold {size} numbers in every frame. Export it again.")
+            rows.append(row.ravel())
+        return np.array(rows)
 
     first = next(iter(sightings.values()))
     matrices = np.concatenate([stacked(key, size) for key, size in _SHAPES.items()], axis=1).reshape(-1, 24, 3, 3)

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..errors import SurefootError
-from ..motion.limits import MOST_FRAMES
+from ..motion.limits import MOST_FRAMES, check_frame_count
 from ..motion.motion import Motion
 from ..motion.rotations import matrix_to_rotvec, rotate, rotvec_to_matrix, transposed
 from .evidence import MOST_MASK_BYTES, rigid_matrices
-from .fields import numbers
+from .fields import numbers, shape_of
 
 
 def frame_numbers(fields: Mapping[str, Any], key: str, frames: int) -> np.ndarray:
@@ -23,6 +23,13 @@ def frame_numbers(fields: Mapping[str, Any], key: str, frames: int) -> np.ndarra
     if not ((values >= 0) & (values < MOST_FRAMES)).all() or (values % 1).any() or (np.diff(values) <= 0).any():
         raise SurefootError(f"Its '{key}' does not hold rising frame numbers from 0 to {MOST_FRAMES}. Export it again.")
     return values.astype(int)
+
+
+def filled_length(fields: Mapping[str, Any], poses: str, numbering: str) -> int:
+    """How many frames a track will have once its gaps are filled."""
+    count = (*shape_of(fields, poses), 0)[0]
+    check_frame_count(count)
+    return int(np.ptp(frame_numbers(fields, numbering, count))) + 1 if numbering in fields else count
 
 
 def fill_gaps(motion: Motion, frames: np.ndarray) -> Motion:

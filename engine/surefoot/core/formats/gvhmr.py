@@ -15,7 +15,7 @@ from .torch_file import is_torch_file, read_torch_file
 from .track import Doubt, Track
 
 _WORLD_PARAMETERS, _CAMERA_PARAMETERS = "smpl_params_global", "smpl_params_incam"
-_KEYPOINTS, _VIDEO = "preprocess/vitpose.pt", "0_input_video.mp4"
+MAIN, KEYPOINTS, VIDEO = "hmr4d_results.pt", "preprocess/vitpose.pt", "0_input_video.mp4"
 
 
 def recognises(archive: Archive) -> bool:
@@ -47,8 +47,8 @@ def _camera(content: dict[str, Any], track: Track) -> Footage:
 
 
 def _with_files_beside(footage: Footage, folder: Path, notes: list[str]) -> Footage:
-    if (folder / _KEYPOINTS).is_file():
-        with evidence.optional(f"keypoints, {_KEYPOINTS}", notes), open_archive(folder / _KEYPOINTS) as archive:
+    if (folder / KEYPOINTS).is_file():
+        with evidence.optional(f"keypoints, {KEYPOINTS}", notes), open_archive(folder / KEYPOINTS) as archive:
             fields = {"keypoints": read_torch_file(archive)}
             footage = replace(footage, keypoints=evidence.keypoints(fields, "keypoints", len(footage.world_to_camera)))
-    return replace(footage, video=(folder / _VIDEO).absolute()) if (folder / _VIDEO).is_file() else footage
+    return replace(footage, video=(folder / VIDEO).absolute()) if (folder / VIDEO).is_file() else footage

@@ -5,57 +5,66 @@ import io
 import json
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from ..errors import SurefootError
 from ..motion.footage import Footage
+from ..motion.limits import check_frame_count, check_frames_in_all, check_people
 from ..motion.rotations import quaternion_to_matrix, rotate, transposed
 from . import meshcapade
-from .archive import Archive, parsing
+from .archive import Allowance, Archive, parsing
 from .body_model import BodyModel
 from .evidence import intrinsics, optional, pinhole, rigid_matrices
+from .fields import LARGEST_VALUE, shape_of
 from .gaps import frame_numbers
-from .track import Track, check_people
+from .text_files import checked_json
+from .track import Track
 
 _PICTURE_HEIGHT = 1080
 """Pixels. glTF gives a lens its angle and shape, but no resolution."""
 _FLOAT = 5126
+_MOST_CAMERAS = 16
 
 
 def read(content: bytes, model: BodyModel | None) -> list[Track]:
     with parsing():
-        scene = _Gltf(json.loads(content))
+        scene = _Gltf(json.loads(checked_json(content, "Export only its people and camera.")))
         description = scene.data["scenes"][0].get("extensions", {}).get("MC_scene_description")
         if not description:
             raise SurefootError("It is a glTF scene with no SMPL bodies. Import it with Blender's glTF importer.")
-        check_people(len(description["smpl_bodies"]))
-        return [_person(scene, body, model) for body in description["smpl_bodies"]]
+        bodies, allowance = description["smpl_bodies"], Allowance()
+        check_people(len(bodies))
+        archives = [Archive(io.BytesIO(scene.view(body["bufferView"], allowance)), None, allowance) for body in bodies]
+        check_frames_in_all(shape_of(archive, "bodyPose")[0] for archive in archives)
+        camera, notes = None, list[str]()
+        with optional("camera", notes), parsing():
+            camera = _camera(scene, allowance)
+        return [_person(*each, camera, model).noting(*notes) for each in zip(archives, bodies, strict=True)]
 
 
-def _person(scene: "_Gltf", body: dict[str, Any], model: BodyModel | None) -> Track:
+def _person(archive: Archive, body: dict[str, Any], camera: Footage | None, model: BodyModel | None) -> Track:
     """Only the start of its presence is used: files disagree on whether the end is included."""
-    track = meshcapade.read(Archive(io.BytesIO(scene.view(body["bufferView"]))), model)
+    track = meshcapade.read(archive, model)
     start = {"frame_presence": body.get("frame_presence", [0])[:1]}
-    first, notes = int(frame_numbers(start, "frame_presence", 1)[0]), list[str]()
-    with optional("camera", notes), parsing():
-        footage = _camera(scene, first + np.arange(len(track.motion)))
-        track = replace(track, motion=replace(track.motion, footage=footage))
-    return replace(track, first_frame=first).noting(*notes)
+    first = int(frame_numbers(start, "frame_presence", 1)[0])
+    footage = camera and camera[np.minimum(first + np.arange(len(track.motion)), len(camera.world_to_camera) - 1)]
+    return replace(track, motion=replace(track.motion, footage=footage), first_frame=first)
 
 
-def _camera(scene: "_Gltf", frames: np.ndarray) -> Footage | None:
+def _camera(scene: "_Gltf", allowance: Allowance) -> Footage | None:
     """None for the stand-in that exporters leave at the origin. A camera's keys are one to a frame."""
-    for index, node in enumerate(scene.data.get("nodes", [])):
-        if "camera" not in node:
-            continue
-        places = scene.keys(index, "translation", node.get("translation", [0, 0, 0]))
-        turns = scene.keys(index, "rotation", node.get("rotation", [0, 0, 0, 1]))
+    cameras = ((index, node) for index, node in enumerate(scene.data.get("nodes", [])) if "camera" in node)
+    for index, node in islice(cameras, _MOST_CAMERAS):
+        places = scene.keys(index, "translation", node.get("translation", [0, 0, 0]), allowance)
+        turns = scene.keys(index, "rotation", node.get("rotation", [0, 0, 0, 1]), allowance)
         if not places.any() and not turns[:, :3].any():
             continue
+        frames = np.arange(max(len(places), len(turns)))
         places, turns = (keys[np.minimum(frames, len(keys) - 1)] for keys in (places, turns))
-        if not (np.isfinite(places).all() and np.allclose(np.linalg.norm(turns, axis=1), 1, atol=0.01)):
+        if not ((abs(places) < LARGEST_VALUE).all() and np.allclose(np.linalg.norm(turns, axis=1), 1, atol=0.01)):
             raise SurefootError("The camera's keys are not places and rotations.")
         # glTF's camera looks along -z with y up.
         rotations = transposed(quaternion_to_matrix(np.roll(turns, 1, axis=1)) * [1, -1, -1])
@@ -76,12 +85,13 @@ class _Gltf:
             raise SurefootError("It keeps its data in other files. Export it as one .mcs file.")
         return base64.b64decode(content)
 
-    def view(self, index: int) -> bytes:
+    def view(self, index: int, allowance: Allowance) -> bytes:
         view = self.data["bufferViews"][index]
         start = view.get("byteOffset", 0)
+        allowance.spend(view["byteLength"])
         return self._buffer(view["buffer"])[start : start + view["byteLength"]]
 
-    def keys(self, node: int, channel: str, still: list[float]) -> np.ndarray:
+    def keys(self, node: int, channel: str, still: list[float], allowance: Allowance) -> np.ndarray:
         """(keys, len(still)) of a node's animated channel, or `still` alone."""
         for animation in self.data.get("animations", []):
             for entry in animation["channels"]:
@@ -89,7 +99,8 @@ class _Gltf:
                     accessor = self.data["accessors"][animation["samplers"][entry["sampler"]]["output"]]
                     if accessor["componentType"] != _FLOAT:
                         raise SurefootError("The camera's keys are compressed.")
-                    content, offset = self.view(accessor["bufferView"]), accessor.get("byteOffset", 0)
+                    content, offset = self.view(accessor["bufferView"], allowance), accessor.get("byteOffset", 0)
+                    check_frame_count(accessor["count"])
                     values = np.frombuffer(content, "<f4", accessor["count"] * len(still), offset)
                     return values.reshape(-1, len(still)).astype(float)
         return np.array([still], float)

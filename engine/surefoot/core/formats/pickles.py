@@ -4,17 +4,16 @@ Every name is answered by a stand-in from this module, never by the real thing: 
 made to read and write memory at will.
 """
 
-import io
 import math
 import pickle
 import re
-from collections.abc import Mapping
-from typing import IO, Any, ClassVar
+from collections.abc import Callable, Mapping
+from typing import IO, Any
 
 import numpy as np
 
 from ..errors import SurefootError
-from .archive import MOST_UNPACKED_BYTES, too_large
+from .pickle_limits import Budget, CountedFile, CountedSteps, check_keys, counts, few
 
 _UNWANTED = "verts"
 """Meshes are nearly all of a long WHAM result, so they are passed over."""
@@ -32,6 +31,8 @@ class Record:
 class _Type(Record):
     def resolved(self) -> np.dtype:
         code, order = self.arguments[0], self.state[1]
+        if not (isinstance(code, str) and isinstance(order, str)):
+            raise pickle.UnpicklingError("not a type")
         if code in ("O", "O4", "O8"):
             return np.dtype(object)
         if not re.fullmatch(r"[<>|=][biufSU]\d{1,4}", order + code):
@@ -58,9 +59,11 @@ class _Memo(dict):
 def _array(content: Any, kind: _Type, shape: tuple[int, ...], order: str) -> Any:
     """An array of objects comes as a list, or as its one object."""
     if kind.resolved().hasobject:
-        return content if shape else content[0]
+        return content if counts(shape) else content[0]
     content = content.encode("latin1") if isinstance(content, str) else content  # from Python 2
-    return np.frombuffer(bytes(memoryview(content)), kind.resolved()).reshape(shape, order="F" if order == "F" else "C")
+    if not isinstance(content, bytes):
+        raise pickle.UnpicklingError("an array without its bytes")
+    return np.frombuffer(content, kind.resolved()).reshape(counts(shape), order="F" if order == "F" else "C")
 
 
 _STAND_INS: dict[str, Any] = {
@@ -77,18 +80,22 @@ _STAND_INS: dict[str, Any] = {
 
 
 class SafeUnpickler(pickle._Unpickler):
-    """The standard library's Python unpickler, because joblib's arrays need a hand on its stack."""
+    """The standard library's Python unpickler, because joblib's arrays and the limits need a hand on its stack."""
 
-    dispatch: ClassVar = dict(pickle._Unpickler.dispatch)
     stack: list[Any]
+    readline: Callable[[], bytes]
 
-    def __init__(self, file: IO[bytes], more_stand_ins: Mapping[str, Any]) -> None:
-        super().__init__(file, encoding="latin1")
-        self.memo = _Memo()
-        self._file, self._more_stand_ins, self._spliced = file, more_stand_ins, 0
+    def __init__(self, file: IO[bytes], more_stand_ins: Mapping[str, Any], budget: Budget) -> None:
+        self._stream, self._file = file, CountedFile(file, budget)
+        super().__init__(self._file, encoding="latin1")
+        self.memo, self._more_stand_ins, self._budget = _Memo(), more_stand_ins, budget
+        self.dispatch = steps = CountedSteps(_INSTRUCTIONS)  # type: ignore[misc]
+        steps.budget = budget
 
     def find_class(self, module: str, name: str) -> Any:
-        called = f"{module}.{name}".replace("numpy._core.", "numpy.core.").replace("__builtin__.", "builtins.")
+        called = f"{module[:80]}.{name[:80]}".replace("numpy._core.", "numpy.core.").replace(
+            "__builtin__.", "builtins."
+        )
         for stand_ins in (_STAND_INS, self._more_stand_ins):
             if called in stand_ins:
                 return stand_ins[called]
@@ -99,7 +106,8 @@ class SafeUnpickler(pickle._Unpickler):
         if isinstance(target, _SplicedArray):
             self.stack[-1] = target.value = self._spliced_array(state)
         elif isinstance(target, _Array):
-            _, shape, kind, by_column, content = state
+            _, shape, kind, by_column, content = few(state)
+            self._spend_on(content)
             self.stack[-1] = target.value = _array(content, kind, shape, "F" if by_column else "C")
         elif isinstance(target, Record):
             target.state = state
@@ -109,18 +117,45 @@ class SafeUnpickler(pickle._Unpickler):
     def _spliced_array(self, state: dict[str, Any]) -> Any:
         kind = state["dtype"].resolved()
         if kind.hasobject:
-            return SafeUnpickler(self._file, self._more_stand_ins).load()
+            return SafeUnpickler(self._stream, self._more_stand_ins, self._budget).load()
         if state.get("numpy_array_alignment_bytes"):
             self._file.read(self._file.read(1)[0])
-        size = math.prod(map(abs, state["shape"])) * kind.itemsize
+        size = math.prod(counts(state["shape"])) * kind.itemsize
         if any(isinstance(key, str) and key == _UNWANTED for key in self.stack[-2:-1]):
-            self._file.seek(size, io.SEEK_CUR)
+            self._file.skip(size)
             return None
-        self._spliced += size
-        if self._spliced > MOST_UNPACKED_BYTES:
-            raise too_large()
         return _array(self._file.read(size), state["dtype"], state["shape"], state["order"])
 
-    dispatch[pickle.BUILD[0]] = _build  # type: ignore[assignment]
+    def _spend_on(self, *values: Any) -> None:
+        """Text is copied to become bytes, and one text can be used any number of times."""
+        self._budget.spend(sum(len(value) for value in values if isinstance(value, str)))
+
+    def _put(self) -> None:
+        check_keys([number := int(self.readline())])
+        self.memo[number] = self.stack[-1]  # type: ignore[index]
+
+
+def _checked(code: bytes, check: Callable[[SafeUnpickler], None]) -> dict[int, Callable[[Any], None]]:
+    def instruction(unpickler: SafeUnpickler) -> None:
+        check(unpickler)
+        usual(unpickler)
+
+    usual = _USUAL[code[0]]
+    return {code[0]: instruction}
+
+
+_USUAL = pickle._Unpickler.dispatch
+_UNUSED = b"".join((pickle.INST, pickle.OBJ, pickle.NEWOBJ_EX, pickle.EXT1, pickle.EXT2, pickle.EXT4, pickle.FROZENSET))
+_INSTRUCTIONS: dict[int, Callable[[Any], None]] = {
+    **{code: instruction for code, instruction in _USUAL.items() if code not in _UNUSED},
+    **_checked(pickle.REDUCE, lambda unpickler: unpickler._spend_on(*few(unpickler.stack[-1]))),
+    **_checked(pickle.NEWOBJ, lambda unpickler: unpickler._spend_on(*few(unpickler.stack[-1]))),
+    **_checked(pickle.SETITEM, lambda unpickler: check_keys(unpickler.stack[-2:-1])),
+    **_checked(pickle.SETITEMS, lambda unpickler: check_keys(unpickler.stack[::2])),
+    **_checked(pickle.DICT, lambda unpickler: check_keys(unpickler.stack[::2])),
+    **_checked(pickle.ADDITEMS, lambda unpickler: check_keys(unpickler.stack)),
+    pickle.BUILD[0]: SafeUnpickler._build,
+    pickle.PUT[0]: SafeUnpickler._put,
     # The library's own would first fill as much memory as the file claims to hold.
-    dispatch[pickle.BYTEARRAY8[0]] = dispatch[pickle.BINBYTES8[0]]
+    pickle.BYTEARRAY8[0]: _USUAL[pickle.BINBYTES8[0]],
+}

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from ..errors import SurefootError
 from . import amass, bvh, clip, flat, four_d_humans, gvhmr, mcs, meshcapade, tram, wham
-from .archive import MOST_UNPACKED_BYTES, ZIP_START, Archive, open_file, parsing, too_large
+from .archive import CUT_THE_CLIP, ZIP_START, Archive, open_file, parsing
 from .body_model import BodyModel
+from .folders import main_file
+from .text_files import MOST_TEXT_BYTES, read_limited
 from .torch_file import COMPRESSED_STARTS, PICKLE_STARTS, read_pickle
 from .track import Track
 
@@ -15,6 +17,7 @@ _ZIPPED = (gvhmr, meshcapade, clip, amass, flat)
 
 
 def read_tracks(path: Path, model: BodyModel | None) -> list[Track]:
+    path = main_file(path) or path
     with open_file(path) as file:
         start = file.read(_TELLING_BYTES)
         file.seek(0)
@@ -23,9 +26,8 @@ def read_tracks(path: Path, model: BodyModel | None) -> list[Track]:
         is_json = start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")
         if start.startswith(ZIP_START) or not (is_json or bvh.recognises(start)):
             return [_from_archive(Archive(file, path), model)]
-        if path.stat().st_size > MOST_UNPACKED_BYTES:
-            raise too_large()
-        return mcs.read(file.read(), model) if is_json else bvh.read(file.read())
+    content = read_limited(path, MOST_TEXT_BYTES, CUT_THE_CLIP)
+    return mcs.read(content, model) if is_json else bvh.read(content)
 
 
 def _from_archive(archive: Archive, model: BodyModel | None) -> Track:

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..errors import SurefootError
+from ..motion.limits import MOST_FRAMES
 from ..motion.motion import Motion
 from ..motion.rotations import rotvec_to_matrix
 from ..motion.skeleton import JOINT_COUNT, Skeleton
-from .body_model import GENDERS, SMPL, SMPLX, BodyModel
+from .body_model import GENDERS, MOST_BETAS, SMPL, SMPLX, BodyModel
 from .evidence import optional
 from .fields import LARGEST_VALUE, numbers, text
 from .track import ASSUMED_FPS, Doubt, Track
@@ -56,9 +57,9 @@ class Performer:
 def betas(fields: Mapping[str, Any], key: str = "betas") -> np.ndarray:
     """(N,) one shape for the clip, where trackers give one for each frame."""
     array = numbers(fields, key) if key in fields else np.zeros(1)
-    if not array.ndim or not 0 < array.size < 2**27 or not (abs(array) < LARGEST_VALUE).all():
+    if not array.ndim or not 0 < array.size <= MOST_BETAS * MOST_FRAMES or not (abs(array) < LARGEST_VALUE).all():
         raise SurefootError(f"Its '{key}' is not a list of finite numbers.")
-    return np.asarray(np.median(array.reshape(-1, array.shape[-1]), axis=0), float)
+    return np.asarray(np.median(array.reshape(-1, array.shape[-1])[:, :MOST_BETAS], axis=0), float)
 
 
 def gender_of(fields: Mapping[str, Any]) -> str | None:

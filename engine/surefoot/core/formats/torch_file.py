@@ -2,14 +2,16 @@
 
 import io
 import pickle
-import zlib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
-from .archive import MOST_UNPACKED_BYTES, Archive, open_file, parsing, read_npy_header, too_large
+from .archive import Allowance, Archive, open_file, parsing, read_npy_header
+from .inflating import inflated
+from .pickle_limits import Budget, counts, few
 from .pickles import SafeUnpickler
 
 PICKLE_STARTS = (b"\x80", b"\x93NUMPY")
@@ -24,7 +26,6 @@ _STORAGE_TYPES = {
     "torch.ByteStorage": "u1",
     "torch.BoolStorage": "?",
 }
-_ZLIB_OR_GZIP = 32 + zlib.MAX_WBITS
 
 
 def is_torch_file(archive: Archive) -> bool:
@@ -37,54 +38,56 @@ def read_torch_file(archive: Archive) -> object:
     storages: dict[str, bytes] = {}
 
     def storage(saved_id: Any) -> np.ndarray:
-        _, kind, key, *_ = saved_id
+        _, kind, key, *_ = few(saved_id)
+        if not isinstance(key, str):
+            raise pickle.UnpicklingError("not a storage's name")
         if key not in storages:
             storages[key] = archive.read(f"{member.removesuffix(_PICKLE)}/data/{key}")
         return _storage(storages[key], kind)
 
     with parsing():
-        return _load(io.BytesIO(archive.read(member)), storage)
+        return _load(io.BytesIO(archive.read(member)), Budget(archive.stored_size(member)), storage)
 
 
-def read_pickle(path: Path) -> object:
+def read_pickle(path: Path, allowance: Allowance | None = None) -> object:
     """From `pickle.dump`, `joblib.dump` with or without compression, or `numpy.save` of a dictionary."""
     with open_file(path) as file, parsing():
-        start = file.read(8)
+        start, budget = file.read(8), Budget(path.stat().st_size, allowance)
         file.seek(0)
         if start.startswith(COMPRESSED_STARTS):
-            content = zlib.decompressobj(_ZLIB_OR_GZIP).decompress(file.read(), MOST_UNPACKED_BYTES + 1)
-            if len(content) > MOST_UNPACKED_BYTES:
-                raise too_large()
-            return _load(io.BytesIO(content))
+            return _load(inflated(file), budget)
         if start.startswith(b"\x93NUMPY") and not read_npy_header(file)[2].hasobject:
             return None
-        return _load(file)
+        return _load(file, budget)
 
 
-def _load(file: IO[bytes], storage: Callable[[Any], Any] | None = None) -> Any:
-    stand_ins = {"torch._utils._rebuild_tensor_v2": _tensor, "torch.storage._load_from_bytes": _embedded_storage}
-    unpickler = SafeUnpickler(file, stand_ins | _STORAGE_TYPES)
+def _load(file: IO[bytes], budget: Budget, storage: Callable[[Any], Any] | None = None) -> Any:
+    embedded = partial(_embedded_storage, budget)
+    stand_ins = {"torch._utils._rebuild_tensor_v2": _tensor, "torch.storage._load_from_bytes": embedded}
+    unpickler = SafeUnpickler(file, stand_ins | _STORAGE_TYPES, budget)
     if storage:
         unpickler.persistent_load = storage  # type: ignore[method-assign, assignment]
     return unpickler.load()
 
 
 def _storage(content: bytes, kind: str) -> np.ndarray:
-    if kind not in _STORAGE_TYPES.values():
+    if not isinstance(kind, str) or kind not in _STORAGE_TYPES.values():
         raise pickle.UnpicklingError("unknown storage type")
     return np.frombuffer(content, kind)
 
 
-def _embedded_storage(content: bytes) -> np.ndarray:
+def _embedded_storage(budget: Budget, content: bytes) -> np.ndarray:
     """Five pickles, of which the fourth names the type, then a count and the values."""
+    budget.spend(len(content))
     file = io.BytesIO(content)
-    pickles = [_load(file, lambda saved_id: saved_id[1]) for _ in range(5)]
+    pickles = [_load(file, budget, lambda saved_id: saved_id[1]) for _ in range(5)]
     return _storage(file.read()[8:], pickles[3])
 
 
 def _tensor(storage: np.ndarray, offset: int, shape: tuple[int, ...], strides: tuple[int, ...], *_: Any) -> np.ndarray:
-    last = offset + sum((size - 1) * stride for size, stride in zip(shape, strides, strict=True))
-    if min(offset, *shape, *strides, 0) < 0 or (all(shape) and last >= storage.size):
+    steps = ((size - 1) * stride for size, stride in zip(counts(shape), counts(strides), strict=True))
+    last = sum(steps, *counts((offset,)))
+    if not storage.flags.c_contiguous or (all(shape) and last >= storage.size):
         raise pickle.UnpicklingError("a tensor reaches outside its storage")
     step = storage.itemsize
     return np.ndarray(shape, storage.dtype, storage, offset * step, [stride * step for stride in strides])

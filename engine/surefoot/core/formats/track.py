@@ -7,14 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import SurefootError
 from ..motion.limits import FEWEST_FRAMES, FPS_RANGE
 from ..motion.motion import Motion
 from .fields import scalar
 from .gaps import fill_gaps, frame_numbers
 
 ASSUMED_FPS = 30.0
-MOST_PEOPLE = 500
 RATE_KEYS = ("mocap_framerate", "mocap_frame_rate", "fps", "frameRate")
 
 
@@ -70,8 +68,3 @@ class Track:
 
 def stored_rate(fields: Mapping[str, Any]) -> float | None:
     return next((scalar(fields, key) for key in RATE_KEYS if key in fields), None)
-
-
-def check_people(count: int) -> None:
-    if not 0 < count <= MOST_PEOPLE:
-        raise SurefootError(f"It holds {count} people. Use a capture with 1 to {MOST_PEOPLE}.")

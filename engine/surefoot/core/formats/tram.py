@@ -8,16 +8,18 @@ import numpy as np
 
 from ..errors import SurefootError
 from ..motion.footage import Footage
+from ..motion.limits import check_frames_in_all, check_people
 from ..motion.rotations import rotate, transposed
 from . import evidence
+from .archive import Allowance
 from .body_model import SMPL, BodyModel
 from .fields import numbers, rotation_vectors, scalar, vectors
-from .gaps import frame_numbers
+from .gaps import filled_length, frame_numbers
 from .smpl import Performer
 from .torch_file import read_pickle
-from .track import Doubt, Track, check_people
+from .track import Doubt, Track
 
-_CAMERA, _TRACKS = "camera.npy", "hps/hps_track_*.npy"
+CAMERA, _TRACKS = "camera.npy", "hps/hps_track_*.npy"
 
 
 def recognises(content: dict[Any, Any]) -> bool:
@@ -27,20 +29,35 @@ def recognises(content: dict[Any, Any]) -> bool:
 def read(content: dict[Any, Any], path: Path, model: BodyModel | None) -> list[Track]:
     """A track is one person, and the camera stands for all of them."""
     if "pred_rotmat" in content:
-        camera = next(
-            (folder / _CAMERA for folder in path.absolute().parents[:2] if (folder / _CAMERA).is_file()), None
-        )
-        return [_person(content, _fields(camera) if camera else None, model)]
-    paths = sorted(path.parent.glob(_TRACKS), key=lambda track: (len(track.name), track.name))
+        camera = next(iter(cameras_near(path)), None)
+        return [_person(content, _checked_camera(_fields(camera)) if camera else None, model)]
+    paths = tracks_beside(path)
     if not paths:
         raise SurefootError(f"It is TRAM's camera, with no {_TRACKS} beside it. Copy the whole folder.")
     check_people(len(paths))
-    return [_person(_fields(track), content, model) for track in paths]
+    camera, allowance = _checked_camera(content), Allowance()
+    people = [_fields(track, allowance) for track in paths]
+    check_frames_in_all(filled_length(fields, "pred_rotmat", "frame") for fields in people)
+    return [_person(fields, camera, model) for fields in people]
 
 
-def _fields(path: Path) -> dict[str, Any]:
+def _checked_camera(camera: dict[str, Any]) -> dict[str, Any]:
+    places = vectors(camera, "world_cam_T", (1,))[:, 0]
+    rotation_vectors(camera, "world_cam_R", 1, len(places))
+    return camera | {"world_cam_T": places}
+
+
+def cameras_near(track: Path) -> list[Path]:
+    return [folder / CAMERA for folder in track.absolute().parents[:2] if (folder / CAMERA).is_file()]
+
+
+def tracks_beside(camera: Path) -> list[Path]:
+    return sorted(camera.parent.glob(_TRACKS), key=lambda track: (len(track.name), track.name))
+
+
+def _fields(path: Path, allowance: Allowance | None = None) -> dict[str, Any]:
     try:
-        if isinstance(content := read_pickle(path), dict):
+        if isinstance(content := read_pickle(path, allowance), dict):
             return content
         raise SurefootError("It is not one of TRAM's results.")
     except SurefootError as error:
@@ -53,17 +70,16 @@ def _person(fields: dict[str, Any], camera: dict[str, Any] | None, model: BodyMo
     performer = Performer.of(fields, SMPL, model, "pred_shape")
     track = performer.track(poses, translation, None, "-Y", Doubt.USUAL | Doubt.FLOOR | Doubt.TILT)
     if camera is None:
-        track = track.noting(f"No {_CAMERA} was found, so the camera is taken to stand still.")
+        track = track.noting(f"No {CAMERA} was found, so the camera is taken to stand still.")
     else:
         track = _in_world(track, camera, frame_numbers(fields, "frame", len(poses)))
     return track.with_every_frame(fields, "frame")
 
 
 def _in_world(track: Track, camera: dict[str, Any], frames: np.ndarray) -> Track:
-    places = vectors(camera, "world_cam_T", (1,))[:, 0]
-    rotation_vectors(camera, "world_cam_R", 1, len(places))
+    places = camera["world_cam_T"]
     if frames[-1] >= len(places):
-        raise SurefootError(f"It reaches frame {frames[-1]}, but {_CAMERA} has {len(places)}. Use the two of one run.")
+        raise SurefootError(f"It reaches frame {frames[-1]}, but {CAMERA} has {len(places)}. Use the two of one run.")
     turns, places = numbers(camera, "world_cam_R")[frames].reshape(-1, 3, 3).astype(float), places[frames]
     rotations = track.motion.rotations.copy()
     rotations[:, 0] = turns @ rotations[:, 0]

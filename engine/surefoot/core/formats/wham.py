@@ -8,17 +8,19 @@ import numpy as np
 
 from ..errors import SurefootError
 from ..motion.footage import Footage
+from ..motion.limits import check_frames_in_all, check_people
 from ..motion.motion import Motion
 from ..motion.rotations import rotate, rotvec_to_matrix
 from ..motion.skeleton import JOINT
 from . import evidence
 from .body_model import SMPL, BodyModel
 from .fields import vectors
+from .gaps import filled_length
 from .smpl import Performer
 from .torch_file import read_pickle
-from .track import Doubt, Track, check_people
+from .track import Doubt, Track
 
-_TRACKING = "tracking_results.pth"
+MAIN, TRACKING = "wham_output.pkl", "tracking_results.pth"
 _HIPS = [JOINT["left_hip"], JOINT["right_hip"]]
 # Joints that lie where COCO's keypoints do.
 _KEYPOINTS = {"left_elbow": 7, "right_elbow": 8, "left_wrist": 9, "right_wrist": 10}
@@ -31,11 +33,12 @@ def recognises(content: dict[Any, Any]) -> bool:
 
 def read(content: dict[Any, Any], path: Path, model: BodyModel | None) -> list[Track]:
     check_people(len(content))
+    check_frames_in_all(filled_length(fields, "pose_world", "frame_ids") for fields in content.values())
     tracking: Any = {}
     notes: list[str] = []
-    if (path.parent / _TRACKING).is_file():
-        with evidence.optional(f"keypoints, {_TRACKING}", notes):
-            tracking = read_pickle(path.parent / _TRACKING)
+    if (path.parent / TRACKING).is_file():
+        with evidence.optional(f"keypoints, {TRACKING}", notes):
+            tracking = read_pickle(path.parent / TRACKING)
     seen = tracking if isinstance(tracking, dict) else {}
     tracks = [_person(fields, seen.get(number), model).noting(*notes) for number, fields in content.items()]
     tracks[1:] = [_beside(track, tracks[0]) for track in tracks[1:]]

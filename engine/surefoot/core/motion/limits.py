@@ -1,6 +1,8 @@
 """The clips that Surefoot can measure and restore."""
 
 import math
+from collections.abc import Iterable
+from itertools import accumulate
 
 import numpy as np
 
@@ -10,6 +12,8 @@ from .motion import Motion
 SHORTEST_SECONDS = 1 / 3
 FEWEST_FRAMES = 8
 MOST_FRAMES = 216_000
+MOST_PEOPLE, MOST_FRAMES_IN_ALL = 500, 500_000
+"""In one file, or one scene."""
 LONGEST_SECONDS = 3600
 FPS_RANGE = (10, 480)
 SIZE_RANGE = (0.2, 5.0)
@@ -20,6 +24,22 @@ FASTEST_TRAVEL = 30.0
 
 def fewest_frames(fps: float) -> int:
     return max(FEWEST_FRAMES, math.ceil(SHORTEST_SECONDS * fps))
+
+
+def check_frame_count(count: int) -> None:
+    if not 0 < count <= MOST_FRAMES:
+        raise SurefootError(f"It has {count} frames. Use a clip with 1 to {MOST_FRAMES}.")
+
+
+def check_people(count: int) -> None:
+    if not 0 < count <= MOST_PEOPLE:
+        raise SurefootError(f"It holds {count} people. Use a capture with 1 to {MOST_PEOPLE}.")
+
+
+def check_frames_in_all(counts: Iterable[int]) -> None:
+    """`counts` has each person's, and is taken no further than the limit."""
+    if any(total > MOST_FRAMES_IN_ALL for total in accumulate(counts)):
+        raise SurefootError(f"Its people have over {MOST_FRAMES_IN_ALL} frames in all. Cut it into parts.")
 
 
 def check_limits(motion: Motion) -> None:

@@ -1,6 +1,7 @@
 """Scene files: JSON that says what happens to a clip. docs/scene-files.md describes the format."""
 
 from dataclasses import fields, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,7 @@ import numpy as np
 from ...errors import SurefootError
 from ...formats import read_capture
 from ...motion.body import GRAVITY
-from ...motion.limits import FPS_RANGE
+from ...motion.limits import FPS_RANGE, MOST_FRAMES_IN_ALL
 from ...motion.motion import Motion
 from ...motion.rotations import yaw_matrix
 from ...motion.skeleton import JOINT
@@ -52,14 +53,37 @@ def read_scene(path: str | PathLike[str], clip: Motion) -> SceneFile:
         raise SurefootError(f"{path}: {error}") from error
 
 
+def files_named_by(path: Path) -> list[Path]:
+    """The clips and meshes of a scene file, without reading them."""
+    try:
+        document = read_document(path)
+        for name, most, field in (("characters", MOST_CHARACTERS, "clip"), ("colliders", MOST_COLLIDERS, "mesh")):
+            document.each(name, most, partial(_name_file, field))
+        return document.files[1:]
+    except SurefootError as error:
+        raise SurefootError(f"{path}: {error}") from error
+
+
+def _name_file(field: str, entry: Entry) -> None:
+    if field in entry:
+        entry.read_file(field, Path)
+
+
 def _scene(document: Entry, clip: Motion, notes: list[str]) -> Scene:
     if document.get("version") != VERSION:
         found = f"is {checks.shown(document.get('version'))}" if "version" in document else "is missing"
         raise SurefootError(f'version {found}. Write "version": {VERSION}, the only format that this Surefoot reads.')
     document.allow("version", "characters", "pushes", "projectiles", "colliders", "floor_height", "seed")
-    characters = document.each("characters", MOST_CHARACTERS, lambda entry: _character(entry, clip, notes))
-    cast = Scene(characters or [Character(clip)])
-    triangles = []
+    lengths, triangles = [], []
+
+    def character(entry: Entry) -> Character:
+        made = _character(entry, clip, notes)
+        lengths.append(len(made.motion))
+        if sum(lengths) > MOST_FRAMES_IN_ALL:
+            raise SurefootError(f"clip, with those before, has over {MOST_FRAMES_IN_ALL} frames. Use shorter clips.")
+        return made
+
+    cast = Scene(document.each("characters", MOST_CHARACTERS, character) or [Character(clip)])
 
     def collider(entry: Entry) -> Collider:
         made = read_collider(entry, cast)

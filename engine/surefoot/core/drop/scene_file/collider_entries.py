@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from ...errors import SurefootError
+from ...formats.text_files import read_limited
 from ...motion.limits import MOST_FRAMES
 from ...motion.rotations import Y_UP_TO_Z_UP, rotate, rotvec_to_matrix
 from .. import checks
 from ..colliders import box_mesh
 from ..scene import FARTHEST, Collider, Scene, check_triangle_count
-from .entries import Entry, read_limited
+from .entries import FEWER_FACES, MOST_BYTES, Entry
 
 MOST_KEYS = 10_000
 MOST_DEGREES = 1e6
@@ -35,7 +36,7 @@ def read_collider(entry: Entry, cast: Scene) -> Collider:
         up = entry.get("up", "y")
         if up not in ("y", "z"):
             raise SurefootError(f'up is {checks.shown(up)}. Give "y" or "z".')
-        vertices, triangles = entry.read_file("mesh", _read_obj)
+        vertices, triangles = entry.read_file("mesh", lambda path: _read_obj(path, entry.files))
         vertices = rotate(Y_UP_TO_Z_UP, vertices) if up == "y" else vertices
     transforms = _transforms(entry, cast.frame_count + round(SECONDS_PAST_CLIP * cast.fps))
     return Collider(vertices, triangles, transforms, **entry.given("friction", "name"))
@@ -58,10 +59,12 @@ def _listed_mesh(vertices: Any, faces: Any) -> tuple[np.ndarray, np.ndarray]:
     return np.array(points), renumbered.reshape(-1, 3)
 
 
-def _read_obj(path: Path) -> tuple[np.ndarray, np.ndarray]:
+def _read_obj(path: Path, files: list[Path]) -> tuple[np.ndarray, np.ndarray]:
     if path.suffix.lower() != ".obj":
         raise SurefootError(f"{path.name} is no .obj file. Export the mesh as Wavefront OBJ.")
-    content = read_limited(path)
+    if sum(file.stat().st_size for file in files if file.suffix.lower() == ".obj" and file.is_file()) > MOST_BYTES:
+        raise SurefootError(f"With {path.name}, the meshes are over {MOST_BYTES >> 20} MB. {FEWER_FACES}")
+    content = read_limited(path, MOST_BYTES, FEWER_FACES)
     check_triangle_count(content.count(b"\nf "), path.name)
     vertices: list[list[float]] = []
     faces = []

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ...errors import SurefootError
+from ...formats.text_files import checked_json, read_limited
 from .. import checks
 
-MOST_MEGABYTES = 32
+MOST_BYTES, FEWER_FACES = 2**25, "Use meshes with fewer faces."
+"""Of the scene file, and of its meshes in all."""
 
 Value = TypeVar("Value")
 
@@ -72,20 +74,15 @@ class Entry:
             raise SurefootError(f"{name} is {checks.shown(text)}. Write the path with forward slashes.")
         self.files.append(self.files[0].parent / text)
         try:
+            if self.files[-1].exists() and not self.files[-1].is_file():  # a pipe would be waited on for ever
+                raise SurefootError(f"{checks.shown(text)} is no file. Check its path.")
             return read(self.files[-1])
+        except OSError as error:
+            raise SurefootError(
+                f"{name}: Cannot read {checks.shown(text)} ({error.strerror}). Check its path."
+            ) from error
         except SurefootError as error:
             raise SurefootError(f"{name}: {error}") from error
-
-
-def read_limited(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MOST_MEGABYTES * 2**20 + 1)
-    except OSError as error:
-        raise SurefootError(f"Cannot read {path.name} ({error.strerror}). Check its path.") from error
-    if len(content) > MOST_MEGABYTES * 2**20:
-        raise SurefootError(f"{path.name} is over {MOST_MEGABYTES} MB. Use meshes with fewer faces.")
-    return content
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -98,7 +95,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def read_document(path: Path) -> Entry:
     try:
-        fields = json.loads(read_limited(path), object_pairs_hook=_without_repeats)
+        content = checked_json(read_limited(path, MOST_BYTES, FEWER_FACES), FEWER_FACES)
+        fields = json.loads(content, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         raise SurefootError(
             f"It is not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}). Mend it there."

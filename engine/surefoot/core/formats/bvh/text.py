@@ -9,13 +9,15 @@ from decimal import Decimal
 import numpy as np
 
 from ...errors import SurefootError
-from ...motion.limits import MOST_FRAMES
-from ..archive import MOST_UNPACKED_BYTES, parsing, too_large
+from ...motion.limits import MOST_FRAMES, check_frame_count
+from ..archive import parsing
 from ..fields import LARGEST_VALUE
 
-_MOST_JOINTS = 1000
-_POSE_BYTES = 128
-_MOTION = re.compile(r"\bMOTION\s+Frames\s*:?\s*(\d{1,9})\s+Frame\s*Time\s*:?\s*(\S+)", re.IGNORECASE)
+_MOST_JOINTS, _LONGEST_NAME = 1000, 256
+MOST_JOINT_FRAMES = 8_000_000
+_MOST_HIERARCHY_LETTERS, _CHUNK_LETTERS = 2**22, 2**18
+_SPACE = re.compile(r"\s")
+_MOTION = re.compile(r"\bMOTION\s+Frames[\s:]*(\d{1,9})\s+Frame\s*Time[\s:]*(\S{1,99})", re.IGNORECASE)
 _CHANNEL = re.compile(r"[xyz](position|rotation|scale)")
 _USUAL_RATES = (30, 60, 120, 25, 24, 50, 100, 240, 30 / 1.001, 60 / 1.001, 24 / 1.001)
 
@@ -46,21 +48,28 @@ def decoded(content: bytes) -> str:
 
 def parse(content: bytes) -> Bvh:
     text = decoded(content)
-    if not (header := _MOTION.search(text)):
+    if not (header := _MOTION.search(text, 0, _MOST_HIERARCHY_LETTERS)):
         raise SurefootError("It has no MOTION section with 'Frames:' and 'Frame Time:'. Export it with its animation.")
     with parsing("a BVH file"):
         joints, columns = _hierarchy(iter(re.findall(r"[{}]|[^\s{}]+", text[: header.start()])))
         fps = _rate(Decimal(header[2].replace(",", ".")))
-    first_line = len(text[: header.end()].splitlines())
-    values = np.fromiter(_values(text[header.end() :], first_line), float)
-    frames, left_over = divmod(len(values), max(columns, 1))
-    if left_over or not columns:
-        raise SurefootError(f"It is cut short, or its frames do not each hold {columns} numbers. Export it again.")
-    if not 0 < frames <= MOST_FRAMES:
-        raise SurefootError(f"It has {frames} frames. Use a clip with 1 to {MOST_FRAMES}.")
-    if frames * len(joints) * _POSE_BYTES > MOST_UNPACKED_BYTES:
-        raise too_large()
-    return Bvh(joints, values.reshape(frames, columns), fps, int(header[1]))
+    cut_short = SurefootError(f"It is cut short, or its frames do not each hold {columns} numbers. Export it again.")
+    if not columns:
+        raise cut_short
+    most = min(MOST_FRAMES, MOST_JOINT_FRAMES // len(joints))
+    too_long = SurefootError(f"It has over {most} frames of {len(joints)} joints. Cut the clip into parts.")
+    if min(int(header[1]), text.count("\n", header.end())) > most:
+        raise too_long
+    chunks, count = [np.empty(0)], 0
+    for chunk in _values(text, header.end()):
+        chunks.append(chunk)
+        if (count := count + len(chunk)) > most * columns:
+            raise too_long
+    frames, left_over = divmod(count, columns)
+    if left_over:
+        raise cut_short
+    check_frame_count(frames)
+    return Bvh(joints, np.concatenate(chunks).reshape(frames, columns), fps, int(header[1]))
 
 
 def _hierarchy(words: Iterator[str]) -> tuple[list[Joint], int]:
@@ -70,7 +79,7 @@ def _hierarchy(words: Iterator[str]) -> tuple[list[Joint], int]:
     for word in map(str.upper, words):
         current = inside[-1] if inside else None
         if word in ("ROOT", "JOINT", "END", "ENDSITE"):
-            name = " ".join(iter(words.__next__, "{"))
+            name = " ".join(iter(words.__next__, "{"))[:_LONGEST_NAME]
             inside.append(None if word.startswith("END") else len(joints))
             joints += [] if word.startswith("END") else [Joint(name, current)]
         elif word == "}":
@@ -80,7 +89,9 @@ def _hierarchy(words: Iterator[str]) -> tuple[list[Joint], int]:
         elif word == "CHANNELS" and current is not None:
             for _ in range(int(next(words))):
                 if not _CHANNEL.fullmatch(channel := next(words).lower()) or channel in joints[current].channels:
-                    raise SurefootError(f"Its joint {joints[current].name} has a channel {channel!r}. Export it again.")
+                    raise SurefootError(
+                        f"Its joint {joints[current].name} has a channel {channel[:20]!r}. Export it again."
+                    )
                 joints[current].channels[channel], columns = columns, columns + 1
         if len(joints) > _MOST_JOINTS:
             raise SurefootError(f"It has over {_MOST_JOINTS} joints. Export only the body's.")
@@ -96,11 +107,25 @@ def _number(word: str) -> float:
     return value
 
 
-def _values(text: str, first_line: int) -> Iterator[float]:
+def _values(text: str, start: int) -> Iterator[np.ndarray]:
+    while start < len(text):
+        space = _SPACE.search(text, start + _CHUNK_LETTERS)
+        chunk = text[start : space.start() if space else None]
+        try:
+            values = np.array(chunk.replace(",", ".").split(), float)
+        except ValueError:
+            values = np.array([np.nan])
+        if not (abs(values) < LARGEST_VALUE).all():
+            _name_the_bad_number(chunk, first_line=1 + max(text.count(end, 0, start) for end in "\r\n"))
+        yield values
+        start += len(chunk)
+
+
+def _name_the_bad_number(text: str, first_line: int) -> None:
     for number, line in enumerate(text.splitlines(), start=first_line):
         for word in line.split():
             try:
-                yield _number(word)
+                _number(word)
             except ValueError as error:
                 raise SurefootError(f"Line {number} holds {word[:20]!r}, not a finite number. Mend it.") from error
 

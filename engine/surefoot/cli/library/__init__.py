@@ -1,0 +1,1 @@
+"""Restoring many clips into one folder."""

@@ -1,0 +1,72 @@
+"""The captures that a command's inputs stand for."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ...core.errors import SurefootError
+from ...core.formats import SUFFIXES
+from ...core.formats.folders import main_file, workings
+from ..outputs import Untouchable, identity
+from .records import results_in
+
+
+class Source(NamedTuple):
+    """`home` is what its result is named after: the file without its suffix, or a tracker's folder."""
+
+    path: Path
+    home: Path
+
+    @classmethod
+    def of_file(cls, path: Path) -> "Source":
+        return cls(path, _located(path).parent / path.stem)
+
+    @property
+    def location(self) -> Path:
+        return _located(self.path)
+
+
+def find_sources(inputs: list[Path], out: Path, others: list[Path]) -> list[Source]:
+    """Each file that is named, and the captures in each folder but for `others`. None comes twice."""
+    sources: dict[Path, Source] = {}
+    excluded = Untouchable(others)
+    for path in inputs:
+        found = [Source.of_file(path)]
+        if os.path.isdir(path):  # noqa: PTH112, since Path.is_dir raises where it may not look
+            if identity(path) == identity(out):
+                raise SurefootError(f"Results in {out} could overwrite its captures. Give {out / 'restored'} as OUT.")
+            found = [source for source in _captures_in(path) if source.path not in excluded]
+            if not found:
+                raise SurefootError(f"{path} holds no captures. Give a folder with {', '.join(SUFFIXES)} files.")
+        for source in found:
+            sources.setdefault(source.location, source)
+    return list(sources.values())
+
+
+def _captures_in(top: Path) -> Iterator[Source]:
+    """A folder that cannot be listed counts as an input, so that it is reported."""
+    waiting, seen = [top], set()
+    while waiting:
+        folder = waiting.pop()
+        if identity(folder) in seen:  # through a link
+            continue
+        seen.add(identity(folder))
+        try:
+            entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
+            folders = {entry for entry in entries if entry.is_dir()}
+        except OSError:
+            yield Source.of_file(folder)
+            continue
+        passed = set() if folder == top else results_in(folder)
+        if main := main_file(folder):
+            yield Source(main, folder.resolve())
+            passed |= {main.name, *workings(main)}
+        entries = [entry for entry in entries if entry.name not in passed]
+        yield from (Source.of_file(each) for each in entries if each not in folders and each.suffix.lower() in SUFFIXES)
+        waiting += reversed([entry for entry in entries if entry in folders])
+
+
+def _located(path: Path) -> Path:
+    """One spelling for a file. A link keeps its own name, which is the one that its user knows."""
+    return Path(os.path.realpath(path.parent), path.name)

@@ -1,0 +1,136 @@
+"""A folder of results: the name that each input has there, which results are fresh, and adding one."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ...core.errors import SurefootError
+from ...core.files import PARTIAL_FILES, write_whole
+from ...core.formats.archive import open_archive
+from ...core.formats.clip import was_saved_by_surefoot
+from ...core.formats.folders import files_of
+from ...core.report import Report
+from ...core.version import VERSION
+from ..outputs import Untouchable
+from ..restoring import Account, Restored, Settings
+from .finding import Source
+from .names import Names
+from .records import RECORDS, Record, digest, digest_of_file, files_for, fingerprint, read_record, read_records
+
+
+class Shelf:
+    """`inputs` are all the files that the run reads. Nothing is written before `tidy` or `keep`."""
+
+    def __init__(self, folder: Path, sources: list[Source], settings: Settings, inputs: list[Path]) -> None:
+        self.folder, self._real_folder, self._inputs = folder, os.path.realpath(folder), Untouchable(inputs)
+        choices = repr((VERSION, settings.with_paths(lambda path: Path(path.name)), fingerprint(settings.files)))
+        self._settings = digest(choices.encode())
+        # Taken before any input is read, so that one which changes meanwhile is stale.
+        self._contents = {source: fingerprint(files_of(source.path)) for source in sources}
+        records = read_records(folder)
+        self._unused = Names((source.home for source in sources), [*records, *self._strangers(records)])
+        self._names = self._named(sources, records)
+        for name in self._names.values():
+            self._inputs.check(folder / f"{name}.npz")
+
+    def is_fresh(self, source: Source) -> bool:
+        name = self._names[source]
+        record = read_record(self.folder, name)
+        if not record or (record.content, record.settings) != (self._contents[source], self._settings):
+            return False
+        return list(map(digest_of_file, record.files(self.folder, name))) == record.digests
+
+    def kept(self, source: Source) -> tuple[list[Path], list[Account], list[str]]:
+        """The files, accounts and notes of a result that is fresh, or was just kept."""
+        name = self._names[source]
+        stored = json.loads(files_for(self.folder, name, 1)[0].read_bytes())
+        accounts = [Account._make([*facts, Report.from_dict(report)]) for *facts, report in stored["people"]]
+        return files_for(self.folder, name, len(accounts))[1:], accounts, stored["notes"]
+
+    def keep(self, source: Source, restored: list[Restored], notes: list[str], final: bool) -> list[Path]:
+        """A result that is not `final` is redone by the next run.
+
+        The record comes first, so that after a kill at any moment each file is known as a result, and none as fresh
+        unless all are there.
+        """
+        people = [[*each.account[:-1], each.account.report.to_dict()] for each in restored]
+        contents = [json.dumps({"people": people, "notes": notes}).encode(), *(each.content for each in restored)]
+        settings = self._settings if final else ""
+        record = Record(self._seen_from_here(source), self._contents[source], settings, list(map(digest, contents)))
+        with self._alone():
+            while (old := read_record(self.folder, self._names[source])) and not self._owns(source, old):
+                self._names[source] = self._unused.new(source.home)  # a run beside this one has taken it
+            name = self._names[source]
+            files = record.files(self.folder, name)
+            gone = old.files(self.folder, name)[len(files) :] if old else []
+            for file in files + gone:
+                self._inputs.check(file)
+            for file in gone:
+                file.unlink(missing_ok=True)
+            record.write(self.folder, name)
+            for file, content in zip(files, contents, strict=True):
+                write_whole(file, content)
+        return files[1:]
+
+    def write(self, name: str, content: bytes) -> None:
+        with self._alone():
+            write_whole(self.folder / name, content)
+
+    def tidy(self) -> None:
+        """Delete what a killed run was writing, and follow inputs that were moved."""
+        with self._alone():
+            for folder in (self.folder, self.folder / RECORDS):
+                for partial in folder.glob(PARTIAL_FILES):
+                    partial.unlink(missing_ok=True)
+            for source, name in self._names.items():
+                old, here = read_record(self.folder, name), self._seen_from_here(source)
+                if old and old.source != here and self._owns(source, old):
+                    Record(here, old.content, old.settings, old.digests).write(self.folder, name)
+
+    def _named(self, sources: list[Source], records: dict[str, Record]) -> dict[Source, str]:
+        by_place = {record.source: name for name, record in records.items()}
+        moved: dict[str, list[str]] = {}
+        for name, record in records.items():
+            if self._has_lost_its_input(record):
+                moved.setdefault(record.content, []).append(name)
+        names = {}
+        for source in sorted(sources, key=lambda source: source.location):  # whatever order they were given in
+            name = by_place.get(self._seen_from_here(source))
+            if name is None and (before := moved.get(self._contents[source])):
+                name = before.pop(0)
+            names[source] = name or self._unused.new(source.home)
+        return names
+
+    def _strangers(self, records: dict[str, Record]) -> Iterator[str]:
+        """The names of captures that lie in the folder, and are no input. Another tool's work is not replaced."""
+        for path in self.folder.glob("*.npz"):
+            if path.stem not in records and path not in self._inputs:
+                with suppress(SurefootError), open_archive(path) as archive:
+                    if not was_saved_by_surefoot(archive):
+                        yield re.sub(r"\.person\d+$", "", path.stem)
+
+    def _owns(self, source: Source, record: Record) -> bool:
+        was_moved = record.content == self._contents[source] and self._has_lost_its_input(record)
+        return was_moved or record.source == self._seen_from_here(source)
+
+    def _has_lost_its_input(self, record: Record) -> bool:
+        return not os.path.lexists(os.path.normpath(Path(self._real_folder, record.source)))
+
+    def _seen_from_here(self, source: Source) -> str:
+        on_one_drive = source.location.drive == Path(self._real_folder).drive
+        return Path(os.path.relpath(source.location, self._real_folder) if on_one_drive else source.location).as_posix()
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """Several runs may fill one folder. The system frees the lock of one that is killed."""
+        from filelock import FileLock
+
+        try:
+            (self.folder / RECORDS).mkdir(parents=True, exist_ok=True)
+            with FileLock(self.folder / RECORDS / "lock"):
+                yield
+        except OSError as error:
+            raise SurefootError(f"Cannot write in {self.folder} ({error.strerror}). Choose another place.") from error

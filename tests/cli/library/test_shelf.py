@@ -1,0 +1,159 @@
+"""Finding inputs, naming their results and telling which are fresh, without restoring anything."""
+
+import csv
+import io
+import itertools
+import unicodedata
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from surefoot.cli.inputs import Reader
+from surefoot.cli.library import records, shelf
+from surefoot.cli.library.finding import find_sources
+from surefoot.cli.library.names import Names
+from surefoot.cli.library.table import table_bytes, undone_rows
+from surefoot.cli.restoring import Account, Restored, Settings
+from surefoot.cli.shot import Shot
+from surefoot.core.errors import SurefootError
+from surefoot.core.motion.metrics import Figures
+from surefoot.core.options import Options
+from surefoot.core.report import Report
+
+USUAL = Settings(Reader(), Options(), Shot())
+ACCOUNT = Account(30, 30.0, 0.0, Report(Figures(*range(6)), Figures(*range(6)), None))
+
+
+@pytest.fixture(autouse=True)
+def inside(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def make(*names, content=None):
+    for name in names:
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(content or name)
+
+
+def opened(*inputs, out="out", settings=USUAL):
+    sources = find_sources(list(map(Path, inputs)), Path(out), settings.files)
+    return sources, shelf.Shelf(Path(out), sources, settings, [source.path for source in sources])
+
+
+def fill(*inputs, people=1, final=True, **choices):
+    """Each stale input's result is a copy of it. Returns the names of the files that were written."""
+    sources, folder = opened(*inputs, **choices)
+    folder.tidy()
+    stale = [source for source in sources if not folder.is_fresh(source)]
+    kept = (folder.keep(each, [Restored(each.path.read_bytes(), ACCOUNT)] * people, [], final) for each in stale)
+    return sorted(path.name for paths in kept for path in paths)
+
+
+def test_a_trackers_folder_is_one_capture_and_other_files_are_passed_over():
+    make("lib/flip/hmr4d_results.pt", "lib/flip/preprocess/vitpose.pt", "lib/flip/0_input_video.mp4")
+    make("lib/t/camera.npy", "lib/t/hps/hps_track_0.npy", "lib/t/masks.npy", "lib/t/mine.bvh", "lib/a/b/WALK.BVH")
+    make("lib/notes.txt", "lib/._walk.npz", "lib/.trash/old.npz", "lib/SMPLX.npz")
+    Path("lib/a/loop").symlink_to("..")
+    settings = Settings(Reader(body_model=Path("lib/SMPLX.npz")), Options(), Shot())
+    assert fill("lib", "lib/t/../a/b/WALK.BVH", settings=settings) == ["WALK.npz", "flip.npz", "mine.npz", "t.npz"]
+
+
+@given(st.lists(st.sampled_from(["a/x", "b/a/x", "a/X", "a_x", "a_x_2", "é", "e\u0301", "x.Person2", "ß" * 200, "."])))
+def test_no_two_results_share_a_name_on_any_disk(homes):
+    names = Names(map(Path, homes), ["A_X_3"])
+    files = [f"{name}{end}" for name in map(names.new, map(Path, homes)) for end in (".npz", ".person2.npz")]
+    assert len({unicodedata.normalize("NFC", file).lower() for file in [*files, "a_x_3.npz"]}) == len(files) + 1
+    assert all(len(file.encode()) < 256 and file[0] != "." for file in files)
+
+
+def test_names_do_not_depend_on_the_order_of_inputs():
+    make(*(inputs := ["a/take.npz", "a/take.bvh", "b/take.npz"]))
+    for number, order in enumerate(itertools.permutations(inputs)):
+        assert fill(*order, out=f"{number}") == ["a_take.npz", "a_take_2.npz", "b_take.npz"]
+        assert Path(f"{number}/a_take.npz").read_text() == "a/take.bvh"
+
+
+def test_a_later_namesake_takes_no_result_even_of_an_input_that_is_gone():
+    make("lib/b/take.npz")
+    assert fill("lib") == ["take.npz"]
+    make("lib/a/take.npz", "other/TAKE.npz")
+    assert fill("lib") == ["a_take.npz"]
+    Path("lib/b/take.npz").unlink()
+    assert fill("other/TAKE.npz") == ["other_TAKE.npz"]
+    assert Path("out/take.npz").read_text() == "lib/b/take.npz"
+
+
+def test_two_runs_at_once_keep_their_namesakes_apart():
+    make("a/take.npz", "b/take.npz")
+    runs = [opened(name) for name in ("a/take.npz", "b/take.npz")]
+    kept = [folder.keep(source, [Restored(b"", ACCOUNT)], [], True) for (source,), folder in runs]
+    assert kept == [[Path("out/take.npz")], [Path("out/b_take.npz")]]
+
+
+def test_only_what_changed_is_stale():
+    make("lib/a.npz", "lib/flip/hmr4d_results.pt", "ramp.obj")
+    make("scene.json", content='{"colliders": [{"mesh": "ramp.obj"}]}')
+    both, staged = ["a.npz", "flip.npz"], Settings(Reader(), Options(), Shot(scene=Path("scene.json")))
+    assert fill("lib") == both
+    make("lib/a.npz")
+    assert fill(Path("lib").absolute()) == []
+    make("lib/a.npz", content="LIB/A.NPZ")
+    assert fill("lib") == ["a.npz"]
+    make("lib/flip/preprocess/vitpose.pt")
+    assert fill("lib") == ["flip.npz"]
+    make("out/a.npz", "out/.surefoot/flip.json", content="[cut")
+    assert fill("lib") == both
+    assert fill("lib", settings=Settings(Reader(fps=60), Options(), Shot())) == both
+    assert (fill("lib", settings=staged), fill("lib", settings=staged)) == (both, [])
+    make("ramp.obj", content="steeper")
+    assert fill("lib", settings=staged, final=False) == fill("lib", settings=staged) == both
+    Path("lib").rename("moved")
+    assert fill("moved", settings=staged) == []
+    make("moved/a.npz")
+    assert fill("moved", settings=staged) == ["a.npz"]
+
+
+@pytest.mark.parametrize("writes", range(4))
+def test_a_kill_between_any_two_writes_leaves_nothing_fresh_and_no_result_as_an_input(monkeypatch, writes):
+    make("lib/a.npz")
+    fill("lib", out="lib/out", people=3)
+    make("lib/a.npz", content="new")
+    count, write_whole = itertools.count(), shelf.write_whole
+
+    def dying(path, content):
+        if next(count) == writes:
+            make("lib/out/.surefoot-1234.part")
+            raise KeyboardInterrupt
+        write_whole(path, content)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(shelf, "write_whole", dying)
+        patch.setattr(records, "write_whole", dying)
+        fill("lib", out="lib/out", people=2)
+    assert fill("lib", out="lib/out", people=2) == ["a.npz", "a.person2.npz"]
+    assert {path.name for path in Path("lib/out").iterdir()} == {".surefoot", "a.npz", "a.person2.npz"}
+    assert fill("lib", out="lib/second") == fill("lib/out", out="again", final=False)[:1] == ["a.npz"]
+
+
+def test_neither_an_input_nor_another_tools_capture_is_replaced():
+    make("lib/walk.npz", "out/notes.txt")
+    np.savez("out/walk.npz", poses=np.zeros(3))
+    assert fill("lib") == ["lib_walk.npz"]
+    for source in ("lib", "lib/walk.npz"):
+        with pytest.raises(SurefootError, match="overwrite"):
+            fill(source, out="lib")
+
+
+def test_names_stay_text_in_a_spreadsheet():
+    names = ["=1+1.npz", "-2.npz", "@a.bvh", "001", "1e5", "TRUE", 'a,"b"\n舞台.npz', "x;=1+1;.npz", "\udcff.npz"]
+    content = table_bytes([row for name in names for row in undone_rows(Path(name), "failed", f"{name} is bad.")])
+    assert content.startswith(b"\xef\xbb\xbfinput,")
+    text = content.decode("utf-8-sig")
+    inputs = [row["input"] for row in csv.DictReader(io.StringIO(text, newline=""))]
+    assert inputs[:7] == [*(f"./{name}" for name in names[:6]), names[6]] and len(inputs) == len(names)
+    for delimiter in ",;":
+        cells = [cell for row in csv.reader(io.StringIO(text, newline=""), delimiter=delimiter) for cell in row]
+        assert not [cell for cell in cells if cell.startswith(tuple("=+-@"))]
