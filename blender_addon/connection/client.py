@@ -70,7 +70,7 @@ class EngineJob:
         try:
             yield from self._wait_for_start()
             # Nothing is uploaded until the engine has shown its version and taken the token.
-            yield from self._ask("GET", "/health")
+            yield from self._ask("GET", "/health", stage=self._engine.first_stage)
             try:
                 yield from self._send(order)
                 return (yield from self._result())
@@ -138,10 +138,10 @@ class EngineJob:
     ) -> Generator[None, None, bytes]:
         with closing(self._request(method, target, body)) as request:
             while (reply := request.poll()) is None:
-                if request.silent_seconds > _LATE_SECONDS and self.stage != self._engine.first_stage:
-                    self.stage = _LOST
-                elif stage:
+                if stage:
                     self.stage = f"{stage} ({request.share:.0%})" if 0 < request.share < 1 else stage
+                elif request.silent_seconds > _LATE_SECONDS:
+                    self.stage = _LOST
                 yield
                 self._engine.check()
         return reply
