@@ -1,9 +1,19 @@
 """Python's references to Blender data do not survive an undo, and names can change. Addresses outlast both."""
 
+from collections.abc import Callable
+from functools import partial
+
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import ID, Object, Scene
 
 from .core.errors import SurefootError
+
+Found = Callable[[], ID]
+"""Gives a data-block anew at each call, or refuses if it has been deleted."""
+
+
+def finder(obj: Object) -> Found:
+    return partial(object_at, obj.as_pointer(), obj.name)
 
 
 def object_at(address: int, name: str) -> Object:

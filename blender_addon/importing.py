@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from typing import NamedTuple
 
 import bpy
 import numpy as np
@@ -11,7 +13,7 @@ from bpy.types import ID, Context, Object, Scene
 from . import compat
 from .camera import add_camera, add_plate, camera_keys, look_through
 from .character.anatomy import mannequin_parts
-from .character.armature import add_armature, standing_on_origin
+from .character.armature import add_armature, passing_armature, standing_on_origin
 from .character.body_mesh import add_body_mesh, remember_shape
 from .character.mannequin import add_mannequin
 from .core.formats import Capture
@@ -22,62 +24,101 @@ from .rig.posing import pose_keys
 from .rig.reading import frame_rate, read_motion, scene_unit
 from .rig.rig import Rig
 from .rig.sampling import Samples
-from .steps import finish
+from .steps import Status, Steps, finish, scaled
 from .takes.curves import write_keys
+from .takes.drafts import Draft, Drafts, drafting
 from .takes.extra_poses import store_extra_poses
+from .takes.results import WRITING, blank_result, fill
 
 
 def add_captures(
-    context: Context, captures: list[tuple[str, Capture]], model: BodyModel | None, fit_scene: bool, cameras: bool
-) -> list[str]:
-    """Each by its name, playing at its true speed. They end up selected, the first one active. Returns notes."""
-    scene, first = context.scene, captures[0][1].motion
-    rate = first.fps if fit_scene else frame_rate(scene)
-    armatures, notes, end = [], [], 0.0
-    with _all_or_nothing():
-        for name, capture in captures:
-            motion = capture.motion
+    captures: list[tuple[str, Capture]], model: BodyModel | None, fit_scene: bool, cameras: bool
+) -> Steps[list[str]]:
+    """Each by its name, playing at its true speed. They end up selected, the first one active. Returns notes.
+
+    Only the last step changes the scene.
+    """
+    scene = bpy.context.scene
+    rate = captures[0][1].motion.fps if fit_scene else frame_rate(scene)
+    start, unit = scene.frame_start, scene_unit(scene)
+
+    def add(drafts: Drafts) -> Steps[list[str]]:
+        arrivals = []
+        for index, (name, capture) in enumerate(captures):
             # Rounded, because Blender stores the rate in single precision and keys should still land on whole frames.
-            step = round(rate / motion.fps, 6)
-            frames = scene.frame_start + (capture.first_frame + np.arange(len(motion))) * step
-            armatures.append(_add_character(context, name, motion, frames, model, cameras))
-            end = max(end, frames[-1])
-            if (camera := _camera_of(armatures[-1])) and motion.footage and motion.footage.video:
-                if step == 1:
-                    notes += add_plate(camera.data, motion.footage.video, int(frames[0]), len(motion))
+            step = round(rate / capture.motion.fps, 6)
+            frames = start + (capture.first_frame + np.arange(len(capture.motion))) * step
+            keying = _keyed(name, capture.motion, frames, unit, drafts)
+            draft = yield from scaled(keying, index / len(captures), (index + 1) / len(captures))
+            arrivals.append(_Arrival(name, capture.motion, frames, step == 1, draft))
+        yield WRITING._replace(long=True)
+        for draft in drafts:
+            draft.get()
+        return _add_all(bpy.context, arrivals, unit, model, rate if fit_scene else None, cameras)
+
+    return (yield from drafting(add))
+
+
+class _Arrival(NamedTuple):
+    """`frames` (T,) are the scene's, and `action` keys the body on them."""
+
+    name: str
+    motion: Motion
+    frames: np.ndarray
+    keeps_rate: bool
+    action: Draft
+
+
+def _keyed(name: str, motion: Motion, frames: np.ndarray, unit: float, drafts: Drafts) -> Steps[Draft]:
+    yield Status("Making keys", 0.0, long=True)
+    with passing_armature(name, motion.skeleton, standing_on_origin(motion.skeleton, unit)) as armature:
+        rig, draft = Rig.of(armature), blank_result(armature, drafts)
+    at_rest = finish(read_motion(rig, _standing_still(rig, 1), motion.fps, unit))
+    keys = yield from pose_keys(replace(at_rest, samples=_standing_still(rig, len(motion))), motion)
+    yield from fill(draft, frames, keys)
+    return draft
+
+
+def _add_all(
+    context: Context, arrivals: list[_Arrival], unit: float, model: BodyModel | None, fps: float | None, cameras: bool
+) -> list[str]:
+    """With `fps`, the scene is fitted to them."""
+    armatures, notes = [], []
+    with _all_or_nothing():
+        for arrival in arrivals:
+            armatures.append(_add_character(context, arrival, unit, model, cameras))
+            footage = arrival.motion.footage
+            if (camera := _camera_of(armatures[-1])) and footage and footage.video:
+                if arrival.keeps_rate:
+                    notes += add_plate(camera.data, footage.video, int(arrival.frames[0]), len(arrival.frames))
                 else:
                     notes.append("The video was left out: Blender would play it at the scene's rate.")
-    if fit_scene:
-        _fit_scene(scene, rate, end)
-        if (camera := _camera_of(armatures[0])) and first.footage:
-            look_through(scene, camera, first.footage)
-    for armature in armatures:
+    for armature, arrival in zip(armatures, arrivals, strict=True):
+        arrival.action.keep(arrival.name)
         armature.select_set(True)
+    if fps:
+        _fit_scene(context.scene, fps, max(arrival.frames[-1] for arrival in arrivals))
+        if (camera := _camera_of(armatures[0])) and (footage := arrivals[0].motion.footage):
+            look_through(context.scene, camera, footage)
     context.view_layer.objects.active = armatures[0]
     return notes
 
 
-def _add_character(
-    context: Context, name: str, motion: Motion, frames: np.ndarray, model: BodyModel | None, with_camera: bool
-) -> Object:
-    unit, skeleton = scene_unit(context.scene), motion.skeleton
+def _add_character(context: Context, arrival: _Arrival, unit: float, model: BodyModel | None, camera: bool) -> Object:
+    motion, skeleton, action = arrival.motion, arrival.motion.skeleton, arrival.action.get()
     to_armature = standing_on_origin(skeleton, unit)
-    armature = add_armature(context, name, skeleton, to_armature)
+    armature = add_armature(context, arrival.name, skeleton, to_armature)
     if model and (shaped := model.own(skeleton)):
         add_body_mesh(armature, model, shaped, to_armature)
     else:
         add_mannequin(armature, mannequin_parts(skeleton), to_armature)
-    if motion.footage and with_camera:
+    if motion.footage and camera:
         add_camera(armature, motion.footage, unit)
-
-    rig = Rig.of(armature)
-    at_rest = read_motion(rig, _standing_still(rig, len(motion)), motion.fps, unit)
-    keys = finish(pose_keys(at_rest, motion)) | camera_keys(armature, motion.footage, at_rest.to_world)
-    action = bpy.data.actions.new(name)
-    slot = compat.add_slot(action, armature)
-    write_keys(action, slot, frames, keys)
+        rig = Rig.of(armature)
+        to_world = finish(read_motion(rig, _standing_still(rig, 1), motion.fps, unit)).to_world
+        write_keys(action, action.surefoot.slot, arrival.frames, camera_keys(armature, motion.footage, to_world))
     store_extra_poses(action, motion.extra_poses)
-    compat.assign(armature.animation_data_create(), action, slot)
+    compat.assign(armature.animation_data_create(), action, action.surefoot.slot)
     remember_footage(armature, motion, unit)
     remember_shape(armature, skeleton)
     return armature
@@ -109,5 +150,5 @@ def _all_or_nothing() -> Iterator[None]:
 
 
 def _standing_still(rig: Rig, frame_count: int) -> Samples:
-    poses = np.tile([bone.rest for bone in rig.bones], (frame_count, 1, 1, 1))
-    return Samples(np.tile(np.eye(4), (frame_count, 1, 1)), poses, np.empty((frame_count, 0)))
+    poses = np.broadcast_to([bone.rest for bone in rig.bones], (frame_count, len(rig.bones), 4, 4))
+    return Samples(np.broadcast_to(np.eye(4), (frame_count, 4, 4)), poses, np.empty((frame_count, 0)))

@@ -1,26 +1,31 @@
 """Long work is written as a generator, so that the interface can run between its steps without threads."""
 
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import NamedTuple, TypeVar
+
+from .core.rigs.work import Work
 
 T = TypeVar("T")
 
 POLL_SECONDS = 0.02
 _TURN_SECONDS = 0.03
 """How long quick steps may follow each other before the interface gets a turn."""
+_FRAMES_AT_ONCE = 512
 
 
 class Status(NamedTuple):
     """`done` runs from 0 to 1. `waiting` means that the next step has nothing to do yet.
 
-    `stoppable` means that the job can be told to finish with what it has.
+    `stoppable` means that the job can be told to finish with what it has. `long` means that the next step
+    grows with the clip and cannot be split, so it needs a turn to itself.
     """
 
     stage: str
     done: float
     waiting: bool = False
     stoppable: bool = False
+    long: bool = False
 
 
 Steps = Generator[Status, None, T]
@@ -41,17 +46,42 @@ def take_turn(steps: Steps[T]) -> Status:
     """Run as many steps as the interface can wait for. Raises `StopIteration` with the result after the last."""
     deadline = time.perf_counter() + _TURN_SECONDS
     status = next(steps)
-    while not status.waiting and time.perf_counter() < deadline:
+    while not (status.waiting or status.long) and time.perf_counter() < deadline:
         status = next(steps)
     return status
 
 
-def scaled(steps: Steps[T], start: float, end: float) -> Steps[T]:
-    """`steps` as the part of a longer job that lies between `start` and `end`."""
+def in_pieces(status: Status, frame_count: int, work: Callable[[slice], T]) -> Steps[list[T]]:
+    """What `work` gives for each run of the frames, a step for each."""
+    pieces = []
+    for start in range(0, frame_count, _FRAMES_AT_ONCE):
+        yield status
+        pieces.append(work(slice(start, min(start + _FRAMES_AT_ONCE, frame_count))))
+    return pieces
+
+
+def in_steps(status: Status, work: Work[T]) -> Steps[T]:
     try:
         while True:
-            status = next(steps)
-            yield status._replace(done=start + status.done * (end - start))
+            next(work)
+            yield status
+    except StopIteration as stop:
+        return stop.value
+
+
+def scaled(steps: Steps[T], start: float, end: float) -> Steps[T]:
+    """`steps` as the part of a longer job that lies between `start` and `end`."""
+    return _retold(steps, lambda status: status._replace(done=start + status.done * (end - start)))
+
+
+def shown_as(shown: Status, steps: Steps[T]) -> Steps[T]:
+    return _retold(steps, lambda status: status._replace(stage=shown.stage, done=shown.done))
+
+
+def _retold(steps: Steps[T], retell: Callable[[Status], Status]) -> Steps[T]:
+    try:
+        while True:
+            yield retell(next(steps))
     except StopIteration as stop:
         return stop.value
     finally:

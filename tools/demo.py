@@ -55,9 +55,8 @@ def join_frames(folder: Path, gif: Path) -> None:
     fps = float((folder / "fps.txt").read_text())
     pictures = [Image.open(path).convert("RGB") for path in sorted(folder.glob("*.png"))]
     # With one palette for all, what stands still does not flicker and is stored once.
-    palette = Image.fromarray(np.vstack(pictures[:: len(pictures) // _PALETTE_FRAMES + 1])).quantize(
-        255, Image.Quantize.MAXCOVERAGE, kmeans=2
-    )
+    some = np.vstack([np.asarray(picture) for picture in pictures[:: len(pictures) // _PALETTE_FRAMES + 1]])
+    palette = Image.fromarray(some).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=2)
     frames = [picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures]
     # A GIF counts in hundredths of a second, so the times are rounded rather than the durations.
     durations = [10 * (round(100 * (index + 1) / fps) - round(100 * index / fps)) for index in range(len(frames))]

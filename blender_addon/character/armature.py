@@ -1,5 +1,8 @@
 """Makes an SMPL-named armature for a skeleton."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import bpy
 import numpy as np
 from bpy.types import Context, Object
@@ -55,6 +58,23 @@ def add_armature(context: Context, name: str, skeleton: Skeleton, to_armature: n
         bone.parent = bones[JOINT_NAMES[PARENTS[joint]] if joint else "root"]
     bpy.ops.object.mode_set(mode="OBJECT")
     return armature
+
+
+@contextmanager
+def passing_armature(name: str, skeleton: Skeleton, to_armature: np.ndarray) -> Iterator[Object]:
+    """One that is gone again afterwards, with the selection and the mode as they were."""
+    context, objects = bpy.context, bpy.context.view_layer.objects
+    active, selected, mode = objects.active, list(objects.selected), objects.active and objects.active.mode
+    armature = add_armature(context, name, skeleton, to_armature)
+    try:
+        yield armature
+    finally:
+        bpy.data.batch_remove([armature, armature.data])
+        for obj in selected:
+            obj.select_set(True)
+        objects.active = active
+        if active and active.mode != mode:
+            bpy.ops.object.mode_set(mode=mode)
 
 
 def _tail(skeleton: Skeleton, joint: int) -> np.ndarray:

@@ -1,16 +1,19 @@
 """Bake: the whole response, as new actions for every character and projectile in it."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
+from bpy.types import Scene
 
 from ..core.motion.motion import Motion
-from ..keying.baking import proven_results
+from ..keying.baking import bake
 from ..keying.shaping import Performance
+from ..rig.reading import joined
 from ..rig.sampling import Samples
-from ..steps import Status, Steps, scaled
+from ..steps import Status, Steps, in_pieces, scaled
 from ..takes.records import PUSHED
-from ..takes.take import discard_take, keep_take
+from ..takes.take import Take, discard_take, keep_take
 from .actor import Actor
 from .balls import bake_ball
 from .cast import hit_by_id
@@ -18,6 +21,7 @@ from .rehearsal import Rehearsal, Staged
 
 _READ_SHARE, _KEY_SHARE = 0.1, 0.1
 """Of the progress bar."""
+_GATHERING = Status("Making keys", 1 - _KEY_SHARE)
 _STILL = 1e-5
 """Metres, or radians, within which a pose is the final one."""
 
@@ -25,27 +29,40 @@ _STILL = 1e-5
 def bake_steps(rehearsal: Rehearsal, extend: bool = True, seed: int | None = None) -> Steps[int]:
     """Returns how many characters were touched. The others keep their clips, or go back to them."""
     rehearsal.doubt()
+    yield Status("Simulating", 0.0, long=True)
     staged = yield from scaled(rehearsal.update(seed), 0, _READ_SHARE)
     rows = yield from scaled(_simulate(staged, extend), _READ_SHARE, 1 - _KEY_SHARE)
     touched: dict[Actor, Performance] = {}
     for index, actor in enumerate(staged.actors):
         touch = staged.reactor.first_touch(index)
         if touch is not None and touch < rows:
-            performing = _performance(actor, staged.reactor.motion(index, 0, rows), touch)
+            performing = _performance(staged, index, rows, touch)
             touched[actor] = yield from scaled(performing, 1 - _KEY_SHARE, 1 - _KEY_SHARE)
-    untouched = {actor.clip.address for actor in staged.actors if actor not in touched}
-    results = yield from scaled(proven_results(list(touched.values()), PUSHED), 1 - _KEY_SHARE, 1)
+    paths = {}
+    for hit_id in staged.projectile_ids:
+        pieces = yield from in_pieces(_GATHERING, rows, partial(_ball_path, staged, hit_id))
+        paths[hit_id] = np.concatenate(pieces)
+    baking = bake(list(touched.values()), PUSHED, lambda takes: _keep(rehearsal.scene, staged, touched, paths, takes))
+    return (yield from scaled(baking, 1 - _KEY_SHARE, 1))
 
-    scene = rehearsal.scene
-    for (actor, performance), result in zip(touched.items(), results, strict=True):
-        result.surefoot.hits = " ".join([*actor.baked_hits, *staged.push_ids, *staged.projectile_ids])
-        keep_take(actor.clip.armature, result, performance.frames, performance.motion)
+
+def _ball_path(staged: Staged, hit_id: str, rows: slice) -> np.ndarray:
+    return staged.ball_path(hit_id, rows.start, rows.stop)
+
+
+def _keep(
+    scene: Scene, staged: Staged, touched: dict[Actor, Performance], paths: dict[str, np.ndarray], takes: list[Take]
+) -> int:
+    untouched = {actor.clip.address for actor in staged.actors if actor not in touched}
+    for actor, take in zip(touched, takes, strict=True):
+        take.result.surefoot.hits = " ".join([*actor.baked_hits, *staged.push_ids, *staged.projectile_ids])
+        keep_take(actor.clip.armature, take)
     for armature in (obj for obj in scene.objects if obj.as_pointer() in untouched):
         discard_take(armature, PUSHED)
     clips = staged.world.frames
-    for hit_id in staged.projectile_ids:
+    for hit_id, path in paths.items():
         if hit := hit_by_id(scene, hit_id):
-            bake_ball(hit, scene, range(clips.start, clips.start + rows), staged.ball_path(hit_id, 0, rows))
+            bake_ball(hit, scene, range(clips.start, clips.start + len(path)), path)
     if scene.frame_end >= clips[-1]:  # a range that stops short of the clip is the animator's choice
         scene.frame_end = max([scene.frame_end, *(performance.frames[-1] for performance in touched.values())])
     scene.surefoot.seed = staged.scene.seed
@@ -61,8 +78,11 @@ def _simulate(staged: Staged, extend: bool) -> Steps[int]:
     return reactor.frames_done if extend else clip_rows
 
 
-def _performance(actor: Actor, motion: Motion, touch: int) -> Steps[Performance]:
+def _performance(staged: Staged, index: int, rows: int, touch: int) -> Steps[Performance]:
     """The character's own clip, and as much before and after it as the response takes."""
+    actor, reactor = staged.actors[index], staged.reactor
+    motion = joined((yield from in_pieces(_GATHERING, rows, lambda some: reactor.motion(index, some.start, some.stop))))
+    yield _GATHERING
     first = min(actor.frames.index(actor.clip.setup.frames.start), touch)
     stop = max(len(actor.frames), _rows_until_still(motion))
     frames = range(actor.frames.start + first, actor.frames.start + stop)

@@ -1,14 +1,18 @@
 """The object that a baked projectile flies as."""
 
+from functools import partial
+
 import bpy
 import numpy as np
-from bpy.types import Object, PropertyGroup, Scene
+from bpy.types import Action, Object, PropertyGroup, Scene
 
 from ..character.loft import ball
 from ..character.mannequin import shared_material
-from ..takes.curves import keys_of
+from ..steps import Steps, finish
+from ..takes.curves import Keys, keys_of
+from ..takes.drafts import Drafts, drafting
 from ..takes.records import PUSHED
-from ..takes.results import adopt, new_result, show_source
+from ..takes.results import adopt, draft_result, fill, new_result, seal, show_source
 from ..takes.take import new_take_id
 from .cast import is_in
 
@@ -29,7 +33,14 @@ def bake_ball(hit: PropertyGroup, scene: Scene, frames: range, path: np.ndarray)
     obj.animation_data_create()
     show_source(obj, PUSHED)
     obj.scale = (hit.radius,) * 3
-    adopt(obj, new_result(obj, PUSHED, new_take_id(), frames, keys_of("location", path)))
+    adopt(obj, finish(drafting(partial(_flight, obj, frames, keys_of("location", path)))))
+
+
+def _flight(obj: Object, frames: range, keys: Keys, drafts: Drafts) -> Steps[Action]:
+    draft = draft_result(obj, PUSHED, keys, drafts)
+    yield from fill(draft, frames, keys)
+    yield from seal(draft)
+    return new_result(obj, PUSHED, new_take_id(), draft, keys)
 
 
 def _add_ball(name: str, scene: Scene) -> Object:

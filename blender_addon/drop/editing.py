@@ -16,7 +16,6 @@ from ..core.motion.body import GRAVITY
 from ..core.motion.skeleton import JOINT
 from ..rig.checks import check_keyable
 from ..rig.rig import Rig
-from ..steps import finish
 from ..takes.records import PUSHED
 from .cast import PROJECTILE, PUSH
 from .rehearsal import Staged
@@ -138,7 +137,7 @@ def _clip_at(armature: Object, scene: Scene, frame: int, what: str) -> Clip:
 
 def _glance(clip: Clip, frame: int) -> tuple[World, np.ndarray, np.ndarray]:
     """The joints (22, 3) in metres, and the level direction (3,) of the character's left."""
-    reading = finish(clip.read(range(frame, frame + 1)))
+    reading = clip.glance(frame)
     left = reading.motion.rotations[0, 0, :, 0]
     bearing = np.arctan2(left[1], left[0])
     joints = reading.motion.in_world()[0][0]

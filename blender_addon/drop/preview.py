@@ -13,8 +13,8 @@ from .rehearsal import Rehearsal, Staged
 from .replay import Replay
 from .showing import anchor_pushes, show_row, shown_row
 
-_CATCH_UP_SECONDS = 0.04
-"""The longest that one turn simulates to reach the playhead."""
+_CATCH_UP_SECONDS = 0.03
+"""How far into a turn, or a change of frame, it simulates to reach the playhead."""
 _RUN_AHEAD_SECONDS = 0.01
 """The longest that one turn simulates beyond it."""
 _HORIZON_SECONDS = 6
@@ -31,6 +31,7 @@ class Preview:
         self.failure = ""
         self._stale = True
         self._posed = self._working = self._was_playing = False
+        self._turn_began = 0.0
         self._doubted_at: float | None = None
         self._updating: Steps[Staged] | None = None
 
@@ -105,10 +106,10 @@ class Preview:
         assert window
         # The animator's edits are evaluated before, and ours within, so that only theirs are noted as changes.
         window.view_layer.update()
-        self._working = True
+        self._working, self._turn_began = True, time.perf_counter()
         try:
             self._update()
-            if staged := self.staged:
+            if (staged := self.staged) and self._seconds_left() > 0:
                 self._play(staged, window)
         except SurefootError as error:
             self.failure, self.status, self._updating = str(error), None, None
@@ -122,7 +123,7 @@ class Preview:
         """Poses the characters for the current frame."""
         if not (staged := self.staged):
             return
-        self._simulate(staged.world.row(scene.frame_current), staged, _CATCH_UP_SECONDS)
+        self._simulate(staged.world.row(scene.frame_current), staged, self._seconds_left())
         row = shown_row(staged, scene)
         try:
             if row is None:
@@ -133,11 +134,15 @@ class Preview:
             self.note_data_change()
         self._posed = not self._is_short_of(staged.world.row(scene.frame_current), staged)
 
+    def _seconds_left(self) -> float:
+        return _CATCH_UP_SECONDS - (time.perf_counter() - self._turn_began if self._working else 0)
+
     def _update(self) -> None:
         if self._updating is None:
             if self._doubted_at and time.monotonic() - self._doubted_at > _SETTLE_SECONDS:
                 self._doubted_at, self._stale = None, True
                 self.rehearsal.doubt()
+                return
             if not self._stale:
                 return
             self._stale, self._updating = False, self.rehearsal.update()
@@ -175,5 +180,7 @@ class Preview:
 
     def _simulate(self, row: int, staged: Staged, seconds: float) -> None:
         deadline = time.perf_counter() + seconds
-        while self._is_short_of(row, staged) and time.perf_counter() < deadline:
+        while self._is_short_of(row, staged):
             staged.reactor.advance(staged.reactor.frames_done)
+            if time.perf_counter() > deadline:
+                break

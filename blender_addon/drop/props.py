@@ -6,24 +6,31 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
+from ..addresses import finder, scene_at
 from ..core.drop.scene import Collider, check_triangle_count
 from ..core.errors import SurefootError
 from ..core.rigs.matrices import transform
 from ..rig.checks import SCALE_TOLERANCE
 from ..rig.reading import frame_rate
 from ..rig.sampling import stage_for
+from ..steps import Status, Steps, in_pieces
 from .world import World
 
+READING_COLLIDERS = Status("Reading colliders", 1.0)
 _AFTER_CLIP_SECONDS = 20
 """How long a platform's animation is followed after the last clip, for a response that outlasts it."""
 
 
-def read_collider(obj: Object, scene: Scene, world: World) -> Collider:
+def read_collider(obj: Object, scene: Scene, world: World) -> Steps[Collider]:
     """Its shape as it is now, modifiers included, and its movement as a rigid whole."""
     vertices, triangles = _triangles_of(obj)
     stop = world.frames.stop + round(_AFTER_CLIP_SECONDS * frame_rate(scene))
     frames = range(world.frames.start, stop) if _may_move(obj) else world.frames[:1]
-    placements = np.diag([*world.scale, 1]) @ _world_matrices(obj, scene, frames)
+    found, address = finder(obj), scene.as_pointer()
+    pieces = yield from in_pieces(
+        READING_COLLIDERS, len(frames), lambda rows: _world_matrices(found(), scene_at(address), frames[rows])
+    )
+    obj, placements = found(), np.diag([*world.scale, 1]) @ np.concatenate(pieces)
     if not np.isfinite(placements).all():
         raise SurefootError(f"The collider {obj.name} has a NaN or infinite transform. Mend its keys.")
     first = placements[0]

@@ -13,11 +13,11 @@ from ..core.errors import SurefootError
 from ..rig.checks import check_keyable
 from ..rig.reading import frame_rate, scene_unit
 from ..rig.rig import Rig
-from ..steps import Status, Steps
+from ..steps import Steps
 from ..takes.records import PUSHED
 from .actor import Actor, read_actor
 from .cast import PROJECTILE, PUSH, characters_of, colliders_of, enabled_hits, is_in
-from .props import is_same_collider, read_collider, read_target
+from .props import READING_COLLIDERS, is_same_collider, read_collider, read_target
 from .staging import character_of, check_not_orphaned, projectile_of, push_of
 from .world import World, shared_world
 
@@ -131,10 +131,10 @@ class Rehearsal:
 
     def _read_colliders(self, world: World) -> Steps[list[drop.Collider]]:
         names = {obj.as_pointer(): obj.name for obj in colliders_of(self.scene)}
-        for done, (address, name) in enumerate(names.items()):
+        for address, name in names.items():
             if address not in self._trusted_colliders:
-                yield Status("Reading colliders", done / len(names))
-                collider = read_collider(object_at(address, name), self.scene, world)
+                yield READING_COLLIDERS
+                collider = yield from read_collider(object_at(address, name), self.scene, world)
                 # The reactor tells colliders apart by identity, and would start again for an equal one.
                 if not (address in self._colliders and is_same_collider(self._colliders[address], collider)):
                     self._colliders[address] = collider

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ..core.rigs.work import Work
+
 _PRUNING_PASSES, _SLOPE_PASSES = 6, 4
 _STEADYING = 0.05
 """Frames squared. It draws a slope to the samples' own, so that close knots do not swing between frames."""
@@ -14,17 +16,22 @@ class Fit:
     errors: (T,) metres between the samples and the curve.
     """
 
-    def __init__(self, values: np.ndarray, weight: float, allowed: float) -> None:
+    def __init__(self, values: np.ndarray, weight: float) -> None:
         self.values, self._weight, self._gradient = values, weight, np.gradient(values, axis=0)
         self._take(np.array([0, len(values) - 1]))
-        self.refine(allowed)
-        for turn in range(_PRUNING_PASSES):
-            self._prune(1 + turn % 2, allowed)
-        self.refine(allowed)
 
-    def refine(self, allowed: float | np.ndarray) -> None:
+    def thin(self, allowed: float) -> Work[None]:
+        """Finds few knots that keep every error within `allowed` metres."""
+        yield from self.refine(allowed)
+        for turn in range(_PRUNING_PASSES):
+            yield
+            self._prune(1 + turn % 2, allowed)
+        yield from self.refine(allowed)
+
+    def refine(self, allowed: float | np.ndarray) -> Work[None]:
         """Adds knots until no error is over `allowed`, which is in metres, for all samples or for each."""
         while (excess := self.errors - allowed).max() > 0:
+            yield
             starts, ends = self.knots[:-1], self.knots[1:]
             segment = np.searchsorted(starts, np.arange(len(excess)), "right")
             worst = np.lexsort((-excess, segment))[starts]

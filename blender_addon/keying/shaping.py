@@ -3,22 +3,19 @@
 from dataclasses import dataclass
 from functools import partial
 
-import bpy
 import numpy as np
 
 from ..clip import Clip
 from ..core.motion.motion import Motion
 from ..rig.reading import Reading
-from ..rig.sampling import sample
-from ..steps import Steps, scaled
+from ..rig.sampling import Samples
+from ..steps import Steps, in_pieces, scaled, shown_as
 from ..takes.curves import Channel, Keys
+from ..takes.drafts import Drafts, drafting
 from ..takes.records import RESTORED
-from ..takes.results import new_result, show_result
+from ..takes.results import draft_result, fill
 from .splicing import EASE_FRAMES, aligned, eased_over, spliced
 from .thinning import THINNING, thinned
-
-_LEAST_SLICE, _MOST_SLICES = 256, 16
-"""Frames, and a count. Each slice copies the source action, so more of them would make long clips quadratic."""
 
 
 @dataclass(frozen=True)
@@ -58,8 +55,7 @@ def shaped(performance: Performance, keys: Keys) -> Steps[Keys]:
         keys = eased_over(keys, source, [Channel(path, 0) for path in controls.ik_switches], rows, len(frames))
     inside = {channel: values[rows] for channel, values in keys.items()}
     inside = yield from _thinned_if_asked(performance, inside, rows)
-    with performance.clip.twin() as twin:
-        return spliced(keys, inside, source, twin, frames, rows)
+    return (yield from spliced(keys, inside, source, performance.clip, frames, rows))
 
 
 def _thinned_if_asked(performance: Performance, keys: Keys, rows: range) -> Steps[Keys]:
@@ -71,27 +67,25 @@ def _thinned_if_asked(performance: Performance, keys: Keys, rows: range) -> Step
 
 def _play(performance: Performance, rows: range, keys: Keys, some: np.ndarray) -> Steps[np.ndarray]:
     """The body bones (n, B, 4, 4) in the motion's world, at `some` (n,) of the `rows` that `keys` are for."""
-    clip, reading, poses = performance.clip, performance.reading, []
-    frames, size = performance.frames[rows.start : rows.stop], max(_LEAST_SLICE, len(rows) // _MOST_SLICES)
-    for start in range(0, len(some), size):
-        yield THINNING
-        wanted = [frames[row] for row in some[start : start + size]]
-        window = range(wanted[0], wanted[-1] + 1)
-        near = {channel: _around(values, frames, window) for channel, values in keys.items()}
+    clip, reading, frames = performance.clip, performance.reading, performance.frames[rows.start : rows.stop]
+    times = frames.start + some
+
+    def play(drafts: Drafts) -> Steps[Samples]:
         with clip.twin() as twin:
-            clip.check_rig_unchanged(twin)
-            show_result(twin, trial := new_result(twin, RESTORED, "trial", window, near))
-            try:
-                played = sample(twin, clip.scene, reading.rig, wanted)
-            finally:
-                bpy.data.actions.remove(trial)
-        poses.append(played.poses[:, reading.rig.body_bones])
-    return reading.to_world[rows.start + some, None] @ np.concatenate(poses)
+            trial = draft_result(twin, RESTORED, keys, drafts)
+        yield from fill(trial, frames, {channel: _deciding(values, times) for channel, values in keys.items()})
+        return (yield from clip.sample(times.tolist(), trial=trial))
+
+    yield THINNING._replace(long=True)
+    poses = (yield from shown_as(THINNING, drafting(play))).poses
+    to_world, bones = reading.to_world[rows.start + some, None], reading.rig.body_bones
+    return np.concatenate((yield from in_pieces(THINNING, len(some), lambda few: to_world[few] @ poses[few, bones])))
 
 
-def _around(values: np.ndarray, frames: range, window: range) -> np.ndarray:
-    """Of a value for each of `frames`, or of keyframes, those that decide the `window`."""
+def _deciding(values: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Of keyframes, those on either side of the `times`. A value for each frame stays as it is."""
     if not values.dtype.names:
-        return values[window.start - frames.start : window.stop - frames.start]
-    first, last = np.searchsorted(values["co"][:, 0], (window[0], window[-1]))
-    return values[max(first - 1, 0) : last + 1]
+        return values
+    after, wanted = np.searchsorted(values["co"][:, 0], times), np.zeros(len(values) + 1, bool)
+    wanted[after] = wanted[after - 1] = True
+    return values[wanted[:-1]]

@@ -3,11 +3,14 @@
 import numpy as np
 from bpy.types import FCurve, Object
 
+from ..clip import Clip
+from ..steps import Status, Steps
 from ..takes.curves import Channel, Keys, as_keyframes, by_property
 from ..takes.keyframes import CONSTANT, LINEAR, frozen_keyframes, keyframes, keyframes_at_changes
 from ..takes.playback import action_curves, blended_channels
 
 EASE_FRAMES = 4
+_JOINING = Status("Joining the keys", 1.0)
 _SAME = 0.01
 """A share of a property's size, or of 1 if that is more."""
 
@@ -24,14 +27,17 @@ def aligned(keys: Keys, source: Keys, row: int) -> Keys:
     return result
 
 
-def spliced(keys: Keys, inside: Keys, source: Keys, twin: Object, frames: range, rows: range) -> Keys:
-    """`keys` and `source`, which `twin` plays, have a value for each of `frames`. `inside` is for the `rows`."""
-    curves, times, result = _plain_curves(twin), np.array(frames), {}
+def spliced(keys: Keys, inside: Keys, source: Keys, clip: Clip, frames: range, rows: range) -> Steps[Keys]:
+    """`keys` and `source`, which `clip` plays, have a value for each of `frames`. `inside` is for the `rows`."""
+    times, result = np.array(frames), {}
     before, after = slice(rows.start), slice(rows.stop, None)
     for (channels, values), theirs in zip(by_property(keys).items(), by_property(source).values(), strict=True):
         # Two ways to key one pose, such as IK and FK or two windings of a turn, must not be mixed between frames.
         agrees = np.linalg.norm(values - theirs, axis=1) <= _SAME * np.maximum(np.linalg.norm(theirs, axis=1), 1)
         into, out = (LINEAR if agrees[row % len(frames)] else CONSTANT for row in (rows.start - 1, rows.stop))
+        yield _JOINING
+        with clip.twin() as twin:
+            curves = _plain_curves(twin)
         for channel in channels:
             own = frozen_keyframes(curves[channel]) if channel in curves else keyframes([], np.zeros(0))
             first = _side(own[own["co"][:, 0] <= frames[rows.start] - 1], times[before], source[channel][before])

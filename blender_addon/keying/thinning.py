@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.rigs.matrices import rotation_of
 from ..rig.reading import Reading
-from ..steps import Status, Steps
+from ..steps import Status, Steps, in_pieces, in_steps
 from ..takes.curves import Keys, by_property
 from ..takes.keyframes import keyframes_at_changes, smooth_keyframes
 from .fitting import Fit
@@ -27,25 +27,31 @@ def thinned(keys: Keys, frames: range, reading: Reading, tolerance: float, play:
     """Keyframes that play within `tolerance` metres of `keys`, which have a value for each of `frames`."""
     weights, fits = _weights(reading), {}
     # What is no part of the body, such as a camera or a rig's switch, stays exact.
-    result = {channel: keyframes_at_changes(np.array(frames), values) for channel, values in keys.items()}
+    result: Keys = {}
+    times = np.array(frames)
     for channels, values in by_property(keys).items():
+        yield THINNING
         if weight := weights.get(channels[0].path):
-            yield THINNING
-            fits[channels] = Fit(values, weight, tolerance)
+            fits[channels] = Fit(values, weight)
+            yield from in_steps(THINNING, fits[channels].thin(tolerance))
+        else:
+            result |= {channel: keyframes_at_changes(times, keys[channel]) for channel in channels}
     rows = np.arange(len(frames))
     wanted = yield from play(keys, rows)
     errors = np.array([fit.errors for fit in fits.values()])
     while True:
         for channels, fit in fits.items():
+            yield THINNING
             for channel, values, slopes in zip(channels, fit.values[fit.knots].T, fit.slopes.T, strict=True):
                 result[channel] = smooth_keyframes(frames.start + fit.knots, values, slopes)
         if not len(rows):
-            return result
-        astray = rows[_distances((yield from play(result, rows)), wanted[rows]) > tolerance]
+            return {channel: result[channel] for channel in keys}
+        played = yield from play(result, rows)
+        astray = rows[(yield from _distances(played, wanted[rows])) > tolerance]
         allowed = np.full(len(frames), tolerance)
         allowed[astray] = _BLAMED_SHARE * errors[:, astray].max(0)
         for fit in fits.values():
-            fit.refine(allowed)
+            yield from in_steps(THINNING, fit.refine(allowed))
         before, errors = errors, np.array([fit.errors for fit in fits.values()])
         rows = np.flatnonzero((errors != before).any(0))
 
@@ -70,8 +76,12 @@ def _weights(reading: Reading) -> dict[str, float]:
     return weights
 
 
-def _distances(played: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+def _distances(played: np.ndarray, wanted: np.ndarray) -> Steps[np.ndarray]:
     """(n,) the farthest that a point within `FLESH` of a bone's head can be from its place."""
-    moved = np.linalg.norm((played - wanted)[..., :3, 3], axis=-1)
-    turned = np.linalg.norm(rotation_of(played) - rotation_of(wanted), axis=(-1, -2)) / np.sqrt(2)
-    return (moved + FLESH * turned).max(1)
+
+    def farthest(rows: slice) -> np.ndarray:
+        moved = np.linalg.norm((played[rows] - wanted[rows])[..., :3, 3], axis=-1)
+        turned = np.linalg.norm(rotation_of(played[rows]) - rotation_of(wanted[rows]), axis=(-1, -2)) / np.sqrt(2)
+        return (moved + FLESH * turned).max(1)
+
+    return np.concatenate((yield from in_pieces(THINNING, len(played), farthest)))

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..addresses import object_at
+from ..addresses import finder
 from ..blame import blaming
 from ..clip import Clip
 from ..core.drop.scene import Collider
 from ..core.protocol import Person
 from ..drop.cast import colliders_of
-from ..drop.props import read_collider
+from ..drop.props import READING_COLLIDERS, read_collider
 from ..drop.world import World, shared_world
-from ..rig.reading import Reading
-from ..steps import Status, Steps, scaled
+from ..rig.reading import READ, Reading
+from ..steps import Steps, scaled
 from .subject import Subject
 
 
@@ -30,6 +30,7 @@ def read_company(subjects: Sequence[Subject]) -> Steps[Company]:
     for index, subject in enumerate(subjects):
         with blaming(subject.clip.name, count > 1):
             readings.append((yield from scaled(subject.clip.read(), index / count, (index + 1) / count)))
+            yield READ._replace(done=(index + 1) / count, long=True)
             person, told = subject.person(readings[-1])
         people.append(person)
         notes.append(told)
@@ -44,7 +45,7 @@ def read_company(subjects: Sequence[Subject]) -> Steps[Company]:
 
 def _colliders(clip: Clip, world: World) -> Steps[tuple[Collider, ...]]:
     colliders = []
-    for address, name in [(obj.as_pointer(), obj.name) for obj in colliders_of(clip.scene)]:
-        yield Status("Reading colliders", 1.0)
-        colliders.append(read_collider(object_at(address, name), clip.scene, world))
+    for collider in list(map(finder, colliders_of(clip.scene))):
+        yield READING_COLLIDERS
+        colliders.append((yield from read_collider(collider(), clip.scene, world)))
     return tuple(colliders)

@@ -7,6 +7,7 @@ from bpy.types import Action, Object
 
 from ..core.contacts import Contact
 from ..core.errors import SurefootError
+from ..core.report import Report
 from ..takes.curves import is_contact, remove_curves
 from ..takes.records import RESTORED
 from ..takes.results import current_result
@@ -56,9 +57,10 @@ def edits_of(armature: Object) -> Edits | None:
     return Edits(contacts_of(states), contact_frames(result), range(*result.surefoot.contact_rows))
 
 
-def key_contacts(armature: Object, result: Action, frames: range, rows: range, edits: Edits | None) -> None:
+def key_contacts(
+    armature: Object, result: Action, frames: range, rows: range, report: Report, edits: Edits | None
+) -> None:
     """With a new result, of which `rows` were restored. It hands on the edits that it did not perform."""
-    report = report_of(result)
     if not (report.physics or edits):
         return
     states = states_of(edits.contacts if edits else (), len(frames))

@@ -16,17 +16,20 @@ from ..core.options import Options
 from ..core.progress import Enough, never_enough
 from ..core.protocol import Order, unpack_findings, unpack_restorations
 from ..core.report import Report
-from ..keying.baking import proven_results
+from ..keying.baking import bake
 from ..repair.spans import list_flaws, listed_flaws
+from ..rig.reading import Reading
 from ..selection import require_armatures
 from ..steps import Status, Steps, scaled
 from ..takes.records import RESTORED
+from ..takes.take import Take
 from .company import read_company
-from .memory import going_on, remember, signature
+from .memory import going_on, signature
 from .subject import Subject
 
 _READ_SHARE, _BAKE_SHARE = 0.05, 0.05
 """Of the progress bar."""
+_PACKING = Status("Packing the motion", _READ_SHARE, long=True)
 
 
 class Restoring:
@@ -49,23 +52,31 @@ class Restoring:
 
     def restore(self) -> Steps[list[Report]]:
         readings, people, notes = yield from scaled(read_company(self.subjects), 0, _READ_SHARE)
+        yield _PACKING
         asked = signature(people)
-        packed = yield from self._ask(
-            Order(going_on(people, [each.clip.armature for each in self.subjects], asked)), notes
-        )
-        restorations = unpack_restorations(packed)
-        performances = [
-            subject.performance(reading, restoration.motion, self._tolerance)
-            for subject, reading, restoration in zip(self.subjects, readings, restorations, strict=True)
-        ]
-        proving = proven_results(performances, RESTORED, self._check_contacts_unchanged)
-        results = yield from scaled(proving, 1 - _BAKE_SHARE, 1)
-        reports = []
-        for index, (subject, restoration) in enumerate(zip(self.subjects, restorations, strict=True)):
-            reports.append(replace(restoration.report, notes=[*dict.fromkeys(notes[index] + restoration.report.notes)]))
-            subject.keep(results[index], readings[index], replace(restoration, report=reports[-1]))
-            remember(results[index], restoration, asked)
-        return reports
+        yield _PACKING
+        order = Order(going_on(people, [each.clip.armature for each in self.subjects], asked))
+        packed = yield from self._ask(order, notes)
+        return (yield from scaled(self._bake(readings, packed, notes, asked), 1 - _BAKE_SHARE, 1))
+
+    def _bake(self, readings: list[Reading], packed: bytes, notes: list[list[str]], asked: str) -> Steps[list[Report]]:
+        """`asked` is the order's signature."""
+        yield Status("Reading the result", 0.0, long=True)
+        performances, reports, records = [], [], []
+        for subject, reading, told, restoration in zip(
+            self.subjects, readings, notes, unpack_restorations(packed), strict=True
+        ):
+            report = replace(restoration.report, notes=[*dict.fromkeys(told + restoration.report.notes)])
+            performances.append(subject.performance(reading, restoration.motion, self._tolerance))
+            reports.append(report)
+            records.append((yield from scaled(subject.records(reading, replace(restoration, report=report)), 0, 0)))
+
+        def keep(takes: list[Take]) -> list[Report]:
+            for subject, take, report, record in zip(self.subjects, takes, reports, records, strict=True):
+                subject.keep(take, report, record | {"signature": asked})
+            return reports
+
+        return (yield from bake(performances, RESTORED, keep, self._check_contacts_unchanged))
 
     def find(self) -> Steps[tuple[list[Flaw], list[str]]]:
         """The first character's flaws, and notes. Spans that the animator marked stay in the list."""
@@ -102,5 +113,5 @@ class Restoring:
             subject.check_contacts_unchanged()
 
 
-def restore_steps(context: Context) -> Steps[list[Report]]:
-    return Restoring(context, require_armatures(context)).restore()
+def restore_steps(context: Context, enough: Enough = never_enough) -> Steps[list[Report]]:
+    return Restoring(context, require_armatures(context), enough).restore()

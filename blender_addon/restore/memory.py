@@ -5,8 +5,9 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bpy.types import Action, Object
+from bpy.types import Object
 
+from ..core.motion.motion import Motion
 from ..core.protocol import Order, Person, pack_motion, unpack_motion
 from ..core.report import Restoration
 from ..takes.records import RESTORED
@@ -21,12 +22,10 @@ def signature(people: Sequence[Person]) -> str:
     return hashlib.sha256(repr((order.query(), videos)).encode() + order.body()).hexdigest()
 
 
-def remember(result: Action, restoration: Restoration, asked: str) -> None:
-    """`asked` is the order's signature."""
-    motion = restoration.motion
+def motion_record(motion: Motion) -> str:
+    """For a result's `motion`."""
     camera = motion.footage and replace(motion.footage, keypoints=None, masks=None)
-    result.surefoot.motion = base64.b64encode(pack_motion(replace(motion, footage=camera))).decode()
-    result.surefoot.signature = asked
+    return base64.b64encode(pack_motion(replace(motion, footage=camera))).decode()
 
 
 def going_on(people: list[Person], armatures: Sequence[Object], asked: str) -> list[Person]:

@@ -1,10 +1,11 @@
 """One character in a restore: what the engine is asked about it, and what it keeps of the answer."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 
 import bpy
-from bpy.types import Action, Object, Scene
+from bpy.types import Object, Scene
 
 from ..clip import Clip
 from ..connection.client import open_video
@@ -14,17 +15,20 @@ from ..core.motion.limits import check_limits
 from ..core.motion.motion import Motion
 from ..core.options import Options
 from ..core.protocol import Person
-from ..core.report import Restoration
-from ..keying.baking import keep_restoration
+from ..core.report import Report, Restoration
 from ..keying.shaping import Performance
 from ..repair.footage import NO_LONGER_MATCHES, with_footage
 from ..repair.spans import kept_flaws, list_flaws, listed_flaws
 from ..rig.checks import check_keyable
 from ..rig.reading import Reading
 from ..rig.rig import Rig
-from ..takes.physics import keep_physics
+from ..steps import Steps
+from ..takes.physics import physics_record
 from ..takes.records import RESTORED
+from ..takes.results import WRITING
+from ..takes.take import Take, keep_take, mark_helped_spans
 from .contact_edits import edits_of, key_contacts
+from .memory import motion_record
 
 _NO_CAMERA = "A video needs the capture's camera, and this character has none. Clear Video."
 
@@ -76,14 +80,25 @@ class Subject:
         if edits_of(self.clip.armature) != self._edits:
             raise self.clip.changed()
 
-    def keep(self, result: Action, reading: Reading, restoration: Restoration) -> None:
-        armature, options = self.clip.armature, self.options
-        keep_restoration(self.clip, result, restoration)
-        floor_height = options.floor_height * reading.metres_per_unit
-        keep_physics(armature, self.frames, restoration.motion, reading.to_world, floor_height)
-        key_contacts(armature, result, self.frames, self.rows, self._edits and self._edits.on_clip(self.frames))
+    def records(self, reading: Reading, restoration: Restoration) -> Steps[dict[str, str]]:
+        """The long texts that its result is to hold, by the record's names."""
+        floor_height = self.options.floor_height * reading.metres_per_unit
+        physics = yield from physics_record(restoration.motion, reading.to_world, floor_height)
+        yield WRITING._replace(long=True)
+        report = json.dumps(restoration.report.to_dict())
+        yield WRITING._replace(long=True)
+        return {"physics": physics, "report": report, "motion": motion_record(restoration.motion)}
+
+    def keep(self, take: Take, report: Report, records: dict[str, str]) -> None:
+        armature, options, result, edits = self.clip.armature, self.options, take.result, self._edits
+        for name, text in records.items():
+            setattr(result.surefoot, name, text)
+        mark_helped_spans(armature, self.clip.scene, result, self.frames, report)
+        keep_take(armature, take)
+        result.surefoot.anchor.drop(armature, self.frames)
+        key_contacts(armature, result, self.frames, self.rows, report, edits and edits.on_clip(self.frames))
         if options.repair:
-            self._list(restoration.report.flaws if options.flaws is None else list(options.flaws))
+            self._list(report.flaws if options.flaws is None else list(options.flaws))
 
     def _list(self, flaws: list[Flaw]) -> None:
         """Unless the animator has edited the list meanwhile."""

@@ -1,9 +1,12 @@
 """Armatures that cannot be read or keyed, each refused with what to do about it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from bpy.types import Object
 
 from ..core.errors import SurefootError
+from ..core.rigs.work import Work
 from ..takes.take import check_not_tweaking
 from .rig import Rig
 from .sampling import Samples
@@ -32,17 +35,18 @@ def check_keyable(armature: Object, rig: Rig) -> None:
                 raise SurefootError(f"The constraint {constraint.name} controls {bone.name}. {BAKE_FIRST}")
 
 
-def check_samples(rig: Rig, samples: Samples, frames: range) -> None:
+def check_samples(rig: Rig, samples: Samples, frames: Sequence[int]) -> Work[None]:
     """Blames the object before its bones, and parents before their children, which inherit the fault."""
     _check_transform("The armature object", samples.world, frames)
     for index, bone in enumerate(rig.bones):
+        yield
         # A control rig stretches its body bones by itself.
         _check_transform(f"The bone {bone.name}", samples.poses[:, index], frames, may_stretch=bool(rig.controls))
         if np.linalg.det(samples.poses[:, index, :3, :3]).min() < 0:
             raise SurefootError(f"The bone {bone.name} has a negative scale. Clear its scale.")
 
 
-def _check_transform(what: str, matrices: np.ndarray, frames: range, may_stretch: bool = False) -> None:
+def _check_transform(what: str, matrices: np.ndarray, frames: Sequence[int], may_stretch: bool = False) -> None:
     broken = np.flatnonzero(~np.isfinite(matrices).all((1, 2)))
     if len(broken):
         raise SurefootError(f"{what} has a NaN or infinite value at frame {frames[broken[0]]}. Mend its keys there.")

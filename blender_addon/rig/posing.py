@@ -4,18 +4,22 @@ Blender poses a bone as `pose = parent's pose @ parent's rest^-1 @ rest @ basis`
 So bones are solved parents first, each for the basis that puts it where it is wanted.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..core.motion.motion import Motion
 from ..core.motion.rotations import rotate, transposed
 from ..core.rigs.matrices import matrices_of, rotation_of
 from ..core.rigs.posing import Posed, posed
-from ..steps import Status, Steps
+from ..steps import Status, Steps, in_pieces
 from ..takes.curves import Channel, Keys, keys_of
 from .reading import Reading, body_of
 from .rig import Bone, Rig
 from .rigify import Controls
 from .rotation_modes import in_rotation_mode
+
+_MAKING = Status("Making keys", 0.0)
 
 
 def body_poses(reading: Reading, motion: Motion) -> Posed:
@@ -30,20 +34,24 @@ def body_poses(reading: Reading, motion: Motion) -> Posed:
 
 def pose_keys(reading: Reading, motion: Motion) -> Steps[Keys]:
     """Keys for each joint's rotation, and for the location of the bones that must move: as a rule only the pelvis."""
-    rig, old, body = reading.rig, reading.samples.poses, body_poses(reading, motion)
-    wanted = dict(zip(rig.body_bones, body.poses.swapaxes(0, 1), strict=True))
-    turned, slid = ({rig.body_bones[bone] for bone in bones} for bones in (body.turned, body.slid))
+    rig, old = reading.rig, reading.samples.poses
+    pieces = yield from in_pieces(
+        _MAKING, len(old), lambda rows: body_poses(replace(reading, samples=reading.samples[rows]), motion[rows])
+    )
+    wanted = dict(zip(rig.body_bones, np.concatenate([piece.poses for piece in pieces]).swapaxes(0, 1), strict=True))
+    turned = {rig.body_bones[bone] for piece in pieces for bone in piece.turned}
+    slid = {rig.body_bones[bone] for piece in pieces for bone in piece.slid}
     keys: Keys = {}
     if controls := rig.controls:
-        wanted |= (placed := _control_poses(rig, controls, old, wanted))
+        wanted |= (placed := (yield from _control_poses(rig, controls, old, wanted)))
         turned, slid = set(placed), {index for index in placed if not rig.bones[index].connected}
         keys = {Channel(path, 0): np.full(len(old), value) for path, value in controls.switches}
 
-    new = old.copy()
+    new = np.empty_like(old)
     for index, bone in enumerate(rig.bones):
-        yield Status("Making keys", index / len(rig.bones))
+        yield _MAKING._replace(done=index / len(rig.bones))
         parent = _parent_pose(bone, new)
-        at_rest = parent @ _offset(rig, bone)
+        at_rest = parent @ rig.offset(bone)
         if index in wanted:
             new[:, index] = wanted[index]
         elif controls and bone.name in controls.released:
@@ -61,11 +69,15 @@ def pose_keys(reading: Reading, motion: Motion) -> Steps[Keys]:
     return keys
 
 
-def _control_poses(rig: Rig, controls: Controls, old: np.ndarray, body: dict[int, np.ndarray]) -> dict[int, np.ndarray]:
+def _control_poses(
+    rig: Rig, controls: Controls, old: np.ndarray, body: dict[int, np.ndarray]
+) -> Steps[dict[int, np.ndarray]]:
     poses = {}
     for control, bone in ((rig.index[control], rig.index[bone]) for control, bone in controls.following):
+        yield _MAKING
         poses[control] = body[bone] @ np.linalg.inv(old[:, bone]) @ old[:, control]
     for control, bone in ((rig.index[control], rig.index[bone]) for control, bone in controls.snapped):
+        yield _MAKING
         turn = rotation_of(body[bone]) @ rotation_of(rig.bones[bone].rest).T @ rotation_of(rig.bones[control].rest)
         scales = np.linalg.norm(old[:, control, :3, :3], axis=1, keepdims=True)
         poses[control] = matrices_of(turn * scales, body[bone][:, :3, 3])
@@ -74,7 +86,3 @@ def _control_poses(rig: Rig, controls: Controls, old: np.ndarray, body: dict[int
 
 def _parent_pose(bone: Bone, poses: np.ndarray) -> np.ndarray:
     return np.broadcast_to(np.eye(4), (len(poses), 4, 4)) if bone.parent is None else poses[:, bone.parent]
-
-
-def _offset(rig: Rig, bone: Bone) -> np.ndarray:
-    return bone.rest if bone.parent is None else np.linalg.inv(rig.bones[bone.parent].rest) @ bone.rest

@@ -1,5 +1,6 @@
 """Turns sampled bones into a `Motion`. Axes and units are converted here, once."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,13 +10,17 @@ from bpy.types import Scene
 from ..core.motion.motion import Motion
 from ..core.motion.rotations import rotate
 from ..core.motion.skeleton import JOINT
-from ..core.rigs.binding import Binding
-from ..core.rigs.flesh import fitted
+from ..core.rigs.binding import Binding, spread_rows
+from ..core.rigs.flesh import fitting
 from ..core.rigs.skin import Skin
 from ..core.rigs.stretch import unstretched
 from ..core.rigs.units import believable_unit
+from ..steps import Status, Steps, in_pieces, in_steps
 from .rig import Rig
 from .sampling import Samples
+from .skin import FITTING
+
+READ = Status("Reading the animation", 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,20 +68,32 @@ def body_of(rig: Rig, samples: Samples) -> np.ndarray:
 
 def read_motion(
     rig: Rig, samples: Samples, fps: float, unit: float, skin: Skin | None = None, may_fall: bool = False
-) -> Reading:
+) -> Steps[Reading]:
     """The vertices of `skin` are in armature space. `may_fall` is as for `fitted`."""
     # Physics is the same in a mirror, so a mirrored object is solved there.
     mirror = np.diag([np.sign(np.linalg.det(samples.world[0])), 1, 1, 1])
-    poses = (mirror @ samples.world)[:, None] @ body_of(rig, samples)
-    binding = Binding.of(rig.tree, rig.joints, poses, skinned=skin is not None, smpl=rig.rest_origin is not None)
-    scale = float(np.linalg.norm(poses[0, binding.carriers[0], :3, 0]))
+
+    def poses(rows: slice) -> np.ndarray:
+        return (mirror @ samples.world[rows])[:, None] @ body_of(rig, samples[rows])
+
+    spread = poses(spread_rows(len(samples)))
+    binding = Binding.of(rig.tree, rig.joints, spread, skinned=skin is not None, smpl=rig.rest_origin is not None)
+    scale = float(np.linalg.norm(spread[0, binding.carriers[0], :3, 0]))
     if rig.rest_origin:
         origin = rotate(binding.to_t_pose[0], np.array(rig.rest_origin)) * scale
         binding = replace(binding, rest_joints=binding.rest_joints - origin)
 
     metres = believable_unit(binding.rest_joints, unit)
-    motion = binding.motion(poses, fps, metres)
+    motion = joined((yield from in_pieces(READ, len(samples), lambda rows: binding.motion(poses(rows), fps, metres))))
     if skin is not None:
+        yield FITTING
         toes_bend = tuple(rig.joint_names[JOINT[toe]] is not None for toe in ("left_foot", "right_foot"))
-        motion = fitted(motion, Skin(binding.rest_places(*skin, scale) * metres, skin.joints), toes_bend, may_fall)
+        at_rest = Skin(binding.rest_places(*skin, scale) * metres, skin.joints)
+        motion = replace(motion, skeleton=(yield from in_steps(FITTING, fitting(motion, at_rest, toes_bend, may_fall))))
     return Reading(motion, rig, samples, np.diag([metres] * 3 + [1]) @ mirror, binding)
+
+
+def joined(pieces: Sequence[Motion]) -> Motion:
+    """Of bare motions, one after the other."""
+    rotations, root = (np.concatenate([getattr(piece, name) for piece in pieces]) for name in ("rotations", "root"))
+    return replace(pieces[0], rotations=rotations, root=root)

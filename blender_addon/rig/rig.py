@@ -84,6 +84,10 @@ class Rig:
         bones = tuple(Bone.of(bone, index) for bone in chain.values())
         return cls(bones, body, joint_names, controls, None if origin is None else tuple(origin))
 
+    def offset(self, bone: Bone) -> np.ndarray:
+        """(4, 4) its rest pose in its parent's."""
+        return bone.rest if bone.parent is None else np.linalg.inv(self.bones[bone.parent].rest) @ bone.rest
+
     @cached_property
     def index(self) -> dict[str, int]:
         return {bone.name: index for index, bone in enumerate(self.bones)}

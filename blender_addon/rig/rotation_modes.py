@@ -3,7 +3,22 @@
 import numpy as np
 from mathutils import Euler, Quaternion
 
-from ..core.motion.rotations import continuous_quaternions, matrix_to_quaternion
+from ..core.motion.rotations import continuous_quaternions, matrix_to_quaternion, quaternion_to_matrix, rotvec_to_matrix
+from ..core.rigs.matrices import unit
+
+
+def rotation_property(mode: str) -> str:
+    return f"rotation_{mode.lower() if mode in ('QUATERNION', 'AXIS_ANGLE') else 'euler'}"
+
+
+def from_rotation_mode(values: np.ndarray, mode: str) -> np.ndarray:
+    """(T, 3, 3) for the values (T, 3 or 4) of that mode's property."""
+    if mode == "QUATERNION":
+        return quaternion_to_matrix(np.where(values.any(1, keepdims=True), values, [0, 1, 0, 0]))  # as Blender does
+    if mode == "AXIS_ANGLE":
+        return rotvec_to_matrix(values[:, :1] * unit(values[:, 1:]))
+    first, second, third = (rotvec_to_matrix(values * np.eye(3)["XYZ".index(axis)]) for axis in mode)
+    return third @ second @ first
 
 
 def in_rotation_mode(rotations: np.ndarray, mode: str) -> tuple[str, np.ndarray]:
@@ -11,10 +26,8 @@ def in_rotation_mode(rotations: np.ndarray, mode: str) -> tuple[str, np.ndarray]
     quaternions = continuous_quaternions(matrix_to_quaternion(rotations))
     quaternions *= np.copysign(1, quaternions[0, 0])
     if mode == "QUATERNION":
-        return "rotation_quaternion", quaternions
-    if mode == "AXIS_ANGLE":
-        return "rotation_axis_angle", _axis_angles(quaternions)
-    return "rotation_euler", _eulers(quaternions, mode)
+        return rotation_property(mode), quaternions
+    return rotation_property(mode), _axis_angles(quaternions) if mode == "AXIS_ANGLE" else _eulers(quaternions, mode)
 
 
 def _axis_angles(quaternions: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from bpy.types import Object, Scene
 from ..takes.curves import Channel, read_channel
 from .rig import Rig
 
-SLICE_SECONDS = 0.08
+SLICE_SECONDS = 0.04
 """How long to sample before the interface gets a turn."""
 
 
@@ -30,6 +30,11 @@ class Samples:
 
     def __getitem__(self, rows: slice | np.ndarray) -> "Samples":
         return Samples(self.world[rows], self.poses[rows], self.channels[rows])
+
+    def is_like(self, other: "Samples") -> bool:
+        """Within what Blender's single precision leaves of a rig's size and place."""
+        pairs = (self.world, other.world), (self.poses, other.poses)
+        return all(np.allclose(ours, theirs, atol=1e-5 * max(np.abs(ours).max(), 1)) for ours, theirs in pairs)
 
     @classmethod
     def joined(cls, parts: Sequence["Samples"]) -> "Samples":

@@ -1,11 +1,16 @@
 """The meshes that an armature moves, as they are at rest."""
 
+from functools import partial
+
 import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Mesh, MeshVertex, Object, Scene
 
+from ..addresses import Found, finder, scene_at
 from ..core.rigs.matrices import transform
 from ..core.rigs.skin import Skin
+from ..steps import Status, Steps
+from ..takes.drafts import Drafts, drafting
 from . import rigify
 from .rig import Rig
 from .sampling import stage_for, stand_in
@@ -13,9 +18,11 @@ from .sampling import stage_for, stand_in
 MANNEQUIN_KEY = "surefoot_mannequin"
 """A custom property of the mesh that Surefoot makes, which was modelled on the capsules in the first place."""
 _MOVING_MODIFIERS = ("ARMATURE", "CLOTH", "SOFT_BODY", "PARTICLE_SYSTEM")
+_VERTICES_AT_ONCE = 4096
+FITTING = Status("Measuring the mesh", 1.0)
 
 
-def skin_of(armature: Object, scene: Scene, rig: Rig) -> Skin | None:
+def skin_of(armature: Object, scene: Scene, rig: Rig) -> Steps[Skin | None]:
     """In armature space. None for a bare armature."""
     meshes = [obj for obj in scene.objects if obj.type == "MESH" and _is_moved_by(obj, armature)]
     # Hidden meshes are other outfits, unless all are hidden to speed up playback.
@@ -23,10 +30,11 @@ def skin_of(armature: Object, scene: Scene, rig: Rig) -> Skin | None:
     meshes = shown or [obj for obj in meshes if not obj.hide_render]
     if all(MANNEQUIN_KEY in obj.data for obj in meshes):
         return None
-    joints = _joints_by_bone(armature, rig)
-    vertices, owners = map(
-        np.concatenate, zip(*(_at_rest(obj, armature, scene, joints) for obj in meshes), strict=True)
-    )
+    shared = finder(armature), partial(scene_at, scene.as_pointer()), _joints_by_bone(armature, rig)
+    parts = []
+    for mesh_object in list(map(finder, meshes)):
+        parts.append((yield from drafting(partial(_at_rest, mesh_object, *shared))))
+    vertices, owners = map(np.concatenate, zip(*parts, strict=True))
     used = (owners >= 0) & np.isfinite(vertices).all(1)
     return Skin(vertices[used], owners[used]) if used.any() else None
 
@@ -51,12 +59,34 @@ def _joints_by_bone(armature: Object, rig: Rig) -> dict[str, int]:
     return joints
 
 
-def _at_rest(obj: Object, armature: Object, scene: Scene, joints: dict[str, int]) -> Skin:
+def _at_rest(mesh_object: Found, armature: Found, scene: Found, joints: dict[str, int], drafts: Drafts) -> Steps[Skin]:
     """With its other modifiers and its shape keys. A vertex that no joint moves has -1."""
+    yield FITTING._replace(long=True)
+    obj = mesh_object()
+    mesh, to_rest = _evaluated(obj, armature(), scene())
+    draft, vertices = drafts.add(mesh, "meshes"), np.empty((len(mesh.vertices), 3), np.float32)
+    mesh.vertices.foreach_get("co", vertices.ravel())
+    owners = np.full(len(vertices), joints.get(on_bone := _parent_bone(obj, armature()), -1))
+    if not on_bone:
+        deforming = {name: joint for name, joint in joints.items() if armature().data.bones[name].use_deform}
+        by_group = {group.index: deforming.get(group.name) for group in obj.vertex_groups}
+        for start in range(0, len(vertices), _VERTICES_AT_ONCE):
+            yield FITTING
+            some = slice(start, start + _VERTICES_AT_ONCE)
+            owners[some] = [_owner(vertex, by_group) for vertex in draft.get().vertices[some]]
+    return Skin(transform(to_rest, vertices), owners)
+
+
+def _parent_bone(obj: Object, armature: Object) -> str:
+    on_bone = obj.parent == armature and obj.parent_type == "BONE"
+    return obj.parent_bone if on_bone and obj.parent_bone in armature.data.bones else ""
+
+
+def _evaluated(obj: Object, armature: Object, scene: Scene) -> tuple[Mesh, np.ndarray]:
+    """A new mesh, and what takes it (4, 4) to the armature's rest pose."""
     with stand_in(obj) as twin:
         for modifier in [modifier for modifier in twin.modifiers if modifier.type in _MOVING_MODIFIERS]:
             twin.modifiers.remove(modifier)
-        on_bone = twin.parent_bone if twin.parent == armature and twin.parent_type == "BONE" else ""
         if twin.parent_type == "ARMATURE":
             twin.parent_type = "OBJECT"
         with stage_for(twin, scene) as stage:
@@ -64,26 +94,14 @@ def _at_rest(obj: Object, armature: Object, scene: Scene, joints: dict[str, int]
             stage.frame_set(scene.frame_current)
             evaluated, posed = (each.evaluated_get(stage.view_layers[0].depsgraph) for each in (twin, armature))
             to_rest = posed.matrix_world.inverted_safe() @ evaluated.matrix_world
-            if bone := posed.pose.bones.get(on_bone):
+            if bone := posed.pose.bones.get(_parent_bone(obj, armature)):
                 to_rest = bone.bone.matrix_local @ bone.matrix.inverted_safe() @ to_rest
-            vertices = np.empty((len(evaluated.data.vertices), 3), np.float32)
-            evaluated.data.vertices.foreach_get("co", vertices.ravel())
-            if bone:
-                owners = np.full(len(vertices), joints.get(on_bone, -1))
-            else:
-                deforming = {name: joint for name, joint in joints.items() if armature.data.bones[name].use_deform}
-                owners = _owners(
-                    evaluated.data, {group.index: deforming.get(group.name) for group in obj.vertex_groups}
-                )
-    return Skin(transform(np.array(to_rest), vertices), owners)
+            return bpy.data.meshes.new_from_object(evaluated), np.array(to_rest)
 
 
-def _owners(mesh: bpy.types.Mesh, joints: dict[int, int | None]) -> np.ndarray:
-    owners = []
-    for vertex in mesh.vertices:
-        shares = {-1: 0.0}
-        for group in vertex.groups:
-            if (joint := joints.get(group.group)) is not None:
-                shares[joint] = shares.get(joint, 0.0) + group.weight
-        owners.append(max(shares, key=shares.__getitem__))
-    return np.array(owners, int)
+def _owner(vertex: MeshVertex, joints: dict[int, int | None]) -> int:
+    shares = {-1: 0.0}
+    for group in vertex.groups:
+        if (joint := joints.get(group.group)) is not None:
+            shares[joint] = shares.get(joint, 0.0) + group.weight
+    return max(shares, key=shares.__getitem__)

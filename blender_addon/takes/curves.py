@@ -10,7 +10,7 @@ from bpy.types import ID, Action, FCurve
 from bpy.utils import unescape_identifier
 
 from .. import compat
-from .keyframes import Frames, add_keyframes, keyframes, plain_keyframes
+from .keyframes import INTERPOLATION, Frames, add_keyframes, keyframes, plain_keyframes
 
 CONTACT_GROUP = "Contacts"
 CONTACTS = "surefoot_contacts"
@@ -80,8 +80,13 @@ def set_channel(owner: ID, channel: Channel, value: float) -> None:
 
 def write_keys(action: Action, slot: str, frames: Frames, keys: Keys, repeats: bool = False) -> None:
     """Replaces the curves of `keys`' channels, and leaves the action's other curves alone."""
-    holder, frames = compat.editable_curves(action, slot), np.array(frames)
     remove_curves(action, slot, lambda curve: Channel.of(curve) in keys)
+    add_curves(action, slot, np.array(frames), keys, repeats)
+
+
+def add_curves(action: Action, slot: str, frames: np.ndarray, keys: Keys, repeats: bool = False) -> None:
+    """For channels that have none."""
+    holder = compat.editable_curves(action, slot)
     for channel, values in keys.items():
         curve = holder.fcurves.new(channel.path, index=channel.component)
         if group := _group_name(curve):
@@ -112,7 +117,7 @@ def fingerprint(curves: Iterable[FCurve]) -> str:
     for curve in sorted((curve for curve in curves if not is_contact(curve)), key=Channel.of):
         digest.update(repr((Channel.of(curve), curve.mute, curve.extrapolation, len(curve.modifiers))).encode())
         # Blender gives garbage for the enums of a linked action, which nobody can edit anyway.
-        eased = [] if curve.id_data.library else [("interpolation", 1, np.int32)]
+        eased = [] if curve.id_data.library else [("interpolation", 1, INTERPOLATION)]
         for name, width, dtype in (("co", 2, np.float32), *eased):
             values = np.empty(width * len(curve.keyframe_points), dtype)
             curve.keyframe_points.foreach_get(name, values)

@@ -10,8 +10,9 @@ from bpy.types import Object
 from ..core.motion.body import Body
 from ..core.motion.motion import Motion
 from ..core.physics_report import PhysicsReport
+from ..steps import Steps, in_pieces
 from .records import RESTORED
-from .results import shown_result
+from .results import WRITING, shown_result
 from .take import report_of
 
 
@@ -31,13 +32,12 @@ class Physics:
         return np.array(armature.matrix_world) @ np.linalg.inv(self.to_world[row % len(self.to_world)])
 
 
-def keep_physics(armature: Object, frames: range, motion: Motion, to_world: np.ndarray, floor_height: float) -> None:
-    """With the result that `armature` has just been given. `to_world` (T, 4, 4) is its reading's."""
-    record, body = armature.animation_data.action.surefoot, Body(motion.skeleton)
-    record.anchor.drop(armature, frames)
-    stands_still = (to_world == to_world[0]).all()
-    centres = body.centre_of_mass(body.points(motion)).round(4)
-    record.physics = json.dumps([centres.tolist(), to_world[: 1 if stands_still else None].tolist(), floor_height])
+def physics_record(motion: Motion, to_world: np.ndarray, floor_height: float) -> Steps[str]:
+    """For a result's `physics`. `to_world` (T, 4, 4) is its reading's."""
+    body, stands_still = Body(motion.skeleton), (to_world == to_world[0]).all()
+    pieces = yield from in_pieces(WRITING, len(motion), lambda rows: body.centre_of_mass(body.points(motion[rows])))
+    centres = np.concatenate(pieces).round(4)
+    return json.dumps([centres.tolist(), to_world[: 1 if stands_still else None].tolist(), floor_height])
 
 
 def shown_physics(armature: Object) -> Physics | None:

@@ -3,13 +3,19 @@
 import json
 
 import bpy
+import numpy as np
 from bpy.types import ID, Action
 
 from .. import compat
-from .curves import Channel, Keys, exists, fingerprint, is_contact, read_channel, remove_curves, set_channel, write_keys
+from ..steps import Status, Steps
+from .curves import Channel, Keys, add_curves, exists, fingerprint, is_contact, read_channel, remove_curves, set_channel
+from .drafts import Draft, Drafts
 from .held_pose import release_pose
-from .playback import action_curves, blended_channels
+from .keyframes import Frames
+from .playback import blended_channels
 from .records import PUSHED, RESTORED, Kind, add_entry
+
+WRITING = Status("Writing keys", 1.0)
 
 
 def _is_result(action: Action | None) -> bool:
@@ -64,10 +70,13 @@ def show_result(owner: ID, result: Action) -> None:
 def show_source(owner: ID, kind: Kind) -> None:
     """Play what a new result of this kind starts from. Pushes keep a restoration, and a restore keeps neither."""
     release_pose(owner)
-    layers: list[Kind] = [PUSHED] if kind == PUSHED else [PUSHED, RESTORED]
-    for layer in layers:
+    for layer in _layers(kind):
         if _is_kind(result := shown_result(owner), layer):
             _step_back(owner, result)
+
+
+def _layers(kind: Kind) -> list[Kind]:
+    return [PUSHED] if kind == PUSHED else [PUSHED, RESTORED]
 
 
 def _step_back(owner: ID, result: Action) -> None:
@@ -84,22 +93,46 @@ def _step_back(owner: ID, result: Action) -> None:
             set_channel(owner, Channel(path, component), value)
 
 
-def new_result(owner: ID, kind: Kind, take: str, frames: range, keys: Keys, repeats: bool = False) -> Action:
-    """A copy of the source action that `owner` is playing, with `keys` in place of those curves. Not yet shown."""
-    animation = owner.animation_data
-    source, source_slot = animation.action, compat.slot_of(animation)
-    if source and action_curves(owner):
-        result, slot = source.copy(), source_slot
-        result.use_fake_user = False
-        compat.drop_other_slots(result, slot)
-        remove_curves(result, slot, is_contact)
-    else:
-        result = bpy.data.actions.new(owner.name)
-        slot = compat.add_slot(result, owner)
-    write_keys(result, slot, frames, keys, repeats)
+def draft_result(owner: ID, kind: Kind, keys: Keys, drafts: Drafts) -> Draft:
+    """A copy of the action that a new result of this kind starts from, without the curves that `keys` replace."""
+    source, slot = owner.animation_data.action, compat.slot_of(owner.animation_data)
+    for layer in _layers(kind):
+        if _is_kind(source, layer):
+            source, slot = source.surefoot.source, source.surefoot.source_slot
+    if not compat.curves_of(source, slot):
+        return blank_result(owner, drafts)
+    result = source.copy()
+    result.use_fake_user, result.surefoot.slot, result.surefoot.take = False, slot, ""
+    compat.drop_other_slots(result, slot)
+    remove_curves(result, slot, lambda curve: is_contact(curve) or Channel.of(curve) in keys)
+    return drafts.add(result)
 
-    record = result.surefoot
-    record.take, record.slot, record.fingerprint = take, slot, fingerprint(compat.curves_of(result, slot))
+
+def blank_result(owner: ID, drafts: Drafts) -> Draft:
+    result = bpy.data.actions.new(owner.name)
+    result.surefoot.slot = compat.add_slot(result, owner)
+    return drafts.add(result)
+
+
+def fill(draft: Draft, frames: Frames, keys: Keys, repeats: bool = False) -> Steps[None]:
+    frames = np.array(frames)
+    for channel, values in keys.items():
+        yield WRITING
+        add_curves(result := draft.get(), result.surefoot.slot, frames, {channel: values}, repeats)
+
+
+def seal(draft: Draft) -> Steps[None]:
+    """From now on, an edit to its keys can be told."""
+    yield WRITING._replace(long=True)
+    result = draft.get()
+    result.surefoot.fingerprint = fingerprint(compat.curves_of(result, result.surefoot.slot))
+
+
+def new_result(owner: ID, kind: Kind, take: str, draft: Draft, keys: Keys) -> Action:
+    """Makes a sealed `draft` with those `keys` a result of the source that `owner` is playing. Not yet shown."""
+    animation, result = owner.animation_data, draft.keep(owner.name)
+    source, source_slot, record = animation.action, compat.slot_of(animation), result.surefoot
+    record.take = take
     record.kind, record.motion, record.signature = kind, "", ""
     record.source, record.had_source, record.source_slot = source, source is not None, source_slot
     record.source_blend_type = animation.action_blend_type

@@ -3,13 +3,15 @@
 import json
 import uuid
 from functools import lru_cache
+from typing import NamedTuple
 
 from bpy.types import Action, Object, Scene
 
 from ..core.errors import SurefootError
-from ..core.motion.motion import Motion
 from ..core.report import Report
-from .correctives import corrective_keys, shape_keys_of
+from .correctives import shape_keys_of
+from .curves import Keys
+from .drafts import Draft
 from .markers import add_markers, remove_markers
 from .records import RESTORED, Kind
 from .results import adopt, discard_results, new_result, results_of, show_result, show_source
@@ -19,20 +21,26 @@ def new_take_id() -> str:
     return uuid.uuid4().hex
 
 
-def keep_report(armature: Object, scene: Scene, result: Action, frames: range, report: Report) -> None:
+class Take(NamedTuple):
+    """Made, and not yet shown. `correctives` has a draft and its keys for each address of shape keys."""
+
+    result: Action
+    correctives: dict[int, tuple[Draft, Keys]]
+
+
+def mark_helped_spans(armature: Object, scene: Scene, result: Action, frames: range, report: Report) -> None:
     """Call it before `keep_take`, while the earlier takes can still be found."""
-    result.surefoot.report = json.dumps(report.to_dict())
     remove_markers(scene, {earlier.surefoot.take for earlier in results_of(armature)})
     add_markers(scene, result.surefoot.take, report.physics.helped_spans if report.physics else [], frames)
 
 
-def keep_take(armature: Object, result: Action, frames: range, motion: Motion) -> None:
-    kind, take = result.surefoot.kind, result.surefoot.take
-    adopt(armature, result)
+def keep_take(armature: Object, take: Take) -> None:
+    kind, take_id = take.result.surefoot.kind, take.result.surefoot.take
+    adopt(armature, take.result)
     for shape_keys in shape_keys_of(armature):
         show_source(shape_keys, kind)
-        if keys := corrective_keys(shape_keys, motion):
-            adopt(shape_keys, new_result(shape_keys, kind, take, frames, keys))
+        if drafted := take.correctives.get(shape_keys.as_pointer()):
+            adopt(shape_keys, new_result(shape_keys, kind, take_id, *drafted))
 
 
 def discard_take(armature: Object, kind: Kind) -> None:

@@ -1,23 +1,27 @@
 """Export, and the entries for it and for import in the File menu."""
 
+from typing import ClassVar
+
 import bpy
 from bpy.props import EnumProperty, StringProperty
-from bpy.types import Context, Menu, Operator
+from bpy.types import Context, Event, Menu, Operator
 from bpy_extras.io_utils import ExportHelper
 
-from ..core.errors import SurefootError
-from ..core.formats import SUFFIXES, WRITERS, checked_clip_path, save
-from ..exporting import played_motion
+from ..clip import Clip
+from ..core.formats import SUFFIXES, WRITERS, checked_clip_path
+from ..exporting import export
 from ..selection import require_armature
-from .activity import activity, refuse
+from ..steps import Steps
 from .import_operator import DropCapture, ImportMotion
+from .job import FileJob
 
 
-class ExportMotion(Operator, ExportHelper):
+class ExportMotion(FileJob, Operator, ExportHelper):
     """Save the motion that the selected armature plays"""
 
     bl_idname = "surefoot.export_motion"
     bl_label = "Export Motion"
+    bl_options: ClassVar = set()
 
     filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in WRITERS), options={"HIDDEN"})
     file_format: EnumProperty(
@@ -34,16 +38,15 @@ class ExportMotion(Operator, ExportHelper):
     def filename_ext(self) -> str:
         return f".{self.file_format.lower()}"
 
-    def execute(self, context: Context) -> set[str]:
-        try:
-            path = checked_clip_path(bpy.path.abspath(self.filepath))
-            motion = played_motion(require_armature(context), context.scene)
-            save(motion, path)
-        except SurefootError as error:
-            return refuse(self, error)
-        activity.show(activity.status)
-        self.report({"INFO"}, f"Saved {len(motion)} frames to {path.name}.")
-        return {"FINISHED"}
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        return ExportHelper.invoke(self, context, event)
+
+    def steps(self, context: Context) -> Steps[int]:
+        path = checked_clip_path(bpy.path.abspath(self.filepath))
+        return export(Clip(require_armature(context), context.scene), path)
+
+    def tell(self, result: int) -> None:
+        self.report({"INFO"}, f"Saved {result} frames to {bpy.path.basename(self.filepath)}.")
 
 
 def _import_entry(menu: Menu, context: Context) -> None:

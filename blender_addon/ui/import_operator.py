@@ -1,14 +1,12 @@
 """Import, from the file browser or from files that are dropped on Blender."""
 
 from pathlib import Path
-from typing import ClassVar
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, Event, Operator, OperatorFileListElement
 from bpy_extras.io_utils import ImportHelper
 
-from ..core.errors import SurefootError
 from ..core.formats import SUFFIXES, Capture, read_captures
 from ..core.formats.body_model import BodyModel, read_body_model
 from ..core.formats.clues.unit import UNITS
@@ -16,19 +14,19 @@ from ..core.formats.clues.up_axis import TO_Z_UP
 from ..core.motion.limits import FPS_RANGE, check_limits
 from ..importing import add_captures
 from ..preferences import preferences
-from .activity import activity, refuse
+from ..steps import Status, Steps
+from .job import FileJob
 
 _AUTOMATIC = "AUTO", "Automatic", "As the format has it, or as the motion shows"
 # These tools give every result the same file name, so it is named after the folder that many levels up.
 _FOLDER_LEVELS = {"hmr4d_results.pt": 0, "wham_output.pkl": 0, "camera.npy": 0, "hps_track_*.npy": 1}
 
 
-class ImportMotion(Operator, ImportHelper):
+class ImportMotion(FileJob, Operator, ImportHelper):
     """Import everybody in a motion capture, as animated mannequins"""
 
     bl_idname = "surefoot.import_motion"
     bl_label = "Import Capture"
-    bl_options: ClassVar = {"UNDO"}
 
     filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in SUFFIXES), options={"HIDDEN"})
     directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN", "SKIP_SAVE"})
@@ -63,22 +61,24 @@ class ImportMotion(Operator, ImportHelper):
         dropped = self.directory and self.files
         return self.execute(context) if dropped else ImportHelper.invoke(self, context, event)
 
-    def execute(self, context: Context) -> set[str]:
+    def steps(self, context: Context) -> Steps[tuple[str, list[str]]]:
         chosen = [Path(bpy.path.abspath(self.directory), file.name) for file in self.files if file.name]
-        try:
-            model_path = preferences(context).body_model
-            model = read_body_model(bpy.path.abspath(model_path)) if model_path else None
-            paths = chosen or [Path(bpy.path.abspath(self.filepath))]
-            captures = [named for path in paths for named in self._read(path, model)]
-            notes = add_captures(context, captures, model, self.fit_scene, self.camera)
-        except SurefootError as error:
-            return refuse(self, error)
-        activity.show(activity.status)
+        return self._import(chosen or [Path(bpy.path.abspath(self.filepath))], preferences(context).body_model)
+
+    def tell(self, result: tuple[str, list[str]]) -> None:
+        self.report({"WARNING" if result[1] else "INFO"}, " ".join([result[0], *result[1]]))
+
+    def _import(self, paths: list[Path], model_path: str) -> Steps[tuple[str, list[str]]]:
+        """What was imported, in words, and notes."""
+        model, captures = read_body_model(bpy.path.abspath(model_path)) if model_path else None, []
+        for path in paths:
+            yield Status("Reading the file", 0.0, long=True)
+            captures += self._read(path, model)
+        notes = yield from add_captures(captures, model, self.fit_scene, self.camera)
         notes = [*dict.fromkeys(note for _, capture in captures for note in capture.notes), *notes]
         first = captures[0][1].motion
         count = f"{len(captures)} people" if captures[1:] else f"{len(first)} frames"
-        self.report({"WARNING" if notes else "INFO"}, " ".join([f"Imported {count} at {first.fps:g} fps.", *notes]))
-        return {"FINISHED"}
+        return f"Imported {count} at {first.fps:g} fps.", notes
 
     def _read(self, path: Path, model: BodyModel | None) -> list[tuple[str, Capture]]:
         up, unit = (None if choice == _AUTOMATIC[0] else choice for choice in (self.up, self.unit))

@@ -56,6 +56,9 @@ class Job:
             return refuse(self, error)
 
     def invoke(self, context: Context, event: Event) -> set[str]:
+        return self._start(context)
+
+    def _start(self, context: Context) -> set[str]:
         try:
             steps = self.steps(context)
         except SurefootError as error:
@@ -91,7 +94,21 @@ class Job:
         stop_running()
 
     def _succeed(self, result: Any) -> set[str]:
-        activity.show()
+        activity.show(activity.status)
         redraw_editors()
         self.tell(result)
         return {"FINISHED"}
+
+
+class FileJob(Job):
+    """The file browser ends a click with `execute`. Beside another job, it runs in one go."""
+
+    options: Any
+
+    @classmethod
+    def poll(cls: Any, context: Context) -> bool:
+        return True
+
+    def execute(self, context: Context) -> set[str]:
+        is_click = self.options.is_invoke and not bpy.app.background
+        return self._start(context) if is_click and not _running else Job.execute(self, context)

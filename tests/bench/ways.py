@@ -3,7 +3,6 @@
 A way takes a short clip to warm up on, the clip to time and a scratch folder, and returns the seconds.
 """
 
-import json
 import subprocess
 import sys
 import time
@@ -49,10 +48,9 @@ def through_server(warm_up, clip, folder):
 
 
 def in_blender(warm_up, clip, folder):
-    results = folder / "blender.json"
-    arguments = [build_zip(folder), sys.executable, results, warm_up, clip]
-    run_in_blender(Path(__file__).with_name("click_to_keys.py"), arguments, folder / "profile", timeout=3600)
-    return json.loads(results.read_text())["clips"][-1]["total_s"]
+    arguments = [build_zip(folder), sys.executable, warm_up, clip]
+    output = run_in_blender(Path(__file__).with_name("click_to_keys.py"), arguments, folder / "profile", timeout=3600)
+    return float(output.rpartition("Restored in ")[2].split()[0])
 
 
 def engine_start(folder):

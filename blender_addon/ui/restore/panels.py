@@ -5,7 +5,7 @@ from bpy.types import Context, Panel
 from ...selection import selected_armatures
 from ..engine.boxes import draw_offer
 from ..file_operators import ExportMotion, ImportMotion
-from ..sidebar import InSidebar, failure_of, job_button
+from ..sidebar import InSidebar, failure_of, job_button, job_progress
 from .measuring import Measure, draw_measured
 from .restore_operator import Restore
 from .show_operator import Show
@@ -19,6 +19,7 @@ class SUREFOOT_PT_restore(InSidebar, Panel):
         files = layout.row(align=True)
         files.operator(ImportMotion.bl_idname, text="Import", icon="IMPORT")
         files.operator(ExportMotion.bl_idname, text="Export", icon="EXPORT")
+        job_progress(layout, ImportMotion.bl_idname, ExportMotion.bl_idname)
 
         names = [armature.name for armature in selected_armatures(context)] or ["Select a character"]
         who = layout.split(factor=0.62)

@@ -6,8 +6,7 @@ from bpy.types import Context, Operator
 
 from ...core.report import Report
 from ...drop import live
-from ...restore.job import Restoring
-from ...selection import require_armatures
+from ...restore.job import restore_steps
 from ...steps import Steps
 from ..activity import activity
 from ..job import Job
@@ -39,7 +38,7 @@ class Restore(RestoreJob, Operator):
     bl_label = "Restore Physics"
 
     def steps(self, context: Context) -> Steps[list[Report]]:
-        return Restoring(context, require_armatures(context), lambda: activity.has_enough).restore()
+        return restore_steps(context, lambda: activity.has_enough)
 
 
 class Stop(Operator):

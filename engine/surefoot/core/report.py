@@ -1,6 +1,6 @@
 """What a restore tells about itself."""
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 from .contacts import Contact, Support
@@ -32,8 +32,12 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for `json.dumps`, with the physics' entries among the others."""
-        data = asdict(self)
-        physics = data.pop("physics") or {}
+        data = asdict(replace(self, physics=None))
+        del data["physics"]
+        # `asdict` would copy every frame's forces number by number, which takes longer than writing them.
+        physics = (
+            vars(self.physics) | {"helped_spans": [*map(asdict, self.physics.helped_spans)]} if self.physics else {}
+        )
         return {**data, "flawed_frames": flawed_frames(self.flaws), **physics}
 
     @classmethod

@@ -8,7 +8,7 @@ from tools.blender import run_in_blender
 from tools.packaging import build_zip
 from tools.sample_clip import performance
 
-LEAST_STEPS = {"one character": 300, "two characters": 120}
+LEAST_STEPS = {"one character": 600, "two characters": 300}
 MOST_DRAG_MS, MOST_BAKE_MS, BAKED_FRAMES = 100, 300, 1000
 _SCRIPT = Path(__file__).parents[1] / "drop_in_blender.py"
 

@@ -1,5 +1,6 @@
 """Bakes a motion of the test's choosing, so that the keys can be held to an exact answer."""
 
+import json
 from dataclasses import replace
 
 import bpy
@@ -9,11 +10,12 @@ from blender_addon.clip import Clip
 from blender_addon.core.motion.metrics import measure
 from blender_addon.core.motion.rotations import rotvec_to_matrix
 from blender_addon.core.physics_report import PhysicsReport
-from blender_addon.core.report import Report, Restoration
-from blender_addon.keying.baking import keep_restoration, proven_results
+from blender_addon.core.report import Report
+from blender_addon.keying.baking import bake
 from blender_addon.keying.shaping import Performance
 from blender_addon.steps import finish
 from blender_addon.takes.records import RESTORED
+from blender_addon.takes.take import keep_take, mark_helped_spans
 
 
 def disturbed(motion, seed=0):
@@ -30,8 +32,13 @@ def bake_chosen(armature, choose=disturbed, spans=(), **shape):
     motion = choose(reading.motion)
     physics = PhysicsReport(1.0, [0.0] * len(motion), list(spans), 0.0, 0.0)
     report = Report(measure(reading.motion), measure(motion), physics)
-    (result,) = finish(proven_results([Performance(clip, reading, clip.setup.frames, motion, **shape)], RESTORED))
-    keep_restoration(clip, result, Restoration(motion, report))
+
+    def keep(takes):
+        takes[0].result.surefoot.report = json.dumps(report.to_dict())
+        mark_helped_spans(armature, clip.scene, takes[0].result, clip.setup.frames, report)
+        keep_take(armature, takes[0])
+
+    finish(bake([Performance(clip, reading, clip.setup.frames, motion, **shape)], RESTORED, keep))
     return motion
 
 

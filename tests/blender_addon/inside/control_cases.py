@@ -146,7 +146,7 @@ def test_inferred_supports_become_colliders_under_the_character(character, scene
     bpy.context.view_layer.update()
     bpy.ops.surefoot.add_supports()
     (box,) = colliders_of(scene)
-    corners = read_collider(box, scene, World((1, 1, 1), FRAMES)).vertices
+    corners = finish(read_collider(box, scene, World((1, 1, 1), FRAMES))).vertices
     np.testing.assert_allclose([corners.min(0), corners.max(0)], [(10.8, 1.7, 0), (11.2, 2.3, 0.2)], atol=1e-5)
     assert all(face.normal @ face.center > 0 for face in box.data.polygons)
     assert not bpy.ops.surefoot.add_supports.poll()

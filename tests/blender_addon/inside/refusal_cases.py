@@ -5,7 +5,7 @@ import time
 import bpy
 import pytest
 from chosen import push_down
-from observing import curves, inventory
+from observing import action_names, curves, inventory, keys
 
 from blender_addon.core.errors import SurefootError
 from blender_addon.preferences import preferences
@@ -219,3 +219,31 @@ def test_cancelling_at_any_stage_leaves_nothing(character, stage):
     before = inventory()
     steps_up_to(stage).close()
     assert inventory() == before
+
+
+def steps_with_a_draft():
+    steps = steps_up_to("Writing keys")
+    while not (drafts := [action for action in bpy.data.actions if action.name.startswith(".")]):
+        next(steps)
+    for _ in range(5):
+        next(steps)
+    return steps, drafts[0]
+
+
+def test_half_written_keys_are_never_saved_and_go_with_a_cancel(character):
+    before, (steps, draft) = inventory(), steps_with_a_draft()
+    assert draft.users == 0 and inventory()[0] == before[0]
+    steps.close()
+    assert inventory() == before
+
+
+def test_keys_that_an_undo_takes_back_are_written_again(character):
+    channels, (steps, draft) = keys(curves(character)).keys(), steps_with_a_draft()
+    earlier, name = draft.copy(), draft.name  # what an undo step of this moment would bring back
+    for _ in range(5):
+        next(steps)
+    bpy.data.actions.remove(draft)
+    earlier.name = name
+    finish(steps)
+    assert action_names() == ["walk", "walk Restored"]
+    assert keys(curves(character)).keys() >= channels

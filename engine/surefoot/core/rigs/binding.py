@@ -18,6 +18,12 @@ _PARENT_OR_SELF = [0, *PARENTS[1:]]
 _LONG = [joint for joint, name in enumerate(JOINT_NAMES) if name.endswith(("knee", "ankle", "elbow", "wrist"))]
 _AIMED = [joint for joint in range(JOINT_COUNT) if PARENTS.count(joint) == 1]
 _AIMED_AT = [PARENTS.index(joint) for joint in _AIMED]
+_MOST_FRAMES = 600
+
+
+def spread_rows(count: int) -> slice:
+    """Enough of `count` frames to tell a rig's shape by."""
+    return slice(None, None, -(-count // _MOST_FRAMES))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +47,7 @@ class Binding:
     @classmethod
     def of(cls, tree: Tree, bones: BoneMap, poses: np.ndarray, skinned: bool = False, smpl: bool = False) -> "Binding":
         """A `skinned` rig rests on flat soles. One that is known to be `smpl` is taken exactly as it is."""
+        poses = poses[spread_rows(len(poses))]
         carriers = np.zeros(JOINT_COUNT, int)
         for joint, bone in enumerate(bones):
             carriers[joint] = carriers[PARENTS[joint]] if bone is None else bone

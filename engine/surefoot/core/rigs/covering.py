@@ -11,6 +11,7 @@ from ..motion.skeleton import JOINT_COUNT, PARENTS, Skeleton
 from .matrices import swing, unit
 from .rest_pose import UP
 from .skin import Skin, related
+from .work import Work
 
 _LOW = 0.08
 """Metres, on an adult, above the body's lowest point within which a part may come to touch the floor."""
@@ -23,9 +24,10 @@ _UPS = unit(np.array([[0, 0, 4], [1, 0, 4], [-1, 0, 4], [0, 1, 4], [0, -1, 4]]))
 _BEND = 0.2
 """Radians by which a fallen body's joints are typically bent about each axis."""
 _MOST_FRAMES, _GROWTH_STEPS = 300, 16
+_VERTICES_AT_ONCE = 256
 
 
-def covering(motion: Motion, skin: Skin, within: float = _LOW) -> Skeleton:
+def covering(motion: Motion, skin: Skin, within: float = _LOW) -> Work[Skeleton]:
     """The motion's skeleton, grown wherever `skin` comes `within` that height of the body's lowest point."""
     skeleton, body = motion.skeleton, Body(motion.skeleton)
     positions, rotations = motion[:: -(-len(motion) // _MOST_FRAMES)].in_world()
@@ -34,7 +36,7 @@ def covering(motion: Motion, skin: Skin, within: float = _LOW) -> Skeleton:
     low = body.heights(body.carry(positions, rotations)).min(1) + within * skeleton.size
     for joint in np.unique(skin.joints):
         part = skin.on(joint) - skeleton.joints[joint]
-        bottom = heights[:, joint] + np.concatenate([(part @ up.T).min(0) for up in np.split(ups[:, joint], len(_UPS))])
+        bottom = heights[:, joint] + (yield from _lowest(part, ups[:, joint]))
         own = np.flatnonzero(owners == (joint if joint in owners else PARENTS[joint]))
         is_foot = joint in owners[body.foot_points]
         counts = np.tile(bottom[: len(low)] < low, len(_UPS)) & ((ups[:, joint, 1] < _ON_ITS_SOLE) | (not is_foot))
@@ -53,6 +55,15 @@ def covering(motion: Motion, skin: Skin, within: float = _LOW) -> Skeleton:
                 offsets[point] -= growth * up
             radii[ends] += growth
     return Skeleton(skeleton.joints, np.column_stack([offsets.reshape(-1, 6), radii[::2]]))
+
+
+def _lowest(part: np.ndarray, ups: np.ndarray) -> Work[np.ndarray]:
+    """(N,) the least height of the vertices (V, 3) along each of `ups` (N, 3)."""
+    lowest, ups = np.full(len(ups), np.inf), np.ascontiguousarray(ups.T)
+    for start in range(0, len(part), _VERTICES_AT_ONCE):
+        yield
+        lowest = np.minimum(lowest, (part[start : start + _VERTICES_AT_ONCE] @ ups).min(0))
+    return lowest
 
 
 def tumbled(skeleton: Skeleton) -> Motion:

@@ -12,6 +12,7 @@ from .matrices import unit
 from .rest_pose import AHEAD, UP, middle
 from .skin import TRUNK, Skin
 from .soles import sole_capsules
+from .work import Work, done
 
 _REACH = 0.25
 """Metres, on an adult, from a capsule's axis. What is further out is a prop, a cape or hair."""
@@ -27,11 +28,20 @@ def fitted(motion: Motion, skin: Skin, toes_bend: tuple[bool, ...] = (True, True
 
     They enclose the mesh where the motion brings it near the floor, or on all sides for a body that `may_fall`.
     """
+    return replace(motion, skeleton=done(fitting(motion, skin, toes_bend, may_fall)))
+
+
+def fitting(motion: Motion, skin: Skin, toes_bend: tuple[bool, ...], may_fall: bool) -> Work[Skeleton]:
+    """The skeleton of `fitted`."""
     joints, size, capsules = motion.skeleton.joints.copy(), motion.skeleton.size, _spaced(motion.skeleton)
-    skin = skin.near(capsules, _REACH * size)
-    rows = np.array([_girth(capsule, skin, size) for capsule in capsules])
+    skin = yield from skin.near(capsules, _REACH * size)
+    rows = np.empty((len(capsules), 7))
+    for row, capsule in zip(rows, capsules, strict=True):
+        yield
+        row[:] = _girth(capsule, skin, size)
     names = [capsule.name for capsule in capsules]
     for side, outward, bends in zip(SIDES, (1, -1), toes_bend, strict=True):
+        yield
         ankle, ball = JOINT[f"{side}_ankle"], JOINT[f"{side}_foot"]
         if len(shoe := skin.on(ankle, ball)) >= _FEWEST_VERTICES:
             parts = [names.index(f"{side}_{part}") for part in FOOT_PARTS]
@@ -39,8 +49,8 @@ def fitted(motion: Motion, skin: Skin, toes_bend: tuple[bool, ...] = (True, True
             if not bends:
                 joints[ball] = rows[parts[1], :6].reshape(2, 3).mean(0)
     rows[:, :6] -= np.tile(joints[[capsule.joint for capsule in capsules]], 2)
-    skeleton = covering(replace(motion, skeleton=Skeleton(joints, rows)), skin)
-    return replace(motion, skeleton=covering(tumbled(skeleton), skin, within=np.inf) if may_fall else skeleton)
+    skeleton = yield from covering(replace(motion, skeleton=Skeleton(joints, rows)), skin)
+    return (yield from covering(tumbled(skeleton), skin, within=np.inf)) if may_fall else skeleton
 
 
 def _spaced(skeleton: Skeleton) -> list[Capsule]:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..motion.body import Capsule
-from ..motion.skeleton import JOINT, PARENTS
+from ..motion.skeleton import JOINT, JOINT_COUNT, PARENTS
+from .work import Work
 
 TRUNK = [JOINT[name] for name in ("pelvis", "spine1", "spine2", "spine3", "left_collar", "right_collar")]
 
@@ -26,11 +27,12 @@ class Skin(NamedTuple):
     def on(self, *joints: int) -> np.ndarray:
         return self.vertices[np.isin(self.joints, joints)]
 
-    def near(self, capsules: Sequence[Capsule], reach: float) -> "Skin":
+    def near(self, capsules: Sequence[Capsule], reach: float) -> Work["Skin"]:
         """Without what is further than `reach` from the axis of every capsule on its part of the body."""
         near = np.zeros(len(self.joints), bool)
         for capsule in capsules:
-            rows = np.flatnonzero(related(capsule.joint, self.joints))
+            yield
+            rows = np.flatnonzero(related(capsule.joint, np.arange(JOINT_COUNT))[self.joints] & ~near)
             away, axis = self.vertices[rows] - capsule.ends[0], capsule.ends[1] - capsule.ends[0]
             along = np.clip(away @ axis / (axis @ axis), 0, 1)
             near[rows] |= np.linalg.norm(away - np.outer(along, axis), axis=1) < reach

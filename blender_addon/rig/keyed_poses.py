@@ -1,0 +1,61 @@
+"""The poses of an armature that only its action moves, worked out from the curves: far quicker than playing it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from bpy.types import FCurve, Object, PoseBone
+
+from ..core.rigs.matrices import matrices_of
+from ..takes.curves import Channel, read_channel
+from ..takes.playback import action_curves, blended_channels, playing_strips
+from .rig import Rig
+from .rotation_modes import from_rotation_mode, rotation_property
+
+
+def is_only_keyed(armature: Object, rig: Rig) -> bool:
+    """Whether every bone is simply where its keys and its parent put it."""
+    animation = armature.animation_data
+    if not animation or animation.drivers or armature.data.animation_data or armature.parent or armature.constraints:
+        return False
+    if playing_strips(armature) or blended_channels(armature) or any(bone.constraints for bone in armature.pose.bones):
+        return False
+    deltas = armature.delta_location, armature.delta_rotation_euler, armature.delta_rotation_quaternion[1:]
+    if np.any(deltas) or armature.delta_scale[:] != (1, 1, 1):
+        return False
+    if any(curve.data_path.startswith("delta_") for curve in action_curves(armature)):
+        return False
+    bones = (armature.data.bones[bone.name] for bone in rig.bones)
+    return all(bone.use_inherit_rotation and bone.use_local_location and bone.inherit_scale == "FULL" for bone in bones)
+
+
+def keyed_poses(
+    armature: Object, rig: Rig, frames: Sequence[int], channels: Sequence[Channel]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The fields of `Samples`."""
+    curves = {Channel.of(curve): curve for curve in action_curves(armature) if _plays(curve)}
+
+    def values(wanted: Sequence[Channel]) -> np.ndarray:
+        table = np.empty((len(wanted), len(frames)))
+        for row, channel in zip(table, wanted, strict=True):
+            row[:] = (
+                list(map(curves[channel].evaluate, frames)) if channel in curves else read_channel(armature, channel)
+            )
+        return table.T
+
+    def basis(owner: Object | PoseBone, prefix: str = "", may_move: bool = True) -> np.ndarray:
+        location, rotation, scale = (
+            values([Channel(prefix + name, component) for component in range(len(getattr(owner, name)))])
+            for name in ("location", rotation_property(owner.rotation_mode), "scale")
+        )
+        return matrices_of(from_rotation_mode(rotation, owner.rotation_mode) * scale[:, None], location * may_move)
+
+    poses = np.empty((len(rig.bones), len(frames), 4, 4))
+    with np.errstate(invalid="ignore"):  # a NaN key is refused later, by name
+        for index, bone in enumerate(rig.bones):
+            local = rig.offset(bone) @ basis(armature.pose.bones[bone.name], f"{bone.path}.", not bone.connected)
+            poses[index] = local if bone.parent is None else poses[bone.parent] @ local
+        return basis(armature), poses.swapaxes(0, 1), values(channels)
+
+
+def _plays(curve: FCurve) -> bool:
+    return not (curve.mute or (curve.group and curve.group.mute) or curve.is_empty)

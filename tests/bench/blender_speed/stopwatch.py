@@ -1,0 +1,71 @@
+"""Times each call that Blender makes to the add-on: operators, panels, gizmos, handlers, timers and overlays."""
+
+import functools
+import inspect
+import time
+
+import bpy
+
+import blender_addon
+from blender_addon.drop import live
+from blender_addon.overlay import layers
+
+_METHODS = "invoke", "execute", "modal", "poll", "draw", "draw_header", "draw_header_preset", "test_select"
+
+
+class Stopwatch:
+    """`calls` gathers their milliseconds. One that another makes is part of that.
+
+    `updates` are those of Blender's own evaluation of the scene, between the calls.
+    """
+
+    def __init__(self):
+        self.calls, self.updates, self._inside, self._update_began = [], [], False, 0.0
+
+    def timed(self, function):
+        @functools.wraps(function)
+        def call(*arguments):
+            if self._inside:
+                return function(*arguments)
+            self._inside, started = True, time.thread_time()
+            try:
+                return function(*arguments)
+            finally:
+                self._inside = False
+                self.calls.append(1000 * (time.thread_time() - started))
+
+        return call
+
+    def _timed_method(self, method):
+        """Blender passes a method as many arguments as it names, and crashes on `*arguments`."""
+        call = self.timed(method)
+        by_count = {2: lambda own, context: call(own, context), 3: lambda own, context, more: call(own, context, more)}
+        return by_count[method.__code__.co_argcount]
+
+    def _before_update(self, *_):
+        self._update_began = time.thread_time()
+
+    def _after_update(self, *_):
+        if not self._inside:
+            self.updates.append(1000 * (time.thread_time() - self._update_began))
+
+    def watch_the_addon(self):
+        for cls in addon_classes():
+            for name in _METHODS:
+                method = inspect.getattr_static(cls, name, None)
+                if isinstance(method, classmethod):
+                    setattr(cls, name, classmethod(self._timed_method(method.__func__)))
+                elif inspect.isfunction(method):
+                    setattr(cls, name, self._timed_method(method))
+        for handlers, handler in live._HANDLERS:
+            handlers[handlers.index(handler)] = bpy.app.handlers.persistent(self.timed(handler))
+        live._HANDLERS, live._tick = (), self.timed(live._tick)
+        bpy.app.handlers.depsgraph_update_pre.append(self._before_update)
+        bpy.app.handlers.depsgraph_update_post.insert(0, self._after_update)
+        layers.detach()
+        layers._LAYERS = [(space, self.timed(draw), when) for space, draw, when in layers._LAYERS]
+        layers.attach()
+
+
+def addon_classes():
+    return [cls for module in blender_addon._MODULES for cls in module.CLASSES]

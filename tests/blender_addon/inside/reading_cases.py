@@ -1,0 +1,54 @@
+"""Poses that are worked out from the keys, against Blender's own playback, and work that is cut into steps."""
+
+import bpy
+import numpy as np
+import pytest
+from observing import curves, inventory
+
+from blender_addon.clip import Clip
+from blender_addon.core.formats import read_capture
+from blender_addon.importing import add_captures
+from blender_addon.rig.keyed_poses import is_only_keyed, keyed_poses
+from blender_addon.rig.rig import Rig
+from blender_addon.rig.sampling import Samples, sample
+from blender_addon.steps import finish
+
+FRAMES = range(-2, 20)
+
+
+@pytest.mark.parametrize("mode", ["QUATERNION", "AXIS_ANGLE", "XYZ", "ZXY", "YXZ"])
+def test_keyed_poses_are_blenders(mode, character, scene):
+    random = np.random.default_rng(0)
+    for owner in (character, character.pose.bones["left_knee"]):
+        owner.rotation_mode = mode
+        for frame in (2, 9.5, 15):
+            for name in ("location", "scale", "rotation_quaternion", "rotation_axis_angle", "rotation_euler"):
+                setattr(owner, name, random.uniform(0.5, 1.5, len(getattr(owner, name))))
+                owner.keyframe_insert(name, frame=frame)
+    curves(character)[0].mute, curves(character)[20].group.mute = True, True
+    curves(character)[8].modifiers.new("NOISE")
+    rig = Rig.of(character)
+    assert is_only_keyed(character, rig)
+    assert sample(character, scene, rig, FRAMES).is_like(Samples(*keyed_poses(character, rig, FRAMES, [])))
+
+
+def test_a_constraint_of_one_frame_is_read(walker, scene):
+    """No spot check falls on it."""
+    lift = walker.constraints.new("LIMIT_LOCATION")
+    lift.use_min_z, lift.min_z = True, 1
+    for frame, influence in ((2, 0), (3, 1), (4, 0)):
+        lift.influence = influence
+        lift.keyframe_insert("influence", frame=frame)
+    heights = finish(Clip(walker, scene).read()).motion.root[:, 2]
+    assert np.flatnonzero(heights > 1.5).tolist() == [2]
+
+
+@pytest.mark.parametrize("steps_taken", [2, 40])
+def test_a_cancelled_import_leaves_the_scene_the_selection_and_the_mode(steps_taken, character, clip_path):
+    bpy.ops.object.mode_set(mode="POSE")
+    before, steps = inventory(), add_captures([("Other", read_capture(clip_path))], None, True, True)
+    for _ in range(steps_taken):
+        next(steps)
+    steps.close()
+    assert inventory() == before
+    assert bpy.context.object == character and character.select_get() and character.mode == "POSE"
