@@ -85,14 +85,15 @@ def _ready_overrides(*_: object) -> None:
     """From 5.0 a library override loses its settings on saving, unless the linked original has the same groups."""
     for obj in bpy.data.objects:
         if original := obj.override_library and obj.override_library.reference:
+            _make_groups(obj, "surefoot")
             _make_groups(original, "surefoot")
 
 
 def _make_groups(owner: ID | PropertyGroup, prefix: str = "") -> None:
     """Reading a group makes it."""
     for name, definition in owner.bl_rna.properties.items():
-        is_pointer = name.startswith(prefix) and definition.type == "POINTER"
-        if is_pointer and isinstance(group := getattr(owner, name), PropertyGroup):
+        is_ours = definition.is_runtime and name.startswith(prefix)
+        if is_ours and definition.type == "POINTER" and isinstance(group := getattr(owner, name), PropertyGroup):
             _make_groups(group)
 
 
