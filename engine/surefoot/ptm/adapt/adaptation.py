@@ -23,7 +23,7 @@ Refine = Callable[[Motion, Callable[[float], None]], Motion]
 """The nearest motion to a simulated one that needs no help, by the optimiser."""
 
 CYCLES = 3
-"""A clip that still fails starts over, from the target that its best run refines to."""
+"""A clip that gained goes round again. One that still fails does so from the target that its best run refines to."""
 PRACTICE_RUNS = 60
 """Times that each needy frame is practised in a round."""
 AMPLE_HELP = 1.0
@@ -64,7 +64,7 @@ class Adaptation:
         steps = {"refine": self._refined, "practise": self._practised, "sample": self._sampled}
         current = best
         for cycle in range(1, CYCLES + 1):
-            self._practice = None
+            self._practice, before = None, best
             for way in ways:
                 for effort in range(1, ROUNDS[way] + 1):
                     if has_enough(best.rehearsal, self._target) or not self._clock.running():
@@ -74,9 +74,10 @@ class Adaptation:
                         break  # it would only find the same again
                     current = max(current, trial, key=self._rank)
                     best = max(best, current, key=self._rank)
-            if works(best.rehearsal.take, self._skipped) or not self._clock.running():
+            failing = not works(best.rehearsal.take, self._skipped)
+            if (best is before and not failing) or not self._clock.running():
                 break
-            current = self._refined(best, 1) if "refine" in ways else best
+            current = self._refined(best, 1) if failing and "refine" in ways else best
         return best
 
     def _tried(self, tracker: Tracker, policy: Policy, bounds: np.ndarray | float) -> Trial:

@@ -17,8 +17,8 @@ UNAIDED_WORTH = 0.25
 """Of a run with no help at all."""
 NEEDY_HELP, NEEDY_DISTANCE = 0.03, 0.025
 """Body weights and metres. A frame with more than either is worth working on, as are those that lead to it."""
-ENOUGH_HELP, ENOUGH_HEIGHT = 0.02, 0.03
-"""The mean help, and the pelvis's largest error in height, of a run that has what it needs."""
+ENOUGH_HELP, ENOUGH_POSE, ENOUGH_HEIGHT = 0.02, 0.01, 0.03
+"""The mean help and pose error, and the pelvis's largest error in height, of a run that has what it needs."""
 LEAD_FRAMES = 18
 HOPELESS_FRAMES = 12
 """So near a span that no body could perform, nothing is asked."""
@@ -61,8 +61,9 @@ def works(take: Take, skipped: np.ndarray, mean_help: float = MOST_MEAN_HELP) ->
 
 def has_enough(rehearsal: Rehearsal, first_target: Motion) -> bool:
     take, skipped = rehearsal.take, rehearsal.tracker.skipped
-    true_heights = (_errors(rehearsal, first_target)[1][_possible(skipped)] <= ENOUGH_HEIGHT).all()
-    return (works(take, skipped, ENOUGH_HELP) and bool(true_heights)) or not needy_frames(take, skipped).any()
+    pose, heights = _errors(rehearsal, first_target)
+    close = pose <= ENOUGH_POSE and bool((heights[_possible(skipped)] <= ENOUGH_HEIGHT).all())
+    return (works(take, skipped, ENOUGH_HELP) and close) or not needy_frames(take, skipped).any()
 
 
 def _possible(skipped: np.ndarray) -> np.ndarray:
