@@ -27,7 +27,7 @@ def restore_files(
     if not is_folder(out) and (sources[1:] or ray is not None):
         what = f"{len(sources)} inputs cannot all" if sources[1:] else "A cluster's results cannot"
         raise SurefootError(f"{what} be written to {out}. Give a folder.")
-    report = report_path and ReportFile(report_path, read, settings.reader)
+    report = ReportFile(report_path, read, settings.reader) if report_path else None
     shelf = Shelf(Path(out), sources, settings, read) if is_folder(out) else None
     if shelf and (inputs[1:] or inputs[0].is_dir() or ray is not None):
         from .library.batch import restore_library

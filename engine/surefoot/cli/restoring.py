@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..core.drop.scene import MOST_CHARACTERS
 from ..core.errors import SurefootError
@@ -30,11 +30,11 @@ class Settings:
         return [*filter(None, named), *self.shot.files]
 
     def with_paths(self, change: Callable[[Path], Path]) -> "Settings":
-        reader, options, shot = (
-            replace(each, **{name: change(value) for name, value in vars(each).items() if isinstance(value, Path)})
-            for each in (self.reader, self.options, self.shot)
-        )
-        return Settings(reader, options, shot)  # type: ignore[arg-type]
+        def changed(group: Any) -> Any:
+            paths = {name: change(value) for name, value in vars(group).items() if isinstance(value, Path)}
+            return replace(group, **paths)
+
+        return Settings(changed(self.reader), changed(self.options), changed(self.shot))
 
 
 class Account(NamedTuple):

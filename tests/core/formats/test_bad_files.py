@@ -82,7 +82,7 @@ def test_a_cut_or_corrupted_file_is_refused_or_read_right(tmp_path_factory, plac
     content = bytearray(path.read_bytes())
     index = int(place * len(content))
     path.write_bytes(content[:index])
-    assert "cut short" in refusal(path)
+    assert ("cut short" if index else "empty") in refusal(path)
 
     content[index] ^= flipped_bits
     path.write_bytes(content)

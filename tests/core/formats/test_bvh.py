@@ -129,3 +129,8 @@ def test_real_files_stand_upright_without_a_pop(shared, name, frames, fps, rest_
     assert (len(motion), motion.fps, "rest pose" in capture.notes[0]) == (frames, fps, rest_pose)
     assert 0.7 < np.median(motion.root[:, 2] - body.heights(body.points(motion)).min(1)) < 1.15
     assert np.linalg.norm(np.diff(motion.in_world()[0][:3], axis=0), axis=-1).max() * fps < 6
+
+
+def test_a_garbled_channel_list_is_refused_even_if_the_numbers_would_fill_whole_frames(walk, tmp_path):
+    with pytest.raises(SurefootError, match="66 numbers"):
+        read(tmp_path, bvh.to_bytes(walk[:22]).replace(b"CHANNELS 3", b"CHANELS 3", 1))

@@ -74,7 +74,7 @@ def _connect(address: str) -> None:
                 raise SurefootError(f"{address!r} is no Ray address. Give the HOST:PORT of `ray start`, or auto.")
             socket.create_connection((place.hostname, place.port), _CONNECT_SECONDS).close()
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-    except (OSError, ValueError, RuntimeError, ImportError) as error:
+    except (OSError, ValueError, RuntimeError, ImportError, ray.exceptions.RayError) as error:
         reason = " ".join(str(error).split()).rstrip(".")
         raise SurefootError(f"Cannot join the Ray cluster at {address} ({reason}). Check that it runs.") from error
 

@@ -54,7 +54,7 @@ class Processes:
     def _hire(self) -> Connection:
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
-        # Paths only: a body model that is already read would fill the pipe, and hold up the next worker's start.
+        # A copy, without the body model that was read: that would fill the pipe, and hold up the next worker's start.
         worker = context.Process(target=_work, args=(theirs, self._settings.with_paths(lambda path: path)), daemon=True)
         usual = signal.signal(signal.SIGINT, signal.SIG_IGN)  # inherited, so that Ctrl-C is the command's to answer
         try:

@@ -43,7 +43,7 @@ def read_record(folder: Path, name: str) -> Record | None:
     """One that is damaged only costs its result a second restore."""
     try:
         fields = json.loads(_path(folder, name).read_bytes())
-        return Record(*(str(fields[key]) for key in ("source", "content", "settings")), list(fields["digests"]))
+        return Record(str(fields["source"]), str(fields["content"]), str(fields["settings"]), list(fields["digests"]))
     except (OSError, ValueError, TypeError, KeyError):
         return None
 

@@ -98,8 +98,8 @@ class Shelf:
                 moved.setdefault(record.content, []).append(name)
         names = {}
         for source in sorted(sources, key=lambda source: source.location):  # whatever order they were given in
-            name = by_place.get(self._seen_from_here(source))
-            if name is None and (before := moved.get(self._contents[source])):
+            name = by_place.get(self._seen_from_here(source), "")
+            if not name and (before := moved.get(self._contents[source])):
                 name = before.pop(0)
             names[source] = name or self._unused.new(source.home)
         return names

@@ -132,7 +132,7 @@ class SafeUnpickler(pickle._Unpickler):
 
     def _put(self) -> None:
         check_keys([number := int(self.readline())])
-        self.memo[number] = self.stack[-1]  # type: ignore[index]
+        self.memo[number] = self.stack[-1]
 
 
 def _checked(code: bytes, check: Callable[[SafeUnpickler], None]) -> dict[int, Callable[[Any], None]]:
@@ -144,7 +144,7 @@ def _checked(code: bytes, check: Callable[[SafeUnpickler], None]) -> dict[int, C
     return {code[0]: instruction}
 
 
-_USUAL = pickle._Unpickler.dispatch
+_USUAL: dict[int, Callable[[Any], None]] = pickle._Unpickler.dispatch
 _UNUSED = b"".join((pickle.INST, pickle.OBJ, pickle.NEWOBJ_EX, pickle.EXT1, pickle.EXT2, pickle.EXT4, pickle.FROZENSET))
 _INSTRUCTIONS: dict[int, Callable[[Any], None]] = {
     **{code: instruction for code, instruction in _USUAL.items() if code not in _UNUSED},

@@ -21,6 +21,8 @@ def read_tracks(path: Path, model: BodyModel | None) -> list[Track]:
     with open_file(path) as file:
         start = file.read(_TELLING_BYTES)
         file.seek(0)
+        if not start:
+            raise SurefootError("It is empty. Copy or export it again.")
         if start.startswith(PICKLE_STARTS + COMPRESSED_STARTS):
             return _from_pickle(path, model)
         is_json = start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")

@@ -29,8 +29,8 @@ def recognises(content: dict[Any, Any]) -> bool:
 def read(content: dict[Any, Any], path: Path, model: BodyModel | None) -> list[Track]:
     """A track is one person, and the camera stands for all of them."""
     if "pred_rotmat" in content:
-        camera = next(iter(cameras_near(path)), None)
-        return [_person(content, _checked_camera(_fields(camera)) if camera else None, model)]
+        near = cameras_near(path)
+        return [_person(content, _checked_camera(_fields(near[0])) if near else None, model)]
     paths = tracks_beside(path)
     if not paths:
         raise SurefootError(f"It is TRAM's camera, with no {_TRACKS} beside it. Copy the whole folder.")

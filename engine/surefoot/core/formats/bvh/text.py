@@ -66,7 +66,8 @@ def parse(content: bytes) -> Bvh:
         if (count := count + len(chunk)) > most * columns:
             raise too_long
     frames, left_over = divmod(count, columns)
-    if left_over:
+    first_row = text[header.end() : header.end() + _CHUNK_LETTERS].lstrip().splitlines()[:1]
+    if left_over or (frames != int(header[1]) and any(len(row.split()) != columns for row in first_row)):
         raise cut_short
     check_frame_count(frames)
     return Bvh(joints, np.concatenate(chunks).reshape(frames, columns), fps, int(header[1]))
