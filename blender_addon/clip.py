@@ -99,7 +99,13 @@ class Clip:
     def glance(self, frame: int) -> Reading:
         """One frame, at once. The body is not fitted to the mesh."""
         setup = self.setup
-        return finish(read_motion(setup.rig, finish(self.sample([frame])), setup.fps, setup.unit))
+        with self.twin() as twin:
+            if is_only_keyed(twin, setup.rig):
+                samples = Samples(*keyed_poses(twin, setup.rig, [frame], []))
+            else:
+                samples = sample(twin, self.scene, setup.rig, [frame])
+        finish(in_steps(READ, check_samples(setup.rig, samples, [frame])))
+        return finish(read_motion(setup.rig, samples, setup.fps, setup.unit))
 
     def sample(
         self, frames: Sequence[int], channels: list[Channel] | None = None, trial: Draft | None = None

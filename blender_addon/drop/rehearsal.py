@@ -1,6 +1,7 @@
 """A Blender scene's simulation, kept up to date. The preview plays it and Bake keys it."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -8,12 +9,11 @@ from bpy.types import Object, Scene
 from ..addresses import object_at, scene_at
 from ..clip import Clip
 from ..core.drop import scene as drop
-from ..core.drop.reactor import Reactor
 from ..core.errors import SurefootError
 from ..rig.checks import check_keyable
 from ..rig.reading import frame_rate, scene_unit
 from ..rig.rig import Rig
-from ..steps import Steps
+from ..steps import Status, Steps
 from ..takes.records import PUSHED
 from .actor import Actor, read_actor
 from .cast import PROJECTILE, PUSH, characters_of, colliders_of, enabled_hits, is_in
@@ -21,13 +21,16 @@ from .props import READING_COLLIDERS, is_same_collider, read_collider, read_targ
 from .staging import character_of, check_not_orphaned, projectile_of, push_of
 from .world import World, shared_world
 
+if TYPE_CHECKING:
+    from ..core.drop.reactor import Reactor
+
 
 @dataclass(frozen=True)
 class Staged:
     """The reactor's scene, with what stands for its characters, pushes and projectiles in Blender, in their order."""
 
     scene: drop.Scene
-    reactor: Reactor
+    reactor: "Reactor"
     world: World
     actors: list[Actor]
     push_ids: list[str]
@@ -78,6 +81,8 @@ class Rehearsal:
             self._world = world
             self._doubt_props()
         colliders = yield from self._read_colliders(world)
+        if self.staged is None:
+            yield Status("Simulating", 1.0, long=True)
 
         scene = self.scene
         armatures = [actor.clip.armature for actor in actors]
@@ -100,8 +105,10 @@ class Rehearsal:
         self.staged = Staged(wanted, self._reactor_for(wanted), world, actors, *ids)
         return self.staged
 
-    def _reactor_for(self, wanted: drop.Scene) -> Reactor:
+    def _reactor_for(self, wanted: drop.Scene) -> "Reactor":
         if self.staged is None:
+            from ..core.drop.reactor import Reactor  # not before, since it would slow Blender's start
+
             return Reactor(wanted)
         if wanted != self.staged.reactor.scene:
             self.staged.reactor.update(wanted)

@@ -11,7 +11,7 @@ from ..core.report import Report
 from ..takes.curves import is_contact, remove_curves
 from ..takes.records import RESTORED
 from ..takes.results import current_result
-from ..takes.take import report_of
+from ..takes.take import per_take, report_of
 from .contact_keys import FREE, contact_frames, contacts_of, read_states, states_of, write_states
 
 
@@ -81,5 +81,6 @@ def make_automatic(armature: Object, result: Action) -> None:
         remove_curves(result, result.surefoot.slot, is_contact)
 
 
+@per_take
 def _as_baked(result: Action) -> np.ndarray:
     return states_of(report_of(result).contact_spans, result.surefoot.contact_anchor.count)

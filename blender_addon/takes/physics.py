@@ -2,10 +2,9 @@
 
 import json
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Action, Object
 
 from ..core.motion.body import Body
 from ..core.motion.motion import Motion
@@ -13,7 +12,7 @@ from ..core.physics_report import PhysicsReport
 from ..steps import Steps, in_pieces
 from .records import RESTORED
 from .results import WRITING, shown_result
-from .take import report_of
+from .take import per_take, report_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,14 +42,16 @@ def physics_record(motion: Motion, to_world: np.ndarray, floor_height: float) ->
 def shown_physics(armature: Object) -> Physics | None:
     """None unless it plays a restoration that had physics."""
     result = shown_result(armature)
-    if not (result and result.surefoot.kind == RESTORED and result.surefoot.physics):
+    if not (result and result.surefoot.kind == RESTORED and (record := _recorded(result))):
         return None
     if not (report := report_of(result).physics):
         return None
-    return Physics(report, result.surefoot.anchor.frames(armature), *_parsed(result.surefoot.physics))
+    return Physics(report, result.surefoot.anchor.frames(armature), *record)
 
 
-@lru_cache(maxsize=1)  # asked at every redraw
-def _parsed(physics: str) -> tuple[np.ndarray, np.ndarray, float]:
+@per_take
+def _recorded(result: Action) -> tuple[np.ndarray, np.ndarray, float] | None:
+    if not (physics := result.surefoot.physics):
+        return None
     centres, to_world, floor_height = json.loads(physics)
     return np.array(centres), np.array(to_world), floor_height

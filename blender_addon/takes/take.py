@@ -2,8 +2,8 @@
 
 import json
 import uuid
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 from bpy.types import Action, Object, Scene
 
@@ -15,6 +15,8 @@ from .drafts import Draft
 from .markers import add_markers, remove_markers
 from .records import RESTORED, Kind
 from .results import adopt, discard_results, new_result, results_of, show_result, show_source
+
+T = TypeVar("T")
 
 
 def new_take_id() -> str:
@@ -69,10 +71,19 @@ def check_not_tweaking(armature: Object) -> None:
         raise SurefootError(f"An NLA strip of {armature.name} is being edited. Press Tab in the NLA editor.")
 
 
+def per_take(read: Callable[[Action], T]) -> Callable[[Action], T]:
+    """Remembers what was read from the latest take's record. Panels ask at every redraw, and it can be megabytes."""
+    known: dict[str, T] = {}
+
+    def remembered(result: Action) -> T:
+        if (take := result.surefoot.take) not in known:
+            known.clear()
+            known[take] = read(result)
+        return known[take]
+
+    return remembered
+
+
+@per_take
 def report_of(result: Action) -> Report:
-    return _parsed(result.surefoot.report)
-
-
-@lru_cache(maxsize=1)  # the panel asks at every redraw
-def _parsed(report: str) -> Report:
-    return Report.from_dict(json.loads(report))
+    return Report.from_dict(json.loads(result.surefoot.report))

@@ -22,6 +22,7 @@ import blender_addon  # noqa: E402
 from blender_addon.drop import live  # noqa: E402
 from blender_addon.overlay import arrows  # noqa: E402
 from blender_addon.restore.job import Restoring  # noqa: E402
+from blender_addon.steps import Status  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
 from tests.bench.blender_speed.heavy_mesh import make_heavy  # noqa: E402
 from tests.bench.blender_speed.stopwatch import Stopwatch, addon_classes  # noqa: E402
@@ -38,6 +39,7 @@ def ask_once(ask):
     def steps(restoring, order, notes):
         kept = Path(answers, f"{order.task}-{len(order.people[0].motion)}")
         if kept.exists():
+            yield Status("Sending the motion", 0.0, waiting=True)
             order.body()
         else:
             kept.write_bytes((yield from ask(restoring, order, notes)))

@@ -142,6 +142,7 @@ def test_inferred_supports_become_colliders_under_the_character(character, scene
     assert not bpy.ops.surefoot.add_supports.poll()
     result = character.animation_data.action
     result.surefoot.report = json.dumps(replace(report_of(result), supports=[step]).to_dict())
+    result.surefoot.take = "with a step"  # a take's report is read once
     character.location.x = 10
     bpy.context.view_layer.update()
     bpy.ops.surefoot.add_supports()

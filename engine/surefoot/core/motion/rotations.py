@@ -4,6 +4,8 @@ import numpy as np
 
 Y_UP_TO_Z_UP = np.array([[1.0, 0.0, 0.0], [0.0, 0.0, -1.0], [0.0, 1.0, 0.0]])
 """Turns a Y-up world into a Z-up one; as a root rotation it stands the rest pose up, facing -Y."""
+_CACHED_NUMBERS = 50_000
+"""A long clip converts twice as fast in parts of this size, whose many temporaries stay in the processor's cache."""
 
 
 def transposed(matrices: np.ndarray) -> np.ndarray:
@@ -68,6 +70,8 @@ def rotvec_to_matrix(rotvecs: np.ndarray) -> np.ndarray:
 
 
 def matrix_to_rotvec(matrices: np.ndarray) -> np.ndarray:
+    if matrices.size > _CACHED_NUMBERS and matrices.ndim > 2 and len(matrices) > 1:
+        return np.concatenate([matrix_to_rotvec(half) for half in np.array_split(matrices, 2)])
     return quaternion_to_rotvec(matrix_to_quaternion(matrices))
 
 
