@@ -10,7 +10,7 @@ from .overlay import layers
 from .repair import settings as repair_settings
 from .restore import contact_settings, controls
 from .rig import bone_map
-from .takes import anchors, records
+from .takes import anchors, markers, records
 from .ui import file_operators, job
 from .ui.engine import boxes, operators
 from .ui.push import bake_operator, drag_operators, gizmos, hit_operators, push_panels
@@ -47,7 +47,7 @@ _MODULES = (
     *(hit_operators, bake_operator, drag_operators, gizmos),
     *(panels, repair_panels, control_panels, bones_panel, result_panel, contact_panel, push_panels),
 )
-_ATTACHED = (settings, records, *_OF_OBJECTS, file_operators, drag_operators, live, layers, measuring, compat)
+_ATTACHED = (settings, records, markers, *_OF_OBJECTS, file_operators, drag_operators, live, layers, measuring, compat)
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     [cls for module in _MODULES for cls in module.CLASSES]
 )

@@ -5,7 +5,20 @@ from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.types import ID, Action, AnimData, FCurve, Material, NlaStrip, PropertyGroup, ShaderNodeTree, UILayout, World
+from bpy.types import (
+    ID,
+    Action,
+    AnimData,
+    FCurve,
+    Material,
+    NlaStrip,
+    PropertyGroup,
+    Scene,
+    ShaderNodeTree,
+    TimelineMarker,
+    UILayout,
+    World,
+)
 
 # From 4.4 an action holds one set of curves for each of its slots, and whoever plays it names a slot.
 _SLOTTED = bpy.app.version >= (4, 4)
@@ -58,6 +71,12 @@ def shader_nodes(owner: Material | World) -> ShaderNodeTree:
     if bpy.app.version < (5, 0):
         owner.use_nodes = True
     return owner.node_tree
+
+
+def remove_marker(scene: Scene, marker: TimelineMarker) -> None:
+    if bpy.app.version < (5, 0):
+        marker.id_properties_clear()  # Blender would leak them, and say so when it quits
+    scene.timeline_markers.remove(marker)
 
 
 def may_go_online() -> bool:

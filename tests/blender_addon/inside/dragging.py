@@ -76,7 +76,10 @@ def the_button_adds_a_push():
     view().spaces.active.region_3d.view_rotation = Euler((1.4, 0, 0)).to_quaternion()
     view().spaces.active.region_3d.view_distance = 6
     scene().frame_set(20)
-    yield from click_until(hits, 200, range(407, 352, -10))
+    if bpy.app.version >= (4, 2):  # or the panel above has a row more
+        bpy.context.preferences.system.use_online_access = True
+        yield from settle()
+    yield from click_until(hits, 200, range(445, 390, -10))
     assert (hits()[0].kind, hits()[0].frame, round(hits()[0].newtons)) == ("PUSH", 20, 300)
     yield from rest_at(20)
     yield from screenshot("1_added")
