@@ -1,6 +1,6 @@
-"""Each way to restore a clip, in processes of its own so that their memory can be told apart.
+"""Each way to use a feature, in processes of its own so that their memory can be told apart.
 
-A way takes a short clip to warm up on, the clip to time and a scratch folder, and returns the seconds.
+A way takes the feature, a short clip to warm up on, the clip to time and a scratch folder, and returns the seconds.
 """
 
 import subprocess
@@ -12,43 +12,66 @@ from pathlib import Path
 import surefoot
 from tools.addon_modules import expose_addon_modules
 from tools.blender import run_in_blender
+from tools.environment import ROOT
 from tools.packaging import build_zip
 
-_POLL_SECONDS = 0.02
+_POLL_SECONDS = 0.005
 _IN_PYTHON = """
 import sys, time, surefoot
-for path in sys.argv[1:]:
+from tests.bench.smooth_and_pin import smooth_and_pin
+for path in sys.argv[2:]:
     motion, started = surefoot.load(path), time.perf_counter()
-    surefoot.restore(motion)
+    {}
 print(time.perf_counter() - started)
 """
+_CALLS = {
+    "restore": "surefoot.restore(motion)",
+    "smooth and pin": "smooth_and_pin(motion)",
+    "check": "surefoot.find_flaws(motion)",
+    "react": "surefoot.react(motion, [surefoot.Push(10, 'spine3', (300, 0, 0))])",
+    "convert": "surefoot.save(surefoot.load(path), sys.argv[1])",
+}
+_ARGUMENTS = {
+    "restore": ["-o", "restored.npz"],
+    "check": [],
+    "react": ["-o", "pushed.npz", "--push", "10,spine3,300,0,0,0.2"],
+    "convert": ["-o", "converted.bvh"],
+}
+_TASKS = {"restore": "restore", "check": "find"}
 
 
-def in_python(warm_up, clip, folder):
-    return float(subprocess.check_output([sys.executable, "-c", _IN_PYTHON, warm_up, clip]))
+def in_python(feature, warm_up, clip, folder):
+    script = _IN_PYTHON.format(_CALLS[feature])
+    return float(subprocess.check_output([sys.executable, "-c", script, folder / "out.bvh", warm_up, clip], cwd=ROOT))
 
 
-def on_command_line(warm_up, clip, folder):
+def on_command_line(feature, warm_up, clip, folder):
+    return command_seconds(folder, feature, clip, *_ARGUMENTS[feature])
+
+
+def command_seconds(folder, *arguments):
     started = time.perf_counter()
-    subprocess.check_output([sys.executable, "-m", "surefoot", "restore", clip, "-o", folder / "restored.npz"])
+    subprocess.run([sys.executable, "-m", "surefoot", *arguments], cwd=folder, capture_output=True, check=True)
     return time.perf_counter() - started
 
 
-def through_server(warm_up, clip, folder):
+def through_server(feature, warm_up, clip, folder):
     with _ready_engine(folder) as engine:
         from blender_addon.connection.client import EngineJob
         from blender_addon.core.protocol import Order, Person
 
-        for motion in map(surefoot.load, (warm_up, clip)):
+        # The engine loads its libraries between the first jobs.
+        for motion in map(surefoot.load, (warm_up, warm_up, warm_up, clip)):
             started = time.perf_counter()
-            job = EngineJob(engine, Order([Person(motion)]))
+            job = EngineJob(engine, Order([Person(motion)], _TASKS[feature]))
             while job.poll() is None:
                 time.sleep(_POLL_SECONDS)
         return time.perf_counter() - started
 
 
-def in_blender(warm_up, clip, folder):
-    arguments = [build_zip(folder), sys.executable, warm_up, clip]
+def in_blender(feature, warm_up, clip, folder):
+    """From the click to the keys. `blender_speed` times the add-on's other features."""
+    arguments = [build_zip(folder), sys.executable, warm_up, warm_up, warm_up, clip]
     output = run_in_blender(Path(__file__).with_name("click_to_keys.py"), arguments, folder / "profile", timeout=3600)
     return float(output.rpartition("Restored in ")[2].split()[0])
 
@@ -69,8 +92,7 @@ def _ready_engine(folder):
     engine = EngineProcess(sys.executable, folder / "engine.log")
     try:
         while engine.port() is None:
-            if not engine.is_running():
-                raise RuntimeError(engine.cause_of_end())
+            engine.check()
             time.sleep(_POLL_SECONDS)
         health = EngineRequest(engine.port(), engine.token, "GET", "/health")
         while health.poll() is None:

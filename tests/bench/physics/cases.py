@@ -40,14 +40,17 @@ class Case(NamedTuple):
     def load(self):
         return surefoot.load(self.path(0))
 
-    def score(self, motion, physics):
-        """The yardstick's measures, and those of the physics' report."""
+    def measures(self, motion):
+        """The yardstick's."""
         if (yardstick := str(SHARED / "yardstick")) not in sys.path:
             sys.path.append(yardstick)
         with tempfile.TemporaryDirectory() as scratch:
             surefoot.save(motion, path := Path(scratch) / "result.npz")
-            measures = import_module("score").score(path, self.path(1))
-        return measures | {
+            return import_module("score").score(path, self.path(1))
+
+    def score(self, motion, physics):
+        """With the figures of the physics' report."""
+        return self.measures(motion) | {
             "succeeded": physics.succeeded,
             "simulated_share": physics.simulated_share,
             "residual_bw": np.mean(physics.residual_force_bw),

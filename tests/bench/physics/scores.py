@@ -4,6 +4,7 @@ from functools import partial
 
 import surefoot
 
+from ..smooth_and_pin import smooth_and_pin
 from .cases import FOLDERS, HARD, cases_in, column, for_each, mean
 
 # The share that succeeds, then limits on skate_mm, unexplained_bw and worst_height_mm.
@@ -17,13 +18,26 @@ def _restored(case, quality, budget):
     return case.score(result.motion, result.report.physics)
 
 
+def _smoothed(case):
+    return case.measures(smooth_and_pin(case.load()))
+
+
+def _print_means(scores, folders):
+    print(f"  {'':22}" + "".join(f"{folder:>10}" for folder in folders))
+    for measure in next(iter(scores.values())):
+        print(f"  {measure:22}" + "".join(f"{mean(scores, measure, [folder]):10.3f}" for folder in folders))
+
+
+def run_baseline(verdicts, workers=None, budget=None):
+    verdicts.heading("Smooth and pin, means by the yardstick")
+    _print_means(for_each(_smoothed, cases_in(FOLDERS), workers), FOLDERS)
+
+
 def run_scores(verdicts, workers=None, quality="fast", folders=FOLDERS, budget=None):
     """`budget` is in lengths of each clip."""
     scores = for_each(partial(_restored, quality=quality, budget=budget), cases_in(folders), workers)
     verdicts.heading(f"Restore at {quality} quality, means by the yardstick")
-    print(f"  {'':22}" + "".join(f"{folder:>10}" for folder in folders))
-    for measure in next(iter(scores.values())):
-        print(f"  {measure:22}" + "".join(f"{mean(scores, measure, [folder]):10.3f}" for folder in folders))
+    _print_means(scores, folders)
     for case, row in scores.items() if verdicts.explain else ():
         print(f"  {case!s:24}", *(f"{figure:.3g}" for figure in row.values()))
     print()

@@ -1,0 +1,75 @@
+"""Each feature, by each way to use it, on the project's own clip at three lengths."""
+
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+
+import psutil
+
+import surefoot
+from tests.flaws import lost
+from tools.sample_clip import as_captured, performance
+
+from . import ways
+
+LENGTHS = 3, 30, 300
+FIRST_FRAME = 60
+"""In mid-walk, so that the shortest clip holds the jump."""
+WARM_SHARE, MOST_GROWTH, MOST_MEGABYTES = 0.25, 11, 2000
+COLD_LENGTH, COLD_SECONDS, HELP_SECONDS, ENGINE_START_SECONDS = 10, 6, 0.3, 5
+COLD = "command line, cold"
+WAYS = {"Python": ways.in_python, "server": ways.through_server, "Blender": ways.in_blender, COLD: ways.on_command_line}
+FEATURES = {
+    "restore": tuple(WAYS),
+    "smooth and pin": ("Python",),
+    "check": ("Python", "server", COLD),
+    "react": ("Python", COLD),
+    "convert": ("Python", COLD),
+}
+
+
+def with_peak_memory(work, *arguments):
+    """What `work` returns, and the most megabytes that the processes it starts held together."""
+    peak = 0
+    with ThreadPoolExecutor() as pool:
+        result = pool.submit(work, *arguments)
+        while not wait([result], timeout=0.2).done:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, sum(child.memory_info().rss for child in psutil.Process().children(recursive=True)))
+    return result.result(), peak / 1e6
+
+
+def run_timing(verdicts, folder, short):
+    lengths = LENGTHS[:-1] if short else LENGTHS
+    whole = as_captured(performance(lengths[-1] + 2))[FIRST_FRAME:]
+    clips = {length: folder / f"{length}.npz" for length in (*lengths, COLD_LENGTH)}
+    for length, path in clips.items():
+        surefoot.save(whole[: round(length * whole.fps)], path)
+
+    verdicts.heading(f"{'Seconds for a clip of':38}" + "".join(f"{length:8} s" for length in lengths) + "   peak MB")
+    seconds, megabytes = {}, {}
+    for row in ((feature, way) for feature, its_ways in FEATURES.items() for way in its_ways):
+        runs = [with_peak_memory(WAYS[row[1]], row[0], clips[lengths[0]], clips[each], folder) for each in lengths]
+        seconds[row], megabytes[row] = [took for took, _ in runs], max(peak for _, peak in runs)
+        cells = "".join(f"{took:10.3f}" for took in seconds[row])
+        print(f"  {', '.join(row):36}{cells}{megabytes[row]:10.0f}", flush=True)
+
+    verdicts.heading("Targets")
+    warm = {(way, length): seconds["restore", way][index] / length
+            for way in WAYS if way != COLD for index, length in enumerate(lengths)}  # fmt: skip
+    verdicts.worst("a warm restore, over the clip's length", warm, WARM_SHARE)
+    growths = {row: took[-1] / took[-2] for row, took in seconds.items() if row[0] != "smooth and pin"}
+    verdicts.worst("time for ten times the frames", growths, MOST_GROWTH)
+    verdicts.worst("peak memory, MB", megabytes, MOST_MEGABYTES)
+    _judge_starts(verdicts, folder, clips[COLD_LENGTH])
+
+
+def _judge_starts(verdicts, folder, sound):
+    broken = folder / "broken.npz"
+    surefoot.save(lost(surefoot.load(sound), slice(150, 160), seed=0), broken)
+    for label, took, limit in (
+        (f"a cold restore of {COLD_LENGTH} s", ways.on_command_line("restore", None, sound, folder), COLD_SECONDS),
+        ("the same with a lost pose", ways.on_command_line("restore", None, broken, folder), COLD_SECONDS),
+        ("--help", ways.command_seconds(folder, "--help"), HELP_SECONDS),
+        ("the engine's start", ways.engine_start(folder), ENGINE_START_SECONDS),
+    ):
+        verdicts.line(label, f"{took:.2f} s", f"{limit} s", took <= limit)
