@@ -12,7 +12,7 @@ sys.path += [str(Path(__file__).parent), str(Path(__file__).parents[3])]
 from tools.in_blender.install import install_addon, script_arguments
 
 zip_path, clip, screenshots = script_arguments()
-install_addon(zip_path, engine_python="")
+install_addon(zip_path, engine_python="never started")  # the offer to install one would shift the buttons
 
 from observing import curves, heads, inventory, keys  # noqa: E402
 from previewing import add_box  # noqa: E402
@@ -76,10 +76,7 @@ def the_button_adds_a_push():
     view().spaces.active.region_3d.view_rotation = Euler((1.4, 0, 0)).to_quaternion()
     view().spaces.active.region_3d.view_distance = 6
     scene().frame_set(20)
-    if bpy.app.version >= (4, 2):  # or the panel above has a row more
-        bpy.context.preferences.system.use_online_access = True
-        yield from settle()
-    yield from click_until(hits, 200, range(445, 390, -10))
+    yield from click_until(hits, 200, range(335, 290, -10))
     assert (hits()[0].kind, hits()[0].frame, round(hits()[0].newtons)) == ("PUSH", 20, 300)
     yield from rest_at(20)
     yield from screenshot("1_added")
@@ -162,9 +159,12 @@ def a_drag_on_the_playing_body_pushes_it():
     yield from press("SPACE")
     assert len(hits()) == 3 and hits()[1].joint == "left_knee" and hits()[1].frame <= 12
     assert hits()[1].force.x > 0.9 * hits()[1].newtons > 100
-    for left in (2, 1):
+    yield from press("Z", ctrl=True)
+    if len(hits()) == 3 and bpy.app.version >= (5, 0):  # stopping playback was a step of its own
         yield from press("Z", ctrl=True)
-        assert len(hits()) == left
+    assert len(hits()) == 2
+    yield from press("Z", ctrl=True)
+    assert len(hits()) == 1
     scene().frame_end, hits()[0].enabled = 75, True
 
 
