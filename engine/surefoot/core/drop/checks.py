@@ -11,10 +11,13 @@ import numpy as np
 from ..errors import SurefootError
 from ..motion.skeleton import JOINT_NAMES
 
+_LONGEST_SHOWN = 200
+
 
 def shown(value: Any) -> str:
     """A user's value, short and on one line."""
-    return reprlib.repr(value.tolist() if isinstance(value, np.ndarray | np.generic) else value)
+    words = reprlib.repr(value.tolist() if isinstance(value, np.ndarray | np.generic) else value)
+    return words if len(words) <= _LONGEST_SHOWN else f"{words[:_LONGEST_SHOWN]}..."
 
 
 def _is_number(value: Any) -> bool:
