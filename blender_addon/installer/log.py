@@ -66,13 +66,15 @@ class Log:
             return found[1]
         if known := [cause for pattern, cause in _CAUSES.items() if re.search(pattern, text)]:
             return known[0]
-        if re.search(_NO_CONNECTION, text):
-            if self._step.stage == PYTORCH:
-                return "download.pytorch.org cannot be reached. Check the connection, or tick PyTorch from PyPI."
+        missing = re.search(r"No matching distribution found for ([\w.-]+)", text)
+        if missing and not online:
+            return f"The update has to download {missing[1]}. Tick Allow Online Access."
+        is_cut_off = re.search(_NO_CONNECTION, text)
+        if self._step.stage == PYTORCH and (is_cut_off or missing):  # a firewall's refusal looks like an empty index
+            return "PyTorch did not come from download.pytorch.org. Check the connection, or tick PyTorch from PyPI."
+        if is_cut_off:
             return "The package index cannot be reached. Check the internet connection, and try again."
-        if found := re.search(r"No matching distribution found for ([\w.-]+)", text):
-            if not online:
-                return f"The update has to download {found[1]}. Tick Allow Online Access."
-            return f"There is no build of {found[1]} for this computer and Blender. Use an engine elsewhere."
+        if missing:
+            return f"The package index has no build of {missing[1]} for this computer. Use an engine elsewhere."
         errors = [line for line in self._lines if line.lower().startswith("error")] or self._lines[-1:]
         return f"Installing failed ({errors[0][:200] if errors else 'it was ended'}). Try again."
