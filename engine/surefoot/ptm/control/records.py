@@ -17,8 +17,8 @@ CURVES = QPOS + 3 * POINTS
 DEEPEST = 27
 """Degrees of freedom from the root to a wrist."""
 RAYS = 4
-TASK_ROWS, ROOT_ROWS, MOST_ROWS = 0, 6, 20
-"""Where the rows start that ask for the wanted wrench, and those of the root's dynamics. Saturated motors follow."""
+ROOT_ROWS, MOST_ROWS = 6, 20
+"""The first rows ask for the wanted wrench. Those of the root's dynamics start here, and saturated motors follow."""
 
 WRENCH, STEPS, HELP_EASE, UPRIGHTNESS, URGENCY, ACTIONS = 0, 6, 12, 13, 14, 15
 """An action adds to the wanted wrench (6) and to each swinging foot's place (2 x 3, metres), both in the heading's
