@@ -123,7 +123,7 @@ class Preview:
         """Poses the characters for the current frame."""
         if not (staged := self.staged):
             return
-        self._simulate(staged.world.row(scene.frame_current), staged, self._seconds_left())
+        self._simulate(staged.world.row(scene.frame_current), staged, max(self._seconds_left(), _RUN_AHEAD_SECONDS))
         row = shown_row(staged, scene)
         try:
             if row is None:
@@ -162,6 +162,8 @@ class Preview:
                 self.end_replay()
             elif frame != scene.frame_current:
                 scene.frame_set(frame)
+        if self._seconds_left() < 0:  # skinning a dense mesh has used up the turn
+            return
         if self._posed:
             self._simulate(self._horizon(staged), staged, _RUN_AHEAD_SECONDS)
         else:

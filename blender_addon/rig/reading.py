@@ -86,7 +86,7 @@ def read_motion(
     metres = believable_unit(binding.rest_joints, unit)
     motion = joined((yield from in_pieces(READ, len(samples), lambda rows: binding.motion(poses(rows), fps, metres))))
     if skin is not None:
-        yield FITTING
+        yield FITTING._replace(long=True)
         toes_bend = tuple(rig.joint_names[JOINT[toe]] is not None for toe in ("left_foot", "right_foot"))
         at_rest = Skin(binding.rest_places(*skin, scale) * metres, skin.joints)
         motion = replace(motion, skeleton=(yield from in_steps(FITTING, fitting(motion, at_rest, toes_bend, may_fall))))

@@ -7,6 +7,7 @@ import numpy as np
 from bpy.types import Mesh, MeshVertex, Object, Scene
 
 from ..addresses import Found, finder, scene_at
+from ..core.errors import SurefootError
 from ..core.rigs.matrices import transform
 from ..core.rigs.skin import Skin
 from ..steps import Status, Steps
@@ -63,18 +64,66 @@ def _at_rest(mesh_object: Found, armature: Found, scene: Found, joints: dict[str
     """With its other modifiers and its shape keys. A vertex that no joint moves has -1."""
     yield FITTING._replace(long=True)
     obj = mesh_object()
-    mesh, to_rest = _evaluated(obj, armature(), scene())
-    draft, vertices = drafts.add(mesh, "meshes"), np.empty((len(mesh.vertices), 3), np.float32)
-    mesh.vertices.foreach_get("co", vertices.ravel())
-    owners = np.full(len(vertices), joints.get(on_bone := _parent_bone(obj, armature()), -1))
+    on_bone, groups = _parent_bone(obj, armature()), {group.index: group.name for group in obj.vertex_groups}
+    if _is_only_skinned(obj, armature()):
+        to_rest = np.array(armature().matrix_world.inverted_safe() @ obj.matrix_world)
+        mesh: Found = partial(_unchanged_mesh, mesh_object, _counts(obj.data))
+        vertices = yield from _mixed(mesh)
+    else:
+        evaluated, to_rest = _evaluated(obj, armature(), scene())
+        mesh, vertices = drafts.add(evaluated, "meshes").get, _places(evaluated.vertices)
+    owners = np.full(len(vertices), joints.get(on_bone, -1))
     if not on_bone:
-        deforming = {name: joint for name, joint in joints.items() if armature().data.bones[name].use_deform}
-        by_group = {group.index: deforming.get(group.name) for group in obj.vertex_groups}
+        deforming = {bone.name: joints.get(bone.name) for bone in armature().data.bones if bone.use_deform}
+        by_group = {index: deforming.get(name) for index, name in groups.items()}
         for start in range(0, len(vertices), _VERTICES_AT_ONCE):
             yield FITTING
             some = slice(start, start + _VERTICES_AT_ONCE)
-            owners[some] = [_owner(vertex, by_group) for vertex in draft.get().vertices[some]]
+            owners[some] = [_owner(vertex, by_group) for vertex in mesh().vertices[some]]
     return Skin(transform(to_rest, vertices), owners)
+
+
+def _is_only_skinned(obj: Object, armature: Object) -> bool:
+    """Whether its shape at rest is a plain mix of its shape keys. Blender would copy them all to evaluate it."""
+    is_placed = obj.visible_get() and armature.visible_get() and not _parent_bone(obj, armature)
+    if not is_placed or obj.mode != "OBJECT" or any(each.type not in _MOVING_MODIFIERS for each in obj.modifiers):
+        return False
+    keys = obj.data.shape_keys
+    is_masked = keys and any(block.vertex_group for block in keys.key_blocks)
+    return not keys or (keys.use_relative and not obj.show_only_shape_key and not is_masked)
+
+
+def _counts(mesh: Mesh) -> tuple[int, int]:
+    return len(mesh.vertices), len(mesh.shape_keys.key_blocks) if mesh.shape_keys else 0
+
+
+def _unchanged_mesh(mesh_object: Found, counts: tuple[int, int]) -> Mesh:
+    if _counts((obj := mesh_object()).data) != counts:
+        raise SurefootError(f"{obj.name} was changed while Surefoot was working on it. Try again.")
+    return obj.data
+
+
+def _mixed(mesh: Found) -> Steps[np.ndarray]:
+    """(V, 3) with the shape keys at the values that they have now."""
+    if not (keys := mesh().shape_keys):
+        return _places(mesh().vertices)
+    shares = np.zeros(len(keys.key_blocks))
+    shares[0] = 1
+    for index, block in enumerate(keys.key_blocks):
+        if index and not block.mute:
+            shares[index] += block.value
+            shares[keys.key_blocks.find(block.relative_key.name)] -= block.value
+    vertices = np.zeros((len(mesh().vertices), 3))
+    for index in np.flatnonzero(shares).tolist():
+        yield FITTING
+        vertices += shares[index] * _places(mesh().shape_keys.key_blocks[index].data)
+    return vertices
+
+
+def _places(points: bpy.types.bpy_prop_collection) -> np.ndarray:
+    places = np.empty((len(points), 3), np.float32)
+    points.foreach_get("co", places.ravel())
+    return places
 
 
 def _parent_bone(obj: Object, armature: Object) -> str:

@@ -15,12 +15,15 @@ def make_heavy(armature, frames):
     (body,) = armature.children
     skinning = body.modifiers[0]
     skinning.show_viewport, dividing = False, body.modifiers.new("Subdivision", "SUBSURF")
+    doubling = body.modifiers.new("Clothes", "ARRAY")
+    doubling.count, doubling.use_relative_offset = 2, False
     dividing.levels, dividing.use_limit_surface = 0, False
     while len((evaluated := body.evaluated_get(bpy.context.evaluated_depsgraph_get())).data.vertices) < LEAST_VERTICES:
         dividing.levels += 1
     body.data = bpy.data.meshes.new_from_object(evaluated)
     body.data.pop(MANNEQUIN_KEY, None)
     body.modifiers.remove(dividing)
+    body.modifiers.remove(doubling)
     skinning.show_viewport = True
     body.shape_key_add(name="Basis")
     blocks = [body.shape_key_add(name=f"Pose{index:03}", from_mix=False) for index in range(CORRECTIVES)]

@@ -80,6 +80,14 @@ def through_the_file_browser(operator, path):
     yield from until(at_rest, 600)
 
 
+def measure_with_a_constraint():
+    """Such a rig is played frame by frame."""
+    constraints = character().pose.bones["root"].constraints
+    constraints.new("LIMIT_LOCATION")
+    yield from click(ops.measure)
+    constraints.remove(constraints[0])
+
+
 def switch():
     for restored in (False, True):
         yield from click(ops.show, restored=restored)
@@ -142,6 +150,7 @@ def features(clip, heavy):
         with in_view():
             make_heavy(character(), range(scene().frame_start, scene().frame_end + 1))
     yield "Measure", click(ops.measure)
+    yield "Measure a constrained rig", measure_with_a_constraint()
     yield "Find Flaws", click(ops.find_flaws)
     yield "Restore", click(ops.restore)
     yield "Original and Restored", switch()

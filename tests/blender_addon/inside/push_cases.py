@@ -1,6 +1,7 @@
 """What is baked is what was previewed, once, for everything that takes part."""
 
 from dataclasses import replace
+from importlib import import_module
 
 import bpy
 import numpy as np
@@ -10,12 +11,16 @@ from observing import action_names, at_frames, curves, finger, heads, keys, pose
 from previewing import add_box, previewed, previewed_poses
 from rigs import AS_ANIMATORS_LEAVE_THEM, AS_THEY_ARRIVE, build
 
-from blender_addon.core.drop.reactor import react
+import blender_addon
 from blender_addon.core.drop.scene import Character, Push, Scene
 from blender_addon.core.formats import read_capture
 from blender_addon.exporting import played_motion
 from blender_addon.overlay.flights import arc_of
 from blender_addon.preferences import preferences
+
+# The add-on loads it late, and under another name there would be two of each of its classes.
+react = import_module(f"{blender_addon.__name__}.core.drop.reactor").react
+
 
 FRAMES = range(1, 76)
 SOME = range(1, 76, 6)

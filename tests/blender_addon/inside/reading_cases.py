@@ -11,6 +11,7 @@ from blender_addon.importing import add_captures
 from blender_addon.rig.keyed_poses import is_only_keyed, keyed_poses
 from blender_addon.rig.rig import Rig
 from blender_addon.rig.sampling import Samples, sample
+from blender_addon.rig.skin import MANNEQUIN_KEY, skin_of
 from blender_addon.steps import finish
 
 FRAMES = range(-2, 20)
@@ -52,3 +53,20 @@ def test_a_cancelled_import_leaves_the_scene_the_selection_and_the_mode(steps_ta
     steps.close()
     assert inventory() == before
     assert bpy.context.object == character and character.select_get() and character.mode == "POSE"
+
+
+def test_shape_keys_are_mixed_as_blender_mixes_them(character, scene):
+    (body,) = character.children
+    del body.data[MANNEQUIN_KEY]
+    body.location.x, random = 0.2, np.random.default_rng(0)
+    blocks = [body.shape_key_add() for _ in range(4)]
+    for block, value in zip(blocks, (0.9, 0.3, 0.7, 1), strict=True):
+        block.data.foreach_set("co", random.normal(size=3 * len(block.data)))
+        block.value = value
+    blocks[2].relative_key, blocks[3].mute = blocks[1], True
+    bpy.context.view_layer.update()
+    mixed = finish(skin_of(character, scene, Rig.of(character)))
+    body.modifiers.new("Nothing", "DISPLACE").strength = 0
+    evaluated = finish(skin_of(character, scene, Rig.of(character)))
+    np.testing.assert_allclose(mixed.vertices, evaluated.vertices, atol=1e-5)
+    np.testing.assert_array_equal(mixed.joints, evaluated.joints)
