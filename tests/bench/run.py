@@ -33,6 +33,8 @@ ON_CASES = {
 PROGRAMS = ("blender_speed", "cancelling", "oversized", "soak", "fuzz", "cluster", "install")
 """Parts that each have a command of their own, and a process."""
 PARTS = ("timing", "repair", *ON_CASES, *DROP_PARTS, *PROGRAMS)
+ON_REQUEST = ("cluster", "install")
+"""One needs the `ray` extra, and the other downloads gigabytes."""
 SHORT_BUDGET = 3
 """For adaptation, in lengths of each clip."""
 
@@ -69,7 +71,8 @@ def main():
     parser.add_argument("--explain", action="store_true", help="name each run that misses a target")
     parser.add_argument("--workers", type=int, help="processes; by default one for each core")
     arguments = parser.parse_args()
-    arguments.only = arguments.only or [part for part in PARTS if not (arguments.short and part in PROGRAMS)]
+    left_out = PROGRAMS if arguments.short else ON_REQUEST
+    arguments.only = arguments.only or [part for part in PARTS if part not in left_out]
     with tempfile.TemporaryDirectory() as scratch:
         if {"timing", "speed", "blender_speed"} & {*arguments.only}:
             describe_machine(Path(scratch))
