@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from bpy.types import FCurve, Object, PoseBone
+from bpy.types import Object, PoseBone
 
 from ..core.rigs.matrices import matrices_of
 from ..takes.curves import Channel, read_channel
@@ -22,7 +22,8 @@ def is_only_keyed(armature: Object, rig: Rig) -> bool:
     deltas = armature.delta_location, armature.delta_rotation_euler, armature.delta_rotation_quaternion[1:]
     if np.any(deltas) or armature.delta_scale[:] != (1, 1, 1):
         return False
-    if any(curve.data_path.startswith("delta_") for curve in action_curves(armature)):
+    # Blender's versions differ on what a muted group does.
+    if any(each.data_path.startswith("delta_") or (each.group and each.group.mute) for each in action_curves(armature)):
         return False
     bones = (armature.data.bones[bone.name] for bone in rig.bones)
     return all(bone.use_inherit_rotation and bone.use_local_location and bone.inherit_scale == "FULL" for bone in bones)
@@ -32,7 +33,7 @@ def keyed_poses(
     armature: Object, rig: Rig, frames: Sequence[int], channels: Sequence[Channel]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The fields of `Samples`."""
-    curves = {Channel.of(curve): curve for curve in action_curves(armature) if _plays(curve)}
+    curves = {Channel.of(curve): curve for curve in action_curves(armature) if not (curve.mute or curve.is_empty)}
 
     def values(wanted: Sequence[Channel]) -> np.ndarray:
         table = np.empty((len(wanted), len(frames)))
@@ -55,7 +56,3 @@ def keyed_poses(
             local = rig.offset(bone) @ basis(armature.pose.bones[bone.name], f"{bone.path}.", not bone.connected)
             poses[index] = local if bone.parent is None else poses[bone.parent] @ local
         return basis(armature), poses.swapaxes(0, 1), values(channels)
-
-
-def _plays(curve: FCurve) -> bool:
-    return not (curve.mute or (curve.group and curve.group.mute) or curve.is_empty)

@@ -26,11 +26,13 @@ def test_keyed_poses_are_blenders(mode, character, scene):
             for name in ("location", "scale", "rotation_quaternion", "rotation_axis_angle", "rotation_euler"):
                 setattr(owner, name, random.uniform(0.5, 1.5, len(getattr(owner, name))))
                 owner.keyframe_insert(name, frame=frame)
-    curves(character)[0].mute, curves(character)[20].group.mute = True, True
+    curves(character)[0].mute = True
     curves(character)[8].modifiers.new("NOISE")
     rig = Rig.of(character)
     assert is_only_keyed(character, rig)
     assert sample(character, scene, rig, FRAMES).is_like(Samples(*keyed_poses(character, rig, FRAMES, [])))
+    curves(character)[20].group.mute = True
+    assert not is_only_keyed(character, rig)
 
 
 def test_a_constraint_of_one_frame_is_read(walker, scene):
