@@ -32,9 +32,9 @@ def restore_together(
     **choices: Any,
 ) -> list[Restoration]:
     """Several people on one floor, who keep out of each other. `each` holds the choices that are one person's alone."""
-    check_company(motions)
-    progress("Measuring", 0.0)
     own = each or [{}] * len(motions)
+    check_company(motions, own)
+    progress("Measuring", 0.0)
     roles = [Role(motion, Options(**{**choices, **its})) for motion, its in zip(motions, own, strict=True)]
     company = [role.member for role in roles if not role.cycle.in_place]
     results = {role: done for role in roles if (done := role.scope.unchanged)}

@@ -239,3 +239,16 @@ def test_react_refuses_and_writes_nothing(run, performed, tmp_path, arguments, t
     result = run("react", "in.npz", "-o", "out.npz", *arguments)
     assert result.returncode and told in result.stderr and "Traceback" not in result.stderr
     assert not (tmp_path / "out.npz").exists()
+
+
+def test_a_path_that_cannot_be_looked_at_costs_one_line_and_no_other_input(run, performed, tmp_path):
+    surefoot.save(performed[:20], tmp_path / "in.npz")
+    barred = "x" * 300  # fails as a folder that may not be entered does, and for root too
+    for arguments in (
+        ("convert", f"{barred}/a.npz", "-o", "out"),
+        ("restore", "in.npz", "-o", f"{barred}/out"),
+        ("restore", f"{barred}/hmr4d_results.pt", "in.npz", "-o", "out", "--no-physics", "--workers", 1),
+    ):
+        result = run(*arguments)
+        assert result.returncode == 1 and len(result.stderr.splitlines()) == 1, result.stderr
+    assert (tmp_path / "out" / "in.npz").exists()

@@ -216,3 +216,7 @@ def main() -> None:
         app(prog_name="surefoot")
     except SurefootError as error:
         sys.exit(f"Error: {error}")
+    except OSError as error:
+        if error.filename is None:
+            raise
+        sys.exit(f"Error: Cannot use {error.filename} ({error.strerror}). Check that path.")

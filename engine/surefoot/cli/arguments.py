@@ -39,7 +39,10 @@ def _range(text: str) -> range:
 
 
 _FORMATS = "A result of GVHMR, WHAM, TRAM or 4D-Humans, or an .npz, .smpl, .mcs or .bvh."
-Inputs = Annotated[list[Path], typer.Argument(metavar="IN...", help=f"{_FORMATS} Or a folder of them.")]
+Inputs = Annotated[
+    list[Path],  # one that cannot be read fails alone, later
+    typer.Argument(metavar="IN...", readable=False, help=f"{_FORMATS} Or a folder of them."),
+]
 Input = Annotated[Path, typer.Argument(metavar="IN", help=_FORMATS)]
 Out = Annotated[str, typer.Option("--out", "-o", metavar="OUT", help="An .npz, .smpl or .bvh, or a folder.")]
 Fps = Annotated[float | None, typer.Option(help="The capture's true frame rate.", callback=_finite)]

@@ -4,16 +4,17 @@ import os
 from pathlib import Path
 
 from ..core.errors import SurefootError
+from ..core.files import is_dir
 from ..core.formats import checked_clip_path
 
 
 def is_folder(out: str) -> bool:
-    return Path(out).is_dir() or out.endswith(("/", os.sep)) or not Path(out).suffix
+    return is_dir(out) or out.endswith(("/", os.sep)) or not Path(out).suffix
 
 
 def plain_name(path: Path) -> str:
     """A file's stem, or the name of a tracker's folder."""
-    return path.resolve().name if path.is_dir() else path.stem
+    return path.resolve().name if is_dir(path) else path.stem
 
 
 def plan_output(path: Path, out: str) -> Path:

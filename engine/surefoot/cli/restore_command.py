@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..core.errors import SurefootError
-from ..core.files import write_whole
+from ..core.files import is_dir, write_whole
 from ..core.formats.folders import files_of
 from ..core.progress import Enough
 from .console import print_report, progress_bar, results, tell
@@ -29,7 +29,7 @@ def restore_files(
         raise SurefootError(f"{what} be written to {out}. Give a folder.")
     report = ReportFile(report_path, read, settings.reader) if report_path else None
     shelf = Shelf(Path(out), sources, settings, read) if is_folder(out) else None
-    if shelf and (inputs[1:] or inputs[0].is_dir() or ray is not None):
+    if shelf and (inputs[1:] or is_dir(inputs[0]) or ray is not None):
         from .library.batch import restore_library
 
         return restore_library(sources, shelf, settings, report, workers, ray)

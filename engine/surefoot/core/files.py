@@ -1,5 +1,6 @@
-"""Writing files so that a failure leaves nothing half-written."""
+"""Looking at the user's paths, and writing files so that a failure leaves nothing half-written."""
 
+import os
 import secrets
 from pathlib import Path
 
@@ -7,6 +8,9 @@ from .errors import SurefootError
 
 PARTIAL_FILES = ".surefoot-*.part"
 """What a kill may leave beside a file that was being written."""
+
+# `Path`'s own raise where the folder may not be entered, or the name is too long. Opening it then names the cause.
+is_file, is_dir = os.path.isfile, os.path.isdir
 
 
 def write_whole(path: Path, content: bytes, mode: int = 0o666) -> None:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from .errors import SurefootError
+
 
 @dataclass(frozen=True)
 class Flaw:
@@ -16,6 +18,15 @@ class Flaw:
     last: int
     kind: str = ""
     take: int = 0
+
+
+def check_flaws(flaws: Iterable[Flaw], frames: int) -> None:
+    for flaw in flaws:
+        if not 0 <= flaw.first <= flaw.last < frames or flaw.take < 0:
+            raise SurefootError(
+                f"The span {flaw.first} to {flaw.last}, take {flaw.take}, cannot be repaired. "
+                f"Give frames from 0 to {frames - 1}, in order, and a take from 0 up."
+            )
 
 
 def flawed_frames(flaws: Iterable[Flaw]) -> list[int]:

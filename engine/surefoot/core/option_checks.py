@@ -1,11 +1,13 @@
 """Whether a restore's choices suit its clip."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterable, Sequence, Sized
 from numbers import Integral
 
 from .drop import checks
 from .drop.scene import FARTHEST, MOST_CHARACTERS, MOST_COLLIDERS, check_triangle_count
 from .errors import SurefootError
+from .flaws import check_flaws
 from .motion.limits import MOST_FRAMES, check_limits, fewest_frames
 from .motion.motion import Motion
 from .options import Options
@@ -18,6 +20,11 @@ def check_options(options: Options, motion: Motion) -> None:
     check_limits(motion)
     checks.number("floor_height", options.floor_height, -FARTHEST, FARTHEST, "metres")
     checks.number("closeness", options.closeness, 0, 1)
+    if options.quality not in ("fast", "best"):
+        raise SurefootError(f"quality is {checks.shown(options.quality)}. Give fast or best.")
+    if options.budget_seconds is not None:
+        checks.number("budget_seconds", options.budget_seconds, 0, math.inf, "seconds")
+    check_flaws(options.flaws or (), len(motion))
     checks.whole_number("start", options.start, -MOST_FRAMES, MOST_FRAMES)
     if "pelvis" in [checks.joint_name("locked", joint) for joint in options.locked]:
         raise SurefootError("The pelvis cannot be locked, since it carries the body. Lock other bones.")
@@ -42,9 +49,13 @@ def check_options(options: Options, motion: Motion) -> None:
         )
 
 
-def check_company(motions: Sequence[Motion]) -> None:
+def check_company(motions: Sequence[Motion], own_choices: Sized) -> None:
     if not 0 < len(motions) <= MOST_CHARACTERS:
         raise SurefootError(f"There are {len(motions)} people. Restore from 1 to {MOST_CHARACTERS} together.")
+    if len(own_choices) != len(motions):
+        raise SurefootError(
+            f"There are {len(motions)} people, and choices for {len(own_choices)}. Give each their own."
+        )
     rates = [motion.fps for motion in motions]
     if max(rates) > min(rates) * (1 + _SAME_RATE):
         raise SurefootError(f"The clips play at {min(rates):g} and {max(rates):g} fps. Give all of them one rate.")

@@ -31,7 +31,7 @@ def repair(motion: Motion, options: Options, progress: Progress) -> tuple[Motion
     if options.flaws is None:
         flaws = detect(motion, swaps, witness, notes, part(progress, 0.1, 0.4))
     else:
-        flaws = _within(options.flaws, len(motion))
+        flaws = sorted(options.flaws, key=lambda flaw: flaw.first)
 
     undone = [swap for swap in swaps if any(_same_flaw(swap.flaw, flaw) for flaw in flaws)]
     result = replace(unswapped(motion, undone), footage=witness.footage, missing=None)
@@ -50,16 +50,6 @@ def repair(motion: Motion, options: Options, progress: Progress) -> tuple[Motion
         doubt = 1 - np.exp(-depth * NETWORK_FPS / motion.fps / DOUBT_FRAMES)
         result = fitted(result, witness.footage, doubt[:, PART_OF_JOINT])
     return replace(result, footage=motion.footage), Findings(flaws, notes)
-
-
-def _within(flaws: tuple[Flaw, ...], count: int) -> list[Flaw]:
-    for flaw in flaws:
-        if not 0 <= flaw.first <= flaw.last < count or flaw.take < 0:
-            raise SurefootError(
-                f"The span {flaw.first} to {flaw.last}, take {flaw.take}, cannot be repaired. "
-                f"Give frames from 0 to {count - 1}, in order, and a take from 0 up."
-            )
-    return sorted(flaws, key=lambda flaw: flaw.first)
 
 
 def _same_flaw(found: Flaw, listed: Flaw) -> bool:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from ..core.contacts import Contact
 from ..core.drop.scene import MOST_CHARACTERS, MOST_COLLIDERS, Collider, check_triangle_count
 from ..core.errors import SurefootError
-from ..core.flaws import Flaw
+from ..core.flaws import Flaw, check_flaws
 from ..core.formats import clip
 from ..core.formats.archive import Archive, parsing
 from ..core.motion.limits import check_limits
@@ -63,8 +63,7 @@ def _person(archive: Archive, shared: dict[str, Any]) -> Person:
     check_limits(motion)
     content = archive["choices"].tobytes() if "choices" in archive else b"{}"
     chosen = validated(OwnChoices, content, "Mend the job's 'choices'.")
-    if not all(0 <= flaw.first <= flaw.last < len(motion) and flaw.take >= 0 for flaw in chosen.flaws or ()):
-        raise SurefootError(f"A flawed span is malformed, or not within frames 0 to {len(motion) - 1}.")
+    check_flaws(chosen.flaws or (), len(motion))
     with parsing("a job with an earlier result"):
         earlier = unpack_restorations(archive["earlier"].tobytes())[0] if "earlier" in archive else None
     own = {name: getattr(chosen, name) for name in OWN_CHOICES}

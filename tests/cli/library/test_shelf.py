@@ -116,6 +116,15 @@ def test_only_what_changed_is_stale():
     assert fill("moved", settings=staged) == ["a.npz"]
 
 
+def test_a_retrained_model_makes_results_stale(monkeypatch):
+    make("lib/a.npz", "models/policy.npz")
+    monkeypatch.setattr(records, "MODELS", Path("models"))
+    monkeypatch.setattr(shelf, "engine_fingerprint", records.engine_fingerprint.__wrapped__)
+    assert (fill("lib"), fill("lib")) == (["a.npz"], [])
+    make("models/policy.npz", content="retrained")
+    assert fill("lib") == ["a.npz"]
+
+
 @pytest.mark.parametrize("writes", range(4))
 def test_a_kill_between_any_two_writes_leaves_nothing_fresh_and_no_result_as_an_input(monkeypatch, writes):
     make("lib/a.npz")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...core.errors import SurefootError
+from ...core.files import is_dir
 from ...core.formats import SUFFIXES
 from ...core.formats.folders import main_file, workings
 from ..outputs import Untouchable, identity
@@ -33,7 +34,7 @@ def find_sources(inputs: list[Path], out: Path, others: list[Path]) -> list[Sour
     excluded = Untouchable(others)
     for path in inputs:
         found = [Source.of_file(path)]
-        if os.path.isdir(path):  # noqa: PTH112, since Path.is_dir raises where it may not look
+        if is_dir(path):
             if identity(path) == identity(out):
                 raise SurefootError(f"Results in {out} could overwrite its captures. Give {out / 'restored'} as OUT.")
             found = [source for source in _captures_in(path) if source.path not in excluded]

@@ -4,9 +4,11 @@ import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 
 from ...core.files import write_whole
+from ...core.weights import MODELS
 from ..outputs import places_of_people
 
 RECORDS = ".surefoot"
@@ -74,6 +76,12 @@ def digest_of_file(path: Path) -> str:
 
 def fingerprint(files: Iterable[Path]) -> str:
     return digest(" ".join(map(_mark, files)).encode())
+
+
+@cache
+def engine_fingerprint() -> str:
+    """Of the code and the models, since in a checkout they change while the version stays."""
+    return fingerprint([*sorted(Path(__file__).parents[2].rglob("*.py")), *sorted(MODELS.glob("*.npz"))])
 
 
 def _mark(path: Path) -> str:

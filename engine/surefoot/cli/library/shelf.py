@@ -13,12 +13,21 @@ from ...core.formats.archive import open_archive
 from ...core.formats.clip import was_saved_by_surefoot
 from ...core.formats.folders import files_of
 from ...core.report import Report
-from ...core.version import VERSION
 from ..outputs import Untouchable
 from ..restoring import Account, Restored, Settings
 from .finding import Source
 from .names import Names
-from .records import RECORDS, Record, digest, digest_of_file, files_for, fingerprint, read_record, read_records
+from .records import (
+    RECORDS,
+    Record,
+    digest,
+    digest_of_file,
+    engine_fingerprint,
+    files_for,
+    fingerprint,
+    read_record,
+    read_records,
+)
 
 
 class Shelf:
@@ -26,8 +35,8 @@ class Shelf:
 
     def __init__(self, folder: Path, sources: list[Source], settings: Settings, inputs: list[Path]) -> None:
         self.folder, self._real_folder, self._inputs = folder, os.path.realpath(folder), Untouchable(inputs)
-        choices = repr((VERSION, settings.with_paths(lambda path: Path(path.name)), fingerprint(settings.files)))
-        self._settings = digest(choices.encode())
+        choices = settings.with_paths(lambda path: Path(path.name)), fingerprint(settings.files)
+        self._settings = digest(repr((engine_fingerprint(), choices)).encode())
         # Taken before any input is read, so that one which changes meanwhile is stale.
         self._contents = {source: fingerprint(files_of(source.path)) for source in sources}
         records = read_records(folder)

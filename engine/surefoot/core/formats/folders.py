@@ -1,8 +1,8 @@
 """Trackers write a folder for each video: one file to read, and others that belong to it."""
 
-import os
 from pathlib import Path
 
+from ..files import is_file
 from . import gvhmr, tram, wham
 
 # For each tool's main file, the folders and files beside it that could be mistaken for captures.
@@ -14,8 +14,8 @@ _WORKINGS = {
 
 
 def main_file(folder: Path) -> Path | None:
-    """The file to read, if a tracker wrote this folder. `Path.is_file` would raise in one that cannot be entered."""
-    return next((folder / name for name in _WORKINGS if os.path.isfile(folder / name)), None)  # noqa: PTH113
+    """The file to read, if a tracker wrote this folder."""
+    return next((folder / name for name in _WORKINGS if is_file(folder / name)), None)
 
 
 def workings(main: Path) -> tuple[str, ...]:
@@ -29,4 +29,4 @@ def files_of(path: Path) -> list[Path]:
     beside = [path.parent / name for name in (gvhmr.KEYPOINTS, gvhmr.VIDEO, wham.TRACKING)]
     if path.suffix.lower() == ".npy":
         beside = [*tram.cameras_near(path), *tram.tracks_beside(path)]
-    return [path, *(other for other in beside if other.is_file() and other != path.absolute())]
+    return [path, *(other for other in beside if is_file(other) and other != path.absolute())]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import SurefootError
+from ..files import is_file
 from ..motion.footage import Footage
 from ..motion.rotations import rotvec_to_matrix
 from . import evidence, flat
@@ -47,8 +48,8 @@ def _camera(content: dict[str, Any], track: Track) -> Footage:
 
 
 def _with_files_beside(footage: Footage, folder: Path, notes: list[str]) -> Footage:
-    if (folder / KEYPOINTS).is_file():
+    if is_file(folder / KEYPOINTS):
         with evidence.optional(f"keypoints, {KEYPOINTS}", notes), open_archive(folder / KEYPOINTS) as archive:
             fields = {"keypoints": read_torch_file(archive)}
             footage = replace(footage, keypoints=evidence.keypoints(fields, "keypoints", len(footage.world_to_camera)))
-    return replace(footage, video=(folder / VIDEO).absolute()) if (folder / VIDEO).is_file() else footage
+    return replace(footage, video=(folder / VIDEO).absolute()) if is_file(folder / VIDEO) else footage

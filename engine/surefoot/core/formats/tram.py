@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import SurefootError
+from ..files import is_file
 from ..motion.footage import Footage
 from ..motion.limits import check_frames_in_all, check_people
 from ..motion.rotations import rotate, transposed
@@ -48,7 +49,7 @@ def _checked_camera(camera: dict[str, Any]) -> dict[str, Any]:
 
 
 def cameras_near(track: Path) -> list[Path]:
-    return [folder / CAMERA for folder in track.absolute().parents[:2] if (folder / CAMERA).is_file()]
+    return [folder / CAMERA for folder in track.absolute().parents[:2] if is_file(folder / CAMERA)]
 
 
 def tracks_beside(camera: Path) -> list[Path]:
