@@ -1,5 +1,7 @@
 """Fixtures for every test. The sample clips are the project's own; real captures are optional."""
 
+import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,9 @@ settings.register_profile("quick", max_examples=40, deadline=None, derandomize=T
 settings.load_profile("quick")
 
 expose_addon_modules()
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # pytest's workers inherit it, and have a core each
+# A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
