@@ -116,6 +116,16 @@ def test_only_what_changed_is_stale():
     assert fill("moved", settings=staged) == ["a.npz"]
 
 
+def test_work_that_was_saved_over_a_result_is_kept(capsys):
+    make("lib/a.npz", "lib/b.npz")
+    fill("lib")
+    make("out/a.npz", content="an animator's work")
+    make("lib/b.npz", content="captured again")
+    assert fill("lib") == ["a.npz", "b.npz"]
+    (kept,) = Path("out/.surefoot/replaced").iterdir()
+    assert kept.read_text() == "an animator's work" and str(kept) in capsys.readouterr().err
+
+
 def test_a_retrained_model_makes_results_stale(monkeypatch):
     make("lib/a.npz", "models/policy.npz")
     monkeypatch.setattr(records, "MODELS", Path("models"))

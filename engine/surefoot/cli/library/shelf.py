@@ -13,6 +13,7 @@ from ...core.formats.archive import open_archive
 from ...core.formats.clip import was_saved_by_surefoot
 from ...core.formats.folders import files_of
 from ...core.report import Report
+from ..console import tell
 from ..outputs import Untouchable
 from ..restoring import Account, Restored, Settings
 from .finding import Source
@@ -77,6 +78,8 @@ class Shelf:
             gone = old.files(self.folder, name)[len(files) :] if old else []
             for file in files + gone:
                 self._inputs.check(file)
+            for file in files[1:] + gone:
+                self._spare(file, old.digests if old else [])
             for file in gone:
                 file.unlink(missing_ok=True)
             record.write(self.folder, name)
@@ -98,6 +101,14 @@ class Shelf:
                 old, here = read_record(self.folder, name), self._seen_from_here(source)
                 if old and old.source != here and self._owns(source, old):
                     Record(here, old.content, old.settings, old.digests).write(self.folder, name)
+
+    def _spare(self, file: Path, digests: list[str]) -> None:
+        """A file that is none of the recorded results may hold somebody's work."""
+        if (found := digest_of_file(file)) and found not in digests:
+            place = self.folder / RECORDS / "replaced" / f"{file.stem}.{found[:8]}{file.suffix}"
+            place.parent.mkdir(exist_ok=True)
+            file.replace(place)
+            tell(f"{file} was changed or put there since the last restore. It is kept as {place}.")
 
     def _named(self, sources: list[Source], records: dict[str, Record]) -> dict[Source, str]:
         by_place = {record.source: name for name, record in records.items()}
