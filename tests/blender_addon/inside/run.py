@@ -16,5 +16,6 @@ sys.path.append(site_packages)  # last, so that numpy stays Blender's own
 import pytest  # noqa: E402
 
 options = ["-q", "--tb=short", "--noconftest", "-p", "blender_fixtures", "-p", "no:cacheprovider"]
+options += ["-o", "addopts=--import-mode=importlib"]  # without the outer run's workers
 if pytest.main([*options, *arguments]):
     raise RuntimeError("Cases failed in Blender.")
