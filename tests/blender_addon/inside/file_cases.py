@@ -35,7 +35,7 @@ def skin(armature):
 @pytest.mark.parametrize(("fps", "unit"), [(30, 1), (29.97, 0.01)])
 def test_import_then_export_gives_the_file_back(walk, scene, tmp_path, fps, unit):
     scene.unit_settings.scale_length = unit
-    fingers = np.random.default_rng(0).normal(0, 0.3, (len(walk), 30, 3))
+    fingers = np.random.default_rng(0).normal(0, 0.3, (len(walk), 33, 3))
     motion = replace(walk, fps=fps, extra_poses=fingers, skeleton=Skeleton(walk.skeleton.joints * 1.1))
     armature = imported(motion, tmp_path)
     assert (scene.frame_start, scene.frame_end) == (1, len(walk))

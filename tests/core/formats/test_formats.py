@@ -26,6 +26,14 @@ def test_a_saved_clip_keeps_its_skeleton_rate_and_fingers(captured, tmp_path):
         assert arrays["poses"].shape == (len(motion), 165)
 
 
+def test_smplh_fingers_are_saved_where_smplx_has_them(captured, tmp_path):
+    fingers = np.random.default_rng(0).normal(size=(len(captured), 30, 3))
+    save(replace(captured, extra_poses=fingers), tmp_path / "clip.npz")
+    with np.load(tmp_path / "clip.npz") as arrays:
+        poses = arrays["poses"].reshape(len(captured), 55, 3)
+    assert (poses[:, 25:] == fingers).all() and not poses[:, 22:25].any()
+
+
 def test_an_unknown_format_is_not_saved(captured, tmp_path):
     with pytest.raises(SurefootError, match=r"\.npz"):
         save(captured, tmp_path / "clip.fbx")

@@ -19,7 +19,7 @@ from .smpl import Performer, betas, gender_of
 from .track import Doubt, Track, stored_rate
 
 _MOST_JOINTS = 256
-_SMPLX_EXTRAS, _SMPL_EXTRAS = 33, 2
+_SMPLX_EXTRAS, _SMPLH_EXTRAS, _SMPL_EXTRAS = 33, 30, 2
 _SEAL, _SMPL_HANDS, _MODEL = "surefoot_checksum", "smpl_hand_poses", "body_model"
 
 
@@ -78,6 +78,8 @@ def to_bytes(motion: Motion) -> bytes:
     if extras is None or extras.shape[1] == _SMPL_EXTRAS:
         arrays |= {} if extras is None else {_SMPL_HANDS: extras}  # SMPL-X would take them for the jaw and an eye
         motion = replace(motion, extra_poses=np.zeros((len(motion), _SMPLX_EXTRAS, 3)))
+    elif extras.shape[1] == _SMPLH_EXTRAS:  # SMPL-X has the jaw and the eyes before the fingers
+        motion = replace(motion, extra_poses=np.pad(extras, ((0, 0), (_SMPLX_EXTRAS - _SMPLH_EXTRAS, 0), (0, 0))))
     arrays |= to_arrays(motion)
     return npz_bytes(arrays | {_SEAL: np.array(_checksum(arrays))})
 
