@@ -20,7 +20,7 @@ from .steps import Steps, finish, in_steps
 from .takes.curves import Channel, fingerprint
 from .takes.drafts import Draft
 from .takes.held_pose import release_pose
-from .takes.playback import all_curves, blended_channels, keyed_frames
+from .takes.playback import all_curves, blended_channels, keyed_frames, repeats, span_of
 from .takes.records import PUSHED, Kind
 from .takes.results import show_result, show_source
 
@@ -40,7 +40,10 @@ def _keyed_spots(twin: Object, frames: range) -> Samples:
 
 @dataclass(frozen=True)
 class Setup:
-    """What must stay the same for a reading to remain true."""
+    """What must stay the same for a reading to remain true.
+
+    cycles: it is pushed, and repeats, so `frames` take in the scene's range.
+    """
 
     rig: Rig
     frames: range
@@ -48,14 +51,18 @@ class Setup:
     unit: float
     blended: list[Channel]
     curves: str
+    cycles: bool
 
     @classmethod
-    def of(cls, twin: Object, scene: Scene) -> "Setup":
+    def of(cls, twin: Object, scene: Scene, source_for: Kind | None) -> "Setup":
         rig = Rig.of(twin)
         bones = ["pose.bones"] if rig.controls else [bone.path for bone in rig.bones]
-        frames = keyed_frames(twin, (*_OBJECT_CHANNELS, *bones))
+        paths = (*_OBJECT_CHANNELS, *bones)
+        frames = keyed_frames(twin, paths)
+        if cycles := bool(frames) and source_for == PUSHED and repeats(twin, paths):
+            frames = span_of([(frames[0], frames[-1]), (scene.frame_start, scene.frame_end)])
         blended, curves = blended_channels(twin), fingerprint(all_curves(twin))
-        return cls(rig, frames, frame_rate(scene), scene_unit(scene), blended, curves)
+        return cls(rig, frames, frame_rate(scene), scene_unit(scene), blended, curves, cycles)
 
 
 class Clip:
@@ -66,7 +73,7 @@ class Clip:
         self.name, self._source_for = armature.name, source_for
         self._is_only_keyed: bool | None = None
         with self.twin() as twin:
-            self.setup = Setup.of(twin, scene)
+            self.setup = Setup.of(twin, scene, source_for)
         frames = self.setup.frames
         if not frames:
             raise SurefootError(f"{self.name} has no animation on its body. Give it an action or an NLA strip.")
@@ -148,7 +155,7 @@ class Clip:
 
     def check_unchanged(self, twin: Object, frames: range, samples: Samples) -> None:
         self.check_rig_unchanged(twin)
-        if Setup.of(twin, self.scene) != self.setup:
+        if Setup.of(twin, self.scene, self._source_for) != self.setup:
             raise self.changed()
         now = _keyed_spots(twin, frames) if self._is_only_keyed else self.spot_check(twin, frames)
         if not now.is_like(samples[spot_rows(frames)]):

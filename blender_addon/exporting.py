@@ -32,5 +32,5 @@ def _played(clip: Clip) -> Steps[Motion]:
     reading = yield from clip.read()
     yield READ._replace(long=True)
     motion, _ = with_footage(armature := clip.armature, reading)
-    extra_poses = stored_extra_poses(armature.animation_data.action, len(motion))
+    extra_poses = stored_extra_poses(armature.animation_data.action, clip.setup.frames)
     return replace(motion, skeleton=with_shape(armature, motion.skeleton), extra_poses=extra_poses)

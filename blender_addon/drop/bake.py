@@ -63,7 +63,8 @@ def _keep(
     for hit_id, path in paths.items():
         if hit := hit_by_id(scene, hit_id):
             bake_ball(hit, scene, range(clips.start, clips.start + len(path)), path)
-    if scene.frame_end >= clips[-1]:  # a range that stops short of the clip is the animator's choice
+    # A range that stops short of the clip is the animator's choice, and so is one that ends a cycle.
+    if scene.frame_end >= clips[-1] and not any(actor.clip.setup.cycles for actor in staged.actors):
         scene.frame_end = max([scene.frame_end, *(performance.frames[-1] for performance in touched.values())])
     scene.surefoot.seed = staged.scene.seed
     return len(touched)

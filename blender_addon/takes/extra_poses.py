@@ -3,6 +3,9 @@
 import numpy as np
 from bpy.types import Action
 
+from .playback import span_of
+from .records import PUSHED
+
 _VALUES_KEY = "surefoot_extra_poses"
 _FRAMES_KEY = "surefoot_extra_frames"
 
@@ -13,8 +16,16 @@ def store_extra_poses(action: Action, extra_poses: np.ndarray | None) -> None:
         action[_FRAMES_KEY] = len(extra_poses)
 
 
-def stored_extra_poses(action: Action | None, frame_count: int) -> np.ndarray | None:
-    """None once the clip has been cut or stretched, as they then belong to other frames."""
-    if action is None or action.get(_FRAMES_KEY) != frame_count:
+def stored_extra_poses(action: Action | None, frames: range) -> np.ndarray | None:
+    """None once the clip has been cut or stretched, as they then belong to other frames.
+
+    A response to a push may outlast the clip, and holds the nearest of them meanwhile.
+    """
+    if action is None:
         return None
-    return np.frombuffer(action[_VALUES_KEY], np.float32).reshape(frame_count, -1, 3).astype(float)
+    pushed = action.surefoot.source if action.surefoot.kind == PUSHED else None
+    own = span_of([tuple(pushed.frame_range)]) if pushed and action.get(_FRAMES_KEY) != len(frames) else frames
+    if action.get(_FRAMES_KEY) != len(own) or own[0] not in frames or own[-1] not in frames:
+        return None
+    poses = np.frombuffer(action[_VALUES_KEY], np.float32).reshape(len(own), -1, 3).astype(float)
+    return poses.take(np.array(frames) - own.start, axis=0, mode="clip")

@@ -42,6 +42,12 @@ def keyed_frames(owner: ID, paths: tuple[str, ...]) -> range:
     return span_of(spans)
 
 
+def repeats(owner: ID, paths: tuple[str, ...]) -> bool:
+    """Whether the action cycles a channel that begins with one of `paths`."""
+    curves = (curve for curve in action_curves(owner) if not curve.mute and curve.data_path.startswith(paths))
+    return any(each.type == "CYCLES" and not each.mute for curve in curves for each in curve.modifiers)
+
+
 def span_of(spans: list[tuple[float, ...]]) -> range:
     """The whole frames from the earliest start to the latest end."""
     if not spans:

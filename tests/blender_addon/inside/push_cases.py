@@ -13,7 +13,7 @@ from rigs import AS_ANIMATORS_LEAVE_THEM, AS_THEY_ARRIVE, build
 
 import blender_addon
 from blender_addon.core.drop.scene import Character, Push, Scene
-from blender_addon.core.formats import read_capture
+from blender_addon.core.formats import read_capture, save
 from blender_addon.exporting import played_motion
 from blender_addon.overlay.flights import arc_of
 from blender_addon.preferences import preferences
@@ -233,3 +233,28 @@ def test_every_setting_reaches_the_simulation(walker, scene):
     assert staged.floor_height == -0.25
     scene.collection.objects.unlink(target)
     assert previewed().staged.scene.characters[0] == replace(character, target=None)
+
+
+def test_a_cycle_is_pushed_in_any_lap_and_goes_on_afterwards(walker, scene):
+    for curve in curves(walker):
+        curve.modifiers.new("CYCLES").mode_after = "REPEAT_OFFSET"
+    scene.frame_end, frames = 170, [40, 85, 120, 170]
+    before = heads(walker, frames)
+    ops.add_push(frame=90, newtons=100)
+    ops.bake()
+    after = heads(walker, frames)
+    np.testing.assert_allclose(after[:2], before[:2], atol=1e-4)
+    assert np.abs(after[2] - before[2]).max() > 0.01 and scene.frame_end == 170
+    assert np.linalg.norm(after[3, 0] - after[2, 0]) > 0.5 * np.linalg.norm(before[3, 0] - before[2, 0]) > 0.2
+
+
+def test_fingers_are_exported_with_a_response_that_outlasts_the_clip(stroll_path, scene, tmp_path):
+    fingers = np.random.default_rng(0).normal(size=(75, 33, 3))
+    save(replace(read_capture(stroll_path).motion, extra_poses=fingers), tmp_path / "hands.npz")
+    ops.import_motion(filepath=str(tmp_path / "hands.npz"))
+    ops.add_push(frame=70)
+    ops.bake()
+    exported = played_motion(bpy.context.object, scene).extra_poses
+    assert len(exported) > 75
+    np.testing.assert_allclose(exported[:75], fingers, atol=1e-6)
+    assert (exported[75:] == exported[74]).all()
