@@ -126,6 +126,13 @@ def test_work_that_was_saved_over_a_result_is_kept(capsys):
     assert kept.read_text() == "an animator's work" and str(kept) in capsys.readouterr().err
 
 
+def test_a_clip_that_was_saved_among_the_results_does_not_stop_the_next_run():
+    make("lib/a.npz")
+    fill("lib", out="lib/out")
+    make("lib/out/pushed.npz", "lib/b.npz")
+    assert fill("lib", out="lib/out") == ["b.npz"]
+
+
 def test_a_retrained_model_makes_results_stale(monkeypatch):
     make("lib/a.npz", "models/policy.npz")
     monkeypatch.setattr(records, "MODELS", Path("models"))

@@ -37,7 +37,7 @@ def find_sources(inputs: list[Path], out: Path, others: list[Path]) -> list[Sour
         if is_dir(path):
             if identity(path) == identity(out):
                 raise SurefootError(f"Results in {out} could overwrite its captures. Give {out / 'restored'} as OUT.")
-            found = [source for source in _captures_in(path) if source.path not in excluded]
+            found = [source for source in _captures_in(path, out) if source.path not in excluded]
             if not found:
                 raise SurefootError(f"{path} holds no captures. Give a folder with {', '.join(SUFFIXES)} files.")
         for source in found:
@@ -45,7 +45,7 @@ def find_sources(inputs: list[Path], out: Path, others: list[Path]) -> list[Sour
     return list(sources.values())
 
 
-def _captures_in(top: Path) -> Iterator[Source]:
+def _captures_in(top: Path, out: Path) -> Iterator[Source]:
     """A folder that cannot be listed counts as an input, so that it is reported."""
     waiting, seen = [top], set()
     while waiting:
@@ -60,6 +60,8 @@ def _captures_in(top: Path) -> Iterator[Source]:
             yield Source.of_file(folder)
             continue
         passed = set() if folder == top else results_in(folder)
+        if passed and identity(folder) == identity(out):  # also what was made of the results, such as a response
+            passed |= {entry.name for entry in entries if entry.suffix == ".npz"}
         if main := main_file(folder):
             yield Source(main, folder.resolve())
             passed |= {main.name, *workings(main)}
