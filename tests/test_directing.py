@@ -99,6 +99,11 @@ def test_a_cycle_animated_in_place_stays_there_and_keeps_its_stride(stride):
         assert_physical(result.report.after)
 
 
+def test_a_clip_in_place_that_changes_pace_stays_there(performed):
+    on_the_spot = replace(performed[:90], root=performed.root[:90] * [0, 0, 1])
+    assert np.ptp(restore(on_the_spot).motion.root[:, :2], axis=0).max() < 0.15
+
+
 @pytest.mark.parametrize("in_place", [False, True])
 def test_a_loop_ends_as_it_begins(captured, in_place):
     result = restore(captured[24:58], loop=True, in_place=in_place)

@@ -67,7 +67,8 @@ class Cycle:
         if not (self.in_place and whole):
             return np.outer(frames, self.belt)
         straight = np.outer(frames / frames[-1], path[-1])
-        if self.lap or self.belt.any():
+        keeps_pace = np.ptp(path - straight, axis=0).max() < STAYING_REACH * solved.skeleton.size
+        if self.lap or (self.belt.any() and keeps_pace):
             return straight
         reach = round(4 * TRAVEL_SECONDS * solved.fps)
         bends = np.pad(path - straight, ((reach, reach), (0, 0)), mode="reflect", reflect_type="odd")
