@@ -33,3 +33,11 @@ def test_wires_and_trampolines_come_back_intact_smooth_and_named(performed, fram
 def test_other_changes_of_height_are_no_flight(heights):
     rise = np.interp(np.arange(240) / 30, np.arange(9), heights)
     assert not aloft_frames(held_pose(frames=240).shifted(np.outer(rise, [0, 0, 1]))).any()
+
+
+def test_a_low_trampoline_is_not_flattened():
+    rise = np.maximum(1 - 9.81 / 2 * (np.arange(100) / 30 % 1.1 - 0.55) ** 2, -0.1)
+    result = surefoot.restore(held_pose(frames=100).shifted(np.outer(rise, [0, 0, 1])))
+    heights = result.motion.root[:, 2] - result.motion.root[:, 2].min()
+    np.testing.assert_allclose(heights[[16, 49, 82]], np.ptp(rise), atol=0.25)
+    assert result.report.physics.helped_spans

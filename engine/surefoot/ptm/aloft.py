@@ -1,4 +1,4 @@
-"""Flights longer than any jump, as on wires or a trampoline.
+"""Flights higher than any jump, as on wires or a trampoline.
 
 The contact network has seen none and is blind to height, so it would plant the feet in mid-air.
 """
@@ -12,8 +12,8 @@ from ..core.runs import runs
 
 LEAST_RISE = 0.7
 """Metres up and down again. Captures drift as far, but slowly and one way."""
-FLIGHT_SECONDS = (0.75, 30.0)
-"""Above half its height. A jump of one second spends 0.7 s there."""
+FLIGHT_SECONDS = (0.45, 30.0)
+"""Above half its height. A free flight of the least rise spends 0.53 s there."""
 STILL_SPEED, CARRIED_SPEED = 0.15, 0.3
 """m/s: of a foot that stands, and upward or downward of a body that is carried."""
 CARRIED_SHARE = 0.6
