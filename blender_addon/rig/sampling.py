@@ -72,6 +72,9 @@ def sample(
     wanted = [twin.pose.bones.find(bone.name) for bone in rig.bones]
     every_pose = np.empty((len(twin.pose.bones), 4, 4), np.float32)
     world, poses, values = [], [], []
+    # Blender would copy every action that the twin refers to, whether it plays or not.
+    twin.surefoot_results.clear()
+    twin.surefoot_repair.action = None
     with stage_for(twin, scene) as stage:
         started = time.perf_counter()
         stage.frame_set(frames[0])

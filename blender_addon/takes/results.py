@@ -103,6 +103,7 @@ def draft_result(owner: ID, kind: Kind, keys: Keys, drafts: Drafts) -> Draft:
         return blank_result(owner, drafts)
     result = source.copy()
     result.use_fake_user, result.surefoot.slot, result.surefoot.take = False, slot, ""
+    result.surefoot.source = None  # or Blender would copy that action too, to play this one
     compat.drop_other_slots(result, slot)
     remove_curves(result, slot, lambda curve: is_contact(curve) or Channel.of(curve) in keys)
     return drafts.add(result)
