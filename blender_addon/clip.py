@@ -35,7 +35,7 @@ def spot_rows(frames: range) -> np.ndarray:
 
 
 def _keyed_spots(twin: Object, frames: range) -> Samples:
-    return Samples(*keyed_poses(twin, Rig.of(twin), [frames[row] for row in spot_rows(frames)], []))
+    return keyed_poses(twin, Rig.of(twin), [frames[row] for row in spot_rows(frames)])
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ class Clip:
         setup = self.setup
         with self.twin() as twin:
             if is_only_keyed(twin, setup.rig):
-                samples = Samples(*keyed_poses(twin, setup.rig, [frame], []))
+                samples = keyed_poses(twin, setup.rig, [frame])
             else:
                 samples = sample(twin, self.scene, setup.rig, [frame])
         finish(in_steps(READ, check_samples(setup.rig, samples, [frame])))
@@ -130,7 +130,7 @@ class Clip:
                     self._is_only_keyed = is_only_keyed(twin, rig) and self._keys_tell_the_pose(twin)
                     continue
                 if self._is_only_keyed:
-                    parts.append(Samples(*keyed_poses(twin, rig, frames[done : done + _KEYED_AT_ONCE], channels)))
+                    parts.append(keyed_poses(twin, rig, frames[done : done + _KEYED_AT_ONCE], channels))
                 else:
                     parts.append(sample(twin, self.scene, rig, frames[done:], channels, sliced=True))
         yield READ

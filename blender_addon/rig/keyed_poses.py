@@ -10,6 +10,7 @@ from ..takes.curves import Channel, read_channel
 from ..takes.playback import action_curves, blended_channels, playing_strips
 from .rig import Rig
 from .rotation_modes import from_rotation_mode, rotation_property
+from .sampling import Samples
 
 
 def is_only_keyed(armature: Object, rig: Rig) -> bool:
@@ -29,10 +30,7 @@ def is_only_keyed(armature: Object, rig: Rig) -> bool:
     return all(bone.use_inherit_rotation and bone.use_local_location and bone.inherit_scale == "FULL" for bone in bones)
 
 
-def keyed_poses(
-    armature: Object, rig: Rig, frames: Sequence[int], channels: Sequence[Channel]
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The fields of `Samples`."""
+def keyed_poses(armature: Object, rig: Rig, frames: Sequence[int], channels: Sequence[Channel] = ()) -> Samples:
     curves = {Channel.of(curve): curve for curve in action_curves(armature) if not (curve.mute or curve.is_empty)}
 
     def values(wanted: Sequence[Channel]) -> np.ndarray:
@@ -55,4 +53,4 @@ def keyed_poses(
         for index, bone in enumerate(rig.bones):
             local = rig.offset(bone) @ basis(armature.pose.bones[bone.name], f"{bone.path}.", not bone.connected)
             poses[index] = local if bone.parent is None else poses[bone.parent] @ local
-        return basis(armature), poses.swapaxes(0, 1), values(channels)
+        return Samples(basis(armature), poses.swapaxes(0, 1), values(channels))

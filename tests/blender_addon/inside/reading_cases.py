@@ -10,7 +10,7 @@ from blender_addon.core.formats import read_capture
 from blender_addon.importing import add_captures
 from blender_addon.rig.keyed_poses import is_only_keyed, keyed_poses
 from blender_addon.rig.rig import Rig
-from blender_addon.rig.sampling import Samples, sample
+from blender_addon.rig.sampling import sample
 from blender_addon.rig.skin import MANNEQUIN_KEY, skin_of
 from blender_addon.steps import finish
 
@@ -30,7 +30,7 @@ def test_keyed_poses_are_blenders(mode, character, scene):
     curves(character)[8].modifiers.new("NOISE")
     rig = Rig.of(character)
     assert is_only_keyed(character, rig)
-    assert sample(character, scene, rig, FRAMES).is_like(Samples(*keyed_poses(character, rig, FRAMES, [])))
+    assert sample(character, scene, rig, FRAMES).is_like(keyed_poses(character, rig, FRAMES))
     curves(character)[20].group.mute = True
     assert not is_only_keyed(character, rig)
 
