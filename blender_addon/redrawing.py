@@ -1,8 +1,10 @@
-"""Blender does not know what Surefoot's overlays depend on."""
+"""Blender does not know what Surefoot's overlays and panels depend on."""
 
 import bpy
 
 _OVERLAID = ("VIEW_3D", "DOPESHEET_EDITOR")
+SIDEBAR, PREFERENCES = ("VIEW_3D", "UI"), ("PREFERENCES", "WINDOW")
+"""The types of an area and of its region."""
 
 
 def redraw_editors(settings: object = None, context: object = None) -> None:
@@ -11,3 +13,11 @@ def redraw_editors(settings: object = None, context: object = None) -> None:
         for area in window.screen.areas:
             if area.type in _OVERLAID:
                 area.tag_redraw()
+
+
+def redraw_panels(*places: tuple[str, str]) -> None:
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas:
+            for region in area.regions:
+                if (area.type, region.type) in places:
+                    region.tag_redraw()

@@ -5,6 +5,7 @@ other slot, so whatever interrupts it, the record still names one that works.
 """
 
 import json
+import os
 import sys
 from dataclasses import asdict, dataclass
 from enum import Enum, auto
@@ -12,6 +13,8 @@ from pathlib import Path
 
 SLOTS = ("a", "b")
 """Short, because Windows limits a path to 260 characters."""
+# `Path`'s own raises where the folder may not be read, and panels must still draw.
+_exists = os.path.exists
 
 
 class State(Enum):
@@ -87,11 +90,3 @@ class EngineFolder:
         if record.origin != wanted:
             return State.OUTDATED
         return State.READY if _exists(self.python(record.slot)) else State.DAMAGED
-
-
-def _exists(path: Path) -> bool:
-    """Panels ask this, and must draw even if the folder may not be read."""
-    try:
-        return path.exists()
-    except OSError:
-        return False

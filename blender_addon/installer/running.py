@@ -6,6 +6,7 @@ from pathlib import Path
 import bpy
 
 from ..core.errors import CancelledError, SurefootError
+from ..redrawing import PREFERENCES, SIDEBAR, redraw_panels
 from ..steps import Status, Steps, finish
 from .messages import PREPARING, Order
 from .process import WorkerProcess
@@ -59,7 +60,7 @@ def _end() -> None:
         progress.worker.cancel()
         progress.worker = None
         _steps.pop().close()
-        _redraw()
+        redraw_panels(SIDEBAR, PREFERENCES)
 
 
 def _follow() -> float | None:
@@ -74,13 +75,5 @@ def _follow() -> float | None:
         return None
     if status != progress.status:
         progress.status = status
-        _redraw()
+        redraw_panels(SIDEBAR, PREFERENCES)
     return _POLL_SECONDS
-
-
-def _redraw() -> None:
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            for region in area.regions:
-                if (area.type, region.type) in (("VIEW_3D", "UI"), ("PREFERENCES", "WINDOW")):
-                    region.tag_redraw()

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-import bpy
 from bpy.types import Operator
 
 from ..core.errors import SurefootError
+from ..redrawing import SIDEBAR, redraw_panels
 from ..steps import Status
 
 
@@ -26,11 +26,7 @@ class Activity:
             return
         self.status, self.failure = status, failure
         self.has_enough &= status is not None
-        for window in bpy.context.window_manager.windows:
-            for area in window.screen.areas:
-                for region in area.regions:
-                    if area.type == "VIEW_3D" and region.type == "UI":
-                        region.tag_redraw()
+        redraw_panels(SIDEBAR)
 
 
 activity = Activity()
