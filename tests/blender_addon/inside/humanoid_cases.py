@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import addon_utils
 import bpy
 import numpy as np
 import pytest
@@ -75,6 +76,19 @@ def test_shoes_meet_the_floor(kind, size, stroll):
     bpy.ops.surefoot.restore()
     lowest = lowest_skin(frames_of(motion))
     assert lowest.min() > -0.005 and np.median(lowest) < 0.005
+
+
+def test_a_stock_mixamo_character_is_restored(shared, scene, monkeypatch):
+    monkeypatch.setitem(vars(np), "bool", bool)  # Blender 3.4's importer needs it
+    addon_utils.enable("io_scene_fbx")
+    bpy.ops.import_scene.fbx(filepath=str(shared / "files/characters/mixamo_kick.fbx"))
+    armature = bpy.context.view_layer.objects.active = next(each for each in scene.objects if each.type == "ARMATURE")
+    action, before = armature.animation_data.action, played_motion(armature, scene)
+    assert bpy.ops.surefoot.restore() == {"FINISHED"}
+    after = played_motion(armature, scene)
+    assert armature.animation_data.action != action and measure(after).penetration_mm < 0.5
+    joints = [motion.in_world()[0] - motion.root[:, None] for motion in (before, after)]
+    assert np.linalg.norm(joints[0] - joints[1], axis=-1).mean() < 0.04
 
 
 def test_longer_legs_get_planted_feet(stroll, scene):

@@ -94,6 +94,7 @@ def test_nothing_is_doubted_in_a_saved_clip_until_something_else_edits_it(tmp_pa
 
 
 def test_no_real_case_is_changed(shared):
-    paths = sorted((shared / "cases").rglob("*.npz"))
+    folders = ("real", "clean", "degraded", "flawed", "props")  # the others hold files that are meant to mislead
+    paths = [path for folder in folders for path in sorted((shared / "cases" / folder).rglob("*.npz"))]
     assert paths
     assert [(path, notes) for path in paths if (notes := read_capture(path).notes)] == []

@@ -123,3 +123,10 @@ def test_a_rig_on_all_fours_is_refused(motion):
 )
 def test_the_unit_is_the_stated_one_or_one_that_makes_a_person(size, stated, metres):
     assert believable_unit(Skeleton.mean().joints * size, stated) == pytest.approx(metres)
+
+
+@pytest.mark.parametrize("character", ["Hero", "Old Sailor"])
+def test_the_characters_name_is_no_part_of_the_body(character, motion):
+    tree, _ = rigged("neuron", motion)
+    named = replace(tree, names=tuple(f"{character}_{name}" for name in tree.names))
+    assert find_joints(named) == find_joints(tree)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -11,7 +12,7 @@ _SIDES = {"l": "left", "left": "left", "r": "right", "right": "right"}
 _JOINED_SIDE = re.compile(r"^(left|right)(?=.)")
 _MAKERS_MARKS = {"mixamorig", "cc", "base", "j", "bip", "c", "def", "org", "m", "f", "avg", "x", "jnt", "bend"}
 _PREFIX_SHARE = 0.6
-"""A word in more than this share of the names is the character's, not the part's."""
+"""The character's own name is in more than this share of its bones' names."""
 
 LIMBS = (("hip", "knee", "ankle"), ("shoulder", "elbow", "wrist"))
 PARTS = {
@@ -29,6 +30,7 @@ PARTS = {
     "backbone": {"spine", "neck"},
 }
 """What rigs call each joint. Some words serve two, and the hierarchy then decides."""
+_LEG_WORDS = PARTS["hip"] | PARTS["knee"] | PARTS["ankle"]
 
 
 class Label(NamedTuple):
@@ -43,10 +45,20 @@ def _words(name: str) -> list[str]:
     return [word for found in _WORD.findall(plain) for word in _JOINED_SIDE.sub(r"\1 ", found.lower()).split()]
 
 
+def _prefix_words(worded: list[list[str]]) -> set[str]:
+    """The words that name the character: those in most of the names, a leg's among them.
+
+    Frequency alone would not do: fingers put "Hand" in most of a Mixamo rig's names.
+    """
+    counts = Counter(word for words in worded for word in set(words))
+    frequent = {word for word, count in counts.items() if count > _PREFIX_SHARE * len(worded)}
+    on_legs = {word for words in worded if _LEG_WORDS & {*words, *map("".join, pairwise(words))} for word in words}
+    return frequent & on_legs if on_legs else frequent
+
+
 def labels_of(names: Sequence[str]) -> list[Label]:
     worded = [_words(name) for name in names]
-    counts = Counter(word for words in worded for word in set(words))
-    noise = _MAKERS_MARKS | {word for word, count in counts.items() if count > _PREFIX_SHARE * len(names)}
+    noise = _MAKERS_MARKS | _prefix_words(worded)
     return [
         Label(
             next((_SIDES[word] for word in words if word in _SIDES and word not in noise), ""),
