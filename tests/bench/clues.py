@@ -14,7 +14,7 @@ from surefoot.core.formats.clues.unit import path_unit
 from surefoot.core.formats.clues.up_axis import TO_Z_UP, likeliest_up
 from surefoot.core.motion.body import Body
 from surefoot.spline import sample_motion
-from surefoot.training.degrade import degraded
+from surefoot.training.augmentation.capture_errors import add_capture_errors
 
 UP = np.array([0.0, 0.0, 1.0])
 JUMPING = ("jump", "flip", "hop", "leap")
@@ -41,7 +41,7 @@ def main(folder):
         body = Body(motion.skeleton)
         flight = body.heights(body.points(motion)).min(1) > 0.05
         jumps = 0.02 < flight.mean() < 0.6 and any(word in row.lower() for word in JUMPING)
-        for kind, version in (("studio", motion), ("degraded", degraded(motion, flight, random))):
+        for kind, version in (("studio", motion), ("degraded", add_capture_errors(motion, flight, random))):
             for question, answer in answers(version, jumps):
                 counts[f"{kind}: {question}"][answer] += 1
     for question, tally in sorted(counts.items()):

@@ -6,14 +6,14 @@ from surefoot.mcm.inbetweener.guess import guessed
 from surefoot.mcm.inbetweener.mask_features import cropped
 from surefoot.mcm.overlap import pelvis_in_image
 from surefoot.mcm.silhouette import Silhouette
-from surefoot.training.inbetweener.examples import hidden_at_random
-from surefoot.training.inbetweener.filming import drawn
+from surefoot.training.inbetweener.dataset import draw_hidden_parts
+from surefoot.training.inbetweener.rendering import render_silhouettes
 from tests.flaws import seen
 
 
 def test_the_guess_reads_no_hidden_value(performed):
     random = np.random.default_rng(0)
-    hidden = hidden_at_random(40, random)
+    hidden = draw_hidden_parts(40, random)
     rotations, root = (np.stack([values[30:86]] * 40) for values in (performed.rotations, performed.root))
     first = guessed(rotations, root, hidden)
     second = guessed(*first, hidden)
@@ -34,5 +34,5 @@ def test_the_guess_carries_a_somersault_the_long_way_round(frames):
 def test_a_cropped_mask_looks_like_the_silhouettes_of_training(performed):
     clip = seen(performed[45:46], performed[45:46])
     crop = cropped(Silhouette(clip.footage.masks[0]), *pelvis_in_image(clip, 0))
-    (training,) = drawn(clip, clip.footage.world_to_camera[:, :3, :3], np.random.default_rng(0))
+    (training,) = render_silhouettes(clip, clip.footage.world_to_camera[:, :3, :3], np.random.default_rng(0))
     assert np.minimum(crop, training).sum() / np.maximum(crop, training).sum() > 0.7

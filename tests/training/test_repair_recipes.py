@@ -4,7 +4,7 @@ import torch
 
 from surefoot.core.weights import load_weights
 from surefoot.training import detector, polisher
-from surefoot.training.corpus import CorpusClip
+from surefoot.training.data.corpus import CorpusClip
 from surefoot.training.inbetweener import recipe
 from surefoot.training.module_fitting import fit_module
 
@@ -29,7 +29,7 @@ def test_the_in_betweeners_recipe_does_too(clips, tmp_path, monkeypatch):
     monkeypatch.setattr(recipe, "BATCH", 8)
     monkeypatch.setattr(recipe, "CHECKED_SPANS", 4)
     random = np.random.default_rng(0)
-    recipe.train(recipe.film(clips * 2, random), tmp_path / "out.npz", 1, random)
+    recipe.train(recipe.build_dataset(clips * 2, random), tmp_path / "out.npz", 1, random)
     weights = np.load(tmp_path / "out.npz")
     assert shapes(weights) == shapes(load_weights("inbetweener")) and weights["leave.weight"].any()
 

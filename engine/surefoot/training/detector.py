@@ -13,11 +13,11 @@ from ..mcm.device import best_device
 from ..mcm.features import change_features
 from ..mcm.motion_network import forward
 from ..mcm.parts import PART_OF_JOINT, PATH
-from .captures import captured, new_network, pool_of
-from .corpus import CorpusClip, read_corpus
-from .flaws import with_flaw
+from .augmentation.flaws import add_flaw
+from .augmentation.styles import add_window_errors, build_styled_sampler, init_motion_network
+from .data.corpus import CorpusClip, read_corpus
+from .data.windows import WindowSampler
 from .module_fitting import fit_module
-from .pool import Pool
 
 WIDTH, BATCH, LEARNING_RATE = 64, 32, 4e-3
 FREEDOM = 1.0
@@ -28,13 +28,15 @@ PLAIN_FLAW = 0.05
 """Metres by which the joints are off, on average, in the frames that the card's figure counts."""
 
 
-def _examples(pool: Pool, count: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _examples(
+    pool: WindowSampler, count: int, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Features (T, B, F), which parts are flawed (T, B, parts), and how far the flaws moved the joints (T, B)."""
     rotations, root, offsets = pool.at(pool.draw(count, random))
-    sound, root, _ = captured(rotations, root, random)
+    sound, root, _ = add_window_errors(rotations, root, random)
     broken = sound.copy()
     for window in random.integers(count, size=count):
-        broken[window] = with_flaw(broken[window], rotations[random.integers(count), 0], random)
+        broken[window] = add_flaw(broken[window], rotations[random.integers(count), 0], random)
     turns = np.linalg.norm(broken - sound, axis=(-2, -1)) / 2**0.5
     flawed = np.stack([turns[..., part == PART_OF_JOINT].mean(-1) for part in range(PATH)], axis=-1) > WRONG_TURN
     before, after = (joints_about_pelvis(about_pelvis(r), offsets) @ transposed(r[:, :, 0]) for r in (sound, broken))
@@ -45,9 +47,11 @@ def _examples(pool: Pool, count: int, random: np.random.Generator) -> tuple[np.n
 def train(clips: list[CorpusClip], out: Path, steps: int, seed: int) -> None:
     torch.manual_seed(seed)
     random, device = np.random.default_rng(seed), best_device()
-    pool = pool_of([clip.motion for clip in clips if not clip.held_out], FREEDOM, random)
-    features, _, moved = _examples(pool_of([clip.motion for clip in clips if clip.held_out], 0.5, random), 400, random)
-    network = new_network(features.shape[-1], WIDTH, PATH).to(device)
+    pool = build_styled_sampler([clip.motion for clip in clips if not clip.held_out], FREEDOM, random)
+    features, _, moved = _examples(
+        build_styled_sampler([clip.motion for clip in clips if clip.held_out], 0.5, random), 400, random
+    )
+    network = init_motion_network(features.shape[-1], WIDTH, PATH).to(device)
 
     def loss() -> Any:
         inputs, flawed = (torch.from_numpy(values).to(device) for values in _examples(pool, BATCH, random)[:2])

@@ -15,9 +15,9 @@ from ..core.motion.motion import Motion
 from ..core.motion.rotations import matrix_to_rotvec
 from ..ptm.sizing import resized
 from ..spline import sample_linearly, sample_motion
-from .everyday import everyday_clips
-from .prior_examples import still_frames
-from .stumbles.episodes import down
+from .data.locomotion import load_locomotion
+from .prior.dataset import find_still_frames
+from .prior.stumbles import label_foot_contacts
 
 STRAIGHT_WITHIN = 0.25
 """Radians that a stride may turn, or head away from where the body faces."""
@@ -44,7 +44,7 @@ def _turns(motion: Motion, angle: float) -> np.ndarray:
 
 
 def _strides(clip: Motion) -> Iterator[Stride]:
-    planted, headings = either_end(down(clip)), heading(clip.in_world()[0])
+    planted, headings = either_end(label_foot_contacts(clip)), heading(clip.in_world()[0])
     left, right = (np.flatnonzero(planted[1:, side] & ~planted[:-1, side]) + 1 for side in range(2))
     for start, stop in pairwise(left):
         travel, frames = clip.root[stop] - clip.root[start], np.linspace(start, stop, PHASES, endpoint=False)
@@ -69,12 +69,12 @@ def _fitted(strides: list[Stride], speed: float) -> list[np.ndarray]:
 
 def main(corpus: Path, cache: Path, out: Path) -> None:
     """Fit the usual stride at each speed, and the usual stance. Restored clips are kept in the folder CACHE."""
-    clips = [(c.held_out, resized(c.motion, 1 / c.motion.skeleton.size)) for c in everyday_clips(corpus, cache)]
+    clips = [(c.held_out, resized(c.motion, 1 / c.motion.skeleton.size)) for c in load_locomotion(corpus, cache)]
     learned = [each for held_out, clip in clips if not held_out for each in (clip, mirrored(clip))]
     strides = [stride for clip in learned for stride in _strides(clip)]
     rows = zip(*(_fitted(strides, speed) for speed in SPEEDS), strict=True)
     table = dict(zip(Stride._fields[1:], map(np.array, rows), strict=True))
-    stills = [clip[frames[0] : frames[0] + 1] for clip in learned if len(frames := still_frames(clip))]
+    stills = [clip[frames[0] : frames[0] + 1] for clip in learned if len(frames := find_still_frames(clip))]
     table["stance"] = np.mean([_turns(pose, float(heading(pose.in_world()[0][0])))[0] for pose in stills], axis=0)
     np.savez_compressed(out, allow_pickle=False, **{name: values.astype(np.float16) for name, values in table.items()})
 

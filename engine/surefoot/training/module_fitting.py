@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from .fitting import save_weights
+from .loop import save_weights
 from .muon import Muon
 
 CHECKPOINTS = 10

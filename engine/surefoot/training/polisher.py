@@ -14,10 +14,10 @@ from ..mcm.device import best_device
 from ..mcm.features import pose_features
 from ..mcm.motion_network import forward
 from ..mcm.polish import ERROR_SCALE
-from .captures import captured, new_network, pool_of
-from .corpus import CorpusClip, read_corpus
+from .augmentation.styles import add_window_errors, build_styled_sampler, init_motion_network
+from .data.corpus import CorpusClip, read_corpus
+from .data.windows import WindowSampler
 from .module_fitting import fit_module
-from .pool import Pool
 
 WIDTH, BATCH, LEARNING_RATE = 160, 32, 4e-3
 FREEDOM = 0.1
@@ -27,7 +27,7 @@ TURN_WEIGHT, SPEED_WEIGHT = 0.3, 1.0
 """Against the joints' distance in metres."""
 
 
-class Examples(NamedTuple):
+class PolisherBatch(NamedTuple):
     """Tensors, time first. `errors` are local rotation vectors; `chained` and `bones` are in the pelvis's axes."""
 
     features: Any
@@ -36,17 +36,19 @@ class Examples(NamedTuple):
     bones: Any
 
 
-def _examples(pool: Pool, count: int, random: np.random.Generator) -> Examples:
+def _examples(pool: WindowSampler, count: int, random: np.random.Generator) -> PolisherBatch:
     rotations, root, offsets = pool.at(pool.draw(count, random))
     tilt = rotvec_to_matrix(random.normal(0, TILT, (count, 3))).astype(np.float32)
     rotations[:, :, 0] = tilt[:, None] @ rotations[:, :, 0]
-    noisy, root, errors = captured(rotations, root @ transposed(tilt), random)
+    noisy, root, errors = add_window_errors(rotations, root @ transposed(tilt), random)
     chained = about_pelvis(noisy)
     arrays = pose_features(noisy, root, offsets), errors, chained, bones_about_pelvis(chained, offsets)
-    return Examples(*(torch.from_numpy(array.swapaxes(0, 1).astype(np.float32)).to(best_device()) for array in arrays))
+    return PolisherBatch(
+        *(torch.from_numpy(array.swapaxes(0, 1).astype(np.float32)).to(best_device()) for array in arrays)
+    )
 
 
-def _misplacement(turns: Any, examples: Examples) -> Any:
+def _misplacement(turns: Any, examples: PolisherBatch) -> Any:
     """(T, B, 22, 3) how far small local `turns` move the joints about the pelvis."""
     ancestry = torch.as_tensor(ANCESTRY, dtype=turns.dtype, device=turns.device)
     of_bones = (examples.chained * turns[..., None, :]).sum(-1).transpose(2, 3) @ ancestry[[0, *PARENTS[1:]]].T
@@ -60,11 +62,11 @@ def _mean_length(vectors: Any) -> Any:
 def train(clips: list[CorpusClip], out: Path, steps: int, seed: int) -> None:
     torch.manual_seed(seed)
     random, device = np.random.default_rng(seed), best_device()
-    pool = pool_of([clip.motion for clip in clips if not clip.held_out], FREEDOM, random)
-    held_out = _examples(pool_of([clip.motion for clip in clips if clip.held_out], 0, random), 300, random)
-    network = new_network(held_out.features.shape[-1], WIDTH, 3 * JOINT_COUNT).to(device)
+    pool = build_styled_sampler([clip.motion for clip in clips if not clip.held_out], FREEDOM, random)
+    held_out = _examples(build_styled_sampler([clip.motion for clip in clips if clip.held_out], 0, random), 300, random)
+    network = init_motion_network(held_out.features.shape[-1], WIDTH, 3 * JOINT_COUNT).to(device)
 
-    def left_over(examples: Examples) -> Any:
+    def left_over(examples: PolisherBatch) -> Any:
         with torch.autocast(device.type, torch.bfloat16):
             found = forward(network, examples.features.contiguous())
         return examples.errors - ERROR_SCALE * found.float().unflatten(-1, (JOINT_COUNT, 3))

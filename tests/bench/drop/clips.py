@@ -9,7 +9,7 @@ import numpy as np
 import surefoot
 from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transposed
 from surefoot.spline import sample_motion
-from surefoot.training.corpus import CorpusClip
+from surefoot.training.data.corpus import CorpusClip
 from tools.environment import ROOT
 
 CORPUS = ROOT.parent / "shared" / "mocap"

@@ -10,7 +10,7 @@ from ...mcm.inbetweener.conditions import MISS_SCALE, POSE_WIDTH, conditions_for
 from ...mcm.inbetweener.diffusion import STATE_SCALE, on_device, signal_at, smooth_noise, to_matrices
 from ...mcm.inbetweener.unet import UNet
 from ...mcm.keypoints import SIGHTED_JOINTS
-from .examples import Batch
+from .dataset import InbetweenerBatch
 
 PURE_NOISE_SHARE = 0.7
 """Of the examples. The first step decides a take, and is all of the default one."""
@@ -18,7 +18,7 @@ TURN_WEIGHT, PATH_WEIGHT, SPEED_WEIGHT, MASK_WEIGHT = 0.12, 0.25, 1.5, 0.03
 """Against the joints' distance in metres."""
 
 
-def loss_of(unet: UNet, batch: Batch, random: np.random.Generator) -> Any:
+def compute_loss(unet: UNet, batch: InbetweenerBatch, random: np.random.Generator) -> Any:
     guess, device = batch.guess, unet.mask_basis.device
 
     def tensor(values: np.ndarray) -> Any:

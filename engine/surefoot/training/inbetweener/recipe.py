@@ -11,14 +11,14 @@ from ...core.motion.motion import Motion
 from ...mcm.device import best_device
 from ...mcm.inbetweener.mask_features import load_vit, patch_features
 from ...mcm.inbetweener.unet import UNet
-from ..corpus import CorpusClip
+from ..augmentation.variants import remix_motion
+from ..data.corpus import CorpusClip
+from ..data.windows import scale_to_adult, vary_pace
 from ..module_fitting import fit_module
-from ..pool import as_adult, varied
-from .examples import KEYPOINT_SHARE, MASK_SHARE, WINDOW_FRAMES, Film, hidden_at_random, make_batch
-from .figures import held_out_errors
-from .filming import camera_axes, drawn, principal_basis
-from .loss import loss_of
-from .strangers import stranger
+from .dataset import KEYPOINT_SHARE, MASK_SHARE, WINDOW_FRAMES, FilmedClips, draw_hidden_parts, make_batch
+from .evaluation import evaluate
+from .loss import compute_loss
+from .rendering import draw_camera_axes, fit_mask_basis, render_silhouettes
 
 BATCH = 128
 LEARNING_RATE = 2.5e-3
@@ -30,38 +30,38 @@ ERROR_SHARE = 0.4
 CHECKED_SPANS = 200
 
 
-class Films(NamedTuple):
-    plain: Film
-    masked: Film
-    held_out: Film
+class InbetweenerDataset(NamedTuple):
+    plain: FilmedClips
+    masked: FilmedClips
+    held_out: FilmedClips
     basis: Any
 
 
-def unfilmed(motions: list[Motion], random: np.random.Generator) -> Film:
-    variants = [stranger(motion, motions[random.integers(len(motions))], random) for motion in motions * VARIANTS]
-    return Film.of(variants, ERROR_SHARE, None, None, random)
+def unfilmed(motions: list[Motion], random: np.random.Generator) -> FilmedClips:
+    variants = [remix_motion(motion, motions[random.integers(len(motions))], random) for motion in motions * VARIANTS]
+    return FilmedClips.of(variants, ERROR_SHARE, None, None, random)
 
 
-def film(clips: list[CorpusClip], random: np.random.Generator) -> Films:
+def build_dataset(clips: list[CorpusClip], random: np.random.Generator) -> InbetweenerDataset:
     def excerpt(motion: Motion) -> Motion:
         start = random.integers(max(len(motion) - LONGEST_FILMED, 0) + 1)
         return motion[start : start + LONGEST_FILMED]
 
     clips = [clip for clip in clips if len(clip.motion) >= WINDOW_FRAMES]
     motions = [clip.motion for clip in clips if not clip.held_out]
-    filmed = [excerpt(varied(motion, random)) for motion in motions]
+    filmed = [excerpt(vary_pace(motion, random)) for motion in motions]
     vit = deepcopy(load_vit()).to(torch.bfloat16)
-    crops = np.concatenate([drawn(motion[:1], camera_axes(1, random), random) for motion in filmed])
-    basis = principal_basis(patch_features(vit, crops))
-    return Films(
+    crops = np.concatenate([render_silhouettes(motion[:1], draw_camera_axes(1, random), random) for motion in filmed])
+    basis = fit_mask_basis(patch_features(vit, crops))
+    return InbetweenerDataset(
         unfilmed(motions, random),
-        Film.of(filmed, ERROR_SHARE, vit, basis, random),
-        Film.of([as_adult(clip.motion) for clip in clips if clip.held_out], 0, vit, basis, random),
+        FilmedClips.of(filmed, ERROR_SHARE, vit, basis, random),
+        FilmedClips.of([scale_to_adult(clip.motion) for clip in clips if clip.held_out], 0, vit, basis, random),
         basis,
     )
 
 
-def train(films: Films, out: Path, steps: int, random: np.random.Generator) -> UNet:
+def train(films: InbetweenerDataset, out: Path, steps: int, random: np.random.Generator) -> UNet:
     unet = UNet()
     unet.mask_basis.copy_(films.basis)
     unet.to(best_device())
@@ -69,8 +69,8 @@ def train(films: Films, out: Path, steps: int, random: np.random.Generator) -> U
 
     def loss() -> Any:
         shares = [(films.plain, BATCH - masked), (films.masked, masked)]
-        batch = make_batch(shares, hidden_at_random(BATCH, random), random.random(BATCH) < KEYPOINT_SHARE, random)
-        return loss_of(unet, batch, random)
+        batch = make_batch(shares, draw_hidden_parts(BATCH, random), random.random(BATCH) < KEYPOINT_SHARE, random)
+        return compute_loss(unet, batch, random)
 
-    fit_module(unet, loss, lambda: held_out_errors(unet, films.held_out, CHECKED_SPANS), steps, LEARNING_RATE, out)
+    fit_module(unet, loss, lambda: evaluate(unet, films.held_out, CHECKED_SPANS), steps, LEARNING_RATE, out)
     return unet

@@ -14,8 +14,8 @@ from threadpoolctl import threadpool_limits
 from ...core.errors import SurefootError
 from ...core.motion.motion import Motion
 from ...ptm.policy.network import load_policy
-from .figures import figures
-from .lessons import cleaned, draw_windows, read_clips
+from .dataset import clean_window, draw_windows, read_clips
+from .evaluation import evaluate
 from .train import train
 
 HELD_OUT_SHARE = 0.1
@@ -25,7 +25,7 @@ HELD_OUT_SHARE = 0.1
 def lessons(motions: list[Motion], count: int, workers: int) -> list[Motion]:
     windows = list(draw_windows(motions, count, np.random.default_rng(0)))
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), threadpool_limits, (1,)) as pool:
-        kept = [target for target in track(pool.map(cleaned, windows), "Cleaning", count) if target is not None]
+        kept = [target for target in track(pool.map(clean_window, windows), "Cleaning", count) if target is not None]
     if not kept:
         raise SurefootError("No clip could be made physical. Give clips of a body on a flat floor.")
     return kept
@@ -53,8 +53,8 @@ def main(
         log.draw(out.with_suffix(".png"))
         if held_out := [clip.motion for clip in clips if clip.held_out]:
             targets = lessons(held_out, max(round(HELD_OUT_SHARE * windows), 1), workers)
-            print(f"Held out, controller alone: {figures(None, targets)}")
-            print(f"Held out, with the policy:  {figures(load_policy(out), targets)}")
+            print(f"Held out, controller alone: {evaluate(None, targets)}")
+            print(f"Held out, with the policy:  {evaluate(load_policy(out), targets)}")
     except SurefootError as error:
         raise SystemExit(str(error)) from error
 

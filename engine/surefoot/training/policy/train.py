@@ -18,10 +18,10 @@ from ...ptm.policy.observation import Observer
 from ...ptm.policy.ppo import Learner
 from ...ptm.simulate.course import Course
 from ...ptm.simulate.setting import Setting
-from ..fitting import new_layers
+from ..loop import init_layers
 from .curriculum import Curriculum
-from .progress import Log, save_policy
-from .style import Style
+from .discriminator import StyleDiscriminator
+from .learning_curve import LearningCurve, save_policy
 
 WIDTH = 128
 FIRST_SPREAD = 0.35
@@ -35,21 +35,25 @@ CHECKPOINT_UPDATES = 10
 
 def new_policy(observed: int) -> Policy:
     """One that does nothing, so that training starts from the model-based controller."""
-    weights = new_layers("actor", [observed, WIDTH, WIDTH, ACTIONS]) | new_layers("critic", [observed, WIDTH, WIDTH, 1])
+    weights = init_layers("actor", [observed, WIDTH, WIDTH, ACTIONS]) | init_layers(
+        "critic", [observed, WIDTH, WIDTH, 1]
+    )
     weights["actor2.matrix"] *= 0
     weights["critic2.matrix"] *= 0.1
     weights["log_spread"] = torch.full([ACTIONS], np.log(FIRST_SPREAD))
     return {name: values.numpy() for name, values in weights.items()}
 
 
-def train(targets: list[Motion], out: Path, frames: float, workers: int, amp: bool, start: Policy | None) -> Log:
+def train(
+    targets: list[Motion], out: Path, frames: float, workers: int, amp: bool, start: Policy | None
+) -> LearningCurve:
     """Train on so many simulated `frames` in all, counting those of the checkpoint beside `out`, which is resumed."""
     torch.manual_seed(0)
     torch.set_num_threads(workers)
     course, device = Course([Setting(each) for each in (*targets, *map(mirrored, targets))]), best_device()
-    observe, curriculum, style = Observer(course), Curriculum(course), Style(course, device)
+    observe, curriculum, style = Observer(course), Curriculum(course), StyleDiscriminator(course, device)
     observed = observe(course.start(course.starts[:1]), course.starts[:1], np.zeros(1)).shape[1]
-    learner, log = Learner(start or new_policy(observed), PACE, device), Log()
+    learner, log = Learner(start or new_policy(observed), PACE, device), LearningCurve()
     checkpoint = out.with_suffix(".checkpoint")
     if checkpoint.exists():
         _resume(torch.load(checkpoint, "cpu", weights_only=True), learner, style, curriculum, log)
@@ -80,7 +84,9 @@ def train(targets: list[Motion], out: Path, frames: float, workers: int, amp: bo
     return log
 
 
-def _checkpoint(learner: Learner, style: Style, curriculum: Curriculum, log: Log) -> dict[str, Any]:
+def _checkpoint(
+    learner: Learner, style: StyleDiscriminator, curriculum: Curriculum, log: LearningCurve
+) -> dict[str, Any]:
     return {
         "networks": [(each.weights, each.optimiser.state_dict()) for each in (learner, style)],
         "curriculum": (curriculum.needs.tolist(), curriculum.tightness.tolist()),
@@ -88,8 +94,10 @@ def _checkpoint(learner: Learner, style: Style, curriculum: Curriculum, log: Log
     }
 
 
-def _resume(saved: dict[str, Any], learner: Learner, style: Style, curriculum: Curriculum, log: Log) -> None:
-    networks: list[Learner | Style] = [learner, style]
+def _resume(
+    saved: dict[str, Any], learner: Learner, style: StyleDiscriminator, curriculum: Curriculum, log: LearningCurve
+) -> None:
+    networks: list[Learner | StyleDiscriminator] = [learner, style]
     for network, (weights, optimiser) in zip(networks, saved["networks"], strict=True):
         for name, values in network.weights.items():
             values.data.copy_(weights[name])

@@ -1,0 +1,147 @@
+"""Rough get-ups for the model to learn from: a keyed roll, a blend of recorded rises, and a step into a stand.
+
+The corpus has nobody who gets up from the back, hence the roll. These examples slide and float; training mends that.
+"""
+
+import numpy as np
+from scipy.interpolate import PchipInterpolator
+from scipy.ndimage import gaussian_filter1d
+from scipy.spatial.distance import cdist
+
+from ...core.drop.get_up_model import FPS, SECONDS
+from ...core.motion.anatomy import JOINT_RANGES
+from ...core.motion.body import SIDES
+from ...core.motion.motion import Motion
+from ...core.motion.rotations import (
+    Y_UP_TO_Z_UP,
+    continuous_quaternions,
+    matrix_to_quaternion,
+    matrix_to_rotvec,
+    rotvec_to_matrix,
+    yaw_matrix,
+)
+from ...core.motion.skeleton import JOINT, JOINT_COUNT
+from ...ptm.contacts.parts import PART_NAMES
+from ...spline import sample_motion
+
+RISE_SECONDS = (1.2, 3.3)
+"""When the recorded part starts and ends."""
+SPLAY_KEPT = 0.5
+"""Of the legs' twist and spread in the recordings, whose performer kneels with one knee far out."""
+TIMES = np.arange(round(SECONDS * FPS) + 1) / FPS
+_RISE_TIMES = TIMES[round(RISE_SECONDS[0] * FPS) : round(RISE_SECONDS[1] * FPS) + 1]
+_FACE_DOWN = np.diag([-1.0, 1.0, -1.0])  # head toward +Y
+_LEGS = [JOINT[f"{side}_{joint}"] for side in SIDES for joint in ("hip", "knee", "ankle")]
+_SPINE = ("spine1", "spine2", "spine3")
+
+# Seconds; degrees still to roll; degrees by which the trunk is propped up; and rotation vectors in degrees.
+_ROLL = (
+    (0.0, 180, 0, {
+        "left_shoulder": (0, 10, -45), "right_shoulder": (0, -10, 50), "left_elbow": (0, -25, 0),
+        "right_elbow": (0, 25, 0), "left_hip": (-8, 10, 3), "right_hip": (-12, -10, -3), "left_knee": (18, 0, 0),
+        "right_knee": (25, 0, 0), "left_ankle": (25, 0, 0), "right_ankle": (25, 0, 0),
+    }),
+    (0.35, 162, 2, {
+        "left_shoulder": (0, 20, -35), "right_shoulder": (0, 60, 45), "left_elbow": (0, -55, 0),
+        "right_elbow": (0, 70, 0), "left_hip": (-20, 25, 12), "right_hip": (-50, 5, 8), "left_knee": (40, 0, 0),
+        "right_knee": (90, 0, 0), "left_ankle": (25, 0, 0), "right_ankle": (30, 0, 0), "neck": (15, 15, 0),
+        "head": (8, 15, 0), **dict.fromkeys(_SPINE, (7, 7, 0)),
+    }),
+    (0.75, 95, 12, {
+        "left_shoulder": (0, -25, -15), "right_shoulder": (0, 95, 25), "left_elbow": (0, -75, 0),
+        "right_elbow": (0, 45, 0), "left_hip": (-30, 0, -5), "right_hip": (-45, 0, 12), "left_knee": (55, 0, 0),
+        "right_knee": (65, 0, 0), "left_ankle": (30, 0, 0), "right_ankle": (30, 0, 0), "neck": (5, 12, 8),
+        "head": (0, 12, 5), "right_collar": (0, 20, 0), **dict.fromkeys(_SPINE, (3, 9, 9)),
+    }),
+)  # fmt: skip
+_STANDING = {
+    "left_collar": (0, 0, -8), "right_collar": (0, 0, 8), "left_shoulder": (0, -5, -62), "right_shoulder": (0, 5, 62),
+    "left_elbow": (0, -20, 0), "right_elbow": (0, 20, 0), "left_hip": (-6, 5, 2), "right_hip": (-6, -5, -2),
+    "left_knee": (10, 0, 0), "right_knee": (10, 0, 0), "left_ankle": (-4, 0, -2), "right_ankle": (-4, 0, 2),
+}  # fmt: skip
+# Each part that rests on the floor, from when and until when in seconds.
+_RESTING = (
+    ("seat", 0.0, 1.2), ("back", 0.0, 0.2), ("head", 0.0, 0.05), ("right_elbow", 0.0, 0.05), ("right_foot", 0.0, 0.4),
+    ("left_foot", 0.0, 0.3), ("left_elbow", 0.0, 0.85), ("left_knee", 0.65, 1.95), ("right_knee", 1.15, 2.3),
+    ("right_hand", 0.95, 1.8), ("left_hand", 1.15, 2.0), ("right_ball", 1.85, 3.1), ("left_ball", 2.3, SECONDS),
+    ("left_heel", 2.5, SECONDS), ("right_ball", 3.45, SECONDS), ("right_heel", 3.55, SECONDS),
+)  # fmt: skip
+
+
+def schedule_contacts() -> np.ndarray:
+    """(T, parts) 1 where a part is on the floor."""
+    resting = np.zeros((len(TIMES), len(PART_NAMES)))
+    for part, start, end in _RESTING:
+        resting[round(start * FPS) : round(end * FPS) + 1, PART_NAMES.index(part)] = 1
+    return resting
+
+
+def extract_rise(motion: Motion) -> Motion:
+    """The part of a recording between pushing off the floor and standing, turned so that the head starts toward +Y."""
+    joints = motion.in_world()[0]
+    pelvis, head = joints[:, 0, 2], joints[:, JOINT["head"], 2]
+    start = np.argmax(pelvis > pelvis[0] + 0.05) - round(0.25 * motion.fps)
+    end = np.argmax(head > 0.95 * head[-1])
+    x, y, _ = joints[start, JOINT["neck"]] - joints[start, 0]
+    return motion[start : end + 1].turned(yaw_matrix(np.arctan2(x, y)))
+
+
+def normalise_joints(motion: Motion) -> np.ndarray:
+    """(T, 22, 3) joints about the pelvis, at an adult's size."""
+    return (motion.in_world()[0] - motion.root[:, None]) / motion.skeleton.size
+
+
+def align_frames(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """(steps, 2) pairs of frames with like shapes, from both starts to both ends: dynamic time warping."""
+    totals = np.pad(cdist(first.reshape(len(first), -1), second.reshape(len(second), -1)), (1, 0), constant_values=1e9)
+    totals[0, 0] = 0
+    for row, column in np.ndindex(len(first), len(second)):
+        totals[row + 1, column + 1] += min(totals[row, column], totals[row + 1, column], totals[row, column + 1])
+    path = [(len(first), len(second))]
+    while path[-1] != (1, 1):
+        row, column = path[-1]
+        path.append(min((row - 1, column - 1), (row - 1, column), (row, column - 1), key=totals.__getitem__))
+    return np.array(path[::-1]) - 1
+
+
+class GetUpExamples:
+    """From two recordings that rise from the front, left foot first."""
+
+    def __init__(self, first: Motion, second: Motion) -> None:
+        rises = extract_rise(first), extract_rise(second)
+        pairs = gaussian_filter1d(align_frames(*map(normalise_joints, rises)).astype(float), 2, axis=0, mode="nearest")
+        clock = pairs.mean(1)
+        ticks = np.linspace(clock[0], clock[-1], len(_RISE_TIMES))
+        frames = [np.interp(ticks, clock, column) for column in pairs.T]
+        self._rises = [sample_motion(rise, at, FPS).rotations for rise, at in zip(rises, frames, strict=True)]
+
+    def quaternions(self, style: float) -> np.ndarray:
+        """(T, 22, 4). A style of -1 leans to the first recording and 1 to the second; none is either."""
+        first, second = self._rises
+        rise = first @ rotvec_to_matrix((0.5 + 0.25 * style) * matrix_to_rotvec(first.swapaxes(-1, -2) @ second))
+        rise[:, _LEGS] = rotvec_to_matrix(matrix_to_rotvec(rise[:, _LEGS]) * [1, SPLAY_KEPT, SPLAY_KEPT])
+        roll = [
+            _keyed(turns, _turn(propped, 0, 0) @ _FACE_DOWN @ _turn(0, -to_roll, 0))
+            for _, to_roll, propped, turns in _ROLL
+        ]
+        x, y, _ = rise[-1, 0, :, 0]
+        standing = _keyed(_STANDING, yaw_matrix(np.arctan2(y, x)) @ Y_UP_TO_Z_UP)
+        keys = np.concatenate([roll, rise, [standing, standing]])
+        keys[:, 1:] = rotvec_to_matrix(matrix_to_rotvec(keys[:, 1:]).clip(*np.moveaxis(JOINT_RANGES[1:], -1, 0)))
+        times = np.concatenate([[key[0] for key in _ROLL], _RISE_TIMES, [SECONDS - 0.05, SECONDS]])
+        quaternions = continuous_quaternions(matrix_to_quaternion(keys))
+        quaternions *= np.sign(quaternions[-1].sum(-1, keepdims=True))  # the same signs in every style
+        smooth = gaussian_filter1d(PchipInterpolator(times, quaternions)(TIMES), 1.2, axis=0, mode="nearest")
+        return smooth / np.linalg.norm(smooth, axis=-1, keepdims=True)
+
+
+def _turn(*degrees: float) -> np.ndarray:
+    return rotvec_to_matrix(np.radians(degrees))
+
+
+def _keyed(degrees: dict[str, tuple[int, int, int]], root: np.ndarray) -> np.ndarray:
+    rotations = np.tile(np.eye(3), (JOINT_COUNT, 1, 1))
+    rotations[0] = root
+    for name, turn in degrees.items():
+        rotations[JOINT[name]] = _turn(*turn)
+    return rotations

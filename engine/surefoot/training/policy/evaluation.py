@@ -1,0 +1,21 @@
+"""The figures in the policy's card."""
+
+import numpy as np
+
+from ...core.motion.motion import Motion
+from ...ptm.adapt.standards import cost
+from ...ptm.policy.network import Policy
+from ...ptm.simulate.rehearsal import Rehearsal
+from ...ptm.simulate.setting import Setting
+from ...ptm.simulate.tracker import Tracker
+
+
+def evaluate(policy: Policy | None, targets: list[Motion]) -> str:
+    """How the targets are tracked, as Restore would. With no policy the controller is on its own."""
+    rows = []
+    for target in targets:
+        tracker = Tracker(Setting(target))
+        take = tracker.run(policy, lambda done: None)
+        rows.append((take.succeeded, take.help.mean(), take.tracking_error_mm, cost(Rehearsal(tracker, take), target)))
+    share, help_bw, error, mean_cost = np.mean(rows, axis=0)
+    return f"{share:.0%} of {len(rows)} succeed, help {help_bw:.4f} bw, pose error {error:.1f} mm, cost {mean_cost:.3f}"
