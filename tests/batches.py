@@ -8,7 +8,7 @@ import time
 import psutil
 
 import surefoot
-from surefoot.cli.library.table import TABLE
+from surefoot.batch.table import TABLE_NAME
 
 
 def write_library(folder, motion, count):
@@ -23,7 +23,7 @@ def lengths(folder):
 
 
 def table(folder):
-    with (folder / TABLE).open(encoding="utf-8-sig", newline="") as file:
+    with (folder / TABLE_NAME).open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
 
 

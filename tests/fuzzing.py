@@ -10,8 +10,8 @@ from random import Random
 import numpy as np
 from scipy.sparse import csc_matrix
 
-from surefoot.cli.inputs import Person
-from surefoot.cli.shot import Shot
+from surefoot.batch.inputs import InputPerson
+from surefoot.batch.restoring import SceneInputs
 from surefoot.core.contacts import Contact
 from surefoot.core.drop.scene_file import files_named_by, read_scene
 from surefoot.core.errors import SurefootError
@@ -83,7 +83,7 @@ def sound_files(folder, motion):
     readers[scene] = readers[folder / "ramp.obj"] = lambda: (read_scene(scene, motion), files_named_by(scene))
     contacts.write_text(json.dumps({"contact_spans": [asdict(Contact("left_foot", 0, 5))]}))
     readers[contacts] = lambda: check_options(
-        Options(**Shot(contacts=contacts).own_choices([Person("", motion)])[0]), motion
+        Options(**SceneInputs(contacts=contacts).own_choices([InputPerson("", motion)])[0]), motion
     )
     return readers
 

@@ -3,8 +3,7 @@
 import re
 
 from ..core.errors import SurefootError
-from ..core.protocol import HOST_NAMES
-from ..core.tokens import is_token
+from ..core.protocol import HOST_NAMES, is_token
 
 
 class RemoteEngine:

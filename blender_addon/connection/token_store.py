@@ -4,7 +4,7 @@ from pathlib import Path
 
 import bpy
 
-from ..core.tokens import read_token, write_token
+from ..core.protocol import read_token, write_token
 
 
 def stored_token(preferences: object = None) -> str:

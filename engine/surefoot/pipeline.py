@@ -6,7 +6,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from .core.motion.motion import Motion
-from .core.option_checks import check_company
+from .core.option_checks import check_characters
 from .core.options import Options
 from .core.progress import Enough, Progress, never_enough, no_progress
 from .core.report import Restoration
@@ -33,7 +33,7 @@ def restore_together(
 ) -> list[Restoration]:
     """Several people on one floor, who keep out of each other. `each` holds the choices that are one person's alone."""
     own = each or [{}] * len(motions)
-    check_company(motions, own)
+    check_characters(motions, own)
     progress("Measuring", 0.0)
     roles = [Role(motion, Options(**{**choices, **its})) for motion, its in zip(motions, own, strict=True)]
     company = [role.member for role in roles if not role.cycle.in_place]

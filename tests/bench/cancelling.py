@@ -29,10 +29,10 @@ def serve_and_time(record):
     """The engine, noting by stage the most CPU that passes between two chances to stop."""
     from surefoot.cli.app import main
     from surefoot.mcm.video import cache
-    from surefoot.server.job import Job
+    from surefoot.server.job import ServerJob
 
     cache.user_cache_path = lambda *_, **__: Path(record).parent
-    run, progress, gaps, last = Job.run, Job._progress, defaultdict(float), [0.0]
+    run, progress, gaps, last = ServerJob.run, ServerJob._progress, defaultdict(float), [0.0]
 
     def note(job):
         gaps[job.status.stage] = max(gaps[job.status.stage], time.process_time() - last[0])
@@ -45,7 +45,7 @@ def serve_and_time(record):
         note(job)
         Path(record).write_text(json.dumps(gaps))
 
-    Job.run, Job._progress = timed_run, lambda job, *told: note(job) or progress(job, *told)
+    ServerJob.run, ServerJob._progress = timed_run, lambda job, *told: note(job) or progress(job, *told)
     main()
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from surefoot.server.store import Limits
+from surefoot.server.store import StoreLimits
 from tests.bench.verdicts import Verdicts
 from tests.engines import serving, wait_for
 from tests.videos import with_camera
@@ -96,7 +96,7 @@ def poll_forever(engine, order):
 def at_rest(served):
     """Megabytes, threads and open files, once newcomers have pushed out what the killed clients left."""
     time.sleep(PATIENCE_SECONDS + 0.5)
-    names = [f"/jobs/newcomer{number}" for number in range(Limits.jobs)]
+    names = [f"/jobs/newcomer{number}" for number in range(StoreLimits.jobs)]
     for name in names:
         wait_for(lambda name=name: served.ask("PUT", f"{name}/video", b"video")[0] == 204)
     for name in names:

@@ -14,7 +14,7 @@ from blender_addon.core.errors import SurefootError
 from blender_addon.core.options import Options
 from blender_addon.core.protocol import HOST, Order, Person, unpack_restorations
 from blender_addon.core.version import VERSION
-from surefoot.server.store import Limits
+from surefoot.server.store import StoreLimits
 from tests.engines import Link, serving, wait_for
 from tests.videos import with_camera
 
@@ -93,7 +93,7 @@ def test_a_dead_link_is_told(served, link, order, state, cause):
 
 def test_a_busy_engine_says_so_and_an_optional_video_is_not_skipped(served, captured, tmp_path):
     (video := tmp_path / "take.mp4").write_bytes(bytes(2**22))
-    names = [f"/jobs/{number}" for number in range(Limits.jobs)]
+    names = [f"/jobs/{number}" for number in range(StoreLimits.jobs)]
     for name in names:
         assert served.ask("PUT", f"{name}/video", b"video")[0] == 204
     job = EngineJob(RemoteEngine(str(served.port), served.token), Order([Person(with_camera(captured[:15], video))]))

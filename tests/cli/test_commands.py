@@ -9,12 +9,11 @@ import numpy as np
 import pytest
 
 import surefoot
-from surefoot.cli.console import print_report
-from surefoot.cli.stopping import first_interrupt_is_enough
+from surefoot.cli.console import finish_early_on_interrupt, print_report
 from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.rotations import rotvec_to_matrix
 from surefoot.core.report import Report
-from surefoot.report_page import Section, page
+from surefoot.report_page import ReportSection, render_page
 from tests.clips import assert_same_motion, filmed, flat_arrays, smpl_parameters, write_npz
 from tests.videos import numbered, with_camera, write_video
 
@@ -119,7 +118,7 @@ def test_ctrl_c_at_best_quality_writes_the_clip_in_hand(captured, tmp_path):
 
 def test_a_second_ctrl_c_cancels():
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)
-    with pytest.raises(KeyboardInterrupt), first_interrupt_is_enough(True) as enough:
+    with pytest.raises(KeyboardInterrupt), finish_early_on_interrupt(True) as enough:
         signal.raise_signal(signal.SIGINT)
         assert enough()
         signal.raise_signal(signal.SIGINT)
@@ -168,7 +167,7 @@ def test_supports_and_the_shift_in_the_picture_are_printed_and_on_the_page(captu
     figures, seat = measure(captured), surefoot.Support("seat", (1, 2, 0.2), (0.4, 0.4, 0.4))
     report = Report(figures, figures, None, image_shift_px=3.21, supports=[seat])
     print_report(report, "a.npz")
-    for text in (capsys.readouterr().out, page([Section("a.npz", "b.npz", 9, 30, report, "")]).decode()):
+    for text in (capsys.readouterr().out, render_page([ReportSection("a.npz", "b.npz", 9, 30, report, "")]).decode()):
         assert "3.2 px" in text and "seat at x = 1.00, y = 2.00, with its top at z = 0.40" in text
 
 

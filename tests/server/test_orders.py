@@ -12,19 +12,19 @@ from surefoot.core.formats import clip
 from surefoot.core.formats.archive import npz_bytes
 from surefoot.core.motion.metrics import measure
 from surefoot.core.options import Options
-from surefoot.core.protocol import OWN_CHOICES, SHARED_CHOICES, Order, Person
+from surefoot.core.protocol import PER_PERSON_OPTIONS, SHARED_OPTIONS, Order, Person
 from surefoot.core.report import Report, Restoration
-from surefoot.server.orders import SharedChoices, read_order
+from surefoot.server.orders import JobQuery, read_order
 from tests.clips import assert_same_motion
 
 
 def sent(order):
-    return read_order(SharedChoices(**order.query()), io.BytesIO(order.body()))
+    return read_order(JobQuery(**order.query()), io.BytesIO(order.body()))
 
 
 def test_every_option_travels_or_is_a_path():
     apart = {"colliders", "earlier", "policy", "sam_checkpoint"}
-    assert {*OWN_CHOICES, *SHARED_CHOICES, *apart} == vars(Options()).keys()
+    assert {*PER_PERSON_OPTIONS, *SHARED_OPTIONS, *apart} == vars(Options()).keys()
 
 
 def test_people_travel_with_their_own_choices_and_share_the_firsts(captured):
@@ -64,7 +64,7 @@ def test_a_flaw_that_is_no_span_of_the_clip_is_refused(captured, flaw):
 def test_a_malformed_part_is_named(captured, key, content, told):
     body = npz_bytes(clip.to_arrays(captured[:20]) | {key: np.frombuffer(json.dumps(content).encode(), np.uint8)})
     with pytest.raises(SurefootError, match=told):
-        read_order(SharedChoices(), io.BytesIO(body))
+        read_order(JobQuery(), io.BytesIO(body))
 
 
 def test_too_many_people_are_refused(captured):

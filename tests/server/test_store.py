@@ -4,7 +4,7 @@ import pytest
 from fastapi import HTTPException
 
 from surefoot.server import job as job_module
-from surefoot.server.store import Limits, Store
+from surefoot.server.store import JobStore, StoreLimits
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def clock(monkeypatch):
 
 @pytest.fixture
 def store(tmp_path, clock):
-    return Store(tmp_path, Limits(patience_seconds=30, jobs=3, stored_bytes=100, kept_seconds=600))
+    return JobStore(tmp_path, StoreLimits(patience_seconds=30, jobs=3, stored_bytes=100, kept_seconds=600))
 
 
 def sent(store, name, size=1, ordered=True):

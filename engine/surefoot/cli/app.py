@@ -96,10 +96,9 @@ def restore(
     ):
         if clash:
             raise typer.BadParameter(advice)
-    from .inputs import Reader
+    from ..batch.inputs import CaptureReader
+    from ..batch.restoring import RestoreSettings, SceneInputs
     from .restore_command import restore_files
-    from .restoring import Settings
-    from .shot import Shot
 
     options = Options(
         repair=repair,
@@ -118,7 +117,9 @@ def restore(
         locked=tuple(lock or ()),
         closeness=closeness,
     )
-    settings = Settings(Reader(fps, up, unit, person, body_model), options, Shot(video, scene, contacts, floor_height))
+    settings = RestoreSettings(
+        CaptureReader(fps, up, unit, person, body_model), options, SceneInputs(video, scene, contacts, floor_height)
+    )
     if not restore_files(inputs, out, settings, report, workers, ray):
         raise typer.Exit(1)
 
@@ -138,11 +139,11 @@ def check(
     download: Download = True,
 ) -> None:
     """Measure how believable a clip is and list its flawed frames, without changing it."""
+    from ..batch.inputs import CaptureReader
     from .commands import check_file
-    from .inputs import Reader
 
     options = Options(floor_height or 0.0, download=download, sam_checkpoint=sam_checkpoint)
-    check_file(path, Reader(fps, up, unit, person, body_model), options, video, as_json)
+    check_file(path, CaptureReader(fps, up, unit, person, body_model), options, video, as_json)
 
 
 @app.command()
@@ -164,14 +165,14 @@ def react(
     body_model: BodyModel = None,
 ) -> None:
     """Push a clip's character, or play a scene file, and write the response."""
-    from .inputs import Reader
+    from ..batch.inputs import CaptureReader
     from .react_command import parse_push, react_file
 
     try:
         pushes = [parse_push(text) for text in push or []]
     except SurefootError as error:
         raise typer.BadParameter(str(error), param_hint="--push") from error
-    react_file(path, out, Reader(fps, up, unit, person, body_model), pushes, scene, free, seed, extend)
+    react_file(path, out, CaptureReader(fps, up, unit, person, body_model), pushes, scene, free, seed, extend)
 
 
 @app.command()
@@ -185,10 +186,10 @@ def convert(
     body_model: BodyModel = None,
 ) -> None:
     """Write a capture in another format, without restoring it."""
+    from ..batch.inputs import CaptureReader
     from .commands import convert_file
-    from .inputs import Reader
 
-    convert_file(path, out, Reader(fps, up, unit, person, body_model))
+    convert_file(path, out, CaptureReader(fps, up, unit, person, body_model))
 
 
 @app.command()

@@ -4,6 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ..batch.inputs import CaptureReader
+from ..batch.messages import print_note, progress_bar, stdout
+from ..batch.outputs import plan_output, refuse_to_overwrite
 from ..core.drop.scene import Character, Push, Scene
 from ..core.drop.scene_file import SceneFile, read_scene
 from ..core.errors import SurefootError
@@ -11,9 +14,6 @@ from ..core.files import write_whole
 from ..core.formats import save
 from ..core.formats.archive import npz_bytes
 from ..reacting import react
-from .console import progress_bar, results, tell
-from .inputs import Reader
-from .outputs import plan_output, refuse_to_overwrite
 
 
 def parse_push(text: str) -> Push:
@@ -29,7 +29,7 @@ def parse_push(text: str) -> Push:
 def react_file(
     path: Path,
     out: str,
-    reader: Reader,
+    reader: CaptureReader,
     pushes: list[Push],
     scene_path: Path | None,
     free: bool,
@@ -40,7 +40,7 @@ def react_file(
     clip = reader.one(path)
     scene, files, notes = read_scene(scene_path, clip) if scene_path else SceneFile(Scene([Character(clip)]), [], [])
     for note in notes:
-        tell(note)
+        print_note(note)
     outputs = [first, *(first.with_suffix(f".character{index}.npz") for index in range(1, len(scene.characters)))]
     projectiles = first.with_suffix(".projectiles.npz")
     for output in outputs + [projectiles] * bool(scene.projectiles):
@@ -52,7 +52,7 @@ def react_file(
     for motion, touch, output in zip(reaction.motions, reaction.first_touches, outputs, strict=True):
         save(motion, output)
         response = "nothing touches it" if touch is None else f"it responds after frame {touch}"
-        results.print(f"{output}: {len(motion)} frames, {response}")
+        stdout.print(f"{output}: {len(motion)} frames, {response}")
     if scene.projectiles:
         arrays = {
             "positions": np.array(reaction.projectile_paths),
@@ -60,4 +60,4 @@ def react_file(
             "mocap_framerate": np.array(scene.fps, float),
         }
         write_whole(projectiles, npz_bytes(arrays))
-        results.print(f"{projectiles}: the projectiles' paths")
+        stdout.print(f"{projectiles}: the projectiles' paths")

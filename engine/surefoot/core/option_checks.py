@@ -49,7 +49,7 @@ def check_options(options: Options, motion: Motion) -> None:
         )
 
 
-def check_company(motions: Sequence[Motion], own_choices: Sized) -> None:
+def check_characters(motions: Sequence[Motion], own_choices: Sized) -> None:
     if not 0 < len(motions) <= MOST_CHARACTERS:
         raise SurefootError(f"There are {len(motions)} people. Restore from 1 to {MOST_CHARACTERS} together.")
     if len(own_choices) != len(motions):

@@ -1,4 +1,7 @@
-"""What the add-on and the engine say to each other. Arrays travel as npz and the rest as JSON, never as pickles."""
+"""What the add-on and the engine say to each other. Arrays travel as npz and the rest as JSON, never as pickles.
+
+The engine's token, in a file that only its owner can read.
+"""
 
 import io
 import json
@@ -6,11 +9,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import count, takewhile
+from pathlib import Path
 from typing import IO, Any, Literal
 
 import numpy as np
 
 from .errors import SurefootError
+from .files import write_whole
 from .flaws import Flaw
 from .formats import clip
 from .formats.archive import Archive, npz_bytes
@@ -31,8 +36,8 @@ SCRATCH_PREFIX = "surefoot-engine-"
 """Of the temporary folder that holds all of an engine's files."""
 MOST_VIDEO_BYTES = 2**33
 VIDEO_TOO_LARGE = f"The video is over {MOST_VIDEO_BYTES >> 30} GB. Export it at a lower resolution."
-SHARED_CHOICES = ("floor_height", "repair", "physics", "quality", "budget_seconds", "download", "infer_supports")
-OWN_CHOICES = ("flaws", "contacts", "frames", "start", "slide", "in_place", "loop", "locked", "closeness")
+SHARED_OPTIONS = ("floor_height", "repair", "physics", "quality", "budget_seconds", "download", "infer_supports")
+PER_PERSON_OPTIONS = ("flaws", "contacts", "frames", "start", "slide", "in_place", "loop", "locked", "closeness")
 """The `Options` that travel in a job's query, and those that travel with each person."""
 
 Task = Literal["restore", "find"]
@@ -58,13 +63,13 @@ class Person:
 
 @dataclass(frozen=True)
 class Order:
-    """All share the first person's colliders and `SHARED_CHOICES`. No path travels: the engine takes none."""
+    """All share the first person's colliders and `SHARED_OPTIONS`. No path travels: the engine takes none."""
 
     people: Sequence[Person]
     task: Task = "restore"
 
     def query(self) -> dict[str, Any]:
-        chosen = {name: getattr(self.people[0].options, name) for name in SHARED_CHOICES}
+        chosen = {name: getattr(self.people[0].options, name) for name in SHARED_OPTIONS}
         return {"task": self.task} | {name: value for name, value in chosen.items() if value is not None}
 
     def body(self) -> bytes:
@@ -101,7 +106,7 @@ def pack_restorations(restorations: Sequence[Restoration]) -> bytes:
 def unpack_restorations(content: bytes) -> list[Restoration]:
     return [
         Restoration(clip.from_arrays(archive), Report.from_dict(json.loads(archive["report"].tobytes())))
-        for archive in people_in(io.BytesIO(content))
+        for archive in read_people_archives(io.BytesIO(content))
     ]
 
 
@@ -114,7 +119,7 @@ def unpack_findings(content: bytes) -> tuple[list[Flaw], list[str]]:
     return [Flaw(**flaw) for flaw in findings["flaws"]], findings["notes"]
 
 
-def people_in(file: IO[bytes]) -> list[Archive]:
+def read_people_archives(file: IO[bytes]) -> list[Archive]:
     first = Archive(file)
     others = takewhile(first.__contains__, (f"person{number}" for number in count(2)))
     return [first, *(Archive(io.BytesIO(first[key].tobytes())) for key in others)]
@@ -127,7 +132,7 @@ def _pack_people(people: list[dict[str, np.ndarray]]) -> bytes:
 
 
 def _person_arrays(person: Person) -> dict[str, np.ndarray]:
-    choices = {name: getattr(person.options, name) for name in OWN_CHOICES} | {"needs_video": person.needs_video}
+    choices = {name: getattr(person.options, name) for name in PER_PERSON_OPTIONS} | {"needs_video": person.needs_video}
     arrays = clip.to_arrays(person.motion) | {"choices": _json_array(choices)}
     if earlier := person.options.earlier:
         arrays["earlier"] = _as_array(pack_restorations([earlier]))
@@ -140,3 +145,22 @@ def _json_array(data: object) -> np.ndarray:
 
 def _as_array(content: bytes) -> np.ndarray:
     return np.frombuffer(content, np.uint8)
+
+
+def read_token(path: Path) -> str:
+    """Empty if there is none."""
+    try:
+        return path.read_text(encoding="utf-8-sig", errors="replace").strip()
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        raise SurefootError(f"Cannot read the token in {path} ({error.strerror}). Delete that file.") from error
+
+
+def write_token(path: Path, token: str) -> None:
+    write_whole(path, f"{token}\n".encode(), mode=0o600)
+
+
+def is_token(text: str) -> bool:
+    """Whether it can stand in an HTTP header."""
+    return bool(re.fullmatch(r"[!-~]{1,512}", text))

@@ -9,11 +9,11 @@ from ..core import wording
 from ..core.motion.motion import Motion
 from ..core.report import Report, Restoration
 from ..core.version import VERSION
-from .plots import plots
+from .plots import draw_plots
 
 
 @dataclass(frozen=True)
-class Section:
+class ReportSection:
     """One clip's part of the page. `picture` is a data address."""
 
     source: str
@@ -24,11 +24,15 @@ class Section:
     picture: str
 
     @classmethod
-    def of(cls, source: str, output: Path, captured: Motion, result: Restoration, floor_height: float) -> "Section":
-        return cls(source, output, len(captured), captured.fps, result.report, plots(captured, result, floor_height))
+    def of(
+        cls, source: str, output: Path, captured: Motion, result: Restoration, floor_height: float
+    ) -> "ReportSection":
+        return cls(
+            source, output, len(captured), captured.fps, result.report, draw_plots(captured, result, floor_height)
+        )
 
 
-def page(sections: list[Section]) -> bytes:
+def render_page(sections: list[ReportSection]) -> bytes:
     templates = Environment(loader=PackageLoader(__name__, "."), autoescape=True, undefined=StrictUndefined)
     html = templates.get_template("page.html").render(sections=sections, version=VERSION, wording=wording)
     return html.encode(errors="replace")  # a file's name need not be Unicode

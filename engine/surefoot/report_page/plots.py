@@ -17,7 +17,7 @@ _WIDTH, _ROW_HEIGHT, _DOTS_PER_INCH = 10, 1.6, 160
 """Inches. A picture's size does not grow with the clip, as a drawing's would."""
 
 
-def plots(captured: Motion, result: Restoration, floor_height: float) -> str:
+def draw_plots(captured: Motion, result: Restoration, floor_height: float) -> str:
     """A PNG, as a data address."""
     physics = result.report.physics
     count = 6 if physics else 3

@@ -1,40 +1,44 @@
-"""The engine's HTTP routes; docs/engine.md describes them."""
+"""The engine's HTTP routes; docs/engine.md describes them.
+
+A request's body, written to a job's folder. A client sends bytes: it can never point the engine at a file.
+"""
 
 import asyncio
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 from fastapi import BackgroundTasks, Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, StreamingResponse
+from starlette.requests import ClientDisconnect
 
 from ..core.drop.scene import MOST_CHARACTERS
 from ..core.errors import SurefootError
 from ..core.formats.archive import MOST_UNPACKED_BYTES
 from ..core.protocol import MOST_VIDEO_BYTES, VIDEO_TOO_LARGE, JobStatus
 from ..core.version import VERSION
-from .guard import Guard
-from .job import Job
-from .jobs import Jobs
-from .orders import SharedChoices
-from .uploads import declared_size, receive
+from .guard import AccessGuard
+from .job import ServerJob
+from .job_queue import JobQueue
+from .orders import JobQuery
 
 _CLIP_TOO_LARGE = f"The clip is over {MOST_UNPACKED_BYTES >> 20} MB. Cut it into parts."
 _LONGEST_WAIT_SECONDS = 10
 _CHUNK_BYTES = 2**20
 
 
-def create_app(token: str, jobs: Jobs) -> FastAPI:
+def create_app(token: str, jobs: JobQueue) -> FastAPI:
     """Every route is a coroutine, which keeps `jobs` on the event loop's thread."""
     store, patience = jobs.store, jobs.store.limits.patience_seconds
 
-    async def known_job(job_id: str) -> Job:
+    async def known_job(job_id: str) -> ServerJob:
         if job := store.find(job_id):
             return job
         raise HTTPException(404, "The engine no longer has this job: it restarted, or lost touch. Restore again.")
 
     app = FastAPI(openapi_url=None, lifespan=jobs.running)
-    app.add_middleware(Guard, token=token)
+    app.add_middleware(AccessGuard, token=token)
 
     @app.exception_handler(SurefootError)
     async def refuse(request: Request, error: SurefootError) -> Response:
@@ -53,22 +57,22 @@ def create_app(token: str, jobs: Jobs) -> FastAPI:
     async def upload(
         job_id: str, request: Request, person: Annotated[int, Query(ge=1, le=MOST_CHARACTERS)] = 1
     ) -> None:
-        with store.receiving(job_id, declared_size(request, MOST_VIDEO_BYTES, VIDEO_TOO_LARGE)) as job:
+        with store.receiving(job_id, read_content_length(request, MOST_VIDEO_BYTES, VIDEO_TOO_LARGE)) as job:
             job.videos[person] = job.folder / f"video{person}"
-            await receive(request, job, job.videos[person], patience)
+            await receive_body(request, job, job.videos[person], patience)
 
     @app.put("/jobs/{job_id}", status_code=201)
-    async def submit(job_id: str, request: Request, choices: Annotated[SharedChoices, Query()]) -> JobStatus:
-        with store.receiving(job_id, declared_size(request, MOST_UNPACKED_BYTES, _CLIP_TOO_LARGE)) as job:
+    async def submit(job_id: str, request: Request, choices: Annotated[JobQuery, Query()]) -> JobStatus:
+        with store.receiving(job_id, read_content_length(request, MOST_UNPACKED_BYTES, _CLIP_TOO_LARGE)) as job:
             job.choices = choices
-            await receive(request, job, job.order_path, patience)
+            await receive_body(request, job, job.order_path, patience)
             await jobs.submit(job)
         return jobs.status(job)
 
     @app.get("/jobs/{job_id}")
     async def status(
         job_id: str,
-        job: Annotated[Job, Depends(known_job)],
+        job: Annotated[ServerJob, Depends(known_job)],
         wait: Annotated[float, Query(ge=0, le=_LONGEST_WAIT_SECONDS)] = 0,
     ) -> JobStatus:
         with suppress(TimeoutError):
@@ -76,11 +80,11 @@ def create_app(token: str, jobs: Jobs) -> FastAPI:
         return jobs.status(job if not job.cancelled else await known_job(job_id))
 
     @app.post("/jobs/{job_id}/enough", status_code=204)
-    async def enough(job: Annotated[Job, Depends(known_job)]) -> None:
+    async def enough(job: Annotated[ServerJob, Depends(known_job)]) -> None:
         job.has_enough = True
 
     @app.get("/jobs/{job_id}/result")
-    async def result(job: Annotated[Job, Depends(known_job)], afterwards: BackgroundTasks) -> Response:
+    async def result(job: Annotated[ServerJob, Depends(known_job)], afterwards: BackgroundTasks) -> Response:
         if job.status.state != "done":
             raise HTTPException(409, job.status.error or "The job has not finished. Ask again when it is done.")
         file = job.result_path.open("rb")  # now, since a cancel may delete it at the next await
@@ -93,3 +97,29 @@ def create_app(token: str, jobs: Jobs) -> FastAPI:
         store.drop(store.find(job_id))
 
     return app
+
+
+def read_content_length(request: Request, most: int, too_large: str) -> int:
+    """Room is set aside before a body is read, so one of unknown length is refused."""
+    if "transfer-encoding" in request.headers or "content-length" not in request.headers:
+        raise HTTPException(411, "The body's length is not given. Send it with Content-Length, and not in chunks.")
+    if (size := int(request.headers["content-length"])) > most:
+        raise HTTPException(413, too_large)
+    return size
+
+
+async def receive_body(request: Request, job: ServerJob, path: Path, patience_seconds: float) -> None:
+    """The HTTP parser hands over exactly the declared length, or fails."""
+    chunks = request.stream()
+    try:
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        with path.open("wb") as file:
+            while chunk := await asyncio.wait_for(anext(chunks, b""), patience_seconds):
+                if job.cancelled:
+                    raise HTTPException(409, "The job was cancelled while it was being sent.")
+                job.hear()
+                file.write(chunk)
+    except (TimeoutError, ClientDisconnect) as error:
+        raise HTTPException(408, "The upload stopped short. Check the connection, and restore again.") from error
+    except OSError as error:
+        raise HTTPException(507, f"The engine cannot store the job ({error.strerror}). Free some space.") from error

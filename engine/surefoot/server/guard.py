@@ -14,7 +14,7 @@ _BROWSER_HEADERS = ("origin", "sec-fetch-site")
 """A browser adds them to a page's requests, and the page cannot take them out."""
 
 
-class Guard:
+class AccessGuard:
     def __init__(self, app: ASGIApp, token: str) -> None:
         self._app, self._authorization = app, f"Bearer {token}".encode()
 

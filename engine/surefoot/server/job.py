@@ -8,19 +8,19 @@ from pathlib import Path
 from ..core.errors import CancelledError, SurefootError
 from ..core.files import write_whole
 from ..core.protocol import JobStatus, Order
-from .orders import SharedChoices, read_order
-from .work import carry_out
+from .orders import JobQuery, read_order
+from .work import run_order
 
 _log = logging.getLogger(__name__)
 
 
-class Job:
+class ServerJob:
     """`read` and `run` are for other threads than the server's, which only sets `cancelled` and `has_enough` then."""
 
     def __init__(self, folder: Path, sam_checkpoint: Path | None = None) -> None:
         self.folder, self.order_path, self.result_path = folder, folder / "order", folder / "result"
         self.videos: dict[int, Path] = {}
-        self.choices = SharedChoices()
+        self.choices = JobQuery()
         self.stored_bytes = 0
         self.status = JobStatus("working", "Waiting for the engine", 0.0)
         self.is_ordered = self.in_use = self.cancelled = self.has_enough = False
@@ -46,7 +46,7 @@ class Job:
     def run(self) -> None:
         try:
             self._progress("Loading the engine", 0.0)
-            result = carry_out(self.read(), self.videos, self._progress, lambda: self.has_enough)
+            result = run_order(self.read(), self.videos, self._progress, lambda: self.has_enough)
             write_whole(self.result_path, result)
             for path in (self.order_path, *self.videos.values()):
                 path.unlink()

@@ -16,7 +16,7 @@ _ENDING_SIGNALS = [
 ]
 
 
-class Lifetime:
+class EngineLifetime:
     """`folder` is for the engine's files. Only the holder of `port` may make one."""
 
     def __init__(self, port: int) -> None:

@@ -15,12 +15,12 @@ from ..core.formats import clip
 from ..core.formats.archive import Archive, parsing
 from ..core.motion.limits import check_limits
 from ..core.options import Options
-from ..core.protocol import OWN_CHOICES, Order, Person, Task, people_in, unpack_restorations
+from ..core.protocol import PER_PERSON_OPTIONS, Order, Person, Task, read_people_archives, unpack_restorations
+from ..validation import parse_json
 from .sizes import check_unpacked_size
-from .validation import validated
 
 
-class SharedChoices(BaseModel, extra="forbid", allow_inf_nan=False):
+class JobQuery(BaseModel, extra="forbid", allow_inf_nan=False):
     """The query."""
 
     task: Task = "restore"
@@ -33,7 +33,7 @@ class SharedChoices(BaseModel, extra="forbid", allow_inf_nan=False):
     infer_supports: bool = Options.infer_supports
 
 
-class OwnChoices(BaseModel, extra="forbid", allow_inf_nan=False):
+class PersonOptions(BaseModel, extra="forbid", allow_inf_nan=False):
     """A person's `choices`. Only the types are checked here; the restore checks the values."""
 
     needs_video: bool = False
@@ -48,9 +48,9 @@ class OwnChoices(BaseModel, extra="forbid", allow_inf_nan=False):
     closeness: float = Options.closeness
 
 
-def read_order(query: SharedChoices, body: IO[bytes], sam_checkpoint: Path | None = None) -> Order:
+def read_order(query: JobQuery, body: IO[bytes], sam_checkpoint: Path | None = None) -> Order:
     check_unpacked_size(body)
-    archives = people_in(body)
+    archives = read_people_archives(body)
     if len(archives) > (most := 1 if query.task == "find" else MOST_CHARACTERS):
         raise SurefootError(f"The job holds {len(archives)} people. Send at most {most}.")
     shared = query.model_dump(exclude={"task"})
@@ -62,11 +62,11 @@ def _person(archive: Archive, shared: dict[str, Any]) -> Person:
     motion = clip.from_arrays(archive)
     check_limits(motion)
     content = archive["choices"].tobytes() if "choices" in archive else b"{}"
-    chosen = validated(OwnChoices, content, "Mend the job's 'choices'.")
+    chosen = parse_json(PersonOptions, content, "Mend the job's 'choices'.")
     check_flaws(chosen.flaws or (), len(motion))
     with parsing("a job with an earlier result"):
         earlier = unpack_restorations(archive["earlier"].tobytes())[0] if "earlier" in archive else None
-    own = {name: getattr(chosen, name) for name in OWN_CHOICES}
+    own = {name: getattr(chosen, name) for name in PER_PERSON_OPTIONS}
     return Person(motion, Options(**shared, **own, earlier=earlier), chosen.needs_video)
 
 

@@ -10,14 +10,13 @@ import uvicorn
 from platformdirs import user_config_path
 
 from ..core.errors import SurefootError
-from ..core.protocol import HOST, LISTENING, TOKEN_VARIABLE, VERSION_HEADER
-from ..core.tokens import is_token, read_token, write_token
+from ..core.protocol import HOST, LISTENING, TOKEN_VARIABLE, VERSION_HEADER, is_token, read_token, write_token
 from ..core.version import VERSION
 from .app import create_app
-from .jobs import Jobs
-from .lifetime import Lifetime
-from .store import Limits, Store
-from .work import warm_ups
+from .job_queue import JobQueue
+from .lifetime import EngineLifetime
+from .store import JobStore, StoreLimits
+from .work import list_warm_ups
 
 
 def serve(
@@ -30,14 +29,14 @@ def serve(
         cause = os.strerror(error.errno or 0)
         raise SurefootError(f"Cannot listen on port {port} ({cause}). Choose another with --port.") from error
     port, token = listener.getsockname()[1], _token()
-    lifetime = Lifetime(port)
+    lifetime = EngineLifetime(port)
     if until_stdin_closes:
         lifetime.end_with_stdin(log)
     # A parent cannot vanish unnoticed, so its jobs wait for it however long it is kept from asking.
-    kept_seconds = math.inf if until_stdin_closes else max(Limits.kept_seconds, patience_seconds)
-    limits = Limits(patience_seconds=patience_seconds, kept_seconds=kept_seconds)
+    kept_seconds = math.inf if until_stdin_closes else max(StoreLimits.kept_seconds, patience_seconds)
+    limits = StoreLimits(patience_seconds=patience_seconds, kept_seconds=kept_seconds)
     config = uvicorn.Config(
-        create_app(token, Jobs(Store(lifetime.folder, limits, sam_checkpoint), warm_ups())),
+        create_app(token, JobQueue(JobStore(lifetime.folder, limits, sam_checkpoint), list_warm_ups())),
         log_level="warning",
         ws="none",
         proxy_headers=False,

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from fastapi import HTTPException
 
-from .job import Job
+from .job import ServerJob
 
 
 @dataclass(frozen=True)
-class Limits:
+class StoreLimits:
     """
     patience_seconds: a job that nobody has asked about for this long gives way to any other.
     jobs, stored_bytes: of all that are being sent, waiting, running or finished.
@@ -26,29 +26,29 @@ class Limits:
     kept_seconds: float = 600.0
 
 
-class Store:
+class JobStore:
     """Call it from the server's thread only."""
 
-    def __init__(self, folder: Path, limits: Limits, sam_checkpoint: Path | None = None) -> None:
+    def __init__(self, folder: Path, limits: StoreLimits, sam_checkpoint: Path | None = None) -> None:
         self.limits, self._folder, self._sam_checkpoint = limits, folder, sam_checkpoint
-        self._named: dict[str, Job] = {}
-        self._held: set[Job] = set()
+        self._named: dict[str, ServerJob] = {}
+        self._held: set[ServerJob] = set()
         """Also those that were dropped while in use, and still have their files."""
 
-    def __iter__(self) -> Iterator[Job]:
+    def __iter__(self) -> Iterator[ServerJob]:
         return iter(list(self._named.values()))
 
     @property
     def stored_bytes(self) -> int:
         return sum(job.stored_bytes for job in self._held)
 
-    def find(self, job_id: str) -> Job | None:
+    def find(self, job_id: str) -> ServerJob | None:
         if job := self._named.get(job_id):
             job.hear()
         return job
 
     @contextmanager
-    def receiving(self, job_id: str, size: int) -> Iterator[Job]:
+    def receiving(self, job_id: str, size: int) -> Iterator[ServerJob]:
         """The job that is being sent under that name, with room for `size` more bytes. A failure inside drops it."""
         job = self.find(job_id)
         if job is None or job.is_ordered or job.in_use:
@@ -63,7 +63,7 @@ class Store:
                 raise
 
     @contextmanager
-    def using(self, job: Job) -> Iterator[None]:
+    def using(self, job: ServerJob) -> Iterator[None]:
         """Its files stay until the block ends: Windows cannot delete an open one."""
         job.in_use = True
         try:
@@ -73,7 +73,7 @@ class Store:
             if job.cancelled:
                 self.drop(job)
 
-    def drop(self, job: Job | None) -> None:
+    def drop(self, job: ServerJob | None) -> None:
         """Forget it, and stop it if it has not finished."""
         if job is None:
             return
@@ -91,14 +91,14 @@ class Store:
             if job.silent_seconds > self.limits.kept_seconds or (job in silent and len(silent) < len(unfinished)):
                 self.drop(job)
 
-    def _new(self, job_id: str) -> Job:
+    def _new(self, job_id: str) -> ServerJob:
         self._make_room(lambda: len(self._held) < self.limits.jobs, f"it holds {self.limits.jobs} jobs")
         self._folder.mkdir(0o700, parents=True, exist_ok=True)  # systems clear their temporary folders now and then
-        job = self._named[job_id] = Job(self._folder / secrets.token_hex(8), self._sam_checkpoint)
+        job = self._named[job_id] = ServerJob(self._folder / secrets.token_hex(8), self._sam_checkpoint)
         self._held.add(job)
         return job
 
-    def _reserve(self, job: Job, size: int) -> None:
+    def _reserve(self, job: ServerJob, size: int) -> None:
         most = self.limits.stored_bytes
         if job.stored_bytes + size > most:
             raise HTTPException(413, f"The job's videos are over {most >> 30} GB. Export them at a lower resolution.")
@@ -112,7 +112,7 @@ class Store:
         if not has_room():
             raise HTTPException(503, f"The engine is busy: {cause}. Try again in a minute.", {"Retry-After": "60"})
 
-    def _silent(self) -> list[Job]:
+    def _silent(self) -> list[ServerJob]:
         """The longest first."""
         silent = (job for job in self if job.silent_seconds > self.limits.patience_seconds)
         return sorted(silent, key=lambda job: -job.silent_seconds)

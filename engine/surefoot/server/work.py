@@ -9,10 +9,10 @@ from pathlib import Path
 
 from ..core.motion.motion import Motion
 from ..core.progress import Enough, Progress
-from ..core.protocol import OWN_CHOICES, Order, Person, pack_findings, pack_restorations
+from ..core.protocol import PER_PERSON_OPTIONS, Order, Person, pack_findings, pack_restorations
 
 
-def warm_ups() -> Iterator[Callable[[], object]]:
+def list_warm_ups() -> Iterator[Callable[[], object]]:
     """What a first job would wait for. That which most jobs need comes first."""
     yield _load_physics
     for module in ("torch", "..mcm.regeneration"):
@@ -27,7 +27,7 @@ def _load_physics() -> None:
     threading.Thread(target=compile_controller, daemon=True).start()
 
 
-def carry_out(order: Order, videos: Mapping[int, Path], progress: Progress, enough: Enough) -> bytes:
+def run_order(order: Order, videos: Mapping[int, Path], progress: Progress, enough: Enough) -> bytes:
     """`videos` are by person, counting from 1."""
     motions = [_filmed(person, videos.get(number), progress) for number, person in enumerate(order.people, 1)]
     options = order.people[0].options
@@ -38,7 +38,7 @@ def carry_out(order: Order, videos: Mapping[int, Path], progress: Progress, enou
         return pack_findings(findings.flaws, findings.notes)
     from ..pipeline import restore_together
 
-    own = (*OWN_CHOICES, "earlier")
+    own = (*PER_PERSON_OPTIONS, "earlier")
     each = [{name: getattr(person.options, name) for name in own} for person in order.people]
     shared = {name: value for name, value in vars(options).items() if name not in own}
     return pack_restorations(restore_together(motions, each=each, progress=progress, enough=enough, **shared))

@@ -6,13 +6,13 @@ import pytest
 from surefoot import pipeline
 from surefoot.core.protocol import pack_motion
 from surefoot.server import job as job_module
-from surefoot.server.jobs import Jobs
-from surefoot.server.store import Limits, Store
+from surefoot.server.job_queue import JobQueue
+from surefoot.server.store import JobStore, StoreLimits
 
 
 @pytest.fixture
 def jobs(tmp_path):
-    return Jobs(Store(tmp_path, Limits(patience_seconds=600)), iter([lambda: 1 / 0]))
+    return JobQueue(JobStore(tmp_path, StoreLimits(patience_seconds=600)), iter([lambda: 1 / 0]))
 
 
 async def submitted(jobs, name, motion):

@@ -11,10 +11,10 @@ from ..core.motion.limits import check_limits
 from ..core.motion.motion import Motion
 from ..core.options import Options
 from ..core.progress import Progress
-from .console import Tell, blaming, tell
+from .messages import Notify, prefix_errors, print_note
 
 
-class Person(NamedTuple):
+class InputPerson(NamedTuple):
     """`start` is their first frame in the video."""
 
     name: str
@@ -23,7 +23,7 @@ class Person(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reader:
+class CaptureReader:
     """What the user said about the inputs. None leaves it to each file."""
 
     fps: float | None = None
@@ -36,27 +36,27 @@ class Reader:
     def model(self) -> BodyModel | None:
         return read_body_model(self.body_model) if self.body_model else None
 
-    def one(self, path: Path, within_limits: bool = True, tell: Tell = tell) -> Motion:
+    def one(self, path: Path, within_limits: bool = True, tell: Notify = print_note) -> Motion:
         """The chosen person, or the first."""
         capture = read_capture(path, self.fps, person=self.person, up=self.up, unit=self.unit, body_model=self.model)
         return _announced(capture, str(path), within_limits, tell)
 
-    def people(self, path: Path, within_limits: bool = True, tell: Tell = tell) -> list[Person]:
+    def people(self, path: Path, within_limits: bool = True, tell: Notify = print_note) -> list[InputPerson]:
         """The chosen person, or all."""
         if self.person is not None:
-            return [Person(str(path), self.one(path, within_limits, tell))]
+            return [InputPerson(str(path), self.one(path, within_limits, tell))]
         captures = read_captures(path, self.fps, up=self.up, unit=self.unit, body_model=self.model)
         return [
-            Person(name, _announced(capture, name, within_limits, tell), capture.first_frame)
-            for name, capture in zip(names_of_people(path, len(captures)), captures, strict=True)
+            InputPerson(name, _announced(capture, name, within_limits, tell), capture.first_frame)
+            for name, capture in zip(name_people(path, len(captures)), captures, strict=True)
         ]
 
 
-def names_of_people(path: Path, count: int) -> list[str]:
+def name_people(path: Path, count: int) -> list[str]:
     return [f"{path} (person {number})" for number in range(1, count + 1)] if count > 1 else [str(path)]
 
 
-def with_named_video(motion: Motion, video: Path | None, options: Options, progress: Progress) -> Motion:
+def attach_video(motion: Motion, video: Path | None, options: Options, progress: Progress) -> Motion:
     if video is None:
         return motion
     from ..mcm.video.masks import require_video
@@ -64,9 +64,9 @@ def with_named_video(motion: Motion, video: Path | None, options: Options, progr
     return require_video(motion, video, options, progress)
 
 
-def _announced(capture: Capture, name: str, within_limits: bool, tell: Tell) -> Motion:
+def _announced(capture: Capture, name: str, within_limits: bool, tell: Notify) -> Motion:
     if within_limits:
-        with blaming(name):
+        with prefix_errors(name):
             check_limits(capture.motion)
     start = [f"It starts at frame {capture.first_frame} of its video."] if capture.first_frame else []
     for note in (*capture.notes, *start):

@@ -8,24 +8,24 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from ..core.protocol import JobStatus
-from .job import Job
-from .store import Store
+from .job import ServerJob
+from .store import JobStore
 
 _SWEEP_SECONDS = 0.25
 _log = logging.getLogger(__name__)
 
 
-class Jobs:
+class JobQueue:
     """Call it from the server's thread only. `chores` are done while no job is waiting."""
 
-    def __init__(self, store: Store, chores: Iterator[Callable[[], object]]) -> None:
+    def __init__(self, store: JobStore, chores: Iterator[Callable[[], object]]) -> None:
         self.store, self._chores = store, chores
-        self._queue: list[Job] = []
+        self._queue: list[ServerJob] = []
         """The first is running, or is about to."""
         self._arrived = asyncio.Event()
         self._worker, self._reader = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 
-    async def submit(self, job: Job) -> None:
+    async def submit(self, job: ServerJob) -> None:
         """Reads it first, so that a bad job is refused without waiting its turn. One at a time, to bound memory."""
 
         def check() -> None:
@@ -38,7 +38,7 @@ class Jobs:
         self._queue = [*self._unfinished(), job]
         self._arrived.set()
 
-    def status(self, job: Job) -> JobStatus:
+    def status(self, job: ServerJob) -> JobStatus:
         queue = self._unfinished()
         if job in queue and (ahead := queue.index(job)):
             return replace(job.status, stage=f"Waiting for {ahead} other job{'s' * (ahead > 1)}")
@@ -55,7 +55,7 @@ class Jobs:
             for job in self.store:
                 self.store.drop(job)
 
-    def _unfinished(self) -> list[Job]:
+    def _unfinished(self) -> list[ServerJob]:
         return [job for job in self._queue if not job.ended.is_set()]
 
     async def _work(self) -> None:

@@ -5,22 +5,22 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ...core.errors import SurefootError
-from ...core.files import is_dir
-from ...core.formats import SUFFIXES
-from ...core.formats.folders import main_file, workings
-from ..outputs import Untouchable, identity
-from .records import results_in
+from ..core.errors import SurefootError
+from ..core.files import is_dir
+from ..core.formats import SUFFIXES
+from ..core.formats.folders import main_file, workings
+from .outputs import ProtectedFiles, identify_file
+from .records import list_recorded_names
 
 
-class Source(NamedTuple):
+class CaptureSource(NamedTuple):
     """`home` is what its result is named after: the file without its suffix, or a tracker's folder."""
 
     path: Path
     home: Path
 
     @classmethod
-    def of_file(cls, path: Path) -> "Source":
+    def of_file(cls, path: Path) -> "CaptureSource":
         return cls(path, _located(path).parent / path.stem)
 
     @property
@@ -28,14 +28,14 @@ class Source(NamedTuple):
         return _located(self.path)
 
 
-def find_sources(inputs: list[Path], out: Path, others: list[Path]) -> list[Source]:
+def find_sources(inputs: list[Path], out: Path, others: list[Path]) -> list[CaptureSource]:
     """Each file that is named, and the captures in each folder but for `others`. None comes twice."""
-    sources: dict[Path, Source] = {}
-    excluded = Untouchable(others)
+    sources: dict[Path, CaptureSource] = {}
+    excluded = ProtectedFiles(others)
     for path in inputs:
-        found = [Source.of_file(path)]
+        found = [CaptureSource.of_file(path)]
         if is_dir(path):
-            if identity(path) == identity(out):
+            if identify_file(path) == identify_file(out):
                 raise SurefootError(f"Results in {out} could overwrite its captures. Give {out / 'restored'} as OUT.")
             found = [source for source in _captures_in(path, out) if source.path not in excluded]
             if not found:
@@ -45,28 +45,32 @@ def find_sources(inputs: list[Path], out: Path, others: list[Path]) -> list[Sour
     return list(sources.values())
 
 
-def _captures_in(top: Path, out: Path) -> Iterator[Source]:
+def _captures_in(top: Path, out: Path) -> Iterator[CaptureSource]:
     """A folder that cannot be listed counts as an input, so that it is reported."""
     waiting, seen = [top], set()
     while waiting:
         folder = waiting.pop()
-        if identity(folder) in seen:  # through a link
+        if identify_file(folder) in seen:  # through a link
             continue
-        seen.add(identity(folder))
+        seen.add(identify_file(folder))
         try:
             entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
             folders = {entry for entry in entries if entry.is_dir()}
         except OSError:
-            yield Source.of_file(folder)
+            yield CaptureSource.of_file(folder)
             continue
-        passed = set() if folder == top else results_in(folder)
-        if passed and identity(folder) == identity(out):  # also what was made of the results, such as a response
+        passed = set() if folder == top else list_recorded_names(folder)
+        if passed and identify_file(folder) == identify_file(
+            out
+        ):  # also what was made of the results, such as a response
             passed |= {entry.name for entry in entries if entry.suffix == ".npz"}
         if main := main_file(folder):
-            yield Source(main, folder.resolve())
+            yield CaptureSource(main, folder.resolve())
             passed |= {main.name, *workings(main)}
         entries = [entry for entry in entries if entry.name not in passed]
-        yield from (Source.of_file(each) for each in entries if each not in folders and each.suffix.lower() in SUFFIXES)
+        yield from (
+            CaptureSource.of_file(each) for each in entries if each not in folders and each.suffix.lower() in SUFFIXES
+        )
         waiting += reversed([entry for entry in entries if entry in folders])
 
 

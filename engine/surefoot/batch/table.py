@@ -6,11 +6,11 @@ import re
 from dataclasses import asdict, fields
 from pathlib import Path
 
-from ...core.flaws import flawed_frames
-from ...core.motion.metrics import Figures
-from ..restoring import Account
+from ..core.flaws import flawed_frames
+from ..core.motion.metrics import Figures
+from .restoring import ResultSummary
 
-TABLE = "surefoot_figures.csv"
+TABLE_NAME = "surefoot_figures.csv"
 _FIGURES = [f"{field.name}_{when}" for field in fields(Figures) for when in ("before", "after")]
 _COLUMNS = ["input", "person", "output", "status", "frames", "fps", *_FIGURES]
 _COLUMNS += ["repaired_frames", "simulated_share", "peak_help_bw", "notes"]
@@ -21,7 +21,7 @@ _DECIMALS = 4
 Row = dict[str, str | float | Path]
 
 
-def restored_rows(path: Path, outputs: list[Path], accounts: list[Account], notes: list[str]) -> list[Row]:
+def make_result_rows(path: Path, outputs: list[Path], accounts: list[ResultSummary], notes: list[str]) -> list[Row]:
     rows = []
     for number, (output, (frames, fps, _, report)) in enumerate(zip(outputs, accounts, strict=True), start=1):
         row: Row = {"input": path, "person": number, "output": output, "status": "restored", "frames": frames}
@@ -34,11 +34,11 @@ def restored_rows(path: Path, outputs: list[Path], accounts: list[Account], note
     return rows
 
 
-def undone_rows(path: Path, status: str, reason: str = "") -> list[Row]:
+def make_status_rows(path: Path, status: str, reason: str = "") -> list[Row]:
     return [{"input": path, "status": status, "notes": reason.removeprefix(f"{path}: ")}]
 
 
-def table_bytes(rows: list[Row]) -> bytes:
+def encode_table(rows: list[Row]) -> bytes:
     """With the mark by which Excel knows UTF-8."""
     text = io.StringIO()
     writer = csv.DictWriter(text, _COLUMNS)

@@ -4,10 +4,10 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from ..core.errors import SurefootError
+from .core.errors import SurefootError
 
 
-def validated(kind: Any, content: bytes | str, advice: str) -> Any:
+def parse_json(kind: Any, content: bytes | str, advice: str) -> Any:
     try:
         return TypeAdapter(kind).validate_json(content, strict=True)
     except ValidationError as error:

@@ -23,7 +23,7 @@ def plan_output(path: Path, out: str) -> Path:
     return output
 
 
-def places_of_people(output: Path, count: int, inputs: list[Path]) -> list[Path]:
+def plan_person_outputs(output: Path, count: int, inputs: list[Path]) -> list[Path]:
     """The first goes to `output`, and the others beside it."""
     places = [output, *(output.with_suffix(f".person{number}{output.suffix}") for number in range(2, count + 1))]
     for place in places:
@@ -32,24 +32,24 @@ def places_of_people(output: Path, count: int, inputs: list[Path]) -> list[Path]
 
 
 def refuse_to_overwrite(output: Path, inputs: list[Path]) -> None:
-    Untouchable(inputs).check(output)
+    ProtectedFiles(inputs).check(output)
 
 
-class Untouchable:
+class ProtectedFiles:
     """Files by their identity, so that no link, spelling or letter case hides one."""
 
     def __init__(self, inputs: list[Path]) -> None:
-        self._identities = set(map(identity, inputs)) - {None}
+        self._identities = set(map(identify_file, inputs)) - {None}
 
     def __contains__(self, path: Path) -> bool:
-        return identity(path) in self._identities
+        return identify_file(path) in self._identities
 
     def check(self, output: Path) -> None:
         if output in self:
             raise SurefootError(f"Writing {output} would overwrite an input. Choose another place.")
 
 
-def identity(path: Path) -> tuple[int, int] | None:
+def identify_file(path: Path) -> tuple[int, int] | None:
     try:
         status = Path(os.path.realpath(path)).stat()
     except OSError:

@@ -7,17 +7,17 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 
-from ...core.files import write_whole
-from ...core.weights import MODELS
-from ..outputs import places_of_people
+from ..core.files import write_whole
+from ..core.weights import MODELS
+from .outputs import plan_person_outputs
 
-RECORDS = ".surefoot"
+RECORDS_FOLDER = ".surefoot"
 _MOST_HASHED_BYTES = 2**26
 """Of an input. Reading every video of a library would make a resumed run wait for minutes."""
 
 
 @dataclass(frozen=True)
-class Record:
+class ResultRecord:
     """
     source: the input, as seen from the folder of results, so that the two can be moved together.
     content, settings: fingerprints of the input with its side files, and of all else that decides the result.
@@ -31,39 +31,41 @@ class Record:
 
     def files(self, folder: Path, name: str) -> list[Path]:
         """The accounts, then each person's result."""
-        return files_for(folder, name, len(self.digests) - 1)
+        return list_result_files(folder, name, len(self.digests) - 1)
 
     def write(self, folder: Path, name: str) -> None:
         write_whole(_path(folder, name), json.dumps(asdict(self)).encode())
 
 
-def files_for(folder: Path, name: str, people: int) -> list[Path]:
-    return [folder / RECORDS / f"{name}.accounts", *places_of_people(folder / f"{name}.npz", people, [])]
+def list_result_files(folder: Path, name: str, people: int) -> list[Path]:
+    return [folder / RECORDS_FOLDER / f"{name}.accounts", *plan_person_outputs(folder / f"{name}.npz", people, [])]
 
 
-def read_record(folder: Path, name: str) -> Record | None:
+def read_record(folder: Path, name: str) -> ResultRecord | None:
     """One that is damaged only costs its result a second restore."""
     try:
         fields = json.loads(_path(folder, name).read_bytes())
-        return Record(str(fields["source"]), str(fields["content"]), str(fields["settings"]), list(fields["digests"]))
+        return ResultRecord(
+            str(fields["source"]), str(fields["content"]), str(fields["settings"]), list(fields["digests"])
+        )
     except (OSError, ValueError, TypeError, KeyError):
         return None
 
 
-def read_records(folder: Path) -> dict[str, Record]:
-    names = (path.stem for path in (folder / RECORDS).glob("*.json"))
+def read_records(folder: Path) -> dict[str, ResultRecord]:
+    names = (path.stem for path in (folder / RECORDS_FOLDER).glob("*.json"))
     return {name: record for name in sorted(names) if (record := read_record(folder, name))}
 
 
-def results_in(folder: Path) -> set[str]:
+def list_recorded_names(folder: Path) -> set[str]:
     return {file.name for name, record in read_records(folder).items() for file in record.files(folder, name)}
 
 
-def digest(content: bytes) -> str:
+def hash_bytes(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def digest_of_file(path: Path) -> str:
+def hash_file(path: Path) -> str:
     """Empty if it cannot be read."""
     try:
         if not path.is_file():
@@ -74,14 +76,14 @@ def digest_of_file(path: Path) -> str:
         return ""
 
 
-def fingerprint(files: Iterable[Path]) -> str:
-    return digest(" ".join(map(_mark, files)).encode())
+def fingerprint_files(files: Iterable[Path]) -> str:
+    return hash_bytes(" ".join(map(_mark, files)).encode())
 
 
 @cache
-def engine_fingerprint() -> str:
+def fingerprint_engine() -> str:
     """Of the code and the models, since in a checkout they change while the version stays."""
-    return fingerprint([*sorted(Path(__file__).parents[2].rglob("*.py")), *sorted(MODELS.glob("*.npz"))])
+    return fingerprint_files([*sorted(Path(__file__).parents[2].rglob("*.py")), *sorted(MODELS.glob("*.npz"))])
 
 
 def _mark(path: Path) -> str:
@@ -89,8 +91,8 @@ def _mark(path: Path) -> str:
         status = path.stat()
     except OSError:
         return ""
-    return f"{status.st_size}:{status.st_mtime_ns}" if status.st_size > _MOST_HASHED_BYTES else digest_of_file(path)
+    return f"{status.st_size}:{status.st_mtime_ns}" if status.st_size > _MOST_HASHED_BYTES else hash_file(path)
 
 
 def _path(folder: Path, name: str) -> Path:
-    return folder / RECORDS / f"{name}.json"
+    return folder / RECORDS_FOLDER / f"{name}.json"

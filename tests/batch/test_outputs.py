@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from surefoot.cli.outputs import plan_output
+from surefoot.batch.outputs import plan_output
 from surefoot.core.errors import SurefootError
 
 

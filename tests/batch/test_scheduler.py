@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import surefoot
-from surefoot.cli.library.batch import MOST_ATTEMPTS
+from surefoot.batch.scheduler import MOST_ATTEMPTS
 from surefoot.core.motion.metrics import measure
 from tests.batches import lengths, running, started, table, until, write_library
 from tests.trackers import write_wham

@@ -11,20 +11,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surefoot.cli.inputs import Reader
-from surefoot.cli.library import records, shelf
-from surefoot.cli.library.finding import find_sources
-from surefoot.cli.library.names import Names
-from surefoot.cli.library.table import table_bytes, undone_rows
-from surefoot.cli.restoring import Account, Restored, Settings
-from surefoot.cli.shot import Shot
+from surefoot.batch import cache, records
+from surefoot.batch.inputs import CaptureReader
+from surefoot.batch.names import NameAllocator
+from surefoot.batch.restoring import EncodedResult, RestoreSettings, ResultSummary, SceneInputs
+from surefoot.batch.sources import find_sources
+from surefoot.batch.table import encode_table, make_status_rows
 from surefoot.core.errors import SurefootError
 from surefoot.core.motion.metrics import Figures
 from surefoot.core.options import Options
 from surefoot.core.report import Report
 
-USUAL = Settings(Reader(), Options(), Shot())
-ACCOUNT = Account(30, 30.0, 0.0, Report(Figures(*range(6)), Figures(*range(6)), None))
+USUAL = RestoreSettings(CaptureReader(), Options(), SceneInputs())
+ACCOUNT = ResultSummary(30, 30.0, 0.0, Report(Figures(*range(6)), Figures(*range(6)), None))
 
 
 @pytest.fixture(autouse=True)
@@ -40,7 +39,7 @@ def make(*names, content=None):
 
 def opened(*inputs, out="out", settings=USUAL):
     sources = find_sources(list(map(Path, inputs)), Path(out), settings.files)
-    return sources, shelf.Shelf(Path(out), sources, settings, [source.path for source in sources])
+    return sources, cache.ResultCache(Path(out), sources, settings, [source.path for source in sources])
 
 
 def fill(*inputs, people=1, final=True, **choices):
@@ -48,7 +47,7 @@ def fill(*inputs, people=1, final=True, **choices):
     sources, folder = opened(*inputs, **choices)
     folder.tidy()
     stale = [source for source in sources if not folder.is_fresh(source)]
-    kept = (folder.keep(each, [Restored(each.path.read_bytes(), ACCOUNT)] * people, [], final) for each in stale)
+    kept = (folder.keep(each, [EncodedResult(each.path.read_bytes(), ACCOUNT)] * people, [], final) for each in stale)
     return sorted(path.name for paths in kept for path in paths)
 
 
@@ -57,13 +56,13 @@ def test_a_trackers_folder_is_one_capture_and_other_files_are_passed_over():
     make("lib/t/camera.npy", "lib/t/hps/hps_track_0.npy", "lib/t/masks.npy", "lib/t/mine.bvh", "lib/a/b/WALK.BVH")
     make("lib/notes.txt", "lib/._walk.npz", "lib/.trash/old.npz", "lib/SMPLX.npz")
     Path("lib/a/loop").symlink_to("..")
-    settings = Settings(Reader(body_model=Path("lib/SMPLX.npz")), Options(), Shot())
+    settings = RestoreSettings(CaptureReader(body_model=Path("lib/SMPLX.npz")), Options(), SceneInputs())
     assert fill("lib", "lib/t/../a/b/WALK.BVH", settings=settings) == ["WALK.npz", "flip.npz", "mine.npz", "t.npz"]
 
 
 @given(st.lists(st.sampled_from(["a/x", "b/a/x", "a/X", "a_x", "a_x_2", "é", "e\u0301", "x.Person2", "ß" * 200, "."])))
 def test_no_two_results_share_a_name_on_any_disk(homes):
-    names = Names(map(Path, homes), ["A_X_3"])
+    names = NameAllocator(map(Path, homes), ["A_X_3"])
     files = [f"{name}{end}" for name in map(names.new, map(Path, homes)) for end in (".npz", ".person2.npz")]
     assert len({unicodedata.normalize("NFC", file).lower() for file in [*files, "a_x_3.npz"]}) == len(files) + 1
     assert all(len(file.encode()) < 256 and file[0] != "." for file in files)
@@ -89,14 +88,17 @@ def test_a_later_namesake_takes_no_result_even_of_an_input_that_is_gone():
 def test_two_runs_at_once_keep_their_namesakes_apart():
     make("a/take.npz", "b/take.npz")
     runs = [opened(name) for name in ("a/take.npz", "b/take.npz")]
-    kept = [folder.keep(source, [Restored(b"", ACCOUNT)], [], True) for (source,), folder in runs]
+    kept = [folder.keep(source, [EncodedResult(b"", ACCOUNT)], [], True) for (source,), folder in runs]
     assert kept == [[Path("out/take.npz")], [Path("out/b_take.npz")]]
 
 
 def test_only_what_changed_is_stale():
     make("lib/a.npz", "lib/flip/hmr4d_results.pt", "ramp.obj")
     make("scene.json", content='{"colliders": [{"mesh": "ramp.obj"}]}')
-    both, staged = ["a.npz", "flip.npz"], Settings(Reader(), Options(), Shot(scene=Path("scene.json")))
+    both, staged = (
+        ["a.npz", "flip.npz"],
+        RestoreSettings(CaptureReader(), Options(), SceneInputs(scene=Path("scene.json"))),
+    )
     assert fill("lib") == both
     make("lib/a.npz")
     assert fill(Path("lib").absolute()) == []
@@ -106,7 +108,7 @@ def test_only_what_changed_is_stale():
     assert fill("lib") == ["flip.npz"]
     make("out/a.npz", "out/.surefoot/flip.json", content="[cut")
     assert fill("lib") == both
-    assert fill("lib", settings=Settings(Reader(fps=60), Options(), Shot())) == both
+    assert fill("lib", settings=RestoreSettings(CaptureReader(fps=60), Options(), SceneInputs())) == both
     assert (fill("lib", settings=staged), fill("lib", settings=staged)) == (both, [])
     make("ramp.obj", content="steeper")
     assert fill("lib", settings=staged, final=False) == fill("lib", settings=staged) == both
@@ -136,7 +138,7 @@ def test_a_clip_that_was_saved_among_the_results_does_not_stop_the_next_run():
 def test_a_retrained_model_makes_results_stale(monkeypatch):
     make("lib/a.npz", "models/policy.npz")
     monkeypatch.setattr(records, "MODELS", Path("models"))
-    monkeypatch.setattr(shelf, "engine_fingerprint", records.engine_fingerprint.__wrapped__)
+    monkeypatch.setattr(cache, "fingerprint_engine", records.fingerprint_engine.__wrapped__)
     assert (fill("lib"), fill("lib")) == (["a.npz"], [])
     make("models/policy.npz", content="retrained")
     assert fill("lib") == ["a.npz"]
@@ -147,7 +149,7 @@ def test_a_kill_between_any_two_writes_leaves_nothing_fresh_and_no_result_as_an_
     make("lib/a.npz")
     fill("lib", out="lib/out", people=3)
     make("lib/a.npz", content="new")
-    count, write_whole = itertools.count(), shelf.write_whole
+    count, write_whole = itertools.count(), cache.write_whole
 
     def dying(path, content):
         if next(count) == writes:
@@ -156,7 +158,7 @@ def test_a_kill_between_any_two_writes_leaves_nothing_fresh_and_no_result_as_an_
         write_whole(path, content)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(shelf, "write_whole", dying)
+        patch.setattr(cache, "write_whole", dying)
         patch.setattr(records, "write_whole", dying)
         fill("lib", out="lib/out", people=2)
     assert fill("lib", out="lib/out", people=2) == ["a.npz", "a.person2.npz"]
@@ -175,7 +177,7 @@ def test_neither_an_input_nor_another_tools_capture_is_replaced():
 
 def test_names_stay_text_in_a_spreadsheet():
     names = ["=1+1.npz", "-2.npz", "@a.bvh", "001", "1e5", "TRUE", 'a,"b"\n舞台.npz', "x;=1+1;.npz", "\udcff.npz"]
-    content = table_bytes([row for name in names for row in undone_rows(Path(name), "failed", f"{name} is bad.")])
+    content = encode_table([row for name in names for row in make_status_rows(Path(name), "failed", f"{name} is bad.")])
     assert content.startswith(b"\xef\xbb\xbfinput,")
     text = content.decode("utf-8-sig")
     inputs = [row["input"] for row in csv.DictReader(io.StringIO(text, newline=""))]

@@ -11,35 +11,35 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import cast
 
-from ..restoring import Settings
-from .finding import Source
-from .work import WAIT_SECONDS, Died, News, attempt
+from .restoring import RestoreSettings
+from .sources import CaptureSource
+from .workers import WAIT_SECONDS, WorkerDied, WorkerEvent, run_task
 
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
-class Processes:
-    def __init__(self, count: int, settings: Settings) -> None:
+class ProcessPool:
+    def __init__(self, count: int, settings: RestoreSettings) -> None:
         os.environ.update(dict.fromkeys(_ONE_THREAD, "1"))  # read by each worker's libraries as they load
         self._count, self._settings = count, settings
         self._workers: dict[Connection, BaseProcess] = {}
-        self._busy: dict[Connection, Source] = {}
+        self._busy: dict[Connection, CaptureSource] = {}
 
     def has_room(self) -> bool:
         return len(self._busy) < self._count
 
-    def start(self, source: Source) -> None:
+    def start(self, source: CaptureSource) -> None:
         pipe = next((pipe for pipe in self._workers if pipe not in self._busy), None) or self._hire()
         self._busy[pipe] = source
         with suppress(OSError):  # `news` tells of its death
             pipe.send(source.path)
 
-    def news(self) -> Iterator[tuple[Source, News]]:
+    def news(self) -> Iterator[tuple[CaptureSource, WorkerEvent]]:
         for pipe in cast(list[Connection], wait(list(self._busy), WAIT_SECONDS)):
             try:
                 news = pipe.recv()
             except (EOFError, OSError):
-                news = Died(f"exit code {self._dismiss(pipe)}")
+                news = WorkerDied(f"exit code {self._dismiss(pipe)}")
             yield self._busy[pipe] if isinstance(news, float) else self._busy.pop(pipe), news
 
     def finish_early(self) -> None:
@@ -73,7 +73,7 @@ class Processes:
         return worker.exitcode
 
 
-def _work(pipe: Connection, settings: Settings) -> None:
+def _work(pipe: Connection, settings: RestoreSettings) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows does not pass that on
     threading.Thread(target=_end_with_the_command, daemon=True).start()
     told_at = 0.0
@@ -86,7 +86,7 @@ def _work(pipe: Connection, settings: Settings) -> None:
 
     with suppress(EOFError, OSError):
         while path := pipe.recv():
-            pipe.send(attempt(path, settings, progress, enough=pipe.poll))
+            pipe.send(run_task(path, settings, progress, enough=pipe.poll))
 
 
 def _end_with_the_command() -> None:

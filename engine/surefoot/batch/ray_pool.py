@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from ...core.errors import SurefootError
-from ...core.formats.archive import open_file
-from ...core.formats.folders import files_of
-from ...core.progress import never_enough, no_progress
-from ...core.version import VERSION
-from ..console import blaming
-from ..restoring import Settings
-from .finding import Source
-from .work import WAIT_SECONDS, Died, Done, News, Refused, attempt
+from ..core.errors import SurefootError
+from ..core.formats.archive import open_file
+from ..core.formats.folders import files_of
+from ..core.progress import never_enough, no_progress
+from ..core.version import VERSION
+from .messages import prefix_errors
+from .restoring import RestoreSettings
+from .sources import CaptureSource
+from .workers import WAIT_SECONDS, TaskDone, TaskFailed, WorkerDied, WorkerEvent, run_task
 
 try:
     import ray
@@ -32,22 +32,22 @@ Files = dict[str, bytes]
 """By `_portable` path."""
 
 
-class Cluster:
-    def __init__(self, address: str, count: int | None, settings: Settings) -> None:
+class RayPool:
+    def __init__(self, address: str, count: int | None, settings: RestoreSettings) -> None:
         _connect(address)
         self._count, self._task = count, ray.remote(num_cpus=1, max_retries=0)(_restore)
         self._settings = settings.with_paths(lambda path: Path(_portable(path)))
         self._shared = ray.put(_packed(settings.files))
-        self._running: dict[Any, Source] = {}
+        self._running: dict[Any, CaptureSource] = {}
 
     def has_room(self) -> bool:
         return len(self._running) < (self._count or _TASKS_PER_CORE * ray.cluster_resources().get("CPU", 0) + 1)
 
-    def start(self, source: Source) -> None:
+    def start(self, source: CaptureSource) -> None:
         files, path = _packed(files_of(source.path)), _portable(source.path)
         self._running[self._task.remote(VERSION, str(source.path), path, files, self._settings, self._shared)] = source
 
-    def news(self) -> Iterator[tuple[Source, News]]:
+    def news(self) -> Iterator[tuple[CaptureSource, WorkerEvent]]:
         for task in ray.wait(list(self._running), timeout=WAIT_SECONDS)[0]:
             source = self._running.pop(task)
             try:
@@ -56,7 +56,7 @@ class Cluster:
                 cause = str(error.cause).strip().splitlines()[-1:]
                 raise SurefootError(f"A worker cannot run Surefoot {VERSION}: {''.join(cause)}") from error
             except ray.exceptions.RayError as error:
-                yield source, Died(type(error).__name__)
+                yield source, WorkerDied(type(error).__name__)
 
     def finish_early(self) -> None:
         """A task cannot be told, and runs to its end."""
@@ -87,12 +87,14 @@ def _portable(path: Path) -> str:
 def _packed(paths: list[Path]) -> Files:
     files = {}
     for path in paths:
-        with blaming(path), open_file(path) as file:
+        with prefix_errors(path), open_file(path) as file:
             files[_portable(path)] = file.read()
     return files
 
 
-def _restore(version: str, name: str, path: str, files: Files, settings: Settings, shared: Files) -> Done | Refused:
+def _restore(
+    version: str, name: str, path: str, files: Files, settings: RestoreSettings, shared: Files
+) -> TaskDone | TaskFailed:
     if version != VERSION:
         raise SurefootError(f"It has {VERSION}. Install {version} on every machine.")
     with tempfile.TemporaryDirectory(prefix="surefoot-") as folder:
@@ -100,13 +102,13 @@ def _restore(version: str, name: str, path: str, files: Files, settings: Setting
             Path(folder, place).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, place).write_bytes(content)
         there = Path(folder, path)
-        outcome = attempt(there, settings.with_paths(lambda each: folder / each), no_progress, never_enough)
+        outcome = run_task(there, settings.with_paths(lambda each: folder / each), no_progress, never_enough)
 
     def renamed(text: str) -> str:
         return text.replace(str(there), name).replace(folder, "")
 
-    if isinstance(outcome, Refused):
-        return Refused(renamed(outcome.reason))
+    if isinstance(outcome, TaskFailed):
+        return TaskFailed(renamed(outcome.reason))
     for each in outcome.restored:
         each.account.report.notes[:] = map(renamed, each.account.report.notes)
     return outcome._replace(notes=list(map(renamed, outcome.notes)))

@@ -1,1 +1,0 @@
-"""Restoring many clips into one folder."""
