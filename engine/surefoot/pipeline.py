@@ -12,7 +12,7 @@ from .core.progress import Enough, Progress, never_enough, no_progress
 from .core.report import Restoration
 from .pace import Pace
 from .ptm.company import make_way
-from .ptm.performance import perform
+from .restore.settling import track_and_settle
 from .role import Role
 
 
@@ -50,7 +50,7 @@ def restore_together(
         make_way(company, pace.making_way())
         for role, step in pace.performing():
             prepared = role.member.among(company)
-            performed = perform(prepared, role.options, step, enough)
+            performed = track_and_settle(prepared, role.options, step, enough)
             step("Measuring", 1.0)
             results[role] = role.finish(prepared, *performed)
     progress("Measuring", 1.0)

@@ -4,7 +4,7 @@ import compileall
 from importlib import import_module
 from pathlib import Path
 
-from .ptm.simulate.tracker import compile_controller
+from .restore.tracking.tracker import compile_controller
 
 # Importing leaves byte-code for just the parts of each library that are used: a fraction of the whole.
 _USED = (".server.serve", ".cli.app", ".pipeline", ".mcm.regeneration", ".mcm.video.segmenter", ".mcm.video.reading")

@@ -3,10 +3,9 @@ import pytest
 import torch
 
 import surefoot
-from surefoot.ptm.policy.episodes import Episode
-from surefoot.ptm.policy.network import load_policy
-from surefoot.ptm.simulate.course import Course
-from surefoot.ptm.simulate.setting import Setting
+from surefoot.restore.tracking.policy.episodes import EpisodeSpec
+from surefoot.restore.tracking.policy.network import load_policy
+from surefoot.restore.tracking.simulation.targets import TargetTable, TrackingTask
 from surefoot.training.policy import train
 from surefoot.training.policy.__main__ import main
 from surefoot.training.policy.curriculum import BOUNDS, Curriculum
@@ -38,12 +37,12 @@ def test_an_empty_folder_and_another_file_as_the_output_are_refused(tmp_path):
 
 
 def test_hard_clips_come_up_more_and_easy_ones_get_less_help():
-    course = Course([Setting(held_pose())] * 2)
+    course = TargetTable([TrackingTask(held_pose())] * 2)
     curriculum, random = Curriculum(course), np.random.default_rng(0)
     for _ in range(10):
-        curriculum.mark(Episode(None, 0, 29, BOUNDS[curriculum.tightness[0]]), mean_help=0, falls=0)
-        curriculum.mark(Episode(None, 30, 59, BOUNDS[0]), mean_help=0.1, falls=1)
+        curriculum.record_outcome(EpisodeSpec(None, 0, 29, BOUNDS[curriculum.tightness[0]]), mean_residual=0, falls=0)
+        curriculum.record_outcome(EpisodeSpec(None, 30, 59, BOUNDS[0]), mean_residual=0.1, falls=1)
     episodes = [curriculum.draw(random) for _ in range(200)]
-    easy, hard = ([each.bound for each in episodes if course.clips[each.first] == clip] for clip in (0, 1))
+    easy, hard = ([each.residual_limit for each in episodes if course.clips[each.first] == clip] for clip in (0, 1))
     assert len(hard) > 3 * len(easy)
     assert set(hard) == {BOUNDS[0]} and 0 in easy

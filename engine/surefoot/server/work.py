@@ -21,7 +21,7 @@ def list_warm_ups() -> Iterator[Callable[[], object]]:
 
 def _load_physics() -> None:
     import_module("..pipeline", __package__)
-    from ..ptm.simulate.tracker import compile_controller
+    from ..restore.tracking.tracker import compile_controller
 
     # It takes seconds after an install. A job that needs it waits, and can be cancelled meanwhile.
     threading.Thread(target=compile_controller, daemon=True).start()

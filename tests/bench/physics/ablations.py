@@ -8,13 +8,13 @@ from typing import NamedTuple
 from surefoot.core.options import Options
 from surefoot.core.progress import never_enough, no_progress
 from surefoot.mcm.repair import repair
-from surefoot.ptm.adapt.adaptation import ROUNDS
-from surefoot.ptm.adapt.clock import Clock
-from surefoot.ptm.adapt.standards import cost
-from surefoot.ptm.performance import settled
-from surefoot.ptm.policy.network import load_policy
 from surefoot.ptm.preparation import prepare
-from surefoot.ptm.rehearsing import BUDGET_LENGTHS, adapted, first_run
+from surefoot.restore.settling import settle_tracking
+from surefoot.restore.tracking.adaptation.ranking import compute_cost
+from surefoot.restore.tracking.adaptation.search import ROUNDS
+from surefoot.restore.tracking.adaptation.time_budget import TimeBudget
+from surefoot.restore.tracking.policy.network import load_policy
+from surefoot.restore.tracking.track import BUDGET_LENGTHS, adapt_tracking, track_once
 
 from .cases import HARD, cases_in, column, for_each, mean
 
@@ -55,11 +55,13 @@ def _ablated(case, rows, budget):
     for name in rows:
         row = ROWS[name]
         prepared, policy = preparation(row.repair), row.policy and load_policy(POLICIES[row.policy])
-        rehearsal = first_run(prepared, policy, no_progress)
+        rehearsal = track_once(prepared, policy, no_progress)
         if row.ways:  # by the processor's time, so that a busy machine changes nothing
-            clock = Clock(budget * motion.seconds, lambda done: None, never_enough, time.process_time)
-            rehearsal = adapted(prepared, rehearsal, policy, clock, row.ways)
-        scores[name] = case.score(*settled(prepared, rehearsal)) | {"cost": cost(rehearsal, prepared.target)}
+            clock = TimeBudget(budget * motion.seconds, lambda done: None, never_enough, time.process_time)
+            rehearsal = adapt_tracking(prepared, rehearsal, policy, clock, row.ways)
+        scores[name] = case.score(*settle_tracking(prepared, rehearsal)) | {
+            "cost": compute_cost(rehearsal, prepared.target)
+        }
     return scores
 
 

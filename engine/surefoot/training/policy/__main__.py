@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from ...core.errors import SurefootError
 from ...core.motion.motion import Motion
-from ...ptm.policy.network import load_policy
+from ...restore.tracking.policy.network import load_policy
 from .dataset import clean_window, draw_windows, read_clips
 from .evaluation import evaluate
 from .train import train

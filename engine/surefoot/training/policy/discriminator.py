@@ -7,9 +7,9 @@ import torch
 
 from ...core.drop.layers import run_layers
 from ...core.motion.skeleton import JOINT_NAMES
-from ...ptm.policy.episodes import Experience
-from ...ptm.policy.foresight import in_heading
-from ...ptm.simulate.course import Course
+from ...restore.tracking.policy.episodes import Experience
+from ...restore.tracking.policy.target_observations import world_to_heading
+from ...restore.tracking.simulation.targets import TargetTable
 from ..loop import init_layers
 
 STYLE_WEIGHT = 0.15
@@ -21,7 +21,7 @@ _SIZES = np.array([0.3, 0.02, 0.003], np.float32)[:, None, None]
 
 
 class StyleDiscriminator:
-    def __init__(self, course: Course, device: Any) -> None:
+    def __init__(self, course: TargetTable, device: Any) -> None:
         self._course, self._device = course, device
         layers = init_layers("style", [9 * len(_ENDS), 96, 64, 1])
         self.weights = {name: values.to(device).requires_grad_() for name, values in layers.items()}
@@ -50,5 +50,7 @@ class StyleDiscriminator:
         now, last, before = (self._course.frames["joints"][frames - back][:, _ENDS] for back in range(3))
         motion = np.stack([now, now - last, now - 2 * last + before], axis=1) + errors[:, :, _ENDS]
         motion[:, 0] -= motion[:, 0, :1] * np.array([1, 1, 0], np.float32)
-        features = in_heading((motion / _SIZES).reshape(len(frames), -1, 3), self._course.frames["heading"][frames])
+        features = world_to_heading(
+            (motion / _SIZES).reshape(len(frames), -1, 3), self._course.frames["heading"][frames]
+        )
         return torch.tensor(np.arcsinh(features), device=self._device)

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from scipy.ndimage import uniform_filter1d
 
 from ...core.files import write_whole
-from ...ptm.policy.episodes import Experience
-from ...ptm.policy.network import DECISION_FRAMES, Policy
+from ...restore.tracking.policy.episodes import Experience
+from ...restore.tracking.policy.network import DECISION_FRAMES, Policy
 from .curriculum import Curriculum
 
 CURVES = ("reward", "style reward", "help, body weights", "falls in 1000 frames", "clips on a tighter bound")
@@ -33,7 +33,7 @@ class LearningCurve:
         return self.rows[-1][1] if self.rows else 0.0
 
     def add(self, minutes: float, frames: int, runs: Experience, styled: np.ndarray, curriculum: Curriculum) -> None:
-        curves = runs.rewards, styled, runs.help, runs.fell * (1000 / DECISION_FRAMES), curriculum.tightness > 0
+        curves = runs.rewards, styled, runs.residual_bw, runs.fell * (1000 / DECISION_FRAMES), curriculum.tightness > 0
         self.rows.append([minutes, self.frames + frames, *(float(values.mean()) for values in curves)])
 
     def latest(self, count: int) -> str:

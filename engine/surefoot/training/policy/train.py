@@ -11,13 +11,12 @@ import torch
 from ...core.motion.mirror import mirrored
 from ...core.motion.motion import Motion
 from ...mcm.device import best_device
-from ...ptm.control.records import ACTIONS
-from ...ptm.policy.episodes import Experience, Pace, Runner
-from ...ptm.policy.network import DECISION_FRAMES, Policy
-from ...ptm.policy.observation import Observer
-from ...ptm.policy.ppo import Learner
-from ...ptm.simulate.course import Course
-from ...ptm.simulate.setting import Setting
+from ...restore.tracking.controller.layout import ACTIONS
+from ...restore.tracking.policy.episodes import EpisodeRunner, Experience, PPOSettings
+from ...restore.tracking.policy.network import DECISION_FRAMES, Policy
+from ...restore.tracking.policy.observations import Observer
+from ...restore.tracking.policy.ppo import PPOLearner
+from ...restore.tracking.simulation.targets import TargetTable, TrackingTask
 from ..loop import init_layers
 from .curriculum import Curriculum
 from .discriminator import StyleDiscriminator
@@ -27,7 +26,7 @@ WIDTH = 128
 FIRST_SPREAD = 0.35
 GROUPS, DECISIONS = 24, 20
 """For each worker in each update."""
-PACE, LAST_LEARNING_RATE = Pace(learning_rate=4e-4, clip=1.22, epochs=4), 2e-5
+PACE, LAST_LEARNING_RATE = PPOSettings(learning_rate=4e-4, clip=1.22, epochs=4), 2e-5
 STYLE_FROM = 0.8
 """The share of the training after which the AMP reward joins. Staying with the target is learned first."""
 CHECKPOINT_UPDATES = 10
@@ -50,22 +49,22 @@ def train(
     """Train on so many simulated `frames` in all, counting those of the checkpoint beside `out`, which is resumed."""
     torch.manual_seed(0)
     torch.set_num_threads(workers)
-    course, device = Course([Setting(each) for each in (*targets, *map(mirrored, targets))]), best_device()
+    course, device = TargetTable([TrackingTask(each) for each in (*targets, *map(mirrored, targets))]), best_device()
     observe, curriculum, style = Observer(course), Curriculum(course), StyleDiscriminator(course, device)
     observed = observe(course.start(course.starts[:1]), course.starts[:1], np.zeros(1)).shape[1]
-    learner, log = Learner(start or new_policy(observed), PACE, device), LearningCurve()
+    learner, log = PPOLearner(start or new_policy(observed), PACE, device), LearningCurve()
     checkpoint = out.with_suffix(".checkpoint")
     if checkpoint.exists():
         _resume(torch.load(checkpoint, "cpu", weights_only=True), learner, style, curriculum, log)
     seed = len(log.rows) * workers
-    runners = [Runner(course, observe, curriculum, GROUPS, False, seed + worker) for worker in range(workers)]
+    runners = [EpisodeRunner(course, observe, curriculum, GROUPS, False, seed + worker) for worker in range(workers)]
     random, started = np.random.default_rng(seed), time.monotonic() - 60 * log.minutes
     with ThreadPoolExecutor(workers) as pool:
         while log.frames < frames:
             rate = np.interp(log.frames, [0, frames], [PACE.learning_rate, LAST_LEARNING_RATE])
             learner.optimiser.param_groups[0]["lr"] = float(rate)
             runs = pool.map(
-                Runner.run, runners, *([each] * workers for each in (learner.policy, DECISIONS, lambda: None))
+                EpisodeRunner.run, runners, *([each] * workers for each in (learner.policy, DECISIONS, lambda: None))
             )
             experience = Experience(*(np.concatenate(parts, axis=1) for parts in zip(*runs, strict=True)))
             styling = amp and log.frames >= STYLE_FROM * frames
@@ -85,7 +84,7 @@ def train(
 
 
 def _checkpoint(
-    learner: Learner, style: StyleDiscriminator, curriculum: Curriculum, log: LearningCurve
+    learner: PPOLearner, style: StyleDiscriminator, curriculum: Curriculum, log: LearningCurve
 ) -> dict[str, Any]:
     return {
         "networks": [(each.weights, each.optimiser.state_dict()) for each in (learner, style)],
@@ -95,9 +94,9 @@ def _checkpoint(
 
 
 def _resume(
-    saved: dict[str, Any], learner: Learner, style: StyleDiscriminator, curriculum: Curriculum, log: LearningCurve
+    saved: dict[str, Any], learner: PPOLearner, style: StyleDiscriminator, curriculum: Curriculum, log: LearningCurve
 ) -> None:
-    networks: list[Learner | StyleDiscriminator] = [learner, style]
+    networks: list[PPOLearner | StyleDiscriminator] = [learner, style]
     for network, (weights, optimiser) in zip(networks, saved["networks"], strict=True):
         for name, values in network.weights.items():
             values.data.copy_(weights[name])

@@ -1,1 +1,0 @@
-"""Re-performing a motion in MuJoCo."""
