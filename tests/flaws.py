@@ -9,8 +9,8 @@ from surefoot.core.motion.body import Body
 from surefoot.core.motion.footage import Footage
 from surefoot.core.motion.mirror import mirrored_rotations
 from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, rotate, rotvec_to_matrix, yaw_matrix
-from surefoot.mcm.keypoints import SIGHTED_JOINTS
-from surefoot.mcm.parts import LEGS, PART_OF_JOINT
+from surefoot.restore.repair.keypoints import KEYPOINT_JOINTS
+from surefoot.restore.repair.parts import LEGS, PART_OF_JOINT
 
 PICTURE = 128
 
@@ -53,7 +53,7 @@ def seen(motion, truth, keypoints=True, masks=True):
     camera = Footage(lens, rigid_matrices(axes, [0, 0, 4.0] - rotate(axes, motion.root)))
     truth = replace(truth, root=motion.root)
     points = np.zeros((len(motion), 17, 3))
-    points[:, 5:, :2], points[:, 5:, 2] = camera.project(truth.in_world()[0][:, SIGHTED_JOINTS]), 0.9
+    points[:, 5:, :2], points[:, 5:, 2] = camera.project(truth.in_world()[0][:, KEYPOINT_JOINTS]), 0.9
     footage = replace(camera, keypoints=points if keypoints else None, masks=_masks(truth, camera) if masks else None)
     return replace(motion, footage=footage)
 

@@ -8,10 +8,10 @@ from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 
 from surefoot.core.contacts import Support
 from surefoot.core.motion.body import Body
+from surefoot.core.motion.resampling import sample_motion
 from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, rotvec_to_matrix
 from surefoot.core.motion.skeleton import JOINT
 from surefoot.core.runs import runs
-from surefoot.spline import sample_motion
 from tools.sample_clip.posing import _reach
 
 ANKLES, TOES = ([JOINT[f"{side}_{joint}"] for side in ("left", "right")] for joint in ("ankle", "foot"))

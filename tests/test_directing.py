@@ -6,10 +6,10 @@ import pytest
 from surefoot.core.contacts import Contact
 from surefoot.core.errors import SurefootError
 from surefoot.core.motion.metrics import measure
+from surefoot.core.motion.resampling import sample_motion
 from surefoot.core.motion.skeleton import JOINT
 from surefoot.core.report import Report
 from surefoot.pipeline import restore
-from surefoot.spline import sample_motion
 from tests.checks import assert_physical, lowest, pose_error
 from tests.clips import held_pose
 from tests.props import foot_heights

@@ -6,10 +6,10 @@ import pytest
 import surefoot
 from surefoot.core.errors import CancelledError, SurefootError
 from surefoot.core.motion.body import GRAVITY, Body
+from surefoot.core.motion.resampling import sample_motion
 from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, yaw_matrix
 from surefoot.pipeline import restore
 from surefoot.ptm.sizing import resized
-from surefoot.spline import sample_motion
 from tests.checks import assert_physical, lowest, pose_error
 from tests.clips import held_pose
 

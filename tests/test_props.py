@@ -4,10 +4,10 @@ import pytest
 import surefoot
 from surefoot.core.contacts import Support
 from surefoot.core.drop.scene import Collider
+from surefoot.core.motion.resampling import sample_motion
 from surefoot.core.motion.rotations import rotvec_to_matrix, yaw_matrix
 from surefoot.core.terrain import Terrain
 from surefoot.pipeline import restore
-from surefoot.spline import sample_motion
 from tests.checks import assert_physical, lowest, pose_error
 from tests.props import foot_heights, platform, sitting_down, walk_over
 from tools.sample_clip import as_captured

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import surefoot
+from surefoot.core.motion.resampling import sample_motion
 from surefoot.core.motion.rotations import matrix_to_rotvec, yaw_matrix
 from surefoot.core.motion.skeleton import JOINT, JOINT_NAMES
 from surefoot.ptm.sizing import resized
-from surefoot.spline import sample_motion
 from tests.bench.drop.clips import looped
 from tests.bench.drop.observing import Observed
 from tests.clips import assert_same_motion

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from surefoot.core.motion.body import GRAVITY, Body
+from surefoot.core.motion.resampling import sample_motion
 from surefoot.core.motion.rotations import rotvec_to_matrix
 from surefoot.core.motion.skeleton import JOINT
 from surefoot.core.runs import runs
 from surefoot.pipeline import restore
-from surefoot.spline import sample_motion
 from tests.checks import assert_physical, lowest, pose_error
 from tests.clips import held_pose
 from tools.sample_clip import as_captured, performance

@@ -11,10 +11,10 @@ if TYPE_CHECKING:
     from .core.drop.scene import Character, Collider, Projectile, Push, Scene
     from .core.flaws import Flaw
     from .core.formats import load, read_captures, save
-    from .mcm.detection import find_flaws
-    from .mcm.video.matching import with_video
     from .pipeline import restore, restore_together
     from .reacting import react
+    from .restore.repair.detection import find_flaws
+    from .restore.repair.video.matching import with_video
 
 __all__ = [
     "Character",
@@ -40,7 +40,11 @@ __all__ = [
 _HOMES = dict.fromkeys(("load", "read_captures", "save"), ".core.formats")
 _HOMES |= {"restore": ".pipeline", "restore_together": ".pipeline", "react": ".reacting"}
 _HOMES |= dict.fromkeys(("Contact", "Support"), ".core.contacts")
-_HOMES |= {"Flaw": ".core.flaws", "find_flaws": ".mcm.detection", "with_video": ".mcm.video.matching"}
+_HOMES |= {
+    "Flaw": ".core.flaws",
+    "find_flaws": ".restore.repair.detection",
+    "with_video": ".restore.repair.video.matching",
+}
 _HOMES |= dict.fromkeys(("Character", "Collider", "Projectile", "Push", "Scene"), ".core.drop.scene")
 
 

@@ -12,15 +12,15 @@ from .core.progress import Progress
 from .core.report import Report, Restoration
 from .core.splicing import spliced, with_shifted_contacts
 from .core.terrain import Terrain
-from .mcm.camera import carried_footage, image_shift
-from .mcm.detection import Findings
-from .mcm.repair import repair
 from .ptm.company import Member
 from .ptm.contacts.spans import contacts_of, plan_states
 from .ptm.cycle import Cycle
 from .ptm.excerpt import Excerpt
 from .ptm.joining import joined, with_locked
 from .ptm.preparation import Preparation, prepare
+from .restore.repair.camera import carry_camera, measure_image_shift
+from .restore.repair.detection import FlawFindings
+from .restore.repair.stage import repair_motion
 from .scope import Scope, with_still_props
 
 
@@ -32,7 +32,7 @@ class Role:
         self.options, self.props, self.notes = with_still_props(motion, options, self.cycle.in_place)
         self.scope = Scope.of(motion, self.options, self.cycle)
         self.member = Member(self.scope.base or motion, options.start, first=self.scope.kept.start)
-        self.found = Findings([], [])
+        self.found = FlawFindings([], [])
 
     def repair(self, progress: Progress) -> None:
         options, earlier = self.options, self.scope.earlier
@@ -40,9 +40,9 @@ class Role:
             return
         if earlier:
             options = replace(options, flaws=tuple(filter(self.scope.touches, earlier.report.flaws)))
-        repaired, found = repair(self.motion, options, progress)
+        repaired, found = repair_motion(self.motion, options, progress)
         self.repaired = with_locked(repaired, self.motion, options.locked)
-        self.found = Findings(list(filter(self.scope.touches, found.flaws)), found.notes)
+        self.found = FlawFindings(list(filter(self.scope.touches, found.flaws)), found.notes)
 
     def prepare(self, company: list[Member], progress: Progress) -> None:
         motion, options = self.cycle.unrolled(self.repaired, self.options)
@@ -59,7 +59,9 @@ class Role:
         result = joined(base, self.repaired[kept], kept.start) if base else self.repaired
         figures = self._figures(self.motion, []), self._figures(result, [])
         notes = self.notes + self.found.notes
-        return Restoration(result, Report(*figures, None, self.found.flaws, notes, image_shift(self.motion, result)))
+        return Restoration(
+            result, Report(*figures, None, self.found.flaws, notes, measure_image_shift(self.motion, result))
+        )
 
     def finish(self, prepared: Preparation, piece: Motion, physics: PhysicsReport) -> Restoration:
         """From the kept frames as they were performed."""
@@ -76,7 +78,7 @@ class Role:
             physics = with_shifted_contacts(physics, -travel)
         result = replace(self.repaired, rotations=solved.rotations, root=root)
         if motion.footage and not self.options.frames:
-            result = replace(result, footage=carried_footage(motion.footage, self.repaired, result))
+            result = replace(result, footage=carry_camera(motion.footage, self.repaired, result))
         self.member.motion, self.member.prepared = result, None
 
         contacts = contacts_of(prepared.standard.per_original_frame(plan_states(prepared.plan)), kept.start)
@@ -87,7 +89,7 @@ class Role:
             contacts, supports = list(self.options.contacts or ()), earlier.report.supports
             flaws, notes = earlier.report.flaws, earlier.report.notes
         before = earlier.report.before if earlier else self._figures(cycle.on_belt(motion), supports)
-        after, shift = self._figures(solved, supports), image_shift(motion, result)
+        after, shift = self._figures(solved, supports), measure_image_shift(motion, result)
         return Restoration(result, Report(before, after, physics, flaws, notes, shift, contacts, supports))
 
     def _figures(self, motion: Motion, supports: list[Support]) -> Figures:

@@ -7,7 +7,14 @@ from pathlib import Path
 from .restore.tracking.tracker import compile_controller
 
 # Importing leaves byte-code for just the parts of each library that are used: a fraction of the whole.
-_USED = (".server.serve", ".cli.app", ".pipeline", ".mcm.regeneration", ".mcm.video.segmenter", ".mcm.video.reading")
+_USED = (
+    ".server.serve",
+    ".cli.app",
+    ".pipeline",
+    ".restore.repair.inbetweening.regeneration",
+    ".restore.repair.video.segmenter",
+    ".restore.repair.video.reading",
+)
 
 
 def warm_up() -> None:

@@ -28,7 +28,7 @@ BEST = Options(quality="best", budget_seconds=3600, closeness=1.0)
 def serve_and_time(record):
     """The engine, noting by stage the most CPU that passes between two chances to stop."""
     from surefoot.cli.app import main
-    from surefoot.mcm.video import cache
+    from surefoot.restore.repair.video import cache
     from surefoot.server.job import ServerJob
 
     cache.user_cache_path = lambda *_, **__: Path(record).parent

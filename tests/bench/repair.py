@@ -10,9 +10,9 @@ import numpy as np
 
 from surefoot.core.options import Options
 from surefoot.core.progress import no_progress
-from surefoot.mcm.repair import repair
-from surefoot.mcm.video import cache
-from surefoot.mcm.video.masks import video_masks
+from surefoot.restore.repair.stage import repair_motion
+from surefoot.restore.repair.video import cache
+from surefoot.restore.repair.video.masks import segment_frames
 from tests.flaws import lost, seen
 from tests.videos import figure, with_camera, write_video
 from tools.sample_clip import as_captured, performance
@@ -27,7 +27,7 @@ def _seconds(work, *arguments):
 
 
 def _repair_seconds(motion):
-    return _seconds(repair, motion, Options(), no_progress)
+    return _seconds(repair_motion, motion, Options(), no_progress)
 
 
 def run_repair(verdicts, short):
@@ -36,7 +36,7 @@ def run_repair(verdicts, short):
     sound = broken = as_captured(truth)
     for start in range(40, 40 + 80 * SPANS, 80):
         broken = lost(broken, slice(start, start + 10), seed=start)
-    spans = len(repair(broken, Options(), no_progress)[1].flaws)
+    spans = len(repair_motion(broken, Options(), no_progress)[1].flaws)
     clips = {"3 s": sound[60:150], "30 s": sound, "30 s with keypoints and masks": seen(sound, truth)}
     for name, clip in (clips if short else clips | {"300 s": as_captured(performance(300))}).items():
         share = _repair_seconds(clip) / clip.seconds
@@ -48,6 +48,6 @@ def run_repair(verdicts, short):
         filmed = with_camera(truth[30:60], size=PICTURE)
         video = write_video(Path(scratch, "clip.mp4"), figure(filmed, PICTURE)[0])
         filmed = replace(filmed, footage=replace(filmed.footage, video=video))
-        video_masks(filmed, np.array([0]), Options(), lambda done: None)
-        each = _seconds(video_masks, filmed, np.arange(SEGMENTED) + 1, Options(), lambda done: None) / SEGMENTED
+        segment_frames(filmed, np.array([0]), Options(), lambda done: None)
+        each = _seconds(segment_frames, filmed, np.arange(SEGMENTED) + 1, Options(), lambda done: None) / SEGMENTED
     verdicts.line("each frame segmented, loading SAM included", f"{each:.2f} s", "1.5", each <= 1.5)

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import surefoot
+from surefoot.core.motion.resampling import sample_motion
 from surefoot.ptm.aloft import aloft_frames
-from surefoot.spline import sample_motion
 from tests.clips import held_pose
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from surefoot.core.weights import load_weights
+from surefoot.core.nn import load_weights
 from surefoot.training import detector, polisher
 from surefoot.training.data.corpus import CorpusClip
 from surefoot.training.inbetweener import recipe

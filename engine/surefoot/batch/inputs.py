@@ -59,7 +59,7 @@ def name_people(path: Path, count: int) -> list[str]:
 def attach_video(motion: Motion, video: Path | None, options: Options, progress: Progress) -> Motion:
     if video is None:
         return motion
-    from ..mcm.video.masks import require_video
+    from ..restore.repair.video.masks import require_video
 
     return require_video(motion, video, options, progress)
 

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from ..core.files import write_whole
-from ..core.weights import MODELS
+from ..core.nn import MODELS
 from .outputs import plan_person_outputs
 
 RECORDS_FOLDER = ".surefoot"

@@ -17,7 +17,7 @@ from .console import print_flaws, print_metrics
 def check_file(path: Path, reader: CaptureReader, options: Options, video: Path | None, as_json: bool) -> None:
     motion = reader.one(path)
     with progress_bar(path.name, "Loading") as show, prefix_errors(path):
-        from ..mcm.detection import find_flaws
+        from ..restore.repair.detection import find_flaws
 
         motion = attach_video(motion, video, options, show)
         found = find_flaws(motion, options, show)

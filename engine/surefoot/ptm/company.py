@@ -9,7 +9,7 @@ import numpy as np
 from ..core.motion.body import Body
 from ..core.motion.motion import Motion
 from ..core.motion.overlap import FLESH_GIVE, overlaps_between
-from ..spline import sample_linearly
+from ..core.motion.resampling import sample_linearly
 from .joining import nudged
 from .optimise.demands import Neighbour
 from .preparation import Preparation

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..core.motion.motion import Motion
+from ..core.motion.resampling import sample_linearly
 from ..core.motion.skeleton import JOINT_COUNT
-from ..spline import sample_linearly
 from .contacts.plan import ContactPlan
 from .standard import Standardised
 

@@ -5,9 +5,9 @@ from scipy.interpolate import CubicHermiteSpline, CubicSpline
 
 from ..core.motion.body import Body
 from ..core.motion.motion import Motion
+from ..core.motion.resampling import sample_motion
 from ..core.motion.rotations import transposed
 from ..core.motion.skeleton import JOINT_NAMES
-from ..spline import sample_motion
 from .optimise.pose import TURN_JOINTS, UNKNOWNS, Pose
 
 RESTING_HEIGHT = 0.004

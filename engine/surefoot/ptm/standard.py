@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.motion.motion import Motion
+from ..core.motion.resampling import sample_linearly, sample_motion
 from ..core.motion.rotations import Y_UP_TO_Z_UP, yaw_matrix
-from ..spline import sample_linearly, sample_motion
 from .denoise import denoised
 from .inbetween import inbetween
 from .placement import Placement

@@ -15,7 +15,7 @@ from ..core.protocol import PER_PERSON_OPTIONS, Order, Person, pack_findings, pa
 def list_warm_ups() -> Iterator[Callable[[], object]]:
     """What a first job would wait for. That which most jobs need comes first."""
     yield _load_physics
-    for module in ("torch", "..mcm.regeneration"):
+    for module in ("torch", "..restore.repair.inbetweening.regeneration"):
         yield partial(import_module, module, __package__)
 
 
@@ -32,7 +32,7 @@ def run_order(order: Order, videos: Mapping[int, Path], progress: Progress, enou
     motions = [_filmed(person, videos.get(number), progress) for number, person in enumerate(order.people, 1)]
     options = order.people[0].options
     if order.task == "find":
-        from ..mcm.detection import find_flaws
+        from ..restore.repair.detection import find_flaws
 
         findings = find_flaws(motions[0], options, progress)
         return pack_findings(findings.flaws, findings.notes)
@@ -47,7 +47,7 @@ def run_order(order: Order, videos: Mapping[int, Path], progress: Progress, enou
 def _filmed(person: Person, video: Path | None, progress: Progress) -> Motion:
     motion = person.motion
     if video and person.needs_video:
-        from ..mcm.video.masks import require_video
+        from ..restore.repair.video.masks import require_video
 
         return require_video(motion, video, person.options, progress)
     return replace(motion, footage=replace(motion.footage, video=video)) if video and motion.footage else motion

@@ -7,12 +7,12 @@ import numpy as np
 import torch
 import typer
 
+from ..core.motion.kinematics import compute_joint_positions, local_to_pelvis_frame
 from ..core.motion.rotations import transposed
-from ..mcm.chains import about_pelvis, joints_about_pelvis
-from ..mcm.device import best_device
-from ..mcm.features import change_features
-from ..mcm.motion_network import forward
-from ..mcm.parts import PART_OF_JOINT, PATH
+from ..restore.repair.device import choose_device
+from ..restore.repair.features import compute_change_features
+from ..restore.repair.parts import PART_OF_JOINT, PATH
+from ..restore.repair.tcn import run_tcn
 from .augmentation.flaws import add_flaw
 from .augmentation.styles import add_window_errors, build_styled_sampler, init_motion_network
 from .data.corpus import CorpusClip, read_corpus
@@ -39,14 +39,16 @@ def _examples(
         broken[window] = add_flaw(broken[window], rotations[random.integers(count), 0], random)
     turns = np.linalg.norm(broken - sound, axis=(-2, -1)) / 2**0.5
     flawed = np.stack([turns[..., part == PART_OF_JOINT].mean(-1) for part in range(PATH)], axis=-1) > WRONG_TURN
-    before, after = (joints_about_pelvis(about_pelvis(r), offsets) @ transposed(r[:, :, 0]) for r in (sound, broken))
+    before, after = (
+        compute_joint_positions(local_to_pelvis_frame(r), offsets) @ transposed(r[:, :, 0]) for r in (sound, broken)
+    )
     moved = np.linalg.norm(after - before, axis=-1).mean(-1)
-    return change_features(broken, root, offsets).swapaxes(0, 1), flawed.swapaxes(0, 1), moved.T
+    return compute_change_features(broken, root, offsets).swapaxes(0, 1), flawed.swapaxes(0, 1), moved.T
 
 
 def train(clips: list[CorpusClip], out: Path, steps: int, seed: int) -> None:
     torch.manual_seed(seed)
-    random, device = np.random.default_rng(seed), best_device()
+    random, device = np.random.default_rng(seed), choose_device()
     pool = build_styled_sampler([clip.motion for clip in clips if not clip.held_out], FREEDOM, random)
     features, _, moved = _examples(
         build_styled_sampler([clip.motion for clip in clips if clip.held_out], 0.5, random), 400, random
@@ -56,11 +58,11 @@ def train(clips: list[CorpusClip], out: Path, steps: int, seed: int) -> None:
     def loss() -> Any:
         inputs, flawed = (torch.from_numpy(values).to(device) for values in _examples(pool, BATCH, random)[:2])
         with torch.autocast(device.type, torch.bfloat16):
-            logits = forward(network, inputs.contiguous())
+            logits = run_tcn(network, inputs.contiguous())
         return torch.nn.functional.binary_cross_entropy_with_logits(logits.float(), flawed.float())
 
     def figures() -> str:
-        flagged = (forward(network, torch.from_numpy(features).to(device)) > 0).any(-1).cpu().numpy()
+        flagged = (run_tcn(network, torch.from_numpy(features).to(device)) > 0).any(-1).cpu().numpy()
         return f"found {flagged[moved > PLAIN_FLAW].mean():.3f}, false alarms {flagged[moved == 0].mean():.4f}"
 
     fit_module(network, loss, figures, steps, LEARNING_RATE, out)

@@ -12,9 +12,9 @@ from ..core.drop.gait import PHASES, SPEEDS, UPRIGHT
 from ..core.drop.particles import STEP_RATE, either_end, facing, heading, wrapped
 from ..core.motion.mirror import mirrored
 from ..core.motion.motion import Motion
+from ..core.motion.resampling import sample_linearly, sample_motion
 from ..core.motion.rotations import matrix_to_rotvec
 from ..ptm.sizing import resized
-from ..spline import sample_linearly, sample_motion
 from .data.locomotion import load_locomotion
 from .prior.dataset import find_still_frames
 from .prior.stumbles import label_foot_contacts

@@ -7,13 +7,13 @@ import numpy as np
 import torch
 import typer
 
+from ..core.motion.kinematics import compute_bone_vectors, local_to_pelvis_frame
 from ..core.motion.rotations import rotvec_to_matrix, transposed
 from ..core.motion.skeleton import ANCESTRY, JOINT_COUNT, PARENTS
-from ..mcm.chains import about_pelvis, bones_about_pelvis
-from ..mcm.device import best_device
-from ..mcm.features import pose_features
-from ..mcm.motion_network import forward
-from ..mcm.polish import ERROR_SCALE
+from ..restore.repair.denoiser import ERROR_SCALE
+from ..restore.repair.device import choose_device
+from ..restore.repair.features import compute_pose_features
+from ..restore.repair.tcn import run_tcn
 from .augmentation.styles import add_window_errors, build_styled_sampler, init_motion_network
 from .data.corpus import CorpusClip, read_corpus
 from .data.windows import WindowSampler
@@ -41,10 +41,10 @@ def _examples(pool: WindowSampler, count: int, random: np.random.Generator) -> P
     tilt = rotvec_to_matrix(random.normal(0, TILT, (count, 3))).astype(np.float32)
     rotations[:, :, 0] = tilt[:, None] @ rotations[:, :, 0]
     noisy, root, errors = add_window_errors(rotations, root @ transposed(tilt), random)
-    chained = about_pelvis(noisy)
-    arrays = pose_features(noisy, root, offsets), errors, chained, bones_about_pelvis(chained, offsets)
+    chained = local_to_pelvis_frame(noisy)
+    arrays = compute_pose_features(noisy, root, offsets), errors, chained, compute_bone_vectors(chained, offsets)
     return PolisherBatch(
-        *(torch.from_numpy(array.swapaxes(0, 1).astype(np.float32)).to(best_device()) for array in arrays)
+        *(torch.from_numpy(array.swapaxes(0, 1).astype(np.float32)).to(choose_device()) for array in arrays)
     )
 
 
@@ -61,14 +61,14 @@ def _mean_length(vectors: Any) -> Any:
 
 def train(clips: list[CorpusClip], out: Path, steps: int, seed: int) -> None:
     torch.manual_seed(seed)
-    random, device = np.random.default_rng(seed), best_device()
+    random, device = np.random.default_rng(seed), choose_device()
     pool = build_styled_sampler([clip.motion for clip in clips if not clip.held_out], FREEDOM, random)
     held_out = _examples(build_styled_sampler([clip.motion for clip in clips if clip.held_out], 0, random), 300, random)
     network = init_motion_network(held_out.features.shape[-1], WIDTH, 3 * JOINT_COUNT).to(device)
 
     def left_over(examples: PolisherBatch) -> Any:
         with torch.autocast(device.type, torch.bfloat16):
-            found = forward(network, examples.features.contiguous())
+            found = run_tcn(network, examples.features.contiguous())
         return examples.errors - ERROR_SCALE * found.float().unflatten(-1, (JOINT_COUNT, 3))
 
     def loss() -> Any:

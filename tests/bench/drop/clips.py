@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 import surefoot
+from surefoot.core.motion.resampling import sample_motion
 from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transposed
-from surefoot.spline import sample_motion
 from surefoot.training.data.corpus import CorpusClip
 from tools.environment import ROOT
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from surefoot.core.options import Options
 from surefoot.core.progress import never_enough, no_progress
-from surefoot.mcm.repair import repair
 from surefoot.ptm.preparation import prepare
+from surefoot.restore.repair.stage import repair_motion
 from surefoot.restore.settling import settle_tracking
 from surefoot.restore.tracking.adaptation.ranking import compute_cost
 from surefoot.restore.tracking.adaptation.search import ROUNDS
@@ -50,7 +50,7 @@ def _ablated(case, rows, budget):
 
     @cache
     def preparation(repaired):
-        return prepare(repair(motion, Options(), no_progress)[0] if repaired else motion, no_progress)
+        return prepare(repair_motion(motion, Options(), no_progress)[0] if repaired else motion, no_progress)
 
     for name in rows:
         row = ROWS[name]

@@ -9,8 +9,8 @@ from surefoot.core.drop.reactor import Reactor, react
 from surefoot.core.drop.scene import Character, Projectile, Push, Scene
 from surefoot.core.errors import CancelledError
 from surefoot.core.motion.metrics import measure
+from surefoot.core.motion.resampling import sample_motion
 from surefoot.ptm.sizing import resized
-from surefoot.spline import sample_motion
 from tests.clips import assert_same_motion
 from tests.drop_scenes import PUSHED_AT, centres, fell, pushed, response, simulated, standing, walking
 

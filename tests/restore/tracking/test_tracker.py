@@ -5,6 +5,7 @@ import pytest
 import surefoot
 from surefoot.core.contacts import Support
 from surefoot.core.motion.body import Body
+from surefoot.core.motion.resampling import sample_motion
 from surefoot.core.motion.rotations import matrix_to_rotvec, transposed
 from surefoot.core.options import Options
 from surefoot.core.physics_report import CONTACT_PARTS, Span
@@ -20,7 +21,6 @@ from surefoot.restore.tracking.simulation.rollout import FIRM_RESIDUAL
 from surefoot.restore.tracking.simulation.targets import TargetTable, TrackingTask
 from surefoot.restore.tracking.track import track
 from surefoot.restore.tracking.tracker import Tracker
-from surefoot.spline import sample_motion
 from tests.clips import assert_same_motion, held_pose
 
 

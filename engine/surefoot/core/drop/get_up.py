@@ -9,7 +9,7 @@ from ..motion.mirror import mirrored, mirrored_joints, mirrored_skeleton
 from ..motion.motion import Motion
 from ..motion.rotations import yaw_matrix
 from ..motion.skeleton import JOINT_NAMES, Skeleton
-from ..weights import load_weights
+from ..nn import load_weights
 from .get_up_model import FPS, SECONDS, generate, on_the_floor
 from .range_of_motion import pelvis_axes
 

@@ -13,7 +13,7 @@ from ..motion.body import Body
 from ..motion.motion import Motion
 from ..motion.rotations import quaternion_to_matrix
 from ..motion.skeleton import JOINT_COUNT, Skeleton
-from .layers import run_layers
+from ..nn import run_mlp
 
 FPS = 30
 SECONDS = 3.8
@@ -43,7 +43,7 @@ def spline_basis(seconds: np.ndarray) -> np.ndarray:
 
 def model_quaternions(weights: Mapping[str, Any], inputs: Any, basis: Any) -> Any:
     """(T, 22, 4), not of unit length."""
-    return (basis @ run_layers(weights, "knots", inputs).reshape(KNOTS, -1)).reshape(-1, JOINT_COUNT, 4)
+    return (basis @ run_mlp(weights, "knots", inputs).reshape(KNOTS, -1)).reshape(-1, JOINT_COUNT, 4)
 
 
 def footing(points: Any, rotations: Any, radii: Any, clearances: Any) -> tuple[Any, Any]:

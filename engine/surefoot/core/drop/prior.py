@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from ..motion.skeleton import JOINT, JOINT_COUNT
-from ..weights import load_weights
+from ..nn import load_weights
 from .particles import FEET, KNEES, LEVEL, SHARES, UP, WRISTS, facing, heading
 
 LATENT = 16

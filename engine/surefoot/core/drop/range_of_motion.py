@@ -9,8 +9,7 @@ import numpy as np
 
 from ..motion.rotations import transposed
 from ..motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, JOINT_NAMES, PARENTS, Skeleton
-from ..weights import load_weights
-from .layers import run_layers
+from ..nn import load_weights, run_mlp
 from .particles import cross, lengths
 
 CODE_SIZE = 32
@@ -85,7 +84,7 @@ class RangeOfMotion:
         return transposed(pelvis_axes(positions)) @ self._to_rest
 
     def _run(self, stack: str, values: np.ndarray) -> np.ndarray:
-        return run_layers(self._weights or load_weights("range_of_motion"), stack, values)
+        return run_mlp(self._weights or load_weights("range_of_motion"), stack, values)
 
 
 def laid_over(shape: np.ndarray, positions: np.ndarray, masses: np.ndarray) -> np.ndarray:

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import expit
 
 from ...core.motion.motion import Motion
-from ...core.weights import load_weights
-from ...spline import sample_linearly, sample_motion
+from ...core.motion.resampling import sample_linearly, sample_motion
+from ...core.nn import load_weights
 from ..aloft import aloft_frames
 from .features import NETWORK_FPS, contact_features
 

@@ -5,7 +5,7 @@ import numpy as np
 from ...core.motion.mirror import mirrored_rotations
 from ...core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transposed
 from ...core.motion.skeleton import JOINT_COUNT
-from ...mcm.parts import ARMS, LEFT_ARM, LEGS, PART_OF_JOINT, PATH, PELVIS, TRUNK
+from ...restore.repair.parts import ARMS, LEFT_ARM, LEGS, PART_OF_JOINT, PATH, PELVIS, TRUNK
 from .capture_errors import draw_smooth_noise
 
 _GROUPS = (range(PATH), range(TRUNK, PATH), LEGS, ARMS, [PELVIS], None)

@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 from ...core.motion.motion import Motion
 from ...core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transposed
 from ...core.motion.skeleton import JOINT_COUNT
-from ...mcm.motion_network import DILATIONS
+from ...restore.repair.tcn import DILATIONS
 from ..data.windows import WindowSampler, vary_pace, weigh_windows
 from .acrobatics import add_flip
 from .capture_errors import draw_smooth_noise

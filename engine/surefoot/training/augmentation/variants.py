@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.motion.motion import Motion
+from ...core.motion.resampling import sample_motion
 from ...core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transposed
 from ...core.motion.skeleton import JOINT_COUNT
-from ...mcm.parts import ARMS, LEFT_ARM, LEFT_LEG, PART_OF_JOINT, RIGHT_ARM, RIGHT_LEG, TRUNK
-from ...spline import sample_motion
+from ...restore.repair.parts import ARMS, LEFT_ARM, LEFT_LEG, PART_OF_JOINT, RIGHT_ARM, RIGHT_LEG, TRUNK
 from ..data.windows import vary_pace
 
 _BORROWED = ([TRUNK, *ARMS], ARMS, [LEFT_ARM], [RIGHT_ARM], [LEFT_LEG], [RIGHT_LEG])

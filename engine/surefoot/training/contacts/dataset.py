@@ -7,12 +7,12 @@ import numpy as np
 
 from ...core.motion.body import Body
 from ...core.motion.motion import Motion
+from ...core.motion.resampling import sample_linearly, sample_motion
 from ...core.runs import runs
 from ...ptm.contacts.features import NETWORK_FPS, contact_features
 from ...ptm.contacts.network import REACH
 from ...ptm.contacts.parts import OTHER_PARTS
 from ...ptm.sizing import resized
-from ...spline import sample_linearly, sample_motion
 from ..augmentation.acrobatics import add_flip, add_roll
 from ..augmentation.capture_errors import add_capture_errors
 from ..data.contact_labels import label_contacts, label_flight

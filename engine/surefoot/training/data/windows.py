@@ -6,8 +6,8 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from ...core.motion.motion import Motion
+from ...core.motion.resampling import sample_motion
 from ...ptm.sizing import resized
-from ...spline import sample_motion
 from .corpus import mirrored
 
 GLITCH = 0.12

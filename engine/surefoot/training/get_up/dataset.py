@@ -12,6 +12,7 @@ from ...core.drop.get_up_model import FPS, SECONDS
 from ...core.motion.anatomy import JOINT_RANGES
 from ...core.motion.body import SIDES
 from ...core.motion.motion import Motion
+from ...core.motion.resampling import sample_motion
 from ...core.motion.rotations import (
     Y_UP_TO_Z_UP,
     continuous_quaternions,
@@ -22,7 +23,6 @@ from ...core.motion.rotations import (
 )
 from ...core.motion.skeleton import JOINT, JOINT_COUNT
 from ...ptm.contacts.parts import PART_NAMES
-from ...spline import sample_motion
 
 RISE_SECONDS = (1.2, 3.3)
 """When the recorded part starts and ends."""

@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...core.motion.kinematics import local_to_pelvis_frame
 from ...core.motion.motion import Motion
 from ...core.motion.rotations import transposed
-from ...mcm.chains import about_pelvis
-from ...mcm.inbetweener.conditions import Guess, Sight
-from ...mcm.inbetweener.guess import guessed
-from ...mcm.inbetweener.mask_features import MASK_WIDTH, patch_features, principal_parts
-from ...mcm.inbetweener.unet import WINDOW_FRAMES
-from ...mcm.keypoints import SIGHTED_JOINTS, VISIBLE
-from ...mcm.parts import ARMS, LEGS, PART_NAMES, PATH, PELVIS
+from ...restore.repair.inbetweening.conditions import CameraObservations, InitialGuess
+from ...restore.repair.inbetweening.interpolation import interpolate_hidden
+from ...restore.repair.inbetweening.mask_features import MASK_WIDTH, compute_patch_features, reduce_patch_features
+from ...restore.repair.inbetweening.unet import WINDOW_FRAMES
+from ...restore.repair.keypoints import KEYPOINT_JOINTS, MIN_CONFIDENCE
+from ...restore.repair.parts import ARMS, LEGS, PART_NAMES, PATH, PELVIS
 from ..augmentation.capture_errors import add_pose_errors
 from ..data.windows import WindowSampler, weigh_windows
 from .rendering import draw_camera_axes, render_silhouettes
@@ -39,8 +39,8 @@ class FilmedClips:
         axes = [draw_camera_axes(len(motion), random) for motion in motions]
         masks = [np.zeros((len(motion), MASK_WIDTH), np.float16) for motion in motions]
         for motion, camera, features in zip(motions, axes, masks, strict=True) if vit else ():
-            features[::2] = principal_parts(
-                patch_features(vit, render_silhouettes(motion[::2], camera[::2], random)), basis
+            features[::2] = reduce_patch_features(
+                compute_patch_features(vit, render_silhouettes(motion[::2], camera[::2], random)), basis
             )
         motions = [add_pose_errors(motion, random) if random.random() < errors else motion for motion in motions]
         return cls(WindowSampler.of(motions, weights, WINDOW_FRAMES), np.concatenate(axes), np.concatenate(masks))
@@ -49,9 +49,9 @@ class FilmedClips:
 class InbetweenerBatch(NamedTuple):
     """The last three are the truth, in the guessed pelvis's axes: (B, T, 22, 3, 3), (B, T, 22, 3) and (B, T, 3)."""
 
-    guess: Guess
-    sight: Sight
-    chained: np.ndarray
+    guess: InitialGuess
+    observations: CameraObservations
+    pelvis_relative: np.ndarray
     joints: np.ndarray
     shift: np.ndarray
 
@@ -86,18 +86,22 @@ def make_batch(
     draws = [(film, film.pool.draw(count, random)) for film, count in films]
     columns = [(*film.pool.at(rows), film.axes[rows], film.masks[rows]) for film, rows in draws]
     rotations, root, offsets, axes, masks = (np.concatenate(column) for column in zip(*columns, strict=True))
-    guess = Guess(*guessed(rotations, root, hidden), hidden, offsets)
-    chained = (transposed(guess.pelvis) @ rotations[:, :, 0])[:, :, None] @ about_pelvis(rotations)
-    joints, shift = guess.joints(chained), (root - guess.root)[..., None, :] @ guess.pelvis
-    misses = (joints + shift - guess.joints(guess.chained))[:, :, SIGHTED_JOINTS] @ transposed(axes @ guess.pelvis)
-    misses, confidence = _as_detected(misses, random)
-    sight = Sight(axes, misses @ axes, confidence * keypoints[:, None, None], masks * hidden.any(-1, keepdims=True))
-    return InbetweenerBatch(guess, sight, chained, joints, shift[..., 0, :])
+    guess = InitialGuess(*interpolate_hidden(rotations, root, hidden), hidden, offsets)
+    pelvis_relative = (transposed(guess.pelvis) @ rotations[:, :, 0])[:, :, None] @ local_to_pelvis_frame(rotations)
+    joints, shift = guess.joints(pelvis_relative), (root - guess.root)[..., None, :] @ guess.pelvis
+    residuals = (joints + shift - guess.joints(guess.pelvis_relative))[:, :, KEYPOINT_JOINTS] @ transposed(
+        axes @ guess.pelvis
+    )
+    residuals, confidence = _as_detected(residuals, random)
+    observations = CameraObservations(
+        axes, residuals @ axes, confidence * keypoints[:, None, None], masks * hidden.any(-1, keepdims=True)
+    )
+    return InbetweenerBatch(guess, observations, pelvis_relative, joints, shift[..., 0, :])
 
 
-def _as_detected(misses: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _as_detected(residuals: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """A detector's errors, in the camera's axes: bias, jitter, wild points and unseen ones."""
-    count, frames, joints, _ = misses.shape
+    count, frames, joints, _ = residuals.shape
 
     def normal(*shape: int) -> np.ndarray:
         return random.standard_normal(shape, np.float32)
@@ -106,7 +110,7 @@ def _as_detected(misses: np.ndarray, random: np.random.Generator) -> tuple[np.nd
         return random.uniform(low, high, (count, 1, 1, 1)).astype(np.float32)
 
     wild = random.random((count, frames, joints, 1)) < by_window(0, 0.4) ** 2
-    errors = normal(*misses.shape) * (by_window(0.008, 0.045) + np.float32(0.25) * wild)
+    errors = normal(*residuals.shape) * (by_window(0.008, 0.045) + np.float32(0.25) * wild)
     errors += normal(count, 1, joints, 3) * by_window(0.005, 0.035) + normal(count, frames, 1, 3) * by_window(0, 0.02)
     confidence = (by_window(0.7, 1.0) - np.abs(normal(count, frames, joints, 1)) * (0.12 + 0.3 * wild))[..., 0]
-    return (misses + errors) * np.array([1, 1, 0], np.float32), np.where(confidence > VISIBLE, confidence, 0)
+    return (residuals + errors) * np.array([1, 1, 0], np.float32), np.where(confidence > MIN_CONFIDENCE, confidence, 0)

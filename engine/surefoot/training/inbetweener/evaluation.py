@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from ...core.motion.kinematics import local_to_pelvis_frame
 from ...core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transposed
-from ...mcm.chains import about_pelvis
-from ...mcm.inbetweener.conditions import frames_to_known
-from ...mcm.inbetweener.diffusion import generate
-from ...mcm.inbetweener.unet import UNet
-from ...mcm.parts import PART_NAMES, PATH
+from ...restore.repair.inbetweening.conditions import count_frames_to_known
+from ...restore.repair.inbetweening.diffusion import sample_inbetween
+from ...restore.repair.inbetweening.unet import UNet
+from ...restore.repair.parts import PART_NAMES, PATH
 from .dataset import FilmedClips, InbetweenerBatch, centre_spans, make_batch
 
 
@@ -17,22 +17,22 @@ def evaluate(unet: UNet, film: FilmedClips, count: int, path_known: bool = False
     hidden = centre_spans(random.integers(6, 31, count))[..., None].repeat(len(PART_NAMES), axis=-1)
     hidden[..., PATH] &= not path_known
     batch = make_batch([(film, count)], hidden, np.ones(count, bool), random)
-    guess, sight = batch.guess, batch.sight
-    blind = type(sight)(*map(np.zeros_like, sight))
+    guess, observations = batch.guess, batch.observations
+    blind = type(observations)(*map(np.zeros_like, observations))
     results = {
         "spherical interpolation": _interpolated(guess.rotations, hidden[..., :1]),
         "first guess": guess.rotations,
-        "context alone": generate(unet, guess, blind, None)[0],
-        "another take": generate(unet, guess, blind, random)[0],
-        "with masks": generate(unet, guess, sight._replace(confidence=blind.confidence), None)[0],
-        "with keypoints": generate(unet, guess, sight._replace(masks=blind.masks), None)[0],
-        "with both": generate(unet, guess, sight, None)[0],
+        "context alone": sample_inbetween(unet, guess, blind, None)[0],
+        "another take": sample_inbetween(unet, guess, blind, random)[0],
+        "with masks": sample_inbetween(unet, guess, observations._replace(confidence=blind.confidence), None)[0],
+        "with keypoints": sample_inbetween(unet, guess, observations._replace(masks=blind.masks), None)[0],
+        "with both": sample_inbetween(unet, guess, observations, None)[0],
     }
     return {name: round(1000 * _error(batch, rotations), 1) for name, rotations in results.items()}
 
 
 def _interpolated(rotations: np.ndarray, hidden: np.ndarray) -> np.ndarray:
-    since, until = (frames[..., 0].astype(int) for frames in frames_to_known(hidden))
+    since, until = (frames[..., 0].astype(int) for frames in count_frames_to_known(hidden))
     windows, frames = np.indices(since.shape)
     before, after = rotations[windows, frames - since], rotations[windows, frames + until]
     share = (since / np.maximum(since + until, 1))[..., None, None]
@@ -41,5 +41,5 @@ def _interpolated(rotations: np.ndarray, hidden: np.ndarray) -> np.ndarray:
 
 def _error(batch: InbetweenerBatch, rotations: np.ndarray) -> float:
     guess = batch.guess
-    chained = (transposed(guess.pelvis) @ rotations[:, :, 0])[:, :, None] @ about_pelvis(rotations)
-    return float(np.linalg.norm(guess.joints(chained) - batch.joints, axis=-1)[guess.hidden[..., 0]].mean())
+    pelvis_relative = (transposed(guess.pelvis) @ rotations[:, :, 0])[:, :, None] @ local_to_pelvis_frame(rotations)
+    return float(np.linalg.norm(guess.joints(pelvis_relative) - batch.joints, axis=-1)[guess.hidden[..., 0]].mean())

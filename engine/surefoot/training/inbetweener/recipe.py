@@ -8,9 +8,9 @@ import numpy as np
 import torch
 
 from ...core.motion.motion import Motion
-from ...mcm.device import best_device
-from ...mcm.inbetweener.mask_features import load_vit, patch_features
-from ...mcm.inbetweener.unet import UNet
+from ...restore.repair.device import choose_device
+from ...restore.repair.inbetweening.mask_features import compute_patch_features, load_vit
+from ...restore.repair.inbetweening.unet import UNet
 from ..augmentation.variants import remix_motion
 from ..data.corpus import CorpusClip
 from ..data.windows import scale_to_adult, vary_pace
@@ -52,7 +52,7 @@ def build_dataset(clips: list[CorpusClip], random: np.random.Generator) -> Inbet
     filmed = [excerpt(vary_pace(motion, random)) for motion in motions]
     vit = deepcopy(load_vit()).to(torch.bfloat16)
     crops = np.concatenate([render_silhouettes(motion[:1], draw_camera_axes(1, random), random) for motion in filmed])
-    basis = fit_mask_basis(patch_features(vit, crops))
+    basis = fit_mask_basis(compute_patch_features(vit, crops))
     return InbetweenerDataset(
         unfilmed(motions, random),
         FilmedClips.of(filmed, ERROR_SHARE, vit, basis, random),
@@ -64,7 +64,7 @@ def build_dataset(clips: list[CorpusClip], random: np.random.Generator) -> Inbet
 def train(films: InbetweenerDataset, out: Path, steps: int, random: np.random.Generator) -> UNet:
     unet = UNet()
     unet.mask_basis.copy_(films.basis)
-    unet.to(best_device())
+    unet.to(choose_device())
     masked = round(BATCH * MASK_SHARE)
 
     def loss() -> Any:

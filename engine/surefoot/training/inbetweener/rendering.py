@@ -8,7 +8,7 @@ import torch
 from ...core.motion.body import Body
 from ...core.motion.motion import Motion
 from ...core.motion.rotations import rotvec_to_matrix, transposed, yaw_matrix
-from ...mcm.inbetweener.mask_features import CROP_CELLS, CROP_METRES, PATCH_WIDTH, cell_centres
+from ...restore.repair.inbetweening.mask_features import CROP_CELLS, CROP_METRES, PATCH_WIDTH, make_cell_centres
 
 _LEVEL_CAMERA = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
 
@@ -28,7 +28,7 @@ def render_silhouettes(motion: Motion, axes: np.ndarray, random: np.random.Gener
     places = points[..., :2] * nearness * random.normal(1, 0.04) + random.normal(0, 0.012, (len(motion), 1, 2))
     places = places.astype(np.float32)[..., None, None]
     radii = body.point_radii[::2] + 0.035 * random.random() ** 2
-    x, y = np.moveaxis(cell_centres(), -1, 0)
+    x, y = np.moveaxis(make_cell_centres(), -1, 0)
     outside = np.full((len(motion), CROP_CELLS, CROP_CELLS), np.inf, np.float32)
     for start, end, radius in zip(*(np.moveaxis(places[:, side::2], 0, 2) for side in (0, 1)), radii, strict=True):
         (from_x, from_y), (along_x, along_y) = (x - start[0], y - start[1]), end - start

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from ...core.drop.layers import run_layers
 from ...core.motion.skeleton import JOINT_NAMES
+from ...core.nn import run_mlp
 from ...restore.tracking.policy.episodes import Experience
 from ...restore.tracking.policy.target_observations import world_to_heading
 from ...restore.tracking.simulation.targets import TargetTable
@@ -44,7 +44,7 @@ class StyleDiscriminator:
         return -STYLE_WEIGHT * misses.cpu().numpy().reshape(experience.rewards.shape)
 
     def _score(self, features: Any) -> Any:
-        return run_layers(self.weights, "style", features)[:, 0]
+        return run_mlp(self.weights, "style", features)[:, 0]
 
     def _features(self, frames: np.ndarray, errors: np.ndarray) -> Any:
         now, last, before = (self._course.frames["joints"][frames - back][:, _ENDS] for back in range(3))

@@ -10,7 +10,7 @@ import torch
 
 from ...core.motion.mirror import mirrored
 from ...core.motion.motion import Motion
-from ...mcm.device import best_device
+from ...restore.repair.device import choose_device
 from ...restore.tracking.controller.layout import ACTIONS
 from ...restore.tracking.policy.episodes import EpisodeRunner, Experience, PPOSettings
 from ...restore.tracking.policy.network import DECISION_FRAMES, Policy
@@ -49,7 +49,7 @@ def train(
     """Train on so many simulated `frames` in all, counting those of the checkpoint beside `out`, which is resumed."""
     torch.manual_seed(0)
     torch.set_num_threads(workers)
-    course, device = TargetTable([TrackingTask(each) for each in (*targets, *map(mirrored, targets))]), best_device()
+    course, device = TargetTable([TrackingTask(each) for each in (*targets, *map(mirrored, targets))]), choose_device()
     observe, curriculum, style = Observer(course), Curriculum(course), StyleDiscriminator(course, device)
     observed = observe(course.start(course.starts[:1]), course.starts[:1], np.zeros(1)).shape[1]
     learner, log = PPOLearner(start or new_policy(observed), PACE, device), LearningCurve()

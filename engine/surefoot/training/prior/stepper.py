@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.drop.particles import STEP_RATE, capped, lengths, unit
 from ...core.motion.body import GRAVITY
-from ...spline import sample_linearly
+from ...core.motion.resampling import sample_linearly
 
 STEP = 1 / STEP_RATE
 PENDULUM = 1.05

@@ -26,9 +26,9 @@ from ...core.drop.particles import (
 )
 from ...core.motion.body import Body
 from ...core.motion.motion import Motion
+from ...core.motion.resampling import sample_motion
 from ...core.motion.rotations import rotate, rotvec_to_matrix, transposed
 from ...core.motion.skeleton import JOINT
-from ...spline import sample_motion
 from .stepper import STEP, ReferenceGait, Stepper
 from .upper_body import UpperBody
 

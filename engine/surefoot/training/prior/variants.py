@@ -7,9 +7,9 @@ import numpy as np
 from ...core.drop.legs import eased_peaks, needed_drop, with_feet
 from ...core.drop.particles import ANKLES, BALLS, CARRIES, HIPS, KNEES, SHARES, UP, facing, heading, lengths
 from ...core.motion.motion import Motion
+from ...core.motion.resampling import sample_motion
 from ...core.motion.rotations import rotvec_to_matrix
 from ...core.motion.skeleton import JOINT, JOINT_COUNT, Skeleton
-from ...spline import sample_motion
 
 STANDING_FRAMES = 110
 BONE_SPREAD = 0.06

@@ -11,9 +11,9 @@ import numpy as np
 import torch
 import typer
 
-from ...core.drop.layers import run_layers
 from ...core.drop.range_of_motion import CODE_RADIUS, CODE_SIZE, FEATURE_COUNT, FULL_EFFECT_BEYOND, RangeOfMotion
 from ...core.motion.skeleton import Skeleton
+from ...core.nn import run_mlp
 from ..data.corpus import CorpusClip, read_corpus
 from ..loop import Weights, fit, init_layers, save_weights
 from .dataset import PoseSampler, compute_positions, draw_skeleton
@@ -39,12 +39,12 @@ def _bone_errors(first: Any, second: Any) -> Any:
 
 
 def _loss(weights: Weights, sound: Any, wrenched: Any, mended: Any) -> Any:
-    means, log_variances = run_layers(weights, "encoder", torch.cat([sound, wrenched])).split(CODE_SIZE, 1)
+    means, log_variances = run_mlp(weights, "encoder", torch.cat([sound, wrenched])).split(CODE_SIZE, 1)
     lengths = means.norm(dim=1)
     log_variances = log_variances[:BATCH] - 4  # starts as a plain autoencoder, which learns faster
     sampled = means[:BATCH] + torch.randn_like(log_variances) * (log_variances / 2).exp()
     shortened = means[BATCH:] * (CODE_RADIUS / lengths[BATCH:, None]).clamp(max=1)
-    decoded = run_layers(weights, "decoder", torch.cat([sampled, shortened]))
+    decoded = run_mlp(weights, "decoder", torch.cat([sampled, shortened]))
     reconstruction = _bone_errors(decoded, torch.cat([sound, mended])).sum(1).mean()
     divergence = (means[:BATCH] ** 2 + log_variances.exp() - log_variances - 1).sum(1).mean() / 2
     out = _bone_errors(wrenched, mended).amax(1) > CLEARLY_OUT

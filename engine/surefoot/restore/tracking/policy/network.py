@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ....core.drop.layers import run_layers
 from ....core.errors import SurefootError
-from ....core.weights import load_weights
+from ....core.nn import load_weights, run_mlp
 
 Policy = Mapping[str, Any]
 """The layers of an `actor` and a `critic`, and `log_spread` (actions,), the actor's exploration."""
@@ -22,7 +21,7 @@ LARGEST_ACTION = 3.0
 
 
 def run_actor(policy: Policy, observations: Any) -> Any:
-    return run_layers(policy, "actor", observations)
+    return run_mlp(policy, "actor", observations)
 
 
 def decisions_to_actions(decisions: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ....core.drop.layers import run_layers
+from ....core.nn import run_mlp
 from .episodes import GROUP_SIZE, Experience, PPOSettings
 from .network import Policy, run_actor
 
@@ -43,7 +43,7 @@ class PPOLearner:
                 ratio = (self._log_chance(means, decisions[batch]) - before[batch]).clamp(max=3).exp()
                 loss = -torch.minimum(ratio * gain, ratio.clamp(1 / self._pace.clip, self._pace.clip) * gain).mean()
                 loss += ACTION_PRICE * means.square().sum(1).mean()
-                values = run_layers(self.weights, "critic", observations[batch])[:, 0]
+                values = run_mlp(self.weights, "critic", observations[batch])[:, 0]
                 loss += torch.nn.functional.huber_loss(values, returns[batch] / VALUE_UNIT)
                 self.optimiser.zero_grad()
                 loss.backward()
@@ -56,7 +56,7 @@ class PPOLearner:
 
 
 def run_critic(policy: Policy, observations: np.ndarray) -> np.ndarray:
-    return VALUE_UNIT * run_layers(policy, "critic", observations)[..., 0]
+    return VALUE_UNIT * run_mlp(policy, "critic", observations)[..., 0]
 
 
 def _judged(policy: Policy, experience: Experience) -> tuple[np.ndarray, np.ndarray]:

@@ -1,8 +1,0 @@
-"""Where the networks run."""
-
-import torch
-
-
-def best_device() -> torch.device:
-    """CUDA or MPS when present, else the CPU."""
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")

@@ -1,0 +1,132 @@
+"""What the network sees. Vectors are in the axes of the guessed pelvis, so nothing depends on place or heading."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ....core.motion.kinematics import compute_joint_positions, local_to_pelvis_frame
+from ....core.motion.rotations import transposed
+from ....core.motion.skeleton import ANCESTRY, JOINT_COUNT
+from ..keypoints import KEYPOINT_JOINTS
+from ..parts import PART_NAMES, PART_OF_JOINT, PATH
+
+POSE_WIDTH = 6 * JOINT_COUNT
+"""Of a frame's rotations, as the first two columns of each."""
+STATE_WIDTH = POSE_WIDTH + 3
+UNCERTAINTY_FRAMES = 6.0
+"""Over so many frames from the nearest known one, the guess's error grows to about its largest."""
+LIVELY = 0.1
+"""rad a frame."""
+RESIDUAL_SCALE = 0.15
+"""Metres."""
+_MOVED_BY = (np.eye(len(PART_NAMES))[PART_OF_JOINT].T @ ANCESTRY.T > 0).T.astype(np.float32)
+
+
+def count_frames_to_known(hidden: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For `hidden` (B, T, K): frames since the last known one, and until the next. Many where there is none."""
+    frames = np.arange(hidden.shape[1], dtype=np.float32)[:, None]
+    since = frames - np.maximum.accumulate(np.where(hidden, -1000, frames), axis=1)
+    return since, np.minimum.accumulate(np.where(hidden, 1000, frames)[:, ::-1], axis=1)[:, ::-1] - frames
+
+
+@dataclass(frozen=True)
+class InitialGuess:
+    """Windows of an adult-sized body at 30 fps.
+
+    rotations (B, T, 22, 3, 3) and root (B, T, 3) are as `guessed` gives them, for `hidden` (B, T, parts).
+    offsets: (B, 22, 3), of the skeletons.
+    """
+
+    rotations: np.ndarray
+    root: np.ndarray
+    hidden: np.ndarray
+    offsets: np.ndarray
+
+    @property
+    def pelvis(self) -> np.ndarray:
+        return self.rotations[:, :, 0]
+
+    @cached_property
+    def pelvis_relative(self) -> np.ndarray:
+        return local_to_pelvis_frame(self.rotations)
+
+    @cached_property
+    def pose(self) -> np.ndarray:
+        """(B, T, POSE_WIDTH)."""
+        return self.pelvis_relative[..., :2].reshape(*self.root.shape[:2], POSE_WIDTH)
+
+    @cached_property
+    def uncertainty(self) -> np.ndarray:
+        """(B, T, STATE_WIDTH) 0 where a value is known, and about 1 far from any. It scales the network's corrections.
+
+        It is less in calm motion, so that what is learned of lively motion carries over.
+        """
+        by_part = 1 - np.exp(-np.minimum(*count_frames_to_known(self.hidden)) / UNCERTAINTY_FRAMES)
+        by_joint = (by_part[:, :, None] * _MOVED_BY).max(-1)
+        swings = (self.pose[:, 3:] - self.pose[:, :-3]).reshape(len(by_part), -1, JOINT_COUNT, 6)
+        speeds = np.sqrt((swings**2).mean(1).sum(-1)) / (3 * LIVELY)
+        by_joint *= np.sqrt(0.04 + np.tanh((speeds + speeds.mean(1, keepdims=True)) / 2))[:, None]
+        return np.concatenate([by_joint.repeat(6, axis=-1), by_part[..., [PATH] * 3]], axis=-1)
+
+    def joints(self, pelvis_relative: np.ndarray) -> np.ndarray:
+        """(B, T, 22, 3) from the pelvis, for rotations as `local_to_pelvis_frame` gives them."""
+        return compute_joint_positions(pelvis_relative, self.offsets)
+
+
+class CameraObservations(NamedTuple):
+    """What a camera saw of the windows. All zeros where there is none.
+
+    axes: (B, T, 3, 3), from the world's to the camera's.
+    misses: (B, T, 12, 3) in the world, from the guessed joints to their keypoints, which have `confidence` (B, T, 12).
+    masks: (B, T, F), the features of a crop about the guessed pelvis.
+    """
+
+    axes: np.ndarray
+    residuals: np.ndarray
+    confidence: np.ndarray
+    masks: np.ndarray
+
+
+class Conditions(NamedTuple):
+    """As arrays or tensors. `view` (B, T, 2, 3) has the image's axes, and `projected_joints` (B, T, 36) the guess in them."""
+
+    context: np.ndarray
+    keypoints: np.ndarray
+    masks: np.ndarray
+    view: np.ndarray
+    projected_joints: np.ndarray
+
+
+def build_conditions(guess: InitialGuess, observations: CameraObservations) -> Conditions:
+    pelvis, flat = guess.pelvis, (*guess.root.shape[:2], -1)
+    spin = transposed(pelvis) @ np.gradient(pelvis, axis=1)
+    since, until = count_frames_to_known(guess.hidden)
+    context = [
+        (guess.pose - np.tile(np.eye(3, 2, dtype=np.float32).ravel(), JOINT_COUNT)),
+        np.arcsinh(25 * np.gradient(guess.pose, axis=1)),
+        np.arcsinh(25 * spin[..., [2, 0, 1], [1, 2, 0]]),
+        np.arcsinh(40 * (np.gradient(guess.root, axis=1)[..., None, :] @ pelvis)[..., 0, :]),
+        2 * (pelvis[..., 2, :] - np.array([0, 1, 0], np.float32)),
+        guess.hidden,
+        *(np.tanh(frames / 15) for frames in (since, until)),
+    ]
+    view = observations.axes @ pelvis
+    residuals = np.arcsinh(2 * observations.residuals @ pelvis / RESIDUAL_SCALE) * (
+        observations.confidence[..., None] > 0
+    )
+    keypoints = [
+        residuals.reshape(flat),
+        observations.confidence,
+        view[..., 2, :] * observations.confidence.any(-1, keepdims=True),
+    ]
+    projected_joints = 2 * guess.joints(guess.pelvis_relative)[:, :, KEYPOINT_JOINTS] @ transposed(view)
+    return Conditions(
+        np.concatenate(context, axis=-1, dtype=np.float32),
+        np.concatenate(keypoints, axis=-1, dtype=np.float32),
+        *(
+            values.astype(np.float32)
+            for values in (observations.masks, view[..., :2, :], projected_joints.reshape(flat))
+        ),
+    )

@@ -1,0 +1,61 @@
+"""A pretrained ViT's features of a silhouette."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from ..device import choose_device
+from ..silhouettes import Silhouette
+from ..video.hub import fetch_hub_file
+
+VIT = "facebook/dinov2-small"
+VIT_WIDTH = 384
+VIT_LAYERS = 2
+"""A silhouette has only shape, which the first layers hold."""
+CROP_METRES, CROP_CELLS = 2.3, 42
+PATCHES, PATCH_WIDTH = 36, 8
+"""The ViT sees a crop at twice its cells, as 6 by 6 patches. Of each, the leading principal components are kept."""
+MASK_WIDTH = PATCHES * PATCH_WIDTH
+
+
+def make_cell_centres(cells: int = CROP_CELLS) -> np.ndarray:
+    """(cells, cells, 2) x and y in metres from a crop's middle."""
+    ticks = ((np.arange(cells) + 0.5) / cells - 0.5) * CROP_METRES
+    return np.stack(np.meshgrid(ticks, ticks), axis=-1).astype(np.float32)
+
+
+def crop_silhouette(silhouette: Silhouette, middle: np.ndarray, pixels_per_metre: float) -> np.ndarray:
+    """(cells, cells) the share of each cell that the person covers, about the pixel `middle`."""
+    fine = silhouette.covers(middle + pixels_per_metre * make_cell_centres(2 * CROP_CELLS))
+    return fine.reshape(CROP_CELLS, 2, CROP_CELLS, 2).mean((1, 3), dtype=np.float32)
+
+
+def load_vit(download: bool = True, report: Callable[[float], None] = lambda done: None) -> Any:
+    files = [fetch_hub_file(VIT, name, download, report) for name in ("config.json", "model.safetensors")]
+    return _vit_in(files[-1].parent)
+
+
+@cache
+def _vit_in(folder: Path) -> Any:
+    from transformers import Dinov2Model, logging  # it takes seconds to import
+
+    logging.set_verbosity_error()  # or it would list the layers that are left out
+    logging.disable_progress_bar()
+    return Dinov2Model.from_pretrained(folder, num_hidden_layers=VIT_LAYERS).to(choose_device())
+
+
+@torch.no_grad()
+def compute_patch_features(vit: Any, crops: np.ndarray) -> Any:
+    """A tensor (N, PATCHES, VIT_WIDTH) for `crops` (N, cells, cells)."""
+    images = torch.nn.functional.interpolate(torch.from_numpy(crops)[:, None], scale_factor=2, mode="bilinear")
+    images = (4 * images - 2).expand(-1, 3, -1, -1).to(vit.device, vit.dtype)
+    return vit(images).last_hidden_state[:, 1:].float().cpu()
+
+
+def reduce_patch_features(patches: Any, basis: Any) -> np.ndarray:
+    """(N, MASK_WIDTH). `basis` (VIT_WIDTH + PATCHES, PATCH_WIDTH) ends with each patch's offset."""
+    return (patches @ basis[:VIT_WIDTH] + basis[VIT_WIDTH:]).flatten(1).numpy()

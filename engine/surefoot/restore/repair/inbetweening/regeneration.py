@@ -1,0 +1,91 @@
+"""Run the in-betweener over each flawed span."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import torch
+
+from ....core.motion.footage import Footage
+from ....core.motion.motion import Motion
+from ....core.nn import load_weights
+from ....core.runs import runs
+from ..device import choose_device
+from ..keypoints import KEYPOINT_JOINTS, compute_keypoint_residuals, read_confidence
+from ..silhouettes import Silhouette, project_pelvis
+from .conditions import CameraObservations, InitialGuess
+from .diffusion import sample_inbetween
+from .interpolation import interpolate_hidden
+from .mask_features import MASK_WIDTH, compute_patch_features, crop_silhouette, load_vit, reduce_patch_features
+from .unet import STRIDE, WINDOW_FRAMES, UNet
+
+LEAST_CONTEXT = 10
+"""Frames on either side of a span that is too long for the usual window."""
+
+
+@cache
+def load_unet() -> UNet:
+    unet = UNet()
+    unet.load_state_dict({name: torch.from_numpy(values) for name, values in load_weights("inbetweener").items()})
+    return unet.to(choose_device())
+
+
+def compute_mask_features(
+    motion: Motion, masks: Mapping[int, Silhouette], download: bool, report: Callable[[float], None]
+) -> dict[int, np.ndarray]:
+    vit, basis = load_vit(download, report), load_unet().mask_basis.cpu()
+    features: dict[int, np.ndarray] = {}
+    for frame, mask in masks.items():
+        report(len(features) / len(masks))
+        crop = crop_silhouette(mask, *project_pelvis(motion, frame))
+        features[frame] = reduce_patch_features(compute_patch_features(vit, crop[None]), basis)[0]
+    return features
+
+
+def regenerate_spans(
+    motion: Motion,
+    hidden: np.ndarray,
+    takes: np.ndarray,
+    masks: Mapping[int, np.ndarray],
+    report: Callable[[float], None],
+) -> Motion:
+    """For a motion at about 30 fps. `hidden` is (T, parts), and `takes` (T,) seeds each span; 0 is the likeliest."""
+    size, hidden = motion.skeleton.size, hidden.copy()
+    rotations, root = motion.rotations.copy(), motion.root.copy()
+    offsets = (motion.skeleton.offsets[None] / size).astype(np.float32)
+    for start, stop in runs(hidden.sum(1) > 0):
+        report(start / len(motion))
+        length = max(WINDOW_FRAMES, -(-(stop - start + 2 * LEAST_CONTEXT) // STRIDE) * STRIDE)
+        wanted = np.arange(length) + (start + stop - length) // 2
+        frames = wanted.clip(0, len(motion) - 1)
+        unknown = (hidden[frames] | (wanted != frames)[:, None])[None]
+        origin = root[start].copy()
+        poses, path = (
+            values[None].astype(np.float32) for values in (rotations[frames], (root[frames] - origin) / size)
+        )
+        guess = InitialGuess(*interpolate_hidden(poses, path, unknown), unknown, offsets)
+        window = Motion(guess.rotations[0], origin + size * guess.root[0], motion.fps, motion.skeleton)
+        camera = motion.footage and replace(motion.footage, masks=None)[frames]
+        observations = _sight(window, camera, [masks.get(frame) for frame in wanted.tolist()], wanted == frames)
+        take = int(takes[start:stop].max())
+        new_rotations, new_root = sample_inbetween(
+            load_unet(), guess, observations, np.random.default_rng(take) if take else None
+        )
+        span = slice(start - wanted[0], stop - wanted[0])
+        rotations[start:stop], root[start:stop] = new_rotations[0, span], origin + size * new_root[0, span]
+        hidden[start:stop] = False
+    return replace(motion, rotations=rotations, root=root)
+
+
+def _sight(
+    window: Motion, camera: Footage | None, masks: list[np.ndarray | None], real: np.ndarray
+) -> CameraObservations:
+    count, joints = len(window), len(KEYPOINT_JOINTS)
+    features = np.array([np.zeros(MASK_WIDTH) if mask is None else mask for mask in masks])
+    if camera is None:
+        arrays = [np.zeros((count, 3, 3)), np.zeros((count, joints, 3)), np.zeros((count, joints))]
+    else:
+        off = compute_keypoint_residuals(camera, window.in_world()[0]) / window.skeleton.size
+        arrays = [camera.world_to_camera[:, :3, :3], off, read_confidence(camera) * real[:, None]]
+    return CameraObservations(*(values[None].astype(np.float32) for values in (*arrays, features)))

@@ -1,0 +1,47 @@
+"""Masks that were already made, in the user's cache folder. It is only a cache: when it fails, SAM runs."""
+
+import hashlib
+import zlib
+from contextlib import suppress
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from ....core.errors import SurefootError
+from ....core.files import write_whole
+from .crops import SamCrop
+
+MOST_MASKS = 20_000
+"""About 1 kB each. Those used longest ago go first."""
+
+
+class MaskCache:
+    """A mask is filed under all that SAM was shown, so a moved or renamed video still finds its own."""
+
+    def __init__(self, model: str) -> None:
+        self._model = model
+        self._folder = user_cache_path("surefoot", appauthor=False) / "masks"
+
+    def get(self, crop: SamCrop) -> np.ndarray | None:
+        path = self._folder / self._name(crop)
+        try:
+            mask = np.frombuffer(zlib.decompress(path.read_bytes()), bool).reshape(crop.picture.shape[:2])
+            path.touch()
+        except (OSError, ValueError, zlib.error):
+            return None
+        return mask.copy()
+
+    def put(self, crop: SamCrop, mask: np.ndarray) -> None:
+        with suppress(SurefootError):
+            write_whole(self._folder / self._name(crop), zlib.compress(mask.tobytes()))
+
+    def trim(self, most: int = MOST_MASKS) -> None:
+        with suppress(OSError):
+            for path in sorted(self._folder.glob("*.mask"), key=lambda path: -path.stat().st_mtime_ns)[most:]:
+                path.unlink()
+
+    def _name(self, crop: SamCrop) -> str:
+        digest = hashlib.sha256(self._model.encode(errors="replace"))
+        for values in (crop.picture, crop.prompt.box.astype(int), crop.prompt.points.astype(int)):
+            digest.update(values.tobytes())
+        return f"{digest.hexdigest()}.mask"

@@ -1,0 +1,66 @@
+"""The person's outline in chosen frames of the video."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from ....core.errors import SurefootError
+from ....core.motion.body import Body
+from ....core.motion.motion import Motion
+from ....core.options import Options
+from ....core.progress import Progress, stage
+from ..silhouettes import Silhouette
+from .cache import MaskCache
+from .crops import crop_around
+from .hub import fetch_hub_file
+from .matching import align_video, with_video
+from .prompts import build_prompt
+
+SAM = "facebook/sam-vit-base"
+
+
+def fetch_sam_weights(options: Options, progress: Callable[[float], None]) -> Path:
+    """The user's checkpoint, or the hub's. `progress` is called only if that has to be downloaded."""
+    if options.sam_checkpoint is None:
+        return fetch_hub_file(SAM, "model.safetensors", options.download, progress)
+    if not Path(options.sam_checkpoint).is_file():
+        raise SurefootError(f"The SAM checkpoint {options.sam_checkpoint} is missing. Choose it again.")
+    return Path(options.sam_checkpoint)
+
+
+def require_video(motion: Motion, video: Path, options: Options, progress: Progress) -> Motion:
+    """For a video that the user named: whatever would keep it from being used is refused before any work."""
+    motion = with_video(motion, video, lambda: progress("Opening the video", 0.0))
+    fetch_sam_weights(options, stage(progress, "Downloading SAM", 0, 1))
+    return motion
+
+
+def segment_frames(
+    motion: Motion, frames: np.ndarray, options: Options, progress: Callable[[float], None]
+) -> list[Silhouette]:
+    """One for each of `frames`, in the camera's pixels. It is empty where the body is out of the picture."""
+    match, body = align_video(motion, lambda: progress(0.0)), Body(motion.skeleton)
+    prompts = {frame: build_prompt(motion, body, frame, match.size) for frame in np.unique(frames).tolist()}
+    in_view = {frame: prompt for frame, prompt in prompts.items() if prompt}
+    found: dict[int, Silhouette] = {}
+
+    def working() -> None:
+        progress(len(found) / len(in_view))
+
+    weights = fetch_sam_weights(options, lambda done: progress(0.0))
+    cache, segmenter = MaskCache(f"{weights.name} {weights.stat().st_size} {weights.stat().st_mtime_ns}"), None
+    pictures = match.pictures(np.array(list(in_view), int), working)
+    for (frame, prompt), picture in zip(in_view.items(), pictures, strict=True):
+        crop = crop_around(prompt, picture, match.scale)
+        if (mask := cache.get(crop)) is None:
+            from .segmenter import Segmenter  # torchvision takes seconds to import
+
+            segmenter = segmenter or Segmenter(weights)
+            mask = segmenter.mask(crop, working)
+            cache.put(crop, mask)
+        found[frame] = Silhouette(mask, crop.origin, crop.pixel_size)
+    if segmenter:
+        cache.trim()
+    progress(1.0)
+    return [found.get(int(frame), Silhouette(np.zeros((1, 1), bool))) for frame in frames]

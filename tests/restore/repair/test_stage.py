@@ -1,0 +1,136 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from surefoot import SurefootError, restore
+from surefoot.core.flaws import Flaw
+from surefoot.core.motion.rotations import rotvec_to_matrix, yaw_matrix
+from surefoot.restore.repair.keypoints import compute_oks
+from surefoot.restore.repair.parts import ARMS, PART_OF_JOINT
+from tests.clips import assert_same_motion
+from tests.drop_scenes import pose_errors, walking
+from tests.flaws import changed, lost, seen, swapped, turned_round
+from tools.sample_clip import performance
+
+SPAN = slice(40, 52)
+
+
+def repaired(motion, **choices):
+    return restore(motion, physics=False, **choices)
+
+
+def noisy(performed):
+    """Errors that wander, with the jitter that comes with them."""
+    random, times = np.random.default_rng(0), np.arange(len(performed))[:, None, None]
+    errors = 0.04 * np.sin(times / random.uniform(4, 12, (22, 3)) + random.uniform(0, 7, (22, 3)))
+    errors += random.normal(0, 0.012, errors.shape)
+    return changed(performed, slice(None), lambda poses: poses @ rotvec_to_matrix(errors))
+
+
+def test_sound_motion_hardly_changes(performed):
+    assert pose_errors(repaired(performed).motion, performed).mean() < 0.004
+
+
+def test_noise_is_taken_out_and_more_so_with_keypoints():
+    truth = walking()[:150]
+    clips = noisy(truth), repaired(noisy(truth)).motion, repaired(seen(noisy(truth), truth, masks=False)).motion
+    before, alone, with_keypoints = (pose_errors(clip, truth).mean() for clip in clips)
+    assert alone < 0.85 * before and with_keypoints < 0.75 * alone
+
+
+@pytest.mark.parametrize("spoil", [swapped, turned_round])
+def test_a_swap_is_undone_exactly(captured, spoil):
+    assert_same_motion(repaired(spoil(captured, SPAN)).motion, repaired(captured).motion)
+
+
+@pytest.mark.parametrize("fps", [15, 30, 60])
+def test_a_lost_pose_is_regenerated(fps):
+    truth, span = performance(3, fps), slice(round(1.3 * fps), round(1.7 * fps))
+    broken = lost(truth, span)
+    assert pose_errors(broken, truth).max() > 0.15
+    assert pose_errors(repaired(broken).motion, truth).max() < 0.05
+
+
+def test_evidence_makes_a_long_span_truer(performed):
+    spans = (Flaw(88, 115),)  # a crouch and a jump, which the context does not show
+    clips = performed, seen(performed, performed, keypoints=False), seen(performed, performed)
+    alone, masks, both = (pose_errors(repaired(clip, flaws=spans).motion, performed)[88:116].mean() for clip in clips)
+    assert both < masks < alone and both < alone / 2
+
+
+def test_good_arms_stay_over_lost_legs(captured):
+    result, plain = (repaired(captured, flaws=flaws).motion for flaws in ((Flaw(40, 55, "lost legs"),), ()))
+    changes = np.abs(result.rotations - plain.rotations).max((0, 2, 3))
+    assert changes[np.isin(PART_OF_JOINT, ARMS)].max() < 0.02 < changes.max()
+
+
+def test_missing_frames_are_filled_with_their_path(performed):
+    held = np.where((np.arange(len(performed)) // 12 == 4), 47, np.arange(len(performed)))
+    gappy = replace(
+        performed, rotations=performed.rotations[held], root=performed.root[held], missing=held != np.arange(len(held))
+    )
+    result = repaired(gappy).motion
+    assert pose_errors(result, performed).max() < 0.05
+    assert np.abs(result.root - performed.root).max() < 0.05
+    assert result.missing is None
+
+
+def test_another_take_differs_only_in_its_span_and_repeats(captured):
+    first, second, again = (repaired(captured, flaws=(Flaw(40, 60, take=take),)).motion for take in (0, 1, 1))
+    differences = pose_errors(first, second)
+    assert differences[40:61].max() > 0.01 and differences[:40].max() == differences[61:].max() == 0
+    assert_same_motion(second, again)
+    joints = second.in_world()[0]
+    assert np.linalg.norm(np.diff(joints, 2, axis=0), axis=-1)[38:62].max() < 0.06
+
+
+def test_a_span_taken_off_the_list_stays_as_captured(captured):
+    broken = swapped(captured, SPAN)
+    result = repaired(broken, flaws=())
+    assert result.report.flaws == [] and pose_errors(result.motion, broken).max() < 0.03
+
+
+@pytest.mark.parametrize("flaw", [Flaw(0, 8), Flaw(140, 149), Flaw(20, 130), Flaw(0, 149)])
+def test_spans_at_the_ends_and_long_ones_give_a_pose(captured, flaw):
+    assert pose_errors(repaired(captured, flaws=(flaw,)).motion, captured).max() < 0.35
+
+
+@pytest.mark.parametrize("flaw", [Flaw(-1, 4), Flaw(9, 3), Flaw(140, 150), Flaw(1, 2, take=-1)])
+def test_an_impossible_span_is_refused(captured, flaw):
+    with pytest.raises(SurefootError, match="cannot be repaired"):
+        repaired(captured, flaws=(flaw,))
+
+
+def test_place_and_heading_do_not_matter(captured):
+    broken, turn, offset = lost(captured, SPAN), yaw_matrix(2.0), np.array([300.0, -40, 2])
+    elsewhere = repaired(broken.turned(turn).shifted(offset)).motion
+    assert_same_motion(elsewhere, repaired(broken).motion.turned(turn).shifted(offset), 1e-3)
+
+
+@pytest.mark.parametrize("wrong", ["keypoints", "masks", "empty masks"])
+def test_evidence_that_does_not_fit_is_named_and_bends_nothing(captured, performed, wrong):
+    broken = lost(captured, SPAN)
+    clip = seen(broken, performed, keypoints=wrong == "keypoints", masks=wrong != "keypoints")
+    if wrong == "keypoints":
+        clip.footage.keypoints[..., 0] += 25
+    else:
+        clip.footage.masks[:] = np.roll(clip.footage.masks, 30, axis=2) & (wrong == "masks")
+    result = repaired(clip)
+    assert len(result.report.notes) == 1 and wrong.split()[-1] in result.report.notes[0]
+    assert_same_motion(result.motion, repaired(broken).motion, 1e-4)
+
+
+def test_keypoints_that_follow_someone_else_for_a_while_bend_nothing(captured, performed):
+    clip = seen(captured, performed, masks=False)
+    sound = repaired(clip).motion
+    clip.footage.keypoints[60:90, :, 0] += 30
+    result = repaired(clip)
+    assert result.report.flaws == [] and pose_errors(result.motion, sound).max() < 0.04
+
+
+def test_the_camera_still_sees_the_body_after_the_physics(captured):
+    clip = seen(captured[:60], captured[:60], masks=False)
+    result = restore(clip).motion
+    assert np.abs(result.root - clip.root).max() > 0.05
+    assert compute_oks(result.footage, result.in_world()[0], 1.0).mean() > 0.97
