@@ -45,7 +45,7 @@ def add_push(
     world, joints, left = _glance(clip, frame)
     with blaming("The push"):
         if force is None:
-            force = world.force(left * checks.number("newtons", newtons, 0, GREATEST_FORCE))
+            force = world.force(left * checks.require_number("newtons", newtons, 0, GREATEST_FORCE))
         push = Push(0, joint, tuple(force), seconds)
     armature.surefoot.reacts = True
     anchor = world.to_blender(joints[push.joint_index])
@@ -69,12 +69,12 @@ def add_projectile(
     clip = _clip_at(armature, scene, frame, "The projectile")
     world, joints, left = _glance(clip, frame)
     with blaming("The projectile"):
-        aim = JOINT[checks.joint_name("joint", joint)]
+        aim = JOINT[checks.require_joint("joint", joint)]
         start = joints[aim] - _THROWN_FROM * left if position is None else world.from_blender(position)
         metres = Projectile.radius if radius is None else radius * world.metres_per_unit
         Projectile(0, start.tolist(), (0, 0, 0), mass, metres, bounce)
         if velocity is None:
-            thrown = _aimed(clip, frame, start, aim, checks.number("speed", speed, 0.1, GREATEST_SPEED, "m/s"))
+            thrown = _aimed(clip, frame, start, aim, checks.require_number("speed", speed, 0.1, GREATEST_SPEED, "m/s"))
         else:
             thrown = world.from_blender(velocity)
         Projectile(0, start.tolist(), thrown.tolist())

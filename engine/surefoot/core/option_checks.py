@@ -18,23 +18,25 @@ _SAME_RATE = 1e-4
 
 def check_options(options: Options, motion: Motion) -> None:
     check_limits(motion)
-    checks.number("floor_height", options.floor_height, -FARTHEST, FARTHEST, "metres")
-    checks.number("closeness", options.closeness, 0, 1)
+    checks.require_number("floor_height", options.floor_height, -FARTHEST, FARTHEST, "metres")
+    checks.require_number("closeness", options.closeness, 0, 1)
     if options.quality not in ("fast", "best"):
-        raise SurefootError(f"quality is {checks.shown(options.quality)}. Give fast or best.")
+        raise SurefootError(f"quality is {checks.abbreviate(options.quality)}. Give fast or best.")
     if options.budget_seconds is not None:
-        checks.number("budget_seconds", options.budget_seconds, 0, math.inf, "seconds")
+        checks.require_number("budget_seconds", options.budget_seconds, 0, math.inf, "seconds")
     check_flaws(options.flaws or (), len(motion))
-    checks.whole_number("start", options.start, -MOST_FRAMES, MOST_FRAMES)
-    if "pelvis" in [checks.joint_name("locked", joint) for joint in options.locked]:
+    checks.require_whole_number("start", options.start, -MOST_FRAMES, MOST_FRAMES)
+    if "pelvis" in [checks.require_joint("locked", joint) for joint in options.locked]:
         raise SurefootError("The pelvis cannot be locked, since it carries the body. Lock other bones.")
     if len(options.colliders) > MOST_COLLIDERS:
         raise SurefootError(f"There are {len(options.colliders)} colliders. Use at most {MOST_COLLIDERS}.")
     check_triangle_count(sum(len(collider.triangles) for collider in options.colliders), "colliders")
     for contact in options.contacts or ():
         if contact.part not in CONTACT_PARTS:
-            advice = checks.choose_from(contact.part, CONTACT_PARTS)
-            raise SurefootError(f"A contact names {checks.shown(contact.part)}, which is no part of the body. {advice}")
+            advice = checks.suggest_name(contact.part, CONTACT_PARTS)
+            raise SurefootError(
+                f"A contact names {checks.abbreviate(contact.part)}, which is no part of the body. {advice}"
+            )
         _check_span(f"The {contact.part} contact", (contact.first, contact.last), len(motion))
     if options.frames is not None:
         _check_span("The range", options.frames, len(motion))

@@ -73,22 +73,24 @@ class Character:
         check_limits(self.motion)
         if not isinstance(self.joint_stiffness, Mapping):
             raise SurefootError(
-                f"joint_stiffness is {checks.shown(self.joint_stiffness)}. Give joints' names, each with a number."
+                f"joint_stiffness is {checks.abbreviate(self.joint_stiffness)}. Give joints' names, each with a number."
             )
         stiffness = {
-            checks.joint_name("joint_stiffness", joint): checks.number(f"joint_stiffness.{joint}", amount, -1, 1)
+            checks.require_joint("joint_stiffness", joint): checks.require_number(
+                f"joint_stiffness.{joint}", amount, -1, 1
+            )
             for joint, amount in self.joint_stiffness.items()
         }
         _keep(
             self,
-            mass=checks.number("mass", self.mass, *BODY_MASS_RANGE, "kg"),
-            strength=checks.number("strength", self.strength, 0, 1),
-            recovery_seconds=checks.number("recovery_seconds", self.recovery_seconds, *RECOVERY_RANGE),
-            free=checks.flag("free", self.free),
-            gets_up=checks.flag("gets_up", self.gets_up),
+            mass=checks.require_number("mass", self.mass, *BODY_MASS_RANGE, "kg"),
+            strength=checks.require_number("strength", self.strength, 0, 1),
+            recovery_seconds=checks.require_number("recovery_seconds", self.recovery_seconds, *RECOVERY_RANGE),
+            free=checks.require_bool("free", self.free),
+            gets_up=checks.require_bool("gets_up", self.gets_up),
             joint_stiffness={joint: amount for joint, amount in stiffness.items() if amount},
-            target=None if self.target is None else checks.vector("target", self.target, 2, FARTHEST, "metres"),
-            name=checks.text("name", self.name),
+            target=None if self.target is None else checks.require_vector("target", self.target, 2, FARTHEST, "metres"),
+            name=checks.require_text("name", self.name),
         )
 
 
@@ -105,11 +107,11 @@ class Push:
     def __post_init__(self) -> None:
         _keep(
             self,
-            frame=checks.whole_number("frame", self.frame, 0, MOST_FRAMES),
-            joint=checks.joint_name("joint", self.joint),
-            force=checks.vector("force", self.force, 3, GREATEST_FORCE, "newtons"),
-            seconds=checks.number("seconds", self.seconds, *PUSH_SECONDS_RANGE),
-            character=checks.whole_number("character", self.character, 0, MOST_CHARACTERS - 1),
+            frame=checks.require_whole_number("frame", self.frame, 0, MOST_FRAMES),
+            joint=checks.require_joint("joint", self.joint),
+            force=checks.require_vector("force", self.force, 3, GREATEST_FORCE, "newtons"),
+            seconds=checks.require_number("seconds", self.seconds, *PUSH_SECONDS_RANGE),
+            character=checks.require_whole_number("character", self.character, 0, MOST_CHARACTERS - 1),
         )
 
     @property
@@ -131,12 +133,12 @@ class Projectile:
     def __post_init__(self) -> None:
         _keep(
             self,
-            frame=checks.whole_number("frame", self.frame, 0, MOST_FRAMES),
-            position=checks.vector("position", self.position, 3, FARTHEST, "metres"),
-            velocity=checks.vector("velocity", self.velocity, 3, GREATEST_SPEED, "m/s"),
-            mass=checks.number("mass", self.mass, *PROJECTILE_MASS_RANGE, "kg"),
-            radius=checks.number("radius", self.radius, *PROJECTILE_RADIUS_RANGE, "metres"),
-            bounce=checks.number("bounce", self.bounce, 0, 1),
+            frame=checks.require_whole_number("frame", self.frame, 0, MOST_FRAMES),
+            position=checks.require_vector("position", self.position, 3, FARTHEST, "metres"),
+            velocity=checks.require_vector("velocity", self.velocity, 3, GREATEST_SPEED, "m/s"),
+            mass=checks.require_number("mass", self.mass, *PROJECTILE_MASS_RANGE, "kg"),
+            radius=checks.require_number("radius", self.radius, *PROJECTILE_RADIUS_RANGE, "metres"),
+            bounce=checks.require_number("bounce", self.bounce, 0, 1),
         )
 
 
@@ -164,8 +166,8 @@ class Collider:
     name: str = ""
 
     def __post_init__(self) -> None:
-        name = checks.text("name", self.name)
-        of = f" of {checks.shown(name)}" if name else ""
+        name = checks.require_text("name", self.name)
+        of = f" of {checks.abbreviate(name)}" if name else ""
         check_triangle_count(len(self.triangles), f"triangles{of}")
         vertices, triangles = np.asarray(self.vertices, float), np.asarray(self.triangles)
         if not triangles.size:
@@ -183,7 +185,7 @@ class Collider:
             vertices=vertices,
             triangles=triangles,
             transforms=transforms,
-            friction=checks.number(f"friction{of}", self.friction, 0, GREATEST_FRICTION),
+            friction=checks.require_number(f"friction{of}", self.friction, 0, GREATEST_FRICTION),
         )
 
 
@@ -214,8 +216,8 @@ class Scene:
             pushes=tuple(push for push in self.pushes if any(push.force)),
             projectiles=tuple(self.projectiles),
             colliders=tuple(self.colliders),
-            floor_height=checks.number("floor_height", self.floor_height, -FARTHEST, FARTHEST, "metres"),
-            seed=checks.whole_number("seed", self.seed, 0, GREATEST_SEED),
+            floor_height=checks.require_number("floor_height", self.floor_height, -FARTHEST, FARTHEST, "metres"),
+            seed=checks.require_whole_number("seed", self.seed, 0, GREATEST_SEED),
         )
 
     @property

@@ -71,7 +71,7 @@ def _name_file(field: str, entry: Entry) -> None:
 
 def _scene(document: Entry, clip: Motion, notes: list[str]) -> Scene:
     if document.get("version") != VERSION:
-        found = f"is {checks.shown(document.get('version'))}" if "version" in document else "is missing"
+        found = f"is {checks.abbreviate(document.get('version'))}" if "version" in document else "is missing"
         raise SurefootError(f'version {found}. Write "version": {VERSION}, the only format that this Surefoot reads.')
     document.allow("version", "characters", "pushes", "projectiles", "colliders", "floor_height", "seed")
     lengths, triangles = [], []
@@ -106,19 +106,19 @@ def _character(entry: Entry, clip: Motion, notes: list[str]) -> Character:
     if "fps" in entry and "clip" not in entry:
         raise SurefootError("fps is the rate of the character's own clip, but it names none. Remove it.")
     if "clip" in entry:
-        fps = checks.number("fps", entry.get("fps"), *FPS_RANGE) if "fps" in entry else None
+        fps = checks.require_number("fps", entry.get("fps"), *FPS_RANGE) if "fps" in entry else None
         capture = entry.read_file("clip", lambda path: read_capture(path, fps))
         notes += [f"{entry.files[-1]}: {note}" for note in capture.notes]
         clip = capture.motion
     if "heading_degrees" in entry:
-        heading = np.radians(checks.number("heading_degrees", entry.get("heading_degrees"), -360, 360))
+        heading = np.radians(checks.require_number("heading_degrees", entry.get("heading_degrees"), -360, 360))
         left_x, left_y, _ = clip.rotations[0, 0, :, 0]
         turned = clip.turned(yaw_matrix(heading - np.arctan2(-left_x, left_y)))
         clip = turned.shifted(clip.root[0] - turned.root[0])
     if "position" in entry:
         position = entry.get("position")
         length = 3 if isinstance(position, list) and len(position) > 2 else 2
-        x, y, *lift = checks.vector("position", position, length, FARTHEST, "metres")
+        x, y, *lift = checks.require_vector("position", position, length, FARTHEST, "metres")
         clip = clip.shifted(np.array([x - clip.root[0, 0], y - clip.root[0, 1], sum(lift)]))
     return Character(clip, **entry.given(*settings))
 
@@ -126,10 +126,10 @@ def _character(entry: Entry, clip: Motion, notes: list[str]) -> Character:
 def _whom(entry: Entry, cast: Scene) -> int:
     wanted, names = entry.get("character", 0), [character.name for character in cast.characters]
     if not isinstance(wanted, str):
-        return checks.whole_number("character", wanted, 0, len(names) - 1)
+        return checks.require_whole_number("character", wanted, 0, len(names) - 1)
     if names.count(wanted) != 1:
         raise SurefootError(
-            f"character is {checks.shown(wanted)}, but the characters' names are {checks.shown(names)}. "
+            f"character is {checks.abbreviate(wanted)}, but the characters' names are {checks.abbreviate(names)}. "
             "Give a name that exactly one has, or a place in that list, from 0."
         )
     return names.index(wanted)
@@ -152,13 +152,13 @@ def _projectile(entry: Entry, cast: Scene) -> Projectile:
 
 def _aimed_velocity(entry: Entry, projectile: Projectile, cast: Scene) -> list[float]:
     """At a point, or at where the clip will have a joint when the projectile arrives."""
-    seconds = checks.number("flight_seconds", entry.get("flight_seconds", FLIGHT_SECONDS), 0.01, 10)
+    seconds = checks.require_number("flight_seconds", entry.get("flight_seconds", FLIGHT_SECONDS), 0.01, 10)
     if isinstance(entry.get("aim"), str):
         motion = cast.characters[_whom(entry, cast)].motion
         arrival = min(projectile.frame + round(seconds * motion.fps), len(motion) - 1)
-        aim = motion[arrival : arrival + 1].in_world()[0][0, JOINT[checks.joint_name("aim", entry.get("aim"))]]
+        aim = motion[arrival : arrival + 1].in_world()[0][0, JOINT[checks.require_joint("aim", entry.get("aim"))]]
     else:
-        aim = np.array(checks.vector("aim", entry.get("aim"), 3, FARTHEST, "metres"))
+        aim = np.array(checks.require_vector("aim", entry.get("aim"), 3, FARTHEST, "metres"))
     velocity = (aim - projectile.position) / seconds + [0, 0, GRAVITY * seconds / 2]
     if np.linalg.norm(velocity) > GREATEST_SPEED:
         raise SurefootError(f"aim needs a speed over {GREATEST_SPEED:g} m/s. Start nearer, or raise flight_seconds.")

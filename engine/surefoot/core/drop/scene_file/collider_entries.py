@@ -25,9 +25,9 @@ def read_collider(entry: Entry, cast: Scene) -> Collider:
     shape = entry.one_of(*_SHAPE_FIELDS)
     entry.allow(*_SHAPE_FIELDS[shape], "position", "rotation_degrees", "keys", "ease", "friction", "name")
     if shape == "box":
-        size = checks.vector("box", entry.get("box"), 3, FARTHEST, "metres")
+        size = checks.require_vector("box", entry.get("box"), 3, FARTHEST, "metres")
         if min(size) <= 0:
-            raise SurefootError(f"box is {checks.shown(entry.get('box'))}. Give three sizes above zero.")
+            raise SurefootError(f"box is {checks.abbreviate(entry.get('box'))}. Give three sizes above zero.")
         vertices, triangles = box_mesh(size)
     elif shape == "vertices":
         entry.require("faces")
@@ -35,7 +35,7 @@ def read_collider(entry: Entry, cast: Scene) -> Collider:
     else:
         up = entry.get("up", "y")
         if up not in ("y", "z"):
-            raise SurefootError(f'up is {checks.shown(up)}. Give "y" or "z".')
+            raise SurefootError(f'up is {checks.abbreviate(up)}. Give "y" or "z".')
         vertices, triangles = entry.read_file("mesh", lambda path: _read_obj(path, entry.files))
         vertices = rotate(Y_UP_TO_Z_UP, vertices) if up == "y" else vertices
     transforms = _transforms(entry, cast.frame_count + round(SECONDS_PAST_CLIP * cast.fps))
@@ -46,16 +46,18 @@ def _listed_mesh(vertices: Any, faces: Any) -> tuple[np.ndarray, np.ndarray]:
     """Each face becomes a fan of triangles."""
     for name, rows in (("vertices", vertices), ("faces", faces)):
         if not isinstance(rows, list) or not rows:
-            raise SurefootError(f"{name} is {checks.shown(rows)}. Give a list of them.")
+            raise SurefootError(f"{name} is {checks.abbreviate(rows)}. Give a list of them.")
     check_triangle_count(sum(len(face) - 2 for face in faces if isinstance(face, list)), "faces")
     triangles = []
     for index, face in enumerate(faces):
         if not isinstance(face, list) or len(face) < 3:
-            raise SurefootError(f"faces[{index}] is {checks.shown(face)}. Give three or more vertex numbers.")
-        corners = [checks.whole_number(f"faces[{index}]'s vertex", corner, 0, len(vertices) - 1) for corner in face]
+            raise SurefootError(f"faces[{index}] is {checks.abbreviate(face)}. Give three or more vertex numbers.")
+        corners = [
+            checks.require_whole_number(f"faces[{index}]'s vertex", corner, 0, len(vertices) - 1) for corner in face
+        ]
         triangles += [(corners[0], *corners[second : second + 2]) for second in range(1, len(corners) - 1)]
     used, renumbered = np.unique(triangles, return_inverse=True)
-    points = [checks.vector(f"vertices[{index}]", vertices[index], 3, FARTHEST, "metres") for index in used]
+    points = [checks.require_vector(f"vertices[{index}]", vertices[index], 3, FARTHEST, "metres") for index in used]
     return np.array(points), renumbered.reshape(-1, 3)
 
 
@@ -77,7 +79,9 @@ def _read_obj(path: Path, files: list[Path]) -> tuple[np.ndarray, np.ndarray]:
                 corners = [int(value.partition("/")[0]) for value in values]
                 faces.append([corner + len(vertices) if corner < 0 else corner - 1 for corner in corners])
         except ValueError as error:
-            raise SurefootError(f"line {number} of {path.name} is {checks.shown(line)}. Export it again.") from error
+            raise SurefootError(
+                f"line {number} of {path.name} is {checks.abbreviate(line)}. Export it again."
+            ) from error
     if not faces:
         raise SurefootError(f"{path.name} has no faces. Export a mesh that has some.")
     return _listed_mesh(vertices, faces)
@@ -91,13 +95,15 @@ def _transforms(entry: Entry, most_frames: int) -> np.ndarray:
     def add_key(key: Entry) -> None:
         key.allow("frame", "position", "rotation_degrees")
         key.require("frame")
-        frames.append(checks.whole_number("frame", key.get("frame"), frames[-1] + 1 if frames else 0, MOST_FRAMES))
+        frames.append(
+            checks.require_whole_number("frame", key.get("frame"), frames[-1] + 1 if frames else 0, MOST_FRAMES)
+        )
         poses.append(_pose(key, poses[-1]))
 
     entry.each("keys", MOST_KEYS, add_key)
     keys = np.array(poses[1:] or poses)
     place = np.interp(np.arange(min(max(frames, default=0) + 1, most_frames)), frames or [0], np.arange(len(keys)))
-    if checks.flag("ease", entry.get("ease", False)):
+    if checks.require_bool("ease", entry.get("ease", False)):
         share = place % 1
         place += share**2 * (3 - 2 * share) - share
     sampled = np.stack([np.interp(place, np.arange(len(keys)), column) for column in keys.T], axis=1)
@@ -109,6 +115,8 @@ def _transforms(entry: Entry, most_frames: int) -> np.ndarray:
 
 def _pose(entry: Entry, before: np.ndarray) -> np.ndarray:
     """(6,) a position, then Euler angles in degrees."""
-    position = checks.vector("position", entry.get("position", before[:3]), 3, FARTHEST, "metres")
-    angles = checks.vector("rotation_degrees", entry.get("rotation_degrees", before[3:]), 3, MOST_DEGREES, "degrees")
+    position = checks.require_vector("position", entry.get("position", before[:3]), 3, FARTHEST, "metres")
+    angles = checks.require_vector(
+        "rotation_degrees", entry.get("rotation_degrees", before[3:]), 3, MOST_DEGREES, "degrees"
+    )
     return np.array(position + angles)

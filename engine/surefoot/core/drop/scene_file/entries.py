@@ -36,7 +36,7 @@ class Entry:
         """A misspelt field must not pass as one that was left out."""
         for name in self._fields:
             if name not in names:
-                raise SurefootError(f"{checks.shown(name)} is no field here. {checks.choose_from(name, names)}")
+                raise SurefootError(f"{checks.abbreviate(name)} is no field here. {checks.suggest_name(name, names)}")
 
     def require(self, *names: str) -> None:
         for name in names:
@@ -54,13 +54,13 @@ class Entry:
         """What `read` makes of every object in a list. Its messages must start with a field's name."""
         items = self.get(name, [])
         if not isinstance(items, list):
-            raise SurefootError(f"{name} is {checks.shown(items)}. Give a list, in square brackets.")
+            raise SurefootError(f"{name} is {checks.abbreviate(items)}. Give a list, in square brackets.")
         if len(items) > most:
             raise SurefootError(f"{name} has {len(items)} entries. Use at most {most}.")
         values = []
         for index, item in enumerate(items):
             if not isinstance(item, dict):
-                raise SurefootError(f"{name}[{index}] is {checks.shown(item)}. Give an object, in curly brackets.")
+                raise SurefootError(f"{name}[{index}] is {checks.abbreviate(item)}. Give an object, in curly brackets.")
             try:
                 values.append(read(Entry(item, self.files)))
             except SurefootError as error:
@@ -69,17 +69,17 @@ class Entry:
 
     def read_file(self, name: str, read: Callable[[Path], Value]) -> Value:
         """The file that a field names, from the document's folder."""
-        text = checks.text(name, self.get(name))
+        text = checks.require_text(name, self.get(name))
         if not text.isprintable():
-            raise SurefootError(f"{name} is {checks.shown(text)}. Write the path with forward slashes.")
+            raise SurefootError(f"{name} is {checks.abbreviate(text)}. Write the path with forward slashes.")
         self.files.append(self.files[0].parent / text)
         try:
             if self.files[-1].exists() and not self.files[-1].is_file():  # a pipe would be waited on for ever
-                raise SurefootError(f"{checks.shown(text)} is no file. Check its path.")
+                raise SurefootError(f"{checks.abbreviate(text)} is no file. Check its path.")
             return read(self.files[-1])
         except OSError as error:
             raise SurefootError(
-                f"{name}: Cannot read {checks.shown(text)} ({error.strerror}). Check its path."
+                f"{name}: Cannot read {checks.abbreviate(text)} ({error.strerror}). Check its path."
             ) from error
         except SurefootError as error:
             raise SurefootError(f"{name}: {error}") from error
@@ -89,7 +89,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     fields = dict(pairs)
     if len(fields) < len(pairs):
         ((name, _),) = Counter(name for name, _ in pairs).most_common(1)
-        raise SurefootError(f"{checks.shown(name)} is given twice in one object. Keep one.")
+        raise SurefootError(f"{checks.abbreviate(name)} is given twice in one object. Keep one.")
     return fields
 
 
@@ -104,5 +104,5 @@ def read_document(path: Path) -> Entry:
     except (ValueError, RecursionError) as error:
         raise SurefootError("It cannot be read as JSON. Save the scene as JSON text, in UTF-8.") from error
     if not isinstance(fields, dict):
-        raise SurefootError(f"It holds {checks.shown(fields)}. A scene is one object, in curly brackets.")
+        raise SurefootError(f"It holds {checks.abbreviate(fields)}. A scene is one object, in curly brackets.")
     return Entry(fields, [path])
