@@ -3,30 +3,27 @@
 import bpy
 
 from . import compat, preferences, settings
-from .connection import session
-from .drop import hit_settings, live, object_settings
-from .installer import running
-from .overlay import layers
-from .repair import settings as repair_settings
-from .restore import contact_settings, controls
-from .rig import bone_map
-from .takes import anchors, markers, records
-from .ui import file_operators, job
-from .ui.engine import boxes, operators
-from .ui.push import bake_operator, drag_operators, gizmos, hit_operators, push_panels
-from .ui.restore import (
-    bones_panel,
-    contact_panel,
-    control_panels,
-    flaw_operators,
-    measuring,
-    panels,
-    repair_panels,
-    restore_operator,
-    result_panel,
-    show_operator,
-    support_operator,
-)
+from .bake import anchors, records
+from .bake import operators as show_operator
+from .engine import operators, session
+from .engine import panels as boxes
+from .engine.installer import running
+from .io import operators as file_operators
+from .push import bake_operator, hit_properties, object_properties
+from .push import operators as hit_operators
+from .push import panels as push_panels
+from .push.preview import live
+from .push.viewport import drag_operators, gizmos, overlay
+from .restore import control_panels, controls, markers, metrics, result_panel, support_operator
+from .restore import operators as restore_operator
+from .restore import panel as panels
+from .restore.contacts import panel as contact_panel
+from .restore.contacts import properties
+from .restore.flaws import operators as flaw_operators
+from .restore.flaws import panels as repair_panels
+from .restore.flaws import properties as repair_settings
+from .rig import bone_map, panel
+from .ui import stepped_operator
 
 # Read by Blender before 4.2; later versions read blender_manifest.toml.
 bl_info = {
@@ -39,15 +36,15 @@ bl_info = {
     "category": "Animation",
 }
 
-_OF_OBJECTS = (object_settings, repair_settings, bone_map, controls, contact_settings)
+_OF_OBJECTS = (object_properties, repair_settings, bone_map, controls, properties)
 _MODULES = (
-    *(preferences, hit_settings, settings, anchors, records, *_OF_OBJECTS),
+    *(preferences, hit_properties, settings, anchors, records, *_OF_OBJECTS),
     *(file_operators, restore_operator, flaw_operators, show_operator, support_operator),
-    *(operators, boxes, measuring),
+    *(operators, boxes, metrics),
     *(hit_operators, bake_operator, drag_operators, gizmos),
-    *(panels, repair_panels, control_panels, bones_panel, result_panel, contact_panel, push_panels),
+    *(panels, repair_panels, control_panels, panel, result_panel, contact_panel, push_panels),
 )
-_ATTACHED = (settings, records, markers, *_OF_OBJECTS, file_operators, drag_operators, live, layers, measuring, compat)
+_ATTACHED = (settings, records, markers, *_OF_OBJECTS, file_operators, drag_operators, live, overlay, metrics, compat)
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     [cls for module in _MODULES for cls in module.CLASSES]
 )
@@ -60,7 +57,7 @@ def register() -> None:
 
 
 def unregister() -> None:
-    job.stop_running()
+    stepped_operator.stop_running()
     running.stop()
     session.stop()
     for module in reversed(_ATTACHED):

@@ -8,22 +8,22 @@ from bpy.types import ID, Object, Scene
 
 from .core.errors import SurefootError
 
-Found = Callable[[], ID]
+Finder = Callable[[], ID]
 """Gives a data-block anew at each call, or refuses if it has been deleted."""
 
 
-def finder(obj: Object) -> Found:
-    return partial(object_at, obj.as_pointer(), obj.name)
+def make_finder(obj: Object) -> Finder:
+    return partial(find_object, obj.as_pointer(), obj.name)
 
 
-def object_at(address: int, name: str) -> Object:
+def find_object(address: int, name: str) -> Object:
     for obj in bpy.data.objects:
         if obj.as_pointer() == address and obj.users_scene:
             return obj
     raise SurefootError(f"{name} was deleted while Surefoot was working on it.")
 
 
-def scene_at(address: int) -> Scene:
+def find_scene(address: int) -> Scene:
     for scene in bpy.data.scenes:
         if scene.as_pointer() == address:
             return scene

@@ -27,7 +27,7 @@ NO_SLOT = ""
 """Stands for the slot in versions that have none."""
 
 
-def slot_of(player: AnimData | NlaStrip) -> str:
+def get_slot(player: AnimData | NlaStrip) -> str:
     """The identifier of the slot that `player` plays."""
     return player.action_slot.identifier if _SLOTTED and player.action_slot else NO_SLOT
 
@@ -49,7 +49,7 @@ def drop_other_slots(action: Action, slot: str) -> None:
             action.slots.remove(other)
 
 
-def curves_of(action: Action | None, slot: str) -> list[FCurve]:
+def get_curves(action: Action | None, slot: str) -> list[FCurve]:
     if action is None:
         return []
     if not _SLOTTED:
@@ -58,7 +58,7 @@ def curves_of(action: Action | None, slot: str) -> list[FCurve]:
     return [curve for bag in bags if bag.slot.identifier == slot for curve in bag.fcurves]
 
 
-def editable_curves(action: Action, slot: str) -> Any:
+def ensure_curve_holder(action: Action, slot: str) -> Any:
     """What holds the slot's `fcurves` and `groups`, made if it is missing."""
     if not _SLOTTED:
         return action
@@ -67,7 +67,7 @@ def editable_curves(action: Action, slot: str) -> Any:
     return strip.channelbag(action.slots[slot], ensure=True)
 
 
-def shader_nodes(owner: Material | World) -> ShaderNodeTree:
+def ensure_shader_nodes(owner: Material | World) -> ShaderNodeTree:
     if bpy.app.version < (5, 0):
         owner.use_nodes = True
     return owner.node_tree
@@ -84,7 +84,7 @@ def may_go_online() -> bool:
     return bpy.app.version < (4, 2) or bpy.app.online_access
 
 
-def user_folder() -> Path:
+def get_user_folder() -> Path:
     """For the add-on's own files. An extension's outlasts updates, and goes when the extension is uninstalled."""
     if __package__.startswith("bl_ext."):
         return Path(bpy.utils.extension_path_user(__package__))
@@ -100,7 +100,7 @@ def draw_progress(layout: UILayout, done: float, stage: str) -> None:
 
 
 @persistent
-def _ready_overrides(*_: object) -> None:
+def _prepare_overrides(*_: object) -> None:
     """From 5.0 a library override loses its settings on saving, unless the linked original has the same groups."""
     for obj in bpy.data.objects:
         if original := obj.override_library and obj.override_library.reference:
@@ -121,9 +121,9 @@ _OVERRIDE_HANDLERS = (bpy.app.handlers.load_post, bpy.app.handlers.save_pre) if 
 
 def attach() -> None:
     for handlers in _OVERRIDE_HANDLERS:
-        handlers.append(_ready_overrides)
+        handlers.append(_prepare_overrides)
 
 
 def detach() -> None:
     for handlers in _OVERRIDE_HANDLERS:
-        handlers.remove(_ready_overrides)
+        handlers.remove(_prepare_overrides)

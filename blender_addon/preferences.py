@@ -3,8 +3,8 @@
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import AddonPreferences, Context
 
-from .connection.fields import draw_remote_engine
-from .connection.token_store import store_token, stored_token
+from .engine.remote_fields import draw_remote_engine
+from .engine.token_store import load_token, store_token
 
 
 class Preferences(AddonPreferences):
@@ -32,7 +32,7 @@ class Preferences(AddonPreferences):
         name="Engine Token",
         description="From the file that `surefoot serve` names. It is kept in a file that only you can read",
         subtype="PASSWORD",
-        get=stored_token,
+        get=load_token,
         set=store_token,
     )
     sam_checkpoint: StringProperty(
@@ -47,7 +47,7 @@ class Preferences(AddonPreferences):
     )
 
     def draw(self, context: Context) -> None:
-        from .ui.engine.boxes import draw_management  # which reads these preferences
+        from .engine.panels import draw_management  # which reads these preferences
 
         draw_management(self.layout, context)
         self.layout.prop(self, "engine_python")
@@ -57,7 +57,7 @@ class Preferences(AddonPreferences):
         self.layout.prop(self, "body_model")
 
 
-def preferences(context: Context) -> Preferences:
+def get_preferences(context: Context) -> Preferences:
     return context.preferences.addons[__package__].preferences
 
 

@@ -5,12 +5,12 @@ from typing import Any
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
 from bpy.types import Context, PropertyGroup, Scene
 
-from .drop.hit_settings import SurefootHit
-from .drop.live import note_change
-from .redrawing import redraw_editors
+from .push.hit_properties import SurefootHit
+from .push.preview.live import note_change
+from .ui.redrawing import redraw_editors
 
 
-def _start_range(settings: PropertyGroup, context: Context) -> None:
+def _initialise_range(settings: PropertyGroup, context: Context) -> None:
     """The first time, it is the range that the timeline plays."""
     scene = settings.id_data
     if not (settings.is_property_set("first_frame") or settings.is_property_set("last_frame")):
@@ -59,7 +59,7 @@ class SurefootSceneSettings(PropertyGroup):
     use_range: BoolProperty(
         name="Frame Range",
         description="Restore only some frames, and leave the others as they are",
-        update=_start_range,
+        update=_initialise_range,
         options=set(),
     )
     first_frame: IntProperty(name="First", description="The first frame to restore", options=set())
@@ -102,7 +102,7 @@ class SurefootSceneSettings(PropertyGroup):
         as_set = {name: getattr(self, name) for name in ("floor_height", "repair", "infer_supports")}
         return as_set | {"quality": self.quality.lower(), "budget_seconds": self.budget_seconds or None}
 
-    def wanted_frames(self) -> range | None:
+    def get_frame_range(self) -> range | None:
         """None stands for all."""
         first, last = sorted((self.first_frame, self.last_frame))
         return range(first, last + 1) if self.use_range else None

@@ -9,12 +9,12 @@ from .core.rigs.work import Work
 T = TypeVar("T")
 
 POLL_SECONDS = 0.02
-_TURN_SECONDS = 0.03
+_SLICE_SECONDS = 0.03
 """How long quick steps may follow each other before the interface gets a turn."""
 _FRAMES_AT_ONCE = 512
 
 
-class Status(NamedTuple):
+class StepStatus(NamedTuple):
     """`done` runs from 0 to 1. `waiting` means that the next step has nothing to do yet.
 
     `stoppable` means that the job can be told to finish with what it has. `long` means that the next step
@@ -28,10 +28,10 @@ class Status(NamedTuple):
     long: bool = False
 
 
-Steps = Generator[Status, None, T]
+Steps = Generator[StepStatus, None, T]
 
 
-def finish(steps: Steps[T]) -> T:
+def run_to_end(steps: Steps[T]) -> T:
     """Run every step now, as scripts expect."""
     while True:
         try:
@@ -42,16 +42,16 @@ def finish(steps: Steps[T]) -> T:
             time.sleep(POLL_SECONDS)
 
 
-def take_turn(steps: Steps[T]) -> Status:
+def run_time_slice(steps: Steps[T]) -> StepStatus:
     """Run as many steps as the interface can wait for. Raises `StopIteration` with the result after the last."""
-    deadline = time.perf_counter() + _TURN_SECONDS
+    deadline = time.perf_counter() + _SLICE_SECONDS
     status = next(steps)
     while not (status.waiting or status.long) and time.perf_counter() < deadline:
         status = next(steps)
     return status
 
 
-def in_pieces(status: Status, frame_count: int, work: Callable[[slice], T]) -> Steps[list[T]]:
+def map_chunks(status: StepStatus, frame_count: int, work: Callable[[slice], T]) -> Steps[list[T]]:
     """What `work` gives for each run of the frames, a step for each."""
     pieces = []
     for start in range(0, frame_count, _FRAMES_AT_ONCE):
@@ -60,7 +60,7 @@ def in_pieces(status: Status, frame_count: int, work: Callable[[slice], T]) -> S
     return pieces
 
 
-def in_steps(status: Status, work: Work[T]) -> Steps[T]:
+def work_to_steps(status: StepStatus, work: Work[T]) -> Steps[T]:
     try:
         while True:
             next(work)
@@ -69,16 +69,16 @@ def in_steps(status: Status, work: Work[T]) -> Steps[T]:
         return stop.value
 
 
-def scaled(steps: Steps[T], start: float, end: float) -> Steps[T]:
+def scale_progress(steps: Steps[T], start: float, end: float) -> Steps[T]:
     """`steps` as the part of a longer job that lies between `start` and `end`."""
-    return _retold(steps, lambda status: status._replace(done=start + status.done * (end - start)))
+    return _map_status(steps, lambda status: status._replace(done=start + status.done * (end - start)))
 
 
-def shown_as(shown: Status, steps: Steps[T]) -> Steps[T]:
-    return _retold(steps, lambda status: status._replace(stage=shown.stage, done=shown.done))
+def report_as(shown: StepStatus, steps: Steps[T]) -> Steps[T]:
+    return _map_status(steps, lambda status: status._replace(stage=shown.stage, done=shown.done))
 
 
-def _retold(steps: Steps[T], retell: Callable[[Status], Status]) -> Steps[T]:
+def _map_status(steps: Steps[T], retell: Callable[[StepStatus], StepStatus]) -> Steps[T]:
     try:
         while True:
             yield retell(next(steps))

@@ -10,7 +10,7 @@ from hypothesis import settings
 from tools.addon_modules import expose_addon_modules
 from tools.environment import ROOT
 from tools.packaging import build_zip
-from tools.sample_clip import as_captured, performance
+from tools.sample_clip import add_capture_faults, make_sample_clip
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -38,9 +38,9 @@ def addon_zip(tmp_path_factory) -> Path:
 @pytest.fixture(scope="session")
 def performed():
     """Five seconds of sound motion: a walk, then a jump that is in the air in frames 101 to 113."""
-    return performance(5)
+    return make_sample_clip(5)
 
 
 @pytest.fixture(scope="session")
 def captured(performed):
-    return as_captured(performed, seed=0)
+    return add_capture_faults(performed, seed=0)

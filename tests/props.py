@@ -12,7 +12,7 @@ from surefoot.core.motion.resampling import sample_motion
 from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, rotvec_to_matrix
 from surefoot.core.motion.skeleton import JOINT
 from surefoot.core.runs import runs
-from tools.sample_clip.posing import _reach
+from tools.sample_clip.posing import _solve_leg
 
 ANKLES, TOES = ([JOINT[f"{side}_{joint}"] for side in ("left", "right")] for joint in ("ankle", "foot"))
 UP = np.array([0.0, 0.0, 1.0])
@@ -29,7 +29,7 @@ def _with_feet(motion, feet_of, lifts):
     joints, turns = theirs.in_world()
     for side, (ankle, toes) in enumerate(zip(ANKLES, TOES, strict=True)):
         place = joints[:, ankle] + np.outer(lifts[:, side], [0, 1, 0])
-        _reach(ours.rotations, ours.root, ours.skeleton, side, place, turns[:, ankle], theirs.rotations[:, toes])
+        _solve_leg(ours.rotations, ours.root, ours.skeleton, side, place, turns[:, ankle], theirs.rotations[:, toes])
     return ours.turned(Y_UP_TO_Z_UP)
 
 

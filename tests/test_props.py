@@ -10,7 +10,7 @@ from surefoot.core.terrain import Terrain
 from surefoot.pipeline import restore
 from tests.checks import assert_physical, lowest, pose_error
 from tests.props import foot_heights, platform, sitting_down, walk_over
-from tools.sample_clip import as_captured
+from tools.sample_clip import add_capture_faults
 
 EDGE = 0.7
 """Metres ahead, between the sample's first and second footprint."""
@@ -23,7 +23,7 @@ def onto(performed, height):
 def drifting(motion, seed=0):
     """Capture's faults, without its guess that whatever is off the floor is in the air."""
     raised = np.outer(lowest(motion), [0, 0, 1])
-    return as_captured(motion.shifted(-raised), seed).shifted(raised)
+    return add_capture_faults(motion.shifted(-raised), seed).shifted(raised)
 
 
 def test_a_step_onto_a_box_stays_on_the_box(performed):

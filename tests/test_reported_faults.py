@@ -13,7 +13,7 @@ from surefoot.core.runs import runs
 from surefoot.pipeline import restore
 from tests.checks import assert_physical, lowest, pose_error
 from tests.clips import held_pose
-from tools.sample_clip import as_captured, performance
+from tools.sample_clip import add_capture_faults, make_sample_clip
 
 UP = np.array([0.0, 0.0, 1.0])
 
@@ -27,7 +27,7 @@ def swung(angles, axis):
 
 
 def test_a_body_that_floats_higher_after_each_jump_lands_on_the_floor():
-    truth = performance(12)[85:345]
+    truth = make_sample_clip(12)[85:345]
     flights = runs(lowest(truth) > 0.003)
     climb = sum(0.25 * np.clip((np.arange(len(truth)) - start) / (stop - start), 0, 1) for start, stop in flights)
     result = restore(truth.shifted(np.outer(climb, UP)))
@@ -104,8 +104,8 @@ def test_jitter_and_spikes_go_and_the_punch_stays_as_fast():
 
 @pytest.mark.parametrize("fps", [24, 25, 29.97, 50, 60, 120])
 def test_every_usual_rate_is_physical(fps):
-    truth = sample_motion(performance(4.4, 120), np.arange(1.6 * 120, 4.3 * 120, 120 / fps), fps)
-    result = restore(as_captured(truth))
+    truth = sample_motion(make_sample_clip(4.4, 120), np.arange(1.6 * 120, 4.3 * 120, 120 / fps), fps)
+    result = restore(add_capture_faults(truth))
     assert (len(result.motion), result.motion.fps) == (len(truth), fps)
     assert lowest(result.motion).min() > -0.005
     assert_physical(result.report.after)

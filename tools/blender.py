@@ -46,29 +46,29 @@ def run_in_blender(
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
         subprocess.Popen(
-            [*_command(blender, gui, options), str(script), "--", *map(str, args)],
+            [*_make_command(blender, gui, options), str(script), "--", *map(str, args)],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
-            env=blender.environment() | _profile(profile_dir.absolute()) | {"TMPDIR": scratch, "TEMP": scratch},
+            env=blender.environment() | _make_profile(profile_dir.absolute()) | {"TMPDIR": scratch, "TEMP": scratch},
             start_new_session=True,
         ) as process,
     ):
         try:
             output = process.communicate(timeout=timeout)[0]
         except subprocess.TimeoutExpired:
-            _end(process)
+            _kill(process)
             raise BuildError(f"{process.communicate()[0]}\n{script} did not finish in {timeout:g} s.") from None
         except KeyboardInterrupt:
-            _end(process)
+            _kill(process)
             raise
     if process.returncode:
         raise BuildError(f"{output}\n{script} failed in Blender, with exit code {process.returncode}.")
     return output
 
 
-def _command(blender: Blender, gui: bool, options: Sequence[str]) -> list[str]:
+def _make_command(blender: Blender, gui: bool, options: Sequence[str]) -> list[str]:
     if not blender.has_interface:
         return [str(blender.program), "-c", _RUN_WITH_WHEEL]
     screen = _VIRTUAL_SCREEN if gui and shutil.which("xvfb-run") else ()
@@ -76,7 +76,7 @@ def _command(blender: Blender, gui: bool, options: Sequence[str]) -> list[str]:
     return [*screen, str(blender.program), mode, *options, "-noaudio", "--python-exit-code", "1", "--python"]
 
 
-def _profile(folder: Path) -> dict[str, str]:
+def _make_profile(folder: Path) -> dict[str, str]:
     """Blender ignores these variables unless their folders exist."""
     variables = {"BLENDER_USER_RESOURCES": str(folder)}
     for part in ("config", "scripts", "datafiles", "extensions"):
@@ -85,7 +85,7 @@ def _profile(folder: Path) -> dict[str, str]:
     return variables
 
 
-def _end(process: "subprocess.Popen[str]") -> None:
+def _kill(process: "subprocess.Popen[str]") -> None:
     if sys.platform == "win32":
         process.kill()
     else:

@@ -45,13 +45,13 @@ def ensure_blender() -> Blender:
         if not blender.works():
             raise BuildError(f"BLENDER is {chosen}, which does not start or has no numpy. Name another, or unset it.")
         return blender
-    for source in (_installed, _from_wheel, _from_distribution):
+    for source in (_find_installed, _install_wheel, _install_from_distribution):
         if found := source():
             return found
     raise BuildError("No Blender could be set up. Install it from blender.org, and put it on PATH or in BLENDER.")
 
 
-def _installed() -> Blender | None:
+def _find_installed() -> Blender | None:
     programs = [
         *map(Path, filter(None, [shutil.which("blender")])),
         Path("/Applications/Blender.app/Contents/MacOS/Blender"),
@@ -61,7 +61,7 @@ def _installed() -> Blender | None:
     return next(filter(Blender.works, [*candidates, Blender(python_in(_WHEEL_ENVIRONMENT), has_interface=False)]), None)
 
 
-def _from_wheel() -> Blender | None:
+def _install_wheel() -> Blender | None:
     if sys.platform == "linux" and platform.machine() != "x86_64":
         return None  # there is no such wheel
     print("Installing Blender as the bpy wheel ...", flush=True)
@@ -74,11 +74,11 @@ def _from_wheel() -> Blender | None:
     return None
 
 
-def _from_distribution() -> Blender | None:
+def _install_from_distribution() -> Blender | None:
     if not shutil.which("apt-get"):
         return None
     print(f"Installing with apt-get: {' '.join(_DEBIAN_PACKAGES)} ...", flush=True)
     apt = [*(["sudo"] if os.geteuid() else []), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
     subprocess.run([*apt, "update"])
     subprocess.run([*apt, "install", "--yes", "--no-install-recommends", *_DEBIAN_PACKAGES], stdout=subprocess.DEVNULL)
-    return _installed()
+    return _find_installed()

@@ -18,7 +18,7 @@ from surefoot.core.motion.limits import check_limits
 from .blender import run_in_blender
 from .environment import ROOT, BuildError
 from .packaging import build_zip
-from .sample_clip import as_captured
+from .sample_clip import add_capture_faults
 
 OUT = ROOT / "out" / "demo"
 _SAMPLE_SECONDS = 6
@@ -36,7 +36,7 @@ def run_demo(clip: Path | None, out: Path) -> None:
             print(f"Note: {note}")
     else:
         clip = out / "captured.npz"
-        save(as_captured(generate_walk(_SAMPLE_SECONDS, _WALK_TO, stands_for=0.5)), clip)
+        save(add_capture_faults(generate_walk(_SAMPLE_SECONDS, _WALK_TO, stands_for=0.5)), clip)
     frames = out / "frames"
     shutil.rmtree(frames, ignore_errors=True)
     out.mkdir(parents=True, exist_ok=True)

@@ -17,11 +17,11 @@ _PUSHED_BY_SECONDS = 2.0
 
 def run_demo(clip: str, folder: Path) -> None:
     # These need the add-on, which was not installed when this file began.
-    from blender_addon.exporting import played_motion
-    from blender_addon.takes.results import shown_result
-    from blender_addon.takes.take import report_of
+    from blender_addon.bake.results import get_shown_result
+    from blender_addon.bake.takes import load_report
+    from blender_addon.io.exporting import read_played_motion
+    from tools.in_blender.demo_scene import build_demo_scene, compute_view_axes, line_up
     from tools.in_blender.preview import render_preview
-    from tools.in_blender.stage import line_up, set_stage, view_axes
 
     empty_scene()
     scene, objects = bpy.context.scene, bpy.context.view_layer.objects
@@ -36,15 +36,15 @@ def run_demo(clip: str, folder: Path) -> None:
     started = time.perf_counter()
     bpy.ops.surefoot.restore()
     print(f"Restored in {time.perf_counter() - started:.1f} s, the engine's start included.")
-    report = report_of(shown_result(after))
+    report = load_report(get_shown_result(after))
     print(f"{'':20}{'Before':>12}{'After':>12}")
     for label, value in report.before.in_words().items():
         print(f"{label:20}{value:>12}{report.after.in_words()[label]:>12}", flush=True)
 
     objects.active = pushed
     bpy.ops.surefoot.restore()
-    motions = [played_motion(character, scene) for character in characters]
-    right = view_axes(motions[1])[1]
+    motions = [read_played_motion(character, scene) for character in characters]
+    right = compute_view_axes(motions[1])[1]
     line_up(characters, motions, right)
     frame = scene.frame_start + min(len(motions[1]) // 3, round(_PUSHED_BY_SECONDS * motions[1].fps))
     started = time.perf_counter()
@@ -54,7 +54,7 @@ def run_demo(clip: str, folder: Path) -> None:
         f"Pushed with {_NEWTONS} N at frame {frame}, and baked, in {time.perf_counter() - started:.1f} s.", flush=True
     )
 
-    set_stage(scene, characters, [played_motion(character, scene) for character in characters])
+    build_demo_scene(scene, characters, [read_played_motion(character, scene) for character in characters])
     pushed.select_set(True)
     for area in (area for screen in bpy.data.screens for area in screen.areas if area.type == "VIEW_3D"):
         area.spaces.active.region_3d.view_perspective = "CAMERA"

@@ -20,9 +20,9 @@ def build_zip(folder: Path) -> Path:
     version = runpy.run_path(str(CORE / "version.py"))["VERSION"]
     path = folder / f"surefoot-{version}.zip"
     # blender_addon/core is only a link, and where git cannot make links it is a text file.
-    files = {name: file for name, file in _files_in(ADDON).items() if name.parts[0] != "core"}
-    files |= {"core" / name: file for name, file in _files_in(CORE).items()}
-    models = _files_in(ROOT / "models")
+    files = {name: file for name, file in _list_files(ADDON).items() if name.parts[0] != "core"}
+    files |= {"core" / name: file for name, file in _list_files(CORE).items()}
+    models = _list_files(ROOT / "models")
     files |= {"models" / name: file for name, file in models.items() if name.stem not in ENGINE_ONLY_MODELS}
     files[Path("LICENSE")] = ROOT / "LICENSE"
     folder.mkdir(parents=True, exist_ok=True)
@@ -53,7 +53,7 @@ def pack_pip(folder: Path) -> Path:
     return path
 
 
-def _files_in(folder: Path) -> dict[Path, Path]:
+def _list_files(folder: Path) -> dict[Path, Path]:
     files = {file.relative_to(folder): file for file in folder.rglob("*") if file.is_file()}
     return {name: file for name, file in files.items() if not any(_is_litter(part) for part in name.parts)}
 

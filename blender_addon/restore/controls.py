@@ -7,7 +7,7 @@ from bpy.types import Object, PropertyGroup
 
 from ..core.motion.skeleton import JOINT_NAMES
 from ..core.options import Options
-from ..rig.bone_map import bone_label
+from ..rig.bone_map import format_bone
 
 _OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
 _PLAIN: dict[str, Any] = {"options": set(), "override": _OVERRIDABLE}
@@ -15,7 +15,7 @@ _PLAIN: dict[str, Any] = {"options": set(), "override": _OVERRIDABLE}
 
 class SurefootLocks(PropertyGroup):
     __annotations__ = {
-        joint: BoolProperty(name=bone_label(joint), description="Keep this bone's own rotation", **_PLAIN)
+        joint: BoolProperty(name=format_bone(joint), description="Keep this bone's own rotation", **_PLAIN)
         for joint in JOINT_NAMES[1:]
     }
 

@@ -7,38 +7,38 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix
 
+from ..bake.results import get_shown_result
+from ..bake.takes import load_report
 from ..core.contacts import Support
 from ..core.motion.rotations import yaw_matrix
 from ..core.rigs.matrices import matrices_of, transform
-from ..takes.physics import shown_physics
-from ..takes.results import shown_result
-from ..takes.take import report_of
+from .physics import get_shown_physics
 
 _TAKE_KEY = "surefoot_take"
 _SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
 
 
-def missing_supports(armature: Object, scene: Scene) -> list[Support]:
+def list_missing_supports(armature: Object, scene: Scene) -> list[Support]:
     """Those of the restoration that it plays, unless they have been added."""
-    if not (shown_physics(armature) and (result := shown_result(armature))):
+    if not (get_shown_physics(armature) and (result := get_shown_result(armature))):
         return []
-    supports, take = report_of(result).supports, result.surefoot.take
+    supports, take = load_report(result).supports, result.surefoot.take
     return [] if supports and any(obj.get(_TAKE_KEY) == take for obj in scene.objects) else supports
 
 
 def add_supports(armature: Object, scene: Scene) -> list[Object]:
     """Under the character, wherever its object has been moved since."""
-    if not (physics := shown_physics(armature)):
+    if not (physics := get_shown_physics(armature)):
         return []
     row = int(np.clip(scene.frame_current - physics.frames.start, 0, len(physics.frames) - 1))
-    boxes = [_box(support, physics.to_scene(armature, row)) for support in missing_supports(armature, scene)]
+    boxes = [_make_box(support, physics.to_scene(armature, row)) for support in list_missing_supports(armature, scene)]
     for box in boxes:
         box[_TAKE_KEY], box.surefoot.collides = armature.animation_data.action.surefoot.take, True
         scene.collection.objects.link(box)
     return boxes
 
 
-def _box(support: Support, to_scene: np.ndarray) -> Object:
+def _make_box(support: Support, to_scene: np.ndarray) -> Object:
     """With its origin at its centre and a scale of 1, ready to be edited."""
     placement = to_scene @ matrices_of(yaw_matrix(support.yaw), np.array(support.centre))
     location, rotation, scale = Matrix(placement.tolist()).decompose()

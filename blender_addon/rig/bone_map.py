@@ -11,10 +11,10 @@ from ..core.motion.skeleton import JOINT_NAMES
 _OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
 _PARTS = {"hip": "thigh", "knee": "shin", "ankle": "foot", "foot": "toes", "shoulder": "upper arm"}
 _PARTS |= {"elbow": "forearm", "wrist": "hand", "spine1": "lower spine", "spine2": "middle spine", "spine3": "chest"}
-CHOOSE = "Choose its bones in Surefoot's Bones panel."
+CHOOSE_BONES = "Choose its bones in Surefoot's Bones panel."
 
 
-def bone_label(joint: str) -> str:
+def format_bone(joint: str) -> str:
     """What animators call the bone that begins at `joint`."""
     return " ".join(_PARTS.get(word, word) for word in joint.split("_")).title()
 
@@ -22,7 +22,7 @@ def bone_label(joint: str) -> str:
 class SurefootBoneMap(PropertyGroup):
     __annotations__ = {
         joint: StringProperty(
-            name=bone_label(joint),
+            name=format_bone(joint),
             description=f"The bone that begins at {joint}. Leave it empty to have it found",
             override=_OVERRIDABLE,
         )
@@ -30,12 +30,14 @@ class SurefootBoneMap(PropertyGroup):
     }
 
 
-def chosen_bones(armature: Object, names: Sequence[str]) -> dict[str, int]:
+def read_chosen_bones(armature: Object, names: Sequence[str]) -> dict[str, int]:
     """By joint, as indices of `names`."""
     chosen = {joint: name for joint in JOINT_NAMES if (name := getattr(armature.surefoot_bones, joint))}
     for joint, name in chosen.items():
         if name not in names:
-            raise SurefootError(f"{name} is chosen for {joint}, but is no bone of {armature.name}'s body. {CHOOSE}")
+            raise SurefootError(
+                f"{name} is chosen for {joint}, but is no bone of {armature.name}'s body. {CHOOSE_BONES}"
+            )
     return {joint: names.index(name) for joint, name in chosen.items()}
 
 

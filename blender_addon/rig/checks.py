@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from bpy.types import Object
 
+from ..bake.takes import check_not_tweaking
 from ..core.errors import SurefootError
 from ..core.rigs.work import Work
-from ..takes.take import check_not_tweaking
 from .rig import Rig
-from .sampling import Samples
+from .sampling import PoseSamples
 
 SCALE_TOLERANCE = 0.01
 BAKE_FIRST = "Run Pose > Animation > Bake Action with Visual Keying and Clear Constraints first."
@@ -35,7 +35,7 @@ def check_keyable(armature: Object, rig: Rig) -> None:
                 raise SurefootError(f"The constraint {constraint.name} controls {bone.name}. {BAKE_FIRST}")
 
 
-def check_samples(rig: Rig, samples: Samples, frames: Sequence[int]) -> Work[None]:
+def check_samples(rig: Rig, samples: PoseSamples, frames: Sequence[int]) -> Work[None]:
     """Blames the object before its bones, and parents before their children, which inherit the fault."""
     _check_transform("The armature object", samples.world, frames)
     for index, bone in enumerate(rig.bones):

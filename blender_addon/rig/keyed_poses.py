@@ -6,11 +6,11 @@ import numpy as np
 from bpy.types import Object, PoseBone
 
 from ..core.rigs.matrices import matrices_of
-from ..takes.curves import Channel, read_channel
-from ..takes.playback import action_curves, blended_channels, playing_strips
+from .animation.curves import CurveChannel, read_channel
+from .animation.playback import list_action_curves, list_blended_channels, list_playing_strips
 from .rig import Rig
-from .rotation_modes import from_rotation_mode, rotation_property
-from .sampling import Samples
+from .rotation_modes import from_rotation_mode, get_rotation_property
+from .sampling import PoseSamples
 
 
 def is_only_keyed(armature: Object, rig: Rig) -> bool:
@@ -18,22 +18,32 @@ def is_only_keyed(armature: Object, rig: Rig) -> bool:
     animation = armature.animation_data
     if not animation or animation.drivers or armature.data.animation_data or armature.parent or armature.constraints:
         return False
-    if playing_strips(armature) or blended_channels(armature) or any(bone.constraints for bone in armature.pose.bones):
+    if (
+        list_playing_strips(armature)
+        or list_blended_channels(armature)
+        or any(bone.constraints for bone in armature.pose.bones)
+    ):
         return False
     deltas = armature.delta_location, armature.delta_rotation_euler, armature.delta_rotation_quaternion[1:]
     if np.any(deltas) or armature.delta_scale[:] != (1, 1, 1):
         return False
     # Blender's versions differ on what a muted group does.
-    if any(each.data_path.startswith("delta_") or (each.group and each.group.mute) for each in action_curves(armature)):
+    if any(
+        each.data_path.startswith("delta_") or (each.group and each.group.mute) for each in list_action_curves(armature)
+    ):
         return False
     bones = (armature.data.bones[bone.name] for bone in rig.bones)
     return all(bone.use_inherit_rotation and bone.use_local_location and bone.inherit_scale == "FULL" for bone in bones)
 
 
-def keyed_poses(armature: Object, rig: Rig, frames: Sequence[int], channels: Sequence[Channel] = ()) -> Samples:
-    curves = {Channel.of(curve): curve for curve in action_curves(armature) if not (curve.mute or curve.is_empty)}
+def compute_keyed_poses(
+    armature: Object, rig: Rig, frames: Sequence[int], channels: Sequence[CurveChannel] = ()
+) -> PoseSamples:
+    curves = {
+        CurveChannel.of(curve): curve for curve in list_action_curves(armature) if not (curve.mute or curve.is_empty)
+    }
 
-    def values(wanted: Sequence[Channel]) -> np.ndarray:
+    def values(wanted: Sequence[CurveChannel]) -> np.ndarray:
         table = np.empty((len(wanted), len(frames)))
         for row, channel in zip(table, wanted, strict=True):
             row[:] = (
@@ -43,8 +53,8 @@ def keyed_poses(armature: Object, rig: Rig, frames: Sequence[int], channels: Seq
 
     def basis(owner: Object | PoseBone, prefix: str = "", may_move: bool = True) -> np.ndarray:
         location, rotation, scale = (
-            values([Channel(prefix + name, component) for component in range(len(getattr(owner, name)))])
-            for name in ("location", rotation_property(owner.rotation_mode), "scale")
+            values([CurveChannel(prefix + name, component) for component in range(len(getattr(owner, name)))])
+            for name in ("location", get_rotation_property(owner.rotation_mode), "scale")
         )
         return matrices_of(from_rotation_mode(rotation, owner.rotation_mode) * scale[:, None], location * may_move)
 
@@ -53,4 +63,4 @@ def keyed_poses(armature: Object, rig: Rig, frames: Sequence[int], channels: Seq
         for index, bone in enumerate(rig.bones):
             local = rig.offset(bone) @ basis(armature.pose.bones[bone.name], f"{bone.path}.", not bone.connected)
             poses[index] = local if bone.parent is None else poses[bone.parent] @ local
-        return Samples(basis(armature), poses.swapaxes(0, 1), values(channels))
+        return PoseSamples(basis(armature), poses.swapaxes(0, 1), values(channels))

@@ -12,65 +12,67 @@ from ..core.motion.motion import Motion
 from ..core.motion.rotations import rotate, transposed
 from ..core.rigs.matrices import matrices_of, rotation_of
 from ..core.rigs.posing import Posed, posed
-from ..steps import Status, Steps, in_pieces
-from ..takes.curves import Channel, Keys, keys_of
-from .reading import Reading, body_of
-from .rig import Bone, Rig
-from .rigify import Controls
-from .rotation_modes import in_rotation_mode
+from ..steps import Steps, StepStatus, map_chunks
+from .animation.curves import CurveChannel, Keys, make_keys
+from .reading import RigReading, get_body_poses
+from .rig import Rig, RigBone
+from .rigify import RigifyControls
+from .rotation_modes import to_rotation_mode
 
-_MAKING = Status("Making keys", 0.0)
+_MAKING = StepStatus("Making keys", 0.0)
 
 
-def body_poses(reading: Reading, motion: Motion) -> Posed:
+def compute_body_poses(reading: RigReading, motion: Motion) -> Posed:
     """Of the bones of `Rig.tree`, in armature space."""
     rig, to_binding = reading.rig, reading.to_binding[:, None]
     # Blender ignores the location of a connected bone.
     fixed = {bone for bone, index in enumerate(rig.body_bones) if rig.bones[index].connected and not rig.controls}
-    old = to_binding @ body_of(rig, reading.samples)
+    old = to_binding @ get_body_poses(rig, reading.samples)
     new = posed(reading.binding, old, motion, reading.metres_per_unit, fixed)
     return new._replace(poses=np.linalg.inv(to_binding) @ new.poses)
 
 
-def pose_keys(reading: Reading, motion: Motion) -> Steps[Keys]:
+def make_pose_keys(reading: RigReading, motion: Motion) -> Steps[Keys]:
     """Keys for each joint's rotation, and for the location of the bones that must move: as a rule only the pelvis."""
     rig, old = reading.rig, reading.samples.poses
-    pieces = yield from in_pieces(
-        _MAKING, len(old), lambda rows: body_poses(replace(reading, samples=reading.samples[rows]), motion[rows])
+    pieces = yield from map_chunks(
+        _MAKING,
+        len(old),
+        lambda rows: compute_body_poses(replace(reading, samples=reading.samples[rows]), motion[rows]),
     )
     wanted = dict(zip(rig.body_bones, np.concatenate([piece.poses for piece in pieces]).swapaxes(0, 1), strict=True))
     turned = {rig.body_bones[bone] for piece in pieces for bone in piece.turned}
     slid = {rig.body_bones[bone] for piece in pieces for bone in piece.slid}
     keys: Keys = {}
     if controls := rig.controls:
-        wanted |= (placed := (yield from _control_poses(rig, controls, old, wanted)))
+        wanted |= (placed := (yield from _pose_controls(rig, controls, old, wanted)))
         turned, slid = set(placed), {index for index in placed if not rig.bones[index].connected}
-        keys = {Channel(path, 0): np.full(len(old), value) for path, value in controls.switches}
+        keys = {CurveChannel(path, 0): np.full(len(old), value) for path, value in controls.switches}
 
     new = np.empty_like(old)
     for index, bone in enumerate(rig.bones):
         yield _MAKING._replace(done=index / len(rig.bones))
-        parent = _parent_pose(bone, new)
+        parent = _get_parent_pose(bone, new)
         at_rest = parent @ rig.offset(bone)
         if index in wanted:
             new[:, index] = wanted[index]
         elif controls and bone.name in controls.released:
             new[:, index] = at_rest
         else:
-            new[:, index] = parent @ np.linalg.inv(_parent_pose(bone, old)) @ old[:, index]
+            new[:, index] = parent @ np.linalg.inv(_get_parent_pose(bone, old)) @ old[:, index]
 
         if index in turned:
             unturned = rotation_of(at_rest if bone.inherits_rotation else bone.rest)
-            name, values = in_rotation_mode(transposed(unturned) @ rotation_of(new[:, index]), bone.rotation_mode)
-            keys |= keys_of(f"{bone.path}.{name}", values)
+            name, values = to_rotation_mode(transposed(unturned) @ rotation_of(new[:, index]), bone.rotation_mode)
+            keys |= make_keys(f"{bone.path}.{name}", values)
         if index in slid:
             axes = (at_rest if bone.local_location else parent)[:, :3, :3]
-            keys |= keys_of(f"{bone.path}.location", rotate(np.linalg.inv(axes), (new[:, index] - at_rest)[:, :3, 3]))
+            keys |= make_keys(f"{bone.path}.location", rotate(np.linalg.inv(axes), (new[:, index] - at_rest)[:, :3, 3]))
     return keys
 
 
-def _control_poses(
-    rig: Rig, controls: Controls, old: np.ndarray, body: dict[int, np.ndarray]
+def _pose_controls(
+    rig: Rig, controls: RigifyControls, old: np.ndarray, body: dict[int, np.ndarray]
 ) -> Steps[dict[int, np.ndarray]]:
     poses = {}
     for control, bone in ((rig.index[control], rig.index[bone]) for control, bone in controls.following):
@@ -84,5 +86,5 @@ def _control_poses(
     return poses
 
 
-def _parent_pose(bone: Bone, poses: np.ndarray) -> np.ndarray:
+def _get_parent_pose(bone: RigBone, poses: np.ndarray) -> np.ndarray:
     return np.broadcast_to(np.eye(4), (len(poses), 4, 4)) if bone.parent is None else poses[:, bone.parent]

@@ -15,16 +15,16 @@ from ..core.rigs.flesh import fitting
 from ..core.rigs.skin import Skin
 from ..core.rigs.stretch import unstretched
 from ..core.rigs.units import believable_unit
-from ..steps import Status, Steps, in_pieces, in_steps
+from ..steps import Steps, StepStatus, map_chunks, work_to_steps
 from .rig import Rig
-from .sampling import Samples
+from .sampling import PoseSamples
 from .skin import FITTING
 
-READ = Status("Reading the animation", 1.0)
+READING = StepStatus("Reading the animation", 1.0)
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class RigReading:
     """A motion, and what it takes to put another in its place.
 
     space: (4, 4) from Blender's world to the motion's, which is in metres and may be its mirror image.
@@ -32,7 +32,7 @@ class Reading:
 
     motion: Motion
     rig: Rig
-    samples: Samples
+    samples: PoseSamples
     space: np.ndarray
     binding: Binding
 
@@ -51,30 +51,30 @@ class Reading:
         return np.sign(self.space) @ self.samples.world
 
 
-def frame_rate(scene: Scene) -> float:
+def get_frame_rate(scene: Scene) -> float:
     return scene.render.fps / scene.render.fps_base
 
 
-def scene_unit(scene: Scene) -> float:
+def get_scene_unit(scene: Scene) -> float:
     """Metres in one Blender unit."""
     return 1.0 if scene.unit_settings.system == "NONE" else scene.unit_settings.scale_length
 
 
-def body_of(rig: Rig, samples: Samples) -> np.ndarray:
+def get_body_poses(rig: Rig, samples: PoseSamples) -> np.ndarray:
     """(T, B, 4, 4) the bones of `rig.tree`. FK controls will play them, so they lose the stretch that IK gave them."""
     poses = samples.poses[:, rig.body_bones]
     return unstretched(rig.tree, rig.joints, poses) if rig.controls else poses
 
 
 def read_motion(
-    rig: Rig, samples: Samples, fps: float, unit: float, skin: Skin | None = None, may_fall: bool = False
-) -> Steps[Reading]:
+    rig: Rig, samples: PoseSamples, fps: float, unit: float, skin: Skin | None = None, may_fall: bool = False
+) -> Steps[RigReading]:
     """The vertices of `skin` are in armature space. `may_fall` is as for `fitted`."""
     # Physics is the same in a mirror, so a mirrored object is solved there.
     mirror = np.diag([np.sign(np.linalg.det(samples.world[0])), 1, 1, 1])
 
     def poses(rows: slice) -> np.ndarray:
-        return (mirror @ samples.world[rows])[:, None] @ body_of(rig, samples[rows])
+        return (mirror @ samples.world[rows])[:, None] @ get_body_poses(rig, samples[rows])
 
     spread = poses(spread_rows(len(samples)))
     binding = Binding.of(rig.tree, rig.joints, spread, skinned=skin is not None, smpl=rig.rest_origin is not None)
@@ -84,16 +84,20 @@ def read_motion(
         binding = replace(binding, rest_joints=binding.rest_joints - origin)
 
     metres = believable_unit(binding.rest_joints, unit)
-    motion = joined((yield from in_pieces(READ, len(samples), lambda rows: binding.motion(poses(rows), fps, metres))))
+    motion = concatenate_motions(
+        (yield from map_chunks(READING, len(samples), lambda rows: binding.motion(poses(rows), fps, metres)))
+    )
     if skin is not None:
         yield FITTING._replace(long=True)
         toes_bend = tuple(rig.joint_names[JOINT[toe]] is not None for toe in ("left_foot", "right_foot"))
         at_rest = Skin(binding.rest_places(*skin, scale) * metres, skin.joints)
-        motion = replace(motion, skeleton=(yield from in_steps(FITTING, fitting(motion, at_rest, toes_bend, may_fall))))
-    return Reading(motion, rig, samples, np.diag([metres] * 3 + [1]) @ mirror, binding)
+        motion = replace(
+            motion, skeleton=(yield from work_to_steps(FITTING, fitting(motion, at_rest, toes_bend, may_fall)))
+        )
+    return RigReading(motion, rig, samples, np.diag([metres] * 3 + [1]) @ mirror, binding)
 
 
-def joined(pieces: Sequence[Motion]) -> Motion:
+def concatenate_motions(pieces: Sequence[Motion]) -> Motion:
     """Of bare motions, one after the other."""
     rotations, root = (np.concatenate([getattr(piece, name) for piece in pieces]) for name in ("rotations", "root"))
     return replace(pieces[0], rotations=rotations, root=root)

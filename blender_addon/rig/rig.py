@@ -12,14 +12,14 @@ from ..core.motion.skeleton import JOINT
 from ..core.rigs.mapping import UnmappedError, find_joints
 from ..core.rigs.tree import BoneMap, Tree
 from . import rigify
-from .bone_map import CHOOSE, chosen_bones
+from .bone_map import CHOOSE_BONES, read_chosen_bones
 
 REST_ORIGIN_KEY = "surefoot_rest_origin"
 """A custom property of the armatures that Surefoot makes: where in one the origin of SMPL's rest space lies."""
 
 
 @dataclass(frozen=True)
-class Bone:
+class RigBone:
     """`parent` indexes `Rig.bones`, or is None. `rest` (4, 4) is in armature space."""
 
     name: str
@@ -32,7 +32,7 @@ class Bone:
     local_location: bool
 
     @classmethod
-    def of(cls, bone: PoseBone, index: dict[str, int]) -> "Bone":
+    def of(cls, bone: PoseBone, index: dict[str, int]) -> "RigBone":
         return cls(
             name=bone.name,
             parent=index[bone.parent.name] if bone.parent else None,
@@ -54,26 +54,26 @@ class Rig:
     controls: what is keyed in place of the body, if that is driven.
     """
 
-    bones: tuple[Bone, ...]
+    bones: tuple[RigBone, ...]
     body: tuple[tuple[str, str | None], ...]
     joint_names: tuple[str | None, ...]
-    controls: rigify.Controls | None
+    controls: rigify.RigifyControls | None
     rest_origin: tuple[float, ...] | None
 
     @classmethod
     def of(cls, armature: Object) -> "Rig":
-        tree = whole_tree(armature)
+        tree = read_bone_tree(armature)
         try:
-            joints = find_joints(tree, chosen_bones(armature, tree.names))
+            joints = find_joints(tree, read_chosen_bones(armature, tree.names))
         except UnmappedError as error:
-            raise SurefootError(f"{error} {CHOOSE}") from None
+            raise SurefootError(f"{error} {CHOOSE_BONES}") from None
         used = sorted({link for bone in joints if bone is not None for link in (bone, *tree.ancestors(bone))})
         name_of: dict[int | None, str] = dict(enumerate(tree.names))
         body = tuple((tree.names[bone], name_of.get(tree.parents[bone])) for bone in used)
         joint_names, controls = tuple(name_of.get(bone) for bone in joints), None
         if rigify.is_generated(armature):
             spine = [tree.names[bone] for bone in tree.between(joints[0], joints[JOINT["spine3"]] or 0)]
-            controls = rigify.controls_of(armature, joint_names, spine)
+            controls = rigify.find_controls(armature, joint_names, spine)
 
         wanted = map(
             armature.pose.bones.get, dict((*body, *(controls.following + controls.snapped if controls else ())))
@@ -81,10 +81,10 @@ class Rig:
         chain = {link.name: link for bone in wanted for link in (*reversed(bone.parent_recursive), bone)}
         index = {name: position for position, name in enumerate(chain)}
         origin = armature.data.get(REST_ORIGIN_KEY)
-        bones = tuple(Bone.of(bone, index) for bone in chain.values())
+        bones = tuple(RigBone.of(bone, index) for bone in chain.values())
         return cls(bones, body, joint_names, controls, None if origin is None else tuple(origin))
 
-    def offset(self, bone: Bone) -> np.ndarray:
+    def offset(self, bone: RigBone) -> np.ndarray:
         """(4, 4) its rest pose in its parent's."""
         return bone.rest if bone.parent is None else np.linalg.inv(self.bones[bone.parent].rest) @ bone.rest
 
@@ -99,7 +99,7 @@ class Rig:
 
     @cached_property
     def tree(self) -> Tree:
-        return _tree(dict(self.body), [self.bones[index].rest for index in self.body_bones])
+        return _make_tree(dict(self.body), [self.bones[index].rest for index in self.body_bones])
 
     @property
     def joints(self) -> BoneMap:
@@ -107,19 +107,19 @@ class Rig:
         return tuple(None if name is None else self.tree.names.index(name) for name in self.joint_names)
 
 
-def whole_tree(armature: Object) -> Tree:
+def read_bone_tree(armature: Object) -> Tree:
     """Every bone that could be a joint."""
     bones = armature.data.bones
     if rigify.is_generated(armature):
-        parents = rigify.body_parents(armature)
+        parents = rigify.find_body_parents(armature)
     else:
         parents = {bone.name: bone.parent and bone.parent.name for bone in bones}
     order = TopologicalSorter({name: [parent] if parent else [] for name, parent in parents.items()}).static_order()
     parents = {name: parents[name] for name in order}
-    return _tree(parents, [np.array(bones[name].matrix_local) for name in parents])
+    return _make_tree(parents, [np.array(bones[name].matrix_local) for name in parents])
 
 
-def _tree(parents: dict[str, str | None], rests: list[np.ndarray]) -> Tree:
+def _make_tree(parents: dict[str, str | None], rests: list[np.ndarray]) -> Tree:
     index = {name: position for position, name in enumerate(parents)}
     return Tree(
         tuple(parents), tuple(index.get(parent or "") for parent in parents.values()), np.reshape(rests, (-1, 4, 4))

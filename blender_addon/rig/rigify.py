@@ -15,7 +15,7 @@ _NECK_FOLLOWS = {"neck_follow": 1.0, "head_follow": 1.0}
 
 
 @dataclass(frozen=True)
-class Controls:
+class RigifyControls:
     """How to key a rig whose body bones are driven.
 
     following: a control, and the body bone whose change it takes on.
@@ -41,23 +41,23 @@ def is_generated(armature: Object) -> bool:
     return "rig_id" in armature.data and any(driven)
 
 
-def body_parents(armature: Object) -> dict[str, str | None]:
+def find_body_parents(armature: Object) -> dict[str, str | None]:
     """The body bones, and the parent that each had in the metarig."""
     bones, parents = armature.pose.bones, {}
     for bone in (bone for bone in bones if bone.name.startswith(_BODY)):
         deforming = bones.get(_DEFORMING + bone.name.removeprefix(_BODY))
         lineage = [bone.parent, deforming and deforming.parent, *bone.parent_recursive]
-        parents[bone.name] = next(filter(None, (body_bone(link) for link in lineage if link)), None)
+        parents[bone.name] = next(filter(None, (find_body_bone(link) for link in lineage if link)), None)
     return parents
 
 
-def body_bone(bone: PoseBone) -> str | None:
+def find_body_bone(bone: PoseBone) -> str | None:
     """The body bone that `bone` is, or deforms the mesh for."""
     name = _BODY + bone.name.removeprefix(_BODY).removeprefix(_DEFORMING)
     return name if bone.name.startswith((_BODY, _DEFORMING)) and name in bone.id_data.pose.bones else None
 
 
-def controls_of(armature: Object, joints: Sequence[str | None], spine: Sequence[str]) -> Controls | None:
+def find_controls(armature: Object, joints: Sequence[str | None], spine: Sequence[str]) -> RigifyControls | None:
     """None unless it has the controls of Rigify's human. `spine` are the body bones between the pelvis and chest."""
     bones = armature.pose.bones
 
@@ -87,4 +87,4 @@ def controls_of(armature: Object, joints: Sequence[str | None], spine: Sequence[
         for name, value in values.items()
         if name in bones[holder]
     ]
-    return Controls(tuple(following), tuple(snapped), tuple(switches), tuple(released))
+    return RigifyControls(tuple(following), tuple(snapped), tuple(switches), tuple(released))

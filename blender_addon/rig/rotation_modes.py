@@ -7,7 +7,7 @@ from ..core.motion.rotations import continuous_quaternions, matrix_to_quaternion
 from ..core.rigs.matrices import unit
 
 
-def rotation_property(mode: str) -> str:
+def get_rotation_property(mode: str) -> str:
     return f"rotation_{mode.lower() if mode in ('QUATERNION', 'AXIS_ANGLE') else 'euler'}"
 
 
@@ -21,16 +21,18 @@ def from_rotation_mode(values: np.ndarray, mode: str) -> np.ndarray:
     return third @ second @ first
 
 
-def in_rotation_mode(rotations: np.ndarray, mode: str) -> tuple[str, np.ndarray]:
+def to_rotation_mode(rotations: np.ndarray, mode: str) -> tuple[str, np.ndarray]:
     """The property to key, and its values (T, 3 or 4) for `rotations` (T, 3, 3)."""
     quaternions = continuous_quaternions(matrix_to_quaternion(rotations))
     quaternions *= np.copysign(1, quaternions[0, 0])
     if mode == "QUATERNION":
-        return rotation_property(mode), quaternions
-    return rotation_property(mode), _axis_angles(quaternions) if mode == "AXIS_ANGLE" else _eulers(quaternions, mode)
+        return get_rotation_property(mode), quaternions
+    return get_rotation_property(mode), _to_axis_angles(quaternions) if mode == "AXIS_ANGLE" else _to_eulers(
+        quaternions, mode
+    )
 
 
-def _axis_angles(quaternions: np.ndarray) -> np.ndarray:
+def _to_axis_angles(quaternions: np.ndarray) -> np.ndarray:
     sines = np.linalg.norm(quaternions[:, 1:], axis=1, keepdims=True)
     axes = np.where(sines > 1e-9, quaternions[:, 1:] / np.maximum(sines, 1e-9), [0, 1, 0])
     # Through no rotation the axis would reverse. Keep it, and let the angle change sign instead.
@@ -39,7 +41,7 @@ def _axis_angles(quaternions: np.ndarray) -> np.ndarray:
     return np.column_stack([np.unwrap(angles), steady])
 
 
-def _eulers(quaternions: np.ndarray, order: str) -> np.ndarray:
+def _to_eulers(quaternions: np.ndarray, order: str) -> np.ndarray:
     eulers = [Euler((0, 0, 0), order)]
     for quaternion in quaternions.tolist():
         eulers.append(Quaternion(quaternion).to_euler(order, eulers[-1]))

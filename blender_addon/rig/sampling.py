@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
-from ..takes.curves import Channel, read_channel
+from .animation.curves import CurveChannel, read_channel
 from .rig import Rig
 
 SLICE_SECONDS = 0.04
@@ -17,7 +17,7 @@ SLICE_SECONDS = 0.04
 
 
 @dataclass(frozen=True, eq=False)
-class Samples:
+class PoseSamples:
     """For T frames: the object's world matrix (T, 4, 4), its `Rig.bones` in armature space (T, B, 4, 4), and the
     values (T, C) of any other channels that were asked for."""
 
@@ -28,22 +28,22 @@ class Samples:
     def __len__(self) -> int:
         return len(self.world)
 
-    def __getitem__(self, rows: slice | np.ndarray) -> "Samples":
-        return Samples(self.world[rows], self.poses[rows], self.channels[rows])
+    def __getitem__(self, rows: slice | np.ndarray) -> "PoseSamples":
+        return PoseSamples(self.world[rows], self.poses[rows], self.channels[rows])
 
-    def is_like(self, other: "Samples") -> bool:
+    def is_close_to(self, other: "PoseSamples") -> bool:
         """Within what Blender's single precision leaves of a rig's size and place."""
         pairs = (self.world, other.world), (self.poses, other.poses)
         return all(np.allclose(ours, theirs, atol=1e-5 * max(np.abs(ours).max(), 1)) for ours, theirs in pairs)
 
     @classmethod
-    def joined(cls, parts: Sequence["Samples"]) -> "Samples":
+    def joined(cls, parts: Sequence["PoseSamples"]) -> "PoseSamples":
         fields = zip(*((part.world, part.poses, part.channels) for part in parts), strict=True)
         return cls(*map(np.concatenate, fields))
 
 
 @contextmanager
-def stand_in(armature: Object) -> Iterator[Object]:
+def copy_temporarily(armature: Object) -> Iterator[Object]:
     """A short-lived twin, which can play another action while the animator's armature stays as it is."""
     twin = armature.copy()
     twin.hide_viewport = False
@@ -54,7 +54,7 @@ def stand_in(armature: Object) -> Iterator[Object]:
 
 
 @contextmanager
-def stage_for(obj: Object, scene: Scene) -> Iterator[Scene]:
+def isolate_in_scene(obj: Object, scene: Scene) -> Iterator[Scene]:
     """A scene with nothing else in it. Blender then evaluates what `obj` depends on, and skins no mesh."""
     stage = bpy.data.scenes.new("Surefoot")
     try:
@@ -65,9 +65,14 @@ def stage_for(obj: Object, scene: Scene) -> Iterator[Scene]:
         bpy.data.scenes.remove(stage)
 
 
-def sample(
-    twin: Object, scene: Scene, rig: Rig, frames: Sequence[int], channels: Sequence[Channel] = (), sliced: bool = False
-) -> Samples:
+def sample_poses(
+    twin: Object,
+    scene: Scene,
+    rig: Rig,
+    frames: Sequence[int],
+    channels: Sequence[CurveChannel] = (),
+    sliced: bool = False,
+) -> PoseSamples:
     """All of `frames`, or if `sliced` only as many as one slice of time allows."""
     wanted = [twin.pose.bones.find(bone.name) for bone in rig.bones]
     every_pose = np.empty((len(twin.pose.bones), 4, 4), np.float32)
@@ -75,7 +80,7 @@ def sample(
     # Blender would copy every action that the twin refers to, whether it plays or not.
     twin.surefoot_results.clear()
     twin.surefoot_repair.action = None
-    with stage_for(twin, scene) as stage:
+    with isolate_in_scene(twin, scene) as stage:
         started = time.perf_counter()
         stage.frame_set(frames[0])
         evaluated = twin.evaluated_get(stage.view_layers[0].depsgraph)
@@ -90,4 +95,4 @@ def sample(
             values.append([read_channel(evaluated, channel) for channel in channels])
             if sliced and time.perf_counter() > deadline:
                 break
-    return Samples(np.array(world), np.array(poses, float).swapaxes(-1, -2), np.array(values))
+    return PoseSamples(np.array(world), np.array(poses, float).swapaxes(-1, -2), np.array(values))

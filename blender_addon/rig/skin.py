@@ -6,24 +6,24 @@ import bpy
 import numpy as np
 from bpy.types import Mesh, MeshVertex, Object, Scene
 
-from ..addresses import Found, finder, scene_at
+from ..addresses import Finder, find_scene, make_finder
 from ..core.errors import SurefootError
 from ..core.rigs.matrices import transform
 from ..core.rigs.skin import Skin
-from ..steps import Status, Steps
-from ..takes.drafts import Drafts, drafting
+from ..steps import Steps, StepStatus
 from . import rigify
+from .animation.drafts import DraftBlocks, run_with_drafts
 from .rig import Rig
-from .sampling import stage_for, stand_in
+from .sampling import copy_temporarily, isolate_in_scene
 
 MANNEQUIN_KEY = "surefoot_mannequin"
 """A custom property of the mesh that Surefoot makes, which was modelled on the capsules in the first place."""
 _MOVING_MODIFIERS = ("ARMATURE", "CLOTH", "SOFT_BODY", "PARTICLE_SYSTEM")
 _VERTICES_AT_ONCE = 4096
-FITTING = Status("Measuring the mesh", 1.0)
+FITTING = StepStatus("Measuring the mesh", 1.0)
 
 
-def skin_of(armature: Object, scene: Scene, rig: Rig) -> Steps[Skin | None]:
+def read_skin(armature: Object, scene: Scene, rig: Rig) -> Steps[Skin | None]:
     """In armature space. None for a bare armature."""
     meshes = [obj for obj in scene.objects if obj.type == "MESH" and _is_moved_by(obj, armature)]
     # Hidden meshes are other outfits, unless all are hidden to speed up playback.
@@ -31,10 +31,10 @@ def skin_of(armature: Object, scene: Scene, rig: Rig) -> Steps[Skin | None]:
     meshes = shown or [obj for obj in meshes if not obj.hide_render]
     if all(MANNEQUIN_KEY in obj.data for obj in meshes):
         return None
-    shared = finder(armature), partial(scene_at, scene.as_pointer()), _joints_by_bone(armature, rig)
+    shared = make_finder(armature), partial(find_scene, scene.as_pointer()), _map_bones_to_joints(armature, rig)
     parts = []
-    for mesh_object in list(map(finder, meshes)):
-        parts.append((yield from drafting(partial(_at_rest, mesh_object, *shared))))
+    for mesh_object in list(map(make_finder, meshes)):
+        parts.append((yield from run_with_drafts(partial(_read_rest_mesh, mesh_object, *shared))))
     vertices, owners = map(np.concatenate, zip(*parts, strict=True))
     used = (owners >= 0) & np.isfinite(vertices).all(1)
     return Skin(vertices[used], owners[used]) if used.any() else None
@@ -45,13 +45,13 @@ def _is_moved_by(obj: Object, armature: Object) -> bool:
     return deformed or (obj.parent == armature and obj.parent_type in ("ARMATURE", "BONE"))
 
 
-def _joints_by_bone(armature: Object, rig: Rig) -> dict[str, int]:
+def _map_bones_to_joints(armature: Object, rig: Rig) -> dict[str, int]:
     """Twist bones, fingers and the like go with the joint that carries them."""
     own, joints = {name: joint for joint, name in enumerate(rig.joint_names) if name}, {}
     parents = dict(rig.body)
     for bone in armature.pose.bones:
         for link in (bone, *bone.parent_recursive):
-            name = rigify.body_bone(link) if rig.controls else link.name
+            name = rigify.find_body_bone(link) if rig.controls else link.name
             if name in parents:
                 while name and name not in own:
                     name = parents[name]
@@ -60,18 +60,20 @@ def _joints_by_bone(armature: Object, rig: Rig) -> dict[str, int]:
     return joints
 
 
-def _at_rest(mesh_object: Found, armature: Found, scene: Found, joints: dict[str, int], drafts: Drafts) -> Steps[Skin]:
+def _read_rest_mesh(
+    mesh_object: Finder, armature: Finder, scene: Finder, joints: dict[str, int], drafts: DraftBlocks
+) -> Steps[Skin]:
     """With its other modifiers and its shape keys. A vertex that no joint moves has -1."""
     yield FITTING._replace(long=True)
     obj = mesh_object()
-    on_bone, groups = _parent_bone(obj, armature()), {group.index: group.name for group in obj.vertex_groups}
+    on_bone, groups = _get_parent_bone(obj, armature()), {group.index: group.name for group in obj.vertex_groups}
     if _is_only_skinned(obj, armature()):
         to_rest = np.array(armature().matrix_world.inverted_safe() @ obj.matrix_world)
-        mesh: Found = partial(_unchanged_mesh, mesh_object, _counts(obj.data))
-        vertices = yield from _mixed(mesh)
+        mesh: Finder = partial(_get_unchanged_mesh, mesh_object, _count_elements(obj.data))
+        vertices = yield from _mix_shape_keys(mesh)
     else:
-        evaluated, to_rest = _evaluated(obj, armature(), scene())
-        mesh, vertices = drafts.add(evaluated, "meshes").get, _places(evaluated.vertices)
+        evaluated, to_rest = _evaluate_mesh(obj, armature(), scene())
+        mesh, vertices = drafts.add(evaluated, "meshes").get, _read_positions(evaluated.vertices)
     owners = np.full(len(vertices), joints.get(on_bone, -1))
     if not on_bone:
         deforming = {bone.name: joints.get(bone.name) for bone in armature().data.bones if bone.use_deform}
@@ -79,13 +81,13 @@ def _at_rest(mesh_object: Found, armature: Found, scene: Found, joints: dict[str
         for start in range(0, len(vertices), _VERTICES_AT_ONCE):
             yield FITTING
             some = slice(start, start + _VERTICES_AT_ONCE)
-            owners[some] = [_owner(vertex, by_group) for vertex in mesh().vertices[some]]
+            owners[some] = [_find_dominant_joint(vertex, by_group) for vertex in mesh().vertices[some]]
     return Skin(transform(to_rest, vertices), owners)
 
 
 def _is_only_skinned(obj: Object, armature: Object) -> bool:
     """Whether its shape at rest is a plain mix of its shape keys. Blender would copy them all to evaluate it."""
-    is_placed = obj.visible_get() and armature.visible_get() and not _parent_bone(obj, armature)
+    is_placed = obj.visible_get() and armature.visible_get() and not _get_parent_bone(obj, armature)
     if not is_placed or obj.mode != "OBJECT" or any(each.type not in _MOVING_MODIFIERS for each in obj.modifiers):
         return False
     keys = obj.data.shape_keys
@@ -93,20 +95,20 @@ def _is_only_skinned(obj: Object, armature: Object) -> bool:
     return not keys or (keys.use_relative and not obj.show_only_shape_key and not is_masked)
 
 
-def _counts(mesh: Mesh) -> tuple[int, int]:
+def _count_elements(mesh: Mesh) -> tuple[int, int]:
     return len(mesh.vertices), len(mesh.shape_keys.key_blocks) if mesh.shape_keys else 0
 
 
-def _unchanged_mesh(mesh_object: Found, counts: tuple[int, int]) -> Mesh:
-    if _counts((obj := mesh_object()).data) != counts:
+def _get_unchanged_mesh(mesh_object: Finder, counts: tuple[int, int]) -> Mesh:
+    if _count_elements((obj := mesh_object()).data) != counts:
         raise SurefootError(f"{obj.name} was changed while Surefoot was working on it. Try again.")
     return obj.data
 
 
-def _mixed(mesh: Found) -> Steps[np.ndarray]:
+def _mix_shape_keys(mesh: Finder) -> Steps[np.ndarray]:
     """(V, 3) with the shape keys at the values that they have now."""
     if not (keys := mesh().shape_keys):
-        return _places(mesh().vertices)
+        return _read_positions(mesh().vertices)
     shares = np.zeros(len(keys.key_blocks))
     shares[0] = 1
     for index, block in enumerate(keys.key_blocks):
@@ -116,39 +118,39 @@ def _mixed(mesh: Found) -> Steps[np.ndarray]:
     vertices = np.zeros((len(mesh().vertices), 3))
     for index in np.flatnonzero(shares).tolist():
         yield FITTING
-        vertices += shares[index] * _places(mesh().shape_keys.key_blocks[index].data)
+        vertices += shares[index] * _read_positions(mesh().shape_keys.key_blocks[index].data)
     return vertices
 
 
-def _places(points: bpy.types.bpy_prop_collection) -> np.ndarray:
+def _read_positions(points: bpy.types.bpy_prop_collection) -> np.ndarray:
     places = np.empty((len(points), 3), np.float32)
     points.foreach_get("co", places.ravel())
     return places
 
 
-def _parent_bone(obj: Object, armature: Object) -> str:
+def _get_parent_bone(obj: Object, armature: Object) -> str:
     on_bone = obj.parent == armature and obj.parent_type == "BONE"
     return obj.parent_bone if on_bone and obj.parent_bone in armature.data.bones else ""
 
 
-def _evaluated(obj: Object, armature: Object, scene: Scene) -> tuple[Mesh, np.ndarray]:
+def _evaluate_mesh(obj: Object, armature: Object, scene: Scene) -> tuple[Mesh, np.ndarray]:
     """A new mesh, and what takes it (4, 4) to the armature's rest pose."""
-    with stand_in(obj) as twin:
+    with copy_temporarily(obj) as twin:
         for modifier in [modifier for modifier in twin.modifiers if modifier.type in _MOVING_MODIFIERS]:
             twin.modifiers.remove(modifier)
         if twin.parent_type == "ARMATURE":
             twin.parent_type = "OBJECT"
-        with stage_for(twin, scene) as stage:
+        with isolate_in_scene(twin, scene) as stage:
             stage.collection.objects.link(armature)
             stage.frame_set(scene.frame_current)
             evaluated, posed = (each.evaluated_get(stage.view_layers[0].depsgraph) for each in (twin, armature))
             to_rest = posed.matrix_world.inverted_safe() @ evaluated.matrix_world
-            if bone := posed.pose.bones.get(_parent_bone(obj, armature)):
+            if bone := posed.pose.bones.get(_get_parent_bone(obj, armature)):
                 to_rest = bone.bone.matrix_local @ bone.matrix.inverted_safe() @ to_rest
             return bpy.data.meshes.new_from_object(evaluated), np.array(to_rest)
 
 
-def _owner(vertex: MeshVertex, joints: dict[int, int | None]) -> int:
+def _find_dominant_joint(vertex: MeshVertex, joints: dict[int, int | None]) -> int:
     shares = {-1: 0.0}
     for group in vertex.groups:
         if (joint := joints.get(group.group)) is not None:

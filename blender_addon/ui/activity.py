@@ -5,23 +5,23 @@ from dataclasses import dataclass
 from bpy.types import Operator
 
 from ..core.errors import SurefootError
-from ..redrawing import SIDEBAR, redraw_panels
-from ..steps import Status
+from ..steps import StepStatus
+from .redrawing import SIDEBAR, redraw_panels
 
 
 @dataclass
-class Activity:
-    status: Status | None = None
+class JobActivity:
+    status: StepStatus | None = None
     failure: str = ""
     job: str = ""
     """The operator that `status` belongs to."""
-    refuser: type | None = None
+    failed_operator: type | None = None
     """The operator's class that `failure` came from."""
 
     has_enough: bool = False
     """The animator wants the running job to finish with what it has."""
 
-    def show(self, status: Status | None = None, failure: str = "") -> None:
+    def show(self, status: StepStatus | None = None, failure: str = "") -> None:
         if (status, failure) == (self.status, self.failure):
             return
         self.status, self.failure = status, failure
@@ -29,12 +29,12 @@ class Activity:
         redraw_panels(SIDEBAR)
 
 
-activity = Activity()
+activity = JobActivity()
 
 
 def refuse(operator: Operator, error: SurefootError) -> set[str]:
     """Ends `operator` with one line: in the panel for the animator, and as a RuntimeError for a script."""
-    activity.refuser = type(operator)
+    activity.failed_operator = type(operator)
     activity.show(activity.status, str(error))
     operator.report({"ERROR"}, str(error))
     return {"CANCELLED"}

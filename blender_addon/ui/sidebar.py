@@ -11,41 +11,41 @@ _CHARACTER_PIXELS, _MARGIN_PIXELS = 6.8, 75
 """At an interface scale of 1. Labels do not wrap by themselves."""
 
 
-class InSidebar:
+class SidebarPanel:
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Surefoot"
 
 
-def job_button(layout: UILayout, operator: str, icon: str) -> None:
+def draw_job_button(layout: UILayout, operator: str, icon: str) -> None:
     """The job's progress takes its place while it runs."""
-    if not job_progress(layout, operator):
-        _tall(layout).operator(operator, icon=icon)
+    if not draw_job_progress(layout, operator):
+        _add_tall_column(layout).operator(operator, icon=icon)
 
 
-def job_progress(layout: UILayout, *operators: str) -> bool:
+def draw_job_progress(layout: UILayout, *operators: str) -> bool:
     """Draws nothing, and returns False, unless one of `operators` is running."""
     if not activity.status or activity.job not in operators:
         return False
-    compat.draw_progress(_tall(layout), activity.status.done, activity.status.stage)
+    compat.draw_progress(_add_tall_column(layout), activity.status.done, activity.status.stage)
     if activity.status.stoppable:
         layout.operator("surefoot.stop", text="Finishing" if activity.has_enough else "Stop and Keep", icon="CHECKMARK")
     layout.label(text="Cancel", icon="EVENT_ESC")
     return True
 
 
-def _tall(layout: UILayout) -> UILayout:
+def _add_tall_column(layout: UILayout) -> UILayout:
     column = layout.column()
     column.scale_y = 1.6
     return column
 
 
-def failure_of(layout: UILayout, context: Context, *operators: type) -> None:
-    if activity.failure and activity.refuser in operators:
-        paragraph(layout.box(), context, activity.failure, "ERROR")
+def draw_failure(layout: UILayout, context: Context, *operators: type) -> None:
+    if activity.failure and activity.failed_operator in operators:
+        draw_paragraph(layout.box(), context, activity.failure, "ERROR")
 
 
-def paragraph(layout: UILayout, context: Context, text: str, icon: str) -> None:
+def draw_paragraph(layout: UILayout, context: Context, text: str, icon: str) -> None:
     width = (context.region.width / context.preferences.system.ui_scale - _MARGIN_PIXELS) / _CHARACTER_PIXELS
     column = layout.column(align=True)
     column.scale_y = 0.85

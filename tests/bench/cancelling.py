@@ -19,7 +19,7 @@ from tests.bench.verdicts import Verdicts
 from tests.engines import serving, wait_for
 from tests.flaws import lost
 from tests.videos import figure, with_camera, write_video
-from tools.sample_clip import as_captured, performance
+from tools.sample_clip import add_capture_faults, make_sample_clip
 
 MOST_SECONDS, PICTURE = 1.0, (360, 640)
 BEST = Options(quality="best", budget_seconds=3600, closeness=1.0)
@@ -89,7 +89,7 @@ class Watched:
 
 def hard_clip(seconds):
     """With a span to regenerate, and three seconds at four times the speed, so that every stage has work."""
-    clip = as_captured(performance(seconds + 9))
+    clip = add_capture_faults(make_sample_clip(seconds + 9))
     return lost(clip[np.r_[0:360:4, 360 : len(clip)]], slice(30, 40))
 
 
@@ -101,11 +101,11 @@ def judge_seconds(verdicts, by_stage):
 
 def gaps_with_video(engine, folder):
     """Of a second job, on other frames. The first loads libraries, which nothing can interrupt."""
-    truth = with_camera(performance(3), size=PICTURE)
+    truth = with_camera(make_sample_clip(3), size=PICTURE)
     video = write_video(Path(folder, "clip.mp4"), figure(truth, PICTURE)[0])
     for span in (slice(30, 40), slice(55, 65)):
         engine.served.ask("PUT", "/jobs/a/video", video.read_bytes())
-        gaps = engine.finished(lost(as_captured(truth), span), Options(physics=False))[0]
+        gaps = engine.finished(lost(add_capture_faults(truth), span), Options(physics=False))[0]
     return gaps
 
 

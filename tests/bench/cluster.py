@@ -16,7 +16,7 @@ import surefoot
 from tests.batches import lengths, running, started, table, until, write_library
 from tests.bench.verdicts import Verdicts
 from tests.trackers import write_wham
-from tools.sample_clip import as_captured, performance
+from tools.sample_clip import add_capture_faults, make_sample_clip
 
 WORKING = "ray::_restore"
 
@@ -61,7 +61,7 @@ def main():
 
 
 def _write_inputs(folder):
-    motion, library = as_captured(performance(2), seed=0), folder / "lib"
+    motion, library = add_capture_faults(make_sample_clip(2), seed=0), folder / "lib"
     expected = write_library(library, motion, 5) | {"duet.npz": 20}
     (library / "duet").mkdir()
     write_wham(library / "duet", [(motion[:20], np.arange(20))])

@@ -42,9 +42,9 @@ def processor_seconds(work):
 
 
 def steps_a_second(scene):
-    rehearsal, seconds = Rehearsal(scene), []
+    cache, seconds = SimulationCache(scene), []
     for seed in range(ROUNDS + 1):
-        reactor = finish(rehearsal.update(seed)).reactor
+        reactor = run_to_end(cache.update(seed)).reactor
         reactor.advance(PUSH_FRAME - 1)
         seconds.append(processor_seconds(lambda reactor=reactor: reactor.advance(PUSH_FRAME - 1 + STEPS)))
     return ROUNDS * STEPS / sum(seconds[1:])  # the first round loads the models
@@ -58,19 +58,19 @@ def drag_seconds(scene, newtons):
     preview.play_from(PUSH_FRAME, held=True)
     time.sleep(live.IDLE_SECONDS)
     preview.take_turn()
-    while scene.frame_current <= PUSH_FRAME or preview.staged.reactor.frames_done < scene.frame_current:
+    while scene.frame_current <= PUSH_FRAME or preview.scene_sim.reactor.frames_done < scene.frame_current:
         preview.take_turn()
     seconds = time.perf_counter() - started
-    preview.end_replay()
+    preview.end_playback()
     return seconds
 
 
 def bake_seconds(scene, previewed):
     """The operator's own steps and the update after them, less those that simulate."""
-    rehearsal = idle_preview(scene).rehearsal if previewed else Rehearsal(scene)
+    cache = idle_preview(scene).cache if previewed else SimulationCache(scene)
     live.stop()
     seconds, stage, last = 0.0, "", time.process_time()
-    for status in bake_steps(rehearsal):
+    for status in bake_response(cache):
         now = time.process_time()
         seconds += (now - last) * (stage != "Simulating")
         stage, last = status.stage, now
@@ -82,10 +82,10 @@ if __name__ == "__main__":
     zip_path, clip_path, out_json = script_arguments()
     install_addon(zip_path, engine_python="")
 
-    from blender_addon.drop import live
-    from blender_addon.drop.bake import bake_steps
-    from blender_addon.drop.rehearsal import Rehearsal
-    from blender_addon.steps import finish
+    from blender_addon.push.baking import bake_response
+    from blender_addon.push.preview import live
+    from blender_addon.push.simulation import SimulationCache
+    from blender_addon.steps import run_to_end
 
     steps = [steps_a_second(pushed_characters(clip_path, count)) for count in (1, 2)]
     one = pushed_characters(clip_path, 1)

@@ -16,7 +16,7 @@ from surefoot.core.formats import SUFFIXES
 from tests.bench.verdicts import Verdicts
 from tests.fuzzing import is_refused, read_and_measure, sound_files
 from tools.environment import ROOT
-from tools.sample_clip import performance
+from tools.sample_clip import make_sample_clip
 
 MOST_SECONDS, MOST_BYTES = 5, 2**32
 """Of CPU for one file, and of address space."""
@@ -30,7 +30,7 @@ def main(seconds=120, first_seed=0):
     verdicts, faults, outcomes = Verdicts(explain=True), {}, Counter()
     signal.signal(signal.SIGPROF, _hang)
     with tempfile.TemporaryDirectory() as folder:
-        readers = sound_files(Path(folder), performance(1)) | _real_files(Path(folder, "real"))
+        readers = sound_files(Path(folder), make_sample_clip(1)) | _real_files(Path(folder, "real"))
         resource.setrlimit(resource.RLIMIT_AS, (MOST_BYTES, MOST_BYTES))
         spent, seeds = dict.fromkeys(readers, 0.0), {path: itertools.count(first_seed) for path in readers}
         while sum(spent.values()) < seconds:

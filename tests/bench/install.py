@@ -16,7 +16,7 @@ from tests.bench.verdicts import Verdicts
 from tools.blender import run_in_blender
 from tools.environment import ROOT, create_environment, pip
 from tools.packaging import build_wheel, build_zip
-from tools.sample_clip import as_captured, performance
+from tools.sample_clip import add_capture_faults, make_sample_clip
 
 LONGEST_TURN_MS = 100
 
@@ -25,7 +25,7 @@ def capture_in(folder):
     """A tracker's own file where there is one."""
     if real := sorted((ROOT.parent / "shared" / "files").rglob("hmr4d_results.pt")):
         return Path(shutil.copy(real[0], folder))
-    save(as_captured(performance(5)), folder / "capture.npz")
+    save(add_capture_faults(make_sample_clip(5)), folder / "capture.npz")
     return folder / "capture.npz"
 
 

@@ -18,10 +18,13 @@ zip_path, clip, folder = script_arguments()
 install_addon(zip_path, engine_python="")
 
 from blender_addon import compat  # noqa: E402
-from blender_addon.installer import running  # noqa: E402
-from blender_addon.installer.engine import engine_folder, engine_state  # noqa: E402
-from blender_addon.installer.folder import State  # noqa: E402
-from blender_addon.preferences import preferences  # noqa: E402
+from blender_addon.engine.installer import running  # noqa: E402
+from blender_addon.engine.installer.folder import InstallState  # noqa: E402
+from blender_addon.engine.installer.local_engine import (  # noqa: E402
+    get_engine_folder,
+    get_install_state,
+)
+from blender_addon.preferences import get_preferences  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
 from tools.in_blender.driving import click_until, in_view, open_panel, run, screenshot, until, view, window  # noqa: E402
 
@@ -69,7 +72,7 @@ def shown(name):
 
 def worked():
     yield from until(lambda: not progress.worker, LONGEST_SECONDS)
-    assert not progress.failure, f"{progress.failure}\n{running.log_path().read_text()}"
+    assert not progress.failure, f"{progress.failure}\n{running.get_log_path().read_text()}"
 
 
 def start_and_cancel():
@@ -80,7 +83,7 @@ def start_and_cancel():
     invoke(bpy.ops.surefoot.cancel_install)
     yield from worked()
     figures["cancel_s"] = time.monotonic() - start
-    assert engine_state(bpy.context) is State.MISSING
+    assert get_install_state(bpy.context) is InstallState.MISSING
 
 
 def install():
@@ -90,7 +93,7 @@ def install():
     yield from shown("4_installing")
     yield from worked()
     figures["install_s"] = time.monotonic() - start
-    files = [path for path in engine_folder(bpy.context).path.rglob("*") if path.is_file()]
+    files = [path for path in get_engine_folder(bpy.context).path.rglob("*") if path.is_file()]
     figures["gigabytes"] = sum(path.lstat().st_size for path in files) / 1e9
     figures["packages"] = sorted(path.parent.name for path in files if path.name == "METADATA")
 
@@ -106,7 +109,7 @@ def restore():
 
 def update():
     """As after Blender was moved."""
-    record = engine_folder(bpy.context).record_path
+    record = get_engine_folder(bpy.context).record_path
     saved = json.loads(record.read_text())
     saved["origin"]["interpreter"] = "elsewhere"
     record.write_text(json.dumps(saved))
@@ -120,9 +123,9 @@ def update():
 
 
 def everything():
-    running._follow = timed(running._follow)
+    running._poll_worker = timed(running._poll_worker)
     if sys.platform == "win32":  # where the usual place is outside the profile
-        preferences(bpy.context).engine_folder = folder
+        get_preferences(bpy.context).engine_folder = folder
     yield from open_panel(clip)
     with in_view():
         bpy.ops.surefoot.measure("INVOKE_DEFAULT")
@@ -137,7 +140,7 @@ def everything():
         yield from step()
     invoke(bpy.ops.surefoot.remove_engine)
     yield from worked()
-    assert engine_state(bpy.context) is State.MISSING
+    assert get_install_state(bpy.context) is InstallState.MISSING
     Path(folder, "figures.json").write_text(json.dumps(figures | {"longest_turn_ms": 1000 * max(turns)}))
 
 

@@ -19,7 +19,7 @@ import psutil
 from surefoot.core.formats import clip
 from tests.bench.verdicts import Verdicts
 from tests.engines import serving
-from tools.sample_clip import performance
+from tools.sample_clip import make_sample_clip
 
 MOST_CPU_SECONDS, MOST_MEGABYTES, MOST_CPU_BETWEEN_ANSWERS = 2.0, 600, 0.5
 _MEGABYTE = 2**20
@@ -40,7 +40,7 @@ def zipped(arrays, zeros=()):
 
 def requests():
     """Each with its name, body and headers."""
-    sound = clip.to_arrays(performance(1))
+    sound = clip.to_arrays(make_sample_clip(1))
     yield "a stated length of 1 TB", None, {"Content-Length": str(2**40)}
     yield "256 MB in chunks", (bytes(_MEGABYTE) for _ in range(256)), {}
     yield "256 MB that are no zip", bytes(256 * _MEGABYTE), {}

@@ -15,7 +15,7 @@ from surefoot.restore.repair.video import cache
 from surefoot.restore.repair.video.masks import segment_frames
 from tests.flaws import lost, seen
 from tests.videos import figure, with_camera, write_video
-from tools.sample_clip import as_captured, performance
+from tools.sample_clip import add_capture_faults, make_sample_clip
 
 SPANS, SEGMENTED, PICTURE = 10, 8, (720, 1280)
 
@@ -32,13 +32,13 @@ def _repair_seconds(motion):
 
 def run_repair(verdicts, short):
     verdicts.heading("Repair, warm")
-    truth = performance(30)
-    sound = broken = as_captured(truth)
+    truth = make_sample_clip(30)
+    sound = broken = add_capture_faults(truth)
     for start in range(40, 40 + 80 * SPANS, 80):
         broken = lost(broken, slice(start, start + 10), seed=start)
     spans = len(repair_motion(broken, Options(), no_progress)[1].flaws)
     clips = {"3 s": sound[60:150], "30 s": sound, "30 s with keypoints and masks": seen(sound, truth)}
-    for name, clip in (clips if short else clips | {"300 s": as_captured(performance(300))}).items():
+    for name, clip in (clips if short else clips | {"300 s": add_capture_faults(make_sample_clip(300))}).items():
         share = _repair_seconds(clip) / clip.seconds
         verdicts.line(f"a sound clip of {name}", f"{share:.3f} of its length", "0.1", share <= 0.1)
     each = (_repair_seconds(broken) - _repair_seconds(sound)) / spans

@@ -19,16 +19,16 @@ from tests.bench.verdicts import Verdicts
 from tests.engines import serving, wait_for
 from tests.videos import with_camera
 from tools.addon_modules import expose_addon_modules
-from tools.sample_clip import as_captured, performance
+from tools.sample_clip import add_capture_faults, make_sample_clip
 
 expose_addon_modules()
 
-from blender_addon.connection.client import EngineJob  # noqa: E402
-from blender_addon.connection.remote import RemoteEngine  # noqa: E402
 from blender_addon.core.errors import SurefootError  # noqa: E402
 from blender_addon.core.flaws import Flaw  # noqa: E402
 from blender_addon.core.options import Options  # noqa: E402
 from blender_addon.core.protocol import Order, Person, unpack_restorations  # noqa: E402
+from blender_addon.engine.client import EngineJob  # noqa: E402
+from blender_addon.engine.remote import RemoteEngine  # noqa: E402
 
 FATES = {"finishes": 55, "cancels": 25, "is killed": 15, "sends rubbish": 5}
 CLIENTS_AT_ONCE, PATIENCE_SECONDS, ROUNDS = 4, 3, 5
@@ -40,7 +40,7 @@ _POLL_SECONDS = 0.02
 class Soak:
     def __init__(self, served, video):
         self.engine, self.chance, self.video = RemoteEngine(str(served.port), served.token), random.Random(0), video
-        whole = as_captured(performance(5))
+        whole = add_capture_faults(make_sample_clip(5))
         self.clips = [whole[20 * number :][: 14 + number] for number in range(6)]
         self.options = [Options(flaws=(Flaw(5, 8),)), Options(quality="best", budget_seconds=600), *[Options()] * 4]
         self.first_results, self.fates, self.lost = {}, Counter(), []

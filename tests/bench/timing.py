@@ -7,7 +7,7 @@ import psutil
 
 import surefoot
 from tests.flaws import lost
-from tools.sample_clip import as_captured, performance
+from tools.sample_clip import add_capture_faults, make_sample_clip
 
 from . import ways
 
@@ -40,7 +40,7 @@ def with_peak_memory(work, *arguments):
 
 def run_timing(verdicts, folder, short):
     lengths = LENGTHS[:-1] if short else LENGTHS
-    whole = as_captured(performance(lengths[-1] + 2))[FIRST_FRAME:]
+    whole = add_capture_faults(make_sample_clip(lengths[-1] + 2))[FIRST_FRAME:]
     clips = {length: folder / f"{length}.npz" for length in (*lengths, COLD_LENGTH)}
     for length, path in clips.items():
         surefoot.save(whole[: round(length * whole.fps)], path)

@@ -57,8 +57,8 @@ def command_seconds(folder, *arguments):
 
 def through_server(feature, warm_up, clip, folder):
     with _ready_engine(folder) as engine:
-        from blender_addon.connection.client import EngineJob
         from blender_addon.core.protocol import Order, Person
+        from blender_addon.engine.client import EngineJob
 
         # The engine loads its libraries between the first jobs.
         for motion in map(surefoot.load, (warm_up, warm_up, warm_up, clip)):
@@ -86,8 +86,8 @@ def engine_start(folder):
 @contextmanager
 def _ready_engine(folder):
     expose_addon_modules()
-    from blender_addon.connection.process import EngineProcess
-    from blender_addon.connection.request import EngineRequest
+    from blender_addon.engine.process import EngineProcess
+    from blender_addon.engine.request import EngineRequest
 
     engine = EngineProcess(sys.executable, folder / "engine.log")
     try:

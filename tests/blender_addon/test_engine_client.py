@@ -7,15 +7,15 @@ import numpy as np
 import psutil
 import pytest
 
-from blender_addon.connection.client import EngineJob
-from blender_addon.connection.process import EngineProcess
 from blender_addon.core.errors import CancelledError, SurefootError
 from blender_addon.core.options import Options
 from blender_addon.core.protocol import Order, Person, unpack_restorations
+from blender_addon.engine.client import EngineJob
+from blender_addon.engine.process import EngineProcess
 from tests.engines import PATIENCE_SECONDS, wait_for
 from tests.videos import with_camera, write_video
 from tools.environment import python_in
-from tools.sample_clip import performance
+from tools.sample_clip import make_sample_clip
 
 
 def order(*arguments, **settings):
@@ -85,7 +85,7 @@ def test_enough_ends_the_best_quality_with_a_result(engine, captured):
 
 
 def test_cancelling_a_long_job_frees_the_engine(engine, captured):
-    job = EngineJob(engine, order(performance(60)))
+    job = EngineJob(engine, order(make_sample_clip(60)))
     wait_for(lambda: job.poll() or not job.stage.startswith(("Starting", "Sending")))
     job.cancel()
     with pytest.raises(CancelledError):

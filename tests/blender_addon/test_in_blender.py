@@ -10,7 +10,7 @@ from surefoot.core.formats import save
 from surefoot.core.version import VERSION
 from tools.blender import can_show_interface, run_in_blender
 from tools.packaging import ADDON
-from tools.sample_clip import as_captured, performance
+from tools.sample_clip import add_capture_faults, make_sample_clip
 
 INSIDE = Path(__file__).with_name("inside")
 
@@ -22,8 +22,8 @@ def test_the_addon_declares_the_engines_version():
 
 @pytest.fixture
 def clip(tmp_path):
-    save(as_captured(performance(2))[30:46], tmp_path / "walk.npz")
-    save(performance(5)[:75], tmp_path / "stroll.npz")
+    save(add_capture_faults(make_sample_clip(2))[30:46], tmp_path / "walk.npz")
+    save(make_sample_clip(5)[:75], tmp_path / "stroll.npz")
     return tmp_path / "walk.npz"
 
 

@@ -10,12 +10,12 @@ import psutil
 import pytest
 
 from blender_addon.core.errors import CancelledError, SurefootError
-from blender_addon.installer.folder import EngineFolder, Origin, Record, State
-from blender_addon.installer.log import Log
-from blender_addon.installer.messages import LIBRARIES, PYTORCH, Announcement, Order
-from blender_addon.installer.process import WorkerProcess
-from blender_addon.installer.torch_build import choose_build, torch_requirements
-from blender_addon.steps import finish
+from blender_addon.engine.installer.folder import EngineFolder, InstallOrigin, InstallRecord, InstallState
+from blender_addon.engine.installer.log import InstallLog
+from blender_addon.engine.installer.messages import LIBRARIES, PYTORCH, InstallRequest, InstallStep
+from blender_addon.engine.installer.process import InstallerProcess
+from blender_addon.engine.installer.torch_build import choose_build, read_torch_requirements
+from blender_addon.steps import run_to_end
 from tests.stand_in_engine import write_wheel
 
 
@@ -34,8 +34,8 @@ def index(monkeypatch):
 @pytest.fixture
 def order(addon_zip, tmp_path):
     pip = zipfile.ZipFile(addon_zip).extract("surefoot/engine/pip.zip", tmp_path)
-    origin = Origin("this one", sys.executable, "digest", str(tmp_path / "engine"))
-    return Order("install", origin, str(write_wheel(tmp_path, requires=["library"])), pip)
+    origin = InstallOrigin("this one", sys.executable, "digest", str(tmp_path / "engine"))
+    return InstallRequest("install", origin, str(write_wheel(tmp_path, requires=["library"])), pip)
 
 
 @pytest.fixture
@@ -44,20 +44,20 @@ def folder(tmp_path):
 
 
 def work(order, log):
-    finish(WorkerProcess(order, log).steps())
+    run_to_end(InstallerProcess(order, log).steps())
 
 
 def test_cancelling_ends_pip_and_leaves_nothing_and_a_second_blender_must_wait(order, folder, index, tmp_path):
     before = set(psutil.Process().children(recursive=True))
-    worker = WorkerProcess(order, tmp_path / "log")
+    worker = InstallerProcess(order, tmp_path / "log")
     with index.accept()[0]:
         started = set(psutil.Process().children(recursive=True)) - before
         with pytest.raises(SurefootError, match="Another Blender"):
             work(replace(order, task="remove"), tmp_path / "second log")
-        assert len(started) >= 2 and folder.state(order.origin) is State.UNFINISHED
+        assert len(started) >= 2 and folder.state(order.origin) is InstallState.UNFINISHED
         worker.cancel()  # which closes its input, as Blender's death does
         with pytest.raises(CancelledError):
-            finish(worker.steps())
+            run_to_end(worker.steps())
     assert not psutil.wait_procs(started, timeout=30)[1]
     assert [path.name for path in folder.path.iterdir()] == ["lock"]
 
@@ -66,29 +66,29 @@ def test_without_a_connection_a_repair_says_so_and_keeps_the_old_engine(order, f
     for path in (folder.python("a"), folder.path / "a" / "pyvenv.cfg", folder.downloads / "left by a power cut"):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
-    folder.keep(Record("a", order.origin))
+    folder.keep(InstallRecord("a", order.origin))
     monkeypatch.setenv("PIP_RETRIES", "1")
     monkeypatch.setenv("PIP_TIMEOUT", "0.05")
     with pytest.raises(SurefootError, match="index cannot be reached"):
         work(replace(order, task="repair"), tmp_path / "log")
-    assert folder.state(order.origin) is State.READY and folder.leftovers() == []
+    assert folder.state(order.origin) is InstallState.READY and folder.list_leftovers() == []
 
 
 def test_the_state_follows_what_has_changed(order, folder):
     origin = order.origin
-    assert folder.state(origin) is State.MISSING
+    assert folder.state(origin) is InstallState.MISSING
     folder.downloads.mkdir(parents=True)
-    folder.keep(Record("b", origin))
-    assert folder.state(origin) is State.DAMAGED
+    folder.keep(InstallRecord("b", origin))
+    assert folder.state(origin) is InstallState.DAMAGED
     folder.python("b").parent.mkdir(parents=True)
     for path in (folder.python("b"), folder.path / "b" / "pyvenv.cfg"):
         path.touch()
-    assert folder.state(origin) is State.READY
+    assert folder.state(origin) is InstallState.READY
     for field in ("interpreter", "wheel_digest", "folder"):
-        assert folder.state(replace(origin, **{field: "another"})) is State.OUTDATED
-    assert folder.state(replace(origin, python="a newer one")) is State.OTHER_PYTHON
+        assert folder.state(replace(origin, **{field: "another"})) is InstallState.OUTDATED
+    assert folder.state(replace(origin, python="a newer one")) is InstallState.OTHER_PYTHON
     folder.record_path.write_text(folder.record_path.read_text().replace('"b"', '".."'))
-    assert folder.state(origin) is State.UNFINISHED
+    assert folder.state(origin) is InstallState.UNFINISHED
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_cuda_comes_only_with_a_card(platform, has_card, from_pypi, build):
 
 def test_torch_and_torchvision_are_asked_for_as_the_wheel_does(tmp_path):
     wheel = write_wheel(tmp_path, requires=["torch>=2.9", "torchvision", "torch-extras", "torchaudio", "numpy"])
-    assert torch_requirements(str(wheel)) == ["torch>=2.9", "torchvision"]
+    assert read_torch_requirements(str(wheel)) == ["torch>=2.9", "torchvision"]
 
 
 @pytest.mark.parametrize(
@@ -123,15 +123,15 @@ def test_torch_and_torchvision_are_asked_for_as_the_wheel_does(tmp_path):
     ],
 )
 def test_a_failure_is_told_by_its_cause(stage, line, words, folder):
-    log = Log(folder)
-    for each in ("Retrying, in an earlier step", Announcement(stage, "a", 1).to_line(), line):
+    log = InstallLog(folder)
+    for each in ("Retrying, in an earlier step", InstallStep(stage, "a", 1).to_line(), line):
         log.add(each)
     assert words in log.cause(online=True)
 
 
 def test_progress_adds_up_the_downloads(folder):
-    log, statuses = Log(folder), []
-    log.add(Announcement(LIBRARIES, "a", megabytes=10).to_line())
+    log, statuses = InstallLog(folder), []
+    log.add(InstallStep(LIBRARIES, "a", megabytes=10).to_line())
     for name in ("numba", "mujoco_core"):
         log.add(f"  Downloading {name}-1.0-cp311-cp311-win_amd64.whl (3.0 MB)\r")
         log.add("Progress 3000000 of 3000000\r")

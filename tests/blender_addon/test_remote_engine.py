@@ -7,13 +7,13 @@ from contextlib import closing
 import psutil
 import pytest
 
-from blender_addon.connection import reply, request
-from blender_addon.connection.client import EngineJob
-from blender_addon.connection.remote import RemoteEngine, port_of
 from blender_addon.core.errors import SurefootError
 from blender_addon.core.options import Options
 from blender_addon.core.protocol import HOST, Order, Person, unpack_restorations
 from blender_addon.core.version import VERSION
+from blender_addon.engine import reply, request
+from blender_addon.engine.client import EngineJob
+from blender_addon.engine.remote import RemoteEngine, parse_port
 from surefoot.server.store import StoreLimits
 from tests.engines import Link, serving, wait_for
 from tests.videos import with_camera
@@ -46,19 +46,19 @@ def failure(job):
 
 @pytest.mark.parametrize("address", ["8750", " localhost:8750 ", "127.0.0.1:8750", "http://LocalHost:8750/"])
 def test_an_address_is_read_as_people_write_it(address):
-    assert port_of(address) == 8750
+    assert parse_port(address) == 8750
 
 
 @pytest.mark.parametrize("address", ["gpu-box:8750", "192.0.2.7:8750", "localhost.example:8750", "localhost@box:8750"])
 def test_another_computer_is_refused_with_the_tunnel_to_open(address):
     with pytest.raises(SurefootError, match=r"ssh -N -L 8750:127\.0\.0\.1:8750"):
-        port_of(address)
+        parse_port(address)
 
 
 @pytest.mark.parametrize("address", ["localhost", "localhost:0", "localhost:99999", "pasted-token"])
 def test_a_malformed_address_is_refused_unrepeated(address):
     with pytest.raises(SurefootError, match="not understood") as caught:
-        port_of(address)
+        parse_port(address)
     assert "pasted" not in str(caught.value)
 
 

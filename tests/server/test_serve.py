@@ -23,7 +23,7 @@ from surefoot.core.protocol import (
 )
 from surefoot.core.version import VERSION
 from tests.engines import SERVE, serving, wait_for
-from tools.sample_clip import performance
+from tools.sample_clip import make_sample_clip
 
 ROUTES = "GET /health", "PUT /jobs/a", "GET /jobs/a", "GET /jobs/a/result", "DELETE /jobs/a"
 ROUTES += "PUT /jobs/a/video", "POST /jobs/a/enough", "GET /docs", "OPTIONS /jobs/a"
@@ -126,7 +126,7 @@ def test_an_upload_that_breaks_off_leaves_nothing(engine):
 
 
 def test_a_stalled_upload_ends_and_a_vanished_clients_job_gives_way(tmp_path, captured):
-    long_clip = pack_motion(performance(60))
+    long_clip = pack_motion(make_sample_clip(60))
     with serving(tmp_path, "--patience=1") as engine, engine.begin_upload("/jobs/stalled", 1000) as stalled:
         engine.ask("PUT", "/jobs/vanished?quality=best", long_clip)
         reply = engine.ask("PUT", "/jobs/next?physics=false", pack_motion(captured[:20]))[1]

@@ -16,7 +16,7 @@ from surefoot.core.formats import save
 from tools.blender_setup import ensure_blender
 from tools.environment import ROOT, pip, python_in
 from tools.packaging import ADDON
-from tools.sample_clip import as_captured, performance
+from tools.sample_clip import add_capture_faults, make_sample_clip
 
 
 def test_the_zip_is_one_package_with_core_and_no_litter(addon_zip):
@@ -51,7 +51,7 @@ def test_the_wheel_restores_a_file_away_from_the_checkout(addon_zip, tmp_path):
     (package,) = (tmp_path / "environment").glob("[Ll]ib/**/site-packages/surefoot")
     package.with_name("libraries.pth").write_text(sysconfig.get_path("purelib"))  # whose own .pth files are not read
 
-    save(as_captured(performance(2))[30:46], tmp_path / "walk.npz")
+    save(add_capture_faults(make_sample_clip(2))[30:46], tmp_path / "walk.npz")
     restore = ["restore", "walk.npz", "-o", "restored.npz", "--report", "report.json"]
     subprocess.run([python.with_name("surefoot"), *restore], cwd=tmp_path, check=True)
     report = json.loads((tmp_path / "report.json").read_text())

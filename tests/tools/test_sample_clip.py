@@ -3,12 +3,12 @@ import pytest
 
 from surefoot.core.motion.body import GRAVITY, Body
 from surefoot.core.motion.metrics import measure
-from tools.sample_clip import as_captured, performance
+from tools.sample_clip import add_capture_faults, make_sample_clip
 
 
 @pytest.mark.parametrize(("seconds", "fps"), [(5, 24), (5, 60), (30, 30)])
 def test_the_performance_is_physically_sound(seconds, fps):
-    motion = performance(seconds, fps)
+    motion = make_sample_clip(seconds, fps)
     figures = measure(motion)
     assert (len(motion), motion.fps) == (seconds * fps, fps)
     assert figures.penetration_mm == figures.self_penetration_mm == 0
@@ -34,5 +34,5 @@ def test_capture_adds_the_usual_faults(performed, captured):
 
 
 def test_the_seed_decides_the_faults(performed, captured):
-    assert (as_captured(performed, seed=0).root == captured.root).all()
-    assert (as_captured(performed, seed=1).root != captured.root).all()
+    assert (add_capture_faults(performed, seed=0).root == captured.root).all()
+    assert (add_capture_faults(performed, seed=1).root != captured.root).all()

@@ -27,7 +27,7 @@ def render_preview(scene: Scene, folder: Path, samples: int = 4) -> None:
         stale.unlink()
     scene.render.filepath = str(folder / "######")
     scene.render.image_settings.file_format = "PNG"
-    with _silenced():
+    with _silence_stdout():
         bpy.ops.render.render(animation=True)
     scene.render.use_persistent_data = False
     (folder / "fps.txt").write_text(f"{fps / scene.frame_step:g}\n")
@@ -48,7 +48,7 @@ def _trade_realism_for_speed(scene: Scene, samples: int) -> None:
 
 
 @contextmanager
-def _silenced() -> Iterator[None]:
+def _silence_stdout() -> Iterator[None]:
     """Cycles prints dozens of lines a frame, from C, where `redirect_stdout` does not reach."""
     sys.stdout.flush()
     console = os.dup(1)

@@ -13,8 +13,8 @@ from ..blender import run_in_blender
 from ..demo import join_frames
 from ..environment import ROOT, BuildError
 from ..packaging import build_zip
-from ..sample_clip import as_captured, performance
-from .captions import add_captions, footfalls
+from ..sample_clip import add_capture_faults, make_sample_clip
+from .captions import add_captions, find_footfalls
 
 OUT = ROOT / "docs" / "images"
 _HERE = Path(__file__).parent
@@ -27,12 +27,12 @@ _FAULT_SEED = 22
 
 def make_comparison(addon: Path, folder: Path) -> None:
     """Leaves restored.npz in `folder`."""
-    performed = performance(_SECONDS)
-    captured = as_captured(performed, _FAULT_SEED)
+    performed = make_sample_clip(_SECONDS)
+    captured = add_capture_faults(performed, _FAULT_SEED)
     motions = [captured, surefoot.restore(captured).motion]
     for name, motion in zip(("captured", "restored"), motions, strict=True):
         surefoot.save(motion, folder / f"{name}.npz")
-    np.save(folder / "footfalls.npy", [footfalls(motion, performed) for motion in motions])
+    np.save(folder / "footfalls.npy", [find_footfalls(motion, performed) for motion in motions])
     run_in_blender(_HERE / "comparison.py", [addon, folder], folder / "profile")
     add_captions(folder / "frames", motions, performed)
     join_frames(folder / "frames", OUT / "before-and-after.gif")

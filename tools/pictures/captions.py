@@ -18,20 +18,23 @@ _STILL, _SLIDING = 0.001, 0.03
 """Metres a second."""
 _OFF_THE_FLOOR = 0.01
 """Metres, up or down."""
-_STEADYING_FRAMES = 11
+_SMOOTHING_FRAMES = 11
 """So that a number can be read before it changes."""
 _INK, _WRONG, _RIGHT = (25, 30, 38), (196, 36, 28), (18, 122, 62)
 
 
-def footfalls(motion: Motion, performed: Motion) -> np.ndarray:
+def find_footfalls(motion: Motion, performed: Motion) -> np.ndarray:
     """(T, 2, 2) the x and y of the ball of each foot that the performer had planted; NaN for the others."""
-    return np.where(_planted(performed)[..., None], motion.in_world()[0][:, _BALLS, :2], np.nan)
+    return np.where(_find_planted(performed)[..., None], motion.in_world()[0][:, _BALLS, :2], np.nan)
 
 
-def captions(motion: Motion, performed: Motion) -> list[list[str]]:
+def make_captions(motion: Motion, performed: Motion) -> list[list[str]]:
     """For each frame its faults, or that it has none. There is no caption while the performer was in the air."""
-    grounded = _clearances(performed) < _OFF_THE_FLOOR / 2
-    heights, speeds = _steadied(_clearances(motion), grounded), _steadied(_ball_speeds(motion), _planted(performed))
+    grounded = _measure_clearances(performed) < _OFF_THE_FLOOR / 2
+    heights, speeds = (
+        _smooth(_measure_clearances(motion), grounded),
+        _smooth(_measure_ball_speeds(motion), _find_planted(performed)),
+    )
     faults = [
         [f"{'floats' if height > 0 else 'sinks'} {100 * abs(height):.0f} cm"] * bool(abs(height) > _OFF_THE_FLOOR)
         + [f"slides {100 * speed:.0f} cm/s"] * bool(speed > _SLIDING)
@@ -42,7 +45,7 @@ def captions(motion: Motion, performed: Motion) -> list[list[str]]:
 
 def add_captions(folder: Path, motions: Sequence[Motion], performed: Motion) -> None:
     """To the folder's PNGs, which are named by their frame, counted from 1. `motions` stand from left to right."""
-    sides = [captions(motion, performed) for motion in motions]
+    sides = [make_captions(motion, performed) for motion in motions]
     title_font, font = ImageFont.load_default(26), ImageFont.load_default(21)
     for path in folder.glob("*.png"):
         picture = Image.open(path).convert("RGB")
@@ -58,23 +61,23 @@ def add_captions(folder: Path, motions: Sequence[Motion], performed: Motion) -> 
         picture.save(path)
 
 
-def _planted(performed: Motion) -> np.ndarray:
+def _find_planted(performed: Motion) -> np.ndarray:
     """(T, 2). A frame at either end of a stance is left out as in doubt."""
-    return binary_erosion(_ball_speeds(performed) < _STILL, np.ones((3, 1)), border_value=1)
+    return binary_erosion(_measure_ball_speeds(performed) < _STILL, np.ones((3, 1)), border_value=1)
 
 
-def _steadied(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
+def _smooth(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
     """(T,) the mean around each frame of those `values` (T, n) that are `counted`."""
-    total, count = (uniform_filter1d(each.sum(1, float), _STEADYING_FRAMES) for each in (values * counted, counted))
+    total, count = (uniform_filter1d(each.sum(1, float), _SMOOTHING_FRAMES) for each in (values * counted, counted))
     return total / np.maximum(count, 1e-6)
 
 
-def _clearances(motion: Motion) -> np.ndarray:
+def _measure_clearances(motion: Motion) -> np.ndarray:
     """(T, 1) metres from the floor up to the body's lowest point."""
     body = Body(motion.skeleton)
     return body.heights(body.points(motion)).min(1, keepdims=True)
 
 
-def _ball_speeds(motion: Motion) -> np.ndarray:
+def _measure_ball_speeds(motion: Motion) -> np.ndarray:
     """(T, 2) along the floor, in metres a second."""
     return np.linalg.norm(np.gradient(motion.in_world()[0][:, _BALLS, :2], axis=0), axis=-1) * motion.fps

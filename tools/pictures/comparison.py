@@ -27,16 +27,16 @@ def render_comparison(folder: Path) -> None:
     for name in ("captured", "restored"):
         bpy.ops.surefoot.import_motion(filepath=str(folder / f"{name}.npz"))
         characters.append(bpy.context.view_layer.objects.active)
-    motions = [played_motion(character, scene) for character in characters]
-    back, right = stage.view_axes(motions[1], _VIEW_DEGREES)
-    stage.paint_as_captured(characters[0])
+    motions = [read_played_motion(character, scene) for character in characters]
+    back, right = demo_scene.compute_view_axes(motions[1], _VIEW_DEGREES)
+    demo_scene.paint_as_captured(characters[0])
     sides = zip((-0.5, 0.5), characters, motions, np.load(folder / "footfalls.npy"), _MARK_COLOURS, strict=True)
     for side, character, motion, footfalls, colour in sides:
         across = motion.in_world()[0] @ right
         character.location = (side * _HALF_WIDTH - (across.min() + across.max()) / 2) * right
         _add_marks(scene, footfalls, colour).parent = character
-    stage.add_floor(np.zeros(3), 8).rotation_euler.z = np.arctan2(right[1], right[0])
-    stage.add_daylight(scene, 0.35 * back + [0, 0, 1.7])  # from overhead, so that a shadow lies under its foot
+    demo_scene.add_floor(np.zeros(3), 8).rotation_euler.z = np.arctan2(right[1], right[0])
+    demo_scene.add_daylight(scene, 0.35 * back + [0, 0, 1.7])  # from overhead, so that a shadow lies under its foot
     _add_camera(scene, back)
     render_preview(scene, folder / "frames", samples=6)
 
@@ -46,10 +46,10 @@ def _add_marks(scene: Scene, footfalls: np.ndarray, colour: tuple[float, ...]) -
     turn = np.linspace(0, 2 * np.pi, _MARK_CORNERS, endpoint=False)
     corners = np.nan_to_num(footfalls.reshape(-1, 1, 2), nan=1e3) + _MARK_RADIUS * np.c_[np.cos(turn), np.sin(turn)]
     heights = np.linspace(1e-3, 4e-3, len(corners)).repeat(_MARK_CORNERS)  # faces in one plane would render black
-    marks = stage.link(scene, "Marks", bpy.data.meshes.new("Marks"))
+    marks = demo_scene.link(scene, "Marks", bpy.data.meshes.new("Marks"))
     faces = np.arange(len(heights)).reshape(-1, _MARK_CORNERS)
     marks.data.from_pydata(np.c_[corners.reshape(-1, 2), heights].tolist(), [], faces.tolist())
-    marks.data.materials.append(stage.painted(bpy.data.materials.new("Marks"), colour))
+    marks.data.materials.append(demo_scene.paint(bpy.data.materials.new("Marks"), colour))
     marks.visible_shadow = False
     growth = marks.modifiers.new("Build", "BUILD")
     growth.frame_start, growth.frame_duration = scene.frame_start, len(footfalls)
@@ -58,7 +58,7 @@ def _add_marks(scene: Scene, footfalls: np.ndarray, colour: tuple[float, ...]) -
 
 def _add_camera(scene: Scene, back: np.ndarray) -> None:
     """Orthographic and still, so that both sides are seen alike and only what moves seems to."""
-    camera = scene.camera = stage.link(scene, "Camera", bpy.data.cameras.new("Camera"))
+    camera = scene.camera = demo_scene.link(scene, "Camera", bpy.data.cameras.new("Camera"))
     camera.data.type, camera.data.ortho_scale = "ORTHO", 2 * _HALF_WIDTH
     away = np.add(back, [0, 0, _LOOKS_DOWN]) * 20
     camera.location = np.add(away, [0, 0, _LOOKS_AT_HEIGHT])
@@ -70,8 +70,8 @@ if __name__ == "__main__":
     zip_path, out_dir = script_arguments()
     install_addon(zip_path, engine_python="")
 
-    from blender_addon.exporting import played_motion
-    from tools.in_blender import stage
+    from blender_addon.io.exporting import read_played_motion
+    from tools.in_blender import demo_scene
     from tools.in_blender.preview import render_preview
 
     render_comparison(Path(out_dir))

@@ -22,12 +22,12 @@ def session(clip: str) -> Iterator[None]:
     with driving.in_view():
         character = bpy.context.object
         character.name = "Hero"
-        motion = played_motion(character, scene)
-        back, right = stage.view_axes(motion, _VIEW_DEGREES)
+        motion = read_played_motion(character, scene)
+        back, right = demo_scene.compute_view_axes(motion, _VIEW_DEGREES)
         bpy.data.batch_remove([bpy.data.objects[name] for name in ("Camera", "Light")])
         bpy.ops.surefoot.add_push(frame=_PUSH_FRAME, force=_NEWTONS * right)
     scene.frame_set(_SHOWN_FRAME)
-    yield from driving.until(lambda: (preview := live.preview_of(scene)) is not None and preview.is_idle)
+    yield from driving.until(lambda: (preview := live.get_preview(scene)) is not None and preview.is_idle)
 
     space.region_3d.view_rotation = Vector(np.add(back, [0, 0, 0.22])).to_track_quat("Z", "Y")
     space.region_3d.view_location, space.region_3d.view_distance = motion.root[0] + 0.62 * right - [0, 0, 0.14], 2.6
@@ -46,8 +46,8 @@ if __name__ == "__main__":
     zip_path, engine_python, clip_path, _ = script_arguments()
     install_addon(zip_path, engine_python)
 
-    from blender_addon.drop import live
-    from blender_addon.exporting import played_motion
-    from tools.in_blender import driving, stage
+    from blender_addon.io.exporting import read_played_motion
+    from blender_addon.push.preview import live
+    from tools.in_blender import demo_scene, driving
 
     driving.run(session(clip_path))

@@ -1,6 +1,6 @@
 """The project's own clip, for the demo, the benchmark and the tests."""
 
-from .capture_faults import as_captured
-from .posing import performance
+from .capture_faults import add_capture_faults
+from .posing import make_sample_clip
 
-__all__ = ["as_captured", "performance"]
+__all__ = ["add_capture_faults", "make_sample_clip"]

@@ -20,7 +20,7 @@ _FLOAT, _LANDING_STEP = 0.06, 0.1
 _FADE_SECONDS = 4.0
 
 
-def as_captured(motion: Motion, seed: int = 0) -> Motion:
+def add_capture_faults(motion: Motion, seed: int = 0) -> Motion:
     """With float, drift, slide, tilt, jitter and jumps of the wrong height."""
     random, frames = np.random.default_rng(seed), len(motion)
 

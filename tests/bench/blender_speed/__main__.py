@@ -15,7 +15,7 @@ import surefoot
 from tools.blender import run_in_blender
 from tools.environment import BuildError
 from tools.packaging import build_zip
-from tools.sample_clip import as_captured, performance
+from tools.sample_clip import add_capture_faults, make_sample_clip
 
 from ..verdicts import Verdicts
 
@@ -27,7 +27,7 @@ _HERE = Path(__file__).parent
 
 def timings(folder, seconds, answers):
     """By scene and then by feature, the total and the longest call in milliseconds; and what enabling takes."""
-    clip = as_captured(performance(max(seconds)))
+    clip = add_capture_faults(make_sample_clip(max(seconds)))
     for length in seconds:
         surefoot.save(clip[: round(length * clip.fps)], folder / f"{length}.npz")
     addon, profile = build_zip(folder), folder / "profile"

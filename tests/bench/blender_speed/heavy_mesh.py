@@ -4,8 +4,8 @@ import bpy
 import numpy as np
 
 from blender_addon import compat
+from blender_addon.rig.animation.curves import CurveChannel, write_keys
 from blender_addon.rig.skin import MANNEQUIN_KEY
-from blender_addon.takes.curves import Channel, write_keys
 
 LEAST_VERTICES, CORRECTIVES = 100_000, 36
 
@@ -29,6 +29,6 @@ def make_heavy(armature, frames):
     blocks = [body.shape_key_add(name=f"Pose{index:03}", from_mix=False) for index in range(CORRECTIVES)]
     shape_keys, action = body.data.shape_keys, bpy.data.actions.new("Correctives")
     slot, values = compat.add_slot(action, shape_keys), 0.5 + 0.4 * np.sin(np.arange(len(frames)) / 10)
-    write_keys(action, slot, frames, {Channel(block.path_from_id("value"), 0): values for block in blocks})
+    write_keys(action, slot, frames, {CurveChannel(block.path_from_id("value"), 0): values for block in blocks})
     compat.assign(shape_keys.animation_data_create(), action, slot)
     print(f"The heavy mesh has {len(body.data.vertices)} vertices.")

@@ -19,10 +19,10 @@ zip_path, engine_python, answers, *lengths, folder = script_arguments()
 install_addon(zip_path, engine_python)
 
 import blender_addon  # noqa: E402
-from blender_addon.drop import live  # noqa: E402
-from blender_addon.overlay import arrows  # noqa: E402
-from blender_addon.restore.job import Restoring  # noqa: E402
-from blender_addon.steps import Status  # noqa: E402
+from blender_addon.push.preview import live  # noqa: E402
+from blender_addon.push.viewport import arrows  # noqa: E402
+from blender_addon.restore.run import RestoreRun  # noqa: E402
+from blender_addon.steps import StepStatus  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
 from tests.bench.blender_speed.heavy_mesh import make_heavy  # noqa: E402
 from tests.bench.blender_speed.stopwatch import Stopwatch, addon_classes  # noqa: E402
@@ -39,7 +39,7 @@ def ask_once(ask):
     def steps(restoring, order, notes):
         kept = Path(answers, f"{order.task}-{len(order.people[0].motion)}")
         if kept.exists():
-            yield Status("Sending the motion", 0.0, waiting=True)
+            yield StepStatus("Sending the motion", 0.0, waiting=True)
             order.body()
         else:
             kept.write_bytes((yield from ask(restoring, order, notes)))
@@ -57,7 +57,7 @@ def character():
 
 
 def at_rest():
-    preview = live.preview_of(scene())
+    preview = live.get_preview(scene())
     assert not activity.failure and not (preview and preview.failure), activity.failure or preview.failure
     return not activity.status and (not preview or preview.is_idle)
 
@@ -65,8 +65,8 @@ def at_rest():
 def click(operator, **arguments):
     with in_view():
         operator("INVOKE_DEFAULT", True, **arguments)
-    if preview := live.preview_of(scene()):
-        preview.end_replay()  # it runs by the clock
+    if preview := live.get_preview(scene()):
+        preview.end_playback()  # it runs by the clock
     yield from until(at_rest, 3000)
 
 
@@ -117,11 +117,11 @@ def restore_with(**settings):
 
 def drag_the_push():
     hit = scene().surefoot.hits[0]
-    newtons, tip = hit.newtons, driving.pixel_of(arrows.ends_of(hit)[1])
+    newtons, tip = hit.newtons, driving.pixel_of(arrows.get_arrow_ends(hit)[1])
     end = yield from driving.take_and_move(tip, np.array([0, -60]))
     yield from driving.mouse("LEFTMOUSE", "RELEASE", end)
     assert scene().surefoot.hits[0].newtons != newtons
-    live.preview_of(scene()).end_replay()
+    live.get_preview(scene()).end_playback()
     yield from until(at_rest)
 
 
@@ -191,7 +191,7 @@ def open_every_panel():
 
 def session():
     bpy.context.preferences.edit.undo_steps, scenes = 2, {}
-    Restoring._ask = ask_once(Restoring._ask)
+    RestoreRun._ask = ask_once(RestoreRun._ask)
     open_every_panel()
     yield from driving.open_panel(str(Path(folder, f"{lengths[0]}.npz")))
     stopwatch.watch_the_addon()

@@ -7,8 +7,8 @@ import time
 import bpy
 
 import blender_addon
-from blender_addon.drop import live
-from blender_addon.overlay import layers
+from blender_addon.push.preview import live
+from blender_addon.push.viewport import overlay
 
 _METHODS = "invoke", "execute", "modal", "poll", "draw", "draw_header", "draw_header_preset", "test_select"
 
@@ -62,9 +62,9 @@ class Stopwatch:
         live._HANDLERS, live._tick = (), self.timed(live._tick)
         bpy.app.handlers.depsgraph_update_pre.append(self._before_update)
         bpy.app.handlers.depsgraph_update_post.insert(0, self._after_update)
-        layers.detach()
-        layers._LAYERS = [(space, self.timed(draw), when) for space, draw, when in layers._LAYERS]
-        layers.attach()
+        overlay.detach()
+        overlay._LAYERS = [(space, self.timed(draw), when) for space, draw, when in overlay._LAYERS]
+        overlay.attach()
 
 
 def addon_classes():

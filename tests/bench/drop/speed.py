@@ -6,7 +6,7 @@ from pathlib import Path
 import surefoot
 from tools.blender import run_in_blender
 from tools.packaging import build_zip
-from tools.sample_clip import performance
+from tools.sample_clip import make_sample_clip
 
 LEAST_STEPS = {"one character": 600, "two characters": 300}
 MOST_DRAG_MS, MOST_BAKE_MS, BAKED_FRAMES = 100, 300, 1000
@@ -15,7 +15,7 @@ _SCRIPT = Path(__file__).parents[1] / "drop_in_blender.py"
 
 def run_speed(verdicts, folder):
     clip, result = folder / "pushed.npz", folder / "speed.json"
-    surefoot.save(performance(BAKED_FRAMES / 30), clip)
+    surefoot.save(make_sample_clip(BAKED_FRAMES / 30), clip)
     run_in_blender(_SCRIPT, [build_zip(folder), clip, result], folder / "pushing")
     timed = json.loads(result.read_text())
     verdicts.heading("Pushing in Blender")

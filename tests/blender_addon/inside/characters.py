@@ -7,10 +7,10 @@ import numpy as np
 from mathutils import Matrix, Vector
 from observing import at_frames
 
-from blender_addon.character.anatomy import mannequin_parts
 from blender_addon.core.motion.motion import Motion
 from blender_addon.core.motion.rotations import Y_UP_TO_Z_UP, rotate, rotvec_to_matrix
 from blender_addon.core.motion.skeleton import JOINT, JOINT_NAMES, PARENTS
+from blender_addon.rig.character.mannequin_parts import build_mannequin_parts
 from tests.humanoids import a_pose, laid_out, links_of
 
 SOLE = 0.05
@@ -83,7 +83,7 @@ def _key_pose(armature, links, frame, heads, turns):
 def add_skin(armature, skeleton, heads, turns, bones):
     """A stout body in square shoes. `heads` and `turns` put each joint in the armature, and `bones` name theirs."""
     vertices, faces, weights = [], [], []
-    parts = [(*part.shape, part.weights) for part in mannequin_parts(skeleton)]
+    parts = [(*part.shape, part.weights) for part in build_mannequin_parts(skeleton)]
     for points, polygons, shares in [*parts, _shoe(skeleton, "left"), _shoe(skeleton, "right")]:
         faces += [[len(vertices) + corner for corner in face] for face in polygons]
         if not any(joint.endswith(("ankle", "foot")) for joint in shares):

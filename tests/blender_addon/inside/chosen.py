@@ -6,16 +6,16 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
-from blender_addon.clip import Clip
+from blender_addon.bake.baking import bake
+from blender_addon.bake.clip import ArmatureClip
+from blender_addon.bake.key_selection import BakeRequest
+from blender_addon.bake.records import RESTORED
+from blender_addon.bake.takes import install_take, mark_helped_spans
 from blender_addon.core.motion.metrics import measure
 from blender_addon.core.motion.rotations import rotvec_to_matrix
 from blender_addon.core.physics_report import PhysicsReport
 from blender_addon.core.report import Report
-from blender_addon.keying.baking import bake
-from blender_addon.keying.shaping import Performance
-from blender_addon.steps import finish
-from blender_addon.takes.records import RESTORED
-from blender_addon.takes.take import keep_take, mark_helped_spans
+from blender_addon.steps import run_to_end
 
 
 def disturbed(motion, seed=0):
@@ -26,9 +26,9 @@ def disturbed(motion, seed=0):
 
 
 def bake_chosen(armature, choose=disturbed, spans=(), **shape):
-    """`choose` gets the motion as it was read. Returns what it gave. `shape` is for `Performance`."""
-    clip = Clip(armature, bpy.context.scene, source_for=RESTORED)
-    reading = finish(clip.read())
+    """`choose` gets the motion as it was read. Returns what it gave. `shape` is for `BakeRequest`."""
+    clip = ArmatureClip(armature, bpy.context.scene, source_for=RESTORED)
+    reading = run_to_end(clip.read())
     motion = choose(reading.motion)
     physics = PhysicsReport(1.0, [0.0] * len(motion), list(spans), 0.0, 0.0)
     report = Report(measure(reading.motion), measure(motion), physics)
@@ -36,9 +36,9 @@ def bake_chosen(armature, choose=disturbed, spans=(), **shape):
     def keep(takes):
         takes[0].result.surefoot.report = json.dumps(report.to_dict())
         mark_helped_spans(armature, clip.scene, takes[0].result, clip.setup.frames, report)
-        keep_take(armature, takes[0])
+        install_take(armature, takes[0])
 
-    finish(bake([Performance(clip, reading, clip.setup.frames, motion, **shape)], RESTORED, keep))
+    run_to_end(bake([BakeRequest(clip, reading, clip.setup.frames, motion, **shape)], RESTORED, keep))
     return motion
 
 

@@ -9,17 +9,17 @@ import pytest
 from observing import action_names, at_frames, curves, heads, inventory, keys, reopened
 from refusal_cases import assert_refused, steps_up_to
 
+from blender_addon.bake.takes import load_report
+from blender_addon.colliders import read_collider
 from blender_addon.core.contacts import Support
 from blender_addon.core.errors import SurefootError
 from blender_addon.core.formats import save
-from blender_addon.drop.cast import colliders_of
-from blender_addon.drop.props import read_collider
-from blender_addon.drop.world import World
-from blender_addon.restore.contact_edits import edits_of
-from blender_addon.restore.contact_keys import contact_curves
-from blender_addon.restore.job import Restoring
-from blender_addon.steps import finish
-from blender_addon.takes.take import report_of
+from blender_addon.push.hits import list_colliders
+from blender_addon.restore.contacts.edits import read_contact_edits
+from blender_addon.restore.contacts.keys import get_contact_curves
+from blender_addon.restore.run import RestoreRun
+from blender_addon.rig.shared_world import SharedWorld
+from blender_addon.steps import run_to_end
 
 FRAMES = range(1, 76)
 FEET = ("left_foot", "right_foot")
@@ -31,7 +31,7 @@ def physics_alone(scene):
 
 
 def spans(armature, part):
-    contacts = report_of(armature.animation_data.action).contact_spans
+    contacts = load_report(armature.animation_data.action).contact_spans
     return [(each.first + 1, each.last + 1) for each in contacts if each.part == part]
 
 
@@ -42,7 +42,7 @@ def keyed_down(armature, part):
 
 def lift_early(armature, frames=5):
     """Drags the key at which the left foot first leaves the floor, and returns its last frame there."""
-    points = contact_curves(armature.animation_data.action)["left_foot"].keyframe_points
+    points = get_contact_curves(armature.animation_data.action)["left_foot"].keyframe_points
     lift = next(key for key in points[1:] if key.co.y == 0)
     lift.co.x -= frames
     return int(lift.co.x) - 1
@@ -88,17 +88,17 @@ def test_edits_follow_a_slid_clip_and_an_edit_during_a_restore_is_not_lost(chara
     for curve in curves(character):
         for key in curve.keyframe_points:
             key.co.x += 30
-    (hand,) = (each for each in edits_of(character).contacts if each.part == "left_hand")
+    (hand,) = (each for each in read_contact_edits(character).contacts if each.part == "left_hand")
     assert (hand.first, hand.last, hand.sliding) == (8, 15, True)
     bpy.ops.surefoot.automatic_contacts()
-    assert edits_of(character) is None
+    assert read_contact_edits(character) is None
 
     steps = steps_up_to("Starting the engine")
     scene.frame_current = 39
     character.surefoot_contacts.head = "PLANTED"
     with pytest.raises(SurefootError, match="while Surefoot was working"):
-        finish(steps)
-    assert edits_of(character)
+        run_to_end(steps)
+    assert read_contact_edits(character)
 
 
 def test_only_the_frame_range_changes_and_its_contacts_speak_for_no_other(walker, scene):
@@ -128,7 +128,7 @@ def test_saved_controls_reach_the_engine_and_a_loop_in_place_repeats(walker, sce
     controls = walker.surefoot_controls
     controls.in_place = controls.loop = controls.locked.left_elbow = scene.surefoot.sparse_keys = True
     walker = reopened(tmp_path / "shot.blend")
-    (subject,) = Restoring(bpy.context, [walker]).subjects
+    (subject,) = RestoreRun(bpy.context, [walker]).targets
     assert (subject.options.locked, subject.options.in_place, subject.options.loop) == (("left_elbow",), True, True)
     bpy.ops.surefoot.restore()
     played = heads(walker, range(1, 100))
@@ -141,13 +141,13 @@ def test_inferred_supports_become_colliders_under_the_character(character, scene
     bpy.ops.surefoot.restore()
     assert not bpy.ops.surefoot.add_supports.poll()
     result = character.animation_data.action
-    result.surefoot.report = json.dumps(replace(report_of(result), supports=[step]).to_dict())
+    result.surefoot.report = json.dumps(replace(load_report(result), supports=[step]).to_dict())
     result.surefoot.take = "with a step"  # a take's report is read once
     character.location.x = 10
     bpy.context.view_layer.update()
     bpy.ops.surefoot.add_supports()
-    (box,) = colliders_of(scene)
-    corners = finish(read_collider(box, scene, World((1, 1, 1), FRAMES))).vertices
+    (box,) = list_colliders(scene)
+    corners = run_to_end(read_collider(box, scene, SharedWorld((1, 1, 1), FRAMES))).vertices
     np.testing.assert_allclose([corners.min(0), corners.max(0)], [(10.8, 1.7, 0), (11.2, 2.3, 0.2)], atol=1e-5)
     assert all(face.normal @ face.center > 0 for face in box.data.polygons)
     assert not bpy.ops.surefoot.add_supports.poll()
@@ -185,7 +185,7 @@ def test_a_fault_in_one_or_a_cancel_leaves_all_as_they_were(pair):
     steps = steps_up_to("Writing keys")
     pair[0].location.x += 1
     with pytest.raises(SurefootError, match='Zoë "A" was changed'):
-        finish(steps)
+        run_to_end(steps)
     assert inventory() == before
     pair[0].pose.bones["head"].constraints.new("LIMIT_ROTATION")
     assert_refused('Zoë "A": The constraint')
@@ -204,6 +204,6 @@ def test_a_library_override_keeps_its_controls_and_contacts(character, scene, tm
     override.surefoot_controls.locked.head, scene.surefoot.sparse_keys = True, True
     bpy.ops.surefoot.restore()
     override.surefoot_contacts.left_hand = "SLIDING"
-    edits = edits_of(override)
+    edits = read_contact_edits(override)
     override = reopened(tmp_path / "shot.blend")
-    assert edits and edits_of(override) == edits and override.surefoot_controls.locked.head
+    assert edits and read_contact_edits(override) == edits and override.surefoot_controls.locked.head

@@ -12,11 +12,11 @@ from tools.in_blender.install import install_addon, script_arguments
 zip_path, engine_python, clip, screenshots = script_arguments()
 install_addon(zip_path, engine_python)
 
-from blender_addon.restore.contact_edits import edits_of  # noqa: E402
-from blender_addon.restore.contact_keys import contact_curves  # noqa: E402
-from blender_addon.takes.take import report_of  # noqa: E402
+from blender_addon.bake.takes import load_report  # noqa: E402
+from blender_addon.restore import control_panels  # noqa: E402
+from blender_addon.restore.contacts.edits import read_contact_edits  # noqa: E402
+from blender_addon.restore.contacts.keys import get_contact_curves  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
-from blender_addon.ui.restore import control_panels  # noqa: E402
 from tools.in_blender.driving import (  # noqa: E402
     click_until,
     depth_of,
@@ -67,7 +67,7 @@ def a_key_is_moved_in_the_dope_sheet():
     editor = view()
     editor.ui_type = "DOPESHEET"
     yield from settle()
-    keys = contact_curves(bpy.context.object.animation_data.action)["left_foot"].keyframe_points
+    keys = get_contact_curves(bpy.context.object.animation_data.action)["left_foot"].keyframe_points
     lift = next(key for key in keys[1:] if key.co.y == 0)
     middle = editor.x + editor.width // 2, editor.y + editor.height // 2
     yield from press("A", middle, alt=True)
@@ -79,9 +79,9 @@ def a_key_is_moved_in_the_dope_sheet():
     yield from screenshot("11_contacts")
     editor.ui_type = "VIEW_3D"
     yield from settle()
-    assert edits_of(bpy.context.object)
+    assert read_contact_edits(bpy.context.object)
     yield from restore()
-    spans = report_of(bpy.context.object.animation_data.action).contact_spans
+    spans = load_report(bpy.context.object.animation_data.action).contact_spans
     assert next(span for span in spans if span.part == "left_foot").last == moved_to - 2
 
 

@@ -17,9 +17,12 @@ install_addon(zip_path, engine_python="never started")  # the offer to install o
 from observing import curves, heads, inventory, keys  # noqa: E402
 from previewing import add_box  # noqa: E402
 
-from blender_addon.drop import live  # noqa: E402
-from blender_addon.overlay import arrows, bars  # noqa: E402
-from blender_addon.ui.push import push_panels  # noqa: E402
+from blender_addon.push import panels  # noqa: E402
+from blender_addon.push.preview import live  # noqa: E402
+from blender_addon.push.viewport import (  # noqa: E402
+    arrows,
+    bars,
+)
 from tools.in_blender.driving import (  # noqa: E402
     click_until,
     in_view,
@@ -52,7 +55,7 @@ def walker():
 
 
 def preview():
-    return live.preview_of(scene())
+    return live.get_preview(scene())
 
 
 def drag(start, by, **modifiers):
@@ -61,7 +64,7 @@ def drag(start, by, **modifiers):
 
 
 def rest_at(frame):
-    preview().end_replay()
+    preview().end_playback()
     scene().frame_set(frame)
     yield from until(lambda: preview().is_idle)
 
@@ -83,14 +86,14 @@ def the_button_adds_a_push():
 
 
 def the_response_plays_while_the_arrow_is_held(clip_heads):
-    tip = pixel_of(arrows.ends_of(hits()[0])[1])
+    tip = pixel_of(arrows.get_arrow_ends(hits()[0])[1])
     goal = pixel_of(np.add(hits()[0].anchor, (-0.9, 0, 0)))
     end = yield from take_and_move(tip, goal - tip)
     np.testing.assert_allclose(hits()[0].force, (-450, 0, 0), atol=60)
     yield from until(lambda: 35 < scene().frame_current < 70 and chest_offset(clip_heads).x < -0.1)
     yield from screenshot("2_held")
     yield from mouse("LEFTMOUSE", "RELEASE", end)
-    yield from until(lambda: not preview().replay)
+    yield from until(lambda: not preview().playback)
     assert scene().frame_current == 20
     yield from press("Z", ctrl=True)
     assert round(hits()[0].newtons) == 300
@@ -102,7 +105,7 @@ def the_response_plays_while_the_arrow_is_held(clip_heads):
 
 def esc_takes_a_drag_back_and_ctrl_keeps_it_level():
     force = hits()[0].force.copy()
-    end = yield from take_and_move(pixel_of(arrows.ends_of(hits()[0])[1]), (20, 80))
+    end = yield from take_and_move(pixel_of(arrows.get_arrow_ends(hits()[0])[1]), (20, 80))
     assert hits()[0].force.z > 100
     yield from mouse("MOUSEMOVE", "NOTHING", end + 1, ctrl=True)
     assert hits()[0].force.z == 0
@@ -125,7 +128,7 @@ def the_timeline_sets_frame_and_duration():
     frame_width = (region.view2d.view_to_region(100, 0, clip=False)[0] - region.view2d.view_to_region(0, 0)[0]) / 100
     for end, frames in (("left", -5), ("right", 6)):
         with bpy.context.temp_override(window=window(), area=area, region=region):
-            (bar,) = bars.bars_of(bpy.context)
+            (bar,) = bars.lay_out_bars(bpy.context)
         x = bar.left + 4 if end == "left" else bar.right - 2
         yield from drag(np.array([region.x + x, region.y + bar.top - 4]), (frames * frame_width, 0))
     assert hits()[0].frame == 15 and round(hits()[0].seconds, 3) == 0.4
@@ -173,7 +176,7 @@ def a_projectile_is_aimed():
         bpy.ops.surefoot.add_projectile("EXEC_DEFAULT", True, frame=30, position=(1.2, -0.5, 1), mass=5)
     yield from rest_at(30)
     position, velocity = hits()[1].position.copy(), hits()[1].velocity.copy()
-    yield from drag(pixel_of(arrows.ends_of(hits()[1])[1]), (0, 15))
+    yield from drag(pixel_of(arrows.get_arrow_ends(hits()[1])[1]), (0, 15))
     yield from drag(pixel_of(position), (-20, 0))
     assert hits()[1].velocity.z > velocity.z + 0.3 and hits()[1].position.x < position.x - 0.05
     yield from rest_at(36)
@@ -201,9 +204,9 @@ def every_panel_draws():
     copies = []
     for name in ("character", "stiffness", "colliders"):
         # Blender remembers that the real one is closed, so an open copy stands in.
-        panel = getattr(push_panels, f"SUREFOOT_PT_{name}")
+        panel = getattr(panels, f"SUREFOOT_PT_{name}")
         parts = {"bl_label": panel.bl_label, "draw": panel.draw}
-        copies.append(type(f"TEST_PT_{name}", (push_panels.InSidebar, bpy.types.Panel), parts))
+        copies.append(type(f"TEST_PT_{name}", (panels.SidebarPanel, bpy.types.Panel), parts))
         bpy.utils.register_class(copies[-1])
     yield from settle()
     for _ in range(2):

@@ -18,8 +18,8 @@ zip_path, engine_python, clip, ending, folder = script_arguments()
 bpy.context.preferences.filepaths.temporary_directory = str(Path(folder, "tmp"))
 install_addon(zip_path, engine_python)
 
-from blender_addon.connection.session import running_engine  # noqa: E402
-from blender_addon.restore.job import restore_steps  # noqa: E402
+from blender_addon.engine.session import ensure_local_engine  # noqa: E402
+from blender_addon.restore.run import restore_selected  # noqa: E402
 
 
 def engine_files():
@@ -27,10 +27,10 @@ def engine_files():
 
 
 bpy.ops.surefoot.import_motion(filepath=clip)
-steps = restore_steps(bpy.context)
+steps = restore_selected(bpy.context)
 while not any(path.endswith("order") for path in engine_files()):
     time.sleep(0.01 * next(steps).waiting)
-engine = running_engine(bpy.context)
+engine = ensure_local_engine(bpy.context)
 Path(folder, "engine.json").write_text(json.dumps({"pid": engine.pid, "files": engine_files()}))
 
 if ending == "killed":

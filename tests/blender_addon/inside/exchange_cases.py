@@ -16,8 +16,8 @@ from blender_addon.core.formats import read_capture, read_captures, save
 from blender_addon.core.motion.footage import Footage
 from blender_addon.core.motion.rotations import Y_UP_TO_Z_UP, rotvec_to_matrix
 from blender_addon.core.motion.skeleton import JOINT_NAMES, PARENTS, Skeleton
-from blender_addon.exporting import played_motion
-from blender_addon.preferences import preferences
+from blender_addon.io.exporting import read_played_motion
+from blender_addon.preferences import get_preferences
 from tests.made_up_model import model_arrays
 
 
@@ -113,7 +113,7 @@ def test_the_animator_overrides_the_up_axis_and_the_unit(walk, scene, tmp_path):
     save(
         replace(lying, root=(lying.root - walk.skeleton.joints[0]) * 100 + walk.skeleton.joints[0]), tmp_path / "a.npz"
     )
-    assert_same_motion(played_motion(imported(tmp_path / "a.npz", up="-Y", unit="cm"), scene), walk)
+    assert_same_motion(read_played_motion(imported(tmp_path / "a.npz", up="-Y", unit="cm"), scene), walk)
 
 
 def test_a_body_model_gives_its_joints_and_mesh_and_the_export_its_betas(walk, scene, tmp_path):
@@ -122,11 +122,11 @@ def test_a_body_model_gives_its_joints_and_mesh_and_the_export_its_betas(walk, s
     save(walk, tmp_path / "a.npz")
     stored = dict(np.load(tmp_path / "a.npz"))
     np.savez(tmp_path / "a.npz", poses=stored["poses"], trans=stored["trans"], betas=betas, fps=30)
-    preferences(bpy.context).body_model = str(tmp_path / "model.npz")
+    get_preferences(bpy.context).body_model = str(tmp_path / "model.npz")
     try:
         armature = imported(tmp_path / "a.npz")
     finally:
-        preferences(bpy.context).body_model = ""
+        get_preferences(bpy.context).body_model = ""
     expected = read_capture(tmp_path / "a.npz", body_model=tmp_path / "model.npz").motion.in_world()[0]
     scene.frame_set(9)
     mesh = armature.children[0].evaluated_get(bpy.context.evaluated_depsgraph_get()).data
@@ -156,7 +156,7 @@ def test_blenders_own_importer_plays_an_exported_bvh_the_same(character, walk, t
 def test_a_result_survives_export_and_import(character, walk, scene, tmp_path, addon, kind, suffix):
     addon_utils.enable(addon)
     bpy.ops.surefoot.restore()
-    restored, path = played_motion(character, scene), str(tmp_path / f"out.{suffix}")
+    restored, path = read_played_motion(character, scene), str(tmp_path / f"out.{suffix}")
     options = {"bake_anim_use_all_actions": False, "bake_anim_use_nla_strips": False} if kind == "fbx" else {}
     getattr(bpy.ops.export_scene, kind)(filepath=path, **options)
     bpy.data.batch_remove([*bpy.data.objects, *bpy.data.actions])
@@ -166,4 +166,4 @@ def test_a_result_survives_export_and_import(character, walk, scene, tmp_path, a
     if kind == "gltf":  # it holds the original too, each action by its name
         (action,) = (action for action in bpy.data.actions if "Restored" in action.name)
         compat.assign(armature.animation_data, action, compat.NO_SLOT)
-    np.testing.assert_allclose(played_motion(armature, scene).in_world()[0], restored.in_world()[0], atol=0.002)
+    np.testing.assert_allclose(read_played_motion(armature, scene).in_world()[0], restored.in_world()[0], atol=0.002)

@@ -8,10 +8,10 @@ import pytest
 from chosen import push_down
 from observing import action_names, curves, heads, inventory, keys, reopened
 
+from blender_addon.bake.takes import load_report
 from blender_addon.core.formats import read_capture, save
 from blender_addon.core.motion.rotations import rotvec_to_matrix
-from blender_addon.repair.spans import has_list
-from blender_addon.takes.take import report_of
+from blender_addon.restore.flaws.spans import has_flaw_list
 
 FRAMES = range(1, 76)
 
@@ -28,11 +28,11 @@ def turned(stroll_path, tmp_path):
 
 
 def listed(armature):
-    return [(span.first, span.last) for span in armature.surefoot_repair.spans] if has_list(armature) else []
+    return [(span.first, span.last) for span in armature.surefoot_repair.spans] if has_flaw_list(armature) else []
 
 
 def repaired(armature):
-    return [(flaw.first, flaw.last) for flaw in report_of(armature.animation_data.action).flaws]
+    return [(flaw.first, flaw.last) for flaw in load_report(armature.animation_data.action).flaws]
 
 
 def test_finding_lists_the_flaw_keeps_marked_spans_and_changes_no_key(turned):
@@ -50,7 +50,7 @@ def test_a_repair_mends_the_flaw_and_another_take_differs_there(turned, stroll_p
     bpy.ops.surefoot.repair()
     first = heads(turned, FRAMES)
     assert np.linalg.norm(first - truth, axis=-1)[30:38].mean() < before / 3
-    assert report_of(turned.animation_data.action).physics is None and len(listed(turned)) == 1
+    assert load_report(turned.animation_data.action).physics is None and len(listed(turned)) == 1
 
     bpy.ops.surefoot.repair_again()
     change = np.linalg.norm(heads(turned, FRAMES) - first, axis=-1).max(1)

@@ -8,13 +8,13 @@ import pytest
 from chosen import bake_chosen, push_down
 from observing import curves, inventory, reopened
 
-from blender_addon.clip import Clip
+from blender_addon.bake.clip import ArmatureClip
+from blender_addon.bake.records import RESTORED
 from blender_addon.core.formats import save
 from blender_addon.core.motion.footage import Footage
 from blender_addon.core.motion.rotations import Y_UP_TO_Z_UP
-from blender_addon.repair.footage import NO_LONGER_MATCHES, with_footage
-from blender_addon.steps import finish
-from blender_addon.takes.records import RESTORED
+from blender_addon.io.footage import NO_LONGER_MATCHES, attach_footage
+from blender_addon.steps import run_to_end
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def filmed(filmed_path):
 
 def read(armature):
     bpy.context.view_layer.update()
-    return with_footage(armature, finish(Clip(armature, bpy.context.scene, source_for=RESTORED).read()))
+    return attach_footage(armature, run_to_end(ArmatureClip(armature, bpy.context.scene, source_for=RESTORED).read()))
 
 
 def assert_lines_up(armature, pixels=0.1):

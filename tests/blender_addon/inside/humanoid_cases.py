@@ -14,7 +14,7 @@ from blender_addon.core.formats import read_capture
 from blender_addon.core.motion.metrics import measure
 from blender_addon.core.motion.rotations import rotvec_to_matrix
 from blender_addon.core.motion.skeleton import ANCESTRY, JOINT, JOINT_NAMES, Skeleton
-from blender_addon.exporting import played_motion
+from blender_addon.io.exporting import read_played_motion
 from tests.humanoids import COMPLETE, KINDS, links_of
 
 LIMB_ENDS = [f"{side}_{part}" for side in ("left", "right") for part in ("ankle", "wrist")]
@@ -42,7 +42,7 @@ def nudged(motion):
 @pytest.mark.parametrize("kind", COMPLETE)
 def test_rig_is_read_and_keyed_exactly(kind, walk, scene):
     armature, frames = build(kind, walk, a_posed=False, centimetres=len(kind) % 2, skinned=False), frames_of(walk)
-    assert_same_motion(played_motion(armature, scene), walk)
+    assert_same_motion(read_played_motion(armature, scene), walk)
     finger = next(link.name for link in links_of(kind, JOINT_NAMES) if link.start == "left_wrist" and not link.joint)
     fingers = at_frames(frames, lambda: armature.pose.bones[finger].matrix_basis)
     motion = bake_chosen(armature)
@@ -83,9 +83,9 @@ def test_a_stock_mixamo_character_is_restored(shared, scene, monkeypatch):
     addon_utils.enable("io_scene_fbx")
     bpy.ops.import_scene.fbx(filepath=str(shared / "files/characters/mixamo_kick.fbx"))
     armature = bpy.context.view_layer.objects.active = next(each for each in scene.objects if each.type == "ARMATURE")
-    action, before = armature.animation_data.action, played_motion(armature, scene)
+    action, before = armature.animation_data.action, read_played_motion(armature, scene)
     assert bpy.ops.surefoot.restore() == {"FINISHED"}
-    after = played_motion(armature, scene)
+    after = read_played_motion(armature, scene)
     assert armature.animation_data.action != action and measure(after).penetration_mm < 0.5
     joints = [motion.in_world()[0] - motion.root[:, None] for motion in (before, after)]
     assert np.linalg.norm(joints[0] - joints[1], axis=-1).mean() < 0.04
@@ -96,9 +96,9 @@ def test_longer_legs_get_planted_feet(stroll, scene):
     offsets[[JOINT[f"{side}_{part}"] for side in ("left", "right") for part in ("knee", "ankle")]] *= 1.1
     leggy = replace(stroll[20:60], skeleton=Skeleton(ANCESTRY @ offsets)).shifted(np.array([0, 0, 0.075]))
     armature = build("mixamo", leggy, skinned=False)
-    assert measure(played_motion(armature, scene)).skate_mm > 2
+    assert measure(read_played_motion(armature, scene)).skate_mm > 2
     bpy.ops.surefoot.restore()
-    after = measure(played_motion(armature, scene))
+    after = measure(read_played_motion(armature, scene))
     assert after.skate_mm < 0.5 and after.penetration_mm < 0.5 and after.float_mm < 2
 
 
@@ -118,7 +118,7 @@ def test_only_the_meshes_that_show_are_fitted(walk, scene):
     armature = build("vroid", walk)
 
     def sole():
-        flesh = played_motion(armature, scene).skeleton.flesh
+        flesh = read_played_motion(armature, scene).skeleton.flesh
         return flesh[10, 1] - flesh[10, 6]
 
     shoes = sole()
@@ -133,8 +133,8 @@ def test_only_the_meshes_that_show_are_fitted(walk, scene):
 
 
 def test_the_mannequin_and_a_bare_armature_keep_the_usual_body(character, walk, scene):
-    assert played_motion(character, scene).skeleton.flesh is None
-    assert played_motion(build("mixamo", walk, skinned=False), scene).skeleton.flesh is None
+    assert read_played_motion(character, scene).skeleton.flesh is None
+    assert read_played_motion(build("mixamo", walk, skinned=False), scene).skeleton.flesh is None
 
 
 def test_chosen_bones_map_unknown_names_and_are_saved(walk, scene, tmp_path):
@@ -148,7 +148,7 @@ def test_chosen_bones_map_unknown_names_and_are_saved(walk, scene, tmp_path):
         if "_" in joint or joint == "head":  # the trunk between them is found
             setattr(armature.surefoot_bones, joint, name)
     armature = reopened(tmp_path / "mapped.blend")
-    assert_same_motion(played_motion(armature, bpy.context.scene), walk)
+    assert_same_motion(read_played_motion(armature, bpy.context.scene), walk)
     armature.data.bones["骨4"].name = "Knie"
     with pytest.raises(RuntimeError, match="骨4 is chosen for left_knee"):
         bpy.ops.surefoot.restore()

@@ -12,8 +12,8 @@ import blender_addon
 from blender_addon.core.formats import read_capture
 from blender_addon.core.motion.metrics import measure
 from blender_addon.core.version import VERSION
-from blender_addon.installer.engine import engine_folder, engine_python, obstacle
-from blender_addon.preferences import preferences
+from blender_addon.engine.installer.local_engine import find_engine_python, find_obstacle, get_engine_folder
+from blender_addon.preferences import get_preferences
 from tests.stand_in_engine import write_wheel
 
 ops = bpy.ops.surefoot
@@ -21,8 +21,8 @@ ops = bpy.ops.surefoot
 
 @pytest.fixture(autouse=True)
 def no_engine(tmp_path):
-    preferences(bpy.context).engine_python = ""
-    preferences(bpy.context).engine_folder = str(tmp_path / "Zoë's 動き tools")
+    get_preferences(bpy.context).engine_python = ""
+    get_preferences(bpy.context).engine_folder = str(tmp_path / "Zoë's 動き tools")
 
 
 def test_the_figures_need_no_engine(walker, stroll_path, scene):
@@ -40,10 +40,10 @@ def allow_online_access(allowed):
 
 def installed_mark():
     code = "from surefoot.warm_up import MARK; print(MARK)"
-    return subprocess.check_output([engine_python(bpy.context), "-I", "-c", code], text=True).strip()
+    return subprocess.check_output([find_engine_python(bpy.context), "-I", "-c", code], text=True).strip()
 
 
-@pytest.mark.skipif(bool(obstacle()), reason="needs a Blender with Python 3.11")
+@pytest.mark.skipif(bool(find_obstacle()), reason="needs a Blender with Python 3.11")
 def test_the_engine_is_installed_updated_and_removed(character, monkeypatch, tmp_path):
     carried = Path(blender_addon.__file__).with_name("engine")
     for name in ("PYTHONHOME", "PYTHONPATH", "PIP_TARGET"):
@@ -69,7 +69,7 @@ def test_the_engine_is_installed_updated_and_removed(character, monkeypatch, tmp
     write_wheel(carried, VERSION, "MARK = 'second'")
     assert ops.install_engine() == {"FINISHED"} and installed_mark() == "second"
 
-    folder = engine_folder(bpy.context).path
+    folder = get_engine_folder(bpy.context).path
     (folder / "the user's own.txt").touch()
     assert ops.remove_engine() == {"FINISHED"}
     assert {path.name for path in folder.iterdir()} == {"lock", "the user's own.txt"}

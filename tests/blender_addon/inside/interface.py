@@ -16,7 +16,7 @@ install_addon(zip_path, engine_python)
 
 from observing import inventory  # noqa: E402
 
-from blender_addon.connection.session import running_engine  # noqa: E402
+from blender_addon.engine.session import ensure_local_engine  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
 from tools.in_blender.driving import click_until, in_view, open_panel, press, run, screenshot, settle, sidebar, until  # noqa: E402
 
@@ -27,7 +27,7 @@ def playing():
 
 def hold_engine():
     """Frozen, it keeps a job waiting for as long as the test needs."""
-    pid = running_engine(bpy.context).pid
+    pid = ensure_local_engine(bpy.context).pid
     os.kill(pid, signal.SIGSTOP)
     return pid
 
@@ -100,7 +100,7 @@ def loading_a_file_ends_the_job(button):
 
 def disabling_the_addon_ends_job_and_engine():
     hold_engine()
-    engine = running_engine(bpy.context)
+    engine = ensure_local_engine(bpy.context)
     with in_view():
         bpy.ops.surefoot.restore("INVOKE_DEFAULT")
     yield from until(lambda: activity.status.waiting)

@@ -29,7 +29,7 @@ def finger(armature, frames):
 
 
 def curves(owner):
-    return compat.curves_of(owner.animation_data.action, compat.slot_of(owner.animation_data))
+    return compat.get_curves(owner.animation_data.action, compat.get_slot(owner.animation_data))
 
 
 def keys(some_curves):

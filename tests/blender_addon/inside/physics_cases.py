@@ -5,7 +5,7 @@ import numpy as np
 from observing import curves, heads, reopened
 
 from blender_addon.core.physics_report import CONTACT_PARTS
-from blender_addon.takes.physics import shown_physics
+from blender_addon.restore.physics import get_shown_physics
 
 
 def test_the_physics_stays_on_the_body_when_the_result_is_moved_and_reloaded(character, scene, tmp_path):
@@ -16,7 +16,7 @@ def test_the_physics_stays_on_the_body_when_the_result_is_moved_and_reloaded(cha
         for key in curve.keyframe_points:
             key.co.x += 50
     character = reopened(tmp_path / "shot.blend")
-    physics = shown_physics(character)
+    physics = get_shown_physics(character)
     assert physics.frames == range(51, 67)
 
     pelvis, *feet = heads(character, [59], ["pelvis", "left_foot", "right_foot"])[0]
@@ -28,4 +28,4 @@ def test_the_physics_stays_on_the_body_when_the_result_is_moved_and_reloaded(cha
         assert np.linalg.norm((to_scene @ [x, y, z, 1])[:3] - foot) < 0.25
 
     bpy.ops.surefoot.show(restored=False)
-    assert shown_physics(character) is None
+    assert get_shown_physics(character) is None

@@ -9,11 +9,11 @@ from observing import curves, heads, inventory, keys, poses, reopened
 from previewing import add_box, previewed, previewed_poses
 
 from blender_addon import compat
-from blender_addon.drop import live
-from blender_addon.drop.bake import bake_steps
-from blender_addon.drop.rehearsal import Rehearsal
-from blender_addon.exporting import played_motion
-from blender_addon.overlay.ghost import ghosts_of
+from blender_addon.io.exporting import read_played_motion
+from blender_addon.push.baking import bake_response
+from blender_addon.push.preview import live
+from blender_addon.push.simulation import SimulationCache
+from blender_addon.push.viewport.ghost import list_ghost_poses
 
 SOME = range(1, 76, 12)
 ops = bpy.ops.surefoot
@@ -22,7 +22,7 @@ ops = bpy.ops.surefoot
 @pytest.fixture
 def pushed(walker):
     """The neck has no keys, so nothing but Surefoot would put it back."""
-    holder = compat.editable_curves(walker.animation_data.action, compat.slot_of(walker.animation_data))
+    holder = compat.ensure_curve_holder(walker.animation_data.action, compat.get_slot(walker.animation_data))
     for curve in [curve for curve in holder.fcurves if '"neck"' in curve.data_path]:
         holder.fcurves.remove(curve)
     ops.add_push(frame=20, newtons=400)
@@ -71,15 +71,15 @@ def test_a_preview_leaves_nothing_behind(pushed, leave, tmp_path):
     armature = leave(pushed, tmp_path)
     bpy.context.view_layer.update()
     np.testing.assert_allclose([bone.matrix for bone in armature.pose.bones], before[-1], atol=1e-6)
-    assert inventory() == things and set(armature.keys()) == properties and not live.preview_of(bpy.context.scene)
+    assert inventory() == things and set(armature.keys()) == properties and not live.get_preview(bpy.context.scene)
     np.testing.assert_allclose(poses(armature, SOME), before, atol=1e-6)
     assert keys(curves(armature)) == keyed and bpy.context.scene.surefoot.hits[0].newtons == pytest.approx(400)
 
 
 def test_a_preview_goes_on_after_a_save_and_an_export_that_hold_none_of_it(pushed, scene, tmp_path):
-    clip = played_motion(pushed, scene)
+    clip = read_played_motion(pushed, scene)
     seen = previewed_poses(pushed, [40])
-    np.testing.assert_allclose(played_motion(pushed, scene).rotations, clip.rotations, atol=1e-6)
+    np.testing.assert_allclose(read_played_motion(pushed, scene).rotations, clip.rotations, atol=1e-6)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"), copy=True)
     previewed()
     np.testing.assert_allclose([bone.matrix for bone in pushed.pose.bones], seen[0], atol=1e-6)
@@ -90,7 +90,7 @@ def test_a_preview_goes_on_after_a_save_and_an_export_that_hold_none_of_it(pushe
 
 def test_a_preview_follows_edits_of_the_character_its_keys_and_colliders(pushed):
     def pelvis():
-        return previewed().staged.joints(0, 9)[0]
+        return previewed().scene_sim.joints(0, 9)[0]
 
     start = pelvis()
     pushed.location.x = 2
@@ -100,24 +100,24 @@ def test_a_preview_follows_edits_of_the_character_its_keys_and_colliders(pushed)
     box = add_box((9, 9, 0), (1, 1, 1))
     previewed()
     box.location.x = 20
-    assert previewed().staged.scene.colliders[0].vertices[:, 0].min() == pytest.approx(19.5)
+    assert previewed().scene_sim.scene.colliders[0].vertices[:, 0].min() == pytest.approx(19.5)
 
 
 def test_a_later_push_keeps_the_frames_before_it_and_reads_no_clip_again(pushed, scene):
     ops.add_push(frame=60)
-    before = previewed().staged
+    before = previewed().scene_sim
     scene.surefoot.hits[1].newtons = 200
-    rehearsal = live.preview_of(scene).rehearsal
-    rehearsal.doubt()
-    assert not list(rehearsal.update())
-    assert rehearsal.staged.actors == before.actors and 50 < rehearsal.staged.reactor.frames_done <= 61
+    cache = live.get_preview(scene).cache
+    cache.revalidate()
+    assert not list(cache.update())
+    assert cache.scene_sim.sources == before.sources and 50 < cache.scene_sim.reactor.frames_done <= 61
 
 
 def test_the_ghost_is_the_clip_and_shows_only_once_the_character_has_left_it(pushed):
     clip = heads(pushed, [35])
-    staged = previewed().staged
-    assert not ghosts_of(staged, 10)
-    np.testing.assert_allclose(ghosts_of(staged, 34)[0].in_world()[0], clip, atol=1e-4)
+    scene_sim = previewed().scene_sim
+    assert not list_ghost_poses(scene_sim, 10)
+    np.testing.assert_allclose(list_ghost_poses(scene_sim, 34)[0].in_world()[0], clip, atol=1e-4)
 
 
 def test_a_preview_says_what_is_wrong_and_resumes_when_that_is_mended(pushed, scene):
@@ -133,7 +133,7 @@ def test_a_preview_says_what_is_wrong_and_resumes_when_that_is_mended(pushed, sc
 
 
 def test_a_cancelled_bake_changes_nothing(pushed, scene):
-    before, steps = inventory(), bake_steps(Rehearsal(scene))
+    before, steps = inventory(), bake_response(SimulationCache(scene))
     while next(steps).stage != "Writing keys":
         pass
     steps.close()

@@ -3,7 +3,7 @@
 import bpy
 from observing import at_frames
 
-from blender_addon.drop import live
+from blender_addon.push.preview import live
 
 
 def previewed():

@@ -14,9 +14,9 @@ from rigs import AS_ANIMATORS_LEAVE_THEM, AS_THEY_ARRIVE, build
 import blender_addon
 from blender_addon.core.drop.scene import Character, Push, Scene
 from blender_addon.core.formats import read_capture, save
-from blender_addon.exporting import played_motion
-from blender_addon.overlay.flights import arc_of
-from blender_addon.preferences import preferences
+from blender_addon.io.exporting import read_played_motion
+from blender_addon.preferences import get_preferences
+from blender_addon.push.viewport.trajectories import compute_arc
 
 # The add-on loads it late, and under another name there would be two of each of its classes.
 react = import_module(f"{blender_addon.__name__}.core.drop.reactor").react
@@ -33,8 +33,8 @@ def baked_heads(armature, frames=SOME):
 
 
 def test_a_baked_push_is_the_cores_response_and_needs_no_engine(walker, scene):
-    preferences(bpy.context).engine_python = ""
-    clip, original = played_motion(walker, scene), curves(walker)
+    get_preferences(bpy.context).engine_python = ""
+    clip, original = read_played_motion(walker, scene), curves(walker)
     keyed, before = keys(original), heads(walker, FRAMES)
     ops.add_push(frame=21, joint="left_shoulder", force=(200, -150, 0), seconds=0.3)
     ops.bake(seed=4)
@@ -138,7 +138,7 @@ def test_keyed_correctives_follow_a_push(walker, scene):
     block.keyframe_insert("value", frame=1)
     ops.add_push(frame=20)
     ops.bake(extend=False)
-    expected = played_motion(walker, scene).rotations[::6, 4, 2, 2] - 1
+    expected = read_played_motion(walker, scene).rotations[::6, 4, 2, 2] - 1
     np.testing.assert_allclose(at_frames(SOME, lambda: block.value), expected, atol=1e-4)
     ops.show()
     np.testing.assert_allclose(at_frames(SOME, lambda: block.value), 0)
@@ -155,7 +155,7 @@ def test_a_projectile_hits_rebounds_and_is_baked_along_its_drawn_arc(walker, sce
     before = heads(walker, SOME)
     ops.add_projectile(frame=10, mass=6)
     hit = scene.surefoot.hits[0]
-    arc, _ = arc_of(hit, scene, previewed().staged)
+    arc, _ = compute_arc(hit, scene, previewed().scene_sim)
     assert np.abs(baked_heads(walker) - before).max() > 0.03
     path = at_frames(range(10, 76), lambda: hit.ball.location)
     np.testing.assert_allclose(path, arc[: len(path)], atol=1e-5)
@@ -210,7 +210,7 @@ def test_a_colliders_shape_is_where_blender_shows_it(walker):
         box.rotation_euler = turn
         box.keyframe_insert("rotation_euler", frame=frame)
     walker.surefoot.reacts = True
-    (collider,) = previewed().staged.scene.colliders
+    (collider,) = previewed().scene_sim.scene.colliders
     bpy.context.scene.frame_set(30)
     shown = [
         box.matrix_world @ vertex.co for vertex in box.evaluated_get(bpy.context.view_layer.depsgraph).data.vertices
@@ -227,12 +227,12 @@ def test_every_setting_reaches_the_simulation(walker, scene):
     settings.reacts, settings.mass, settings.strength, settings.recovery_seconds = True, 90, 0.5, 2
     settings.afterwards, settings.gets_up, settings.target, settings.stiffness.left_knee = "FREE", False, target, 0.75
     scene.surefoot.floor_height = -0.25
-    staged = previewed().staged.scene
-    character = staged.characters[0]
+    scene_sim = previewed().scene_sim.scene
+    character = scene_sim.characters[0]
     assert character == Character(character.motion, 90, 0.5, 2, True, False, {"left_knee": 0.75}, (2, -3))
-    assert staged.floor_height == -0.25
+    assert scene_sim.floor_height == -0.25
     scene.collection.objects.unlink(target)
-    assert previewed().staged.scene.characters[0] == replace(character, target=None)
+    assert previewed().scene_sim.scene.characters[0] == replace(character, target=None)
 
 
 def test_a_cycle_is_pushed_in_any_lap_and_goes_on_afterwards(walker, scene):
@@ -254,7 +254,7 @@ def test_fingers_are_exported_with_a_response_that_outlasts_the_clip(stroll_path
     ops.import_motion(filepath=str(tmp_path / "hands.npz"))
     ops.add_push(frame=70)
     ops.bake()
-    exported = played_motion(bpy.context.object, scene).extra_poses
+    exported = read_played_motion(bpy.context.object, scene).extra_poses
     assert len(exported) > 75
     np.testing.assert_allclose(exported[:75], fingers, atol=1e-6)
     assert (exported[75:] == exported[74]).all()

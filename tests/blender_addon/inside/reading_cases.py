@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 from observing import curves, inventory
 
-from blender_addon.clip import Clip
+from blender_addon.bake.clip import ArmatureClip
 from blender_addon.core.formats import read_capture
-from blender_addon.importing import add_captures
-from blender_addon.rig.keyed_poses import is_only_keyed, keyed_poses
+from blender_addon.io.importing import add_captures
+from blender_addon.rig.keyed_poses import compute_keyed_poses, is_only_keyed
 from blender_addon.rig.rig import Rig
-from blender_addon.rig.sampling import sample
-from blender_addon.rig.skin import MANNEQUIN_KEY, skin_of
-from blender_addon.steps import finish
+from blender_addon.rig.sampling import sample_poses
+from blender_addon.rig.skin import MANNEQUIN_KEY, read_skin
+from blender_addon.steps import run_to_end
 
 FRAMES = range(-2, 20)
 
@@ -30,7 +30,7 @@ def test_keyed_poses_are_blenders(mode, character, scene):
     curves(character)[8].modifiers.new("NOISE")
     rig = Rig.of(character)
     assert is_only_keyed(character, rig)
-    assert sample(character, scene, rig, FRAMES).is_like(keyed_poses(character, rig, FRAMES))
+    assert sample_poses(character, scene, rig, FRAMES).is_close_to(compute_keyed_poses(character, rig, FRAMES))
     curves(character)[20].group.mute = True
     assert not is_only_keyed(character, rig)
 
@@ -42,7 +42,7 @@ def test_a_constraint_of_one_frame_is_read(walker, scene):
     for frame, influence in ((2, 0), (3, 1), (4, 0)):
         lift.influence = influence
         lift.keyframe_insert("influence", frame=frame)
-    heights = finish(Clip(walker, scene).read()).motion.root[:, 2]
+    heights = run_to_end(ArmatureClip(walker, scene).read()).motion.root[:, 2]
     assert np.flatnonzero(heights > 1.5).tolist() == [2]
 
 
@@ -67,8 +67,8 @@ def test_shape_keys_are_mixed_as_blender_mixes_them(character, scene):
         block.value = value
     blocks[2].relative_key, blocks[3].mute = blocks[1], True
     bpy.context.view_layer.update()
-    mixed = finish(skin_of(character, scene, Rig.of(character)))
+    mixed = run_to_end(read_skin(character, scene, Rig.of(character)))
     body.modifiers.new("Nothing", "DISPLACE").strength = 0
-    evaluated = finish(skin_of(character, scene, Rig.of(character)))
+    evaluated = run_to_end(read_skin(character, scene, Rig.of(character)))
     np.testing.assert_allclose(mixed.vertices, evaluated.vertices, atol=1e-5)
     np.testing.assert_array_equal(mixed.joints, evaluated.joints)

@@ -8,9 +8,9 @@ from chosen import push_down
 from observing import action_names, curves, inventory, keys
 
 from blender_addon.core.errors import SurefootError
-from blender_addon.preferences import preferences
-from blender_addon.restore.job import restore_steps
-from blender_addon.steps import POLL_SECONDS, finish
+from blender_addon.preferences import get_preferences
+from blender_addon.restore.run import restore_selected
+from blender_addon.steps import POLL_SECONDS, run_to_end
 
 
 def assert_refused(words):
@@ -163,7 +163,7 @@ def test_a_muted_constraint_is_no_obstacle(character):
 
 @pytest.mark.parametrize(("python", "words"), [("", "Click Install Engine"), ("/no/such/python", "Cannot start")])
 def test_a_wrong_interpreter_is_named_and_can_be_mended(python, words, character):
-    settings = preferences(bpy.context)
+    settings = get_preferences(bpy.context)
     right, settings.engine_python = settings.engine_python, python
     try:
         assert_refused(words)
@@ -173,7 +173,7 @@ def test_a_wrong_interpreter_is_named_and_can_be_mended(python, words, character
 
 
 def steps_up_to(stage):
-    steps = restore_steps(bpy.context)
+    steps = restore_selected(bpy.context)
     while (status := next(steps)).stage != stage:
         time.sleep(POLL_SECONDS * status.waiting)
     return steps
@@ -201,7 +201,7 @@ def test_a_change_meanwhile_stops_the_bake(meddle, character):
     meddle(character)
     before = inventory()
     with pytest.raises(SurefootError, match="while Surefoot was working"):
-        finish(steps)
+        run_to_end(steps)
     assert inventory() == before
 
 
@@ -210,7 +210,7 @@ def test_renaming_scrubbing_and_deselecting_meanwhile_do_no_harm(character, scen
     character.name = "Hero"
     scene.frame_set(9)
     bpy.context.view_layer.objects.active = None
-    finish(steps)
+    run_to_end(steps)
     assert character.animation_data.action.name == "walk Restored" and scene.frame_current == 9
 
 
@@ -244,6 +244,6 @@ def test_keys_that_an_undo_takes_back_are_written_again(character):
         next(steps)
     bpy.data.actions.remove(draft)
     earlier.name = name
-    finish(steps)
+    run_to_end(steps)
     assert action_names() == ["walk", "walk Restored"]
     assert keys(curves(character)).keys() >= channels

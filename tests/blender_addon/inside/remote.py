@@ -13,10 +13,10 @@ from tools.in_blender.install import install_addon, script_arguments
 zip_path, clip, port, folder = script_arguments()
 install_addon(zip_path, "")
 
-from blender_addon.preferences import preferences  # noqa: E402
+from blender_addon.preferences import get_preferences  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
 
-chosen = preferences(bpy.context)
+chosen = get_preferences(bpy.context)
 chosen.engine_address = f"localhost:{port}"
 bpy.ops.surefoot.import_motion(filepath=clip)
 for token, told in (("", "token is missing"), ("stale", "refused the token")):

@@ -14,10 +14,10 @@ from tools.in_blender.install import install_addon, script_arguments
 zip_path, engine_python, clip, screenshots = script_arguments()
 install_addon(zip_path, engine_python)
 
-from blender_addon.connection.session import running_engine  # noqa: E402
-from blender_addon.takes.take import report_of  # noqa: E402
+from blender_addon.bake.takes import load_report  # noqa: E402
+from blender_addon.engine.session import ensure_local_engine  # noqa: E402
+from blender_addon.restore.flaws import panels  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
-from blender_addon.ui.restore import repair_panels  # noqa: E402
 from tools.in_blender.driving import (  # noqa: E402
     click_until,
     depth_of,
@@ -48,7 +48,7 @@ def a_span_is_added_in_one_undo_step(header):
 
 
 def stop_keeps_the_best_so_far():
-    settings, pid = bpy.context.scene.surefoot, running_engine(bpy.context).pid
+    settings, pid = bpy.context.scene.surefoot, ensure_local_engine(bpy.context).pid
     settings.quality, settings.budget_seconds = "BEST", 3600
     os.kill(pid, signal.SIGSTOP)
     with in_view():
@@ -58,7 +58,7 @@ def stop_keeps_the_best_so_far():
     yield from click_until(lambda: activity.has_enough, 150, range(150, 200, 10))
     os.kill(pid, signal.SIGCONT)
     yield from until(lambda: activity.status is None)
-    report = report_of(bpy.context.object.animation_data.action)
+    report = load_report(bpy.context.object.animation_data.action)
     assert report.physics and [(flaw.first, flaw.last) for flaw in report.flaws] == [(29, 34)]
     assert not activity.has_enough
 
@@ -69,9 +69,9 @@ def session():
     with bpy.context.temp_override(area=timeline, region=timeline.regions[-1]):
         bpy.ops.action.view_all()
     yield from screenshot("6_folded")
-    quality = yield from unfold(repair_panels.SUREFOOT_PT_quality, range(222, 150, -8))
-    footage = yield from unfold(repair_panels.SUREFOOT_PT_footage, range(depth_of(quality) - 24, 140, -8))
-    flaws = yield from unfold(repair_panels.SUREFOOT_PT_flaws, range(depth_of(footage) - 24, 140, -8))
+    quality = yield from unfold(panels.SUREFOOT_PT_quality, range(222, 150, -8))
+    footage = yield from unfold(panels.SUREFOOT_PT_footage, range(depth_of(quality) - 24, 140, -8))
+    flaws = yield from unfold(panels.SUREFOOT_PT_flaws, range(depth_of(footage) - 24, 140, -8))
     yield from a_span_is_added_in_one_undo_step(flaws)
     yield from stop_keeps_the_best_so_far()
     bpy.context.scene.surefoot.show_physics = True

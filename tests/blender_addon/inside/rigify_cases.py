@@ -8,11 +8,11 @@ from chosen import bake_chosen
 from observing import at_frames, curves, heads, poses
 from refusal_cases import assert_refused
 
-from blender_addon.clip import Clip
+from blender_addon.bake.clip import ArmatureClip
 from blender_addon.core.motion.rotations import transposed
 from blender_addon.core.motion.skeleton import JOINT, JOINT_NAMES
 from blender_addon.rig.rig import Rig
-from blender_addon.steps import finish
+from blender_addon.steps import run_to_end
 
 FRAMES = range(1, 17)
 LIMBS = {"left_ankle": "foot.L", "right_knee": "shin.R", "left_foot": "toe.L", "right_wrist": "hand.R"}
@@ -42,7 +42,7 @@ def generated(kind="basic_human"):
 
 
 def dressed(armature, scene):
-    reading = finish(Clip(armature, scene).read())
+    reading = run_to_end(ArmatureClip(armature, scene).read())
     binding, bones = reading.binding, [name.replace("ORG-", "DEF-") for name in reading.rig.joint_names]
     turns = transposed(binding.to_t_pose)
     places = binding.tree.heads[binding.carriers] + np.einsum("jab,jb->ja", turns, binding.shifts)

@@ -6,18 +6,18 @@ import pytest
 from chosen import bake_chosen, disturbed, push_down
 from observing import action_names, assert_same_motion, at_frames, curves, heads, keys, reopened
 
+from blender_addon.bake.takes import load_report
 from blender_addon.core.physics_report import Span
-from blender_addon.exporting import played_motion
-from blender_addon.takes.take import report_of
+from blender_addon.io.exporting import read_played_motion
 
 
 @pytest.mark.parametrize("from_original", [False, True])
 def test_restoring_again_starts_from_the_source_and_replaces_its_result(character, from_original):
     bpy.ops.surefoot.restore()
-    first = report_of(character.animation_data.action)
+    first = load_report(character.animation_data.action)
     bpy.ops.surefoot.show(restored=not from_original)
     bpy.ops.surefoot.restore()
-    assert report_of(character.animation_data.action).before == first.before
+    assert load_report(character.animation_data.action).before == first.before
     assert action_names() == ["walk", "walk Restored"]
     assert character.animation_data.action.name == "walk Restored"
     assert len(bpy.data.scenes) == 1 and len(bpy.data.objects) == 2
@@ -83,7 +83,7 @@ def test_both_versions_survive_save_and_reload(character, walk, tmp_path, saved_
     assert bpy.data.actions["walk"].use_fake_user
     for restored, expected in ((False, walk), (True, result)):
         bpy.ops.surefoot.show(restored=restored)
-        assert_same_motion(played_motion(armature, bpy.context.scene), expected)
+        assert_same_motion(read_played_motion(armature, bpy.context.scene), expected)
 
 
 def test_a_result_whose_source_was_deleted_is_the_new_original(character):

@@ -10,7 +10,7 @@ from surefoot.core.formats import clip, load, read_capture, save
 from surefoot.core.motion.body import Body
 from surefoot.core.motion.metrics import measure
 from tests.clips import assert_same_motion, filmed, flat_arrays, held_pose, keypoint_error, write_npz
-from tools.sample_clip import as_captured, performance
+from tools.sample_clip import add_capture_faults, make_sample_clip
 
 
 def read(folder, arrays, **overrides):
@@ -51,7 +51,7 @@ def test_a_skater_is_not_taken_for_centimetres_and_the_users_unit_holds(tmp_path
 @pytest.mark.parametrize("fps", [50, 60, 120])
 @pytest.mark.parametrize("label", [{}, {"fps": 30}], ids=["unlabelled", "labelled 30"])
 def test_a_jump_tells_its_true_rate_and_frames_keep_their_numbers(tmp_path, fps, label):
-    motion = performance(5, fps)
+    motion = make_sample_clip(5, fps)
     capture = read(tmp_path, flat_arrays(motion) | label)
     assert capture.motion.fps == fps
     assert_same_motion(capture.motion, motion)
@@ -62,10 +62,10 @@ def test_a_jump_tells_its_true_rate_and_frames_keep_their_numbers(tmp_path, fps,
 @pytest.mark.parametrize("height_kept", [1, 0.5, 0.25, 0])
 @pytest.mark.parametrize("fps", [24, 30, 60])
 def test_a_jump_of_the_wrong_height_does_not_change_the_rate(tmp_path, fps, height_kept):
-    motion = performance(5, fps)
+    motion = make_sample_clip(5, fps)
     body = Body(motion.skeleton)
     clearance = body.heights(body.points(motion)).min(1)
-    for each in (motion.shifted(np.outer(clearance, [0, 0, height_kept - 1])), as_captured(motion)):
+    for each in (motion.shifted(np.outer(clearance, [0, 0, height_kept - 1])), add_capture_faults(motion)):
         assert read(tmp_path, clip.to_arrays(each)).notes == []
 
 
@@ -86,7 +86,7 @@ def test_a_cycle_that_was_animated_in_place_stays_there(performed, tmp_path):
 
 
 def test_nothing_is_doubted_in_a_saved_clip_until_something_else_edits_it(tmp_path):
-    slow_motion = replace(performance(5, 60), fps=30.0)
+    slow_motion = replace(make_sample_clip(5, 60), fps=30.0)
     save(slow_motion, tmp_path / "saved.npz")
     assert load(tmp_path / "saved.npz").fps == 30
     with np.load(tmp_path / "saved.npz") as arrays:

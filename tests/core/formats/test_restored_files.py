@@ -10,7 +10,7 @@ from surefoot.core.formats import clip, read_capture, read_captures, save
 from surefoot.core.motion.body import Body
 from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, rotvec_to_matrix
 from tests.clips import flat_arrays, smpl_parameters, write_npz
-from tools.sample_clip import performance
+from tools.sample_clip import make_sample_clip
 
 
 def restored(path):
@@ -70,7 +70,7 @@ def test_a_walk_with_no_translation_covers_its_true_distance_on_planted_feet(per
 
 
 def test_a_60_fps_jump_labelled_30_is_restored_as_if_labelled_60(tmp_path):
-    jump = performance(5, 60)[190:240]
+    jump = make_sample_clip(5, 60)[190:240]
     result = restored(write_npz(tmp_path / "a.npz", **clip.to_arrays(replace(jump, fps=30)))).motion
     assert (len(result), result.fps) == (50, 60)
     np.testing.assert_allclose(result.root, restore(jump).motion.root, atol=0.002)

@@ -10,7 +10,7 @@ from surefoot.core.motion.skeleton import JOINT
 from surefoot.restore.repair.detection import find_flaws
 from surefoot.restore.repair.parts import ARMS
 from tests.flaws import changed, gesture, lost, seen, swapped, turned_round
-from tools.sample_clip import as_captured, performance
+from tools.sample_clip import add_capture_faults, make_sample_clip
 
 SPAN = slice(40, 52)
 KICK = JOINT["left_hip"], [-1.6, 0, 0]
@@ -39,7 +39,7 @@ def test_a_body_that_stays_turned_for_seconds_is_found(captured):
 @pytest.mark.parametrize("fps", [15, 24, 30, 60, 120])
 def test_a_lost_pose_is_found_at_any_rate(fps):
     span = range(round(1.3 * fps), round(1.7 * fps))
-    frames = found(lost(as_captured(performance(4, fps)), slice(span.start, span.stop)))
+    frames = found(lost(add_capture_faults(make_sample_clip(4, fps)), slice(span.start, span.stop)))
     assert len(frames & set(span)) >= 0.8 * len(span)
     assert span.start - 0.2 * fps <= min(frames) and max(frames) < span.stop + 0.2 * fps
 

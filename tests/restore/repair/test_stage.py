@@ -11,7 +11,7 @@ from surefoot.restore.repair.parts import ARMS, PART_OF_JOINT
 from tests.clips import assert_same_motion
 from tests.drop_scenes import pose_errors, walking
 from tests.flaws import changed, lost, seen, swapped, turned_round
-from tools.sample_clip import performance
+from tools.sample_clip import make_sample_clip
 
 SPAN = slice(40, 52)
 
@@ -46,7 +46,7 @@ def test_a_swap_is_undone_exactly(captured, spoil):
 
 @pytest.mark.parametrize("fps", [15, 30, 60])
 def test_a_lost_pose_is_regenerated(fps):
-    truth, span = performance(3, fps), slice(round(1.3 * fps), round(1.7 * fps))
+    truth, span = make_sample_clip(3, fps), slice(round(1.3 * fps), round(1.7 * fps))
     broken = lost(truth, span)
     assert pose_errors(broken, truth).max() > 0.15
     assert pose_errors(repaired(broken).motion, truth).max() < 0.05

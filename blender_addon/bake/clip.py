@@ -1,0 +1,165 @@
+"""One armature's animation, read in steps. Between steps the animator may rename, delete, edit or undo anything."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ..addresses import find_object, find_scene
+from ..core.errors import SurefootError
+from ..core.motion.limits import MOST_FRAMES
+from ..rig.animation.curves import CurveChannel, hash_curves
+from ..rig.animation.drafts import DraftBlock
+from ..rig.animation.held_pose import release_pose
+from ..rig.animation.playback import enclose_spans, find_keyed_frames, is_cyclic, list_all_curves, list_blended_channels
+from ..rig.checks import check_readable, check_samples
+from ..rig.keyed_poses import compute_keyed_poses, is_only_keyed
+from ..rig.reading import READING, RigReading, get_frame_rate, get_scene_unit, read_motion
+from ..rig.rig import Rig
+from ..rig.sampling import PoseSamples, copy_temporarily, sample_poses
+from ..rig.skin import read_skin
+from ..steps import Steps, run_to_end, work_to_steps
+from .records import PUSHED, ResultKind
+from .results import show_result, show_source
+
+_OBJECT_CHANNELS = ("location", "rotation_", "delta_")
+_SPOT_CHECKS = 12
+_KEYED_AT_ONCE = 512
+
+
+def pick_spot_rows(frames: range) -> np.ndarray:
+    """Which of `frames` a spot check looks at."""
+    return np.unique(np.linspace(0, len(frames) - 1, _SPOT_CHECKS).astype(int))
+
+
+def _compute_spot_poses(twin: Object, frames: range) -> PoseSamples:
+    return compute_keyed_poses(twin, Rig.of(twin), [frames[row] for row in pick_spot_rows(frames)])
+
+
+@dataclass(frozen=True)
+class ClipSetup:
+    """What must stay the same for a reading to remain true.
+
+    cycles: it is pushed, and repeats, so `frames` take in the scene's range.
+    """
+
+    rig: Rig
+    frames: range
+    fps: float
+    unit: float
+    blended: list[CurveChannel]
+    curves: str
+    cycles: bool
+
+    @classmethod
+    def of(cls, twin: Object, scene: Scene, source_for: ResultKind | None) -> "ClipSetup":
+        rig = Rig.of(twin)
+        bones = ["pose.bones"] if rig.controls else [bone.path for bone in rig.bones]
+        paths = (*_OBJECT_CHANNELS, *bones)
+        frames = find_keyed_frames(twin, paths)
+        if cycles := bool(frames) and source_for == PUSHED and is_cyclic(twin, paths):
+            frames = enclose_spans([(frames[0], frames[-1]), (scene.frame_start, scene.frame_end)])
+        blended, curves = list_blended_channels(twin), hash_curves(list_all_curves(twin))
+        return cls(rig, frames, get_frame_rate(scene), get_scene_unit(scene), blended, curves, cycles)
+
+
+class ArmatureClip:
+    """Reads what `armature` plays or, given `source_for`, what a new result of that kind starts from."""
+
+    def __init__(self, armature: Object, scene: Scene, source_for: ResultKind | None = None) -> None:
+        self.address, self._scene_address = armature.as_pointer(), scene.as_pointer()
+        self.name, self._source_for = armature.name, source_for
+        self._is_only_keyed: bool | None = None
+        with self.twin() as twin:
+            self.setup = ClipSetup.of(twin, scene, source_for)
+        frames = self.setup.frames
+        if not frames:
+            raise SurefootError(f"{self.name} has no animation on its body. Give it an action or an NLA strip.")
+        if len(frames) > MOST_FRAMES:
+            raise SurefootError(f"The keys span {len(frames)} frames. Cut the clip to at most {MOST_FRAMES}.")
+
+    @property
+    def armature(self) -> Object:
+        return find_object(self.address, self.name)
+
+    @property
+    def scene(self) -> Scene:
+        return find_scene(self._scene_address)
+
+    @contextmanager
+    def twin(self) -> Iterator[Object]:
+        check_readable(self.armature)
+        with copy_temporarily(self.armature) as twin:
+            release_pose(twin)
+            if self._source_for:
+                show_source(twin, self._source_for)
+            yield twin
+
+    def read(self, frames: range | None = None) -> Steps[RigReading]:
+        """By default, the frames that are keyed."""
+        samples, setup = (yield from self.sample(frames or self.setup.frames)), self.setup
+        skin = yield from read_skin(self.armature, self.scene, setup.rig)
+        return (yield from read_motion(setup.rig, samples, setup.fps, setup.unit, skin, self._source_for == PUSHED))
+
+    def read_frame(self, frame: int) -> RigReading:
+        """One frame, at once. The body is not fitted to the mesh."""
+        setup = self.setup
+        with self.twin() as twin:
+            if is_only_keyed(twin, setup.rig):
+                samples = compute_keyed_poses(twin, setup.rig, [frame])
+            else:
+                samples = sample_poses(twin, self.scene, setup.rig, [frame])
+        run_to_end(work_to_steps(READING, check_samples(setup.rig, samples, [frame])))
+        return run_to_end(read_motion(setup.rig, samples, setup.fps, setup.unit))
+
+    def sample(
+        self, frames: Sequence[int], channels: list[CurveChannel] | None = None, trial: DraftBlock | None = None
+    ) -> Steps[PoseSamples]:
+        """With the values of `channels`; by default, of those that are blended. A `trial` result plays in its place."""
+        rig, channels = self.setup.rig, channels or self.setup.blended
+        parts: list[PoseSamples] = []
+        while (done := sum(map(len, parts))) < len(frames):
+            yield READING._replace(done=done / len(frames), long=not self._is_only_keyed)
+            with self.twin() as twin:
+                self.check_rig_unchanged(twin)
+                if trial:
+                    show_result(twin, trial.get())
+                if self._is_only_keyed is None:
+                    self._is_only_keyed = is_only_keyed(twin, rig) and self._do_keys_match_playback(twin)
+                    continue
+                if self._is_only_keyed:
+                    parts.append(compute_keyed_poses(twin, rig, frames[done : done + _KEYED_AT_ONCE], channels))
+                else:
+                    parts.append(sample_poses(twin, self.scene, rig, frames[done:], channels, sliced=True))
+        yield READING
+        samples = PoseSamples.joined(parts)
+        if not trial:
+            yield from work_to_steps(READING, check_samples(rig, samples, frames))
+        return samples
+
+    def _do_keys_match_playback(self, twin: Object) -> bool:
+        """Blender has the last word."""
+        return self.spot_check(twin, self.setup.frames).is_close_to(_compute_spot_poses(twin, self.setup.frames))
+
+    def spot_check(self, twin: Object, frames: range) -> PoseSamples:
+        """The `pick_spot_rows` of `frames`, as `twin` plays them now."""
+        return sample_poses(twin, self.scene, self.setup.rig, [frames[row] for row in pick_spot_rows(frames)])
+
+    def check_rig_unchanged(self, twin: Object) -> None:
+        rig = Rig.of(twin)
+        more_than_keyed = self._is_only_keyed and not is_only_keyed(twin, rig)
+        if rig != self.setup.rig or list_blended_channels(twin) != self.setup.blended or more_than_keyed:
+            raise self.changed()
+
+    def check_unchanged(self, twin: Object, frames: range, samples: PoseSamples) -> None:
+        self.check_rig_unchanged(twin)
+        if ClipSetup.of(twin, self.scene, self._source_for) != self.setup:
+            raise self.changed()
+        now = _compute_spot_poses(twin, frames) if self._is_only_keyed else self.spot_check(twin, frames)
+        if not now.is_close_to(samples[pick_spot_rows(frames)]):
+            raise self.changed()
+
+    def changed(self) -> SurefootError:
+        return SurefootError(f"{self.name} was changed while Surefoot was working on it. Try again.")

@@ -1,0 +1,72 @@
+"""Few smooth keys through many samples. A knot is a sample that gets a key; between knots the curve is a cubic."""
+
+import numpy as np
+
+from ..core.rigs.work import Work
+
+_PRUNING_PASSES, _SLOPE_PASSES = 6, 4
+_SLOPE_REGULARISATION = 0.05
+"""Frames squared. It draws a slope to the samples' own, so that close knots do not swing between frames."""
+
+
+class HermiteFit:
+    """For `values` (T, C), T > 1, whose columns share their knots. `weight` turns a distance in them into metres.
+
+    slopes: (knots, C) for a frame.
+    errors: (T,) metres between the samples and the curve.
+    """
+
+    def __init__(self, values: np.ndarray, weight: float) -> None:
+        self.values, self._weight, self._gradient = values, weight, np.gradient(values, axis=0)
+        self._take(np.array([0, len(values) - 1]))
+
+    def thin(self, allowed: float) -> Work[None]:
+        """Finds few knots that keep every error within `allowed` metres."""
+        yield from self.refine(allowed)
+        for turn in range(_PRUNING_PASSES):
+            yield
+            self._prune(1 + turn % 2, allowed)
+        yield from self.refine(allowed)
+
+    def refine(self, allowed: float | np.ndarray) -> Work[None]:
+        """Adds knots until no error is over `allowed`, which is in metres, for all samples or for each."""
+        while (excess := self.errors - allowed).max() > 0:
+            yield
+            starts, ends = self.knots[:-1], self.knots[1:]
+            segment = np.searchsorted(starts, np.arange(len(excess)), "right")
+            worst = np.lexsort((-excess, segment))[starts]
+            margin = (ends - starts) // 4  # a split near the middle bounds the number of rounds
+            self._take(np.union1d(self.knots, np.clip(worst, starts + margin, ends - margin)[excess[worst] > 0]))
+
+    def _prune(self, first: int, allowed: float) -> None:
+        """Tries every other knot at once: neighbours cannot go together."""
+        tried = np.arange(first, len(self.knots) - 1, 2)
+        others = np.delete(self.knots, tried)
+        worst = np.maximum.reduceat(self._through(others)[1], others[:-1])
+        self._take(np.delete(self.knots, tried[worst[np.searchsorted(others, self.knots[tried]) - 1] <= allowed]))
+
+    def _take(self, knots: np.ndarray) -> None:
+        self.knots, (self.slopes, self.errors) = knots, self._through(knots)
+
+    def _through(self, knots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The slopes of least squared error, by Gauss-Seidel on their tridiagonal equations, and the errors."""
+        rows = np.arange(len(self.values))
+        segment = np.minimum(np.searchsorted(knots, rows, "right"), len(knots) - 1) - 1
+        start, end = knots[segment], knots[segment + 1]
+        length = (end - start)[:, None]
+        share = (rows - start)[:, None] / length
+        eased = self.values[start] + share**2 * (3 - 2 * share) * (self.values[end] - self.values[start])
+        bow, leaving, arriving = self.values - eased, length * share * (1 - share) ** 2, length * share**2 * (share - 1)
+
+        def sums(terms: np.ndarray, padding: tuple[int, int]) -> np.ndarray:
+            return np.pad(np.add.reduceat(terms, knots[:-1]), (padding, (0, 0)))
+
+        diagonal = sums(leaving**2, (0, 1)) + sums(arriving**2, (1, 0)) + _SLOPE_REGULARISATION
+        coupling, slopes = sums(leaving * arriving, (1, 1)), self._gradient[knots]
+        wanted = sums(leaving * bow, (0, 1)) + sums(arriving * bow, (1, 0)) + _SLOPE_REGULARISATION * slopes
+        for parity in (0, 1) * _SLOPE_PASSES:
+            others = coupling[:-1] * np.roll(slopes, 1, 0) + coupling[1:] * np.roll(slopes, -1, 0)
+            slopes[parity::2] = ((wanted - others) / diagonal)[parity::2]
+        errors = np.linalg.norm(leaving * slopes[segment] + arriving * slopes[segment + 1] - bow, axis=1)
+        errors[knots] = 0
+        return slopes, self._weight * errors

@@ -1,0 +1,79 @@
+"""Outside a restored frame range, a result plays what the source did, with the animator's own keys where it can."""
+
+import numpy as np
+from bpy.types import FCurve, Object
+
+from ..rig.animation.curves import CurveChannel, Keys, group_by_property, to_keyframes
+from ..rig.animation.keyframes import CONSTANT, LINEAR, copy_keyframes, key_changes, make_keyframes
+from ..rig.animation.playback import list_action_curves, list_blended_channels
+from ..steps import Steps, StepStatus
+from .clip import ArmatureClip
+
+EASE_FRAMES = 4
+_JOINING = StepStatus("Joining the keys", 1.0)
+_SAME = 0.01
+"""A share of a property's size, or of 1 if that is more."""
+
+
+def align_rotations(keys: Keys, source: Keys, row: int) -> Keys:
+    """The same poses, but at `row` each rotation has the sign or the whole turns that it has in `source`."""
+    result: Keys = {}
+    for (channels, values), theirs in zip(
+        group_by_property(keys).items(), group_by_property(source).values(), strict=True
+    ):
+        if channels[0].path.endswith("rotation_quaternion"):
+            values = values * np.copysign(1, values[row] @ theirs[row])
+        elif channels[0].path.endswith("rotation_euler"):
+            values = values + 2 * np.pi * np.round((theirs[row] - values[row]) / (2 * np.pi))
+        result |= dict(zip(channels, values.T, strict=True))
+    return result
+
+
+def splice_keys(keys: Keys, inside: Keys, source: Keys, clip: ArmatureClip, frames: range, rows: range) -> Steps[Keys]:
+    """`keys` and `source`, which `clip` plays, have a value for each of `frames`. `inside` is for the `rows`."""
+    times, result = np.array(frames), {}
+    before, after = slice(rows.start), slice(rows.stop, None)
+    for (channels, values), theirs in zip(
+        group_by_property(keys).items(), group_by_property(source).values(), strict=True
+    ):
+        # Two ways to key one pose, such as IK and FK or two windings of a turn, must not be mixed between frames.
+        agrees = np.linalg.norm(values - theirs, axis=1) <= _SAME * np.maximum(np.linalg.norm(theirs, axis=1), 1)
+        into, out = (LINEAR if agrees[row % len(frames)] else CONSTANT for row in (rows.start - 1, rows.stop))
+        yield _JOINING
+        with clip.twin() as twin:
+            curves = _list_plain_curves(twin)
+        for channel in channels:
+            own = copy_keyframes(curves[channel]) if channel in curves else make_keyframes([], np.zeros(0))
+            first = _key_outside(own[own["co"][:, 0] <= frames[rows.start] - 1], times[before], source[channel][before])
+            last = _key_outside(own[own["co"][:, 0] >= frames[rows[-1]] + 1], times[after], source[channel][after])
+            middle = to_keyframes(times[rows], inside[channel]).copy()
+            first["interpolation"][-1:], middle["interpolation"][-1] = into, out
+            result[channel] = np.concatenate([first, middle, last])
+    return result
+
+
+def _list_plain_curves(twin: Object) -> dict[CurveChannel, FCurve]:
+    """Those whose keys say all about them. Blender gives garbage for the enums of a linked action."""
+    curves = [] if list_blended_channels(twin) else list_action_curves(twin)
+    return {
+        CurveChannel.of(curve): curve
+        for curve in curves
+        if curve.extrapolation == "CONSTANT" and not (curve.mute or curve.modifiers or curve.id_data.library)
+    }
+
+
+def _key_outside(own: np.ndarray, times: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The keyframes `own`, and beyond them the `values` (n,) at those of the `times` (n,) where they change."""
+    if not len(own):
+        return key_changes(times, values)
+    start, end = own["co"][[0, -1], 0]
+    early, late = (key_changes(times[part], values[part]) for part in (times < start, times > end))
+    own["interpolation"][-1] = LINEAR
+    return np.concatenate([early, own, late])
+
+
+def ease_channels(keys: Keys, source: Keys, channels: list[CurveChannel], rows: range, frame_count: int) -> Keys:
+    """The `channels` take over from `source` within the first frames of `rows`, and hand back within the last."""
+    ends = [row for row in (rows.start - 1, rows.stop) if 0 <= row < frame_count]
+    share = np.minimum(np.abs(np.arange(frame_count)[:, None] - ends).min(1) / (EASE_FRAMES + 1), 1)
+    return keys | {channel: source[channel] + share * (keys[channel] - source[channel]) for channel in channels}

@@ -1,0 +1,89 @@
+"""A take is one bake: the armature's result, those of its correctives, and its markers. They switch together."""
+
+import json
+import uuid
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+from bpy.types import Action, Object, Scene
+
+from ..core.errors import SurefootError
+from ..core.report import Report
+from ..restore.markers import add_markers, remove_markers
+from ..rig.animation.curves import Keys
+from ..rig.animation.drafts import DraftBlock
+from ..rig.correctives import list_shape_keys
+from .records import RESTORED, ResultKind
+from .results import discard_results, draft_to_result, install_result, list_results, show_result, show_source
+
+T = TypeVar("T")
+
+
+def make_take_id() -> str:
+    return uuid.uuid4().hex
+
+
+class BakedTake(NamedTuple):
+    """Made, and not yet shown. `correctives` has a draft and its keys for each address of shape keys."""
+
+    result: Action
+    correctives: dict[int, tuple[DraftBlock, Keys]]
+
+
+def mark_helped_spans(armature: Object, scene: Scene, result: Action, frames: range, report: Report) -> None:
+    """Call it before `install_take`, while the earlier takes can still be found."""
+    remove_markers(scene, {earlier.surefoot.take for earlier in list_results(armature)})
+    add_markers(scene, result.surefoot.take, report.physics.helped_spans if report.physics else [], frames)
+
+
+def install_take(armature: Object, take: BakedTake) -> None:
+    kind, take_id = take.result.surefoot.kind, take.result.surefoot.take
+    install_result(armature, take.result)
+    for shape_keys in list_shape_keys(armature):
+        show_source(shape_keys, kind)
+        if drafted := take.correctives.get(shape_keys.as_pointer()):
+            install_result(shape_keys, draft_to_result(shape_keys, kind, take_id, *drafted))
+
+
+def discard_take(armature: Object, kind: ResultKind) -> None:
+    for owner in (armature, *list_shape_keys(armature)):
+        discard_results(owner, kind)
+
+
+def show_take(armature: Object, result: Action) -> None:
+    hide_take(armature)
+    show_result(armature, result)
+    for shape_keys in list_shape_keys(armature):
+        for correctives in list_results(shape_keys):
+            if correctives.surefoot.take == result.surefoot.take:
+                show_result(shape_keys, correctives)
+
+
+def hide_take(armature: Object) -> None:
+    for owner in (armature, *list_shape_keys(armature)):
+        show_source(owner, RESTORED)
+
+
+def check_not_tweaking(armature: Object) -> None:
+    """Blender lets nobody change the action of an owner while one of its NLA strips is being edited."""
+    owners = (armature, *list_shape_keys(armature))
+    if any(owner.animation_data and owner.animation_data.use_tweak_mode for owner in owners):
+        raise SurefootError(f"An NLA strip of {armature.name} is being edited. Press Tab in the NLA editor.")
+
+
+def cache_by_take(read: Callable[[Action], T]) -> Callable[[Action], T]:
+    """Remembers what was read from the latest take's record. Panels ask at every redraw, and it can be megabytes."""
+    known: dict[str, T] = {}
+
+    def remembered(result: Action) -> T:
+        if (take := result.surefoot.take) not in known:
+            known.clear()
+            known[take] = read(result)
+        return known[take]
+
+    return remembered
+
+
+@cache_by_take
+def load_report(result: Action) -> Report:
+    return Report.from_dict(json.loads(result.surefoot.report))

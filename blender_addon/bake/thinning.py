@@ -1,0 +1,87 @@
+"""Sparse keys. Errors add up along a limb and pass through a rig's constraints, so Blender itself measures them."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..core.rigs.matrices import rotation_of
+from ..rig.animation.curves import Keys, group_by_property
+from ..rig.animation.keyframes import key_changes, make_smooth_keyframes
+from ..rig.reading import RigReading
+from ..steps import Steps, StepStatus, map_chunks, work_to_steps
+from .hermite_fit import HermiteFit
+
+BONE_RADIUS = 0.1
+"""Metres. The tolerance holds for every point this near a body bone's head, and so for a sole or a hand."""
+_REFINED_SHARE = 0.75
+"""Where the body strays, the bones whose own error is over this share of the worst get another key."""
+_LEVER = {"rotation_quaternion": 2.0, "rotation_axis_angle": 2.0, "rotation_euler": 1.0}
+"""Radians of turn for one unit of the property."""
+THINNING = StepStatus("Thinning the keys", 1.0)
+
+Play = Callable[[Keys, np.ndarray], Steps[np.ndarray]]
+"""The body bones (n, B, 4, 4) in metres in the world, as Blender plays some keys at some of their rows (n,)."""
+
+
+def thin_keys(keys: Keys, frames: range, reading: RigReading, tolerance: float, play: Play) -> Steps[Keys]:
+    """Keyframes that play within `tolerance` metres of `keys`, which have a value for each of `frames`."""
+    weights, fits = _compute_weights(reading), {}
+    # What is no part of the body, such as a camera or a rig's switch, stays exact.
+    result: Keys = {}
+    times = np.array(frames)
+    for channels, values in group_by_property(keys).items():
+        yield THINNING
+        if weight := weights.get(channels[0].path):
+            fits[channels] = HermiteFit(values, weight)
+            yield from work_to_steps(THINNING, fits[channels].thin(tolerance))
+        else:
+            result |= {channel: key_changes(times, keys[channel]) for channel in channels}
+    rows = np.arange(len(frames))
+    wanted = yield from play(keys, rows)
+    errors = np.array([fit.errors for fit in fits.values()])
+    while True:
+        for channels, fit in fits.items():
+            yield THINNING
+            for channel, values, slopes in zip(channels, fit.values[fit.knots].T, fit.slopes.T, strict=True):
+                result[channel] = make_smooth_keyframes(frames.start + fit.knots, values, slopes)
+        if not len(rows):
+            return {channel: result[channel] for channel in keys}
+        played = yield from play(result, rows)
+        astray = rows[(yield from _measure_errors(played, wanted[rows])) > tolerance]
+        allowed = np.full(len(frames), tolerance)
+        allowed[astray] = _REFINED_SHARE * errors[:, astray].max(0)
+        for fit in fits.values():
+            yield from work_to_steps(THINNING, fit.refine(allowed))
+        before, errors = errors, np.array([fit.errors for fit in fits.values()])
+        rows = np.flatnonzero((errors != before).any(0))
+
+
+def _compute_weights(reading: RigReading) -> dict[str, float]:
+    """By property, about how many metres the body moves for one unit of it."""
+    rig, tree = reading.rig, reading.rig.tree
+    poses = reading.to_world[0] @ reading.samples.poses[0]
+    heads = poses[rig.body_bones, :3, 3]
+    reaches = dict.fromkeys(tree.names, BONE_RADIUS)
+    for bone in range(len(heads)):
+        for above in tree.ancestors(bone):
+            reach = BONE_RADIUS + float(np.linalg.norm(heads[bone] - heads[above]))
+            reaches[tree.names[above]] = max(reaches[tree.names[above]], reach)
+    if rig.controls:
+        reaches = {control: reaches[bone] for control, bone in rig.controls.following + rig.controls.snapped}
+    weights: dict[str, float] = {}
+    for name, reach in reaches.items():
+        path = rig.bones[rig.index[name]].path
+        weights |= {f"{path}.{rotation}": lever * reach for rotation, lever in _LEVER.items()}
+        weights[f"{path}.location"] = float(np.linalg.norm(poses[rig.index[name], :3, 0]))
+    return weights
+
+
+def _measure_errors(played: np.ndarray, wanted: np.ndarray) -> Steps[np.ndarray]:
+    """(n,) the farthest that a point within `BONE_RADIUS` of a bone's head can be from its place."""
+
+    def farthest(rows: slice) -> np.ndarray:
+        moved = np.linalg.norm((played[rows] - wanted[rows])[..., :3, 3], axis=-1)
+        turned = np.linalg.norm(rotation_of(played[rows]) - rotation_of(wanted[rows]), axis=(-1, -2)) / np.sqrt(2)
+        return (moved + BONE_RADIUS * turned).max(1)
+
+    return np.concatenate((yield from map_chunks(THINNING, len(played), farthest)))

@@ -1,1 +1,0 @@
-"""The character that an import makes: an SMPL-named armature and a skinned mannequin."""

@@ -1,0 +1,98 @@
+"""Reads the objects around the characters: colliders and steering targets."""
+
+from collections.abc import Sequence
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from .addresses import find_scene, make_finder
+from .core.drop.scene import Collider, check_triangle_count
+from .core.errors import SurefootError
+from .core.rigs.matrices import transform
+from .rig.checks import SCALE_TOLERANCE
+from .rig.reading import get_frame_rate
+from .rig.sampling import isolate_in_scene
+from .rig.shared_world import SharedWorld
+from .steps import Steps, StepStatus, map_chunks
+
+READING_COLLIDERS = StepStatus("Reading colliders", 1.0)
+_AFTER_CLIP_SECONDS = 20
+"""How long a platform's animation is followed after the last clip, for a response that outlasts it."""
+
+
+def read_collider(obj: Object, scene: Scene, world: SharedWorld) -> Steps[Collider]:
+    """Its shape as it is now, modifiers included, and its movement as a rigid whole."""
+    vertices, triangles = _read_triangles(obj)
+    stop = world.frames.stop + round(_AFTER_CLIP_SECONDS * get_frame_rate(scene))
+    frames = range(world.frames.start, stop) if _may_move(obj) else world.frames[:1]
+    found, address = make_finder(obj), scene.as_pointer()
+    pieces = yield from map_chunks(
+        READING_COLLIDERS, len(frames), lambda rows: _sample_world_matrices(found(), find_scene(address), frames[rows])
+    )
+    obj, placements = found(), np.diag([*world.scale, 1]) @ np.concatenate(pieces)
+    if not np.isfinite(placements).all():
+        raise SurefootError(f"The collider {obj.name} has a NaN or infinite transform. Mend its keys.")
+    first = placements[0]
+    outward = triangles if np.linalg.det(first) >= 0 else triangles[:, ::-1]
+    if np.allclose(placements, first, atol=1e-7):
+        return Collider(transform(first, vertices), outward, None, obj.surefoot.friction, obj.name)
+    shape = vertices @ first[:3, :3].T
+    return Collider(shape, outward, _remove_scale(placements, obj.name), obj.surefoot.friction, obj.name)
+
+
+def is_same_collider(first: Collider, second: Collider) -> bool:
+    return all(np.array_equal(value, vars(second)[field]) for field, value in vars(first).items())
+
+
+def read_target(obj: Object, scene: Scene, world: SharedWorld) -> tuple[float, ...]:
+    """Its x and y in metres when the clips end."""
+    return tuple(world.from_blender(_sample_world_matrices(obj, scene, world.frames[-1:])[0, :3, 3])[:2].tolist())
+
+
+def _read_triangles(obj: Object) -> tuple[np.ndarray, np.ndarray]:
+    evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    mesh = evaluated.to_mesh()
+    try:
+        if not mesh.polygons:
+            raise SurefootError(f"The collider {obj.name} has no faces. Give it some, or clear its Collider box.")
+        check_triangle_count(len(mesh.loops) - 2 * len(mesh.polygons), f"The collider {obj.name}")
+        mesh.calc_loop_triangles()
+        vertices = np.empty((len(mesh.vertices), 3), np.float32)
+        triangles = np.empty((len(mesh.loop_triangles), 3), np.int32)
+        mesh.vertices.foreach_get("co", vertices.ravel())
+        mesh.loop_triangles.foreach_get("vertices", triangles.ravel())
+        return vertices.astype(float), triangles
+    finally:
+        evaluated.to_mesh_clear()
+
+
+def _may_move(obj: Object | None) -> bool:
+    return obj is not None and bool(obj.animation_data or obj.constraints or _may_move(obj.parent))
+
+
+def _sample_world_matrices(obj: Object, scene: Scene, frames: Sequence[int]) -> np.ndarray:
+    """(T, 4, 4), by way of an empty that follows `obj`, so that Blender need not evaluate its mesh."""
+    follower = bpy.data.objects.new("Surefoot", None)
+    try:
+        follower.constraints.new("COPY_TRANSFORMS").target = obj
+        matrices = []
+        with isolate_in_scene(follower, scene) as stage:
+            for frame in frames:
+                stage.frame_set(frame)
+                matrices.append(np.array(follower.evaluated_get(stage.view_layers[0].depsgraph).matrix_world))
+        return np.array(matrices, float)
+    finally:
+        bpy.data.objects.remove(follower)
+
+
+def _remove_scale(placements: np.ndarray, name: str) -> np.ndarray:
+    """The rigid moves of a shape that already has the first frame's scale and rotation. A plane may have no height."""
+    linear = placements[:, :3, :3]
+    left, _, right = np.linalg.svd(linear @ linear[0].T)
+    left[:, :, 2] *= np.linalg.det(left @ right)[:, None]
+    moves = placements.copy()
+    moves[:, :3, :3] = left @ right
+    if np.abs(moves[:, :3, :3] @ linear[0] - linear).max() > SCALE_TOLERANCE * np.abs(linear[0]).max():
+        raise SurefootError(f"The collider {name} changes its scale. Animate only its location and rotation.")
+    return moves

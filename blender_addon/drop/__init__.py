@@ -1,1 +1,0 @@
-"""Pushes and projectiles: what the file says, the live response, and its bake."""

@@ -1,0 +1,108 @@
+"""This Blender's own engine: where it belongs, what it is made from, and whether it is ready."""
+
+import os
+import sys
+import sysconfig
+import zipfile
+from functools import lru_cache
+from pathlib import Path
+
+import bpy
+from bpy.types import Context
+
+from ... import compat
+from ...core.errors import SurefootError
+from ...core.version import VERSION
+from ...preferences import get_preferences
+from .folder import EngineFolder, InstallOrigin, InstallState
+from .messages import InstallRequest, InstallTask
+from .running import progress
+
+_BUNDLE_FOLDER = Path(__file__).parents[1]
+_OLDEST_PYTHON = (3, 11)
+
+REMEDIES = {
+    InstallState.MISSING: ("Restoring needs the engine.", "Install Engine"),
+    InstallState.UNFINISHED: ("The engine's install was interrupted.", "Install Engine"),
+    InstallState.DAMAGED: ("Some of the engine's files are gone.", "Install Engine"),
+    InstallState.OTHER_PYTHON: ("The engine was made for another Blender's Python.", "Install Engine"),
+    InstallState.OUTDATED: ("The add-on or Blender has changed since the engine was installed.", "Update Engine"),
+}
+"""What is wrong, and the button that mends it."""
+
+
+def uses_own_engine(context: Context) -> bool:
+    chosen = get_preferences(context)
+    return not (chosen.engine_python or chosen.engine_address.strip())
+
+
+def find_engine_python(context: Context) -> str:
+    """The interpreter that runs the engine on this computer."""
+    if named := get_preferences(context).engine_python:
+        return bpy.path.abspath(named)
+    if progress.worker:
+        raise SurefootError("The engine is being installed or removed. Wait for that.")
+    folder, state = get_engine_folder(context), get_install_state(context)
+    record = folder.record()
+    if record and state is InstallState.READY:
+        return str(folder.python(record.slot))
+    lack, button = REMEDIES.get(state, REMEDIES[InstallState.MISSING])
+    raise SurefootError(f"{lack} Click {button}, in the Restore panel or in Surefoot's preferences.")
+
+
+def get_engine_folder(context: Context) -> EngineFolder:
+    # Blender's profile on Windows roams, and lies too deep for PyTorch's paths.
+    local = os.environ.get("LOCALAPPDATA", "") if sys.platform == "win32" else ""
+    if parent := bpy.path.abspath(get_preferences(context).engine_folder) or local:
+        return EngineFolder(Path(parent).expanduser().absolute() / "Surefoot-{}.{}".format(*bpy.app.version))
+    return EngineFolder(compat.get_user_folder() / "engine")
+
+
+def get_install_state(context: Context) -> InstallState:
+    folder = get_engine_folder(context)
+    return folder.state(_describe_origin(folder))
+
+
+def needs_permission(context: Context, task: InstallTask) -> bool:
+    """An update seldom downloads anything, so it is tried without."""
+    downloads = task == "repair" or (task == "install" and get_install_state(context) is not InstallState.OUTDATED)
+    return downloads and not compat.may_go_online()
+
+
+def find_obstacle() -> str:
+    """Why no engine can be installed from this Blender, if so."""
+    if sys.version_info < _OLDEST_PYTHON:
+        return "This Blender's Python is too old for the engine. Use Blender 4.1 or newer, or name an Engine Python."
+    return "" if _find_wheel() else "This copy of Surefoot carries no engine. Install the add-on from its zip."
+
+
+def make_install_request(context: Context, task: InstallTask) -> InstallRequest:
+    if task != "remove" and (reason := find_obstacle()):
+        raise SurefootError(reason)
+    if needs_permission(context, task):
+        raise SurefootError("The engine has to be downloaded. Tick Allow Online Access in Preferences > System.")
+    origin, from_pypi = _describe_origin(get_engine_folder(context)), get_preferences(context).torch_from_pypi
+    return InstallRequest(
+        task, origin, str(_find_wheel()), str(_BUNDLE_FOLDER / "pip.zip"), compat.may_go_online(), from_pypi
+    )
+
+
+def _describe_origin(folder: EngineFolder) -> InstallOrigin:
+    version, wheel = sysconfig.get_python_version(), _find_wheel()
+    # sys.executable can be Blender itself, or another Python that was found on PATH.
+    interpreter = Path(sys.base_prefix, "bin", "python.exe" if sys.platform == "win32" else f"python{version}")
+    digest = _digest_wheel(wheel, wheel.stat().st_mtime_ns) if wheel else ""
+    return InstallOrigin(f"{version} {sysconfig.get_platform()}", str(interpreter), digest, str(folder.path))
+
+
+def _find_wheel() -> Path | None:
+    """Blender before 4.2 installs an add-on over the last one, whose wheel stays."""
+    return next(_BUNDLE_FOLDER.glob(f"surefoot-{VERSION}-*.whl"), None)
+
+
+@lru_cache(maxsize=1)
+def _digest_wheel(wheel: Path, modified: int) -> str:
+    """A wheel's RECORD lists the hashes of all its files, so that entry's checksum stands for the whole."""
+    with zipfile.ZipFile(wheel) as archive:
+        (record,) = (entry for entry in archive.infolist() if entry.filename.endswith(".dist-info/RECORD"))
+    return f"{VERSION} {record.CRC:08x}"

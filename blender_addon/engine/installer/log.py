@@ -1,0 +1,80 @@
+"""Reads the worker's log, which is mostly pip's: how far it is, and why it failed."""
+
+import re
+
+from ...steps import StepStatus
+from .folder import EngineFolder
+from .messages import COMPILING, ERROR_PREFIX, PREPARING, PYTORCH, STEP_PREFIX, TIDYING, InstallStep
+
+_DOWNLOAD_SHARE, _UNPACK_SHARE = 0.55, 0.3
+"""Of the progress bar. The rest is for compiling."""
+_PACKAGES = 77
+"""About how many the engine comes to."""
+_UNPACKING = "Unpacking"
+
+_NO_CONNECTION = "Retrying|connection-failed|connection-timeout|incomplete-download|HTTP error"
+_CAUSES = {
+    "No space left|Errno 28|WinError 112|quota exceeded": "The disk is full. Make room, or choose an Engine Folder.",
+    "Long Path|WinError 206": "The path is too long for Windows. Choose a short Engine Folder, such as C:\\Tools.",
+    "Errno (13|30)|WinError 5]": "The engine's folder cannot be written to. Choose another Engine Folder.",
+    "PATH separator": "Python cannot work in a folder with a colon or semicolon in its path. Choose an Engine Folder.",
+    "CERTIFICATE_VERIFY_FAILED|ssl-verification-failed": (
+        "The download's certificate is not trusted. Behind a company's proxy, name its certificate in PIP_CERT."
+    ),
+    "ProxyError|proxy-connection-failed": "The proxy does not let the download through. Check the system's proxy.",
+}
+
+
+class InstallLog:
+    def __init__(self, folder: EngineFolder) -> None:
+        self._folder = folder
+        self._step = InstallStep(PREPARING)
+        self._stage, self._done = PREPARING, 0.0
+        self._earlier_bytes = self._bytes = 0
+        self._lines: list[str] = []
+        """Since the step began."""
+
+    def add(self, line: str) -> None:
+        line = line.strip()
+        if line.startswith(STEP_PREFIX):
+            step = InstallStep.from_line(line)
+            self._stage = step.stage
+            if step.stage != TIDYING:  # that also follows a failure, whose lines are still needed
+                self._step, self._lines = step, []
+        elif found := re.fullmatch(r"Progress (\d+) of \d+", line):
+            self._bytes = int(found[1])
+        elif found := re.match(r"Downloading (?:\S*/)?([\w.]+)-\S*\.whl ", line):
+            self._stage, self._earlier_bytes, self._bytes = f"Getting {found[1]}", self._earlier_bytes + self._bytes, 0
+        elif line.startswith("Installing collected packages"):
+            self._stage = _UNPACKING
+        elif line:
+            self._lines.append(line)
+
+    def status(self) -> StepStatus:
+        if self._stage == COMPILING:
+            self._done = _DOWNLOAD_SHARE + _UNPACK_SHARE
+        elif self._step.slot:
+            downloaded = (self._earlier_bytes + self._bytes) / (self._step.megabytes * 1e6)
+            unpacked = self._folder.count_packages(self._step.slot) / _PACKAGES if self._stage == _UNPACKING else 0
+            self._done = max(self._done, _DOWNLOAD_SHARE * min(downloaded, 1) + _UNPACK_SHARE * min(unpacked, 1))
+        return StepStatus(self._stage, self._done, waiting=True)
+
+    def cause(self, online: bool) -> str:
+        """Of the failure, in one line."""
+        text = "\n".join(self._lines)
+        if found := re.search(f"{ERROR_PREFIX}(.*)", text):
+            return found[1]
+        if known := [cause for pattern, cause in _CAUSES.items() if re.search(pattern, text)]:
+            return known[0]
+        missing = re.search(r"No matching distribution found for ([\w.-]+)", text)
+        if missing and not online:
+            return f"The update has to download {missing[1]}. Tick Allow Online Access."
+        is_cut_off = re.search(_NO_CONNECTION, text)
+        if self._step.stage == PYTORCH and (is_cut_off or missing):  # a firewall's refusal looks like an empty index
+            return "PyTorch did not come from download.pytorch.org. Check the connection, or tick PyTorch from PyPI."
+        if is_cut_off:
+            return "The package index cannot be reached. Check the internet connection, and try again."
+        if missing:
+            return f"The package index has no build of {missing[1]} for this computer. Use an engine elsewhere."
+        errors = [line for line in self._lines if line.lower().startswith("error")] or self._lines[-1:]
+        return f"Installing failed ({errors[0][:200] if errors else 'it was ended'}). Try again."

@@ -1,0 +1,49 @@
+"""What Blender and the worker tell each other: an order as its argument, and announcements in its log."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from .folder import InstallOrigin
+
+InstallTask = Literal["install", "repair", "remove"]
+
+STEP_PREFIX, ERROR_PREFIX = "Surefoot step: ", "Surefoot refuses: "
+PREPARING, PYTORCH, LIBRARIES, COMPILING = "Preparing", "Finding PyTorch", "Finding libraries", "Compiling"
+TIDYING = "Deleting files"
+
+
+@dataclass(frozen=True)
+class InstallRequest:
+    """`wheel` is the engine's, and `pip` a zip that holds that package."""
+
+    task: InstallTask
+    origin: InstallOrigin
+    wheel: str
+    pip: str
+    online: bool = True
+    torch_from_pypi: bool = False
+
+    def to_text(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_text(cls, text: str) -> "InstallRequest":
+        fields = json.loads(text)
+        return cls(**fields | {"origin": InstallOrigin(**fields["origin"])})
+
+
+@dataclass(frozen=True)
+class InstallStep:
+    """`megabytes` is about what the whole install downloads."""
+
+    stage: str
+    slot: str = ""
+    megabytes: int = 0
+
+    def to_line(self) -> str:
+        return STEP_PREFIX + json.dumps(asdict(self))
+
+    @classmethod
+    def from_line(cls, line: str) -> "InstallStep":
+        return cls(**json.loads(line.removeprefix(STEP_PREFIX)))

@@ -1,0 +1,60 @@
+"""The worker's process, as Blender sees it."""
+
+import subprocess
+from pathlib import Path
+
+from ...core.errors import CancelledError, SurefootError
+from ...steps import Steps
+from .folder import EngineFolder
+from .log import InstallLog
+from .messages import InstallRequest
+
+# The add-on's own __init__ needs Blender, so the worker imports this package as a top-level one.
+_START = "import sys; sys.path.append(sys.argv[1]); from installer.worker import main; main(sys.argv[2])"
+# No PYTHONHOME, PYTHONPATH or site-packages, and no byte-code in the add-on's folder.
+_FLAGS = ("-I", "-S", "-B", "-u", "-X", "utf8")
+
+
+class InstallerProcess:
+    """Starts the worker and returns at once."""
+
+    def __init__(self, order: InstallRequest, log_path: Path) -> None:
+        self.order, self._log_path, self.cancelled = order, log_path, False
+        try:
+            with log_path.open("wb") as log:
+                self._process = subprocess.Popen(
+                    [order.origin.interpreter, *_FLAGS, "-c", _START, Path(__file__).parents[1], order.to_text()],
+                    stdin=subprocess.PIPE,
+                    stdout=log,
+                    stderr=subprocess.STDOUT,
+                    start_new_session=True,  # it must outlive a Blender that is killed, to tidy up
+                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                )
+        except OSError as error:
+            raise SurefootError(
+                f"Cannot start the installer ({error.strerror}: {error.filename}). Name an Engine Python instead."
+            ) from error
+
+    def steps(self) -> Steps[None]:
+        """Until the worker has ended. Closing them cancels it."""
+        log, unfinished = InstallLog(EngineFolder(Path(self.order.origin.folder))), b""
+        try:
+            with self._log_path.open("rb") as file:
+                while True:
+                    code = self._process.poll()
+                    *lines, unfinished = (unfinished + file.read()).split(b"\n")
+                    for line in lines:
+                        log.add(line.decode(errors="replace"))
+                    if code is not None:
+                        break
+                    yield log.status()
+            if code:
+                raise CancelledError("Cancelled.") if self.cancelled else SurefootError(log.cause(self.order.online))
+        finally:
+            self.cancel()
+
+    def cancel(self) -> None:
+        """The worker then ends pip, and deletes what it has half made."""
+        assert self._process.stdin
+        self.cancelled = True
+        self._process.stdin.close()

@@ -1,0 +1,55 @@
+"""Which build of PyTorch suits this computer. PyPI's has CUDA on x86_64 Linux, and none on Windows."""
+
+import ctypes
+import re
+import sys
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from email import message_from_bytes
+
+_CPU_INDEX, _CUDA_INDEX = "https://download.pytorch.org/whl/cpu", "https://download.pytorch.org/whl/cu130"
+_OLDEST_DRIVER, _OLDEST_CARD = 13000, (7, 5)
+"""What the CUDA 13 builds run on: the driver's CUDA version, and the card's compute capability."""
+_CAPABILITY_ATTRIBUTES = (75, 76)
+
+
+@dataclass(frozen=True)
+class TorchBuild:
+    """`index` is empty for the one that pip is set to. The sizes are those of the whole engine, roughly."""
+
+    index: str = ""
+    download_megabytes: int = 400
+    disk_gigabytes: int = 3
+
+
+def choose_build(platform: str, has_card: Callable[[], bool], from_pypi: bool) -> TorchBuild:
+    """`platform` is as `sysconfig.get_platform` names it."""
+    if platform == "linux-x86_64":
+        return TorchBuild("", 3500, 10) if from_pypi or has_card() else TorchBuild(_CPU_INDEX)
+    if platform == "win-amd64" and not from_pypi and has_card():
+        return TorchBuild(_CUDA_INDEX, 2500, 8)
+    return TorchBuild()
+
+
+def has_cuda_card() -> bool:
+    """Asks the driver itself: a sandboxed Blender has that, but no nvidia-smi."""
+    try:
+        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    version, card, major, minor = (ctypes.c_int() for _ in range(4))
+    if driver.cuInit(0) or driver.cuDeviceGet(ctypes.byref(card), 0):
+        return False
+    driver.cuDriverGetVersion(ctypes.byref(version))
+    for value, attribute in zip((major, minor), _CAPABILITY_ATTRIBUTES, strict=True):
+        driver.cuDeviceGetAttribute(ctypes.byref(value), attribute, card)
+    return version.value >= _OLDEST_DRIVER and (major.value, minor.value) >= _OLDEST_CARD
+
+
+def read_torch_requirements(wheel: str) -> list[str]:
+    """What the engine's wheel asks of torch and torchvision, which must come from one index."""
+    with zipfile.ZipFile(wheel) as archive:
+        (name,) = (name for name in archive.namelist() if name.endswith(".dist-info/METADATA"))
+        requirements = message_from_bytes(archive.read(name)).get_all("Requires-Dist", [])
+    return [line for line in requirements if re.match(r"torch(vision)?(?![\w.-])", line)]

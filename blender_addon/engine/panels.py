@@ -1,0 +1,99 @@
+"""The engine's state and its buttons, in the Restore panel and in the preferences."""
+
+from bpy.types import Context, Menu, UILayout
+
+from .. import compat
+from ..preferences import get_preferences
+from ..ui.sidebar import draw_paragraph
+from .installer.folder import InstallState
+from .installer.local_engine import (
+    REMEDIES,
+    find_obstacle,
+    get_engine_folder,
+    get_install_state,
+    needs_permission,
+    uses_own_engine,
+)
+from .installer.running import get_log_path, progress
+from .operators import (
+    SUREFOOT_OT_cancel_install,
+    SUREFOOT_OT_install_engine,
+    SUREFOOT_OT_remove_engine,
+    SUREFOOT_OT_repair_engine,
+)
+
+_SIZE = "It is a download of 0.4 GB, or about 3 GB with an NVIDIA card."
+
+
+class SUREFOOT_MT_remove_engine(Menu):
+    """Delete the engine from this computer"""
+
+    # Blender's own confirmation would go on to `execute`, which waits.
+    bl_label = "Remove Engine"
+
+    def draw(self, context: Context) -> None:
+        self.layout.operator_context = "INVOKE_DEFAULT"
+        self.layout.operator(SUREFOOT_OT_remove_engine.bl_idname, text="Delete Its Files", icon="TRASH")
+
+
+def draw_install_prompt(layout: UILayout, context: Context) -> None:
+    """Nothing, unless Restore lacks its engine."""
+    if not uses_own_engine(context):
+        return
+    if progress.worker:
+        _draw_progress(layout.box())
+    elif (state := get_install_state(context)) is not InstallState.READY:
+        _draw_install_button(layout.box(), context, state)
+
+
+def draw_management(layout: UILayout, context: Context) -> None:
+    box, state = layout.box(), get_install_state(context)
+    if progress.worker:
+        _draw_progress(box)
+        return
+    if not uses_own_engine(context):
+        draw_paragraph(box, context, "Restore uses the engine that is named below, and needs no install.", "INFO")
+    elif state is InstallState.READY:
+        draw_paragraph(box, context, f"The engine is installed in {get_engine_folder(context).path}", "CHECKMARK")
+        _draw_install_failure(box, context, needs_permission(context, "repair") and bool(progress.failure))
+    else:
+        _draw_install_button(box, context, state)
+    if state is not InstallState.MISSING:
+        buttons = box.row()
+        buttons.operator(SUREFOOT_OT_repair_engine.bl_idname, icon="FILE_REFRESH")
+        buttons.menu(SUREFOOT_MT_remove_engine.__name__, icon="TRASH")
+    if progress.failure and get_log_path().exists():
+        box.operator("wm.path_open", text="Open the Log", icon="TEXT").filepath = str(get_log_path())
+    box.prop(get_preferences(context), "engine_folder")
+    box.prop(get_preferences(context), "torch_from_pypi")
+
+
+def _draw_install_button(box: UILayout, context: Context, state: InstallState) -> None:
+    if reason := find_obstacle():
+        draw_paragraph(box, context, reason, "INFO")
+        return
+    lack, button = REMEDIES[state]
+    is_barred = needs_permission(context, "install")
+    if not progress.failure:
+        draw_paragraph(box, context, lack if state is InstallState.OUTDATED else f"{lack} {_SIZE}", "INFO")
+    _draw_install_failure(box, context, is_barred or bool(progress.failure and not compat.may_go_online()))
+    row = box.row()
+    row.enabled = not is_barred
+    row.operator(SUREFOOT_OT_install_engine.bl_idname, text=button, icon="IMPORT")
+
+
+def _draw_install_failure(box: UILayout, context: Context, offers_permission: bool) -> None:
+    if progress.failure:
+        draw_paragraph(box, context, progress.failure, "ERROR")
+    if offers_permission:
+        box.prop(context.preferences.system, "use_online_access", text="Allow Online Access")
+
+
+def _draw_progress(box: UILayout) -> None:
+    compat.draw_progress(box, progress.status.done, progress.status.stage)
+    corner = box.row()
+    corner.alignment = "RIGHT"  # clear of a double click on the button that was here
+    corner.operator(SUREFOOT_OT_cancel_install.bl_idname, icon="X")
+
+
+CLASSES = (SUREFOOT_MT_remove_engine,)

@@ -1,0 +1,122 @@
+"""The engine's process, as its parent sees it."""
+
+import os
+import re
+import secrets
+import shutil
+import signal
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+from ..core.errors import SurefootError
+from ..core.protocol import LISTENING, SCRATCH_PREFIX, TOKEN_VARIABLE
+
+_SECONDS_TO_END = 2
+_CHOOSE_PYTHON = "In Surefoot's preferences, click Repair Engine, or check Engine Python."
+
+
+class EngineProcess:
+    """Starts `surefoot serve` and returns at once. A failure to start is told by `explain_end`, like any other."""
+
+    first_stage = "Starting the engine"
+    patience_seconds = 120.0
+    """A first start after installing can spend long in a virus scanner."""
+    retry_seconds = 1.0
+
+    def __init__(self, python: str, log_path: Path, sam_checkpoint: str = "") -> None:
+        self.python, self.log_path, self.sam_checkpoint = python, log_path, sam_checkpoint
+        self.token = secrets.token_urlsafe()
+        self._port: int | None = None
+        self._process: subprocess.Popen[bytes] | None = None
+        self._known_cause: str | None = None
+        try:
+            self._process = self._start()
+        except OSError as error:
+            self._known_cause = f"Cannot start the engine with {python} ({error.strerror}). {_CHOOSE_PYTHON}"
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        # Blender's PYTHONHOME and PYTHONPATH describe its own interpreter, and would break another.
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+        # Not resolved: a virtual environment's interpreter is a link, and is known by the link's place.
+        python = Path(shutil.which(self.python) or self.python).absolute()
+        self.log_path.parent.mkdir(parents=True, exist_ok=True)
+        serve = ["serve", "--port=0", "--until-stdin-closes", f"--log={self.log_path.absolute()}"]
+        if self.sam_checkpoint:
+            serve.append(f"--sam-checkpoint={Path(self.sam_checkpoint).absolute()}")
+        environment["TMPDIR"] = str(self.log_path.parent)  # where `stop` finds what a killed engine leaves
+        with self.log_path.open("wb") as log:
+            return subprocess.Popen(
+                [python, "-X", "utf8", "-X", "faulthandler", "-m", "surefoot", *serve],
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=subprocess.STDOUT,
+                cwd=self.log_path.parent,  # `-m` imports from there, and Blender's folder could hold anything
+                env={**environment, TOKEN_VARIABLE: self.token},
+                start_new_session=True,  # Ctrl+C in Blender's terminal is meant for Blender
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+
+    @property
+    def pid(self) -> int | None:
+        return self._process.pid if self._process else None
+
+    def is_running(self) -> bool:
+        return self._process is not None and self._process.poll() is None
+
+    def port(self) -> int | None:
+        """None until the engine takes connections."""
+        if self._port is None and (found := re.search(re.escape(LISTENING) + r"(\d+)\s", self._log())):
+            self._port = int(found[1])
+        return self._port
+
+    def check(self) -> None:
+        if not self.is_running():
+            raise SurefootError(self.explain_end())
+
+    def give_up(self, cause: str) -> str:
+        self._kill()
+        return f"The engine does not answer ({cause}). Restore again to start a new one."
+
+    def stop(self) -> None:
+        """Leaves no file behind, not even the log."""
+        self._kill()
+        with suppress(OSError):
+            self.log_path.unlink()
+
+    def _kill(self) -> None:
+        if self._process is None:
+            return
+        stopped = "The engine was stopped. Restore again to start it."
+        self._known_cause = stopped if self.is_running() else self.explain_end()
+        self._process.kill()
+        assert self._process.stdin
+        self._process.stdin.close()  # also reaches the real interpreter behind a Windows environment's launcher
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_SECONDS_TO_END)
+        for folder in self.log_path.parent.glob(f"{SCRATCH_PREFIX}{self.port()}-*"):
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def explain_end(self) -> str:
+        """Why it is not running, in one line."""
+        if self._known_cause:
+            return self._known_cause
+        assert self._process
+        code, lines = self._process.returncode, self._log().strip().splitlines()
+        last_line = lines[-1].strip()[:200] if lines and LISTENING not in lines[-1] else f"exit code {code}"
+        if code < 0:
+            reason = signal.strsignal(-code)
+            return f"The engine was ended by the system ({reason}). Restore again to start a new one."
+        if "No module named" in last_line:
+            return (
+                f"{self.python} cannot run the engine ({last_line[last_line.index('No module') :]}). {_CHOOSE_PYTHON}"
+            )
+        if self.port() is None:
+            return f"The engine did not start ({last_line}). {_CHOOSE_PYTHON}"
+        return f"The engine stopped ({last_line}). Restore again to start a new one."
+
+    def _log(self) -> str:
+        try:
+            return self.log_path.read_text(encoding="utf-8", errors="replace")
+        except FileNotFoundError:  # systems clear their temporary folders now and then
+            return ""

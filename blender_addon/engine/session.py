@@ -1,0 +1,38 @@
+"""The one engine of this Blender: started when first needed, and kept warm."""
+
+from pathlib import Path
+
+import bpy
+from bpy.types import Context
+
+from ..preferences import get_preferences
+from .endpoint import EngineEndpoint
+from .installer.local_engine import find_engine_python
+from .process import EngineProcess
+from .remote import RemoteEngine
+
+_engines: dict[tuple[str, str], EngineProcess] = {}
+"""At most one, under the paths of its interpreter and its SAM checkpoint."""
+
+
+def get_engine(context: Context) -> EngineEndpoint:
+    chosen = get_preferences(context)
+    if not chosen.engine_address.strip():
+        return ensure_local_engine(context)
+    stop()
+    return RemoteEngine(chosen.engine_address, chosen.engine_token)
+
+
+def ensure_local_engine(context: Context) -> EngineProcess:
+    """Starts a new engine if the last one has died, or the preferences now ask for another."""
+    chosen = get_preferences(context)
+    python, checkpoint = paths = find_engine_python(context), bpy.path.abspath(chosen.sam_checkpoint)
+    if paths not in _engines or not _engines[paths].is_running():
+        stop()
+        _engines[paths] = EngineProcess(python, Path(bpy.app.tempdir) / "surefoot_engine.log", checkpoint)
+    return _engines[paths]
+
+
+def stop() -> None:
+    while _engines:
+        _engines.popitem()[1].stop()

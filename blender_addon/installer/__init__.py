@@ -1,1 +1,0 @@
-"""Install Engine. `worker` and what it imports run outside Blender, on the standard library alone."""

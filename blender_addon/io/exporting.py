@@ -1,0 +1,36 @@
+"""Takes a motion out of the scene."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from bpy.types import Object, Scene
+
+from ..bake.clip import ArmatureClip
+from ..core.formats import save
+from ..core.motion.motion import Motion
+from ..rig.character.body_mesh import attach_shape
+from ..rig.reading import READING
+from ..steps import Steps, StepStatus, run_to_end
+from .extra_poses import load_extra_poses
+from .footage import attach_footage
+
+
+def read_played_motion(armature: Object, scene: Scene) -> Motion:
+    return run_to_end(_read_played(ArmatureClip(armature, scene)))
+
+
+def export(clip: ArmatureClip, path: Path) -> Steps[int]:
+    """Returns the number of frames."""
+    motion = yield from _read_played(clip)
+    yield StepStatus("Saving", 1.0, long=True)
+    save(motion, path)
+    return len(motion)
+
+
+def _read_played(clip: ArmatureClip) -> Steps[Motion]:
+    """What the animator sees it do, on its own skeleton, with the capture's footage while that fits."""
+    reading = yield from clip.read()
+    yield READING._replace(long=True)
+    motion, _ = attach_footage(armature := clip.armature, reading)
+    extra_poses = load_extra_poses(armature.animation_data.action, clip.setup.frames)
+    return replace(motion, skeleton=attach_shape(armature, motion.skeleton), extra_poses=extra_poses)

@@ -1,0 +1,31 @@
+"""A file's face and finger poses have no bones in the imported armature, so its action carries them to the export."""
+
+import numpy as np
+from bpy.types import Action
+
+from ..bake.records import PUSHED
+from ..rig.animation.playback import enclose_spans
+
+_VALUES_KEY = "surefoot_extra_poses"
+_FRAMES_KEY = "surefoot_extra_frames"
+
+
+def store_extra_poses(action: Action, extra_poses: np.ndarray | None) -> None:
+    if extra_poses is not None and extra_poses.size:
+        action[_VALUES_KEY] = extra_poses.astype(np.float32).tobytes()
+        action[_FRAMES_KEY] = len(extra_poses)
+
+
+def load_extra_poses(action: Action | None, frames: range) -> np.ndarray | None:
+    """None once the clip has been cut or stretched, as they then belong to other frames.
+
+    A response to a push may outlast the clip, and holds the nearest of them meanwhile.
+    """
+    if action is None:
+        return None
+    pushed = action.surefoot.source if action.surefoot.kind == PUSHED else None
+    own = enclose_spans([tuple(pushed.frame_range)]) if pushed and action.get(_FRAMES_KEY) != len(frames) else frames
+    if action.get(_FRAMES_KEY) != len(own) or own[0] not in frames or own[-1] not in frames:
+        return None
+    poses = np.frombuffer(action[_VALUES_KEY], np.float32).reshape(len(own), -1, 3).astype(float)
+    return poses.take(np.array(frames) - own.start, axis=0, mode="clip")

@@ -1,1 +1,0 @@
-"""What is drawn over the 3D view and the timeline, and what the pointer can take hold of there."""

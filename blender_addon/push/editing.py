@@ -1,0 +1,156 @@
+"""Adds, duplicates and deletes hits. Everything is checked before the file changes."""
+
+import uuid
+from collections.abc import Sequence
+from itertools import count
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, PropertyGroup, Scene
+from mathutils import Vector
+
+from ..bake.clip import ArmatureClip
+from ..bake.records import PUSHED
+from ..core.drop import checks
+from ..core.drop.scene import GREATEST_FORCE, GREATEST_SPEED, PUSH_SECONDS, Projectile, Push
+from ..core.motion.body import GRAVITY
+from ..core.motion.skeleton import JOINT
+from ..rig.checks import check_keyable
+from ..rig.rig import Rig
+from ..rig.shared_world import SharedWorld
+from .conversion import check_frame, prefix_errors
+from .hits import PROJECTILE, PUSH
+from .simulation import SceneSimulation
+
+CHEST = "spine3"
+DEFAULT_NEWTONS = 300.0
+DEFAULT_SPEED = 8.0
+"""m/s."""
+_THROWN_FROM = 3.0
+"""Metres to the character's side."""
+_NOT_COPIED = {"rna_type", "name", "id", "ball", "newtons", "speed"}
+
+
+def add_push(
+    scene: Scene,
+    armature: Object,
+    frame: int,
+    joint: str = CHEST,
+    force: Sequence[float] | None = None,
+    newtons: float = DEFAULT_NEWTONS,
+    seconds: float = PUSH_SECONDS,
+) -> PropertyGroup:
+    """Without a `force`, it is `newtons` from the character's right."""
+    clip = _open_clip(armature, scene, frame, "The push")
+    world, joints, left = _read_pose(clip, frame)
+    with prefix_errors("The push"):
+        if force is None:
+            force = world.force(left * checks.require_number("newtons", newtons, 0, GREATEST_FORCE))
+        push = Push(0, joint, tuple(force), seconds)
+    armature.surefoot.reacts = True
+    anchor = world.to_blender(joints[push.joint_index])
+    values = {"character": armature, "joint": joint, "force": force, "seconds": seconds, "anchor": anchor}
+    return _add(scene, PUSH, frame=frame, metres_per_unit=world.metres_per_unit, **values)
+
+
+def add_projectile(
+    scene: Scene,
+    armature: Object,
+    frame: int,
+    joint: str = CHEST,
+    position: Sequence[float] | None = None,
+    velocity: Sequence[float] | None = None,
+    speed: float = DEFAULT_SPEED,
+    radius: float | None = None,
+    mass: float = Projectile.mass,
+    bounce: float = Projectile.bounce,
+) -> PropertyGroup:
+    """Lengths are in Blender's units. Without a `velocity`, it is aimed at where `joint` will be when it gets there."""
+    clip = _open_clip(armature, scene, frame, "The projectile")
+    world, joints, left = _read_pose(clip, frame)
+    with prefix_errors("The projectile"):
+        aim = JOINT[checks.require_joint("joint", joint)]
+        start = joints[aim] - _THROWN_FROM * left if position is None else world.from_blender(position)
+        metres = Projectile.radius if radius is None else radius * world.metres_per_unit
+        Projectile(0, start.tolist(), (0, 0, 0), mass, metres, bounce)
+        if velocity is None:
+            thrown = _aim_projectile(
+                clip, frame, start, aim, checks.require_number("speed", speed, 0.1, GREATEST_SPEED, "m/s")
+            )
+        else:
+            thrown = world.from_blender(velocity)
+        Projectile(0, start.tolist(), thrown.tolist())
+    armature.surefoot.reacts = True
+    values = {"position": world.to_blender(start), "velocity": world.to_blender(thrown), "mass": mass, "bounce": bounce}
+    unit = world.metres_per_unit
+    return _add(scene, PROJECTILE, frame=frame, metres_per_unit=unit, radius=metres / unit, **values)
+
+
+def add_push_in_preview(scene: Scene, scene_sim: SceneSimulation, armature: Object, joint: str) -> PropertyGroup:
+    """One of no force yet, on the current frame of a preview. It reads nothing, so playback does not stutter."""
+    world, frame = scene_sim.world, scene.frame_current
+    check_frame("The push", frame, world.frames)
+    row = min(world.row(frame), scene_sim.reactor.frames_done - 1)
+    values = {
+        "character": armature,
+        "joint": joint,
+        "anchor": scene_sim.joints(scene_sim.find_index(armature), row)[JOINT[joint]],
+    }
+    return _add(scene, PUSH, frame=frame, metres_per_unit=world.metres_per_unit, **values)
+
+
+def copy_values(hit: PropertyGroup) -> dict[str, Any]:
+    """A copy of its settings, which stays good when the collection moves its items."""
+    values = {name: getattr(hit, name) for name in set(hit.bl_rna.properties.keys()) - _NOT_COPIED}
+    return {name: value.copy() if isinstance(value, Vector) else value for name, value in values.items()}
+
+
+def set_values(hit: PropertyGroup, values: dict[str, Any]) -> None:
+    for name, value in values.items():
+        setattr(hit, name, value)
+
+
+def duplicate(scene: Scene, hit: PropertyGroup) -> PropertyGroup:
+    return _add(scene, **copy_values(hit))
+
+
+def delete(scene: Scene, index: int) -> None:
+    """A ball that it was baked to stays, as all baked animation does."""
+    settings = scene.surefoot
+    settings.hits.remove(index)
+    settings.active_hit = max(min(settings.active_hit, len(settings.hits) - 1), 0)
+
+
+def _add(scene: Scene, kind: str, **values: Any) -> PropertyGroup:
+    hits = scene.surefoot.hits
+    name = next(name for number in count(1) if (name := f"{kind.title()} {number}") not in hits)
+    hit = hits.add()
+    set_values(hit, {"name": name, "id": uuid.uuid4().hex, "kind": kind, **values})
+    scene.surefoot.active_hit = len(hits) - 1
+    return hit
+
+
+def _open_clip(armature: Object, scene: Scene, frame: int, what: str) -> ArmatureClip:
+    check_keyable(armature, Rig.of(armature))
+    clip = ArmatureClip(armature, scene, source_for=PUSHED)
+    check_frame(what, frame, clip.setup.frames)
+    return clip
+
+
+def _read_pose(clip: ArmatureClip, frame: int) -> tuple[SharedWorld, np.ndarray, np.ndarray]:
+    """The joints (22, 3) in metres, and the level direction (3,) of the character's left."""
+    reading = clip.read_frame(frame)
+    left = reading.motion.rotations[0, 0, :, 0]
+    bearing = np.arctan2(left[1], left[0])
+    joints = reading.motion.in_world()[0][0]
+    return SharedWorld.of(reading, clip.setup.frames), joints, np.array([np.cos(bearing), np.sin(bearing), 0])
+
+
+def _aim_projectile(clip: ArmatureClip, frame: int, start: np.ndarray, joint: int, speed: float) -> np.ndarray:
+    """The velocity that leads a moving joint. Each round corrects the time of flight for the last one's lead."""
+    seconds = 0.0
+    for _ in range(3):
+        arrival = min(frame + round(seconds * clip.setup.fps), clip.setup.frames[-1])
+        way = _read_pose(clip, arrival)[1][joint] - start
+        seconds = max(float(np.linalg.norm(way)) / speed, 1e-3)
+    return way / seconds + [0, 0, GRAVITY * seconds / 2]

@@ -1,0 +1,112 @@
+"""A push or a projectile as it is saved in the .blend: an item of `scene.surefoot.hits`."""
+
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Object, PropertyGroup
+from mathutils import Vector
+
+from ..core.drop import scene as drop
+from ..core.motion.skeleton import JOINT_NAMES
+from .hits import PROJECTILE, PUSH
+from .preview.live import show_change
+
+_LIVE = {"update": show_change, "options": set()}
+
+
+def format_joint(joint: str) -> str:
+    return joint.replace("_", " ").title()
+
+
+def _scale_to_length(vector: Vector, length: float) -> Vector:
+    return (vector.normalized() if vector.length else Vector((1, 0, 0))) * length
+
+
+def _set_newtons(hit: "SurefootHit", newtons: float) -> None:
+    hit.force = _scale_to_length(hit.force, newtons)
+
+
+def _set_speed(hit: "SurefootHit", speed: float) -> None:
+    hit.velocity = _scale_to_length(hit.velocity, speed)
+
+
+def _is_armature(hit: "SurefootHit", obj: Object) -> bool:
+    return obj.type == "ARMATURE"
+
+
+class SurefootHit(PropertyGroup):
+    id: StringProperty(description="By which a baked action tells that it already holds this hit")
+    kind: EnumProperty(items=[(PUSH, "Push", ""), (PROJECTILE, "Projectile", "")], options=set())
+    enabled: BoolProperty(name="Enabled", description="Whether it is previewed and baked", default=True, **_LIVE)
+    frame: IntProperty(name="Frame", description="When it begins", **_LIVE)
+    metres_per_unit: FloatProperty(description="Of the character's world, to size the arrow", default=1.0, min=1e-9)
+
+    character: PointerProperty(name="Character", type=Object, poll=_is_armature, update=show_change)
+    joint: EnumProperty(name="Joint", items=[(name, format_joint(name), "") for name in JOINT_NAMES], **_LIVE)
+    force: FloatVectorProperty(
+        name="Force", description="Newtons along the world's axes", subtype="XYZ", step=1000, precision=0, **_LIVE
+    )
+    newtons: FloatProperty(
+        name="Newtons",
+        description="The strength of the push. 300 makes an adult take a step, and 2000 knocks one down",
+        min=0,
+        max=drop.GREATEST_FORCE,
+        soft_max=3000,
+        step=1000,
+        precision=0,
+        get=lambda hit: hit.force.length,
+        set=_set_newtons,
+        options=set(),
+    )
+    seconds: FloatProperty(
+        name="Duration",
+        description="How long the force lasts",
+        subtype="TIME_ABSOLUTE",
+        default=drop.PUSH_SECONDS,
+        min=0.01,
+        max=drop.PUSH_SECONDS_RANGE[1],
+        soft_max=3,
+        step=1,
+        **_LIVE,
+    )
+    anchor: FloatVectorProperty(description="Where the joint is when the push begins", subtype="XYZ")
+
+    position: FloatVectorProperty(name="From", description="Where it is thrown from", subtype="TRANSLATION", **_LIVE)
+    velocity: FloatVectorProperty(name="Velocity", subtype="VELOCITY", **_LIVE)
+    speed: FloatProperty(
+        name="Speed",
+        unit="VELOCITY",
+        min=0,
+        step=10,
+        get=lambda hit: hit.velocity.length,
+        set=_set_speed,
+        options=set(),
+    )
+    mass: FloatProperty(
+        name="Mass (kg)",
+        default=drop.Projectile.mass,
+        min=drop.PROJECTILE_MASS_RANGE[0],
+        max=drop.PROJECTILE_MASS_RANGE[1],
+        step=10,
+        **_LIVE,
+    )
+    radius: FloatProperty(name="Radius", subtype="DISTANCE", default=drop.Projectile.radius, min=0, step=1, **_LIVE)
+    bounce: FloatProperty(
+        name="Bounce",
+        description="The share of its speed that it keeps in a rebound",
+        subtype="FACTOR",
+        default=drop.Projectile.bounce,
+        min=0,
+        max=1,
+        **_LIVE,
+    )
+    ball: PointerProperty(description="The object that the first bake added", type=Object)
+
+
+CLASSES = (SurefootHit,)

@@ -1,0 +1,188 @@
+"""The panels for pushes and projectiles, for how a character reacts, and for colliders."""
+
+from typing import Any, ClassVar
+
+from bpy.types import Context, Panel, PropertyGroup, UILayout, UIList
+
+from ..core.motion.skeleton import JOINT_NAMES
+from ..ui.selection import get_active_armature, require_armature
+from ..ui.sidebar import SidebarPanel, draw_failure, draw_job_button, draw_paragraph
+from .bake_operator import SUREFOOT_OT_bake
+from .hits import PUSH, get_active_hit, is_in_scene, list_colliders
+from .operators import (
+    SUREFOOT_OT_add_projectile,
+    SUREFOOT_OT_add_push,
+    SUREFOOT_OT_another_take,
+    SUREFOOT_OT_delete_hit,
+    SUREFOOT_OT_duplicate_hit,
+    SUREFOOT_OT_preview,
+)
+from .preview import live
+from .viewport.arrows import format_strength
+
+_PUSH_ICON, _PROJECTILE_ICON = "EMPTY_SINGLE_ARROW", "SPHERE"
+_BY_LIMB = (
+    ("spine", "neck", "head"),
+    ("collar", "shoulder", "elbow", "wrist"),
+    ("hip", "knee", "ankle", "foot"),
+)
+
+
+class SUREFOOT_UL_hits(UIList):
+    def draw_item(
+        self,
+        context: Context,
+        layout: UILayout,
+        data: Any,
+        hit: PropertyGroup,
+        icon: int,
+        active_data: Any,
+        active_property: str,
+    ) -> None:
+        row = layout.row(align=True)
+        row.alert = hit.kind == PUSH and not is_in_scene(context.scene, hit.character)
+        row.prop(hit, "name", text="", emboss=False, icon=_PUSH_ICON if hit.kind == PUSH else _PROJECTILE_ICON)
+        strength = row.row()
+        strength.alignment = "RIGHT"
+        strength.label(text=format_strength(hit), translate=False)
+        row.prop(hit, "enabled", text="")
+
+
+class SUREFOOT_PT_push(SidebarPanel, Panel):
+    bl_label = "Push"
+
+    def draw(self, context: Context) -> None:
+        layout, settings, preview = self.layout, context.scene.surefoot, live.get_preview(context.scene)
+        adding = layout.row(align=True)
+        adding.operator(SUREFOOT_OT_add_push.bl_idname, text="Push", icon=_PUSH_ICON)
+        adding.operator(SUREFOOT_OT_add_projectile.bl_idname, text="Projectile", icon=_PROJECTILE_ICON)
+        if settings.hits:
+            listing = layout.row()
+            listing.template_list(SUREFOOT_UL_hits.__name__, "", settings, "hits", settings, "active_hit", rows=2)
+            buttons = listing.column(align=True)
+            buttons.operator(SUREFOOT_OT_duplicate_hit.bl_idname, text="", icon="DUPLICATE")
+            buttons.operator(SUREFOOT_OT_delete_hit.bl_idname, text="", icon="X")
+
+        watching = layout.row(align=True)
+        watching.operator(
+            SUREFOOT_OT_preview.bl_idname, icon="HIDE_OFF" if preview else "HIDE_ON", depress=bool(preview)
+        )
+        watching.prop(
+            settings, "show_ghost", text="", icon="GHOST_ENABLED" if settings.show_ghost else "GHOST_DISABLED"
+        )
+        take = layout.row(align=True)
+        take.operator(SUREFOOT_OT_another_take.bl_idname, icon="FILE_REFRESH")
+        number = take.row(align=True)
+        number.ui_units_x = 2.5
+        number.prop(settings, "seed", text="")
+        draw_job_button(layout, SUREFOOT_OT_bake.bl_idname, "KEYINGSET")
+        draw_failure(
+            layout, context, SUREFOOT_OT_add_push, SUREFOOT_OT_add_projectile, SUREFOOT_OT_preview, SUREFOOT_OT_bake
+        )
+        if preview and preview.failure:
+            draw_paragraph(layout.box(), context, preview.failure, "ERROR")
+        elif preview and preview.status:
+            layout.label(text=f"{preview.status.stage}  {preview.status.done:.0%}", icon="TIME")
+        elif preview and not settings.hits:
+            draw_paragraph(layout, context, "Play, and drag on the body to push it.", "INFO")
+
+
+class SUREFOOT_PT_hit(SidebarPanel, Panel):
+    bl_label = ""
+    bl_parent_id = SUREFOOT_PT_push.__name__
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return get_active_hit(context.scene) is not None
+
+    def draw_header(self, context: Context) -> None:
+        if hit := get_active_hit(context.scene):
+            self.layout.label(text=hit.name, translate=False)
+
+    def draw(self, context: Context) -> None:
+        layout, hit = self.layout, context.scene.surefoot.hits[context.scene.surefoot.active_hit]
+        if hit.kind == PUSH:
+            where = layout.column(align=True)
+            where.prop(hit, "character", text="")
+            where.prop(hit, "joint", text="")
+            _draw_column(layout, hit, "newtons", "frame", "seconds")
+            layout.row().prop(hit, "force", text="")
+        else:
+            _draw_column(layout, hit, "speed", "frame", "mass", "radius", "bounce")
+            vectors = layout.row()
+            _draw_column(vectors, hit, "position")
+            _draw_column(vectors, hit, "velocity")
+        preview = live.get_preview(context.scene)
+        if preview and preview.scene_sim and any(hit.id in source.baked_hits for source in preview.scene_sim.sources):
+            draw_paragraph(layout, context, "The clip already holds this, so it is not applied again.", "INFO")
+
+
+class SUREFOOT_PT_character(SidebarPanel, Panel):
+    bl_label = "Character Reacts"
+    bl_options: ClassVar = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return get_active_armature(context) is not None
+
+    def draw_header(self, context: Context) -> None:
+        self.layout.prop(require_armature(context).surefoot, "reacts", text="")
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.layout, require_armature(context).surefoot
+        _draw_column(layout, settings, "mass", "strength", "recovery_seconds")
+        layout.row().prop(settings, "afterwards", expand=True)
+        layout.prop(settings, "gets_up")
+        layout.label(text="Steer To")
+        layout.prop(settings, "target", text="")
+        if settings.target and not is_in_scene(context.scene, settings.target):
+            draw_paragraph(layout, context, "The target was deleted, so nothing steers.", "INFO")
+
+
+class SUREFOOT_PT_stiffness(SidebarPanel, Panel):
+    bl_label = "Limp and Stiff Joints"
+    bl_parent_id = SUREFOOT_PT_character.__name__
+    bl_options: ClassVar = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        if not (armature := get_active_armature(context)):
+            return
+        for kinds in _BY_LIMB:
+            column = self.layout.column(align=True)
+            for joint in (joint for kind in kinds for joint in JOINT_NAMES if kind in joint):
+                column.prop(armature.surefoot.stiffness, joint, slider=True)
+
+
+class SUREFOOT_PT_colliders(SidebarPanel, Panel):
+    bl_label = "Colliders"
+    bl_options: ClassVar = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        active, meshes = context.view_layer.objects.active, list_colliders(context.scene)
+        if active and active.type == "MESH" and active not in meshes and not active.find_armature():
+            meshes.append(active)
+        for obj in meshes:
+            column = self.layout.column(align=True)
+            column.prop(obj.surefoot, "collides", text=obj.name, translate=False)
+            if obj.surefoot.collides:
+                column.prop(obj.surefoot, "friction")
+        if not meshes:
+            draw_paragraph(self.layout, context, "Select a mesh to make it a step, a seat or an obstacle.", "INFO")
+        if not list_colliders(context.scene):
+            self.layout.prop(context.scene.surefoot, "infer_supports")
+
+
+def _draw_column(layout: UILayout, settings: PropertyGroup, *names: str) -> None:
+    column = layout.column(align=True)
+    for name in names:
+        column.prop(settings, name)
+
+
+CLASSES = (
+    SUREFOOT_UL_hits,
+    SUREFOOT_PT_push,
+    SUREFOOT_PT_hit,
+    SUREFOOT_PT_character,
+    SUREFOOT_PT_stiffness,
+    SUREFOOT_PT_colliders,
+)

@@ -1,0 +1,39 @@
+"""Puts one simulated frame on the characters and balls, without a key."""
+
+from bpy.types import Scene
+
+from ...core.motion.skeleton import JOINT
+from ...rig.animation.curves import CurveChannel
+from ...rig.animation.held_pose import hold_pose
+from ..hits import find_hit, is_in_scene
+from ..simulation import SceneSimulation
+
+_SAME_PLACE = 1e-4
+"""Metres."""
+
+
+def get_shown_row(scene_sim: SceneSimulation, scene: Scene) -> int | None:
+    """The current frame's, or the latest that has been simulated. None before the clips begin."""
+    row = min(scene_sim.world.row(scene.frame_current), scene_sim.reactor.frames_done - 1)
+    return row if row >= 0 else None
+
+
+def show_row(scene_sim: SceneSimulation, scene: Scene, row: int) -> None:
+    for index, source in enumerate(scene_sim.sources):
+        hold_pose(source.clip.armature, source.compute_channels(scene_sim.reactor.motion(index, row, row + 1), row))
+    for hit_id in scene_sim.projectile_ids:
+        hit = find_hit(scene, hit_id)
+        if hit and is_in_scene(scene, hit.ball):
+            place = scene_sim.get_ball_path(hit_id, row, row + 1)[0]
+            location = {CurveChannel("location", axis): value for axis, value in enumerate(place)}
+            hold_pose(hit.ball, location | {CurveChannel("scale", axis): hit.radius for axis in range(3)})
+
+
+def anchor_pushes(scene_sim: SceneSimulation, scene: Scene) -> None:
+    """Moves each arrow to where its joint is when it begins, once that frame is simulated."""
+    for hit in (hit for hit in scene.surefoot.hits if hit.id in scene_sim.push_ids):
+        row = scene_sim.world.row(hit.frame)
+        if 0 <= row < scene_sim.reactor.frames_done:
+            joint = scene_sim.joints(scene_sim.find_index(hit.character), row)[JOINT[hit.joint]]
+            if abs(joint - hit.anchor).max() * scene_sim.world.metres_per_unit > _SAME_PLACE:
+                hit.anchor = joint

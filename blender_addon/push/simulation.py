@@ -1,0 +1,157 @@
+"""A Blender scene's simulation, kept up to date. The preview plays it and Bake keys it."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ..addresses import find_object, find_scene
+from ..bake.clip import ArmatureClip
+from ..bake.records import PUSHED
+from ..colliders import READING_COLLIDERS, is_same_collider, read_collider, read_target
+from ..core.drop import scene as drop
+from ..core.errors import SurefootError
+from ..rig.checks import check_keyable
+from ..rig.reading import get_frame_rate, get_scene_unit
+from ..rig.rig import Rig
+from ..rig.shared_world import SharedWorld, make_shared_world
+from ..steps import Steps, StepStatus
+from .conversion import check_not_orphaned, make_character, make_projectile, make_push
+from .hits import PROJECTILE, PUSH, is_in_scene, list_characters, list_colliders, list_enabled_hits
+from .source_clip import SourceClip, read_source_clip
+
+if TYPE_CHECKING:
+    from ..core.drop.reactor import Reactor
+
+
+@dataclass(frozen=True)
+class SceneSimulation:
+    """The reactor's scene, with what stands for its characters, pushes and projectiles in Blender, in their order."""
+
+    scene: drop.Scene
+    reactor: "Reactor"
+    world: SharedWorld
+    sources: list[SourceClip]
+    push_ids: list[str]
+    projectile_ids: list[str]
+
+    def joints(self, character: int, row: int) -> np.ndarray:
+        """(22, 3) in Blender's world, for a simulated row."""
+        return self.world.to_blender(self.reactor.motion(character, row, row + 1).in_world()[0][0])
+
+    def get_ball_path(self, hit_id: str, start: int, stop: int) -> np.ndarray:
+        """(n, 3) in Blender's world, for simulated rows."""
+        return self.world.to_blender(self.reactor.projectile_path(self.projectile_ids.index(hit_id), start, stop))
+
+    def find_index(self, armature: Object) -> int:
+        return [source.clip.address for source in self.sources].index(armature.as_pointer())
+
+
+class SimulationCache:
+    """Clips and meshes are slow to read, so they are trusted until `revalidate` is called. Settings are read each time."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.address = scene.as_pointer()
+        self.scene_sim: SceneSimulation | None = None
+        self._sources: dict[int, SourceClip] = {}
+        self._colliders: dict[int, drop.Collider] = {}
+        self._targets: dict[int, tuple[float, ...]] = {}
+        self._trusted_colliders: set[int] = set()
+        self._world: SharedWorld | None = None
+
+    @property
+    def scene(self) -> Scene:
+        return find_scene(self.address)
+
+    def revalidate(self) -> None:
+        self._sources = {address: source for address, source in self._sources.items() if source.is_current()}
+        self._forget_objects()
+
+    def update(self, seed: int | None = None) -> Steps[SceneSimulation]:
+        """`scene_sim` changes in the last step alone. Simulated frames that no change can affect are kept."""
+        for hit in list_enabled_hits(self.scene):
+            check_not_orphaned(hit, self.scene)
+        sources = yield from self._read_sources()
+        frames = max((source.frames for source in sources), key=len)
+        world = make_shared_world(
+            [source.clip.armature.name for source in sources], [source.reading for source in sources], frames
+        )
+        if world != self._world:
+            self._world = world
+            self._forget_objects()
+        colliders = yield from self._read_colliders(world)
+        if self.scene_sim is None:
+            yield StepStatus("Simulating", 1.0, long=True)
+
+        scene = self.scene
+        armatures = [source.clip.armature for source in sources]
+        baked = frozenset().union(*(source.baked_hits for source in sources))
+        hits = [hit for hit in list_enabled_hits(scene) if hit.id not in baked]
+        pushes = [hit for hit in hits if hit.kind == PUSH and hit.character in armatures]
+        projectiles = [hit for hit in hits if hit.kind == PROJECTILE]
+        wanted = drop.Scene(
+            [
+                make_character(obj, source.reading.motion, self._target(obj, world))
+                for obj, source in zip(armatures, sources, strict=True)
+            ],
+            [make_push(hit, armatures.index(hit.character), world) for hit in pushes],
+            [make_projectile(hit, world) for hit in projectiles],
+            colliders,
+            scene.surefoot.floor_height * world.metres_per_unit,
+            scene.surefoot.seed if seed is None else seed,
+        )
+        ids = ([hit.id for hit in some] for some in (pushes, projectiles))
+        self.scene_sim = SceneSimulation(wanted, self._reactor_for(wanted), world, sources, *ids)
+        return self.scene_sim
+
+    def _reactor_for(self, wanted: drop.Scene) -> "Reactor":
+        if self.scene_sim is None:
+            from ..core.drop.reactor import Reactor  # not before, since it would slow Blender's start
+
+            return Reactor(wanted)
+        if wanted != self.scene_sim.reactor.scene:
+            self.scene_sim.reactor.update(wanted)
+        return self.scene_sim.reactor
+
+    def _forget_objects(self) -> None:
+        self._trusted_colliders.clear()
+        self._targets.clear()
+
+    def _read_sources(self) -> Steps[list[SourceClip]]:
+        clips = [self._clip(armature) for armature in list_characters(self.scene)]
+        if not clips:
+            raise SurefootError("No character reacts yet. Select one, and add a push or a projectile.")
+        start = min(clip.setup.frames.start for clip in clips)
+        for clip in clips:
+            known = self._sources.get(clip.address)
+            if not (known and known.clip is clip and known.frames.start == start):
+                self._sources[clip.address] = yield from read_source_clip(clip, start)
+        return [self._sources[clip.address] for clip in clips]
+
+    def _clip(self, armature: Object) -> ArmatureClip:
+        scene, known = self.scene, self._sources.get(armature.as_pointer())
+        if known and (known.clip.setup.fps, known.clip.setup.unit) == (get_frame_rate(scene), get_scene_unit(scene)):
+            return known.clip
+        check_keyable(armature, Rig.of(armature))
+        return ArmatureClip(armature, scene, source_for=PUSHED)
+
+    def _read_colliders(self, world: SharedWorld) -> Steps[list[drop.Collider]]:
+        names = {obj.as_pointer(): obj.name for obj in list_colliders(self.scene)}
+        for address, name in names.items():
+            if address not in self._trusted_colliders:
+                yield READING_COLLIDERS
+                collider = yield from read_collider(find_object(address, name), self.scene, world)
+                # The reactor tells colliders apart by identity, and would start again for an equal one.
+                if not (address in self._colliders and is_same_collider(self._colliders[address], collider)):
+                    self._colliders[address] = collider
+                self._trusted_colliders.add(address)
+        return [self._colliders[address] for address in names]
+
+    def _target(self, armature: Object, world: SharedWorld) -> tuple[float, ...] | None:
+        target = armature.surefoot.target
+        if not is_in_scene(self.scene, target):
+            return None
+        if target.as_pointer() not in self._targets:
+            self._targets[target.as_pointer()] = read_target(target, self.scene, world)
+        return self._targets[target.as_pointer()]

@@ -1,0 +1,61 @@
+"""A character's clip, as it was read for the simulation."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from bpy.types import Object
+
+from ..bake.clip import ArmatureClip
+from ..core.errors import SurefootError
+from ..core.motion.motion import Motion
+from ..rig.animation.curves import CurveChannel
+from ..rig.animation.playback import list_playing_strips
+from ..rig.posing import make_pose_keys
+from ..rig.reading import RigReading
+from ..steps import Steps, run_to_end
+
+
+@dataclass(frozen=True, eq=False)
+class SourceClip:
+    """`frames` run from the start of the scene's earliest clip to the end of its own.
+
+    `baked_hits` are the ids of the hits that its clip already answers, such as a bake pushed down to an NLA track.
+    """
+
+    clip: ArmatureClip
+    frames: range
+    reading: RigReading
+    baked_hits: frozenset[str]
+
+    def is_current(self) -> bool:
+        try:
+            with self.clip.twin() as twin:
+                self.clip.check_unchanged(twin, self.frames, self.reading.samples)
+                return _find_baked_hits(twin) == self.baked_hits
+        except SurefootError:
+            return False
+
+    def get_clip_pose(self, row: int) -> Motion:
+        """One frame of the clip, which holds its last."""
+        row = min(row, len(self.frames) - 1)
+        return self.reading.motion[row : row + 1]
+
+    def compute_channels(self, pose: Motion, row: int) -> dict[CurveChannel, float]:
+        """What a bake would key for a motion of one frame."""
+        samples = self.reading.samples[np.array([min(row, len(self.frames) - 1)])]
+        keys = run_to_end(make_pose_keys(replace(self.reading, samples=samples), pose))
+        return {channel: values[0] for channel, values in keys.items()}
+
+
+def read_source_clip(clip: ArmatureClip, start: int) -> Steps[SourceClip]:
+    frames = range(start, clip.setup.frames.stop)
+    reading = yield from clip.read(frames)
+    with clip.twin() as twin:
+        return SourceClip(clip, frames, reading, _find_baked_hits(twin))
+
+
+def _find_baked_hits(armature: Object) -> frozenset[str]:
+    players = (armature.animation_data, *list_playing_strips(armature))
+    return frozenset(
+        hit for player in players if player and player.action for hit in player.action.surefoot.hits.split()
+    )

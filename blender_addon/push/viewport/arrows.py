@@ -1,0 +1,79 @@
+"""Each hit as an arrow in the 3D view: a push's force from its joint, a projectile's velocity from its start."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from bpy.types import Context, PropertyGroup
+
+from ...ui import drawing
+from ...ui.projection import measure_pixel_distances, world_to_pixels
+from ..hits import PUSH, get_active_hit, is_in_scene, list_enabled_hits
+
+NEWTONS_PER_METRE = 500.0
+"""Of a push's arrow."""
+AIM_SECONDS = 0.12
+"""A projectile's arrow is as long as it would fly in this time."""
+_GRAB_RADIUS = 16
+"""Pixels."""
+
+
+class HitHandle(NamedTuple):
+    hit: PropertyGroup
+    end: Literal["tip", "tail"]
+
+
+def _get_arrow_scale(hit: PropertyGroup) -> float:
+    """Blender's units of arrow for one of force or velocity."""
+    return 1 / (NEWTONS_PER_METRE * hit.metres_per_unit) if hit.kind == PUSH else AIM_SECONDS
+
+
+def get_arrow_ends(hit: PropertyGroup) -> np.ndarray:
+    """(2, 3) the tail and the tip, in Blender's world."""
+    tail, vector = map(np.array, (hit.anchor, hit.force) if hit.kind == PUSH else (hit.position, hit.velocity))
+    return np.array([tail, tail + vector * _get_arrow_scale(hit)])
+
+
+def arrow_to_vector(hit: PropertyGroup, arrow: np.ndarray) -> np.ndarray:
+    """The force or velocity that an arrow (3,) stands for."""
+    return arrow / _get_arrow_scale(hit)
+
+
+def format_strength(hit: PropertyGroup) -> str:
+    return f"{hit.newtons:.0f} N" if hit.kind == PUSH else f"{hit.speed * hit.metres_per_unit:.1f} m/s"
+
+
+def list_shown_hits(context: Context) -> list[PropertyGroup]:
+    """The selected one last, so that it is on top."""
+    scene = context.scene
+    if not context.space_data.show_gizmo:
+        return []
+    hits = (hit for hit in list_enabled_hits(scene) if hit.kind != PUSH or is_in_scene(scene, hit.character))
+    return sorted(hits, key=lambda hit: hit == get_active_hit(scene))
+
+
+def find_handle(context: Context, pixel: Sequence[float]) -> HitHandle | None:
+    """Of two in one place, a tip is taken before a tail, or an arrow that points at the eye could not be changed."""
+    nearest, least = None, drawing.to_pixels(_GRAB_RADIUS)
+    for hit in list_shown_hits(context):
+        to_tail, to_tip = measure_pixel_distances(context, get_arrow_ends(hit), pixel)
+        for handle, distance in (
+            (HitHandle(hit, "tail"), to_tail + drawing.to_pixels(2)),
+            (HitHandle(hit, "tip"), to_tip),
+        ):
+            if distance <= least:
+                nearest, least = handle, distance
+    return nearest
+
+
+def draw_arrows(context: Context) -> None:
+    for hit in list_shown_hits(context):
+        tail, tip = world_to_pixels(context, get_arrow_ends(hit))
+        if np.isfinite([tail, tip]).all():
+            drawing.draw_arrow(tail, tip, drawing.get_hit_colour(hit, hit == get_active_hit(context.scene)))
+            drawing.draw_text(format_strength(hit), tip[0] - drawing.to_pixels(18), tip[1] + drawing.to_pixels(16))
+
+
+def draw_highlight(context: Context, handle: HitHandle) -> None:
+    tail, tip = world_to_pixels(context, get_arrow_ends(handle.hit))
+    drawing.draw_disc(tip if handle.end == "tip" else tail, _GRAB_RADIUS, (*drawing.WHITE[:3], 0.3))

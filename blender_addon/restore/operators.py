@@ -1,0 +1,60 @@
+"""The Restore Physics button, and the one that ends its best quality early."""
+
+from typing import Any, ClassVar
+
+from bpy.types import Context, Operator
+
+from ..core.report import Report
+from ..push.preview import live
+from ..steps import Steps
+from ..ui.activity import activity
+from ..ui.stepped_operator import SteppedOperator
+from .run import restore_selected
+
+
+def format_span_count(count: int, kind: str = "span") -> str:
+    return f"{count or 'No'} {kind}{'' if count == 1 else 's'}"
+
+
+class RestoreOperator(SteppedOperator):
+    """A job that ends with a new restoration."""
+
+    def report_result(self, result: list[Report]) -> None:
+        live.stop()
+        flaws, physics = sum(len(report.flaws) for report in result), [report.physics for report in result]
+        told = [f"Physics restored for {len(result)} characters." if result[1:] else "Physics restored."] * any(physics)
+        if flaws or not any(physics):
+            told.append(f"{format_span_count(flaws, 'flawed span')} repaired.")
+        if any(each and each.helped_spans for each in physics):
+            told.append("Timeline markers show where it needed help.")
+        notes = list(dict.fromkeys(note for report in result for note in report.notes))
+        self.report({"WARNING" if notes else "INFO"}, " ".join(told + notes))
+
+
+class SUREFOOT_OT_restore(RestoreOperator, Operator):
+    """Repair the selected characters' motion, make it physically possible, and bake it to a new action"""
+
+    bl_idname = "surefoot.restore"
+    bl_label = "Restore Physics"
+
+    def steps(self, context: Context) -> Steps[list[Report]]:
+        return restore_selected(context, lambda: activity.has_enough)
+
+
+class SUREFOOT_OT_stop(Operator):
+    """Stop improving, and bake the best result so far"""
+
+    bl_idname = "surefoot.stop"
+    bl_label = "Stop and Keep"
+    bl_options: ClassVar = {"INTERNAL"}
+
+    @classmethod
+    def poll(cls: Any, context: Context) -> bool:
+        return bool(activity.status and activity.status.stoppable and not activity.has_enough)
+
+    def execute(self, context: Context) -> set[str]:
+        activity.has_enough = True
+        return {"FINISHED"}
+
+
+CLASSES = (SUREFOOT_OT_restore, SUREFOOT_OT_stop)

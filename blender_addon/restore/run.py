@@ -1,0 +1,121 @@
+"""One restore of the selected characters. Only its last step changes the scene, so all get a result or none does."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bpy.types import Context, Object
+
+from .. import compat
+from ..bake.baking import bake
+from ..bake.records import RESTORED
+from ..bake.takes import BakedTake
+from ..core.drop.scene import MOST_CHARACTERS
+from ..core.errors import SurefootError
+from ..core.flaws import Flaw
+from ..core.options import Options
+from ..core.progress import Enough, never_enough
+from ..core.protocol import Order, unpack_findings, unpack_restorations
+from ..core.report import Report
+from ..engine.client import EngineJob
+from ..engine.session import get_engine
+from ..error_prefix import prefix_errors
+from ..rig.reading import RigReading
+from ..steps import Steps, StepStatus, scale_progress
+from ..ui.selection import require_armatures
+from .flaws.spans import read_flaws, write_flaws
+from .incremental import attach_earlier_results, hash_request
+from .inputs import read_inputs
+from .target import RestoreTarget
+
+_READ_SHARE, _BAKE_SHARE = 0.05, 0.05
+"""Of the progress bar."""
+_PACKING = StepStatus("Packing the motion", _READ_SHARE, long=True)
+
+
+class RestoreRun:
+    """Refuses at once what it can, and leaves `context` alone after that: it is valid only during this call."""
+
+    def __init__(
+        self, context: Context, armatures: Sequence[Object], enough: Enough = never_enough, **overrides: bool
+    ) -> None:
+        """`overrides` are `repair` and `physics`, in place of the scene's."""
+        if len(armatures) > MOST_CHARACTERS:
+            raise SurefootError(f"{len(armatures)} characters are selected. Select at most {MOST_CHARACTERS}.")
+        chosen = context.scene.surefoot
+        shared = Options(**chosen.choices() | overrides, download=compat.may_go_online())
+        self.targets: list[RestoreTarget] = []
+        for armature in armatures:
+            with prefix_errors(armature.name, bool(armatures[1:])):
+                self.targets.append(RestoreTarget(armature, context.scene, shared, chosen.get_frame_range()))
+        self._shared, self._engine, self._enough = shared, get_engine(context), enough
+        self._tolerance = chosen.tolerance_mm / 1000 if chosen.sparse_keys else None
+
+    def restore(self) -> Steps[list[Report]]:
+        readings, people, notes = yield from scale_progress(read_inputs(self.targets), 0, _READ_SHARE)
+        yield _PACKING
+        asked = hash_request(people)
+        yield _PACKING
+        order = Order(attach_earlier_results(people, [each.clip.armature for each in self.targets], asked))
+        packed = yield from self._ask(order, notes)
+        return (yield from scale_progress(self._bake(readings, packed, notes, asked), 1 - _BAKE_SHARE, 1))
+
+    def _bake(
+        self, readings: list[RigReading], packed: bytes, notes: list[list[str]], asked: str
+    ) -> Steps[list[Report]]:
+        """`asked` is the order's signature."""
+        yield StepStatus("Reading the result", 0.0, long=True)
+        performances, reports, records = [], [], []
+        for target, reading, told, restoration in zip(
+            self.targets, readings, notes, unpack_restorations(packed), strict=True
+        ):
+            report = replace(restoration.report, notes=[*dict.fromkeys(told + restoration.report.notes)])
+            performances.append(target.performance(reading, restoration.motion, self._tolerance))
+            reports.append(report)
+            records.append(
+                (yield from scale_progress(target.records(reading, replace(restoration, report=report)), 0, 0))
+            )
+
+        def keep(takes: list[BakedTake]) -> list[Report]:
+            for target, take, report, record in zip(self.targets, takes, reports, records, strict=True):
+                target.keep(take, report, record | {"signature": asked})
+            return reports
+
+        return (yield from bake(performances, RESTORED, keep, self._check_contacts_unchanged))
+
+    def find(self) -> Steps[tuple[list[Flaw], list[str]]]:
+        """The first character's flaws, and notes. Spans that the animator marked stay in the list."""
+        target = self.targets[0]
+        target.options = replace(target.options, flaws=None, frames=None)
+        _, people, notes = yield from scale_progress(read_inputs(self.targets), 0, _READ_SHARE)
+        found, remarks = unpack_findings((yield from self._ask(Order(people, "find"), notes)))
+        armature, told = target.clip.armature, notes[0] + remarks
+        marked = [flaw for flaw in read_flaws(armature, target.frames) if not flaw.kind]
+        write_flaws(armature, target.frames, marked + found, keep=bool(marked))
+        armature.surefoot_repair.notes = "\n".join(told + ([] if found else ["No flaws found."]))
+        return found, told
+
+    def _ask(self, order: Order, notes: list[list[str]]) -> Steps[bytes]:
+        """Adds to each person's `notes`."""
+        job = EngineJob(self._engine, order)
+        stoppable = self._shared.physics and self._shared.quality == "best"
+        try:
+            while True:
+                done = _READ_SHARE + job.done * (1 - _READ_SHARE - _BAKE_SHARE)
+                yield StepStatus(job.stage, done, waiting=True, stoppable=stoppable)
+                job.has_enough = self._enough()
+                if packed := job.poll():
+                    break
+        except GeneratorExit:
+            job.cancel()
+            raise
+        for own, more in zip(notes, job.notes, strict=True):
+            own += more
+        return packed
+
+    def _check_contacts_unchanged(self) -> None:
+        for target in self.targets:
+            target.check_contacts_unchanged()
+
+
+def restore_selected(context: Context, enough: Enough = never_enough) -> Steps[list[Report]]:
+    return RestoreRun(context, require_armatures(context), enough).restore()

@@ -1,0 +1,115 @@
+"""One character in a restore: what the engine is asked about it, and what it keeps of the answer."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+from bpy.types import Object, Scene
+
+from ..bake.clip import ArmatureClip
+from ..bake.key_selection import BakeRequest
+from ..bake.records import RESTORED
+from ..bake.results import WRITING
+from ..bake.takes import BakedTake, install_take, mark_helped_spans
+from ..core.errors import SurefootError
+from ..core.flaws import Flaw
+from ..core.motion.limits import check_limits
+from ..core.motion.motion import Motion
+from ..core.options import Options
+from ..core.protocol import Person
+from ..core.report import Report, Restoration
+from ..engine.client import open_video
+from ..io.footage import NO_LONGER_MATCHES, attach_footage
+from ..rig.checks import check_keyable
+from ..rig.reading import RigReading
+from ..rig.rig import Rig
+from ..steps import Steps
+from .contacts.edits import key_contacts, read_contact_edits
+from .flaws.spans import read_flaws, read_kept_flaws, write_flaws
+from .incremental import encode_motion
+from .physics import encode_physics
+
+_NO_CAMERA = "A video needs the capture's camera, and this character has none. Clear Video."
+
+
+class RestoreTarget:
+    """Refuses at once what it can. `rows` are those of the clip's `frames` that are to be restored."""
+
+    def __init__(self, armature: Object, scene: Scene, shared: Options, wanted: range | None) -> None:
+        """`wanted` are frames of the scene, or None for all."""
+        check_keyable(armature, Rig.of(armature))
+        self.clip = ArmatureClip(armature, scene, source_for=RESTORED)
+        self.frames = frames = self.clip.setup.frames
+        self.rows = rows = _frames_to_rows(frames, wanted)
+        self._edits, self._listed = read_contact_edits(armature), read_flaws(armature, frames)
+        self.options = replace(
+            shared,
+            flaws=read_kept_flaws(armature, frames),
+            frames=None if len(rows) == len(frames) else (rows[0], rows[-1]),
+            **armature.surefoot_controls.choices(),
+        )
+        if self._edits and shared.physics:
+            self.options = replace(self.options, contacts=self._edits.move_to_clip(frames).within(rows))
+        settings = armature.surefoot_repair
+        self._uses_footage = shared.repair and settings.use_footage
+        self._needs_video = self._uses_footage and bool(settings.video)
+        if self._needs_video:
+            if not settings.contents:
+                raise SurefootError(_NO_CAMERA)
+            open_video(Path(bpy.path.abspath(settings.video, library=armature.library))).close()
+
+    def person(self, reading: RigReading) -> tuple[Person, list[str]]:
+        """For the engine, and notes."""
+        check_limits(reading.motion)
+        motion, notes = attach_footage(self.clip.armature, reading)
+        if not self._uses_footage:  # the bare camera is no evidence, and must follow the body
+            camera = motion.footage and replace(motion.footage, keypoints=None, masks=None, video=None)
+            motion, notes = replace(motion, footage=camera), []
+        if self._needs_video and not motion.footage:
+            raise SurefootError(f"{NO_LONGER_MATCHES} Clear Video, or import the capture again.")
+        options = replace(self.options, floor_height=self.options.floor_height * reading.metres_per_unit)
+        return Person(motion, options, self._needs_video), notes
+
+    def performance(self, reading: RigReading, motion: Motion, tolerance: float | None) -> BakeRequest:
+        repeats = self.options.loop and self.options.physics
+        return BakeRequest(self.clip, reading, self.frames, motion, self.rows, tolerance, repeats)
+
+    def check_contacts_unchanged(self) -> None:
+        """They are in the result that is about to be replaced."""
+        if read_contact_edits(self.clip.armature) != self._edits:
+            raise self.clip.changed()
+
+    def records(self, reading: RigReading, restoration: Restoration) -> Steps[dict[str, str]]:
+        """The long texts that its result is to hold, by the record's names."""
+        floor_height = self.options.floor_height * reading.metres_per_unit
+        physics = yield from encode_physics(restoration.motion, reading.to_world, floor_height)
+        yield WRITING._replace(long=True)
+        report = json.dumps(restoration.report.to_dict())
+        yield WRITING._replace(long=True)
+        return {"physics": physics, "report": report, "motion": encode_motion(restoration.motion)}
+
+    def keep(self, take: BakedTake, report: Report, records: dict[str, str]) -> None:
+        armature, options, result, edits = self.clip.armature, self.options, take.result, self._edits
+        for name, text in records.items():
+            setattr(result.surefoot, name, text)
+        mark_helped_spans(armature, self.clip.scene, result, self.frames, report)
+        install_take(armature, take)
+        result.surefoot.anchor.drop(armature, self.frames)
+        key_contacts(armature, result, self.frames, self.rows, report, edits and edits.move_to_clip(self.frames))
+        if options.repair:
+            self._list(report.flaws if options.flaws is None else list(options.flaws))
+
+    def _list(self, flaws: list[Flaw]) -> None:
+        """Unless the animator has edited the list meanwhile."""
+        if read_flaws(self.clip.armature, self.frames) == self._listed:
+            write_flaws(self.clip.armature, self.frames, flaws, keep=self.options.flaws is not None)
+
+
+def _frames_to_rows(frames: range, wanted: range | None) -> range:
+    if wanted is None:
+        return range(len(frames))
+    rows = range(max(wanted.start - frames.start, 0), min(wanted.stop - frames.start, len(frames)))
+    if not rows:
+        raise SurefootError(f"The frame range is outside the clip. Choose frames from {frames[0]} to {frames[-1]}.")
+    return rows

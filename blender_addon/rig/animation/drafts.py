@@ -1,0 +1,70 @@
+"""Data-blocks that take several steps to make or to read.
+
+A draft has no users, so it is never saved, and its name hides it from Blender's lists.
+"""
+
+import uuid
+from collections.abc import Callable
+from typing import TypeVar
+
+import bpy
+from bpy.types import ID
+
+from ...steps import Steps
+
+T = TypeVar("T")
+
+_VISITS_KEY = "surefoot_draft"
+
+
+class _UndoneError(Exception):
+    """An undo has removed a draft, or taken it back to an earlier step."""
+
+
+class DraftBlock:
+    """Python's reference to a data-block would not survive an undo, so each step calls `get`."""
+
+    def __init__(self, block: ID, collection: str) -> None:
+        self._collection, self._visits = collection, 0
+        block.name = self._name = f".Surefoot {uuid.uuid4().hex}"
+        block[_VISITS_KEY] = 0
+
+    def get(self) -> ID:
+        block = self._find()
+        if block is None or block.get(_VISITS_KEY) != self._visits:
+            raise _UndoneError
+        block[_VISITS_KEY] = self._visits = self._visits + 1
+        return block
+
+    def keep(self, name: str) -> ID:
+        """Only in the last step, and after a `get` there."""
+        block = self.get()
+        del block[_VISITS_KEY]
+        block.name = name
+        return block
+
+    def discard(self) -> None:
+        if (block := self._find()) is not None:
+            getattr(bpy.data, self._collection).remove(block)
+
+    def _find(self) -> ID | None:
+        return getattr(bpy.data, self._collection).get(self._name)
+
+
+class DraftBlocks(list[DraftBlock]):
+    def add(self, block: ID, collection: str = "actions") -> DraftBlock:
+        self.append(DraftBlock(block, collection))
+        return self[-1]
+
+
+def run_with_drafts(work: Callable[[DraftBlocks], Steps[T]]) -> Steps[T]:
+    """Runs `work`, from its start again after an undo. However it ends, the drafts that it did not keep are removed."""
+    while True:
+        drafts = DraftBlocks()
+        try:
+            return (yield from work(drafts))
+        except _UndoneError:
+            continue
+        finally:
+            for draft in drafts:
+                draft.discard()

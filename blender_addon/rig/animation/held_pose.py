@@ -1,0 +1,44 @@
+"""Poses an object as an animator does before keying, so that no action changes.
+
+The values from before are kept on the object itself. Whatever copy of it an undo, an autosave or a twin brings
+back can therefore be released too.
+"""
+
+import json
+from collections.abc import Mapping
+
+import bpy
+from bpy.types import ID
+
+from .curves import CurveChannel, has_channel, read_channel, set_channel
+
+_BEFORE_KEY = "surefoot_before_preview"
+
+
+def hold_pose(owner: ID, values: Mapping[CurveChannel, float]) -> None:
+    """Keyed channels keep these values until the frame changes."""
+    before = _load_values_before(owner)
+    if new := values.keys() - before.keys():
+        before |= {channel: read_channel(owner, channel) for channel in new}
+        owner[_BEFORE_KEY] = json.dumps([(*channel, value) for channel, value in before.items()])
+    for channel, value in values.items():
+        set_channel(owner, channel, float(value))
+
+
+def release_pose(owner: ID) -> None:
+    if _BEFORE_KEY not in owner:
+        return
+    for channel, value in _load_values_before(owner).items():
+        if has_channel(owner, channel):
+            set_channel(owner, channel, value)
+    del owner[_BEFORE_KEY]
+    owner.update_tag(refresh={"TIME"})  # keyed channels go back to their curves
+
+
+def release_all_poses() -> None:
+    for obj in bpy.data.objects:
+        release_pose(obj)
+
+
+def _load_values_before(owner: ID) -> dict[CurveChannel, float]:
+    return {CurveChannel(path, component): value for path, component, value in json.loads(owner.get(_BEFORE_KEY, "[]"))}

@@ -1,0 +1,48 @@
+"""Between Blender's units and frame numbers and the simulation's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.errors import SurefootError
+from .reading import RigReading
+
+
+@dataclass(frozen=True)
+class SharedWorld:
+    """`scale` takes each of Blender's axes to metres; X's is negative in a mirror. `frames` are those of all clips."""
+
+    scale: tuple[float, ...]
+    frames: range
+
+    @classmethod
+    def of(cls, reading: RigReading, frames: range) -> "SharedWorld":
+        return cls(tuple(reading.space.diagonal()[:3].tolist()), frames)
+
+    @property
+    def metres_per_unit(self) -> float:
+        return self.scale[2]
+
+    def from_blender(self, points: np.ndarray | Sequence[float]) -> np.ndarray:
+        return np.multiply(points, self.scale)
+
+    def to_blender(self, points: np.ndarray | Sequence[float]) -> np.ndarray:
+        return np.divide(points, self.scale)
+
+    def force(self, newtons: Sequence[float]) -> list[float]:
+        return np.multiply(newtons, np.sign(self.scale)).tolist()
+
+    def row(self, frame: int) -> int:
+        """The simulation's number for a frame of the scene."""
+        return frame - self.frames.start
+
+
+def make_shared_world(names: Sequence[str], readings: Sequence[RigReading], frames: range) -> SharedWorld:
+    world = SharedWorld.of(readings[0], frames)
+    for name, reading in zip(names, readings, strict=True):
+        if SharedWorld.of(reading, frames) != world:
+            raise SurefootError(
+                f"{names[0]} and {name} differ in units, or only one is mirrored. Give both the same scale."
+            )
+    return world

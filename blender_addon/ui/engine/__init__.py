@@ -1,1 +1,0 @@
-"""Install Engine in the interface."""

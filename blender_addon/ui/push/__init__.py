@@ -1,1 +1,0 @@
-"""The buttons, panels and handles of pushes and projectiles."""

@@ -1,1 +1,0 @@
-"""The buttons and panels of Restore."""
