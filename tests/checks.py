@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from surefoot.core.motion.body import Body
+from surefoot.core.scene.body import Body
 
 
 def lowest(motion):

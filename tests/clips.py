@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from surefoot.core.formats.evidence import rigid_matrices
-from surefoot.core.motion.body import Body
 from surefoot.core.motion.footage import Footage
 from surefoot.core.motion.motion import Motion
 from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, matrix_to_rotvec, rotate
 from surefoot.core.motion.skeleton import JOINT, Skeleton
+from surefoot.core.scene.body import Body
 
 
 def held_pose(frames=30, fps=30, pelvis=Y_UP_TO_Z_UP, **joint_rotations):

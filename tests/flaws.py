@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from surefoot.core.formats.evidence import rigid_matrices
-from surefoot.core.motion.body import Body
 from surefoot.core.motion.footage import Footage
-from surefoot.core.motion.mirror import mirrored_rotations
+from surefoot.core.motion.mirror import mirror_rotations
 from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, rotate, rotvec_to_matrix, yaw_matrix
+from surefoot.core.scene.body import Body
 from surefoot.restore.repair.keypoints import KEYPOINT_JOINTS
 from surefoot.restore.repair.parts import LEGS, PART_OF_JOINT
 
@@ -23,7 +23,7 @@ def changed(motion, span, change):
 
 def swapped(motion, span, parts=LEGS):
     chosen = np.isin(PART_OF_JOINT, parts)[:, None, None]
-    return changed(motion, span, lambda poses: np.where(chosen, mirrored_rotations(poses), poses))
+    return changed(motion, span, lambda poses: np.where(chosen, mirror_rotations(poses), poses))
 
 
 def turned_round(motion, span):

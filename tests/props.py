@@ -6,12 +6,12 @@ from itertools import pairwise
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 
-from surefoot.core.contacts import Support
-from surefoot.core.motion.body import Body
 from surefoot.core.motion.resampling import sample_motion
 from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, rotvec_to_matrix
 from surefoot.core.motion.skeleton import JOINT
-from surefoot.core.runs import runs
+from surefoot.core.runs import find_runs
+from surefoot.core.scene.body import Body
+from surefoot.core.scene.contacts import Support
 from tools.sample_clip.posing import _solve_leg
 
 ANKLES, TOES = ([JOINT[f"{side}_{joint}"] for side in ("left", "right")] for joint in ("ankle", "foot"))
@@ -39,7 +39,7 @@ def walk_over(performed, ground):
     balls, frames = walk.in_world()[0][:, TOES], np.arange(len(walk))
     lifts = np.zeros((len(walk), 2))
     for side, down in enumerate((foot_heights(walk) < 0.003).T):
-        stances = [(start, stop, ground(-balls[start, side, 1])) for start, stop in runs(down)]
+        stances = [(start, stop, ground(-balls[start, side, 1])) for start, stop in find_runs(down)]
         lifts[:, side] = stances[0][2]
         for (_, left, low), (landed, _, high) in pairwise(stances):
             share = np.clip((frames - left + 1) / (0.75 * (landed - left + 1)), 0, 1)

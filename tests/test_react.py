@@ -10,7 +10,7 @@ import surefoot
 from surefoot.core.motion.resampling import sample_motion
 from surefoot.core.motion.rotations import matrix_to_rotvec, yaw_matrix
 from surefoot.core.motion.skeleton import JOINT, JOINT_NAMES
-from surefoot.ptm.sizing import resized
+from surefoot.restore.canonical import resize_motion
 from tests.bench.drop.clips import looped
 from tests.bench.drop.observing import Observed
 from tests.clips import assert_same_motion
@@ -125,7 +125,7 @@ def test_a_fall_outlasts_a_short_clip_only_when_asked(play, standing):
 
 @pytest.mark.parametrize(("fps", "size"), [(24, 1), (120, 1), (30, 0.4), (30, 3)])
 def test_any_rate_and_size_responds_alike(play, standing, fps, size):
-    seconds, scaled = 3 * size**0.5, resized(standing, size)
+    seconds, scaled = 3 * size**0.5, resize_motion(standing, size)
     clip = sample_motion(scaled, np.arange(round(seconds * fps)) * scaled.fps / fps, fps)
     push = SHOVE | {"frame": 10, "force": [300 * size**3, 0, 0], "seconds": 0.2 * size**0.5}
     seen = response(play(clip, pushes=[push], characters=[{"mass": 70 * size**3}]))

@@ -7,7 +7,7 @@ import av
 import numpy as np
 from PIL import Image, ImageDraw
 
-from surefoot.core.motion.body import Body
+from surefoot.core.scene.body import Body
 from tests.clips import filmed
 
 _TICK = Fraction(1, 600)

@@ -13,8 +13,8 @@ from ..bake.clip import ArmatureClip
 from ..bake.records import PUSHED
 from ..core.drop import checks
 from ..core.drop.scene import GREATEST_FORCE, GREATEST_SPEED, PUSH_SECONDS, Projectile, Push
-from ..core.motion.body import GRAVITY
 from ..core.motion.skeleton import JOINT
+from ..core.scene.body import GRAVITY
 from ..rig.checks import check_keyable
 from ..rig.rig import Rig
 from ..rig.shared_world import SharedWorld

@@ -6,10 +6,10 @@ from bpy.props import StringProperty
 from bpy.types import Scene, TimelineMarker
 
 from .. import compat
-from ..core.physics_report import Span
+from ..core.physics_report import HelpedSpan
 
 
-def add_markers(scene: Scene, take: str, spans: Iterable[Span], frames: range) -> None:
+def add_markers(scene: Scene, take: str, spans: Iterable[HelpedSpan], frames: range) -> None:
     for span in spans:
         first, last = frames[span.first], frames[span.last]
         marker = scene.timeline_markers.new(f"{span.help} ({first}-{last})", frame=first)

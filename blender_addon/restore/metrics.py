@@ -10,7 +10,7 @@ from bpy.props import StringProperty
 from bpy.types import Context, Object, Operator, UILayout, WindowManager
 
 from ..bake.clip import ArmatureClip
-from ..core.motion.metrics import Figures, measured_parts, summed_up
+from ..core.motion.metrics import Metrics, average_parts, measure_in_parts
 from ..steps import Steps, StepStatus, scale_progress
 from ..ui.selection import get_active_armature, require_armature
 from ..ui.sidebar import draw_job_progress
@@ -26,10 +26,10 @@ class SUREFOOT_OT_measure(SteppedOperator, Operator):
     bl_label = "Measure"
     bl_options: ClassVar = set()
 
-    def steps(self, context: Context) -> Steps[Figures]:
+    def steps(self, context: Context) -> Steps[Metrics]:
         return _measure(ArmatureClip(require_armature(context), context.scene), context.scene.surefoot.floor_height)
 
-    def report_result(self, result: Figures) -> None:
+    def report_result(self, result: Metrics) -> None:
         self.report({"INFO"}, ", ".join(f"{label} {value}" for label, value in result.in_words().items()))
 
 
@@ -45,14 +45,14 @@ class SUREFOOT_OT_hide_figures(Operator):
         return {"FINISHED"}
 
 
-def _measure(clip: ArmatureClip, floor_height: float) -> Steps[Figures]:
+def _measure(clip: ArmatureClip, floor_height: float) -> Steps[Metrics]:
     subject = _identify_clip(clip.armature)
     reading = yield from scale_progress(clip.read(), 0, 0.5)
     parts: list[list[np.ndarray]] = []
-    for part in measured_parts(reading.motion, floor_height * reading.metres_per_unit, _FRAMES_AT_ONCE):
+    for part in measure_in_parts(reading.motion, floor_height * reading.metres_per_unit, _FRAMES_AT_ONCE):
         yield StepStatus("Measuring", 0.5 + 0.5 * len(parts) * _FRAMES_AT_ONCE / len(reading.motion))
         parts.append(part)
-    figures = summed_up(parts)
+    figures = average_parts(parts)
     bpy.context.window_manager.surefoot_measured = json.dumps({"of": subject, "figures": asdict(figures)})
     return figures
 
@@ -73,10 +73,10 @@ def draw_measured(layout: UILayout, context: Context) -> None:
         title = box.row()
         title.label(text="As last measured")
         title.operator(SUREFOOT_OT_hide_figures.bl_idname, text="", icon="X", emboss=False)
-        draw_metrics(box, Figures(**measured["figures"]))
+        draw_metrics(box, Metrics(**measured["figures"]))
 
 
-def draw_metrics(layout: UILayout, *stages: Figures) -> None:
+def draw_metrics(layout: UILayout, *stages: Metrics) -> None:
     """Two lines for each, because the sidebar opens too narrow for a table."""
     worded = [figures.in_words() for figures in stages]
     for label in worded[0]:

@@ -9,9 +9,9 @@ from bpy.types import Action, Object
 from ..bake.records import RESTORED
 from ..bake.results import WRITING, get_shown_result
 from ..bake.takes import cache_by_take, load_report
-from ..core.motion.body import Body
 from ..core.motion.motion import Motion
 from ..core.physics_report import PhysicsReport
+from ..core.scene.body import Body
 from ..steps import Steps, map_chunks
 
 

@@ -8,8 +8,7 @@ from ..bake.operators import SUREFOOT_OT_show
 from ..bake.records import PUSHED, RESTORED
 from ..bake.results import get_current_result, get_shown_result
 from ..bake.takes import load_report
-from ..core.report import Report
-from ..core.wording import image_shift_in_words, supports_in_words
+from ..core.report import Report, describe_image_shift, describe_supports
 from ..ui.selection import get_active_armature
 from ..ui.sidebar import SidebarPanel, draw_paragraph
 from .metrics import draw_metrics
@@ -62,9 +61,9 @@ def _summarise(report: Report) -> Iterator[tuple[str, str]]:
                 "MARKER_HLT",
             )
     if report.image_shift_px is not None:
-        yield image_shift_in_words(report.image_shift_px), "CAMERA_DATA"
+        yield describe_image_shift(report.image_shift_px), "CAMERA_DATA"
     if report.supports:
-        yield supports_in_words(report.supports), "MESH_CUBE"
+        yield describe_supports(report.supports), "MESH_CUBE"
 
 
 CLASSES = (SUREFOOT_PT_result,)

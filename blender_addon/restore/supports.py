@@ -9,9 +9,9 @@ from mathutils import Matrix
 
 from ..bake.results import get_shown_result
 from ..bake.takes import load_report
-from ..core.contacts import Support
 from ..core.motion.rotations import yaw_matrix
 from ..core.rigs.matrices import matrices_of, transform
+from ..core.scene.contacts import Support
 from .physics import get_shown_physics
 
 _TAKE_KEY = "surefoot_take"

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.motion.motion import Motion
-from ..core.motion.rotations import rotate, transposed
+from ..core.motion.rotations import rotate, transpose
 from ..core.rigs.matrices import matrices_of, rotation_of
 from ..core.rigs.posing import Posed, posed
 from ..steps import Steps, StepStatus, map_chunks
@@ -63,7 +63,7 @@ def make_pose_keys(reading: RigReading, motion: Motion) -> Steps[Keys]:
 
         if index in turned:
             unturned = rotation_of(at_rest if bone.inherits_rotation else bone.rest)
-            name, values = to_rotation_mode(transposed(unturned) @ rotation_of(new[:, index]), bone.rotation_mode)
+            name, values = to_rotation_mode(transpose(unturned) @ rotation_of(new[:, index]), bone.rotation_mode)
             keys |= make_keys(f"{bone.path}.{name}", values)
         if index in slid:
             axes = (at_rest if bone.local_location else parent)[:, :3, :3]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from bpy.types import Object, PoseBone
 
-from ..core.motion.body import SIDES
 from ..core.motion.skeleton import JOINT
 from ..core.rigs.names import LIMBS
+from ..core.scene.body import SIDES
 
 _BODY, _DEFORMING = "ORG-", "DEF-"
 _TO_FK = {"IK_FK": 1.0, "FK_limb_follow": 0.0}

@@ -3,7 +3,7 @@
 import numpy as np
 from mathutils import Euler, Quaternion
 
-from ..core.motion.rotations import continuous_quaternions, matrix_to_quaternion, quaternion_to_matrix, rotvec_to_matrix
+from ..core.motion.rotations import make_continuous, matrix_to_quaternion, quaternion_to_matrix, rotvec_to_matrix
 from ..core.rigs.matrices import unit
 
 
@@ -23,7 +23,7 @@ def from_rotation_mode(values: np.ndarray, mode: str) -> np.ndarray:
 
 def to_rotation_mode(rotations: np.ndarray, mode: str) -> tuple[str, np.ndarray]:
     """The property to key, and its values (T, 3 or 4) for `rotations` (T, 3, 3)."""
-    quaternions = continuous_quaternions(matrix_to_quaternion(rotations))
+    quaternions = make_continuous(matrix_to_quaternion(rotations))
     quaternions *= np.copysign(1, quaternions[0, 0])
     if mode == "QUATERNION":
         return get_rotation_property(mode), quaternions
@@ -36,7 +36,7 @@ def _to_axis_angles(quaternions: np.ndarray) -> np.ndarray:
     sines = np.linalg.norm(quaternions[:, 1:], axis=1, keepdims=True)
     axes = np.where(sines > 1e-9, quaternions[:, 1:] / np.maximum(sines, 1e-9), [0, 1, 0])
     # Through no rotation the axis would reverse. Keep it, and let the angle change sign instead.
-    steady = continuous_quaternions(axes)
+    steady = make_continuous(axes)
     angles = 2 * np.arctan2(sines[:, 0] * (steady * axes).sum(1), quaternions[:, 0])
     return np.column_stack([np.unwrap(angles), steady])
 

@@ -3,7 +3,7 @@
 import numpy as np
 from bpy.types import Context, Object
 
-from ..core.physics_report import MOST_HELP
+from ..core.physics_report import MAX_RESIDUAL_BW
 from ..restore.flaws.spans import has_flaw_list
 from ..restore.physics import StoredPhysics
 from . import drawing
@@ -44,7 +44,7 @@ def draw_flaws(context: Context, armature: Object) -> None:
 def draw_residual_force(context: Context, physics: StoredPhysics) -> None:
     """The top is the most help that a clip may have and still count as simulated, or the clip's own most."""
     residual, (bottom, top) = np.array(physics.report.residual_force_bw), get_free_band(context)
-    most = max(MOST_HELP, residual.max())
+    most = max(MAX_RESIDUAL_BW, residual.max())
     height = min(top - bottom - drawing.to_pixels(_EDGE), drawing.to_pixels(_MOST_HEIGHT))
     curve = np.column_stack(
         [frames_to_pixels(context, np.array(physics.frames)), bottom + 1 + residual / most * height]

@@ -7,12 +7,12 @@ from .core.errors import SurefootError
 from .core.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from .core.contacts import Contact, Support
     from .core.drop.scene import Character, Collider, Projectile, Push, Scene
     from .core.flaws import Flaw
     from .core.formats import load, read_captures, save
-    from .pipeline import restore, restore_together
+    from .core.scene.contacts import Contact, Support
     from .reacting import react
+    from .restore.pipeline import restore, restore_together
     from .restore.repair.detection import find_flaws
     from .restore.repair.video.matching import with_video
 
@@ -38,14 +38,18 @@ __all__ = [
 ]
 
 _HOMES = dict.fromkeys(("load", "read_captures", "save"), ".core.formats")
-_HOMES |= {"restore": ".pipeline", "restore_together": ".pipeline", "react": ".reacting"}
-_HOMES |= dict.fromkeys(("Contact", "Support"), ".core.contacts")
+_HOMES |= {"restore": ".restore.pipeline", "restore_together": ".restore.pipeline", "react": ".reacting"}
+_HOMES |= dict.fromkeys(("Contact", "Support"), ".core.scene.contacts")
 _HOMES |= {
     "Flaw": ".core.flaws",
     "find_flaws": ".restore.repair.detection",
     "with_video": ".restore.repair.video.matching",
 }
 _HOMES |= dict.fromkeys(("Character", "Collider", "Projectile", "Push", "Scene"), ".core.drop.scene")
+
+# Python binds a subpackage to its name on the first import, which would hide the function `restore`.
+import_module(".restore", __name__)
+del globals()["restore"]
 
 
 def __getattr__(name: str) -> Any:

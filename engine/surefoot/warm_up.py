@@ -10,7 +10,7 @@ from .restore.tracking.tracker import compile_controller
 _USED = (
     ".server.serve",
     ".cli.app",
-    ".pipeline",
+    ".restore.pipeline",
     ".restore.repair.inbetweening.regeneration",
     ".restore.repair.video.segmenter",
     ".restore.repair.video.reading",

@@ -18,12 +18,12 @@ from surefoot.batch.restoring import EncodedResult, RestoreSettings, ResultSumma
 from surefoot.batch.sources import find_sources
 from surefoot.batch.table import encode_table, make_status_rows
 from surefoot.core.errors import SurefootError
-from surefoot.core.motion.metrics import Figures
+from surefoot.core.motion.metrics import Metrics
 from surefoot.core.options import Options
 from surefoot.core.report import Report
 
 USUAL = RestoreSettings(CaptureReader(), Options(), SceneInputs())
-ACCOUNT = ResultSummary(30, 30.0, 0.0, Report(Figures(*range(6)), Figures(*range(6)), None))
+ACCOUNT = ResultSummary(30, 30.0, 0.0, Report(Metrics(*range(6)), Metrics(*range(6)), None))
 
 
 @pytest.fixture(autouse=True)
@@ -149,7 +149,7 @@ def test_a_kill_between_any_two_writes_leaves_nothing_fresh_and_no_result_as_an_
     make("lib/a.npz")
     fill("lib", out="lib/out", people=3)
     make("lib/a.npz", content="new")
-    count, write_whole = itertools.count(), cache.write_whole
+    count, write_whole = itertools.count(), cache.write_atomically
 
     def dying(path, content):
         if next(count) == writes:
@@ -158,8 +158,8 @@ def test_a_kill_between_any_two_writes_leaves_nothing_fresh_and_no_result_as_an_
         write_whole(path, content)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(cache, "write_whole", dying)
-        patch.setattr(records, "write_whole", dying)
+        patch.setattr(cache, "write_atomically", dying)
+        patch.setattr(records, "write_atomically", dying)
         fill("lib", out="lib/out", people=2)
     assert fill("lib", out="lib/out", people=2) == ["a.npz", "a.person2.npz"]
     assert {path.name for path in Path("lib/out").iterdir()} == {".surefoot", "a.npz", "a.person2.npz"}

@@ -12,8 +12,8 @@ from surefoot.core.formats.archive import open_archive
 from surefoot.core.formats.clues.frame_rate import true_rate
 from surefoot.core.formats.clues.unit import path_unit
 from surefoot.core.formats.clues.up_axis import TO_Z_UP, likeliest_up
-from surefoot.core.motion.body import Body
 from surefoot.core.motion.resampling import sample_motion
+from surefoot.core.scene.body import Body
 from surefoot.training.augmentation.capture_errors import add_capture_errors
 
 UP = np.array([0.0, 0.0, 1.0])

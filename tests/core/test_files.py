@@ -3,11 +3,11 @@ from pathlib import Path
 import pytest
 
 from surefoot.core.errors import SurefootError
-from surefoot.core.files import write_whole
+from surefoot.core.files import write_atomically
 
 
 def test_makes_missing_folders(tmp_path):
-    write_whole(tmp_path / "a" / "b" / "clip.npz", b"new")
+    write_atomically(tmp_path / "a" / "b" / "clip.npz", b"new")
     assert [path.read_bytes() for path in (tmp_path / "a" / "b").iterdir()] == [b"new"]
 
 
@@ -21,5 +21,5 @@ def test_a_full_disk_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch)
 
     monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
     with pytest.raises(SurefootError, match="No space left"):
-        write_whole(path, b"new")
+        write_atomically(path, b"new")
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]

@@ -5,7 +5,7 @@ import numpy as np
 from surefoot.core.flaws import Flaw
 from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.rotations import Y_UP_TO_Z_UP
-from surefoot.core.physics_report import PhysicsReport, Span
+from surefoot.core.physics_report import HelpedSpan, PhysicsReport
 from surefoot.core.protocol import pack_motion, pack_restorations, unpack_motion, unpack_restorations
 from surefoot.core.report import Report, Restoration
 from tests.clips import assert_same_motion
@@ -21,7 +21,7 @@ def test_a_motion_travels_unchanged_even_if_it_looks_y_up(captured):
 
 def test_a_report_travels_with_its_motion(captured):
     figures = measure(captured)
-    physics = PhysicsReport(0.5, [0.25] * len(captured), [Span(3, 9, "a push")], 1.0, 2.0)
+    physics = PhysicsReport(0.5, [0.25] * len(captured), [HelpedSpan(3, 9, "a push")], 1.0, 2.0)
     report = Report(figures, figures, physics, [Flaw(2, 5, "swapped legs", 1)], ["A note."])
     first, second = unpack_restorations(pack_restorations([Restoration(captured[:n], report) for n in (20, 30)]))
     assert first.report == second.report == report and (len(first.motion), len(second.motion)) == (20, 30)

@@ -3,8 +3,8 @@ import threading
 
 import pytest
 
-from surefoot import pipeline
 from surefoot.core.protocol import pack_motion
+from surefoot.restore import pipeline
 from surefoot.server import job as job_module
 from surefoot.server.job_queue import JobQueue
 from surefoot.server.store import JobStore, StoreLimits

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from surefoot.core.contacts import Contact, Support
 from surefoot.core.errors import SurefootError
 from surefoot.core.flaws import Flaw
 from surefoot.core.formats import clip
@@ -14,6 +13,7 @@ from surefoot.core.motion.metrics import measure
 from surefoot.core.options import Options
 from surefoot.core.protocol import PER_PERSON_OPTIONS, SHARED_OPTIONS, Order, Person
 from surefoot.core.report import Report, Restoration
+from surefoot.core.scene.contacts import Contact, Support
 from surefoot.server.orders import JobQuery, read_order
 from tests.clips import assert_same_motion
 

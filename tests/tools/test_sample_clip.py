@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from surefoot.core.motion.body import GRAVITY, Body
 from surefoot.core.motion.metrics import measure
+from surefoot.core.scene.body import GRAVITY, Body
 from tools.sample_clip import add_capture_faults, make_sample_clip
 
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from surefoot.core.motion.body import Body
-from surefoot.core.runs import runs
-from surefoot.ptm.contacts.features import contact_features
-from surefoot.ptm.contacts.network import REACH, forward, padded
-from surefoot.ptm.contacts.parts import FEET, OTHER_PARTS
+from surefoot.core.runs import find_runs
+from surefoot.core.scene.body import Body
+from surefoot.restore.contacts.features import compute_contact_features
+from surefoot.restore.contacts.network import REACH, forward, pad_features
+from surefoot.restore.contacts.parts import FEET, OTHER_PARTS
 from surefoot.training.augmentation.acrobatics import add_flip, add_roll
 from surefoot.training.augmentation.capture_errors import add_capture_errors
 from surefoot.training.contacts.dataset import WINDOW, draw_examples
@@ -15,7 +15,7 @@ from surefoot.training.data.corpus import CorpusClip
 
 def test_labels_find_the_jump_and_the_planted_feet(performed):
     flight = label_flight(performed)
-    ((take_off, landing),) = runs(flight)
+    ((take_off, landing),) = find_runs(flight)
     assert abs(take_off - 101) <= 1 and abs(landing - 114) <= 1
     body = Body(performed.skeleton)
     on_floor = body.heights(body.points(performed))[:, body.foot_points].min(2) < 0.003
@@ -52,5 +52,5 @@ def test_the_recipe_writes_weights_that_numpy_runs_and_that_have_learned(perform
 
     train([CorpusClip("a_1", performed), CorpusClip("cmu_02_1", performed)], tmp_path / "out.npz", steps=40, seed=0)
     with np.load(tmp_path / "out.npz") as weights:
-        contact, _ = forward(dict(weights), *map(padded, contact_features(performed)))
+        contact, _ = forward(dict(weights), *map(pad_features, compute_contact_features(performed)))
     assert ((contact > 0) == (label_contacts(performed, label_flight(performed)) > 0.5)).mean() > 0.9

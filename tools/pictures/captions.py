@@ -7,9 +7,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from scipy.ndimage import binary_erosion, uniform_filter1d
 
-from surefoot.core.motion.body import Body
 from surefoot.core.motion.motion import Motion
 from surefoot.core.motion.skeleton import JOINT
+from surefoot.core.scene.body import Body
 
 _TITLES = "Captured", "After Restore Physics"
 _SOUND = "planted"

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from surefoot.core.motion.body import Body
 from surefoot.core.motion.motion import Motion
 from surefoot.core.motion.rotations import rotvec_to_matrix
 from surefoot.core.motion.skeleton import JOINT_COUNT
+from surefoot.core.scene.body import Body
 
 _UP = np.array([0.0, 0.0, 1.0])
 _TILT_DEG = 2.5

@@ -16,7 +16,7 @@ from collections import defaultdict
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline, PchipInterpolator
 
-from surefoot.core.motion.body import GRAVITY
+from surefoot.core.scene.body import GRAVITY
 
 LEFT, RIGHT = SIDES = 0, 1
 OUTWARD = (1, -1)

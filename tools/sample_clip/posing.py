@@ -4,10 +4,10 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 from scipy.linalg import solve_banded
 
-from surefoot.core.motion.body import GRAVITY, Body
 from surefoot.core.motion.motion import Motion
-from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, rotate, rotvec_to_matrix, transposed
+from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, rotate, rotvec_to_matrix, transpose
 from surefoot.core.motion.skeleton import JOINT, JOINT_COUNT, Skeleton
+from surefoot.core.scene.body import GRAVITY, Body
 
 from .choreography import LEFT, OUTWARD, RIGHT, SIDES, Choreography
 
@@ -114,10 +114,10 @@ def _solve_leg(
     upper, lower = complex(*thigh[1:]), complex(*shin[1:])
     cosine = (in_plane - abs(upper) ** 2 - abs(lower) ** 2) / (2 * abs(upper * lower))
     bend = _make_rotation(_X, np.degrees(np.arccos(np.clip(cosine, -1, 1)) + np.angle(upper / lower)))
-    hip_in_world = _make_frame(leg, ankle_rotation @ _X) @ transposed(_make_frame(thigh + bend @ shin, _X))
-    rotations[:, hip] = transposed(pelvis) @ hip_in_world
+    hip_in_world = _make_frame(leg, ankle_rotation @ _X) @ transpose(_make_frame(thigh + bend @ shin, _X))
+    rotations[:, hip] = transpose(pelvis) @ hip_in_world
     rotations[:, knee] = bend
-    rotations[:, ankle] = transposed(hip_in_world @ bend) @ ankle_rotation
+    rotations[:, ankle] = transpose(hip_in_world @ bend) @ ankle_rotation
     rotations[:, foot] = toes
 
 

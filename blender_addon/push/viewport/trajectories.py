@@ -3,7 +3,7 @@
 import numpy as np
 from bpy.types import Context, PropertyGroup, Scene
 
-from ...core.motion.body import GRAVITY
+from ...core.scene.body import GRAVITY
 from ...rig.reading import get_frame_rate
 from ...ui import drawing
 from ...ui.projection import world_to_pixels

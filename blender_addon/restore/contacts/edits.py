@@ -8,9 +8,9 @@ from bpy.types import Action, Object
 from ...bake.records import RESTORED
 from ...bake.results import get_current_result
 from ...bake.takes import cache_by_take, load_report
-from ...core.contacts import Contact
 from ...core.errors import SurefootError
 from ...core.report import Report
+from ...core.scene.contacts import Contact
 from ...rig.animation.curves import is_contact, remove_curves
 from .keys import FREE, contacts_to_states, get_contact_frames, read_states, states_to_contacts, write_states
 

@@ -7,8 +7,8 @@ import numpy as np
 from bpy.types import Action, FCurve, Object
 
 from ... import compat
-from ...core.contacts import Contact
 from ...core.physics_report import CONTACT_PARTS
+from ...core.scene.contacts import Contact
 from ...rig.animation.curves import CONTACT_GROUP, CONTACTS, CurveChannel, write_keys
 from ...rig.animation.keyframes import CONSTANT, make_keyframes
 from ...rig.animation.playback import enclose_spans

@@ -7,10 +7,10 @@ import bpy
 import numpy as np
 from bpy.types import Context, Object
 
-from ...core.motion.body import SOLE_DEPTH
 from ...core.motion.rotations import Y_UP_TO_Z_UP
 from ...core.motion.skeleton import JOINT, JOINT_NAMES, PARENTS, Skeleton
 from ...core.rigs.matrices import transform
+from ...core.scene.body import SOLE_DEPTH
 from ..rig import REST_ORIGIN_KEY
 
 # Where a bone with no single child points, in rest space and metres.

@@ -49,4 +49,4 @@ def attach_shape(armature: Object, skeleton: Skeleton) -> Skeleton:
     joints, betas, gender, family = json.loads(armature.data[_SHAPE_KEY])
     if not np.allclose(Skeleton(np.array(joints)).offsets, skeleton.offsets, atol=_SAME_JOINTS):
         return skeleton
-    return ShapedSkeleton(np.array(joints), skeleton.flesh, betas=np.array(betas), gender=gender, family=family)
+    return ShapedSkeleton(np.array(joints), skeleton.capsules, betas=np.array(betas), gender=gender, family=family)

@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ...core.motion.body import SIDES, SOLE_DEPTH
 from ...core.motion.skeleton import JOINT, Skeleton
+from ...core.scene.body import SIDES, SOLE_DEPTH
 from .loft import LoftedMesh, loft, loft_ball
 
 LEFT, UP, AHEAD = np.eye(3)

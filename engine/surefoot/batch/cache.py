@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..core.errors import SurefootError
-from ..core.files import PARTIAL_FILES, write_whole
+from ..core.files import PARTIAL_FILES, write_atomically
 from ..core.formats.archive import open_archive
 from ..core.formats.clip import was_saved_by_surefoot
 from ..core.formats.folders import files_of
@@ -88,12 +88,12 @@ class ResultCache:
                 file.unlink(missing_ok=True)
             record.write(self.folder, name)
             for file, content in zip(files, contents, strict=True):
-                write_whole(file, content)
+                write_atomically(file, content)
         return files[1:]
 
     def write(self, name: str, content: bytes) -> None:
         with self._alone():
-            write_whole(self.folder / name, content)
+            write_atomically(self.folder / name, content)
 
     def tidy(self) -> None:
         """Delete what a killed run was writing, and follow inputs that were moved."""

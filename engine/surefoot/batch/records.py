@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 
-from ..core.files import write_whole
+from ..core.files import write_atomically
 from ..core.nn import MODELS
 from .outputs import plan_person_outputs
 
@@ -34,7 +34,7 @@ class ResultRecord:
         return list_result_files(folder, name, len(self.digests) - 1)
 
     def write(self, folder: Path, name: str) -> None:
-        write_whole(_path(folder, name), json.dumps(asdict(self)).encode())
+        write_atomically(_path(folder, name), json.dumps(asdict(self)).encode())
 
 
 def list_result_files(folder: Path, name: str, people: int) -> list[Path]:

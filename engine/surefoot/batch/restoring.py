@@ -9,15 +9,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..core.contacts import Contact
 from ..core.drop.scene import MOST_CHARACTERS
 from ..core.drop.scene_file import files_named_by, read_scene
 from ..core.errors import SurefootError
 from ..core.formats import WRITERS
 from ..core.formats.text_files import checked_json, read_limited
 from ..core.options import Options
-from ..core.progress import Enough, Progress, part
+from ..core.progress import Enough, Progress, scale_progress
 from ..core.report import Report
+from ..core.scene.contacts import Contact
 from .inputs import CaptureReader, InputPerson, attach_video
 from .messages import Notify, prefix_errors
 
@@ -131,11 +131,11 @@ def restore_people(
     motions, restored = [person.motion for person in people], []
     with prefix_errors(path):
         motions[0] = attach_video(motions[0], shot.video, options, progress)
-        from ..pipeline import restore_together
+        from ..restore.pipeline import restore_together
 
         for first in range(0, len(people), MOST_CHARACTERS):
             group = slice(first, min(first + MOST_CHARACTERS, len(people)))
-            step = part(progress, group.start / len(people), group.stop / len(people))
+            step = scale_progress(progress, group.start / len(people), group.stop / len(people))
             for done in restore_together(motions[group], each=each[group], progress=step, enough=enough, **shared):
                 account = ResultSummary(len(done.motion), done.motion.fps, options.floor_height, done.report)
                 restored.append(EncodedResult(WRITERS[suffix.lower()](done.motion), account))

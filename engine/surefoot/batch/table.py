@@ -6,12 +6,12 @@ import re
 from dataclasses import asdict, fields
 from pathlib import Path
 
-from ..core.flaws import flawed_frames
-from ..core.motion.metrics import Figures
+from ..core.flaws import list_flawed_frames
+from ..core.motion.metrics import Metrics
 from .restoring import ResultSummary
 
 TABLE_NAME = "surefoot_figures.csv"
-_FIGURES = [f"{field.name}_{when}" for field in fields(Figures) for when in ("before", "after")]
+_FIGURES = [f"{field.name}_{when}" for field in fields(Metrics) for when in ("before", "after")]
 _COLUMNS = ["input", "person", "output", "status", "frames", "fps", *_FIGURES]
 _COLUMNS += ["repaired_frames", "simulated_share", "peak_help_bw", "notes"]
 # Where the decimal sign is a comma, a spreadsheet starts a new cell at each semicolon, quoted or not.
@@ -25,7 +25,7 @@ def make_result_rows(path: Path, outputs: list[Path], accounts: list[ResultSumma
     rows = []
     for number, (output, (frames, fps, _, report)) in enumerate(zip(outputs, accounts, strict=True), start=1):
         row: Row = {"input": path, "person": number, "output": output, "status": "restored", "frames": frames}
-        row |= {"fps": fps, "repaired_frames": len(flawed_frames(report.flaws))}
+        row |= {"fps": fps, "repaired_frames": len(list_flawed_frames(report.flaws))}
         for when, figures in (("before", report.before), ("after", report.after)):
             row |= {f"{name}_{when}": value for name, value in asdict(figures).items()}
         if physics := report.physics:

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..batch.inputs import CaptureReader, attach_video
 from ..batch.messages import prefix_errors, progress_bar, stdout
 from ..batch.outputs import plan_output, plan_person_outputs
-from ..core.flaws import flawed_frames
+from ..core.flaws import list_flawed_frames
 from ..core.formats import save
 from ..core.motion.metrics import measure
 from ..core.options import Options
@@ -23,7 +23,7 @@ def check_file(path: Path, reader: CaptureReader, options: Options, video: Path 
         found = find_flaws(motion, options, show)
     figures = measure(motion, options.floor_height)
     if as_json:
-        flaws = {"flaws": [asdict(flaw) for flaw in found.flaws], "flawed_frames": flawed_frames(found.flaws)}
+        flaws = {"flaws": [asdict(flaw) for flaw in found.flaws], "flawed_frames": list_flawed_frames(found.flaws)}
         clip = {"frames": len(motion), "fps": motion.fps}
         print(json.dumps({**clip, **asdict(figures), **flaws, "notes": found.notes}, indent=2))
         return

@@ -12,13 +12,12 @@ from rich.table import Table
 
 from ..batch.messages import print_note, stderr, stdout
 from ..core.flaws import Flaw
-from ..core.motion.metrics import Figures
+from ..core.motion.metrics import Metrics
 from ..core.progress import Enough
-from ..core.report import Report
-from ..core.wording import image_shift_in_words, support_in_words
+from ..core.report import Report, describe_image_shift, describe_support
 
 
-def print_metrics(columns: dict[str, Figures]) -> None:
+def print_metrics(columns: dict[str, Metrics]) -> None:
     table = Table("", box=None, padding=(0, 0, 0, 2), show_header=len(columns) > 1)
     for heading in columns:
         table.add_column(heading, justify="right")
@@ -39,9 +38,9 @@ def print_report(report: Report, name: str) -> None:
     print_metrics({"Before": report.before, "After": report.after})
     print_flaws(report.flaws, "repaired", report.notes, name)
     if report.image_shift_px is not None:
-        stdout.print(f"  {image_shift_in_words(report.image_shift_px)}")
+        stdout.print(f"  {describe_image_shift(report.image_shift_px)}")
     for support in report.supports:
-        stdout.print(f"  {support_in_words(support)}")
+        stdout.print(f"  {describe_support(support)}")
     if report.physics:
         stdout.print(f"  Simulated {report.physics.simulated_share:.0%} of the frames.")
         for span in report.physics.helped_spans:

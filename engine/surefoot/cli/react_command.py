@@ -10,7 +10,7 @@ from ..batch.outputs import plan_output, refuse_to_overwrite
 from ..core.drop.scene import Character, Push, Scene
 from ..core.drop.scene_file import SceneFile, read_scene
 from ..core.errors import SurefootError
-from ..core.files import write_whole
+from ..core.files import write_atomically
 from ..core.formats import save
 from ..core.formats.archive import npz_bytes
 from ..reacting import react
@@ -59,5 +59,5 @@ def react_file(
             "radii": np.array([projectile.radius for projectile in scene.projectiles]),
             "mocap_framerate": np.array(scene.fps, float),
         }
-        write_whole(projectiles, npz_bytes(arrays))
+        write_atomically(projectiles, npz_bytes(arrays))
         stdout.print(f"{projectiles}: the projectiles' paths")

@@ -8,7 +8,7 @@ from ..batch.inputs import CaptureReader, name_people
 from ..batch.outputs import refuse_to_overwrite
 from ..batch.restoring import ResultSummary
 from ..core.errors import SurefootError
-from ..core.files import write_whole
+from ..core.files import write_atomically
 from ..core.formats import read_capture
 from ..core.report import Restoration
 
@@ -49,8 +49,8 @@ class ReportFile:
             return
         if self._is_json:
             entries = self._entries if as_list or self._entries[1:] else self._entries[0]
-            write_whole(self._path, json.dumps(entries, indent=2).encode())
+            write_atomically(self._path, json.dumps(entries, indent=2).encode())
         else:
             from ..report_page import render_page
 
-            write_whole(self._path, render_page(self._entries))
+            write_atomically(self._path, render_page(self._entries))

@@ -14,7 +14,7 @@ from ..batch.sources import CaptureSource, find_sources
 from ..batch.table import TABLE_NAME
 from ..batch.workers import WorkerPool
 from ..core.errors import SurefootError
-from ..core.files import is_dir, write_whole
+from ..core.files import is_dir, write_atomically
 from ..core.formats.folders import files_of
 from ..core.progress import Enough
 from .console import finish_early_on_interrupt, print_report
@@ -110,7 +110,7 @@ def _restore_one(
             outputs = plan_person_outputs(place, len(people), read)
             restored = _with_a_bar(path, people, settings, place.suffix, enough)
             for output, each in zip(outputs, restored, strict=True):
-                write_whole(output, each.content)
+                write_atomically(output, each.content)
     for person, output, each in zip(people, outputs, restored, strict=True):
         stdout.print(f"{person.name} -> {output}")
         print_report(each.account.report, person.name)

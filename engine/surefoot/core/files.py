@@ -13,7 +13,7 @@ PARTIAL_FILES = ".surefoot-*.part"
 is_file, is_dir = os.path.isfile, os.path.isdir
 
 
-def write_whole(path: Path, content: bytes, mode: int = 0o666) -> None:
+def write_atomically(path: Path, content: bytes, mode: int = 0o666) -> None:
     """Make `path` hold `content`, with any missing folders, or leave it as it was."""
     partial = path.parent / PARTIAL_FILES.replace("*", secrets.token_hex(8))
     try:

@@ -29,5 +29,5 @@ def check_flaws(flaws: Iterable[Flaw], frames: int) -> None:
             )
 
 
-def flawed_frames(flaws: Iterable[Flaw]) -> list[int]:
+def list_flawed_frames(flaws: Iterable[Flaw]) -> list[int]:
     return sorted({frame for flaw in flaws for frame in range(flaw.first, flaw.last + 1)})

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Literal
 from .flaws import Flaw
 
 if TYPE_CHECKING:  # they import numpy, which `surefoot --help` does not wait for
-    from .contacts import Contact
     from .drop.scene import Collider
     from .report import Restoration
+    from .scene.contacts import Contact
 
 
 @dataclass(frozen=True)

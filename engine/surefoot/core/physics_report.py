@@ -7,13 +7,13 @@ CONTACT_PARTS = (
     "left_foot", "right_foot", "left_knee", "right_knee", "left_elbow", "right_elbow", "left_hand", "right_hand",
     "seat", "back", "head",
 )  # fmt: skip
-MOST_HELP, MOST_MEAN_HELP = 0.3, 0.05
+MAX_RESIDUAL_BW, MAX_MEAN_RESIDUAL_BW = 0.3, 0.05
 """Body weights of residual force that a successful clip may use in any frame, and on average."""
-MOST_TRACKING_ERROR_MM = 40.0
+MAX_TRACKING_ERROR_MM = 40.0
 
 
 @dataclass(frozen=True)
-class Span:
+class HelpedSpan:
     """Frames `first` to `last`, inclusive and counted from 0, and in a few words what help they needed."""
 
     first: int
@@ -39,7 +39,7 @@ class PhysicsReport:
 
     simulated_share: float
     residual_force_bw: list[float]
-    helped_spans: list[Span]
+    helped_spans: list[HelpedSpan]
     settling_mm: float
     tilt_deg: float
     contacts: list[list[list[float]]] = field(default_factory=list)
@@ -51,4 +51,4 @@ class PhysicsReport:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "PhysicsReport":
-        return cls(**{**data, "helped_spans": [Span(**span) for span in data["helped_spans"]]})
+        return cls(**{**data, "helped_spans": [HelpedSpan(**span) for span in data["helped_spans"]]})

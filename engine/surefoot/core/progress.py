@@ -10,12 +10,12 @@ def no_progress(stage: str, done: float) -> None:
     """For callers that do not watch."""
 
 
-def stage(progress: Progress, name: str, start: float, end: float) -> Callable[[float], None]:
+def bind_stage(progress: Progress, name: str, start: float, end: float) -> Callable[[float], None]:
     """For one step of a job, which counts from 0 to 1 while the job goes from `start` to `end`."""
     return lambda done: progress(name, start + done * (end - start))
 
 
-def part(progress: Progress, start: float, end: float) -> Progress:
+def scale_progress(progress: Progress, start: float, end: float) -> Progress:
     """The same for a step that names its own stages."""
     return lambda name, done: progress(name, start + done * (end - start))
 

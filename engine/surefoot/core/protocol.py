@@ -15,7 +15,7 @@ from typing import IO, Any, Literal
 import numpy as np
 
 from .errors import SurefootError
-from .files import write_whole
+from .files import write_atomically
 from .flaws import Flaw
 from .formats import clip
 from .formats.archive import Archive, npz_bytes
@@ -158,7 +158,7 @@ def read_token(path: Path) -> str:
 
 
 def write_token(path: Path, token: str) -> None:
-    write_whole(path, f"{token}\n".encode(), mode=0o600)
+    write_atomically(path, f"{token}\n".encode(), mode=0o600)
 
 
 def is_token(text: str) -> bool:

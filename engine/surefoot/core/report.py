@@ -1,13 +1,17 @@
-"""What a restore tells about itself."""
+"""What a restore tells about itself.
 
+Parts of a report in words, the same in Blender, in the terminal and on the page.
+"""
+
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
-from .contacts import Contact, Support
-from .flaws import Flaw, flawed_frames
-from .motion.metrics import Figures
+from .flaws import Flaw, list_flawed_frames
+from .motion.metrics import Metrics
 from .motion.motion import Motion
 from .physics_report import PhysicsReport
+from .scene.contacts import Contact, Support
 
 
 @dataclass(frozen=True)
@@ -21,8 +25,8 @@ class Report:
     supports: the steps and seats that were inferred.
     """
 
-    before: Figures
-    after: Figures
+    before: Metrics
+    after: Metrics
     physics: PhysicsReport | None
     flaws: list[Flaw] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -38,14 +42,14 @@ class Report:
         physics = (
             vars(self.physics) | {"helped_spans": [*map(asdict, self.physics.helped_spans)]} if self.physics else {}
         )
-        return {**data, "flawed_frames": flawed_frames(self.flaws), **physics}
+        return {**data, "flawed_frames": list_flawed_frames(self.flaws), **physics}
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Report":
         physics = {entry.name: data[entry.name] for entry in fields(PhysicsReport) if entry.name in data}
         return cls(
-            before=Figures(**data["before"]),
-            after=Figures(**data["after"]),
+            before=Metrics(**data["before"]),
+            after=Metrics(**data["after"]),
             physics=PhysicsReport.from_dict(physics) if physics else None,
             flaws=[Flaw(**flaw) for flaw in data["flaws"]],
             notes=data["notes"],
@@ -59,3 +63,18 @@ class Report:
 class Restoration:
     motion: Motion
     report: Report
+
+
+def describe_image_shift(pixels: float) -> str:
+    return f"The body moved {pixels:.1f} px in the camera's picture, on average."
+
+
+def describe_supports(supports: Sequence[Support]) -> str:
+    kinds = [support.kind for support in supports]
+    counts = (f"{kinds.count(kind)} {kind}{'s' * (kinds.count(kind) > 1)}" for kind in dict.fromkeys(kinds))
+    return f"Inferred {' and '.join(counts)}."
+
+
+def describe_support(support: Support) -> str:
+    x, y, _ = support.centre
+    return f"Inferred a {support.kind} at x = {x:.2f}, y = {y:.2f}, with its top at z = {support.top:.2f} m."

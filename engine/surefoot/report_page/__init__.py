@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..core import wording
+from ..core import report as wording
 from ..core.motion.motion import Motion
 from ..core.report import Report, Restoration
 from ..core.version import VERSION

@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..core.motion.body import Body
 from ..core.motion.motion import Motion
-from ..core.physics_report import CONTACT_PARTS, MOST_HELP, PhysicsReport
+from ..core.physics_report import CONTACT_PARTS, MAX_RESIDUAL_BW, PhysicsReport
 from ..core.report import Restoration
+from ..core.scene.body import Body
 
 _BEFORE, _AFTER, _FORCE, _HELP, _FLAW = "#999999", "#1668b8", "#1c9048", "#d97400", "#e0303c"
 _WIDTH, _ROW_HEIGHT, _DOTS_PER_INCH = 10, 1.6, 160
@@ -50,7 +50,7 @@ def _physics_rows(rows: np.ndarray, physics: PhysicsReport) -> None:
     frames = np.arange(len(physics.residual_force_bw))
     _title(helping, "Helping force, in body weights")
     helping.plot(physics.residual_force_bw, color=_HELP)
-    helping.axhline(MOST_HELP, color=_BEFORE, linestyle="--", linewidth=1, label="limit")
+    helping.axhline(MAX_RESIDUAL_BW, color=_BEFORE, linestyle="--", linewidth=1, label="limit")
     helping.set_ylim(bottom=-0.01)
 
     forces, down = np.zeros((len(frames), 3)), np.zeros((len(CONTACT_PARTS), len(frames)), bool)

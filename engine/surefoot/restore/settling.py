@@ -7,34 +7,34 @@ import numpy as np
 from ..core.motion.motion import Motion
 from ..core.options import Options
 from ..core.physics_report import PhysicsReport
-from ..core.progress import Enough, Progress, no_progress, part, stage
-from ..ptm.preparation import Preparation
+from ..core.progress import Enough, Progress, bind_stage, no_progress, scale_progress
 from .tracking.ground_forces import measure_ground_forces, tabulate_contacts
 from .tracking.result import TrackingResult, find_helped_spans
 from .tracking.track import track
+from .trajectory import Trajectory
 
 
 def track_and_settle(
-    prepared: Preparation, options: Options, progress: Progress, enough: Enough
+    prepared: Trajectory, options: Options, progress: Progress, enough: Enough
 ) -> tuple[Motion, PhysicsReport]:
     """Re-perform the prepared motion in the simulator."""
     simulated_at = 0.45 if options.quality == "fast" else 0.97
-    rehearsal = track(prepared, options, part(progress, 0.0, simulated_at), enough)
-    result, report = settle_tracking(prepared, rehearsal, part(progress, simulated_at, 1.0))
+    rehearsal = track(prepared, options, scale_progress(progress, 0.0, simulated_at), enough)
+    result, report = settle_tracking(prepared, rehearsal, scale_progress(progress, simulated_at, 1.0))
     return result, replace(report, quality=options.quality)
 
 
 def settle_tracking(
-    prepared: Preparation, rehearsal: TrackingResult, progress: Progress = no_progress
+    prepared: Trajectory, rehearsal: TrackingResult, progress: Progress = no_progress
 ) -> tuple[Motion, PhysicsReport]:
     """The simulated motion with exact contacts, at the original's size, rate and place."""
     standard, plan, take = prepared.standard, prepared.plan, rehearsal.take
     size = standard.original.skeleton.size
-    exact = prepared.settled(rehearsal.motion, stage(progress, "Settling", 0.0, 0.8))
-    forces = standard.forces_like_original(
-        measure_ground_forces(rehearsal, stage(progress, "Settling", 0.8, 1.0)), exact
+    exact = prepared.settled(rehearsal.motion, bind_stage(progress, "Settling", 0.0, 0.8))
+    forces = standard.forces_to_original(
+        measure_ground_forces(rehearsal, bind_stage(progress, "Settling", 0.8, 1.0)), exact
     )
-    result = prepared.like_original(exact)
+    result = prepared.to_original(exact)
     simulated, held_up, help_bw, down = map(
         standard.per_original_frame, (take.simulated, plan.held_up, take.residual_bw, plan.down)
     )

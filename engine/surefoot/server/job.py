@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from ..core.errors import CancelledError, SurefootError
-from ..core.files import write_whole
+from ..core.files import write_atomically
 from ..core.protocol import JobStatus, Order
 from .orders import JobQuery, read_order
 from .work import run_order
@@ -47,7 +47,7 @@ class ServerJob:
         try:
             self._progress("Loading the engine", 0.0)
             result = run_order(self.read(), self.videos, self._progress, lambda: self.has_enough)
-            write_whole(self.result_path, result)
+            write_atomically(self.result_path, result)
             for path in (self.order_path, *self.videos.values()):
                 path.unlink()
             self.stored_bytes, self.status = len(result), JobStatus("done", "Done", 1.0)

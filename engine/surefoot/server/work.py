@@ -36,7 +36,7 @@ def run_order(order: Order, videos: Mapping[int, Path], progress: Progress, enou
 
         findings = find_flaws(motions[0], options, progress)
         return pack_findings(findings.flaws, findings.notes)
-    from ..pipeline import restore_together
+    from ..restore.pipeline import restore_together
 
     own = (*PER_PERSON_OPTIONS, "earlier")
     each = [{name: getattr(person.options, name) for name in own} for person in order.people]

@@ -8,7 +8,7 @@ import torch
 import typer
 
 from ..core.motion.kinematics import compute_joint_positions, local_to_pelvis_frame
-from ..core.motion.rotations import transposed
+from ..core.motion.rotations import transpose
 from ..restore.repair.device import choose_device
 from ..restore.repair.features import compute_change_features
 from ..restore.repair.parts import PART_OF_JOINT, PATH
@@ -40,7 +40,7 @@ def _examples(
     turns = np.linalg.norm(broken - sound, axis=(-2, -1)) / 2**0.5
     flawed = np.stack([turns[..., part == PART_OF_JOINT].mean(-1) for part in range(PATH)], axis=-1) > WRONG_TURN
     before, after = (
-        compute_joint_positions(local_to_pelvis_frame(r), offsets) @ transposed(r[:, :, 0]) for r in (sound, broken)
+        compute_joint_positions(local_to_pelvis_frame(r), offsets) @ transpose(r[:, :, 0]) for r in (sound, broken)
     )
     moved = np.linalg.norm(after - before, axis=-1).mean(-1)
     return compute_change_features(broken, root, offsets).swapaxes(0, 1), flawed.swapaxes(0, 1), moved.T

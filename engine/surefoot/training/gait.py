@@ -10,11 +10,11 @@ import typer
 
 from ..core.drop.gait import PHASES, SPEEDS, UPRIGHT
 from ..core.drop.particles import STEP_RATE, either_end, facing, heading, wrapped
-from ..core.motion.mirror import mirrored
+from ..core.motion.mirror import mirror_motion
 from ..core.motion.motion import Motion
 from ..core.motion.resampling import sample_linearly, sample_motion
 from ..core.motion.rotations import matrix_to_rotvec
-from ..ptm.sizing import resized
+from ..restore.canonical import resize_motion
 from .data.locomotion import load_locomotion
 from .prior.dataset import find_still_frames
 from .prior.stumbles import label_foot_contacts
@@ -69,8 +69,8 @@ def _fitted(strides: list[Stride], speed: float) -> list[np.ndarray]:
 
 def main(corpus: Path, cache: Path, out: Path) -> None:
     """Fit the usual stride at each speed, and the usual stance. Restored clips are kept in the folder CACHE."""
-    clips = [(c.held_out, resized(c.motion, 1 / c.motion.skeleton.size)) for c in load_locomotion(corpus, cache)]
-    learned = [each for held_out, clip in clips if not held_out for each in (clip, mirrored(clip))]
+    clips = [(c.held_out, resize_motion(c.motion, 1 / c.motion.skeleton.size)) for c in load_locomotion(corpus, cache)]
+    learned = [each for held_out, clip in clips if not held_out for each in (clip, mirror_motion(clip))]
     strides = [stride for clip in learned for stride in _strides(clip)]
     rows = zip(*(_fitted(strides, speed) for speed in SPEEDS), strict=True)
     table = dict(zip(Stride._fields[1:], map(np.array, rows), strict=True))

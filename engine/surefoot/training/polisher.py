@@ -8,7 +8,7 @@ import torch
 import typer
 
 from ..core.motion.kinematics import compute_bone_vectors, local_to_pelvis_frame
-from ..core.motion.rotations import rotvec_to_matrix, transposed
+from ..core.motion.rotations import rotvec_to_matrix, transpose
 from ..core.motion.skeleton import ANCESTRY, JOINT_COUNT, PARENTS
 from ..restore.repair.denoiser import ERROR_SCALE
 from ..restore.repair.device import choose_device
@@ -40,7 +40,7 @@ def _examples(pool: WindowSampler, count: int, random: np.random.Generator) -> P
     rotations, root, offsets = pool.at(pool.draw(count, random))
     tilt = rotvec_to_matrix(random.normal(0, TILT, (count, 3))).astype(np.float32)
     rotations[:, :, 0] = tilt[:, None] @ rotations[:, :, 0]
-    noisy, root, errors = add_window_errors(rotations, root @ transposed(tilt), random)
+    noisy, root, errors = add_window_errors(rotations, root @ transpose(tilt), random)
     chained = local_to_pelvis_frame(noisy)
     arrays = compute_pose_features(noisy, root, offsets), errors, chained, compute_bone_vectors(chained, offsets)
     return PolisherBatch(

@@ -8,7 +8,7 @@ import numpy as np
 
 import surefoot
 from surefoot.core.motion.resampling import sample_motion
-from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transposed
+from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
 from surefoot.training.data.corpus import CorpusClip
 from tools.environment import ROOT
 
@@ -63,7 +63,7 @@ def looped(motion, seconds):
     start, end = min(strides, key=lambda ends: np.linalg.norm(states[ends[0]] - states[ends[1]]))
     rounds, steps = np.divmod(np.arange(round(seconds * motion.fps)), end - start)
     shares = steps / (end - start)
-    mismatch = matrix_to_rotvec(transposed(motion.rotations[end]) @ motion.rotations[start])
+    mismatch = matrix_to_rotvec(transpose(motion.rotations[end]) @ motion.rotations[start])
     travel = motion.root[end] - motion.root[start]
     return replace(
         motion,

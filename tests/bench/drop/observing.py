@@ -5,11 +5,11 @@ from functools import cached_property
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from surefoot.core.motion.anatomy import JOINT_RANGES
-from surefoot.core.motion.body import Body
-from surefoot.core.motion.rotations import matrix_to_rotvec, transposed
+from surefoot.core.motion.rotations import matrix_to_rotvec, transpose
 from surefoot.core.motion.skeleton import JOINT
-from surefoot.core.runs import runs
+from surefoot.core.runs import find_runs
+from surefoot.core.scene.anatomy import JOINT_RANGES
+from surefoot.core.scene.body import Body
 
 DOWN_PELVIS, UPRIGHT_HEAD = 0.45, 1.35
 """Heights for an average adult."""
@@ -42,7 +42,7 @@ class Observed:
     def turns_deg(self):
         """(T - 1, 22) how far each joint turns in a frame."""
         rotations = self.motion.rotations
-        return np.degrees(np.linalg.norm(matrix_to_rotvec(transposed(rotations[:-1]) @ rotations[1:]), axis=-1))
+        return np.degrees(np.linalg.norm(matrix_to_rotvec(transpose(rotations[:-1]) @ rotations[1:]), axis=-1))
 
     def steps(self):
         """How often a foot leaves the floor and lands elsewhere."""
@@ -50,7 +50,7 @@ class Observed:
         return sum(
             np.linalg.norm(feet[min(stop, len(feet) - 1), side] - feet[max(start - 1, 0), side]) > STEP_LENGTH
             for side in (0, 1)
-            for start, stop in runs(self.foot_heights[:, side] > STEP_HEIGHT)
+            for start, stop in find_runs(self.foot_heights[:, side] > STEP_HEIGHT)
         )
 
     def beyond_range_deg(self):
@@ -68,7 +68,7 @@ class Observed:
 
     def thrashes(self):
         second, settled = round(self.motion.fps), round(LONGEST_FALL_SECONDS * self.motion.fps)
-        late = [self.speeds[start + settled : stop].mean(1) for start, stop in runs(~self.upright)]
+        late = [self.speeds[start + settled : stop].mean(1) for start, stop in find_runs(~self.upright)]
         return any(
             len(speeds) > second and sliding_window_view(speeds, second).mean(1).max() > THRASHING_SPEED
             for speeds in late
@@ -78,4 +78,4 @@ class Observed:
         """Still for a second, on its feet, with one of them in the air."""
         lifted = ~self.down & (self.foot_heights.max(1) > FROZEN_FOOT_HEIGHT)
         stuck = lifted[1:] & (self.speeds.mean(1) < FROZEN_SPEED)
-        return any(stop - start >= self.motion.fps for start, stop in runs(stuck))
+        return any(stop - start >= self.motion.fps for start, stop in find_runs(stuck))

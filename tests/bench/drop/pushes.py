@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from surefoot.core.motion.anatomy import ADULT_MASS
-from surefoot.core.motion.metrics import Figures, measure
+from surefoot.core.motion.metrics import Metrics, measure
 from surefoot.core.motion.skeleton import JOINT_NAMES
+from surefoot.core.scene.anatomy import ADULT_MASS
 
 from .observing import Observed
 from .trials import PUSH_SECONDS, around
@@ -25,7 +25,7 @@ class Outcome(NamedTuple):
     fell: bool
     steps: int
     pose_error_mm: float
-    after_push: Figures
+    after_push: Metrics
     pop_deg: float
     beyond_range_deg: np.ndarray
     ends_upright: bool

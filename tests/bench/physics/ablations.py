@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from surefoot.core.options import Options
 from surefoot.core.progress import never_enough, no_progress
-from surefoot.ptm.preparation import prepare
 from surefoot.restore.repair.stage import repair_motion
 from surefoot.restore.settling import settle_tracking
 from surefoot.restore.tracking.adaptation.ranking import compute_cost
@@ -15,6 +14,7 @@ from surefoot.restore.tracking.adaptation.search import ROUNDS
 from surefoot.restore.tracking.adaptation.time_budget import TimeBudget
 from surefoot.restore.tracking.policy.network import load_policy
 from surefoot.restore.tracking.track import BUDGET_LENGTHS, adapt_tracking, track_once
+from surefoot.restore.trajectory import plan_trajectory
 
 from .cases import HARD, cases_in, column, for_each, mean
 
@@ -50,7 +50,7 @@ def _ablated(case, rows, budget):
 
     @cache
     def preparation(repaired):
-        return prepare(repair_motion(motion, Options(), no_progress)[0] if repaired else motion, no_progress)
+        return plan_trajectory(repair_motion(motion, Options(), no_progress)[0] if repaired else motion, no_progress)
 
     for name in rows:
         row = ROWS[name]

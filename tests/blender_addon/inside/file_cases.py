@@ -9,8 +9,8 @@ import pytest
 from observing import assert_same_motion, at_frames, heads, inventory
 
 from blender_addon.core.formats import read_capture, save
-from blender_addon.core.motion.body import Body
 from blender_addon.core.motion.skeleton import Skeleton
+from blender_addon.core.scene.body import Body
 
 
 def imported(motion, folder, **options):

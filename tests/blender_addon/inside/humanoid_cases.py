@@ -118,8 +118,8 @@ def test_only_the_meshes_that_show_are_fitted(walk, scene):
     armature = build("vroid", walk)
 
     def sole():
-        flesh = read_played_motion(armature, scene).skeleton.flesh
-        return flesh[10, 1] - flesh[10, 6]
+        capsules = read_played_motion(armature, scene).skeleton.capsules
+        return capsules[10, 1] - capsules[10, 6]
 
     shoes = sole()
     bpy.ops.mesh.primitive_cube_add(size=0.2, location=heads(armature, [1], bones_of("vroid", ["left_ankle"]))[0, 0])
@@ -133,8 +133,8 @@ def test_only_the_meshes_that_show_are_fitted(walk, scene):
 
 
 def test_the_mannequin_and_a_bare_armature_keep_the_usual_body(character, walk, scene):
-    assert read_played_motion(character, scene).skeleton.flesh is None
-    assert read_played_motion(build("mixamo", walk, skinned=False), scene).skeleton.flesh is None
+    assert read_played_motion(character, scene).skeleton.capsules is None
+    assert read_played_motion(build("mixamo", walk, skinned=False), scene).skeleton.capsules is None
 
 
 def test_chosen_bones_map_unknown_names_and_are_saved(walk, scene, tmp_path):
@@ -179,6 +179,6 @@ def test_a_linked_character_works_through_an_override(walk, scene, tmp_path):
     bpy.context.view_layer.objects.active = armature
     bake_chosen(armature)
     motion = bake_chosen(armature)
-    assert motion.skeleton.flesh is not None
+    assert motion.skeleton.capsules is not None
     armature = reopened(tmp_path / "shot.blend")
     np.testing.assert_allclose(heads(armature, frames_of(walk), bones_of("mixamo")), motion.in_world()[0], atol=3e-4)

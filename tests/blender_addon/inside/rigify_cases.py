@@ -9,7 +9,7 @@ from observing import at_frames, curves, heads, poses
 from refusal_cases import assert_refused
 
 from blender_addon.bake.clip import ArmatureClip
-from blender_addon.core.motion.rotations import transposed
+from blender_addon.core.motion.rotations import transpose
 from blender_addon.core.motion.skeleton import JOINT, JOINT_NAMES
 from blender_addon.rig.rig import Rig
 from blender_addon.steps import run_to_end
@@ -44,7 +44,7 @@ def generated(kind="basic_human"):
 def dressed(armature, scene):
     reading = run_to_end(ArmatureClip(armature, scene).read())
     binding, bones = reading.binding, [name.replace("ORG-", "DEF-") for name in reading.rig.joint_names]
-    turns = transposed(binding.to_t_pose)
+    turns = transpose(binding.to_t_pose)
     places = binding.tree.heads[binding.carriers] + np.einsum("jab,jb->ja", turns, binding.shifts)
     add_skin(armature, reading.motion.skeleton, places, turns, dict(zip(JOINT_NAMES, bones, strict=True)))
     return armature

@@ -7,7 +7,7 @@ from chosen import bake_chosen, disturbed, push_down
 from observing import action_names, assert_same_motion, at_frames, curves, heads, keys, reopened
 
 from blender_addon.bake.takes import load_report
-from blender_addon.core.physics_report import Span
+from blender_addon.core.physics_report import HelpedSpan
 from blender_addon.io.exporting import read_played_motion
 
 
@@ -109,9 +109,9 @@ def test_markers_follow_the_latest_take_and_spare_the_animators_own(scene, clip_
     scene.frame_start = 101
     bpy.ops.surefoot.import_motion(filepath=clip_path)
     scene.timeline_markers.new("helped (103-106)", frame=103)
-    bake_chosen(bpy.context.view_layer.objects.active, spans=[Span(2, 5, "helped"), Span(9, 9, "lifted")])
+    bake_chosen(bpy.context.view_layer.objects.active, spans=[HelpedSpan(2, 5, "helped"), HelpedSpan(9, 9, "lifted")])
     assert sorted(marker.frame for marker in scene.timeline_markers) == [103, 103, 110]
-    bake_chosen(reopened(tmp_path / "shot.blend"), spans=[Span(0, 1, "helped")])
+    bake_chosen(reopened(tmp_path / "shot.blend"), spans=[HelpedSpan(0, 1, "helped")])
     assert sorted(bpy.context.scene.timeline_markers.keys()) == ["helped (101-102)", "helped (103-106)"]
 
 

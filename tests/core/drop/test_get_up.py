@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from surefoot.core.drop.get_up import get_up
-from surefoot.core.motion.anatomy import JOINT_RANGES
-from surefoot.core.motion.body import Body
 from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, yaw_matrix
 from surefoot.core.motion.skeleton import JOINT, Skeleton
+from surefoot.core.scene.anatomy import JOINT_RANGES
+from surefoot.core.scene.body import Body
 from tests.clips import held_pose
 
 TRUNK = [JOINT[name] for name in ("pelvis", "left_hip", "right_hip", "spine3", "left_shoulder", "right_shoulder")]

@@ -10,7 +10,7 @@ from surefoot.core.drop.scene import Character, Projectile, Push, Scene
 from surefoot.core.errors import CancelledError
 from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.resampling import sample_motion
-from surefoot.ptm.sizing import resized
+from surefoot.restore.canonical import resize_motion
 from tests.clips import assert_same_motion
 from tests.drop_scenes import PUSHED_AT, centres, fell, pushed, response, simulated, standing, walking
 
@@ -41,7 +41,7 @@ def test_any_rate_staggers_alike_and_ends_on_the_clip(fps):
 
 @pytest.mark.parametrize("size", [0.3, 3])
 def test_any_size_staggers_in_proportion(size):
-    clip = at_rate(resized(standing(), size), 30)
+    clip = at_rate(resize_motion(standing(), size), 30)
     push = Push(10, "spine3", (0, -300 * size**3, 0), 0.2 * size**0.5)
     motion = response(Scene([Character(clip, mass=70 * size**3)], [push]), round(80 * size**0.5))
     assert not fell(motion)

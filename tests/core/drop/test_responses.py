@@ -8,10 +8,10 @@ import pytest
 from surefoot.core.drop.particles import FEET
 from surefoot.core.drop.scene import GREATEST_FORCE, Character, Projectile, Scene
 from surefoot.core.drop.walk import generate_walk
-from surefoot.core.motion.anatomy import JOINT_RANGES
 from surefoot.core.motion.metrics import measure
-from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transposed, yaw_matrix
+from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose, yaw_matrix
 from surefoot.core.motion.skeleton import JOINT
+from surefoot.core.scene.anatomy import JOINT_RANGES
 from tests.clips import assert_same_motion, held_pose
 from tests.drop_scenes import PUSHED_AT, box, centres, fell, pose_errors, pushed, response, simulated, standing, walking
 
@@ -29,7 +29,7 @@ def test_it_gives_steps_and_finds_its_pose_again(clip, way):
     assert pose_errors(motion, clip())[PUSH_ENDS + 75] < 0.03
     figures = measure(motion[PUSH_ENDS:])
     assert figures.penetration_mm < 0.5 and figures.skate_mm < 4 and figures.unexplained_bw < 0.06
-    turns = matrix_to_rotvec(transposed(motion.rotations[:-1]) @ motion.rotations[1:])
+    turns = matrix_to_rotvec(transpose(motion.rotations[:-1]) @ motion.rotations[1:])
     assert np.degrees(np.linalg.norm(turns, axis=-1)).max() < 35
 
 

@@ -8,7 +8,7 @@ from surefoot.core.drop.legs import eased_peaks, with_feet
 from surefoot.core.drop.particles import ANKLES, SHARES, UP
 from surefoot.core.drop.soft_correction import correction, unexplained
 from surefoot.core.drop.solver import Factored, System, Touches, solve
-from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transposed
+from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
 from tests.clips import assert_same_motion
 
 
@@ -52,7 +52,7 @@ def test_rotations_come_back_from_particles(performed):
         last = bones.fit(positions[frame], last, performed.rotations[frame], np.tile(UP, (2, 1)), np.full(5, -1))
         shown = bones.root(positions[frame], last[1]) + bones.shape(last[1])
         np.testing.assert_allclose(shown, positions[frame], atol=0.003)
-        assert np.linalg.norm(matrix_to_rotvec(transposed(last[1]) @ world[frame]), axis=1).max() < 0.5
+        assert np.linalg.norm(matrix_to_rotvec(transpose(last[1]) @ world[frame]), axis=1).max() < 0.5
 
 
 def test_only_hasty_joints_are_slowed():

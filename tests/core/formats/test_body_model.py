@@ -11,9 +11,9 @@ from scipy.sparse import csc_matrix
 from surefoot.core.errors import SurefootError
 from surefoot.core.formats import load, read_capture, save
 from surefoot.core.formats.body_model import read_body_model
-from surefoot.core.motion.body import Body
 from surefoot.core.motion.rotations import Y_UP_TO_Z_UP
 from surefoot.core.motion.skeleton import PARENTS, Skeleton
+from surefoot.core.scene.body import Body
 from tests.clips import assert_same_motion, flat_arrays, write_npz
 from tests.made_up_model import model_arrays
 

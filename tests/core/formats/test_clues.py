@@ -7,8 +7,8 @@ import pytest
 
 from surefoot.core.errors import SurefootError
 from surefoot.core.formats import clip, load, read_capture, save
-from surefoot.core.motion.body import Body
 from surefoot.core.motion.metrics import measure
+from surefoot.core.scene.body import Body
 from tests.clips import assert_same_motion, filmed, flat_arrays, held_pose, keypoint_error, write_npz
 from tools.sample_clip import add_capture_faults, make_sample_clip
 

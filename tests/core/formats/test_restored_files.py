@@ -7,8 +7,8 @@ import pytest
 
 from surefoot import restore
 from surefoot.core.formats import clip, read_capture, read_captures, save
-from surefoot.core.motion.body import Body
 from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, rotvec_to_matrix
+from surefoot.core.scene.body import Body
 from tests.clips import flat_arrays, smpl_parameters, write_npz
 from tools.sample_clip import make_sample_clip
 

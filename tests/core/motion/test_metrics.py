@@ -3,9 +3,9 @@ from dataclasses import astuple, replace
 import numpy as np
 import pytest
 
-from surefoot.core.motion.body import GRAVITY
-from surefoot.core.motion.metrics import measure, measured_parts, summed_up
+from surefoot.core.motion.metrics import average_parts, measure, measure_in_parts
 from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, rotvec_to_matrix
+from surefoot.core.scene.body import GRAVITY
 from tests.clips import held_pose
 
 UP, SIDEWAYS = np.array([0, 0, 1.0]), np.array([1.0, 0, 0])
@@ -55,5 +55,5 @@ def test_crossed_legs_overlap():
 @pytest.mark.parametrize(("fps", "frames_at_once"), [(30, 7), (30, 149), (120, 50)])
 def test_measuring_in_parts_gives_the_same_figures(captured, fps, frames_at_once):
     motion = replace(captured, fps=fps)
-    in_parts = summed_up(list(measured_parts(motion, 0.02, frames_at_once)))
+    in_parts = average_parts(list(measure_in_parts(motion, 0.02, frames_at_once)))
     assert astuple(in_parts) == pytest.approx(astuple(measure(motion, 0.02)), rel=1e-4)

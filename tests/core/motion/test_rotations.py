@@ -34,7 +34,7 @@ def test_rotvecs_survive_the_awkward_angles_and_go_the_short_way(angle, axis):
 
 def test_two_full_turns_have_no_sign_flip():
     quaternions = rotations.matrix_to_quaternion(rotations.yaw_matrix(np.linspace(0, 4 * np.pi, 50)))
-    continuous = rotations.continuous_quaternions(quaternions)
+    continuous = rotations.make_continuous(quaternions)
     assert ((continuous[1:] * continuous[:-1]).sum(-1) > 0.9).all()
     np.testing.assert_allclose(abs(continuous), abs(quaternions))
 

@@ -5,7 +5,7 @@ import pytest
 
 from surefoot.core.errors import SurefootError
 from surefoot.core.motion.motion import Motion
-from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transposed
+from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
 from surefoot.core.motion.skeleton import JOINT, JOINT_NAMES, Skeleton
 from surefoot.core.rigs.binding import Binding
 from surefoot.core.rigs.mapping import UnmappedError, find_joints
@@ -34,7 +34,7 @@ def rigged(kind, motion, rest=T_POSE, scale=1.0):
 
 
 def degrees_apart(first, second):
-    return np.degrees(np.linalg.norm(matrix_to_rotvec(transposed(first.in_world()[1]) @ second.in_world()[1]), axis=-1))
+    return np.degrees(np.linalg.norm(matrix_to_rotvec(transpose(first.in_world()[1]) @ second.in_world()[1]), axis=-1))
 
 
 @pytest.fixture

@@ -6,13 +6,13 @@ import pytest
 
 from surefoot.core.errors import SurefootError
 from surefoot.core.formats import read_capture, save
-from surefoot.core.motion.body import Body
-from surefoot.core.motion.mirror import mirrored
+from surefoot.core.motion.mirror import mirror_motion
 from surefoot.core.motion.rotations import rotate, rotvec_to_matrix
 from surefoot.core.motion.skeleton import JOINT, Skeleton
 from surefoot.core.rigs.flesh import fitted
 from surefoot.core.rigs.skin import Skin
-from surefoot.ptm.sizing import resized
+from surefoot.core.scene.body import Body
+from surefoot.restore.canonical import resize_motion
 
 PADDING = 0.025
 
@@ -65,7 +65,7 @@ def test_a_body_that_may_fall_is_enclosed_however_it_lies(performed, skin):
 def test_a_sword_is_no_part_of_the_hand(performed, skin):
     blade = performed.skeleton.joints[JOINT["left_wrist"]] + np.outer(np.linspace(0.5, 1, 200), [0, 0, 1])
     armed = Skin(np.vstack([skin.vertices, blade]), np.append(skin.joints, [JOINT["left_wrist"]] * 200))
-    np.testing.assert_array_equal(fitted(performed, armed).skeleton.flesh, fitted(performed, skin).skeleton.flesh)
+    np.testing.assert_array_equal(fitted(performed, armed).skeleton.capsules, fitted(performed, skin).skeleton.capsules)
 
 
 def test_the_fit_travels_with_the_skeleton(performed, skin, tmp_path):
@@ -76,11 +76,11 @@ def test_the_fit_travels_with_the_skeleton(performed, skin, tmp_path):
     motion = fitted(performed, skin)
     save(motion, tmp_path / "clip.npz")
     np.testing.assert_allclose(heights(read_capture(tmp_path / "clip.npz").motion), heights(motion), atol=1e-6)
-    np.testing.assert_allclose(heights(resized(motion, 2)), 2 * heights(motion), atol=1e-9)
-    np.testing.assert_allclose(heights(mirrored(motion))[:, ::-1], heights(motion), atol=1e-9)
+    np.testing.assert_allclose(heights(resize_motion(motion, 2)), 2 * heights(motion), atol=1e-9)
+    np.testing.assert_allclose(heights(mirror_motion(motion))[:, ::-1], heights(motion), atol=1e-9)
 
 
 @pytest.mark.parametrize("flesh", [np.ones((20, 7)), np.zeros((21, 7)), np.full((21, 7), np.nan)])
-def test_broken_flesh_is_refused(flesh):
+def test_broken_flesh_is_refused(capsules):
     with pytest.raises(SurefootError, match="flesh"):
-        Skeleton(Skeleton.mean().joints, flesh)
+        Skeleton(Skeleton.mean().joints, capsules)

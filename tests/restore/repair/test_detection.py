@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from surefoot.core.flaws import Flaw, flawed_frames
+from surefoot.core.flaws import Flaw, list_flawed_frames
 from surefoot.core.formats import load
 from surefoot.core.motion.rotations import rotvec_to_matrix
 from surefoot.core.motion.skeleton import JOINT
@@ -17,7 +17,7 @@ KICK = JOINT["left_hip"], [-1.6, 0, 0]
 
 
 def found(motion):
-    return set(flawed_frames(find_flaws(motion).flaws))
+    return set(list_flawed_frames(find_flaws(motion).flaws))
 
 
 def test_sound_motion_has_no_flaws(performed, captured):

@@ -7,7 +7,6 @@ import surefoot
 from surefoot.core.errors import CancelledError, SurefootError
 from surefoot.core.options import Options
 from surefoot.core.progress import never_enough, no_progress
-from surefoot.ptm.preparation import prepare
 from surefoot.restore.tracking.adaptation.ranking import LEAD_FRAMES, compute_cost, find_frames_to_improve
 from surefoot.restore.tracking.adaptation.search import Adaptation
 from surefoot.restore.tracking.adaptation.time_budget import TimeBudget
@@ -18,6 +17,7 @@ from surefoot.restore.tracking.simulation.rollout import Rollout
 from surefoot.restore.tracking.simulation.targets import TrackingTask
 from surefoot.restore.tracking.track import adapt_tracking, track, track_once
 from surefoot.restore.tracking.tracker import Tracker
+from surefoot.restore.trajectory import plan_trajectory
 from tests.clips import held_pose
 
 
@@ -49,7 +49,7 @@ def test_a_worse_trial_is_not_kept(lurching):
 
 
 def test_refining_takes_the_help_out_of_a_careless_target(captured):
-    prepared, policy = prepare(captured[10:70], no_progress), load_policy()
+    prepared, policy = plan_trajectory(captured[10:70], no_progress), load_policy()
     sway = np.outer(0.012 * np.sin(np.arange(60) / 1.5), [1, 0, 0])
     tracker = Tracker(TrackingTask(prepared.target.shifted(sway)))
     first = TrackingResult(tracker, tracker.run(policy, lambda done: None))
@@ -63,7 +63,7 @@ def test_best_quality_walks_with_no_help_at_all(captured):
 
 
 def test_enough_ends_it_with_the_run_it_began_with(captured):
-    prepared = prepare(captured[90:125], no_progress)
+    prepared = plan_trajectory(captured[90:125], no_progress)
     stopped = track(prepared, Options(quality="best"), enough=lambda: True)
     assert (stopped.take.states == track_once(prepared, load_policy(), no_progress).take.states).all()
 

@@ -3,15 +3,13 @@ import numpy as np
 import pytest
 
 import surefoot
-from surefoot.core.contacts import Support
-from surefoot.core.motion.body import Body
 from surefoot.core.motion.resampling import sample_motion
-from surefoot.core.motion.rotations import matrix_to_rotvec, transposed
+from surefoot.core.motion.rotations import matrix_to_rotvec, transpose
 from surefoot.core.options import Options
-from surefoot.core.physics_report import CONTACT_PARTS, Span
+from surefoot.core.physics_report import CONTACT_PARTS, HelpedSpan
 from surefoot.core.progress import no_progress
-from surefoot.ptm.inbetween import inbetween
-from surefoot.ptm.preparation import prepare
+from surefoot.core.scene.body import Body
+from surefoot.core.scene.contacts import Support
 from surefoot.restore.tracking.controller.layout import ACTIONS, BODY_WEIGHT
 from surefoot.restore.tracking.ground_forces import measure_ground_forces, tabulate_contacts
 from surefoot.restore.tracking.result import TrackingResult, find_helped_spans
@@ -21,6 +19,8 @@ from surefoot.restore.tracking.simulation.rollout import FIRM_RESIDUAL
 from surefoot.restore.tracking.simulation.targets import TargetTable, TrackingTask
 from surefoot.restore.tracking.track import track
 from surefoot.restore.tracking.tracker import Tracker
+from surefoot.restore.trajectory import plan_trajectory
+from surefoot.restore.trajopt.interpolation import resample_planted
 from tests.clips import assert_same_motion, held_pose
 
 
@@ -30,7 +30,7 @@ def unwatched(done):
 
 @pytest.fixture(scope="module")
 def prepared(captured):
-    return prepare(captured, no_progress)
+    return plan_trajectory(captured, no_progress)
 
 
 @pytest.fixture(scope="module")
@@ -148,20 +148,25 @@ def test_neighbouring_spans_are_joined_under_the_worse_name():
     help_bw[10:15] = help_bw[60:62] = 0.2
     simulated[65:70] = simulated[90:95] = False
     spans = find_helped_spans(simulated, np.arange(100) == 92, help_bw, 30)
-    assert spans == [Span(10, 14, "helping force"), Span(60, 69, "not simulated"), Span(90, 94, "held up")]
+    assert spans == [
+        HelpedSpan(10, 14, "helping force"),
+        HelpedSpan(60, 69, "not simulated"),
+        HelpedSpan(90, 94, "held up"),
+    ]
 
 
 def test_feet_dip_less_between_frames_than_on_a_plain_spline(performed):
     body, frames = Body(performed.skeleton), np.arange(0, 140, 0.25)
     plain, planted = (
-        body.heights(body.points(between(performed, frames, 120))).min() for between in (sample_motion, inbetween)
+        body.heights(body.points(between(performed, frames, 120))).min()
+        for between in (sample_motion, resample_planted)
     )
     assert plain < -0.001 and planted > 0.6 * plain
 
 
 def test_hands_that_bear_weight_keep_their_twist(shared):
-    target = prepare(surefoot.load(shared / "mocap/cmu_144_30.npz")[300:400], no_progress).target
+    target = plan_trajectory(surefoot.load(shared / "mocap/cmu_144_30.npz")[300:400], no_progress).target
     tracker = Tracker(TrackingTask(target))
     simulated = TrackingResult(tracker, tracker.run(None, unwatched)).motion
-    turns = matrix_to_rotvec(transposed(target.rotations) @ simulated.rotations)
+    turns = matrix_to_rotvec(transpose(target.rotations) @ simulated.rotations)
     assert np.degrees(np.linalg.norm(turns, axis=-1)).mean(0).max() < 15

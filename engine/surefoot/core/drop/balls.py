@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..motion.body import GRAVITY
+from ..scene.body import GRAVITY
 from .colliders import ColliderSet
 from .figure import SPHERES, Figure
 from .ground import FLOOR_FRICTION

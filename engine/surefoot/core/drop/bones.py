@@ -6,7 +6,7 @@ what the particles show (the line of the hips, the plane of a bent knee, a level
 
 import numpy as np
 
-from ..motion.rotations import matrix_to_rotvec, rotate, rotvec_to_matrix, transposed
+from ..motion.rotations import matrix_to_rotvec, rotate, rotvec_to_matrix, transpose
 from ..motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, Skeleton
 from .particles import (
     ANKLES,
@@ -78,7 +78,7 @@ def slowed(local: np.ndarray, last: np.ndarray, fastest: float) -> np.ndarray:
     if not hasty.any():
         return local
     local = local.copy()
-    turns = matrix_to_rotvec(transposed(last[hasty]) @ local[hasty])
+    turns = matrix_to_rotvec(transpose(last[hasty]) @ local[hasty])
     local[hasty] = last[hasty] @ rotvec_to_matrix(capped(turns, fastest))
     return local
 
@@ -101,7 +101,7 @@ class Bones:
         self._rest = _frames(along, side)
         self._side = self._rest[:, 1]
         self._tip_lengths, self._tip_radii = _TIP_LENGTHS.copy(), _TIP_RADII.copy()
-        if skeleton.flesh is not None:
+        if skeleton.capsules is not None:
             toes = shoe_points(skeleton)[:, 4:] / self._size
             self._tip_lengths[:2] = np.maximum(toes[..., 2].max(1), 1e-3)
             self._tip_radii[:2] = (toes[..., 3] - toes[..., 1]).max(1)
@@ -148,16 +148,16 @@ class Bones:
         wanted[_UPPERS] += hinges
         wanted[KNEES] += hinges[:2]
         wanted[ANKLES] += _SOLE_SAY * self._levelled(along[ANKLES], side[ANKLES], level_soles)
-        world = transposed(_frames(along, side + capped(_square_to(along, wanted) - side, _TWIST_LIMITS))) @ self._rest
+        world = transpose(_frames(along, side + capped(_square_to(along, wanted) - side, _TWIST_LIMITS))) @ self._rest
 
         tips = last_local[_TIPS] + TIP_RETURN * (guide[_TIPS] - last_local[_TIPS])
-        tips = self._rest[_TIPS] @ transposed(world[PARENT[_TIPS]] @ tips)
+        tips = self._rest[_TIPS] @ transpose(world[PARENT[_TIPS]] @ tips)
         along = unit(tips[:, 0])
         lowest = ((under_tips - positions[_TIPS, 2]) / self._size + self._tip_radii) / self._tip_lengths
         raised = np.clip(np.minimum(lowest, 0.15) - along[:, 2], 0, 2 * FASTEST_TWIST)[:, None]
         along = unit(along + raised * (UP - along * along[:, 2:]) / np.maximum(1 - along[:, 2:] ** 2, 0.5))
-        world[_TIPS] = transposed(_frames(along, tips[:, 1])) @ self._rest[_TIPS]
+        world[_TIPS] = transpose(_frames(along, tips[:, 1])) @ self._rest[_TIPS]
 
-        local = transposed(world[PARENT]) @ world
+        local = transpose(world[PARENT]) @ world
         local[0] = world[0]
         return local, world

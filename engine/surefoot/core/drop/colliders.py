@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..motion.rotations import matrix_to_quaternion, quaternion_to_matrix, transposed
+from ..motion.rotations import matrix_to_quaternion, quaternion_to_matrix, transpose
 from .mesh import Mesh, Nearest
 from .scene import Collider
 
@@ -44,7 +44,7 @@ class _Placed:
         self.mesh, self.friction = _meshes[collider], collider.friction
         self._transforms = np.eye(4)[None] if collider.transforms is None else collider.transforms
         corners = np.array(list(product(*zip(self.mesh.low, self.mesh.high, strict=True))))
-        visited = corners @ transposed(self._transforms[:, :3, :3]) + self._transforms[:, None, :3, 3]
+        visited = corners @ transpose(self._transforms[:, :3, :3]) + self._transforms[:, None, :3, 3]
         self.low, self.high = visited.min((0, 1)), visited.max((0, 1))
         self.solid = self.mesh.closed and not any(self.mesh.encloses(self.to_own(point, 0)) for point in occupied)
 

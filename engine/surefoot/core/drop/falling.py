@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..motion.anatomy import JOINT_RANGES
 from ..motion.rotations import matrix_to_rotvec, rotvec_to_matrix
 from ..motion.skeleton import JOINT, JOINT_COUNT
+from ..scene.anatomy import JOINT_RANGES
 from .bones import to_world
 from .drive import Drive
 from .figure import Figure

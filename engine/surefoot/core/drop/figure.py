@@ -5,9 +5,9 @@ from itertools import product
 
 import numpy as np
 
-from ..motion.body import GRAVITY, Body
 from ..motion.rotations import rotate
 from ..motion.skeleton import JOINT, JOINT_COUNT, JOINT_NAMES
+from ..scene.body import GRAVITY, Body
 from .bones import Bones
 from .gait import Gait
 from .particles import (

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..motion.rotations import transposed
+from ..motion.rotations import transpose
 from .figure import Figure
 from .particles import ANKLES, BALLS, SHARES, STEP_RATE, either_end
 from .state import State
@@ -51,7 +51,7 @@ def plan_footprints(figure: Figure, state: State, usual: Track, yaw: float, wait
     """`usual` is the clip from the step before this one. A walker and a stander set out after `waits` steps."""
     size, planted, now_planted = figure.size, usual.planted[1:], either_end(state.down)
     centres, balls, count = _flat(SHARES @ usual.positions[1:]), _flat(usual.positions[1:, BALLS]), len(planted)
-    turns = state.world[ANKLES] @ transposed(usual.world[1, ANKLES])
+    turns = state.world[ANKLES] @ transpose(usual.world[1, ANKLES])
     foot_yaws = np.tile(np.arctan2(turns[:, 1, 0] - turns[:, 0, 1], turns[:, 0, 0] + turns[:, 1, 1]), (count, 1))
     foot_yaws = yaw + (foot_yaws - yaw + np.pi) % (2 * np.pi) - np.pi
     offsets = np.tile(_flat(state.positions[BALLS]) - balls[0], (count, 1))

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..motion.body import Body
 from ..motion.motion import Motion
 from ..motion.rotations import Y_UP_TO_Z_UP, rotvec_to_matrix
 from ..nn import load_weights
+from ..scene.body import Body
 from .legs import eased_peaks, needed_drop, with_feet
 from .particles import ANKLES, LEVEL, SHARES, STEP_RATE, UP, facing, sole_heights
 from .prior import CONTACT_LOOK_AHEAD, LANDMARKS, LOOK_AHEAD, Goal

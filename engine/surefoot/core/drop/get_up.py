@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..motion.mirror import mirrored, mirrored_joints, mirrored_skeleton
+from ..motion.mirror import mirror_joints, mirror_motion, mirror_skeleton
 from ..motion.motion import Motion
 from ..motion.rotations import yaw_matrix
 from ..motion.skeleton import JOINT_NAMES, Skeleton
@@ -39,7 +39,7 @@ def get_up(
     of the two differ, so ease toward the first goals. `style` runs from -1 to 1.
     """
     weights = weights or load_weights("get_up")
-    ways = (skeleton, positions), (mirrored_skeleton(skeleton), mirrored_joints(positions))
+    ways = (skeleton, positions), (mirror_skeleton(skeleton), mirror_joints(positions))
     entries = np.arange(0, LATEST_ENTRY_SECONDS, 1 / FPS)
     misfits = np.zeros((len(ways), len(entries)))
     for row, (bones, joints) in zip(misfits, ways, strict=True):
@@ -48,7 +48,7 @@ def get_up(
         row += (ROLL_LEVER * skeleton.size) ** 2 * ((_roll(poses) - _roll(joints)) ** 2).sum(-1)
     way, entry = np.unravel_index(misfits.argmin(), misfits.shape)
     motion = generate(weights, ways[way][0], style, _timing(entries[entry]))
-    motion = on_the_floor(mirrored(motion).rotations, skeleton) if way else motion
+    motion = on_the_floor(mirror_motion(motion).rotations, skeleton) if way else motion
     (yaw,), (shift,), _ = _lay_over(motion[:1].in_world()[0], positions)
     return motion.turned(yaw_matrix(yaw)).shifted(np.array([shift.real, shift.imag, floor_height]))
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from ..motion.body import Body
 from ..motion.motion import Motion
 from ..motion.rotations import quaternion_to_matrix
 from ..motion.skeleton import JOINT_COUNT, Skeleton
 from ..nn import run_mlp
+from ..scene.body import Body
 
 FPS = 30
 SECONDS = 3.8

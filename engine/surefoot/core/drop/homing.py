@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..motion.rotations import matrix_to_rotvec, rotate, rotvec_to_matrix, transposed
+from ..motion.rotations import matrix_to_rotvec, rotate, rotvec_to_matrix, transpose
 from .figure import Figure
 from .footing import SWING_CLEARANCE
 from .footprints import plan_footprints, steps_home
@@ -53,14 +53,14 @@ def plan_return(figure: Figure, state: State, step: int) -> Track:
     # The pose.
     rotations = rotations.copy()
     rotations[:, 0] = facing(np.append(prints.yaws[0], prints.yaws)) @ rotations[:, 0]
-    before, now = matrix_to_rotvec(transposed(rotations[:2]) @ np.array([state.earlier, state.local]))
+    before, now = matrix_to_rotvec(transpose(rotations[:2]) @ np.array([state.earlier, state.local]))
     rate = POSE_RATE * per_step * np.clip(RECOVERY_SECONDS / character.recovery_seconds, 0.5, 2)
     rotations = rotations[1:] @ rotvec_to_matrix(_dying(now, now - np.clip(now - before, -0.15, 0.15), rate, count))
     motion = replace(usual.motion, rotations=rotations, root=positions[1:, 0])
 
     # The feet.
     feet = facing(prints.foot_yaws) @ world[1:, ANKLES]
-    tilt = matrix_to_rotvec(state.world[ANKLES] @ transposed(feet[0]))
+    tilt = matrix_to_rotvec(state.world[ANKLES] @ transpose(feet[0]))
     feet = rotvec_to_matrix(_dying(tilt, tilt, FOOT_RATE * per_step, count)) @ feet
     balls = positions[1:, BALLS] + _level(prints.offsets) + prints.lifts[..., None] * UP
     gap = (state.root + figure.bones.shape(state.world))[BALLS] - balls[0]
@@ -91,11 +91,11 @@ def plan_return(figure: Figure, state: State, step: int) -> Track:
     root = motion.root - eased_peaks(needed_drop(motion, ankles), 3)[:, None] * UP
     root += _dying(state.root - root[0], state.root - root[0], FOOT_RATE * per_step / 2, count)
     motion = with_feet(replace(motion, root=root), ankles, feet)
-    missed = matrix_to_rotvec(transposed(motion.rotations[0]) @ state.local)
+    missed = matrix_to_rotvec(transpose(motion.rotations[0]) @ state.local)
     rotations = motion.rotations @ rotvec_to_matrix(_dying(missed, missed, 2 * FOOT_RATE * per_step, count))
     left = np.clip((count - 1 - np.arange(count)) / figure.steps(0.5), 0, 1)[:, None]
     own = usual.motion[1 : count + 1]
-    turns = matrix_to_rotvec(transposed(own.rotations) @ rotations) * left[..., None]
+    turns = matrix_to_rotvec(transpose(own.rotations) @ rotations) * left[..., None]
     motion = replace(own, rotations=own.rotations @ rotvec_to_matrix(turns), root=own.root + left * (root - own.root))
     if not clip.ends_at_rest:
         motion = motion[: max(clip.last_step - step + 2, 2)]

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..motion.body import GRAVITY
 from ..motion.skeleton import JOINT, JOINT_COUNT
+from ..scene.body import GRAVITY
 from . import modes
 from .balancing import balance
 from .balls import Ball, Flight, bounced, launched, rebounded

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..motion.motion import Motion
-from ..motion.rotations import quaternion_to_matrix, rotate, rotvec_to_matrix, transposed
+from ..motion.rotations import quaternion_to_matrix, rotate, rotvec_to_matrix, transpose
 from .particles import ANKLES, HIPS, KNEES, cross, lengths, unit
 
 _HINGE = np.array([1.0, 0.0, 0.0])
@@ -59,14 +59,14 @@ def with_feet(motion: Motion, ankles: np.ndarray, feet: np.ndarray) -> Motion:
     hinge = rotvec_to_matrix((bend - old_bend)[..., None] * _HINGE)
 
     thighs, along = pelvis @ rotations[:, HIPS], unit(wanted)
-    turn = feet @ transposed(thighs @ rotations[:, KNEES] @ rotations[:, ANKLES])
+    turn = feet @ transpose(thighs @ rotations[:, KNEES] @ rotations[:, ANKLES])
     yaw = np.arctan2(turn[..., 1, 0] - turn[..., 0, 1], turn[..., 0, 0] + turn[..., 1, 1])
     start = unit(rotate(thighs, thigh + rotate(hinge, shin)))
     swing = np.concatenate([1 + 1e-9 + (start * along).sum(-1, keepdims=True), cross(start, along)], axis=-1)
     twist = rotvec_to_matrix((_KNEE_FOLLOWS_FOOT * yaw * along[..., 2])[..., None] * along)
     thighs = twist @ quaternion_to_matrix(swing) @ thighs
 
-    rotations[:, HIPS] = transposed(pelvis) @ thighs
+    rotations[:, HIPS] = transpose(pelvis) @ thighs
     rotations[:, KNEES] = hinge @ rotations[:, KNEES]
-    rotations[:, ANKLES] = transposed(thighs @ rotations[:, KNEES]) @ feet
+    rotations[:, ANKLES] = transpose(thighs @ rotations[:, KNEES]) @ feet
     return replace(motion, rotations=rotations)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..motion.body import SIDES, Body
 from ..motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, PARENTS, Skeleton
+from ..scene.body import SIDES, Body
 
 STEP_RATE = 30.0
 """Steps a second for an adult, which is the rate that the prior learned."""

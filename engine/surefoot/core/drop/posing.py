@@ -34,7 +34,7 @@ def posed(
     local = slowed(held_stiff(figure, state, fitted), state.local, FASTEST_JOINT)
     if drive.upright:
         root, world = figure.bones.root(positions, world), world if local is fitted else to_world(local)
-        if figure.body.skeleton.flesh is not None:  # a shoe's corners reach further than the particles know
+        if figure.body.skeleton.capsules is not None:  # a shoe's corners reach further than the particles know
             root = _unsunk(figure, root, figure.body.carry(root + figure.bones.shape(world)[None], world[None])[0])
         return local, world, root
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..motion.rotations import transposed
+from ..motion.rotations import transpose
 from ..motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, JOINT_NAMES, PARENTS, Skeleton
 from ..nn import load_weights, run_mlp
 from .particles import cross, lengths
@@ -75,13 +75,13 @@ class RangeOfMotion:
         effect = ((code_lengths - CODE_RADIUS) / FULL_EFFECT_BEYOND).clip(0, 1)[..., None]
         turns = turns * effect * np.maximum(1 - DECODER_SLACK / lengths(turns), 0)
         bones = _BONES @ positions
-        turned = bones / lengths(bones) + turns @ transposed(self._view(positions))
+        turned = bones / lengths(bones) + turns @ transpose(self._view(positions))
         projected = positions + _CHAINS @ (turned * (lengths(bones) / lengths(turned)) - bones)
         return laid_over(projected, positions, np.ones(JOINT_COUNT) if masses is None else masses)
 
     def _view(self, positions: np.ndarray) -> np.ndarray:
         """(..., 3, 3) the pelvis's rotation."""
-        return transposed(pelvis_axes(positions)) @ self._to_rest
+        return transpose(pelvis_axes(positions)) @ self._to_rest
 
     def _run(self, stack: str, values: np.ndarray) -> np.ndarray:
         return run_mlp(self._weights or load_weights("range_of_motion"), stack, values)
@@ -91,6 +91,6 @@ def laid_over(shape: np.ndarray, positions: np.ndarray, masses: np.ndarray) -> n
     """`shape`, moved and turned to lie nearest to `positions`."""
     shares = masses[None] / masses.sum()
     shape, centre = shape - shares @ shape, shares @ positions
-    left, _, right = np.linalg.svd(transposed(shape * shares.T) @ (positions - centre))
+    left, _, right = np.linalg.svd(transpose(shape * shares.T) @ (positions - centre))
     left[..., 2] *= np.linalg.det(left @ right)[..., None]
     return shape @ left @ right + centre

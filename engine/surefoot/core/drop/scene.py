@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from ..errors import SurefootError
-from ..motion.anatomy import ADULT_MASS
 from ..motion.limits import MOST_FRAMES, check_limits
 from ..motion.motion import Motion
-from ..motion.rotations import transposed
+from ..motion.rotations import transpose
 from ..motion.skeleton import JOINT
+from ..scene.anatomy import ADULT_MASS
 from . import checks
 
 RECOVERY_SECONDS = 1.5
@@ -193,7 +193,7 @@ def _are_rigid(transforms: np.ndarray) -> bool:
     if transforms.shape[1:] != (4, 4) or not len(transforms) or not (np.abs(transforms) <= FARTHEST).all():
         return False
     turns = transforms[:, :3, :3]
-    return bool(np.abs(transposed(turns) @ turns - np.eye(3)).max() < _RIGID_WITHIN and np.linalg.det(turns).min() > 0)
+    return bool(np.abs(transpose(turns) @ turns - np.eye(3)).max() < _RIGID_WITHIN and np.linalg.det(turns).min() > 0)
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 import numpy as np
 
 from ..motion.rotations import cross_matrix
-from ..motion.support import friction_rays
 from ..nnls import nnls_residual
+from ..scene.friction import build_friction_rays
 from .particles import SHARES, UP, cross
 
-_SIDEWAYS = friction_rays(1.0) - UP
+_SIDEWAYS = build_friction_rays(1.0) - UP
 _CROSS = cross_matrix(np.eye(3)).reshape(3, 9)
 
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..motion.body import Body
 from ..motion.motion import Motion
 from ..motion.rotations import matrix_to_quaternion, quaternion_to_matrix
+from ..scene.body import Body
 from .particles import DOWN_WITHIN, FEET, SHARES, either_end, heading, lengths, sole_heights
 from .prior import LOOK_AHEAD
 

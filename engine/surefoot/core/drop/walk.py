@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..motion.body import Body
 from ..motion.motion import Motion
 from ..motion.skeleton import Skeleton
+from ..scene.body import Body
 from .gait import Gait
 from .particles import STEP_RATE, facing
 from .reactor import react

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import SurefootError
-from ..files import write_whole
+from ..files import write_atomically
 from ..motion.limits import FEWEST_FRAMES, SHORTEST_SECONDS
 from ..motion.motion import Motion
 from ..report import Restoration
@@ -88,7 +88,7 @@ def load(
 def save(motion: Motion | Restoration, path: Place) -> None:
     """Write the format that the path's suffix names."""
     path = checked_clip_path(path)
-    write_whole(path, WRITERS[path.suffix.lower()](motion.motion if isinstance(motion, Restoration) else motion))
+    write_atomically(path, WRITERS[path.suffix.lower()](motion.motion if isinstance(motion, Restoration) else motion))
 
 
 def checked_clip_path(path: Place) -> Path:

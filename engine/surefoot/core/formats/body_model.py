@@ -74,10 +74,10 @@ class BodyModel:
 
     def fleshed(self, motion: Motion) -> Motion:
         """With its capsules fitted to the mesh, which then decides what touches and what the camera sees."""
-        if not (skeleton := self.own(motion.skeleton)) or skeleton.flesh is not None:
+        if not (skeleton := self.own(motion.skeleton)) or skeleton.capsules is not None:
             return motion
-        flesh = fitted(motion, Skin(self.vertices(skeleton.betas), self.weights.argmax(1))).skeleton.flesh
-        return replace(motion, skeleton=replace(skeleton, flesh=flesh))
+        capsules = fitted(motion, Skin(self.vertices(skeleton.betas), self.weights.argmax(1))).skeleton.capsules
+        return replace(motion, skeleton=replace(skeleton, capsules=capsules))
 
 
 def read_body_model(path: str | PathLike[str]) -> BodyModel:

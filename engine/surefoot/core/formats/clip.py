@@ -65,7 +65,7 @@ def to_arrays(motion: Motion) -> dict[str, np.ndarray]:
         **footage_arrays(motion.footage),
     }
     arrays |= {
-        key: array for key, array in (("missing", motion.missing), ("flesh", skeleton.flesh)) if array is not None
+        key: array for key, array in (("missing", motion.missing), ("flesh", skeleton.capsules)) if array is not None
     }
     if isinstance(skeleton, ShapedSkeleton):
         arrays |= {"betas": skeleton.betas, "gender": np.array(skeleton.gender), _MODEL: np.array(skeleton.family)}
@@ -96,15 +96,15 @@ def _skeleton(archive: Archive) -> Skeleton:
             f"Its 'rest_joints' has shape {rest_joints.shape}, not ({JOINT_COUNT} or more, 3). Export it again."
         )
     joints = rest_joints[:JOINT_COUNT].astype(float)
-    flesh = numbers(archive, "flesh") if "flesh" in archive else None
-    if flesh is not None and flesh.shape == (CAPSULE_COUNT, 7):  # any other is refused, and may be huge
-        flesh = flesh.astype(float)
-    if not all((abs(array) < LARGEST_VALUE).all() for array in (joints, flesh) if array is not None):
+    capsules = numbers(archive, "flesh") if "flesh" in archive else None
+    if capsules is not None and capsules.shape == (CAPSULE_COUNT, 7):  # any other is refused, and may be huge
+        capsules = capsules.astype(float)
+    if not all((abs(array) < LARGEST_VALUE).all() for array in (joints, capsules) if array is not None):
         raise SurefootError("Its skeleton holds NaN, infinite or huge values. Export it again.")
     if (family := text(archive, _MODEL)) in (SMPL, SMPLX):
         gender = gender_of(archive) or GENDERS[0]
-        return ShapedSkeleton(joints, flesh, betas=betas(archive), gender=gender, family=family)
-    return Skeleton(joints, flesh)
+        return ShapedSkeleton(joints, capsules, betas=betas(archive), gender=gender, family=family)
+    return Skeleton(joints, capsules)
 
 
 def _missing(archive: Archive, frames: int) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import SurefootError
 from ..motion.footage import KEYPOINT_COUNT, Footage
-from ..motion.rotations import rotate, transposed
+from ..motion.rotations import rotate, transpose
 from .archive import Archive
 from .fields import LARGEST_VALUE, numbers
 
@@ -90,7 +90,7 @@ def rigid_matrices(rotations: np.ndarray, translations: np.ndarray) -> np.ndarra
 
 def camera_between(world: tuple[np.ndarray, np.ndarray], seen: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
     """`world_to_camera` (T, 4, 4), from the pelvis's rotation and position in the world, and as the camera saw it."""
-    rotations = seen[0] @ transposed(world[0])
+    rotations = seen[0] @ transpose(world[0])
     return rigid_matrices(rotations, seen[1] - rotate(rotations, world[1]))
 
 
@@ -101,7 +101,7 @@ def _camera_path(archive: Archive, frames: int) -> np.ndarray:
     rows = np.broadcast_to(array[..., :3, :], (frames, 3, 4)).astype(float)
     rotations = rows[..., :3]
     if not (abs(rows) < LARGEST_VALUE).all() or not (
-        np.allclose(rotations @ transposed(rotations), np.eye(3), atol=0.01) and (np.linalg.det(rotations) > 0).all()
+        np.allclose(rotations @ transpose(rotations), np.eye(3), atol=0.01) and (np.linalg.det(rotations) > 0).all()
     ):
         raise SurefootError("Its 'world_to_camera' is not a rotation and a translation in every frame.")
     return rigid_matrices(rotations, rows[..., 3])

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import SurefootError
 from ..motion.limits import MOST_FRAMES, check_frame_count
-from ..motion.rotations import matrix_to_rotvec, transposed
+from ..motion.rotations import matrix_to_rotvec, transpose
 from .archive import Archive
 
 LARGEST_VALUE = np.float64(1e9)
@@ -76,6 +76,6 @@ def rotation_vectors(fields: Mapping[str, Any], key: str, count: int, frames: in
     check_frame_count(len(array))
     rows = vectors({key: array.reshape(len(array), 3 * count, 3)}, key, (3 * count,), frames)
     matrices = rows.reshape(-1, count, 3, 3)
-    if not np.allclose(matrices @ transposed(matrices), np.eye(3), atol=0.05):
+    if not np.allclose(matrices @ transpose(matrices), np.eye(3), atol=0.05):
         raise SurefootError(f"Its '{key}' holds matrices that are not rotations. Export it again.")
     return matrix_to_rotvec(matrices)

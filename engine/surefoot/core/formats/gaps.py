@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import SurefootError
 from ..motion.limits import MOST_FRAMES, check_frame_count
 from ..motion.motion import Motion
-from ..motion.rotations import matrix_to_rotvec, rotate, rotvec_to_matrix, transposed
+from ..motion.rotations import matrix_to_rotvec, rotate, rotvec_to_matrix, transpose
 from .evidence import MOST_MASK_BYTES, rigid_matrices
 from .fields import numbers, shape_of
 
@@ -47,7 +47,7 @@ def fill_gaps(motion: Motion, frames: np.ndarray) -> Motion:
 
     def arc(rotations: np.ndarray) -> np.ndarray:
         share = (place - before).reshape(-1, *[1] * (rotations.ndim - 2))
-        turns = matrix_to_rotvec(transposed(rotations[:-1]) @ rotations[1:])
+        turns = matrix_to_rotvec(transpose(rotations[:-1]) @ rotations[1:])
         return rotations[before] @ rotvec_to_matrix(turns[before] * share)
 
     def spread(values: np.ndarray, blank: float = 0) -> np.ndarray:
@@ -61,7 +61,7 @@ def fill_gaps(motion: Motion, frames: np.ndarray) -> Motion:
         fits = footage.masks is not None and count * footage.masks[0].size <= 2 * MOST_MASK_BYTES
         footage = replace(
             footage,
-            world_to_camera=rigid_matrices(arc(turns), rotate(arc(turns), line(rotate(transposed(turns), shifts)))),
+            world_to_camera=rigid_matrices(arc(turns), rotate(arc(turns), line(rotate(transpose(turns), shifts)))),
             keypoints=None if footage.keypoints is None else spread(footage.keypoints),
             masks=spread(footage.masks) if fits and footage.masks is not None else None,
         )

@@ -13,7 +13,7 @@ import numpy as np
 from ..errors import SurefootError
 from ..motion.footage import Footage
 from ..motion.limits import check_frame_count, check_frames_in_all, check_people
-from ..motion.rotations import quaternion_to_matrix, rotate, transposed
+from ..motion.rotations import quaternion_to_matrix, rotate, transpose
 from . import meshcapade
 from .archive import Allowance, Archive, parsing
 from .body_model import BodyModel
@@ -67,7 +67,7 @@ def _camera(scene: "_Gltf", allowance: Allowance) -> Footage | None:
         if not ((abs(places) < LARGEST_VALUE).all() and np.allclose(np.linalg.norm(turns, axis=1), 1, atol=0.01)):
             raise SurefootError("The camera's keys are not places and rotations.")
         # glTF's camera looks along -z with y up.
-        rotations = transposed(quaternion_to_matrix(np.roll(turns, 1, axis=1)) * [1, -1, -1])
+        rotations = transpose(quaternion_to_matrix(np.roll(turns, 1, axis=1)) * [1, -1, -1])
         lens, half = scene.data["cameras"][node["camera"]]["perspective"], _PICTURE_HEIGHT / 2
         matrix = pinhole(half / np.tan(lens["yfov"] / 2), half * lens.get("aspectRatio", 16 / 9), half)
         return Footage(intrinsics({"camera": matrix}, "camera"), rigid_matrices(rotations, -rotate(rotations, places)))

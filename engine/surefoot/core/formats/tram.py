@@ -10,7 +10,7 @@ from ..errors import SurefootError
 from ..files import is_file
 from ..motion.footage import Footage
 from ..motion.limits import check_frames_in_all, check_people
-from ..motion.rotations import rotate, transposed
+from ..motion.rotations import rotate, transpose
 from . import evidence
 from .archive import Allowance
 from .body_model import SMPL, BodyModel
@@ -93,6 +93,6 @@ def _in_world(track: Track, camera: dict[str, Any], frames: np.ndarray) -> Track
         if centre.shape != (2,):
             raise SurefootError(f"Its 'img_center' has shape {centre.shape}, not (2,).")
         lens = evidence.intrinsics({"lens": evidence.pinhole(scalar(camera, "img_focal"), *centre)}, "lens")
-        path = evidence.rigid_matrices(transposed(turns), -rotate(transposed(turns), places))
+        path = evidence.rigid_matrices(transpose(turns), -rotate(transpose(turns), places))
         motion = replace(motion, footage=Footage(lens, path))
     return replace(track, motion=motion, up="Y", doubts=Doubt.USUAL | Doubt.FLOOR).noting(*notes)

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..nnls import nnls
-from .body import Body
+from ..scene.body import Body
+from ..scene.friction import build_friction_rays, compute_ray_wrenches, compute_required_wrench
+from ..scene.overlap import SOFT_TISSUE_DEPTH, find_overlaps
 from .limits import check_limits, fewest_frames
 from .motion import Motion
-from .overlap import FLESH_GIVE, find_overlaps
-from .support import friction_rays, needed_wrench, ray_wrenches
 
 FLOOR_THICKNESS = 0.005
 """Metres above or below the floor that still count as on it."""
@@ -25,7 +25,7 @@ Heights = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
-class Figures:
+class Metrics:
     """Means over a clip; docs/figures.md defines each."""
 
     penetration_mm: float
@@ -47,30 +47,30 @@ class Figures:
         }
 
 
-def measure(motion: Motion, floor_height: float = 0.0, ground: Heights | None = None) -> Figures:
+def measure(motion: Motion, floor_height: float = 0.0, ground: Heights | None = None) -> Metrics:
     """`ground` stands in for the floor where there are props."""
     check_limits(motion)
-    return summed_up([_by_frame(motion, floor_height, ground)])
+    return average_parts([_measure_frames(motion, floor_height, ground)])
 
 
-def measured_parts(motion: Motion, floor_height: float, frames_at_once: int) -> Iterator[list[np.ndarray]]:
-    """`measure` for an interface that must not wait: `summed_up` makes the same figures of these."""
+def measure_in_parts(motion: Motion, floor_height: float, frames_at_once: int) -> Iterator[list[np.ndarray]]:
+    """`measure` for an interface that must not wait: `average_parts` makes the same figures of these."""
     check_limits(motion)
     margin = fewest_frames(motion.fps)  # no figure looks further
     for start in range(0, len(motion), frames_at_once):
         first = max(start - margin, 0)
-        padded = _by_frame(motion[first : start + frames_at_once + margin], floor_height, None)
+        padded = _measure_frames(motion[first : start + frames_at_once + margin], floor_height, None)
         yield [values[start - first :][:frames_at_once] for values in padded]
 
 
-def summed_up(parts: list[list[np.ndarray]]) -> Figures:
+def average_parts(parts: list[list[np.ndarray]]) -> Metrics:
     columns = (np.concatenate(column) for column in zip(*parts, strict=True))
     counted = (values[~np.isposinf(values)] for values in columns)
-    return Figures(*(float(values.mean()) if len(values) else 0.0 for values in counted))
+    return Metrics(*(float(values.mean()) if len(values) else 0.0 for values in counted))
 
 
-def _by_frame(motion: Motion, floor_height: float, ground: Heights | None) -> list[np.ndarray]:
-    """Each of the `Figures`, in their order. It is infinite in a frame that does not count."""
+def _measure_frames(motion: Motion, floor_height: float, ground: Heights | None) -> list[np.ndarray]:
+    """Each of the `Metrics`, in their order. It is infinite in a frame that does not count."""
     body = Body(motion.skeleton)
     joints, rotations = motion.shifted(np.array([0, 0, -floor_height])).in_world()
     points = body.carry(joints, rotations)
@@ -79,18 +79,18 @@ def _by_frame(motion: Motion, floor_height: float, ground: Heights | None) -> li
     return [
         1000 * np.maximum(-lowest - FLOOR_THICKNESS, 0),
         1000 * np.maximum(lowest - FLOOR_THICKNESS, 0),
-        1000 * _skate(body, points, heights, motion.fps),
-        1000 * _deepest_overlap(body, points),
-        unexplained_force(body, points, motion.fps, heights),
+        1000 * _measure_skate(body, points, heights, motion.fps),
+        1000 * _measure_overlap(body, points),
+        measure_unexplained_force(body, points, motion.fps, heights),
         np.linalg.norm(np.diff(joints, 3, axis=0), axis=-1).mean(1) * motion.fps**3,
     ]
 
 
-def _batches(count: int) -> list[slice]:
+def _split_batches(count: int) -> list[slice]:
     return [slice(start, start + _FRAMES_AT_ONCE) for start in range(0, count, _FRAMES_AT_ONCE)]
 
 
-def _skate(body: Body, points: np.ndarray, heights: np.ndarray, fps: float) -> np.ndarray:
+def _measure_skate(body: Body, points: np.ndarray, heights: np.ndarray, fps: float) -> np.ndarray:
     """Metres in 1/30 s. A foot's slowest touching point counts, so a pivot is no slide."""
     gap = max(round(fps / 30), 1)
     feet, touching = points[:, body.foot_points, :2], heights[:, body.foot_points] <= TOUCH_HEIGHT
@@ -98,31 +98,33 @@ def _skate(body: Body, points: np.ndarray, heights: np.ndarray, fps: float) -> n
     return travel.min(-1, where=touching[gap:] & touching[:-gap], initial=np.inf)
 
 
-def _deepest_overlap(body: Body, points: np.ndarray) -> np.ndarray:
+def _measure_overlap(body: Body, points: np.ndarray) -> np.ndarray:
     deepest = np.zeros(len(points))
-    for batch in _batches(len(points)):
+    for batch in _split_batches(len(points)):
         overlaps = find_overlaps(body, points[batch])
-        np.maximum.at(deepest[batch], overlaps.frames, overlaps.depth - FLESH_GIVE)
+        np.maximum.at(deepest[batch], overlaps.frames, overlaps.depth - SOFT_TISSUE_DEPTH)
     return deepest
 
 
-def unexplained_force(body: Body, points: np.ndarray, fps: float, heights: np.ndarray | None = None) -> np.ndarray:
+def measure_unexplained_force(
+    body: Body, points: np.ndarray, fps: float, heights: np.ndarray | None = None
+) -> np.ndarray:
     """(T,) body weights that no push from the floor accounts for. The clip's ends repeat their neighbours."""
     reach = max(round(fps / 6) // 2, 2)
     times = np.arange(-reach, reach + 1) / fps
     curvature = 2 * np.linalg.pinv(np.vander(times, 3))[0]  # of the parabola through a sixth of a second
     inner = points[reach:-reach]
-    needed = needed_wrench(body, inner, sliding_window_view(points, len(times), axis=0) @ curvature)
+    needed = compute_required_wrench(body, inner, sliding_window_view(points, len(times), axis=0) @ curvature)
 
     heights = body.heights(points) if heights is None else heights
     nearby = sliding_window_view(heights, len(times), axis=0)[..., reach - reach // 2 :]
     touching = nearby[..., : 2 * (reach // 2) + 1].min(-1) < TOUCH_HEIGHT
     arms = inner - body.centre_of_mass(inner)[:, None]
     arms[..., 2] -= heights[reach:-reach] + body.point_radii
-    rays = friction_rays(FLOOR_FRICTION)
-    for batch in _batches(len(inner)):
+    rays = build_friction_rays(FLOOR_FRICTION)
+    for batch in _split_batches(len(inner)):
         used = touching[batch].any(0)
-        wrenches = ray_wrenches(arms[batch][:, used], rays)
+        wrenches = compute_ray_wrenches(arms[batch][:, used], rays)
         wrenches *= np.repeat(touching[batch][:, used], len(rays), axis=1)[..., None]
         needed[batch] -= np.einsum("tk,tkd->td", nnls(wrenches, needed[batch]), wrenches)
     return np.pad(np.linalg.norm(needed, axis=1), reach, mode="edge")

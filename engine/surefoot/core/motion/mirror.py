@@ -15,27 +15,27 @@ _MIRRORED_CAPSULES = [*range(5), *range(13, 21), *range(5, 13)]
 _FLIP = np.array([-1.0, 1.0, 1.0])
 
 
-def mirrored_joints(positions: np.ndarray) -> np.ndarray:
+def mirror_joints(positions: np.ndarray) -> np.ndarray:
     """For positions (..., 22, 3)."""
     return positions[..., _MIRRORED_JOINTS, :] * _FLIP
 
 
-def mirrored_rotations(rotations: np.ndarray) -> np.ndarray:
+def mirror_rotations(rotations: np.ndarray) -> np.ndarray:
     """For local rotations (..., 22, 3, 3)."""
     return rotations[..., _MIRRORED_JOINTS, :, :] * np.outer(_FLIP, _FLIP)
 
 
-def mirrored_skeleton(skeleton: Skeleton) -> Skeleton:
-    flesh = None if skeleton.flesh is None else skeleton.flesh[_MIRRORED_CAPSULES] * [*_FLIP, *_FLIP, 1]
-    return Skeleton(mirrored_joints(skeleton.joints), flesh)
+def mirror_skeleton(skeleton: Skeleton) -> Skeleton:
+    capsules = None if skeleton.capsules is None else skeleton.capsules[_MIRRORED_CAPSULES] * [*_FLIP, *_FLIP, 1]
+    return Skeleton(mirror_joints(skeleton.joints), capsules)
 
 
-def mirrored(motion: Motion) -> Motion:
+def mirror_motion(motion: Motion) -> Motion:
     return replace(
         motion,
-        rotations=mirrored_rotations(motion.rotations),
+        rotations=mirror_rotations(motion.rotations),
         root=motion.root * _FLIP,
-        skeleton=mirrored_skeleton(motion.skeleton),
+        skeleton=mirror_skeleton(motion.skeleton),
         extra_poses=None,
         footage=None,
     )

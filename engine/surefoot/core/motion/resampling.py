@@ -4,13 +4,13 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from .motion import Motion
-from .rotations import continuous_quaternions, matrix_to_quaternion, quaternion_to_matrix
+from .rotations import make_continuous, matrix_to_quaternion, quaternion_to_matrix
 
 
 def sample_motion(motion: Motion, frames: np.ndarray, fps: float) -> Motion:
     """The poses at fractional `frames`, as a clip that plays at `fps`. Accelerations are continuous."""
     keys = np.arange(len(motion))
-    quaternions = continuous_quaternions(matrix_to_quaternion(motion.rotations))
+    quaternions = make_continuous(matrix_to_quaternion(motion.rotations))
     rotations = quaternion_to_matrix(CubicSpline(keys, quaternions, bc_type="natural")(frames))
     return Motion(rotations, CubicSpline(keys, motion.root, bc_type="natural")(frames), fps, motion.skeleton)
 

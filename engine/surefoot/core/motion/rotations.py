@@ -8,7 +8,7 @@ _CACHED_NUMBERS = 50_000
 """A long clip converts twice as fast in parts of this size, whose many temporaries stay in the processor's cache."""
 
 
-def transposed(matrices: np.ndarray) -> np.ndarray:
+def transpose(matrices: np.ndarray) -> np.ndarray:
     return np.swapaxes(matrices, -1, -2)
 
 
@@ -75,7 +75,7 @@ def matrix_to_rotvec(matrices: np.ndarray) -> np.ndarray:
     return quaternion_to_rotvec(matrix_to_quaternion(matrices))
 
 
-def continuous_quaternions(quaternions: np.ndarray) -> np.ndarray:
+def make_continuous(quaternions: np.ndarray) -> np.ndarray:
     """Flip signs along the first axis so that neighbours interpolate the short way."""
     flips = np.where((quaternions[1:] * quaternions[:-1]).sum(-1, keepdims=True) < 0, -1.0, 1.0)
     return np.concatenate([quaternions[:1], quaternions[1:] * np.cumprod(flips, axis=0)])

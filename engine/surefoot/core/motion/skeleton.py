@@ -42,14 +42,14 @@ SHORTEST_BONE = 1e-3
 CAPSULE_COUNT = 21
 
 
-def _ancestry() -> np.ndarray:
+def _build_ancestry() -> np.ndarray:
     ancestry = np.eye(JOINT_COUNT)
     for joint, parent in enumerate(PARENTS[1:], start=1):
         ancestry[joint] += ancestry[parent]
     return ancestry
 
 
-ANCESTRY = _ancestry()
+ANCESTRY = _build_ancestry()
 """(22, 22) 1 where the column's joint is the row's, or carries it."""
 
 
@@ -61,17 +61,17 @@ def _head_to_ankle(joints: np.ndarray) -> float:
 class Skeleton:
     """`joints` (22, 3): the rest pose in metres, in SMPL's rest space (Y up, facing +Z, left is +X).
 
-    `flesh` (21, 7): if the body was fitted to a mesh, each capsule's two ends, from its joint, and its radius.
+    `capsules` (21, 7): if the body was fitted to a mesh, each capsule's two ends, from its joint, and its radius.
     """
 
     joints: np.ndarray
-    flesh: np.ndarray | None = None
+    capsules: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         if self.joints.shape != (JOINT_COUNT, 3) or not np.isfinite(self.joints).all():
             raise SurefootError(f"The skeleton must hold {JOINT_COUNT} finite joint positions. Export it again.")
-        if (flesh := self.flesh) is not None and not (
-            flesh.shape == (CAPSULE_COUNT, 7) and np.isfinite(flesh).all() and (flesh[:, 6] > 0).all()
+        if (capsules := self.capsules) is not None and not (
+            capsules.shape == (CAPSULE_COUNT, 7) and np.isfinite(capsules).all() and (capsules[:, 6] > 0).all()
         ):
             raise SurefootError(f"The skeleton's flesh must hold {CAPSULE_COUNT} finite capsules. Export it again.")
         for joint in np.flatnonzero(np.linalg.norm(self.offsets, axis=1) < SHORTEST_BONE):
@@ -87,7 +87,7 @@ class Skeleton:
         return cls(_MEAN_JOINTS.copy())
 
     def scaled(self, factor: float) -> "Skeleton":
-        return Skeleton(self.joints * factor, None if self.flesh is None else self.flesh * factor)
+        return Skeleton(self.joints * factor, None if self.capsules is None else self.capsules * factor)
 
     @property
     def offsets(self) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..errors import SurefootError
 from ..motion.motion import Motion
-from ..motion.rotations import rotate, transposed
+from ..motion.rotations import rotate, transpose
 from ..motion.skeleton import JOINT_COUNT, JOINT_NAMES, PARENTS, Skeleton
 from .inferred_pose import inferred_axes
 from .matrices import rotation_of, swing
@@ -61,7 +61,7 @@ class Binding:
             to_bone = turns @ axes @ rotation_of(tree.rests[carriers])
             origin = axes @ rest_heads[0] * np.linalg.norm(poses[0, carriers[0], :3, 0])
 
-        in_world = rotations @ transposed(to_bone)
+        in_world = rotations @ transpose(to_bone)
         laid = _laid_out(heads, in_world)
         real = np.array([bone is not None for bone in bones])
         sites = laid if smpl and real.all() else joint_sites(laid, real)
@@ -72,7 +72,7 @@ class Binding:
 
     def joints(self, poses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each joint's world position (T, 22, 3) and rotation (T, 22, 3, 3)."""
-        rotations = rotation_of(poses[:, self.carriers]) @ transposed(self.to_bone)
+        rotations = rotation_of(poses[:, self.carriers]) @ transpose(self.to_bone)
         positions = poses[..., :3, 3][:, self.carriers[self.hosts]] + rotate(rotations[:, self.hosts], self.shifts)
         # Bones between two joints bend too, so a joint points at the next whatever its own bone does.
         straight = rotate(rotations[:, _AIMED], self.rest_joints[_AIMED_AT] - self.rest_joints[_AIMED])
@@ -82,7 +82,7 @@ class Binding:
     def motion(self, poses: np.ndarray, fps: float, metres: float) -> Motion:
         """In the axes of `poses`, one unit of which is `metres` long."""
         positions, in_world = self.joints(poses)
-        rotations = transposed(in_world[:, _PARENT_OR_SELF]) @ in_world
+        rotations = transpose(in_world[:, _PARENT_OR_SELF]) @ in_world
         rotations[:, 0] = in_world[:, 0]
         return Motion(rotations, positions[:, 0] * metres, fps, Skeleton(self.rest_joints * metres))
 
@@ -98,12 +98,12 @@ class Binding:
     @property
     def to_t_pose(self) -> np.ndarray:
         """(22, 3, 3) turns what each joint carries from the tree's rest pose to the T-pose."""
-        return self.to_bone @ transposed(rotation_of(self.tree.rests[self.carriers]))
+        return self.to_bone @ transpose(rotation_of(self.tree.rests[self.carriers]))
 
 
 def _laid_out(positions: np.ndarray, rotations: np.ndarray) -> np.ndarray:
     """(22, 3) the T-pose about the pelvis. It comes from the motion, since bones may be scaled or slid from rest."""
-    to_parent = transposed(rotations[:, _PARENT_OR_SELF])
+    to_parent = transpose(rotations[:, _PARENT_OR_SELF])
     joints = np.median(rotate(to_parent, positions - positions[:, _PARENT_OR_SELF]), axis=0)
     for joint, parent in enumerate(PARENTS[1:], start=1):
         joints[joint] += joints[parent]

@@ -4,10 +4,10 @@ from itertools import product
 
 import numpy as np
 
-from ..motion.body import Body
 from ..motion.motion import Motion
-from ..motion.rotations import rotvec_to_matrix, transposed
+from ..motion.rotations import rotvec_to_matrix, transpose
 from ..motion.skeleton import JOINT_COUNT, PARENTS, Skeleton
+from ..scene.body import Body
 from .matrices import swing, unit
 from .rest_pose import UP
 from .skin import Skin, related
@@ -31,7 +31,7 @@ def covering(motion: Motion, skin: Skin, within: float = _LOW) -> Work[Skeleton]
     """The motion's skeleton, grown wherever `skin` comes `within` that height of the body's lowest point."""
     skeleton, body = motion.skeleton, Body(motion.skeleton)
     positions, rotations = motion[:: -(-len(motion) // _MOST_FRAMES)].in_world()
-    heights, ups = (np.concatenate([up @ each for up in _UPS]) for each in (transposed(positions), rotations))
+    heights, ups = (np.concatenate([up @ each for up in _UPS]) for each in (transpose(positions), rotations))
     offsets, radii, owners = body.point_offsets.copy(), body.point_radii.copy(), body.point_joints
     low = body.heights(body.carry(positions, rotations)).min(1) + within * skeleton.size
     for joint in np.unique(skin.joints):

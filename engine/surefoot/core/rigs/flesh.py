@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..motion.body import FOOT_PARTS, SIDES, Body, Capsule
 from ..motion.motion import Motion
 from ..motion.skeleton import JOINT, Skeleton
+from ..scene.body import FOOT_PARTS, SIDES, Body, Capsule
 from .covering import covering, tumbled
 from .matrices import unit
 from .rest_pose import AHEAD, UP, middle

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..motion.body import SIDES
-from ..motion.rotations import rotate, transposed
+from ..motion.rotations import rotate, transpose
 from ..motion.skeleton import JOINT, JOINT_COUNT, JOINT_NAMES, PARENTS, Skeleton
+from ..scene.body import SIDES
 from .matrices import unit
 from .rest_pose import AHEAD, LEFT, UP, middle
 
@@ -24,7 +24,7 @@ def inferred_axes(heads: np.ndarray, rotations: np.ndarray) -> np.ndarray:
         if joint:
             inherited = rotations[:, parent] @ to_bone[parent].T
             seen = [*seen, *((axis, _LOOSE * inherited @ axis) for axis in np.eye(3))]
-        moments = sum(np.outer(axis, rotate(transposed(rotations[:, joint]), way).mean(0)) for axis, way in seen)
+        moments = sum(np.outer(axis, rotate(transpose(rotations[:, joint]), way).mean(0)) for axis, way in seen)
         left, _, right = np.linalg.svd(moments)
         to_bone[joint] = left * [1, 1, np.linalg.det(left @ right)] @ right
     return to_bone

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from ..errors import SurefootError
-from ..motion.body import SIDES
 from ..motion.skeleton import JOINT, JOINT_NAMES, PARENTS
+from ..scene.body import SIDES
 from .names import LIMBS, PARTS, labels_of
 from .tree import BoneMap, Tree
 from .trunk import trunk_bones

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..motion.motion import Motion
-from ..motion.rotations import rotate, transposed
+from ..motion.rotations import rotate, transpose
 from ..motion.skeleton import JOINT, PARENTS
 from .binding import Binding
 from .matrices import matrices_of, swing
@@ -63,7 +63,7 @@ def _goals(
 ) -> tuple[dict[int, np.ndarray], dict[int, np.ndarray]]:
     """By bone: how it turns in the world (T, 3, 3), and where its head goes (T, 3)."""
     (positions_before, rotations_before), (positions, rotations) = binding.joints(old), motion.in_world()
-    changes, heads = rotations @ transposed(rotations_before), old[..., :3, 3]
+    changes, heads = rotations @ transpose(rotations_before), old[..., :3, 3]
     joints = {bone: joint for joint, bone in enumerate(binding.bones) if bone is not None} | {_base(binding): 0}
     turns, places = {}, {}
     for bone, joint in joints.items():

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..errors import SurefootError
-from ..motion.body import SIDES
-from ..motion.mirror import mirrored_joints
+from ..motion.mirror import mirror_joints
 from ..motion.rotations import rotvec_to_matrix
 from ..motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT
+from ..scene.body import SIDES
 from .matrices import unit
 
 LEFT, UP, AHEAD = np.eye(3)
@@ -45,7 +45,7 @@ def rest_axes(heads: np.ndarray) -> np.ndarray | None:
     ahead = unit(np.cross(_snapped(across - (across @ up) * up), up))
     axes = np.array([np.cross(up, ahead), up, ahead])
     upright = (heads - middle(heads, "hip")) @ axes.T
-    if not ahead.any() or np.abs(upright - mirrored_joints(upright)).max() > _LOPSIDED * np.linalg.norm(height):
+    if not ahead.any() or np.abs(upright - mirror_joints(upright)).max() > _LOPSIDED * np.linalg.norm(height):
         return None
     if unit(middle(upright, "foot") - middle(upright, "ankle")) @ AHEAD < -0.5:
         raise SurefootError("The rig's left and right are exchanged: its toes point backwards. Swap the sides' names.")

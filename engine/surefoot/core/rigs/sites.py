@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..motion.body import SIDES
 from ..motion.skeleton import JOINT, PARENTS, Skeleton
+from ..scene.body import SIDES
 from .rest_pose import LEFT, UP, middle
 
 _APART, _PELVIS_PLAY = 0.03, 0.13

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..motion.body import Capsule
 from ..motion.skeleton import JOINT, JOINT_COUNT, PARENTS
+from ..scene.body import Capsule
 from .work import Work
 
 TRUNK = [JOINT[name] for name in ("pelvis", "spine1", "spine2", "spine3", "left_collar", "right_collar")]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..motion.body import SIDES
 from ..motion.skeleton import JOINT
+from ..scene.body import SIDES
 from .matrices import matrices_of, rotation_of, swing, unit
 from .names import LIMBS
 from .tree import BoneMap, Tree

@@ -10,7 +10,7 @@ from ...core.motion.limits import check_limits
 from ...core.motion.motion import Motion
 from ...core.options import Options
 from ...core.progress import Progress, no_progress
-from ...core.runs import runs
+from ...core.runs import find_runs
 from .flaw_kinds import MISSING, classify_loss
 from .flaw_scores import score_keypoints, score_masks, score_motion
 from .network_rate import NETWORK_FPS
@@ -61,7 +61,7 @@ def detect_flaws(
     flaws = [
         *(swap.flaw for swap in swaps),
         *(flaw for flaw in losses if flaw not in long),
-        *(Flaw(start, stop - 1, MISSING) for start, stop in runs(missing)),
+        *(Flaw(start, stop - 1, MISSING) for start, stop in find_runs(missing)),
     ]
     if any(flaw.first == 0 for flaw in flaws):
         notes.append("The clip is flawed from its first frame, so its start follows from later frames alone.")
@@ -90,9 +90,11 @@ def _losses(odds: np.ndarray, fps: float) -> list[Flaw]:
     """Each reaches a frame beyond the suspect ones, since tools slide into a wrong pose."""
     step, worst = max(round(fps / NETWORK_FPS), 1), odds.max(1)
     flawed = np.zeros(len(odds), bool)
-    for start, stop in runs(worst > EDGE_ODDS):
+    for start, stop in find_runs(worst > EDGE_ODDS):
         seconds = min((stop - start) / fps, LONGEST_LOSS_SECONDS)
         flawed[start:stop] = worst[start:stop].max() > FLAWED_ODDS + ODDS_A_SECOND * seconds
     flawed = binary_dilation(flawed, iterations=step)
     flawed |= binary_closing(flawed, iterations=step)
-    return [Flaw(start, stop - 1, classify_loss(odds[start:stop].max(0) > EDGE_ODDS)) for start, stop in runs(flawed)]
+    return [
+        Flaw(start, stop - 1, classify_loss(odds[start:stop].max(0) > EDGE_ODDS)) for start, stop in find_runs(flawed)
+    ]

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from ...core.motion.kinematics import compute_joint_positions, local_to_pelvis_frame
-from ...core.motion.rotations import transposed
+from ...core.motion.rotations import transpose
 from ...core.motion.skeleton import JOINT
 
 _LIMBS = [JOINT[f"{side}_{name}"] for name in ("foot", "ankle", "wrist", "knee", "elbow") for side in ("left", "right")]
@@ -19,7 +19,7 @@ def compute_pose_features(rotations: np.ndarray, root: np.ndarray, offsets: np.n
     """The pose, how it moves, and how much it shakes."""
     pelvis = rotations[:, :, 0]
     limbs = compute_joint_positions(local_to_pelvis_frame(rotations), offsets)[:, :, [*_LIMBS, JOINT["head"]]]
-    in_world = limbs @ transposed(pelvis)
+    in_world = limbs @ transpose(pelvis)
     heights = in_world[..., 2] - in_world[..., 2].min(-1, keepdims=True)
     turns = _turns(rotations)
     bends = np.diff(turns, axis=1)
@@ -73,7 +73,7 @@ def estimate_jitter_degrees(rotations: np.ndarray) -> float:
 
 def _turns(rotations: np.ndarray) -> np.ndarray:
     """(B, T + 1, 22, 3) each joint's step into each frame and out of the last, as axis times 2 sin(angle / 2)."""
-    steps = transposed(rotations[:, :-1]) @ rotations[:, 1:]
+    steps = transpose(rotations[:, :-1]) @ rotations[:, 1:]
     axial = steps[..., [2, 0, 1], [1, 2, 0]] - steps[..., [1, 2, 0], [2, 0, 1]]
     turns = axial / np.sqrt(np.maximum(1 + np.einsum("...ii", steps), 1e-4))[..., None]
     return np.pad(turns, [(0, 0), (1, 1), (0, 0), (0, 0)], mode="edge")

@@ -7,7 +7,7 @@ from scipy.ndimage import gaussian_filter1d, median_filter
 
 from ...core.motion.footage import Footage
 from ...core.motion.motion import Motion
-from ...core.motion.rotations import rotate, rotvec_to_matrix, transposed
+from ...core.motion.rotations import rotate, rotvec_to_matrix, transpose
 from ...core.motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, JOINT_NAMES
 from .keypoints import HIPS, KEYPOINT_JOINTS, SHOULDERS, compute_keypoint_residuals, read_confidence
 
@@ -38,7 +38,7 @@ def fit_keypoints(motion: Motion, footage: Footage, regenerated: np.ndarray) -> 
         off = _without_socket_offsets(
             compute_keypoint_residuals(footage, joints) / size, rotations, view, read_confidence(footage)
         )
-        off, variances = _steadied(off @ transposed(view), read_confidence(footage), motion.fps)
+        off, variances = _steadied(off @ transpose(view), read_confidence(footage), motion.fps)
         for start in range(0, len(motion), _FRAMES_AT_ONCE):
             rows = slice(start, start + _FRAMES_AT_ONCE)
             jacobian = _jacobian(joints[rows] / size, rotations[rows], view[rows])
@@ -54,7 +54,7 @@ def _without_socket_offsets(
     """People mark hips and shoulders elsewhere than a skeleton has them, alike on both sides. That is no error."""
     off = off.copy()
     for joint, pair in _SOCKETS.items():
-        axes = (transposed(view) @ view @ rotations[:, joint])[:, None] * np.array([[1, 1, 1], [-1, 1, 1]])[:, None]
+        axes = (transpose(view) @ view @ rotations[:, joint])[:, None] * np.array([[1, 1, 1], [-1, 1, 1]])[:, None]
         weighted = axes * weights[:, pair, None, None]
         normal = np.einsum("tkij,tkil->jl", weighted, axes) + (1 + 0.05 * len(off)) * np.eye(3)
         off[:, pair] -= rotate(axes, np.linalg.solve(normal, np.einsum("tkij,tki->j", weighted, off[:, pair])))
@@ -84,9 +84,9 @@ def _likeliest(
     """One Gauss-Newton step from `turns`. A keypoint far beyond what both errors allow is taken to be wrong."""
     count = len(off)
     gains = jacobian * spreads.reshape(count, 1, -1) ** 2
-    expected = gains @ transposed(jacobian) + PLACE_ERROR**2 * np.tile(np.eye(2), (len(KEYPOINT_JOINTS),) * 2)
+    expected = gains @ transpose(jacobian) + PLACE_ERROR**2 * np.tile(np.eye(2), (len(KEYPOINT_JOINTS),) * 2)
     wanted = off + rotate(jacobian, turns.reshape(count, -1)).reshape(off.shape)
     surprise = (wanted**2 / (np.einsum("tii->ti", expected).reshape(off.shape) + variances[..., None])).sum(-1)
     noise = variances * (1 + (surprise / 9) ** 3)
     system = expected + noise.repeat(2, axis=1)[..., None] * np.eye(expected.shape[1])
-    return (transposed(gains) @ np.linalg.solve(system, wanted.reshape(count, -1, 1))).reshape(turns.shape)
+    return (transpose(gains) @ np.linalg.solve(system, wanted.reshape(count, -1, 1))).reshape(turns.shape)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...core.motion.footage import Footage
-from ...core.motion.rotations import rotate, transposed
+from ...core.motion.rotations import rotate, transpose
 from ...core.motion.skeleton import JOINT
 
 _SPREADS = {"shoulder": 0.079, "elbow": 0.072, "wrist": 0.062, "hip": 0.107, "knee": 0.087, "ankle": 0.089}
@@ -36,7 +36,7 @@ def compute_keypoint_residuals(footage: Footage, joints: np.ndarray) -> np.ndarr
     pixels = np.concatenate([footage.keypoints[:, BODY_KEYPOINTS, :2], np.ones_like(places[..., :1])], axis=-1)
     across = pixels @ np.linalg.inv(footage.intrinsics).T * places[..., 2:] - places
     seen = read_confidence(footage)[..., None] > 0
-    return rotate(transposed(footage.world_to_camera[:, None, :3, :3]), np.where(seen, across, 0))
+    return rotate(transpose(footage.world_to_camera[:, None, :3, :3]), np.where(seen, across, 0))
 
 
 def compute_oks_terms(residuals: np.ndarray, size: float) -> np.ndarray:

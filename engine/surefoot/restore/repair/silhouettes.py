@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ...core.motion.body import Body
 from ...core.motion.footage import Footage
 from ...core.motion.motion import Motion
+from ...core.scene.body import Body
 from .keypoints import BODY_AREA
 from .parts import PART_OF_JOINT, PATH
 

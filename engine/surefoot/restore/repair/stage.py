@@ -9,7 +9,7 @@ from ...core.errors import CancelledError, SurefootError
 from ...core.flaws import Flaw
 from ...core.motion.motion import Motion
 from ...core.options import Options
-from ...core.progress import Progress, part, stage
+from ...core.progress import Progress, bind_stage, scale_progress
 from .denoiser import denoise_pose
 from .detection import FlawFindings, detect_flaws
 from .flaw_kinds import flaws_to_hidden_parts
@@ -29,7 +29,7 @@ def repair_motion(motion: Motion, options: Options, progress: Progress) -> tuple
     video_evidence = VideoEvidence(motion, options, notes, progress)
     swaps = find_swaps(motion, video_evidence.footage)
     if options.flaws is None:
-        flaws = detect_flaws(motion, swaps, video_evidence, notes, part(progress, 0.1, 0.4))
+        flaws = detect_flaws(motion, swaps, video_evidence, notes, scale_progress(progress, 0.1, 0.4))
     else:
         flaws = sorted(options.flaws, key=lambda flaw: flaw.first)
 
@@ -43,7 +43,7 @@ def repair_motion(motion: Motion, options: Options, progress: Progress) -> tuple
     (rotations,), (root,) = interpolate_hidden(result.rotations[None], result.root[None], hidden[None])
     result = denoise_pose(replace(result, rotations=rotations, root=root))
     if lost:
-        result = _regenerated(result, lost, video_evidence, options, notes, part(progress, 0.5, 0.9))
+        result = _regenerated(result, lost, video_evidence, options, notes, scale_progress(progress, 0.5, 0.9))
     if video_evidence.footage and video_evidence.footage.keypoints is not None:
         progress("Fitting the keypoints", 0.9)
         depth = np.stack([distance_transform_edt(np.pad(column, 1))[1:-1] for column in hidden.T], axis=1)
@@ -79,10 +79,10 @@ def _regenerated(
     rows = np.flatnonzero(unknown.any(1) & ~unknown[:, PATH])[::2]
     frames = rate.frames[rows].astype(int)
     features = {}
-    if masks := video_evidence.masks(motion, frames, hidden.sum(1) == 0, part(progress, 0.0, 0.7)):
+    if masks := video_evidence.masks(motion, frames, hidden.sum(1) == 0, scale_progress(progress, 0.0, 0.7)):
         try:
             features = compute_mask_features(
-                motion, masks, options.download, stage(progress, "Reading the masks", 0.7, 0.8)
+                motion, masks, options.download, bind_stage(progress, "Reading the masks", 0.7, 0.8)
             )
         except CancelledError:
             raise
@@ -91,7 +91,7 @@ def _regenerated(
     by_row = {
         row: features[frame] for row, frame in zip(rows.tolist(), frames.tolist(), strict=True) if frame in features
     }
-    report = stage(progress, "Regenerating", 0.8, 1.0)
+    report = bind_stage(progress, "Regenerating", 0.8, 1.0)
     new = rate.restored(regenerate_spans(rate.sampled(motion), unknown, rate.largest_near(takes), by_row, report))
     return replace(
         motion,

@@ -9,10 +9,10 @@ import numpy as np
 from ...core.flaws import Flaw
 from ...core.motion.footage import Footage
 from ...core.motion.kinematics import compute_joint_positions, local_to_pelvis_frame
-from ...core.motion.mirror import mirrored_rotations
+from ...core.motion.mirror import mirror_rotations
 from ...core.motion.motion import Motion
 from ...core.motion.skeleton import JOINT
-from ...core.runs import runs
+from ...core.runs import find_runs
 from .flaw_kinds import SWAPPED_ARMS, SWAPPED_LEGS, TURNED_ROUND
 from .keypoints import KEYPOINT_JOINTS, compute_keypoint_residuals, compute_oks_terms, read_confidence
 from .parts import ARMS, LEGS, PART_OF_JOINT
@@ -31,7 +31,7 @@ Undo = Callable[[np.ndarray], np.ndarray]
 
 
 def _exchanged(parts: list[int], rotations: np.ndarray) -> np.ndarray:
-    return np.where(np.isin(PART_OF_JOINT, parts)[:, None, None], mirrored_rotations(rotations), rotations)
+    return np.where(np.isin(PART_OF_JOINT, parts)[:, None, None], mirror_rotations(rotations), rotations)
 
 
 def _half_turned(signs: np.ndarray, rotations: np.ndarray) -> np.ndarray:
@@ -74,7 +74,7 @@ def find_swaps(motion: Motion, footage: Footage | None) -> list[Swap]:
         found = [
             Swap(Flaw(start, stop - 1, kind), undo)
             for state, undo in enumerate(undos, start=1)
-            for start, stop in runs(path == state)
+            for start, stop in find_runs(path == state)
         ]
         motion, swaps = undo_swaps(motion, found), swaps + found
     return swaps

@@ -9,7 +9,7 @@ from ...core.errors import CancelledError, SurefootError
 from ...core.motion.footage import Footage
 from ...core.motion.motion import Motion
 from ...core.options import Options
-from ...core.progress import Progress, part, stage
+from ...core.progress import Progress, bind_stage, scale_progress
 from .keypoints import HIPS, compute_keypoint_residuals, compute_oks, read_confidence
 from .parts import PATH
 from .silhouettes import Silhouette, measure_area_ratio, measure_mask_overlap
@@ -58,9 +58,9 @@ class VideoEvidence:
         try:
             checking = 0 if self._checked else len(samples) / (len(samples) + len(frames))
             if checking:
-                self._check(motion, samples, part(progress, 0, checking))
+                self._check(motion, samples, scale_progress(progress, 0, checking))
             if self._has_masks:
-                self._make(motion, frames, part(progress, checking, 1))
+                self._make(motion, frames, scale_progress(progress, checking, 1))
         except CancelledError:
             raise
         except SurefootError as error:
@@ -77,9 +77,9 @@ class VideoEvidence:
         elif wanted:
             from .video.masks import fetch_sam_weights, segment_frames
 
-            fetch_sam_weights(self._options, stage(progress, "Downloading SAM", 0, 0.5))
+            fetch_sam_weights(self._options, bind_stage(progress, "Downloading SAM", 0, 0.5))
             masks = segment_frames(
-                motion, np.array(wanted), self._options, stage(progress, "Reading the video", 0.5, 1)
+                motion, np.array(wanted), self._options, bind_stage(progress, "Reading the video", 0.5, 1)
             )
             self._masks |= zip(wanted, masks, strict=True)
 

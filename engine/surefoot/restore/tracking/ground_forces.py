@@ -7,10 +7,10 @@ import mujoco
 import numpy as np
 from mujoco import rollout
 
-from ...core.motion.body import Body
 from ...core.motion.motion import Motion
 from ...core.physics_report import CONTACT_PARTS
-from ...ptm.contacts.parts import PART_NAMES, part_points
+from ...core.scene.body import Body
+from ..contacts.parts import PART_NAMES, list_part_points
 from .controller.layout import BODY_WEIGHT, DOFS, POINTS, STEPS_PER_FRAME
 from .result import TrackingResult
 
@@ -59,7 +59,7 @@ def _between_ends(readings: np.ndarray, points: np.ndarray) -> np.ndarray:
 def tabulate_contacts(result: Motion, forces: np.ndarray, down: np.ndarray) -> list[list[list[float]]]:
     """`PhysicsReport.contacts`, for `forces` in the result's world and the plan's `down`."""
     body = Body(result.skeleton)
-    points, members = body.points(result), part_points(body)[PARTS]
+    points, members = body.points(result), list_part_points(body)[PARTS]
     # A point of no part, such as a shin's lower end, counts for the nearest part.
     at_rest = body.skeleton.joints[body.point_joints] + body.point_offsets
     owners = np.linalg.norm(at_rest[members][:, :, None] - at_rest, axis=-1).min(1).argmin(0)

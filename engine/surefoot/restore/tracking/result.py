@@ -8,9 +8,9 @@ import numpy as np
 from scipy.ndimage import distance_transform_edt
 
 from ...core.motion.motion import Motion
-from ...core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transposed
-from ...core.physics_report import Span
-from ...core.runs import runs
+from ...core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
+from ...core.physics_report import HelpedSpan
+from ...core.runs import find_runs
 from .simulation.model import qpos_to_motion
 from .simulation.rollout import GENTLE_RESIDUAL, Rollout
 from .tracker import BLEND_FRAMES, Tracker
@@ -40,7 +40,7 @@ class TrackingResult:
         stand_in = target.shifted(-np.pad(self.take.states["drift"], ((0, 0), (0, 1))))
         share = np.minimum(distance_transform_edt(simulated) / BLEND_FRAMES, 1)[:, None]
         share = share**2 * (3 - 2 * share)
-        turns = matrix_to_rotvec(transposed(stand_in.rotations) @ performed.rotations)
+        turns = matrix_to_rotvec(transpose(stand_in.rotations) @ performed.rotations)
         return replace(
             stand_in,
             rotations=stand_in.rotations @ rotvec_to_matrix(share[..., None] * turns),
@@ -48,10 +48,10 @@ class TrackingResult:
         )
 
 
-def find_helped_spans(simulated: np.ndarray, held_up: np.ndarray, help_bw: np.ndarray, fps: float) -> list[Span]:
+def find_helped_spans(simulated: np.ndarray, held_up: np.ndarray, help_bw: np.ndarray, fps: float) -> list[HelpedSpan]:
     """Where the helper was more than gentle, or the target stood in. Neighbours are joined, under the worse name."""
     groups: list[list[int]] = []
-    for start, stop in runs(~simulated | (help_bw > GENTLE_RESIDUAL + 1e-9)):
+    for start, stop in find_runs(~simulated | (help_bw > GENTLE_RESIDUAL + 1e-9)):
         if groups and start - groups[-1][1] < SPAN_GAP_SECONDS * fps:
             groups[-1][1] = stop
         else:
@@ -60,4 +60,4 @@ def find_helped_spans(simulated: np.ndarray, held_up: np.ndarray, help_bw: np.nd
     def name(frames: slice) -> str:
         return "held up" if held_up[frames].any() else "helping force" if simulated[frames].all() else "not simulated"
 
-    return [Span(start, stop - 1, name(slice(start, stop))) for start, stop in groups]
+    return [HelpedSpan(start, stop - 1, name(slice(start, stop))) for start, stop in groups]

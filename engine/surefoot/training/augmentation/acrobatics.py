@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...core.motion.body import GRAVITY, Body
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import sample_motion
 from ...core.motion.rotations import rotvec_to_matrix
 from ...core.motion.skeleton import JOINT
+from ...core.scene.body import GRAVITY, Body
 
 # Radians about the rest pose's X axis in a full tuck.
 _TUCK = {

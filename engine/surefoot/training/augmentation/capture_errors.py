@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from ...core.motion.body import Body
 from ...core.motion.motion import Motion
 from ...core.motion.rotations import rotvec_to_matrix
 from ...core.motion.skeleton import JOINT, JOINT_COUNT
-from ...core.runs import runs
+from ...core.runs import find_runs
+from ...core.scene.body import Body
 
 _ANKLES = [JOINT["left_ankle"], JOINT["right_ankle"]]
 _LOOSELY_SEEN = [JOINT[name] for name in ("left_foot", "right_foot", "left_wrist", "right_wrist", "neck", "head")]
@@ -53,7 +53,7 @@ def _wrong_path(motion: Motion, flight: np.ndarray, activity: np.ndarray, random
     count = len(motion)
     steps = np.diff(motion.root, axis=0, prepend=motion.root[:1])
     steps *= random.uniform(0.8, 1.15) + draw_smooth_noise((count, 3), 10, random) * random.uniform(0, 0.25)
-    for start, stop in runs(flight):
+    for start, stop in find_runs(flight):
         span = slice(start, stop + 1)
         slope = steps[span, 2].mean()
         steps[span, 2] = slope + (steps[span, 2] - slope) * np.clip(random.normal(0.9, 0.3), 0, 1.3)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...core.motion.mirror import mirrored_rotations
-from ...core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transposed
+from ...core.motion.mirror import mirror_rotations
+from ...core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
 from ...core.motion.skeleton import JOINT_COUNT
 from ...restore.repair.parts import ARMS, LEFT_ARM, LEGS, PART_OF_JOINT, PATH, PELVIS, TRUNK
 from .capture_errors import draw_smooth_noise
@@ -34,7 +34,7 @@ def add_flaw(rotations: np.ndarray, other_pose: np.ndarray, random: np.random.Ge
     else:
         wrong = _other_poses(wrong, other_pose, parts == [PELVIS], random)
         wrong = wrong @ rotvec_to_matrix(_noise(len(span), 12 * random.random() ** 2, random))
-        turns = matrix_to_rotvec(transposed(rotations[span]) @ wrong)[:, np.isin(PART_OF_JOINT, parts)]
+        turns = matrix_to_rotvec(transpose(rotations[span]) @ wrong)[:, np.isin(PART_OF_JOINT, parts)]
         if np.linalg.norm(turns[[0, -1]], axis=-1).max(1).min() < np.radians(35):  # no jump to see
             return rotations
     broken = rotations.copy()
@@ -54,7 +54,7 @@ def _other_poses(poses: np.ndarray, other_pose: np.ndarray, turned: bool, random
     if turned:
         wrong[:, 0] = wrong[:, 0] @ rotvec_to_matrix(random.uniform(0.8, np.pi) * random.normal([0, 1, 0], 0.25))
     elif kind < 0.25:  # left taken for right
-        wrong[:, 1:] = mirrored_rotations(wrong)[:, 1:]
+        wrong[:, 1:] = mirror_rotations(wrong)[:, 1:]
     else:
         wrong[:, 1:] = other_pose[1:] if kind < 0.85 else np.eye(3)
     return wrong

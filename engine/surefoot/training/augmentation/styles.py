@@ -7,7 +7,7 @@ import torch
 from scipy.ndimage import gaussian_filter1d
 
 from ...core.motion.motion import Motion
-from ...core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transposed
+from ...core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
 from ...core.motion.skeleton import JOINT_COUNT
 from ...restore.repair.tcn import DILATIONS
 from ..data.windows import WindowSampler, vary_pace, weigh_windows
@@ -40,12 +40,12 @@ def _keyframe_spans(motion: Motion, random: np.random.Generator) -> Motion:
         last[0] = rotations[stop, 0]
         share = np.linspace(0, 1, stop + 1 - start)[:, None, None]
         share = [share, share**2 * (3 - 2 * share)][random.integers(2)]
-        rotations[start : stop + 1] = first @ rotvec_to_matrix(share * matrix_to_rotvec(transposed(first) @ last))
+        rotations[start : stop + 1] = first @ rotvec_to_matrix(share * matrix_to_rotvec(transpose(first) @ last))
         # What follows sets out from that pose, after a hold or at once.
         hold, fade = int(random.integers(2) * random.integers(30)), int(random.integers(6, 30))
         after = slice(stop + 1, stop + 1 + hold + fade)
         share = ((np.arange(1, hold + fade + 1) - hold) / fade).clip(0)[: len(rotations[after]), None, None]
-        rotations[after] = last @ rotvec_to_matrix(share * matrix_to_rotvec(transposed(last) @ rotations[after]))
+        rotations[after] = last @ rotvec_to_matrix(share * matrix_to_rotvec(transpose(last) @ rotations[after]))
         start = stop + int(random.integers(2) * random.integers(100))
     return Motion(rotations, motion.root, motion.fps, motion.skeleton)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import sample_motion
-from ...core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transposed
+from ...core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
 from ...core.motion.skeleton import JOINT_COUNT
 from ...restore.repair.parts import ARMS, LEFT_ARM, LEFT_LEG, PART_OF_JOINT, RIGHT_ARM, RIGHT_LEG, TRUNK
 from ..data.windows import vary_pace
@@ -32,7 +32,7 @@ def remix_motion(motion: Motion, other: Motion, random: np.random.Generator) -> 
         rotations[:, joints] = other.rotations[frames][:, joints]
     if random.random() < 0.6:
         middle = rotations[random.integers(len(motion)), 1:]
-        swings = matrix_to_rotvec(transposed(middle) @ rotations[:, 1:]) * random.normal(1, 0.15, (JOINT_COUNT - 1, 1))
+        swings = matrix_to_rotvec(transpose(middle) @ rotations[:, 1:]) * random.normal(1, 0.15, (JOINT_COUNT - 1, 1))
         held = random.normal(0, 0.3 * random.random() ** 2 + 0.04, (JOINT_COUNT - 1, 3))
         rotations[:, 1:] = rotvec_to_matrix(held) @ middle @ rotvec_to_matrix(swings)
     tilt = random.normal(0, 1.0 if random.random() < 0.1 else 0.04, 3)

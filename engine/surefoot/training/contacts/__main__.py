@@ -8,8 +8,8 @@ import numpy as np
 import torch
 import typer
 
-from ...ptm.contacts.network import DILATIONS, PART_DILATIONS, forward
-from ...ptm.contacts.parts import FEET, OTHER_PARTS
+from ...restore.contacts.network import DILATIONS, PART_DILATIONS, forward
+from ...restore.contacts.parts import FEET, OTHER_PARTS
 from ..data.corpus import CorpusClip, read_corpus
 from .dataset import ContactExample, draw_examples
 

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.motion.body import Body
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import sample_linearly, sample_motion
-from ...core.runs import runs
-from ...ptm.contacts.features import NETWORK_FPS, contact_features
-from ...ptm.contacts.network import REACH
-from ...ptm.contacts.parts import OTHER_PARTS
-from ...ptm.sizing import resized
+from ...core.runs import find_runs
+from ...core.scene.body import Body
+from ...restore.canonical import resize_motion
+from ...restore.contacts.features import NETWORK_FPS, compute_contact_features
+from ...restore.contacts.network import REACH
+from ...restore.contacts.parts import OTHER_PARTS
 from ..augmentation.acrobatics import add_flip, add_roll
 from ..augmentation.capture_errors import add_capture_errors
 from ..data.contact_labels import label_contacts, label_flight
@@ -47,7 +47,7 @@ def draw_examples(clips: list[CorpusClip], random: np.random.Generator) -> Itera
     jumps = [
         (source, start - 1, stop)
         for source in sources
-        for start, stop in runs(source.flight)
+        for start, stop in find_runs(source.flight)
         if stop - start >= 8 and start > 0 and stop < len(source.motion)
     ]
     while True:
@@ -63,7 +63,7 @@ def draw_examples(clips: list[CorpusClip], random: np.random.Generator) -> Itera
 
 
 def _labelled(motion: Motion) -> _LabelledClip:
-    motion = resized(motion, 1 / motion.skeleton.size)
+    motion = resize_motion(motion, 1 / motion.skeleton.size)
     flight = label_flight(motion)
     return _LabelledClip(motion, label_contacts(motion, flight), flight)
 
@@ -97,7 +97,7 @@ def _example(source: _LabelledClip, middle: int, random: np.random.Generator) ->
 
     motion = sample_motion(source.motion[first : int(frames.max()) + 3], frames - first, NETWORK_FPS)
     flight = sample_linearly(source.flight.astype(float), frames)
-    whole, parts = contact_features(add_capture_errors(motion, flight > 0.5, random))
+    whole, parts = compute_contact_features(add_capture_errors(motion, flight > 0.5, random))
     rows = np.clip(np.arange(WINDOW + 2 * REACH) - inside[0], 0, len(inside) - 1)
     labelled = rows[REACH:-REACH]
     return ContactExample(whole[rows], parts[rows], sample_linearly(source.contact, frames)[labelled], flight[labelled])

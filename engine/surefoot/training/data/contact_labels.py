@@ -4,10 +4,10 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit
 
-from ...core.motion.body import GRAVITY, Body
 from ...core.motion.motion import Motion
-from ...core.runs import runs
-from ...ptm.contacts.parts import BALLS, FEET, HEELS, PART_NAMES, part_points
+from ...core.runs import find_runs
+from ...core.scene.body import GRAVITY, Body
+from ...restore.contacts.parts import BALLS, FEET, HEELS, PART_NAMES, list_part_points
 
 # A part is down inside the ellipse of this height (m) above the body's lowest point and this speed (m/s).
 _LIMITS = {"foot": (0.065, 0.55), "hand": (0.09, 0.6), "knee": (0.05, 0.7), "elbow": (0.045, 0.6)}
@@ -24,7 +24,7 @@ def label_flight(motion: Motion) -> np.ndarray:
     rise = gaussian_filter1d(body.centre_of_mass(points)[:, 2], 0.6, mode="nearest")
     falling = np.gradient(np.gradient(rise)) * motion.fps**2 < -0.55 * GRAVITY
     flight = np.zeros(len(motion), bool)
-    for start, stop in runs((lowest > 0.09) | ((lowest > 0.02) & falling)):
+    for start, stop in find_runs((lowest > 0.09) | ((lowest > 0.02) & falling)):
         flight[start:stop] = falling[start:stop].mean() > 0.4
     return flight
 
@@ -33,7 +33,7 @@ def label_contacts(motion: Motion, flight: np.ndarray) -> np.ndarray:
     """(T, parts) from 0 to 1, soft where the rule is unsure."""
     body = Body(motion.skeleton)
     points = body.points(motion)
-    members = part_points(body)
+    members = list_part_points(body)
     heights = body.heights(points)
     above = heights[:, members].min(2) - np.clip(heights.min(1, keepdims=True), 0, None)
     steps = np.linalg.norm(np.diff(points, axis=0), axis=-1)[:, members].min(2) * motion.fps

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...core.formats import load, save
-from ...pipeline import restore
+from ...restore.pipeline import restore
 from .corpus import CorpusClip, read_corpus
 
 _WANTED = re.compile(r"^(slow|normal)? ?walk|^run|^jog|^stand|^sway|^look|wait|step", re.IGNORECASE)

@@ -7,7 +7,7 @@ from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import sample_motion
-from ...ptm.sizing import resized
+from ...restore.canonical import resize_motion
 from .corpus import mirrored
 
 GLITCH = 0.12
@@ -17,7 +17,7 @@ LIVELY = 0.03
 
 
 def scale_to_adult(motion: Motion) -> Motion:
-    return resized(motion, 1 / motion.skeleton.size)
+    return resize_motion(motion, 1 / motion.skeleton.size)
 
 
 def vary_pace(motion: Motion, random: np.random.Generator, pace_spread: float = 0.12) -> Motion:

@@ -13,11 +13,11 @@ import typer
 
 from ...core.drop.get_up import get_up
 from ...core.drop.get_up_model import INPUTS, KNOTS, generate, model_inputs, model_quaternions, spline_basis
-from ...core.motion.body import Body
 from ...core.motion.metrics import measure
-from ...core.motion.mirror import mirrored
+from ...core.motion.mirror import mirror_motion
 from ...core.motion.motion import Motion
 from ...core.motion.skeleton import JOINT_COUNT, JOINT_NAMES
+from ...core.scene.body import Body
 from ..data.corpus import CorpusClip, read_corpus
 from ..loop import fit, init_layers, save_weights
 from ..range_of_motion.dataset import draw_skeleton
@@ -71,7 +71,7 @@ def train(clips: list[CorpusClip], out: Path, steps: int, seed: int) -> dict[str
 def _distance_mm(first: Motion, second: Motion) -> float:
     """Between the joints of two rises, matched in time, and in side by mirroring."""
     shapes, distances = normalise_joints(extract_rise(first)), []
-    for other in (normalise_joints(extract_rise(second)), normalise_joints(extract_rise(mirrored(second)))):
+    for other in (normalise_joints(extract_rise(second)), normalise_joints(extract_rise(mirror_motion(second)))):
         rows, columns = align_frames(shapes, other).T
         distances.append(np.linalg.norm(shapes[rows] - other[columns], axis=-1).mean())
     return 1000 * float(min(distances))

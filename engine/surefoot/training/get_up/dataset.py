@@ -9,20 +9,20 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.distance import cdist
 
 from ...core.drop.get_up_model import FPS, SECONDS
-from ...core.motion.anatomy import JOINT_RANGES
-from ...core.motion.body import SIDES
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import sample_motion
 from ...core.motion.rotations import (
     Y_UP_TO_Z_UP,
-    continuous_quaternions,
+    make_continuous,
     matrix_to_quaternion,
     matrix_to_rotvec,
     rotvec_to_matrix,
     yaw_matrix,
 )
 from ...core.motion.skeleton import JOINT, JOINT_COUNT
-from ...ptm.contacts.parts import PART_NAMES
+from ...core.scene.anatomy import JOINT_RANGES
+from ...core.scene.body import SIDES
+from ...restore.contacts.parts import PART_NAMES
 
 RISE_SECONDS = (1.2, 3.3)
 """When the recorded part starts and ends."""
@@ -129,7 +129,7 @@ class GetUpExamples:
         keys = np.concatenate([roll, rise, [standing, standing]])
         keys[:, 1:] = rotvec_to_matrix(matrix_to_rotvec(keys[:, 1:]).clip(*np.moveaxis(JOINT_RANGES[1:], -1, 0)))
         times = np.concatenate([[key[0] for key in _ROLL], _RISE_TIMES, [SECONDS - 0.05, SECONDS]])
-        quaternions = continuous_quaternions(matrix_to_quaternion(keys))
+        quaternions = make_continuous(matrix_to_quaternion(keys))
         quaternions *= np.sign(quaternions[-1].sum(-1, keepdims=True))  # the same signs in every style
         smooth = gaussian_filter1d(PchipInterpolator(times, quaternions)(TIMES), 1.2, axis=0, mode="nearest")
         return smooth / np.linalg.norm(smooth, axis=-1, keepdims=True)

@@ -6,11 +6,11 @@ import numpy as np
 import torch
 
 from ...core.drop.get_up_model import FPS, footing
-from ...core.motion.body import GRAVITY, Body
-from ...core.motion.overlap import FLESH_GIVE, find_overlaps
 from ...core.motion.skeleton import ANCESTRY, PARENTS
-from ...core.motion.support import friction_rays
-from ...ptm.contacts.parts import part_points
+from ...core.scene.body import GRAVITY, Body
+from ...core.scene.friction import build_friction_rays
+from ...core.scene.overlap import SOFT_TISSUE_DEPTH, find_overlaps
+from ...restore.contacts.parts import list_part_points
 
 SCUFF_HEIGHT = 0.03
 """Lower than this, a point is kept from sliding."""
@@ -22,7 +22,7 @@ def tensor(values: np.ndarray) -> Any:
     return torch.from_numpy(values.astype(np.float32))
 
 
-_COMPASS = tensor(friction_rays(1.0, 8)[:, :2].T)
+_COMPASS = tensor(build_friction_rays(1.0, 8)[:, :2].T)
 
 
 def _length(vectors: Any, floor: float) -> Any:
@@ -62,7 +62,7 @@ class GetUpLosses:
 
     def hovering(self, resting: Any) -> Any:
         """Of the parts that `resting` (T, parts) puts on the floor."""
-        return (self._heights[:, part_points(self._body)].amin(2) * resting).sum(1).mean()
+        return (self._heights[:, list_part_points(self._body)].amin(2) * resting).sum(1).mean()
 
     def sliding(self) -> Any:
         heights = (self._heights[1:] + self._heights[:-1]) / 2
@@ -71,7 +71,7 @@ class GetUpLosses:
     def scuffing(self, resting: Any) -> Any:
         """Lifts a point that moves along the floor, unless its part should rest there."""
         held = torch.zeros_like(self._heights).index_add_(
-            1, torch.from_numpy(part_points(self._body).ravel()), resting.repeat_interleave(6, 1)
+            1, torch.from_numpy(list_part_points(self._body).ravel()), resting.repeat_interleave(6, 1)
         )
         return (self._slips.detach() * ((1 - self._heights / SCUFF_HEIGHT).relu() * (held == 0))[1:]).sum(1).mean()
 
@@ -89,10 +89,10 @@ class GetUpLosses:
         return (torch.diff(held, 3, dim=0) ** 2).sum(-1).mean()
 
     def overlapping(self) -> Any:
-        overlaps = find_overlaps(self._body, self._points.detach().numpy(), margin=-FLESH_GIVE)
+        overlaps = find_overlaps(self._body, self._points.detach().numpy(), margin=-SOFT_TISSUE_DEPTH)
         ends = self._points.unflatten(1, (-1, 2))[overlaps.frames[:, None], overlaps.capsules]
         starts, axes = ends[:, :, 0], ends[:, :, 1] - ends[:, :, 0]
         along = (((tensor(overlaps.nearest) - starts) * axes).sum(-1) / (axes**2).sum(-1)).detach()
         nearest = starts + along[..., None] * axes
-        thickness = tensor(self._body.point_radii[2 * overlaps.capsules].sum(1) - FLESH_GIVE)
+        thickness = tensor(self._body.point_radii[2 * overlaps.capsules].sum(1) - SOFT_TISSUE_DEPTH)
         return (thickness - _length(nearest[:, 0] - nearest[:, 1], 1e-3)).sum() / len(self._points)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.motion.kinematics import local_to_pelvis_frame
 from ...core.motion.motion import Motion
-from ...core.motion.rotations import transposed
+from ...core.motion.rotations import transpose
 from ...restore.repair.inbetweening.conditions import CameraObservations, InitialGuess
 from ...restore.repair.inbetweening.interpolation import interpolate_hidden
 from ...restore.repair.inbetweening.mask_features import MASK_WIDTH, compute_patch_features, reduce_patch_features
@@ -87,9 +87,9 @@ def make_batch(
     columns = [(*film.pool.at(rows), film.axes[rows], film.masks[rows]) for film, rows in draws]
     rotations, root, offsets, axes, masks = (np.concatenate(column) for column in zip(*columns, strict=True))
     guess = InitialGuess(*interpolate_hidden(rotations, root, hidden), hidden, offsets)
-    pelvis_relative = (transposed(guess.pelvis) @ rotations[:, :, 0])[:, :, None] @ local_to_pelvis_frame(rotations)
+    pelvis_relative = (transpose(guess.pelvis) @ rotations[:, :, 0])[:, :, None] @ local_to_pelvis_frame(rotations)
     joints, shift = guess.joints(pelvis_relative), (root - guess.root)[..., None, :] @ guess.pelvis
-    residuals = (joints + shift - guess.joints(guess.pelvis_relative))[:, :, KEYPOINT_JOINTS] @ transposed(
+    residuals = (joints + shift - guess.joints(guess.pelvis_relative))[:, :, KEYPOINT_JOINTS] @ transpose(
         axes @ guess.pelvis
     )
     residuals, confidence = _as_detected(residuals, random)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...core.motion.kinematics import local_to_pelvis_frame
-from ...core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transposed
+from ...core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
 from ...restore.repair.inbetweening.conditions import count_frames_to_known
 from ...restore.repair.inbetweening.diffusion import sample_inbetween
 from ...restore.repair.inbetweening.unet import UNet
@@ -36,10 +36,10 @@ def _interpolated(rotations: np.ndarray, hidden: np.ndarray) -> np.ndarray:
     windows, frames = np.indices(since.shape)
     before, after = rotations[windows, frames - since], rotations[windows, frames + until]
     share = (since / np.maximum(since + until, 1))[..., None, None]
-    return before @ rotvec_to_matrix(share * matrix_to_rotvec(transposed(before) @ after))
+    return before @ rotvec_to_matrix(share * matrix_to_rotvec(transpose(before) @ after))
 
 
 def _error(batch: InbetweenerBatch, rotations: np.ndarray) -> float:
     guess = batch.guess
-    pelvis_relative = (transposed(guess.pelvis) @ rotations[:, :, 0])[:, :, None] @ local_to_pelvis_frame(rotations)
+    pelvis_relative = (transpose(guess.pelvis) @ rotations[:, :, 0])[:, :, None] @ local_to_pelvis_frame(rotations)
     return float(np.linalg.norm(guess.joints(pelvis_relative) - batch.joints, axis=-1)[guess.hidden[..., 0]].mean())

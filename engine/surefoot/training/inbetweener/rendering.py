@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from ...core.motion.body import Body
 from ...core.motion.motion import Motion
-from ...core.motion.rotations import rotvec_to_matrix, transposed, yaw_matrix
+from ...core.motion.rotations import rotvec_to_matrix, transpose, yaw_matrix
+from ...core.scene.body import Body
 from ...restore.repair.inbetweening.mask_features import CROP_CELLS, CROP_METRES, PATCH_WIDTH, make_cell_centres
 
 _LEVEL_CAMERA = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
@@ -23,7 +23,7 @@ def draw_camera_axes(frames: int, random: np.random.Generator) -> np.ndarray:
 def render_silhouettes(motion: Motion, axes: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """(T, cells, cells) crops about the pelvis, of the capsule body in clothes of some thickness."""
     body = Body(motion.skeleton)
-    points = (body.points(motion) - motion.root[:, None]) @ transposed(axes)
+    points = (body.points(motion) - motion.root[:, None]) @ transpose(axes)
     nearness = 1 / (1 + points[..., 2:] / random.uniform(3, 10))
     places = points[..., :2] * nearness * random.normal(1, 0.04) + random.normal(0, 0.012, (len(motion), 1, 2))
     places = places.astype(np.float32)[..., None, None]

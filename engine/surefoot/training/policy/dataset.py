@@ -7,13 +7,13 @@ import numpy as np
 
 from ...core.errors import SurefootError
 from ...core.formats import SUFFIXES, load
-from ...core.motion.body import GRAVITY, Body
 from ...core.motion.metrics import measure
 from ...core.motion.motion import Motion
 from ...core.progress import no_progress
-from ...core.runs import runs
-from ...ptm.preparation import prepare
-from ...ptm.standard import Standardised
+from ...core.runs import find_runs
+from ...core.scene.body import GRAVITY, Body
+from ...restore.canonical import CanonicalClip
+from ...restore.trajectory import plan_trajectory
 from ..augmentation.acrobatics import add_flip, add_roll
 from ..augmentation.capture_errors import add_capture_errors
 from ..data.contact_labels import label_flight
@@ -50,7 +50,9 @@ def draw_windows(motions: list[Motion], count: int, random: np.random.Generator)
     weights = np.array([_vigour(window) for window in windows])
     for index in random.choice(len(windows), count, p=weights / weights.sum()):
         window = windows[index]
-        jumps = [(start, stop) for start, stop in runs(label_flight(window)) if 5 < start < stop - 7 < len(window) - 17]
+        jumps = [
+            (start, stop) for start, stop in find_runs(label_flight(window)) if 5 < start < stop - 7 < len(window) - 17
+        ]
         if jumps and random.random() < TUMBLE_SHARE:
             tumble: Callable[..., Motion] = add_flip if random.random() < 0.6 else add_roll
             window = tumble(window, jumps[0][0] - 1, jumps[0][1], random)
@@ -58,13 +60,13 @@ def draw_windows(motions: list[Motion], count: int, random: np.random.Generator)
 
 
 def clean_window(window: Motion) -> Motion | None:
-    target = prepare(window, no_progress).target
+    target = plan_trajectory(window, no_progress).target
     return target if measure(target).unexplained_bw < MOST_UNEXPLAINED else None
 
 
 def _standard(motion: Motion) -> Motion:
     """At an adult's size and rate, with the floor where it was."""
-    return Standardised.of(motion).motion.shifted(np.array([0, 0, motion.root[0, 2] / motion.skeleton.size]))
+    return CanonicalClip.of(motion).motion.shifted(np.array([0, 0, motion.root[0, 2] / motion.skeleton.size]))
 
 
 def _vigour(window: Motion) -> float:

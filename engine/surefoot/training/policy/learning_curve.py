@@ -10,7 +10,7 @@ import torch
 from matplotlib.figure import Figure
 from scipy.ndimage import uniform_filter1d
 
-from ...core.files import write_whole
+from ...core.files import write_atomically
 from ...restore.tracking.policy.episodes import Experience
 from ...restore.tracking.policy.network import DECISION_FRAMES, Policy
 from .curriculum import Curriculum
@@ -54,5 +54,5 @@ def save_policy(out: Path, policy: Policy, checkpoint: dict[str, Any]) -> None:
     weights, state = io.BytesIO(), io.BytesIO()
     np.savez_compressed(weights, allow_pickle=False, **{name: each.astype(np.float16) for name, each in policy.items()})
     torch.save(checkpoint, state)
-    write_whole(out, weights.getvalue())
-    write_whole(out.with_suffix(".checkpoint"), state.getvalue())
+    write_atomically(out, weights.getvalue())
+    write_atomically(out.with_suffix(".checkpoint"), state.getvalue())

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ...core.motion.mirror import mirrored
+from ...core.motion.mirror import mirror_motion
 from ...core.motion.motion import Motion
 from ...restore.repair.device import choose_device
 from ...restore.tracking.controller.layout import ACTIONS
@@ -49,7 +49,10 @@ def train(
     """Train on so many simulated `frames` in all, counting those of the checkpoint beside `out`, which is resumed."""
     torch.manual_seed(0)
     torch.set_num_threads(workers)
-    course, device = TargetTable([TrackingTask(each) for each in (*targets, *map(mirrored, targets))]), choose_device()
+    course, device = (
+        TargetTable([TrackingTask(each) for each in (*targets, *map(mirror_motion, targets))]),
+        choose_device(),
+    )
     observe, curriculum, style = Observer(course), Curriculum(course), StyleDiscriminator(course, device)
     observed = observe(course.start(course.starts[:1]), course.starts[:1], np.zeros(1)).shape[1]
     learner, log = PPOLearner(start or new_policy(observed), PACE, device), LearningCurve()

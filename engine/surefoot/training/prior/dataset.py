@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.drop.particles import FEET, SHARES, STEP_RATE, lengths, standing_heights
 from ...core.motion.motion import Motion
-from ...ptm.sizing import resized
+from ...restore.canonical import resize_motion
 from ..data.corpus import mirrored
 from .stumbles import label_foot_contacts, simulate_stumbles
 from .variants import hold_stance, vary_locomotion
@@ -41,7 +41,7 @@ def draw_variants(
     clips: list[Motion], gestures: list[Motion], rounds: int, random: np.random.Generator
 ) -> list[Motion]:
     """`rounds` of each clip, and a third as many again that stand."""
-    adults = [resized(clip, 1 / clip.skeleton.size) for clip in clips if len(clip) > 30]
+    adults = [resize_motion(clip, 1 / clip.skeleton.size) for clip in clips if len(clip) > 30]
     adults = [Motion(clip.rotations, clip.root, STEP_RATE, clip.skeleton) for clip in adults]
     stills = [(clip, frames) for clip in adults if len(frames := find_still_frames(clip))]
     chosen = adults * rounds

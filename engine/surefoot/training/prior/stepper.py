@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.drop.particles import STEP_RATE, capped, lengths, unit
-from ...core.motion.body import GRAVITY
 from ...core.motion.resampling import sample_linearly
+from ...core.scene.body import GRAVITY
 
 STEP = 1 / STEP_RATE
 PENDULUM = 1.05

@@ -24,11 +24,11 @@ from ...core.drop.particles import (
     heading,
     sole_heights,
 )
-from ...core.motion.body import Body
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import sample_motion
-from ...core.motion.rotations import rotate, rotvec_to_matrix, transposed
+from ...core.motion.rotations import rotate, rotvec_to_matrix, transpose
 from ...core.motion.skeleton import JOINT
+from ...core.scene.body import Body
 from .stepper import STEP, ReferenceGait, Stepper
 from .upper_body import UpperBody
 
@@ -165,7 +165,7 @@ def _upper_rotations(usual: Motion, world: np.ndarray, left: np.ndarray, record:
     arms += outward * np.maximum(inward, 0) * np.tanh(np.maximum(inward, 0) / 0.15)  # the trunk is in the way
     turns[:, SHOULDERS] = cross(capped(arms, 1.5), UP)
     turns[:, PARENT[SHOULDERS]] = 0.15 * turns[:, SHOULDERS]
-    own = rotate(transposed(world), turns) + record.joints
+    own = rotate(transpose(world), turns) + record.joints
     own[:, ELBOWS, 2] *= 0.3
     own[:, ELBOWS, 1] = -_OUTWARD[:, 0] * (0.85 * record.alarm[:, None] + np.hypot(own[:, ELBOWS, 1], 0.05) - 0.05)
     return usual.rotations @ rotvec_to_matrix(own)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ...core.motion.anatomy import JOINT_RANGES
-from ...core.motion.mirror import mirrored, mirrored_joints
+from ...core.motion.mirror import mirror_joints, mirror_motion
 from ...core.motion.motion import Motion
 from ...core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix
 from ...core.motion.skeleton import JOINT, JOINT_COUNT, JOINT_NAMES, Skeleton
+from ...core.scene.anatomy import JOINT_RANGES
 from ..data.corpus import CorpusClip
 
 OUTLIER_SHARE = 0.001
@@ -40,14 +40,14 @@ def draw_skeleton(clips: list[CorpusClip], random: np.random.Generator) -> Skele
     performer, share = clips[random.integers(len(clips))].motion.skeleton, random.random()
     joints = share * performer.joints / performer.size + (1 - share) * Skeleton.mean().joints
     joints = joints + random.normal(0, SKELETON_SPREAD * random.random(), joints.shape)
-    return Skeleton((mirrored_joints(joints) if random.random() < 0.5 else joints) / Skeleton(joints).size)
+    return Skeleton((mirror_joints(joints) if random.random() < 0.5 else joints) / Skeleton(joints).size)
 
 
 class PoseSampler:
     """Draws rotation vectors (N, 22, 3) from the clips, rare poses more often than common ones."""
 
     def __init__(self, clips: list[CorpusClip], random: np.random.Generator) -> None:
-        motions = [motion for clip in clips for motion in (clip.motion[::2], mirrored(clip.motion[1::2]))]
+        motions = [motion for clip in clips for motion in (clip.motion[::2], mirror_motion(clip.motion[1::2]))]
         self._random = random
         self._poses = np.concatenate([matrix_to_rotvec(motion.rotations) for motion in motions])
         self._poses[:, 0] = 0

@@ -2,10 +2,10 @@ import mujoco
 import numpy as np
 import pytest
 
-from surefoot.core.motion.anatomy import ADULT_MASS, PEAK_TORQUES
-from surefoot.core.motion.body import Body
 from surefoot.core.motion.rotations import rotvec_to_matrix
 from surefoot.core.motion.skeleton import JOINT
+from surefoot.core.scene.anatomy import ADULT_MASS, PEAK_TORQUES
+from surefoot.core.scene.body import Body
 from surefoot.restore.tracking.simulation.model import build_model, motion_to_qpos, qpos_to_motion
 from tests.clips import assert_same_motion, held_pose
 

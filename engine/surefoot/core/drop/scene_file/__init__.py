@@ -10,11 +10,11 @@ import numpy as np
 
 from ...errors import SurefootError
 from ...formats import read_capture
-from ...motion.body import GRAVITY
 from ...motion.limits import FPS_RANGE, MOST_FRAMES_IN_ALL
 from ...motion.motion import Motion
 from ...motion.rotations import yaw_matrix
 from ...motion.skeleton import JOINT
+from ...scene.body import GRAVITY
 from .. import checks
 from ..scene import (
     FARTHEST,

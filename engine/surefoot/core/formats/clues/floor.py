@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...motion.body import Body
 from ...motion.motion import Motion
 from ...motion.rotations import rotvec_to_matrix
+from ...scene.body import Body
 
 _UPRIGHT = np.cos(np.radians(50))
 """Of the angle within which a body counts as standing. Cameras are seldom pitched by more."""

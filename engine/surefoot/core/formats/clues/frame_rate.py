@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...motion.body import GRAVITY, Body
 from ...motion.motion import Motion
+from ...scene.body import GRAVITY, Body
 from .smoothing import smoothed
 
 # Each rate that cameras film at, and the lowest and highest estimates that are taken for it.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...motion.body import Body
 from ...motion.motion import Motion
+from ...scene.body import Body
 from .smoothing import smoothed
 
 _NEARLY_LOWEST = 0.01

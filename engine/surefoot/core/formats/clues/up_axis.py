@@ -9,11 +9,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...motion.body import Body
 from ...motion.motion import Motion
 from ...motion.rotations import Y_UP_TO_Z_UP
 from ...motion.skeleton import JOINT
-from ...motion.support import friction_rays
+from ...scene.body import Body
+from ...scene.friction import build_friction_rays
 
 _X_UP_TO_Z_UP = np.array([[0.0, 0.0, -1.0], [0.0, 1.0, 0.0], [1.0, 0.0, 0.0]])
 TO_Z_UP = {"X": _X_UP_TO_Z_UP, "Y": Y_UP_TO_Z_UP, "Z": np.eye(3)}
@@ -45,7 +45,7 @@ def _plausibility(motion: Motion) -> float:
     heights -= floor[:, None]
 
     # How far inside the outline of the bearing points the centre of mass is; negative outside it.
-    reach = (points - body.centre_of_mass(points)[:, None])[..., :2] @ friction_rays(1.0, count=8)[:, :2].T
+    reach = (points - body.centre_of_mass(points)[:, None])[..., :2] @ build_friction_rays(1.0, count=8)[:, :2].T
     margin = np.where(heights[..., None] < _BEARING_HEIGHT, reach, -np.inf).max(1).min(1)
     balance = 40 * np.clip(margin, 0, 0.1).mean() + 15 * np.clip(margin, -0.3, 0).mean()
     wandering_floor = 16 * min(floor.std(), 0.3)

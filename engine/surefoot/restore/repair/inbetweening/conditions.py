@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....core.motion.kinematics import compute_joint_positions, local_to_pelvis_frame
-from ....core.motion.rotations import transposed
+from ....core.motion.rotations import transpose
 from ....core.motion.skeleton import ANCESTRY, JOINT_COUNT
 from ..keypoints import KEYPOINT_JOINTS
 from ..parts import PART_NAMES, PART_OF_JOINT, PATH
@@ -101,7 +101,7 @@ class Conditions(NamedTuple):
 
 def build_conditions(guess: InitialGuess, observations: CameraObservations) -> Conditions:
     pelvis, flat = guess.pelvis, (*guess.root.shape[:2], -1)
-    spin = transposed(pelvis) @ np.gradient(pelvis, axis=1)
+    spin = transpose(pelvis) @ np.gradient(pelvis, axis=1)
     since, until = count_frames_to_known(guess.hidden)
     context = [
         (guess.pose - np.tile(np.eye(3, 2, dtype=np.float32).ravel(), JOINT_COUNT)),
@@ -121,7 +121,7 @@ def build_conditions(guess: InitialGuess, observations: CameraObservations) -> C
         observations.confidence,
         view[..., 2, :] * observations.confidence.any(-1, keepdims=True),
     ]
-    projected_joints = 2 * guess.joints(guess.pelvis_relative)[:, :, KEYPOINT_JOINTS] @ transposed(view)
+    projected_joints = 2 * guess.joints(guess.pelvis_relative)[:, :, KEYPOINT_JOINTS] @ transpose(view)
     return Conditions(
         np.concatenate(context, axis=-1, dtype=np.float32),
         np.concatenate(keypoints, axis=-1, dtype=np.float32),

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from scipy.ndimage import gaussian_filter1d
 
-from ....core.motion.rotations import rotate, transposed
+from ....core.motion.rotations import rotate, transpose
 from ....core.motion.skeleton import JOINT_COUNT, PARENTS
 from ..parts import PART_OF_JOINT
 from .conditions import POSE_WIDTH, CameraObservations, Conditions, InitialGuess, build_conditions
@@ -86,7 +86,7 @@ def sample_inbetween(
 
 def _corrected(guess: InitialGuess, correction: Any) -> tuple[np.ndarray, np.ndarray]:
     pelvis_relative = pose_to_matrices(torch.from_numpy(guess.pose) + correction[..., :POSE_WIDTH]).numpy()
-    local = transposed(pelvis_relative[:, :, [0, *PARENTS[1:]]]) @ pelvis_relative
+    local = transpose(pelvis_relative[:, :, [0, *PARENTS[1:]]]) @ pelvis_relative
     local[:, :, 0] = guess.pelvis @ pelvis_relative[:, :, 0]
     rotations = np.where(guess.hidden[..., PART_OF_JOINT, None, None], local, guess.rotations)
     return rotations, guess.root + rotate(guess.pelvis, correction[..., POSE_WIDTH:].numpy())

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transposed
+from ....core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
 from ..parts import PART_OF_JOINT, PATH
 
 COASTING_FRAMES = 8.0
@@ -64,9 +64,9 @@ def interpolate_hidden(rotations: np.ndarray, root: np.ndarray, hidden: np.ndarr
     """
     gaps = HiddenSpans.of(hidden[..., PART_OF_JOINT])
     ends = gaps.ends(rotations)
-    entering, across, leaving = matrix_to_rotvec(transposed(ends[:-1]) @ ends[1:])
+    entering, across, leaving = matrix_to_rotvec(transpose(ends[:-1]) @ ends[1:])
     spin = _spin(entering, across, leaving, gaps.length) * (gaps.curve[1] == 0)[:, None]
-    across = matrix_to_rotvec(rotvec_to_matrix(-spin) @ transposed(ends[1]) @ ends[2])
+    across = matrix_to_rotvec(rotvec_to_matrix(-spin) @ transpose(ends[1]) @ ends[2])
     rate = spin / gaps.length
     turns = rotvec_to_matrix(gaps.bridge(entering - rate, across, leaving - rate, COASTING_FRAMES))
     spinning = spin.any(1)[gaps.gap]

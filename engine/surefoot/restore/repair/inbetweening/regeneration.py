@@ -10,7 +10,7 @@ import torch
 from ....core.motion.footage import Footage
 from ....core.motion.motion import Motion
 from ....core.nn import load_weights
-from ....core.runs import runs
+from ....core.runs import find_runs
 from ..device import choose_device
 from ..keypoints import KEYPOINT_JOINTS, compute_keypoint_residuals, read_confidence
 from ..silhouettes import Silhouette, project_pelvis
@@ -54,7 +54,7 @@ def regenerate_spans(
     size, hidden = motion.skeleton.size, hidden.copy()
     rotations, root = motion.rotations.copy(), motion.root.copy()
     offsets = (motion.skeleton.offsets[None] / size).astype(np.float32)
-    for start, stop in runs(hidden.sum(1) > 0):
+    for start, stop in find_runs(hidden.sum(1) > 0):
         report(start / len(motion))
         length = max(WINDOW_FRAMES, -(-(stop - start + 2 * LEAST_CONTEXT) // STRIDE) * STRIDE)
         wanted = np.arange(length) + (start + stop - length) // 2

@@ -8,7 +8,7 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from ....core.errors import SurefootError
-from ....core.files import write_whole
+from ....core.files import write_atomically
 from .crops import SamCrop
 
 MOST_MASKS = 20_000
@@ -33,7 +33,7 @@ class MaskCache:
 
     def put(self, crop: SamCrop, mask: np.ndarray) -> None:
         with suppress(SurefootError):
-            write_whole(self._folder / self._name(crop), zlib.compress(mask.tobytes()))
+            write_atomically(self._folder / self._name(crop), zlib.compress(mask.tobytes()))
 
     def trim(self, most: int = MOST_MASKS) -> None:
         with suppress(OSError):

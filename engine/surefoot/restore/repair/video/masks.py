@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from ....core.errors import SurefootError
-from ....core.motion.body import Body
 from ....core.motion.motion import Motion
 from ....core.options import Options
-from ....core.progress import Progress, stage
+from ....core.progress import Progress, bind_stage
+from ....core.scene.body import Body
 from ..silhouettes import Silhouette
 from .cache import MaskCache
 from .crops import crop_around
@@ -32,7 +32,7 @@ def fetch_sam_weights(options: Options, progress: Callable[[float], None]) -> Pa
 def require_video(motion: Motion, video: Path, options: Options, progress: Progress) -> Motion:
     """For a video that the user named: whatever would keep it from being used is refused before any work."""
     motion = with_video(motion, video, lambda: progress("Opening the video", 0.0))
-    fetch_sam_weights(options, stage(progress, "Downloading SAM", 0, 1))
+    fetch_sam_weights(options, bind_stage(progress, "Downloading SAM", 0, 1))
     return motion
 
 

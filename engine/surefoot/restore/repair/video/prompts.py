@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....core.motion.body import Body
 from ....core.motion.motion import Motion
 from ....core.motion.skeleton import JOINT
+from ....core.scene.body import Body
 
 _NEIGHBOUR_SECONDS = 0.1
 """The box also holds the poses this long before and after."""

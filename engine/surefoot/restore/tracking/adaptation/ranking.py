@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import binary_dilation, maximum_filter1d
 
 from ....core.motion.motion import Motion
-from ....core.physics_report import MOST_MEAN_HELP, MOST_TRACKING_ERROR_MM
+from ....core.physics_report import MAX_MEAN_RESIDUAL_BW, MAX_TRACKING_ERROR_MM
 from ..policy.rewards import HELP_PRICE, JITTER_PRICE, LOST_HEIGHT
 from ..result import TrackingResult
 from ..simulation.rollout import Rollout
@@ -39,7 +39,7 @@ def compute_cost(rehearsal: TrackingResult, first_target: Motion) -> float:
 def rank_result(rehearsal: TrackingResult, first_target: Motion) -> Rank:
     """Higher is better. Above all it must still be the same performance, however well another would simulate."""
     (pose, heights), take = _errors(rehearsal, first_target), rehearsal.take
-    faithful = pose < MOST_TRACKING_ERROR_MM / 1000 and bool(heights.max() <= LOST_HEIGHT)
+    faithful = pose < MAX_TRACKING_ERROR_MM / 1000 and bool(heights.max() <= LOST_HEIGHT)
     return faithful, take.succeeded, int(take.simulated.sum()), -compute_cost(rehearsal, first_target)
 
 
@@ -53,7 +53,7 @@ def find_frames_to_improve(take: Rollout, skipped: np.ndarray) -> np.ndarray:
     return maximum_filter1d(short, LEAD_FRAMES, origin=-(LEAD_FRAMES // 2), mode="constant") & ~skipped
 
 
-def is_feasible(take: Rollout, skipped: np.ndarray, mean_help: float = MOST_MEAN_HELP) -> bool:
+def is_feasible(take: Rollout, skipped: np.ndarray, mean_help: float = MAX_MEAN_RESIDUAL_BW) -> bool:
     """Whether all that a body could perform is simulated, with no more help than that."""
     possible = _possible(skipped)
     return bool(take.simulated[possible].all() and take.residual_bw[possible].sum() <= mean_help * possible.sum())

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ....core.motion.support import friction_rays
+from ....core.scene.friction import build_friction_rays
 from . import gains
 from .layout import POINTS, QPOS, RAYS, ROOT_ROWS, STEPS, STEPS_PER_FRAME
 from .linalg import compiled, cross, three
 
-FRICTION_RAYS = friction_rays(gains.PUSH_FRICTION, RAYS)
+FRICTION_RAYS = build_friction_rays(gains.PUSH_FRICTION, RAYS)
 _STAGGER = 0.75
 """Steps. A point's velocity as MuJoCo has it mixes this step's pose with the last step's speeds."""
 

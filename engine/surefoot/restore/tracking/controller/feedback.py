@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ....core.motion.body import GRAVITY
 from ....core.motion.skeleton import JOINT_COUNT
+from ....core.scene.body import GRAVITY
 from . import gains
 from .layout import CURVES, POINTS, QPOS, STEPS_PER_FRAME, WRENCH
 from .linalg import compiled, dot, turn_between

@@ -5,9 +5,9 @@ A wrench is a force in body weights, then a torque over 1 m about the centre of 
 
 import numpy as np
 
-from ....core.motion.anatomy import ADULT_MASS
-from ....core.motion.body import GRAVITY
 from ....core.motion.skeleton import CAPSULE_COUNT, JOINT_COUNT
+from ....core.scene.anatomy import ADULT_MASS
+from ....core.scene.body import GRAVITY
 
 BODY_WEIGHT = ADULT_MASS * GRAVITY
 STEPS_PER_FRAME = 5

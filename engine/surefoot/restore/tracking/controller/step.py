@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
-from ....core.motion.anatomy import ADULT_MASS
+from ....core.scene.anatomy import ADULT_MASS
 from . import gains
 from .contact_points import want_points
 from .feedback import sample_target, want_joints, want_wrench

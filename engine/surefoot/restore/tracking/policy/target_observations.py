@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ....core.motion.body import GRAVITY, Body
 from ....core.motion.skeleton import JOINT
-from ....core.motion.support import friction_rays, ray_wrenches
 from ....core.nnls import nnls
-from ....ptm.optimise.footing import busiest, pick
+from ....core.scene.body import GRAVITY, Body
+from ....core.scene.friction import build_friction_rays, compute_ray_wrenches
+from ...trajopt.terms.rows import pick, select_active
 from ..controller import gains
 from ..controller.layout import POINTS, QPOS
 from ..simulation.targets import TargetTable
@@ -56,12 +56,12 @@ def compute_target_observations(course: TargetTable) -> np.ndarray:
 def _strains(table: np.ndarray, points: np.ndarray, down: np.ndarray) -> np.ndarray:
     """(T, 5, 3): the force and torque that the target needs, its torque about the middle of the support, and the
     force and torque that the floor cannot give."""
-    used, rays = busiest(down), friction_rays(gains.PUSH_FRICTION)
+    used, rays = select_active(down), build_friction_rays(gains.PUSH_FRICTION)
     arms = pick(points - table["radii"][..., None] * [0, 0, 1], used) - table["centre"][:, None]
     bearing = pick(down, used)[..., None]
     pushes = (table["push_before"] + table["push_after"]) / (2 * GRAVITY)
     needed = pushes + np.eye(6)[2]
-    wrenches = ray_wrenches(arms, rays) * bearing.repeat(len(rays), axis=1)
+    wrenches = compute_ray_wrenches(arms, rays) * bearing.repeat(len(rays), axis=1)
     unmet = needed - np.einsum("tk,tkd->td", nnls(wrenches, needed), wrenches)
     tipping = needed[:, 3:] - np.cross((arms * bearing).sum(1) / np.maximum(bearing.sum(1), 1), needed[:, :3])
     return np.concatenate([pushes, tipping, unmet], axis=1).reshape(-1, 5, 3)

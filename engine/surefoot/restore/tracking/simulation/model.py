@@ -8,13 +8,13 @@ from collections.abc import Sequence
 import mujoco
 import numpy as np
 
-from ....core.contacts import Support
-from ....core.motion.anatomy import ADULT_MASS, PEAK_TORQUES
-from ....core.motion.body import GRAVITY, Body
 from ....core.motion.motion import Motion
-from ....core.motion.overlap import FLESH_GIVE
 from ....core.motion.rotations import matrix_to_quaternion, quaternion_to_matrix, yaw_matrix
 from ....core.motion.skeleton import JOINT_COUNT, JOINT_NAMES, PARENTS, Skeleton
+from ....core.scene.anatomy import ADULT_MASS, PEAK_TORQUES
+from ....core.scene.body import GRAVITY, Body
+from ....core.scene.contacts import Support
+from ....core.scene.overlap import SOFT_TISSUE_DEPTH
 from ..controller import gains
 from ..controller.layout import DOF_TREE, DOFS, POINTS
 
@@ -115,7 +115,7 @@ def build_model(body: Body, timestep: float, blocks: Sequence[Support] = ()) -> 
         bones[joint].add_site(pos=offset, name=f"point{point}")
     for first, second in body.collision_pairs:
         names = {"geomname1": body.capsules[first].name, "geomname2": body.capsules[second].name}
-        spec.add_pair(**names, condim=1, margin=-FLESH_GIVE / 2, solref=[FLESH_SECONDS, 1])
+        spec.add_pair(**names, condim=1, margin=-SOFT_TISSUE_DEPTH / 2, solref=[FLESH_SECONDS, 1])
     return spec.compile()
 
 

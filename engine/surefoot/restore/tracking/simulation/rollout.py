@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....core.physics_report import MOST_HELP, MOST_MEAN_HELP, MOST_TRACKING_ERROR_MM
+from ....core.physics_report import MAX_MEAN_RESIDUAL_BW, MAX_RESIDUAL_BW, MAX_TRACKING_ERROR_MM
 from ..controller.layout import ACTIONS, DOFS, SIM_STATE, STEPS_PER_FRAME
 from .batched_sim import OUTCOME
 
-GENTLE_RESIDUAL, FIRM_RESIDUAL = 0.099, MOST_HELP - 0.001
+GENTLE_RESIDUAL, FIRM_RESIDUAL = 0.099, MAX_RESIDUAL_BW - 0.001
 """Bounds on the helper, in body weights."""
 
 
@@ -44,8 +44,6 @@ class Rollout:
 
     @property
     def succeeded(self) -> bool:
-        within_bounds = self.residual_bw.max() <= MOST_HELP and self.residual_bw.mean() <= MOST_MEAN_HELP
+        within_bounds = self.residual_bw.max() <= MAX_RESIDUAL_BW and self.residual_bw.mean() <= MAX_MEAN_RESIDUAL_BW
         human = self.outcomes["torque_share"].max() <= 1
-        return bool(
-            self.simulated.all() and within_bounds and human and self.tracking_error_mm < MOST_TRACKING_ERROR_MM
-        )
+        return bool(self.simulated.all() and within_bounds and human and self.tracking_error_mm < MAX_TRACKING_ERROR_MM)

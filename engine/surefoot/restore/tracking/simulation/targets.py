@@ -10,11 +10,11 @@ import mujoco
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from ....core.contacts import Support
-from ....core.motion.body import GRAVITY, Body
 from ....core.motion.motion import Motion
-from ....core.motion.rotations import continuous_quaternions, matrix_to_rotvec, quaternion_to_matrix, rotate, transposed
-from ....ptm.inbetween import resting_slopes
+from ....core.motion.rotations import make_continuous, matrix_to_rotvec, quaternion_to_matrix, rotate, transpose
+from ....core.scene.body import GRAVITY, Body
+from ....core.scene.contacts import Support
+from ...trajopt.interpolation import fit_resting_slopes
 from ..controller import gains
 from ..controller.layout import QPOS, SIM_STATE, STEPS_PER_FRAME, TARGET_FRAME
 from .model import BODY_OF_JOINT, build_model, motion_to_qpos
@@ -68,11 +68,11 @@ def _frames_of(setting: TrackingTask, model: mujoco.MjModel) -> np.ndarray:
     body, count = Body(target.skeleton), len(target)
     joints, rotations = target.in_world()
     points, qpos = body.carry(joints, rotations), motion_to_qpos(target)
-    qpos[:, 3:] = continuous_quaternions(qpos[:, 3:].reshape(count, -1, 4)).reshape(count, -1)
+    qpos[:, 3:] = make_continuous(qpos[:, 3:].reshape(count, -1, 4)).reshape(count, -1)
     values = np.concatenate([qpos, points.reshape(count, -1)], axis=1)
     slopes = CubicSpline(np.arange(count), values)(np.arange(count), 1)
     heights = body.heights(points) - setting.levels
-    slopes[:, QPOS:] = resting_slopes(points, heights, slopes[:, QPOS:].reshape(points.shape)).reshape(count, -1)
+    slopes[:, QPOS:] = fit_resting_slopes(points, heights, slopes[:, QPOS:].reshape(points.shape)).reshape(count, -1)
     frames = np.zeros(count, TARGET_FRAME)
     frames["curves"] = np.stack([values, slopes, _changes(np.diff(values, axis=0))], axis=1)
     frames["joints"], frames["radii"], frames["fps"] = joints, body.point_radii, target.fps
@@ -100,7 +100,7 @@ def _fill_momentum(
     places = joints + rotate(rotations, model.body_ipos[BODY_OF_JOINT])
     frames["centre"] = centre = masses @ places / masses.sum()
     arms, axes = places - centre[:, None], rotations @ quaternion_to_matrix(model.body_iquat[BODY_OF_JOINT])
-    spins = matrix_to_rotvec(transposed(axes[:-1]) @ axes[1:]) * model.body_inertia[BODY_OF_JOINT]
+    spins = matrix_to_rotvec(transpose(axes[:-1]) @ axes[1:]) * model.body_inertia[BODY_OF_JOINT]
     angular = (rotate(axes[:-1] + axes[1:], spins) / 2 + masses[:, None] * np.cross(arms[:-1], arms[1:])).sum(1)
     between = np.concatenate([np.diff(centre, axis=0), angular / masses.sum()], axis=1) * fps
     pushes = _changes(between) * fps

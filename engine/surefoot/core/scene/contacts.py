@@ -1,0 +1,45 @@
+"""What rests on what, and when: the spans that an animator can edit, and the supports that a restore infers."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..drop.colliders import box_mesh
+from ..drop.scene import Collider
+from ..motion.rotations import yaw_matrix
+
+
+@dataclass(frozen=True)
+class Contact:
+    """`part`, one of `CONTACT_PARTS`, bears weight in frames `first` to `last`, inclusive and counted from 0.
+
+    sliding: it keeps to the ground, but is not held in place.
+    """
+
+    part: str
+    first: int
+    last: int
+    sliding: bool = False
+
+
+@dataclass(frozen=True)
+class Support:
+    """An upright box, in the world and in metres. It is turned by `yaw` radians about the vertical."""
+
+    kind: Literal["step", "seat"]
+    centre: tuple[float, float, float]
+    size: tuple[float, float, float]
+    yaw: float = 0.0
+
+    def __post_init__(self) -> None:
+        for name in ("centre", "size"):  # JSON gives lists
+            object.__setattr__(self, name, tuple(map(float, getattr(self, name))))
+
+    @property
+    def top(self) -> float:
+        return self.centre[2] + self.size[2] / 2
+
+    def collider(self) -> Collider:
+        corners, triangles = box_mesh(self.size)
+        return Collider(corners @ yaw_matrix(self.yaw).T + np.array(self.centre), triangles, name=self.kind)

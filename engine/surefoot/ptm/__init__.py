@@ -1,1 +1,0 @@
-"""Physics-based motion transfer: contacts, whole-clip optimisation and tracking in MuJoCo."""

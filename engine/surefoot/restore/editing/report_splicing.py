@@ -1,0 +1,53 @@
+"""The report of a whole clip, from that of a piece of it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.physics_report import HelpedSpan, PhysicsReport
+
+
+def splice_report(piece: PhysicsReport, first: int, count: int, earlier: PhysicsReport | None) -> PhysicsReport:
+    """For `count` frames, of which the piece's begin at `first`. The others are `earlier`'s, or were left alone."""
+    stop = first + len(piece.residual_force_bw)
+    spans = [replace(span, first=span.first + first, last=span.last + first) for span in piece.helped_spans]
+    helps, contacts = (earlier.residual_force_bw, earlier.contacts) if earlier else ([0.0] * count, [])
+    contacts = contacts or [[] for _ in range(count)]
+    piece = replace(
+        piece,
+        residual_force_bw=[*helps[:first], *piece.residual_force_bw, *helps[stop:]],
+        contacts=[*contacts[:first], *piece.contacts, *contacts[stop:]],
+        helped_spans=spans,
+    )
+    if not earlier:
+        return piece
+    kept = [
+        HelpedSpan(max(span.first, low), min(span.last, high), span.help)
+        for low, high in ((0, first - 1), (stop, count - 1))
+        for span in earlier.helped_spans
+        if max(span.first, low) <= min(span.last, high)
+    ]
+    share = (stop - first) / count
+    lost = (1 - earlier.simulated_share) * _count_unsimulated(kept) / max(_count_unsimulated(earlier.helped_spans), 1)
+    return replace(
+        piece,
+        helped_spans=sorted(kept + spans, key=lambda span: span.first),
+        simulated_share=1 - lost - share * (1 - piece.simulated_share),
+        settling_mm=share * piece.settling_mm + (1 - share) * earlier.settling_mm,
+        tracking_error_mm=share * piece.tracking_error_mm + (1 - share) * earlier.tracking_error_mm,
+        peak_torque_share=max(piece.peak_torque_share, earlier.peak_torque_share),
+        succeeded=piece.succeeded and earlier.succeeded,
+    )
+
+
+def shift_contacts(report: PhysicsReport, shifts: np.ndarray) -> PhysicsReport:
+    """For a motion that has since been moved by `shifts` (T, 3)."""
+    contacts = [
+        [[row[0], *(shift + row[1:4]).round(3).tolist(), *row[4:]] for row in rows]
+        for rows, shift in zip(report.contacts, shifts, strict=True)
+    ]
+    return replace(report, contacts=contacts)
+
+
+def _count_unsimulated(spans: list[HelpedSpan]) -> int:
+    return sum(span.last - span.first + 1 for span in spans if span.help != "helping force")

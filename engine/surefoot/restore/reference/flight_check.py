@@ -1,0 +1,49 @@
+"""Let the dynamics overrule the network where its mistakes are worst: a flip and a roll look alike."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.motion.motion import Motion
+from ...core.runs import find_runs
+from ..contacts.parts import FEET
+from ..contacts.plan import ContactPlan
+from ..trajopt.optimiser import evaluate_cost, optimise
+from ..trajopt.schedules import SKETCH
+from .grounding import ground_motion
+
+TUMBLE_SECONDS = (0.2, 1.1)
+"""Times off the feet that could be one flight."""
+DOUBTFUL = 0.3
+"""A foot with less chance than this is down only because something had to be."""
+CONTEXT_FRAMES = 10
+CLIMB_ERROR = 0.1
+"""m/s of change to the captured vertical speed that costs 1 in a frame."""
+BELIEF = 0.4
+"""The log of the ratio of costs that outweighs a network which is sure."""
+
+
+def check_flights(motion: Motion, plan: ContactPlan, report: Callable[[float], None]) -> ContactPlan:
+    """Where something is down though no foot surely is, try a flight instead, and keep the cheaper."""
+    down = plan.down.copy()
+    for start, stop in find_runs(~plan.down[:, FEET].any(1) | (plan.foot_probability < DOUBTFUL)):
+        between_steps = start > 0 and stop < len(motion)
+        possible = TUMBLE_SECONDS[0] <= (stop - start) / motion.fps <= TUMBLE_SECONDS[1]
+        if not (between_steps and possible and plan.down[start:stop].any()):
+            continue
+        report(start / len(motion))
+        window = slice(max(start - CONTEXT_FRAMES, 0), stop + CONTEXT_FRAMES)
+        flying = down.copy()
+        flying[start:stop] = False
+        costs = [_measure_cost(motion[window], replace(plan, down=option)[window]) for option in (flying, down)]
+        if np.log(costs[0] / costs[1]) < BELIEF * (plan.flight_probability[start:stop].mean() - 0.5):
+            down = flying
+    return replace(plan, down=down)
+
+
+def _measure_cost(motion: Motion, plan: ContactPlan) -> float:
+    reference = ground_motion(motion, plan)
+    result = optimise(reference, plan, SKETCH, lambda done: None)
+    climb = np.diff(result.root[:, 2] - motion.root[:, 2]) * motion.fps / CLIMB_ERROR
+    return evaluate_cost(result, reference, plan, SKETCH[-1]) + float((climb**2).sum())

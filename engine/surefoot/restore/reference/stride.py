@@ -1,0 +1,33 @@
+"""Make the path as long as the steps that walk it."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from ...core.motion.motion import Motion
+from ...core.scene.body import Body
+from ..contacts.parts import BALLS, FEET, HEELS, OTHER_PARTS, list_part_points
+from ..contacts.plan import ContactPlan
+
+PRIOR_TRAVEL = 0.8
+"""m^2/s of evidence (speed squared, times the time on a planted foot) that counts as much as the captured scale."""
+SCALE_RANGE = (0.6, 1.6)
+
+
+def match_stride(motion: Motion, plan: ContactPlan) -> Motion:
+    """Scale the travel so that planted feet, on average, neither follow the body nor slip back.
+
+    Captures misjudge distance by a tenth or so, and a rig's legs may differ as much from the performer's. Left in,
+    the optimiser would stretch every step to cover the difference.
+    """
+    body = Body(motion.skeleton)
+    places = body.points(motion)[:, list_part_points(body)[list(HEELS + BALLS)], :2].mean(2)
+    on_feet = ~plan.down[:, OTHER_PARTS].any(1, keepdims=True)
+    down = plan.down[:, HEELS + BALLS] & plan.planted[:, FEET + FEET] & on_feet
+    # Not the first and last frame of a contact, where the foot is still moving.
+    planted = down[:-3] & down[1:-2] & down[2:-1] & down[3:]
+    weights = planted / np.maximum(planted.sum(1, keepdims=True), 1)
+    slips = (weights[..., None] * np.diff(places, axis=0)[1:-1]).sum(1)
+    steps = np.diff(motion.root[:, :2], axis=0)
+    travel = gaussian_filter1d(steps, motion.fps / 5, axis=0, mode="nearest")[1:-1] * planted.any(1, keepdims=True)
+    excess = (slips * travel).sum() / ((travel * steps[1:-1]).sum() + PRIOR_TRAVEL / motion.fps)
+    return motion.shifted((motion.root - motion.root[0]) * [1, 1, 0] * (np.clip(1 - excess, *SCALE_RANGE) - 1))

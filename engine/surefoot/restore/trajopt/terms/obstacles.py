@@ -1,0 +1,96 @@
+"""Terms that keep the body out of props and other people."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d
+
+from ....core.motion.motion import Motion
+from ....core.scene.body import Body
+from ....core.scene.overlap import find_overlaps_between
+from ....core.terrain import WALKABLE, Terrain
+from ..linearisation import Linearisation
+from ..problem import Problem
+from ..solver import Residuals
+from .rows import group_by_frame
+from .self_collision import ALLOWED_OVERLAP
+
+WRONG_DEPTH = 0.04
+"""Metres. Much deeper than this, it is likelier that the prop or the path is misplaced than the limb."""
+SIDE_CLEARANCE = 0.015
+"""Metres more that a swinging foot keeps from a riser than from a floor."""
+_PASSAGE_SECONDS = 0.4
+_LONG_LIMBS = ("thigh", "shin")
+
+
+def place_collision_spheres(body: Body, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The `points` (T, 42, 3) and more along the legs, and for each of these the point that it is carried with."""
+    starts = [2 * index for index, capsule in enumerate(body.capsules) if capsule.name.endswith(_LONG_LIMBS)]
+    firsts, shares = np.repeat(starts, 3), np.tile([0.25, 0.5, 0.75], len(starts))[:, None]
+    between = points[:, firsts] * (1 - shares) + points[:, firsts + 1] * shares
+    return np.concatenate([points, between], axis=1), np.concatenate([np.arange(points.shape[1]), firsts])
+
+
+def find_deep_penetrations(motion: Motion, terrain: Terrain, depth: float) -> np.ndarray:
+    """(T, 42) each passage of a limb through a prop that goes deeper than `depth` metres."""
+    body = Body(motion.skeleton)
+    centres, owners = place_collision_spheres(body, body.points(motion))
+    near = terrain.near(centres.reshape(-1, 3), np.tile(body.point_radii[owners], len(centres)), 0.0)
+    limbs = np.unique([capsule.limb for capsule in body.capsules], return_inverse=True)[1].repeat(2)
+    frames, spheres = np.divmod(near.spheres, len(owners))
+    deep = np.zeros((len(centres), limbs.max() + 1), bool)
+    deep[frames[near.gaps < -depth], limbs[owners[spheres[near.gaps < -depth]]]] = True
+    return maximum_filter1d(deep, round(_PASSAGE_SECONDS * motion.fps), axis=0)[:, limbs]
+
+
+def penalise_prop_collision(problem: Problem, pose: Linearisation) -> Iterator[Residuals]:
+    if not (terrain := problem.constraints.terrain):
+        return
+    body, allow = pose.body, problem.tolerances
+    centres, owners = place_collision_spheres(body, pose.points)
+    near = terrain.near(
+        centres.reshape(-1, 3), np.tile(body.point_radii[owners], len(centres)), allow.clearance + SIDE_CLEARANCE
+    )
+    frames, spheres = np.divmod(near.spheres, len(owners))
+    resting, of_foot = problem.resting[frames, owners[spheres]], np.isin(spheres, body.foot_points)
+    depth = (allow.clearance + SIDE_CLEARANCE * (1 - near.normals[:, 2] ** 2)) * (of_foot & ~resting) - near.gaps
+    under_it = (near.normals[:, 2] < -WALKABLE) & (near.points[:, 2] < allow.clearance)
+    kept = (depth > 0) & ~under_it
+    if problem.constraints.excused is not None:
+        kept &= ~problem.constraints.excused[frames, owners[spheres]]
+    if kept.any():
+        weights = 1 / (allow.overlap * (1 + (depth[kept] / WRONG_DEPTH) ** 2))
+        frames, spheres = frames[kept], spheres[kept]
+        carriers, places = body.point_joints[owners[spheres]], centres[frames, spheres]
+        yield _build_separation_rows(
+            pose, frames, carriers, places, weights[:, None] * near.normals[kept], weights * depth[kept]
+        )
+
+
+def penalise_character_collision(problem: Problem, pose: Linearisation) -> Iterator[Residuals]:
+    body = pose.body
+    for other in problem.constraints.neighbours:
+        overlaps = find_overlaps_between(pose.points, body.point_radii, other.points, other.radii, -ALLOWED_OVERLAP)
+        if not len(overlaps.frames):
+            continue
+        depth = overlaps.depth - ALLOWED_OVERLAP
+        weights = (1 + (depth / WRONG_DEPTH) ** 2) ** -0.5 / problem.tolerances.overlap
+        carriers, places = body.point_joints[2 * overlaps.capsules[:, 0]], overlaps.nearest[:, 0]
+        yield _build_separation_rows(
+            pose, overlaps.frames, carriers, places, weights[:, None] * overlaps.normals, weights * depth
+        )
+
+
+def _build_separation_rows(
+    pose: Linearisation,
+    frames: np.ndarray,
+    carriers: np.ndarray,
+    places: np.ndarray,
+    ways: np.ndarray,
+    depths: np.ndarray,
+) -> Residuals:
+    """Rows that move `places` along `ways` by `depths`; the last two are already weighted."""
+    carriers, places, ways, depths = (
+        group_by_frame(values, frames, len(pose.points)) for values in (carriers, places, ways, depths)
+    )
+    return Residuals(-depths, (pose.jacobian(carriers, places, ways),))

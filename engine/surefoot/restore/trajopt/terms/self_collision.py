@@ -1,0 +1,36 @@
+"""Terms that keep the body a body."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from ....core.motion.rotations import matrix_to_rotvec
+from ....core.scene.anatomy import JOINT_RANGES
+from ....core.scene.overlap import SOFT_TISSUE_DEPTH, find_overlaps
+from ..linearisation import TURN_AXES, TURN_JOINTS, TURNS, UNKNOWNS, Linearisation
+from ..problem import Problem
+from ..solver import DiagonalResiduals, Residuals
+from .rows import group_by_frame
+
+ALLOWED_OVERLAP = 0.4 * SOFT_TISSUE_DEPTH
+
+
+def penalise_joint_limits(problem: Problem, pose: Linearisation) -> Iterator[DiagonalResiduals]:
+    turns = matrix_to_rotvec(pose.motion.rotations)[:, TURN_JOINTS, TURN_AXES]
+    excess = np.zeros((len(turns), UNKNOWNS))
+    excess[:, TURNS] = turns - np.clip(turns, *JOINT_RANGES[TURN_JOINTS, TURN_AXES].T)
+    yield DiagonalResiduals(excess, (excess != 0) / problem.tolerances.joint_range)
+
+
+def penalise_self_collision(problem: Problem, pose: Linearisation) -> Iterator[Residuals]:
+    overlaps = find_overlaps(pose.body, pose.points, margin=-ALLOWED_OVERLAP)
+    if not len(overlaps.frames):
+        return
+    table = partial(group_by_frame, frames=overlaps.frames, count=len(pose.points))
+    depth = (overlaps.depth - ALLOWED_OVERLAP) / problem.tolerances.overlap
+    give = (1 + (depth / 3) ** 2) ** -0.25  # limbs that pass right through each other must not wrench the pose
+    directions = table(overlaps.normals * give[:, None] / problem.tolerances.overlap)
+    carriers, places = table(pose.body.point_joints[2 * overlaps.capsules]), table(overlaps.nearest)
+    first, second = (pose.jacobian(carriers[..., side], places[:, :, side], directions) for side in (0, 1))
+    yield Residuals(table(give * depth), (second - first,))
