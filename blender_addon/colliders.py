@@ -7,9 +7,10 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from .addresses import find_scene, make_finder
-from .core.drop.scene import Collider, check_triangle_count
 from .core.errors import SurefootError
 from .core.rigs.matrices import transform
+from .core.scene.colliders import Collider
+from .core.scene.limits import check_triangle_count
 from .rig.checks import SCALE_TOLERANCE
 from .rig.reading import get_frame_rate
 from .rig.sampling import isolate_in_scene

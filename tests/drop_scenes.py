@@ -4,11 +4,11 @@ from functools import cache
 
 import numpy as np
 
-from surefoot.core.drop.colliders import box_mesh
-from surefoot.core.drop.particles import SHARES
-from surefoot.core.drop.reactor import Reactor
-from surefoot.core.drop.scene import Character, Collider, Push, Scene
+from surefoot.core.drop.character.particles import MASS_SHARES
+from surefoot.core.drop.scene import Character, Push, Scene
+from surefoot.core.drop.simulation import Simulation
 from surefoot.core.drop.walk import generate_walk
+from surefoot.core.scene.colliders import Collider, make_box_mesh
 
 PUSHED_AT = 20
 
@@ -30,7 +30,7 @@ def pushed(clip, force, joint="spine3", seed=0, **settings):
 
 
 def simulated(scene, frames):
-    reactor = Reactor(scene)
+    reactor = Simulation(scene)
     reactor.advance(frames - 1)
     return reactor
 
@@ -40,7 +40,7 @@ def response(scene, frames, character=0):
 
 
 def centres(motion):
-    return SHARES @ motion.in_world()[0]
+    return MASS_SHARES @ motion.in_world()[0]
 
 
 def pose_errors(motion, clip):
@@ -53,5 +53,5 @@ def fell(motion):
 
 
 def box(size, centre, **settings):
-    vertices, triangles = box_mesh(size)
+    vertices, triangles = make_box_mesh(size)
     return Collider(vertices + centre, triangles, **settings)

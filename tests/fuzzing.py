@@ -12,7 +12,7 @@ from scipy.sparse import csc_matrix
 
 from surefoot.batch.inputs import InputPerson
 from surefoot.batch.restoring import SceneInputs
-from surefoot.core.drop.scene_file import files_named_by, read_scene
+from surefoot.core.drop.scene_file import list_named_files, read_scene
 from surefoot.core.errors import SurefootError
 from surefoot.core.formats import read_captures, save
 from surefoot.core.motion.metrics import measure
@@ -80,7 +80,7 @@ def sound_files(folder, motion):
     scene, contacts = folder / "scene.json", folder / "contacts.json"
     scene.write_text(json.dumps(SCENE))
     (folder / "ramp.obj").write_text("v 0 0 0\nv 1 0 0\nv 1 1 1\nv 0 1 1\nf 1/1 2/1 3/1 -1/1\n")
-    readers[scene] = readers[folder / "ramp.obj"] = lambda: (read_scene(scene, motion), files_named_by(scene))
+    readers[scene] = readers[folder / "ramp.obj"] = lambda: (read_scene(scene, motion), list_named_files(scene))
     contacts.write_text(json.dumps({"contact_spans": [asdict(Contact("left_foot", 0, 5))]}))
     readers[contacts] = lambda: check_options(
         Options(**SceneInputs(contacts=contacts).own_choices([InputPerson("", motion)])[0]), motion

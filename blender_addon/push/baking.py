@@ -34,7 +34,7 @@ def bake_response(cache: SimulationCache, extend: bool = True, seed: int | None 
     rows = yield from scale_progress(_simulate(scene_sim, extend), _READ_SHARE, 1 - _KEY_SHARE)
     touched: dict[SourceClip, BakeRequest] = {}
     for index, source in enumerate(scene_sim.sources):
-        touch = scene_sim.reactor.first_touch(index)
+        touch = scene_sim.reactor.find_first_touch(index)
         if touch is not None and touch < rows:
             performing = _gather_motion(scene_sim, index, rows, touch)
             touched[source] = yield from scale_progress(performing, 1 - _KEY_SHARE, 1 - _KEY_SHARE)

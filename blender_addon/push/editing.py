@@ -11,7 +11,7 @@ from mathutils import Vector
 
 from ..bake.clip import ArmatureClip
 from ..bake.records import PUSHED
-from ..core.drop import checks
+from ..core import checks
 from ..core.drop.scene import GREATEST_FORCE, GREATEST_SPEED, PUSH_SECONDS, Projectile, Push
 from ..core.motion.skeleton import JOINT
 from ..core.scene.body import GRAVITY

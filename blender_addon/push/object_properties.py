@@ -5,6 +5,8 @@ from bpy.types import Object, PropertyGroup
 
 from ..core.drop import scene as drop
 from ..core.motion.skeleton import JOINT_NAMES
+from ..core.scene.colliders import Collider
+from ..core.scene.limits import GREATEST_FRICTION
 from .hit_properties import format_joint
 from .preview.live import note_change
 
@@ -72,7 +74,7 @@ class SurefootObjectSettings(PropertyGroup):
         name="Collider", description="Let characters and projectiles meet this mesh, in restores and in pushes", **_LIVE
     )
     friction: FloatProperty(
-        name="Friction", default=drop.Collider.friction, min=0, max=drop.GREATEST_FRICTION, soft_max=2, **_LIVE
+        name="Friction", default=Collider.friction, min=0, max=GREATEST_FRICTION, soft_max=2, **_LIVE
     )
 
 

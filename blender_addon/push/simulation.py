@@ -12,6 +12,7 @@ from ..bake.records import PUSHED
 from ..colliders import READING_COLLIDERS, is_same_collider, read_collider, read_target
 from ..core.drop import scene as drop
 from ..core.errors import SurefootError
+from ..core.scene.colliders import Collider
 from ..rig.checks import check_keyable
 from ..rig.reading import get_frame_rate, get_scene_unit
 from ..rig.rig import Rig
@@ -22,7 +23,7 @@ from .hits import PROJECTILE, PUSH, is_in_scene, list_characters, list_colliders
 from .source_clip import SourceClip, read_source_clip
 
 if TYPE_CHECKING:
-    from ..core.drop.reactor import Reactor
+    from ..core.drop.simulation import Simulation
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class SceneSimulation:
     """The reactor's scene, with what stands for its characters, pushes and projectiles in Blender, in their order."""
 
     scene: drop.Scene
-    reactor: "Reactor"
+    reactor: "Simulation"
     world: SharedWorld
     sources: list[SourceClip]
     push_ids: list[str]
@@ -42,7 +43,7 @@ class SceneSimulation:
 
     def get_ball_path(self, hit_id: str, start: int, stop: int) -> np.ndarray:
         """(n, 3) in Blender's world, for simulated rows."""
-        return self.world.to_blender(self.reactor.projectile_path(self.projectile_ids.index(hit_id), start, stop))
+        return self.world.to_blender(self.reactor.build_projectile_path(self.projectile_ids.index(hit_id), start, stop))
 
     def find_index(self, armature: Object) -> int:
         return [source.clip.address for source in self.sources].index(armature.as_pointer())
@@ -55,7 +56,7 @@ class SimulationCache:
         self.address = scene.as_pointer()
         self.scene_sim: SceneSimulation | None = None
         self._sources: dict[int, SourceClip] = {}
-        self._colliders: dict[int, drop.Collider] = {}
+        self._colliders: dict[int, Collider] = {}
         self._targets: dict[int, tuple[float, ...]] = {}
         self._trusted_colliders: set[int] = set()
         self._world: SharedWorld | None = None
@@ -105,11 +106,11 @@ class SimulationCache:
         self.scene_sim = SceneSimulation(wanted, self._reactor_for(wanted), world, sources, *ids)
         return self.scene_sim
 
-    def _reactor_for(self, wanted: drop.Scene) -> "Reactor":
+    def _reactor_for(self, wanted: drop.Scene) -> "Simulation":
         if self.scene_sim is None:
-            from ..core.drop.reactor import Reactor  # not before, since it would slow Blender's start
+            from ..core.drop.simulation import Simulation  # not before, since it would slow Blender's start
 
-            return Reactor(wanted)
+            return Simulation(wanted)
         if wanted != self.scene_sim.reactor.scene:
             self.scene_sim.reactor.update(wanted)
         return self.scene_sim.reactor
@@ -136,7 +137,7 @@ class SimulationCache:
         check_keyable(armature, Rig.of(armature))
         return ArmatureClip(armature, scene, source_for=PUSHED)
 
-    def _read_colliders(self, world: SharedWorld) -> Steps[list[drop.Collider]]:
+    def _read_colliders(self, world: SharedWorld) -> Steps[list[Collider]]:
         names = {obj.as_pointer(): obj.name for obj in list_colliders(self.scene)}
         for address, name in names.items():
             if address not in self._trusted_colliders:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from ..addresses import make_finder
 from ..bake.clip import ArmatureClip
 from ..colliders import READING_COLLIDERS, read_collider
-from ..core.drop.scene import Collider
 from ..core.protocol import Person
+from ..core.scene.colliders import Collider
 from ..error_prefix import prefix_errors
 from ..push.hits import list_colliders
 from ..rig.reading import READING, RigReading

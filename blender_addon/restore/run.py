@@ -9,13 +9,13 @@ from .. import compat
 from ..bake.baking import bake
 from ..bake.records import RESTORED
 from ..bake.takes import BakedTake
-from ..core.drop.scene import MOST_CHARACTERS
 from ..core.errors import SurefootError
 from ..core.flaws import Flaw
 from ..core.options import Options
 from ..core.progress import Enough, never_enough
 from ..core.protocol import Order, unpack_findings, unpack_restorations
 from ..core.report import Report
+from ..core.scene.limits import MOST_CHARACTERS
 from ..engine.client import EngineJob
 from ..engine.session import get_engine
 from ..error_prefix import prefix_errors

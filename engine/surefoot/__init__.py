@@ -7,9 +7,10 @@ from .core.errors import SurefootError
 from .core.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from .core.drop.scene import Character, Collider, Projectile, Push, Scene
+    from .core.drop.scene import Character, Projectile, Push, Scene
     from .core.flaws import Flaw
     from .core.formats import load, read_captures, save
+    from .core.scene.colliders import Collider
     from .core.scene.contacts import Contact, Support
     from .reacting import react
     from .restore.pipeline import restore, restore_together

@@ -7,7 +7,7 @@ from os import PathLike
 
 from threadpoolctl import threadpool_limits
 
-from .core.drop import reactor
+from .core.drop import simulation
 from .core.drop.scene import Character, Push, Scene
 from .core.drop.scene_file import read_scene
 from .core.errors import SurefootError
@@ -24,7 +24,7 @@ def react(
     seed: int | None = None,
     extend: bool = False,
     progress: Progress = no_progress,
-) -> reactor.Reaction:
+) -> simulation.Reaction:
     """How a clip, or everyone in a scene, responds.
 
     `pushes` are added to the scene's, `free` frees every character from its clip, and `seed` replaces the scene's.
@@ -47,4 +47,4 @@ def react(
         seed=scene.seed if seed is None else seed,
     )
     with threadpool_limits(1, "blas"):  # the matrices are too small to share between threads
-        return reactor.react(scene, progress=progress, extend=extend)
+        return simulation.react(scene, progress=progress, extend=extend)

@@ -3,7 +3,7 @@ import scipy.optimize
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surefoot.core.nnls import nnls, nnls_residual
+from surefoot.core.nnls import find_nnls_residual, solve_nnls
 
 
 @given(seed=st.integers(0, 10_000), width=st.integers(1, 40), dimensions=st.integers(1, 6))
@@ -11,14 +11,14 @@ def test_comes_as_near_as_scipy(seed, width, dimensions):
     random = np.random.default_rng(seed)
     columns, targets = random.normal(size=(5, width, dimensions)), random.normal(size=(5, dimensions))
     columns /= np.linalg.norm(columns, axis=-1, keepdims=True)
-    weights = nnls(columns, targets)
+    weights = solve_nnls(columns, targets)
     assert (weights >= 0).all()
     for basis, target, found in zip(columns, targets, weights, strict=True):
         assert np.linalg.norm(found @ basis - target) <= scipy.optimize.nnls(basis.T, target)[1] + 1e-3
 
 
 def test_zero_and_repeated_columns_do_no_harm():
-    weights = nnls(np.array([[[0.0, 0], [1, 0], [1, 0], [0, 1]]]), np.array([[2.0, -1]]))[0]
+    weights = solve_nnls(np.array([[[0.0, 0], [1, 0], [1, 0], [0, 1]]]), np.array([[2.0, -1]]))[0]
     np.testing.assert_allclose([weights[0], weights[1] + weights[2], weights[3]], [0, 2, 0], atol=1e-6)
 
 
@@ -27,5 +27,5 @@ def test_one_problem_leaves_what_scipy_leaves(seed, width):
     random = np.random.default_rng(seed)
     columns, target = random.normal(size=(width, 6)), random.normal(size=6)
     least = scipy.optimize.nnls(columns.T, target)[1]
-    assert abs(np.linalg.norm(nnls_residual(columns, target, 0)) - least) < 1e-3
-    assert least - 1e-3 < np.linalg.norm(nnls_residual(columns, target, least + 0.5)) <= least + 0.5
+    assert abs(np.linalg.norm(find_nnls_residual(columns, target, 0)) - least) < 1e-3
+    assert least - 1e-3 < np.linalg.norm(find_nnls_residual(columns, target, least + 0.5)) <= least + 0.5

@@ -9,8 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..core.drop.scene import MOST_CHARACTERS
-from ..core.drop.scene_file import files_named_by, read_scene
+from ..core.drop.scene_file import list_named_files, read_scene
 from ..core.errors import SurefootError
 from ..core.formats import WRITERS
 from ..core.formats.text_files import checked_json, read_limited
@@ -18,6 +17,7 @@ from ..core.options import Options
 from ..core.progress import Enough, Progress, scale_progress
 from ..core.report import Report
 from ..core.scene.contacts import Contact
+from ..core.scene.limits import MOST_CHARACTERS
 from .inputs import CaptureReader, InputPerson, attach_video
 from .messages import Notify, prefix_errors
 
@@ -40,7 +40,7 @@ class SceneInputs:
 
     @property
     def files(self) -> list[Path]:
-        named = files_named_by(self.scene) if self.scene else []
+        named = list_named_files(self.scene) if self.scene else []
         return [path for path in (self.video, self.scene, self.contacts, *named) if path]
 
     def staged(self, options: Options, person: InputPerson, tell: Notify) -> Options:

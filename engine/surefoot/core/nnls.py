@@ -6,7 +6,7 @@ _RIDGE = 1e-9
 _TOLERANCE = 1e-6
 
 
-def nnls(columns: np.ndarray, targets: np.ndarray) -> np.ndarray:
+def solve_nnls(columns: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Weights (N, K) >= 0 that bring `weights @ columns` (N, K, D) nearest to `targets` (N, D).
 
     Lawson and Hanson's active sets, with all unfinished problems stepped together. It suits a small D and columns of
@@ -42,7 +42,7 @@ def nnls(columns: np.ndarray, targets: np.ndarray) -> np.ndarray:
     return weights
 
 
-def nnls_residual(columns: np.ndarray, target: np.ndarray, enough: float) -> np.ndarray:
+def find_nnls_residual(columns: np.ndarray, target: np.ndarray, enough: float) -> np.ndarray:
     """What is left of one `target` (D,) by its best `columns` (K, D), or as soon as that is shorter than `enough`.
 
     The same active sets, without the batch's bookkeeping, which takes ten times as long on a single problem.

@@ -4,14 +4,14 @@ import math
 from collections.abc import Iterable, Sequence, Sized
 from numbers import Integral
 
-from .drop import checks
-from .drop.scene import FARTHEST, MOST_CHARACTERS, MOST_COLLIDERS, check_triangle_count
+from . import checks
 from .errors import SurefootError
 from .flaws import check_flaws
 from .motion.limits import MOST_FRAMES, check_limits, fewest_frames
 from .motion.motion import Motion
 from .options import Options
 from .physics_report import CONTACT_PARTS
+from .scene.limits import FARTHEST, MOST_CHARACTERS, MOST_COLLIDERS, check_triangle_count
 
 _SAME_RATE = 1e-4
 

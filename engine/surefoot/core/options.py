@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal
 from .flaws import Flaw
 
 if TYPE_CHECKING:  # they import numpy, which `surefoot --help` does not wait for
-    from .drop.scene import Collider
     from .report import Restoration
+    from .scene.colliders import Collider
     from .scene.contacts import Contact
 
 

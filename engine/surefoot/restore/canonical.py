@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.drop.scene import Collider
 from ..core.motion.motion import Motion
 from ..core.motion.resampling import sample_linearly, sample_motion
 from ..core.motion.rotations import Y_UP_TO_Z_UP, yaw_matrix
+from ..core.scene.colliders import Collider
 from ..core.scene.contacts import Support
-from ..core.terrain import Terrain, world_vertices
+from ..core.scene.terrain import Terrain, place_vertices
 from .reference.smoothing import smooth_motion
 from .trajopt.interpolation import resample_planted
 
@@ -50,7 +50,7 @@ class Placement(NamedTuple):
         )
 
     def terrain_to_canonical(self, terrain: Terrain) -> Terrain:
-        colliders = [Collider(self.to_canonical(world_vertices(each)), each.triangles) for each in terrain.colliders]
+        colliders = [Collider(self.to_canonical(place_vertices(each)), each.triangles) for each in terrain.colliders]
         return Terrain(colliders, 0.0, [self.to_canonical(point) for point in terrain.occupied])
 
 

@@ -7,20 +7,22 @@ import numpy as np
 from ..core.motion.motion import Motion
 from ..core.motion.skeleton import JOINT
 from ..core.options import Options
-from ..core.terrain import Terrain, moves, plane_heights, world_vertices
+from ..core.scene.terrain import Terrain, evaluate_planes, is_moving, place_vertices
 
 
 def with_still_props(motion: Motion, options: Options, in_place: bool) -> tuple[Options, Terrain | None, list[str]]:
     """The options with their true floor, the props on it if there are any, and what the user should be told."""
-    notes = [f"{each.name or 'A collider'} moves, so Restore left it out." for each in options.colliders if moves(each)]
-    colliders = [each for each in options.colliders if not moves(each)]
+    notes = [
+        f"{each.name or 'A collider'} moves, so Restore left it out." for each in options.colliders if is_moving(each)
+    ]
+    colliders = [each for each in options.colliders if not is_moving(each)]
     options = replace(options, infer_supports=options.infer_supports and not (in_place or options.slide))
     if not colliders:
         return options, None, notes
     head = motion[:1].in_world()[0][0, JOINT["head"]]
-    bottom = min(world_vertices(each)[:, 2].min() for each in colliders) - 1
+    bottom = min(place_vertices(each)[:, 2].min() for each in colliders) - 1
     everything = Terrain(colliders, bottom, [head])
-    tops = plane_heights(everything.surfaces(motion.root[:1, :2])[1], motion.root[0])
+    tops = evaluate_planes(everything.surfaces(motion.root[:1, :2])[1], motion.root[0])
     under = tops[(tops > bottom + 0.5) & (tops < motion.root[0, 2])]
     ground = float(under.max()) if len(under) else options.floor_height
     if in_place or (len(under) and _only_a_floor(everything, ground, motion)):
@@ -34,8 +36,8 @@ def _only_a_floor(terrain: Terrain, height: float, motion: Motion) -> bool:
     """Whether there is level ground at `height` all along the path, and nothing else within reach of it."""
     reach = np.array([1, 1, 2]) * motion.skeleton.size
     low, high = np.append(motion.root[:, :2].min(0) - reach[:2], height + 1e-3), motion.root.max(0) + reach
-    for corners in (world_vertices(each)[each.triangles] for each in terrain.colliders):
+    for corners in (place_vertices(each)[each.triangles] for each in terrain.colliders):
         if ((corners.max(1) > low) & (corners.min(1) < high)).all(1).any():
             return False
     places = motion.root[:: round(motion.fps / 4), None, :2]
-    return all((np.abs(plane_heights(terrain.surfaces(place)[1], place) - height) < 1e-3).any() for place in places)
+    return all((np.abs(evaluate_planes(terrain.surfaces(place)[1], place) - height) < 1e-3).any() for place in places)

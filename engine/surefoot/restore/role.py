@@ -10,7 +10,7 @@ from ..core.physics_report import PhysicsReport
 from ..core.progress import Progress
 from ..core.report import Report, Restoration
 from ..core.scene.contacts import Support
-from ..core.terrain import Terrain
+from ..core.scene.terrain import Terrain
 from .blending import copy_joints, splice_motion
 from .contacts.spans import plan_to_states, states_to_contacts
 from .editing.excerpt import Excerpt

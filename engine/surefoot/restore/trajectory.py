@@ -13,7 +13,7 @@ from ..core.options import Options
 from ..core.progress import Progress, bind_stage, scale_progress
 from ..core.scene.body import Body
 from ..core.scene.contacts import Support
-from ..core.terrain import Terrain
+from ..core.scene.terrain import Terrain
 from .blending import copy_joints
 from .canonical import CanonicalClip
 from .contacts.plan import ContactPlan

@@ -13,10 +13,10 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, StreamingResponse
 from starlette.requests import ClientDisconnect
 
-from ..core.drop.scene import MOST_CHARACTERS
 from ..core.errors import SurefootError
 from ..core.formats.archive import MOST_UNPACKED_BYTES
 from ..core.protocol import MOST_VIDEO_BYTES, VIDEO_TOO_LARGE, JobStatus
+from ..core.scene.limits import MOST_CHARACTERS
 from ..core.version import VERSION
 from .guard import AccessGuard
 from .job import ServerJob

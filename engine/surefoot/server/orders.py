@@ -7,7 +7,6 @@ from typing import IO, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from ..core.drop.scene import MOST_CHARACTERS, MOST_COLLIDERS, Collider, check_triangle_count
 from ..core.errors import SurefootError
 from ..core.flaws import Flaw, check_flaws
 from ..core.formats import clip
@@ -15,7 +14,9 @@ from ..core.formats.archive import Archive, parsing
 from ..core.motion.limits import check_limits
 from ..core.options import Options
 from ..core.protocol import PER_PERSON_OPTIONS, Order, Person, Task, read_people_archives, unpack_restorations
+from ..core.scene.colliders import Collider
 from ..core.scene.contacts import Contact
+from ..core.scene.limits import MOST_CHARACTERS, MOST_COLLIDERS, check_triangle_count
 from ..validation import parse_json
 from .sizes import check_unpacked_size
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import typer
 
-from ..core.drop.gait import PHASES, SPEEDS, UPRIGHT
-from ..core.drop.particles import STEP_RATE, either_end, facing, heading, wrapped
+from ..core.drop.character.particles import STEP_RATE, compute_heading, heading_to_axes, is_planted, wrap_angle
+from ..core.drop.planning.gait import PHASES, SPEEDS, UPRIGHT
 from ..core.motion.mirror import mirror_motion
 from ..core.motion.motion import Motion
 from ..core.motion.resampling import sample_linearly, sample_motion
@@ -39,22 +39,24 @@ class Stride(NamedTuple):
 
 def _turns(motion: Motion, angle: float) -> np.ndarray:
     rotations = motion.rotations.copy()
-    rotations[:, 0] = UPRIGHT.T @ facing(-angle) @ rotations[:, 0]
+    rotations[:, 0] = UPRIGHT.T @ heading_to_axes(-angle) @ rotations[:, 0]
     return matrix_to_rotvec(rotations)
 
 
 def _strides(clip: Motion) -> Iterator[Stride]:
-    planted, headings = either_end(label_foot_contacts(clip)), heading(clip.in_world()[0])
+    planted, headings = is_planted(label_foot_contacts(clip)), compute_heading(clip.in_world()[0])
     left, right = (np.flatnonzero(planted[1:, side] & ~planted[:-1, side]) + 1 for side in range(2))
     for start, stop in pairwise(left):
         travel, frames = clip.root[stop] - clip.root[start], np.linspace(start, stop, PHASES, endpoint=False)
         angle, seconds = np.arctan2(travel[1], travel[0]), (stop - start) / STEP_RATE
-        astray = abs(wrapped(np.array([headings[stop] - headings[start], headings[start:stop].mean() - angle]))).max()
+        astray = abs(
+            wrap_angle(np.array([headings[stop] - headings[start], headings[start:stop].mean() - angle]))
+        ).max()
         between = right[(right > start) & (right < stop)]
         even = len(between) == 1 and abs((between[0] - start) / (stop - start) - 0.5) < 0.08
         if even and astray < STRAIGHT_WITHIN and 0.5 < seconds < 1.8:
             cycle = sample_motion(clip, frames, clip.fps)
-            sway = (cycle.root - np.outer(np.arange(PHASES) / PHASES, travel)) @ facing(angle)
+            sway = (cycle.root - np.outer(np.arange(PHASES) / PHASES, travel)) @ heading_to_axes(angle)
             feet, speed = sample_linearly(planted * 1.0, frames), np.linalg.norm(travel[:2]) / seconds
             yield Stride(float(speed), _turns(cycle, angle), sway - sway.mean(0), feet, np.array(seconds))
 
@@ -75,7 +77,9 @@ def main(corpus: Path, cache: Path, out: Path) -> None:
     rows = zip(*(_fitted(strides, speed) for speed in SPEEDS), strict=True)
     table = dict(zip(Stride._fields[1:], map(np.array, rows), strict=True))
     stills = [clip[frames[0] : frames[0] + 1] for clip in learned if len(frames := find_still_frames(clip))]
-    table["stance"] = np.mean([_turns(pose, float(heading(pose.in_world()[0][0])))[0] for pose in stills], axis=0)
+    table["stance"] = np.mean(
+        [_turns(pose, float(compute_heading(pose.in_world()[0][0])))[0] for pose in stills], axis=0
+    )
     np.savez_compressed(out, allow_pickle=False, **{name: values.astype(np.float16) for name, values in table.items()})
 
     checks = [stride for held_out, clip in clips if held_out for stride in _strides(clip)]

@@ -4,18 +4,18 @@ from functools import partial
 
 import numpy as np
 
-from surefoot.core.drop.options import Options
-from surefoot.core.drop.reactor import Reactor
+from surefoot.core.drop.simulation import Simulation
+from surefoot.core.drop.tuning import DropSettings
 from surefoot.core.motion.metrics import measure
 
 from .observing import Observed
 from .trials import PUSH_SECONDS, around
 
 VARIANTS = {
-    "The whole method": Options(),
-    "The prior's mean in place of a batch": Options(prior_mean=True),
-    "No contact or range of motion": Options(contact_and_range=False),
-    "No soft correction": Options(soft_correction=False),
+    "The whole method": DropSettings(),
+    "The prior's mean in place of a batch": DropSettings(prior_mean=True),
+    "No contact or range of motion": DropSettings(contact_and_range=False),
+    "No soft correction": DropSettings(soft_correction=False),
 }
 FORCES = (400, 700)
 RECOVERING, LATER = (PUSH_SECONDS, 1.5), (2.5, 3.5)
@@ -23,10 +23,10 @@ RECOVERING, LATER = (PUSH_SECONDS, 1.5), (2.5, 3.5)
 
 
 def _outcome(options, trial):
-    reactor = Reactor(trial.scene(free=True), options)
+    reactor = Simulation(trial.scene(free=True), options)
     reactor.advance(trial.frame_after(LATER[1]))
     motion = reactor.motion(0, trial.frame_after(PUSH_SECONDS), reactor.frames_done)
-    energies, figures = reactor.prior_energies(0), measure(motion)  # these clips have a step for each frame
+    energies, figures = reactor.collect_prior_energies(0), measure(motion)  # these clips have a step for each frame
     spans = [energies[slice(*map(trial.frame_after, span))] for span in (RECOVERING, LATER)]
     return *spans, Observed(motion).down.any(), figures.unexplained_bw, figures.penetration_mm
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from surefoot.core.drop.reactor import Reactor
 from surefoot.core.drop.scene import Character, Push, Scene
+from surefoot.core.drop.simulation import Simulation
 
 from .clips import Source, restored
 
@@ -44,7 +44,7 @@ class Trial(NamedTuple):
         return Scene([Character(self.clip, **settings)], [push], seed=self.seed)
 
     def response(self, seconds, **settings):
-        reactor = Reactor(self.scene(**settings))
+        reactor = Simulation(self.scene(**settings))
         reactor.advance(self.frame_after(seconds))
         return reactor.motion(0, 0, self.frame_after(seconds) + 1)
 

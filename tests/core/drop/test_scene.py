@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from surefoot.core.drop.colliders import box_mesh
-from surefoot.core.drop.scene import Character, Collider, Push, Scene
+from surefoot.core.drop.scene import Character, Push, Scene
 from surefoot.core.errors import SurefootError
+from surefoot.core.scene.colliders import Collider, make_box_mesh
 from tests.clips import held_pose
 
-VERTICES, TRIANGLES = box_mesh((1, 1, 1))
+VERTICES, TRIANGLES = make_box_mesh((1, 1, 1))
 
 
 def test_events_compare_by_value_however_they_were_given():

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 import surefoot
-from surefoot.core.drop.colliders import ColliderSet
 from surefoot.core.drop.scene import Push
 from surefoot.core.drop.scene_file import read_scene
 from surefoot.core.errors import SurefootError
 from surefoot.core.motion.skeleton import JOINT
+from surefoot.core.scene.colliders import ColliderSet
 from tests.clips import held_pose
 from tools.environment import ROOT
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 import surefoot
-from surefoot.core.drop.scene import Collider
 from surefoot.core.motion.resampling import sample_motion
 from surefoot.core.motion.rotations import rotvec_to_matrix, yaw_matrix
+from surefoot.core.scene.colliders import Collider
 from surefoot.core.scene.contacts import Support
-from surefoot.core.terrain import Terrain
+from surefoot.core.scene.terrain import Terrain
 from surefoot.restore.pipeline import restore
 from tests.checks import assert_physical, lowest, pose_error
 from tests.props import foot_heights, platform, sitting_down, walk_over

@@ -2,22 +2,25 @@
 
 import numpy as np
 
-from .prior import LATENT
+from .prior import LATENT_SIZE
 
-ROWS = 4099
+_NOISE_ROWS = 4099
 LASTING_SHARE = 0.7
 """Of each code that changes slowly, so that another seed gives another performance and not another tremor."""
 LASTING_STEPS = 16
 
 
-class Codes:
+class LatentNoise:
     def __init__(self, seed: int, samples: int) -> None:
-        self._table, self._samples = np.random.default_rng(seed).standard_normal((ROWS + samples, LATENT)), samples
+        self._table, self._samples = (
+            np.random.default_rng(seed).standard_normal((_NOISE_ROWS + samples, LATENT_SIZE)),
+            samples,
+        )
 
     def batch(self, character: int, step: int) -> np.ndarray:
-        """(samples, `LATENT`) standard normal."""
+        """(samples, `LATENT_SIZE`) standard normal."""
         whole, share = divmod(step / LASTING_STEPS, 1)
-        lasting, fresh = (int(whole) + 577 * character) % ROWS, (37 * step + 1013 * character) % ROWS
+        lasting, fresh = (int(whole) + 577 * character) % _NOISE_ROWS, (37 * step + 1013 * character) % _NOISE_ROWS
         slow = np.cos(share * np.pi / 2) * self._table[lasting] + np.sin(share * np.pi / 2) * self._table[lasting + 1]
         return np.asarray(
             LASTING_SHARE * slow + (1 - LASTING_SHARE**2) ** 0.5 * self._table[fresh : fresh + self._samples]
@@ -25,4 +28,4 @@ class Codes:
 
     def style(self, character: int, step: int) -> float:
         """From -1 to 1."""
-        return float(np.tanh(self._table[(step + character) % ROWS, 0]))
+        return float(np.tanh(self._table[(step + character) % _NOISE_ROWS, 0]))

@@ -7,16 +7,16 @@ from itertools import combinations
 import numpy as np
 
 from ..motion.skeleton import JOINT_COUNT
-from .balls import Flight, Strike, strike
-from .figure import Figure
-from .ground import INTRUSION
+from .character.particle_body import ParticleBody
+from .projectiles import Flight, Impact, find_impact
 from .scene import Scene
-from .solver import Touches
-from .state import SIMULATED, Mode, State
-from .touches import between
+from .solver.contact_rows import between
+from .solver.projective_dynamics import ContactRows
+from .state import SIMULATED, CharacterState, Mode
+from .surroundings import INTRUSION
 
 
-class Pushes:
+class PushSchedule:
     def __init__(self, scene: Scene, step_seconds: float) -> None:
         self._pushes, self._seconds = scene.pushes, step_seconds
         spans = np.array([(push.frame / scene.fps, push.frame / scene.fps + push.seconds) for push in scene.pushes])
@@ -32,22 +32,25 @@ class Pushes:
         return dict(impulses)
 
 
-def strikes(
-    flights: dict[int, Flight], figures: Sequence[Figure], states: Sequence[State], aheads: Sequence[np.ndarray]
-) -> dict[int, tuple[int, Strike]]:
+def find_impacts(
+    flights: dict[int, Flight],
+    figures: Sequence[ParticleBody],
+    states: Sequence[CharacterState],
+    aheads: Sequence[np.ndarray],
+) -> dict[int, tuple[int, Impact]]:
     """For each ball that strikes, whom and how. `aheads` are where each character's particles are going."""
-    found: dict[int, tuple[int, Strike]] = {}
+    found: dict[int, tuple[int, Impact]] = {}
     for index, flight in flights.items():
         for whom, (figure, state, ahead) in enumerate(zip(figures, states, aheads, strict=True)):
-            hit = strike(flight, figure, state.positions, ahead)
+            hit = find_impact(flight, figure, state.positions, ahead)
             if hit and (index not in found or hit.share < found[index][1].share):
                 found[index] = whom, hit
     return found
 
 
-def meetings(
-    figures: Sequence[Figure], states: Sequence[State], aheads: Sequence[np.ndarray]
-) -> dict[tuple[int, int], Touches]:
+def find_collisions(
+    figures: Sequence[ParticleBody], states: Sequence[CharacterState], aheads: Sequence[np.ndarray]
+) -> dict[tuple[int, int], ContactRows]:
     found = {}
     for first, second in combinations(range(len(states)), 2):
         pair = states[first], states[second]

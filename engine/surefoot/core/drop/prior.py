@@ -11,9 +11,9 @@ import numpy as np
 
 from ..motion.skeleton import JOINT, JOINT_COUNT
 from ..nn import load_weights
-from .particles import FEET, KNEES, LEVEL, SHARES, UP, WRISTS, facing, heading
+from .character.particles import FEET, HORIZONTAL, KNEES, MASS_SHARES, UP, WRISTS, compute_heading, heading_to_axes
 
-LATENT = 16
+LATENT_SIZE = 16
 LOOK_AHEAD = np.array([4, 10])
 """Steps to the goal's later poses that the prior is shown."""
 CONTACT_LOOK_AHEAD = np.array([1, 3, 6, 10])
@@ -34,43 +34,43 @@ class Goal(NamedTuple):
     planted: np.ndarray  # (8,) both feet at each `CONTACT_LOOK_AHEAD`
 
 
-class Situation(NamedTuple):
+class PriorInput(NamedTuple):
     positions: np.ndarray  # (22, 3)
     velocities: np.ndarray  # (22, 3)
     clearances: np.ndarray  # (4,) of the `FEET` particles, above where they stand
     goal: Goal
 
 
-class Samples(NamedTuple):
+class PriorSamples(NamedTuple):
     accelerations: np.ndarray  # (N, 22, 3)
     contacts: np.ndarray  # (N, 4) how likely each heel, then each ball, is to be down after the step
 
 
 class Prior(Protocol):
-    def sample(self, situation: Situation, noise: np.ndarray) -> Samples:
-        """One next frame for each row of the standard normal `noise` (N, `LATENT`). Zeros give the mean."""
+    def sample(self, situation: PriorInput, noise: np.ndarray) -> PriorSamples:
+        """One next frame for each row of the standard normal `noise` (N, `LATENT_SIZE`). Zeros give the mean."""
 
 
-def goal_at(positions: np.ndarray, planted: np.ndarray, step: np.ndarray, last: np.ndarray) -> Goal:
+def extract_goal(positions: np.ndarray, planted: np.ndarray, step: np.ndarray, last: np.ndarray) -> Goal:
     """From a clip's particles (T, 22, 3) and planted feet (T, 2). `step` is at least 1; nothing past `last` is read."""
     before, now, after = positions[step - 1], positions[step], positions[np.minimum(step + 1, last)]
-    origin = (SHARES @ now * LEVEL).astype(now.dtype)[..., None, :]
+    origin = (MASS_SHARES @ now * HORIZONTAL).astype(now.dtype)[..., None, :]
     step, last = step[..., None], last[..., None]
     later = positions[np.minimum(step + LOOK_AHEAD, last)[..., None], LANDMARKS].reshape(*now.shape[:-2], -1, 3)
     feet = planted[np.minimum(step + CONTACT_LOOK_AHEAD, last)].reshape(*now.shape[:-2], -1)
     return Goal(now - origin, now - before, after - 2 * now + before, later - origin, feet)
 
 
-def describe(situation: Situation) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def compute_features(situation: PriorInput) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The network's input, its cues (4, 22, 3), and the heading's axes (3, 3) that both are in.
 
     Cues are accelerations that a body plainly might want: the clip's, toward the clip's pose, toward its velocity, and
     to a stop. The network says how much of each every particle takes, which carries over to poses it never saw.
     """
     positions, velocities, clearances, goal = situation
-    axes, batch = facing(heading(positions)).astype(positions.dtype), positions.shape[:-2]
-    shares = SHARES.astype(positions.dtype)
-    pose = (positions - (shares @ positions * LEVEL.astype(positions.dtype))[..., None, :]) @ axes
+    axes, batch = heading_to_axes(compute_heading(positions)).astype(positions.dtype), positions.shape[:-2]
+    shares = MASS_SHARES.astype(positions.dtype)
+    pose = (positions - (shares @ positions * HORIZONTAL.astype(positions.dtype))[..., None, :]) @ axes
     moving = velocities @ axes
     pose_gap, speed_gap = goal.positions @ axes - pose, goal.velocities @ axes - moving
     travel, travel_gap = (shares @ moving)[..., None, :], (shares @ speed_gap)[..., None, :]
@@ -103,7 +103,7 @@ def dense(weights: dict[str, Any], name: str, values: Any) -> Any:
     return values @ weights[f"{name}.matrix"] + weights[f"{name}.bias"]
 
 
-def understand(weights: dict[str, Any], features: Any, relu: Callable[[Any], Any] = _relu) -> Any:
+def encode_context(weights: dict[str, Any], features: Any, relu: Callable[[Any], Any] = _relu) -> Any:
     """The deep part, which a whole batch of samples shares. It takes numpy's arrays or torch's."""
     hidden = relu(dense(weights, "input", features))
     for layer in ("first", "second"):
@@ -114,7 +114,7 @@ def understand(weights: dict[str, Any], features: Any, relu: Callable[[Any], Any
 def decode(
     weights: dict[str, Any], context: Any, code: Any, cues: Any, relu: Callable[[Any], Any] = _relu
 ) -> tuple[Any, Any]:
-    """Accelerations (N, 22, 3) in `ACCELERATION_UNIT`s and contact logits (N, 4), for codes (N, `LATENT`)."""
+    """Accelerations (N, 22, 3) in `ACCELERATION_UNIT`s and contact logits (N, 4), for codes (N, `LATENT_SIZE`)."""
     answer = dense(weights, "output", relu(context + code @ weights["code.matrix"]))
     own, gains = 3 * JOINT_COUNT, CUE_COUNT * JOINT_COUNT
     cued = (answer[:, own : own + gains].reshape(-1, CUE_COUNT, JOINT_COUNT, 1) * cues).sum(1)
@@ -127,9 +127,9 @@ class LearnedPrior:
     def __init__(self, weights: dict[str, np.ndarray] | None = None) -> None:
         self._weights = weights or load_weights("prior")
 
-    def sample(self, situation: Situation, noise: np.ndarray) -> Samples:
-        features, cues, axes = describe(situation)
-        context = understand(self._weights, np.clip(features, -12, 12))
+    def sample(self, situation: PriorInput, noise: np.ndarray) -> PriorSamples:
+        features, cues, axes = compute_features(situation)
+        context = encode_context(self._weights, np.clip(features, -12, 12))
         accelerations, logits = decode(self._weights, context, noise.astype(np.float32), cues)
         in_world = accelerations.reshape(-1, 3) @ (ACCELERATION_UNIT * axes.T)
-        return Samples(in_world.reshape(accelerations.shape), 0.5 + 0.5 * np.tanh(logits / 2))
+        return PriorSamples(in_world.reshape(accelerations.shape), 0.5 + 0.5 * np.tanh(logits / 2))

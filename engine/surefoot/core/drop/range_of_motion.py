@@ -10,7 +10,7 @@ import numpy as np
 from ..motion.rotations import transpose
 from ..motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, JOINT_NAMES, PARENTS, Skeleton
 from ..nn import load_weights, run_mlp
-from .particles import cross, lengths
+from .character.particles import cross, norm
 
 CODE_SIZE = 32
 CODE_RADIUS = 6.0
@@ -30,14 +30,14 @@ _IN_TRUNK = np.array([not JOINT_NAMES[end].endswith(("knee", "ankle", "foot", "e
 FEATURE_COUNT = 3 * len(_ENDS)
 
 
-def pelvis_axes(positions: np.ndarray) -> np.ndarray:
+def compute_pelvis_axes(positions: np.ndarray) -> np.ndarray:
     """(..., 3, 3) rows that point left, up and ahead."""
     edges = _ACROSS_AND_UP @ positions
     axes = np.empty((*edges.shape[:-2], 3, 3))
     axes[..., 0, :] = edges[..., 0, :]
     axes[..., 2, :] = cross(edges[..., 0, :], edges[..., 1, :])
     axes[..., 1, :] = cross(axes[..., 2, :], edges[..., 0, :])
-    return axes / lengths(axes)
+    return axes / norm(axes)
 
 
 class RangeOfMotion:
@@ -45,19 +45,19 @@ class RangeOfMotion:
 
     def __init__(self, skeleton: Skeleton, weights: Mapping[str, np.ndarray] | None = None) -> None:
         self._weights = weights
-        self._to_rest = pelvis_axes(skeleton.joints)
+        self._to_rest = compute_pelvis_axes(skeleton.joints)
         bones = _BONES @ skeleton.joints
         # Spines and collars are drawn differently in every skeleton, so they count from their own rest.
-        self._rest = bones / lengths(bones) * _IN_TRUNK[:, None]
+        self._rest = bones / norm(bones) * _IN_TRUNK[:, None]
 
     def features(self, positions: np.ndarray) -> np.ndarray:
         """(..., `FEATURE_COUNT`) what the VAE reads and writes."""
         bones = _BONES @ positions @ self._view(positions)
-        return (bones / lengths(bones) - self._rest).reshape(*positions.shape[:-2], -1).astype(np.float32)
+        return (bones / norm(bones) - self._rest).reshape(*positions.shape[:-2], -1).astype(np.float32)
 
-    def code_length(self, positions: np.ndarray) -> np.ndarray:
+    def measure_code_length(self, positions: np.ndarray) -> np.ndarray:
         """(...,) over `CODE_RADIUS` for a pose that is out of range."""
-        return lengths(self._run("encoder", self.features(positions))[..., :CODE_SIZE])[..., 0]
+        return norm(self._run("encoder", self.features(positions))[..., :CODE_SIZE])[..., 0]
 
     def project(self, positions: np.ndarray, masses: np.ndarray | None = None) -> np.ndarray:
         """The nearest poses that are in range; `positions` itself when all of them are.
@@ -67,27 +67,27 @@ class RangeOfMotion:
         """
         features = self.features(positions)
         codes = self._run("encoder", features)[..., :CODE_SIZE]
-        code_lengths = lengths(codes)
+        code_lengths = norm(codes)
         if code_lengths.max() <= CODE_RADIUS:
             return positions
         decoded = self._run("decoder", codes * np.minimum(CODE_RADIUS / code_lengths, 1))
         turns = (decoded - features).reshape(*features.shape[:-1], -1, 3)
         effect = ((code_lengths - CODE_RADIUS) / FULL_EFFECT_BEYOND).clip(0, 1)[..., None]
-        turns = turns * effect * np.maximum(1 - DECODER_SLACK / lengths(turns), 0)
+        turns = turns * effect * np.maximum(1 - DECODER_SLACK / norm(turns), 0)
         bones = _BONES @ positions
-        turned = bones / lengths(bones) + turns @ transpose(self._view(positions))
-        projected = positions + _CHAINS @ (turned * (lengths(bones) / lengths(turned)) - bones)
-        return laid_over(projected, positions, np.ones(JOINT_COUNT) if masses is None else masses)
+        turned = bones / norm(bones) + turns @ transpose(self._view(positions))
+        projected = positions + _CHAINS @ (turned * (norm(bones) / norm(turned)) - bones)
+        return align_rigidly(projected, positions, np.ones(JOINT_COUNT) if masses is None else masses)
 
     def _view(self, positions: np.ndarray) -> np.ndarray:
         """(..., 3, 3) the pelvis's rotation."""
-        return transpose(pelvis_axes(positions)) @ self._to_rest
+        return transpose(compute_pelvis_axes(positions)) @ self._to_rest
 
     def _run(self, stack: str, values: np.ndarray) -> np.ndarray:
         return run_mlp(self._weights or load_weights("range_of_motion"), stack, values)
 
 
-def laid_over(shape: np.ndarray, positions: np.ndarray, masses: np.ndarray) -> np.ndarray:
+def align_rigidly(shape: np.ndarray, positions: np.ndarray, masses: np.ndarray) -> np.ndarray:
     """`shape`, moved and turned to lie nearest to `positions`."""
     shares = masses[None] / masses.sum()
     shape, centre = shape - shares @ shape, shares @ positions

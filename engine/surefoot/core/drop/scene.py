@@ -7,17 +7,25 @@ colliders are compared by identity.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
+from .. import checks
+from ..checks import store_fields
 from ..errors import SurefootError
 from ..motion.limits import MOST_FRAMES, check_limits
 from ..motion.motion import Motion
-from ..motion.rotations import transpose
 from ..motion.skeleton import JOINT
 from ..scene.anatomy import ADULT_MASS
-from . import checks
+from ..scene.colliders import Collider
+from ..scene.limits import (
+    FARTHEST,
+    MOST_CHARACTERS,
+    MOST_COLLIDERS,
+    MOST_PROJECTILES,
+    MOST_PUSHES,
+    check_triangle_count,
+)
 
 RECOVERY_SECONDS = 1.5
 RECOVERY_RANGE = (0.1, 30.0)
@@ -34,20 +42,7 @@ PROJECTILE_RADIUS_RANGE = (0.005, 2.0)
 """Metres."""
 GREATEST_SPEED = 100.0
 """m/s."""
-GREATEST_FRICTION = 10.0
-FARTHEST = 100_000.0
-"""Metres from the origin."""
-MOST_TRIANGLES = 100_000
-"""In all the colliders of a scene."""
-MOST_CHARACTERS, MOST_PUSHES, MOST_PROJECTILES, MOST_COLLIDERS = 16, 1000, 100, 200
 GREATEST_SEED = 2**32 - 1
-_RIGID_WITHIN = 1e-3
-
-
-def _keep(value: Any, **fields: Any) -> None:
-    """Store the checked fields of a frozen value."""
-    for name, checked in fields.items():
-        object.__setattr__(value, name, checked)
 
 
 @dataclass(frozen=True)
@@ -81,7 +76,7 @@ class Character:
             )
             for joint, amount in self.joint_stiffness.items()
         }
-        _keep(
+        store_fields(
             self,
             mass=checks.require_number("mass", self.mass, *BODY_MASS_RANGE, "kg"),
             strength=checks.require_number("strength", self.strength, 0, 1),
@@ -105,7 +100,7 @@ class Push:
     character: int = 0
 
     def __post_init__(self) -> None:
-        _keep(
+        store_fields(
             self,
             frame=checks.require_whole_number("frame", self.frame, 0, MOST_FRAMES),
             joint=checks.require_joint("joint", self.joint),
@@ -131,7 +126,7 @@ class Projectile:
     bounce: float = 0.5
 
     def __post_init__(self) -> None:
-        _keep(
+        store_fields(
             self,
             frame=checks.require_whole_number("frame", self.frame, 0, MOST_FRAMES),
             position=checks.require_vector("position", self.position, 3, FARTHEST, "metres"),
@@ -140,60 +135,6 @@ class Projectile:
             radius=checks.require_number("radius", self.radius, *PROJECTILE_RADIUS_RANGE, "metres"),
             bounce=checks.require_number("bounce", self.bounce, 0, 1),
         )
-
-
-def check_triangle_count(count: int, whose: str) -> None:
-    """Call it before reading a large mesh, so that the refusal is quick."""
-    if count > MOST_TRIANGLES:
-        raise SurefootError(
-            f"{whose}: {count:,} triangles are more than the {MOST_TRIANGLES:,} that a scene's colliders may have. "
-            "Decimate the mesh, or use a simpler stand-in."
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class Collider:
-    """A mesh, open or closed, that nothing can push.
-
-    vertices: (V, 3) in the collider's own space. triangles: (F, 3) indices of vertices.
-    transforms: (T, 4, 4) from that space to the world in each frame, without scale. The last is held.
-    """
-
-    vertices: np.ndarray
-    triangles: np.ndarray
-    transforms: np.ndarray | None = None
-    friction: float = 1.0
-    name: str = ""
-
-    def __post_init__(self) -> None:
-        name = checks.require_text("name", self.name)
-        of = f" of {checks.abbreviate(name)}" if name else ""
-        check_triangle_count(len(self.triangles), f"triangles{of}")
-        vertices, triangles = np.asarray(self.vertices, float), np.asarray(self.triangles)
-        if not triangles.size:
-            raise SurefootError(f"triangles{of}: there are none. Use a mesh with faces.")
-        if vertices.shape[1:] != (3,) or not (np.abs(vertices) <= FARTHEST).all():
-            raise SurefootError(f"vertices{of} must each be three finite numbers, within {FARTHEST:g} metres.")
-        indexed = triangles.dtype.kind in "iu" and triangles.min() >= 0 and triangles.max() < len(vertices)
-        if triangles.shape[1:] != (3,) or not indexed:
-            raise SurefootError(f"triangles{of} must each be three vertex numbers from 0 to {len(vertices) - 1}.")
-        transforms = None if self.transforms is None else np.asarray(self.transforms, float)
-        if transforms is not None and not _are_rigid(transforms):
-            raise SurefootError(f"transforms{of} may only move and turn it. Apply its scale, and do not animate that.")
-        _keep(
-            self,
-            vertices=vertices,
-            triangles=triangles,
-            transforms=transforms,
-            friction=checks.require_number(f"friction{of}", self.friction, 0, GREATEST_FRICTION),
-        )
-
-
-def _are_rigid(transforms: np.ndarray) -> bool:
-    if transforms.shape[1:] != (4, 4) or not len(transforms) or not (np.abs(transforms) <= FARTHEST).all():
-        return False
-    turns = transforms[:, :3, :3]
-    return bool(np.abs(transpose(turns) @ turns - np.eye(3)).max() < _RIGID_WITHIN and np.linalg.det(turns).min() > 0)
 
 
 @dataclass(frozen=True)
@@ -210,7 +151,7 @@ class Scene:
     def __post_init__(self) -> None:
         self._check_counts()
         self._check_clock()
-        _keep(
+        store_fields(
             self,
             characters=tuple(self.characters),
             pushes=tuple(push for push in self.pushes if any(push.force)),

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .gait import Pace
-from .track import Track
+from .planning.gait import GaitState
+from .stepped_motion import SteppedMotion
 
 
 class Mode(Enum):
@@ -21,7 +21,7 @@ class Mode(Enum):
 SIMULATED = frozenset({Mode.BALANCING, Mode.FALLING, Mode.RISING})
 
 
-class State(NamedTuple):
+class CharacterState(NamedTuple):
     mode: Mode
     positions: np.ndarray  # (22, 3)
     velocities: np.ndarray  # (22, 3) metres a step
@@ -36,21 +36,21 @@ class State(NamedTuple):
     touched: int = 0  # the last step at which something hit it
     strength: float = 1.0
     yaw: float = 0.0  # radians by which the clip is turned, as a goal
-    pace: Pace | None = None  # while the clip is not its goal
+    pace: GaitState | None = None  # while the clip is not its goal
     carried: np.ndarray = np.zeros(3)  # metres a step that its ground moves
     ridden: bool = False  # whether its ground has ever moved, which takes its marks away
     sloped: bool = False
-    track: Track | None = None  # what it follows while rising or returning
+    track: SteppedMotion | None = None  # what it follows while rising or returning
     astray: np.ndarray = np.zeros((22, 3))  # from that track when it began to rise
     aloft: np.ndarray = np.zeros(2, int)  # steps for which each foot has been off the ground
     quiet: int = 0  # steps for which it has hardly moved
     energy: float = np.nan  # the prior's
 
 
-def on_track(mode: Mode, track: Track, step: int) -> State:
+def read_state(mode: Mode, track: SteppedMotion, step: int) -> CharacterState:
     now, last = step - track.first, max(step - track.first - 1, 0)
     positions, rotations = track.positions, track.motion.rotations
-    return State(
+    return CharacterState(
         mode, positions[now], positions[now] - positions[last], rotations[now], track.world[now], positions[now, 0],
         track.down[now], track.levels[now], rotations[last], rotations[now], track=track,
     )  # fmt: skip

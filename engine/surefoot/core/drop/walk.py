@@ -7,10 +7,10 @@ import numpy as np
 from ..motion.motion import Motion
 from ..motion.skeleton import Skeleton
 from ..scene.body import Body
-from .gait import Gait
-from .particles import STEP_RATE, facing
-from .reactor import react
+from .character.particles import STEP_RATE, heading_to_axes
+from .planning.gait import GaitModel
 from .scene import Character, Scene
+from .simulation import react
 
 
 def generate_walk(
@@ -23,7 +23,7 @@ def generate_walk(
 ) -> Motion:
     """It stands at the origin facing -Y for `stands_for` seconds, walks toward `target` (x, y), and stops there."""
     skeleton = skeleton or Skeleton.mean()
-    stance = Gait(Body(skeleton)).stance.turned(facing(-np.pi / 2))
+    stance = GaitModel(Body(skeleton)).stance.turned(heading_to_axes(-np.pi / 2))
     count = round(seconds * fps)
     waits = min(round(stands_for * fps), count)
     still = Motion(np.repeat(stance.rotations, count, 0), np.repeat(stance.root, count, 0), fps, skeleton)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..nnls import nnls
+from ..nnls import solve_nnls
 from ..scene.body import Body
 from ..scene.friction import build_friction_rays, compute_ray_wrenches, compute_required_wrench
 from ..scene.overlap import SOFT_TISSUE_DEPTH, find_overlaps
@@ -126,5 +126,5 @@ def measure_unexplained_force(
         used = touching[batch].any(0)
         wrenches = compute_ray_wrenches(arms[batch][:, used], rays)
         wrenches *= np.repeat(touching[batch][:, used], len(rays), axis=1)[..., None]
-        needed[batch] -= np.einsum("tk,tkd->td", nnls(wrenches, needed[batch]), wrenches)
+        needed[batch] -= np.einsum("tk,tkd->td", solve_nnls(wrenches, needed[batch]), wrenches)
     return np.pad(np.linalg.norm(needed, axis=1), reach, mode="edge")

@@ -5,9 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from ..drop.colliders import box_mesh
-from ..drop.scene import Collider
 from ..motion.rotations import yaw_matrix
+from .colliders import Collider, make_box_mesh
 
 
 @dataclass(frozen=True)
@@ -41,5 +40,5 @@ class Support:
         return self.centre[2] + self.size[2] / 2
 
     def collider(self) -> Collider:
-        corners, triangles = box_mesh(self.size)
+        corners, triangles = make_box_mesh(self.size)
         return Collider(corners @ yaw_matrix(self.yaw).T + np.array(self.centre), triangles, name=self.kind)

@@ -8,7 +8,7 @@ from ...core.motion.motion import Motion
 from ...core.options import Options
 from ...core.progress import Progress, bind_stage
 from ...core.runs import find_runs
-from ...core.terrain import Terrain
+from ...core.scene.terrain import Terrain
 from ..blending import copy_joints
 from ..canonical import CanonicalClip
 from ..contacts.network import ContactProbabilities, predict_contacts

@@ -9,7 +9,7 @@ from ...core.motion.motion import Motion
 from ...core.motion.rotations import rotvec_to_matrix, transpose
 from ...core.motion.skeleton import ANCESTRY, JOINT_COUNT, JOINT_NAMES
 from ...core.scene.body import Body
-from ...core.terrain import plane_heights
+from ...core.scene.terrain import evaluate_planes
 
 # The rest-space axes about which each joint may be corrected. Leaving out those that no contact needs keeps knees and
 # elbows hinges, and more than halves the cost of a step.
@@ -45,7 +45,7 @@ class Linearisation:
         self.under = self.points * [1, 1, 0]
         self.uphill = np.broadcast_to([0.0, 0.0, 1.0], self.points.shape)  # how each height grows as its point moves
         if planes is not None:
-            self.under[..., 2] = plane_heights(planes, self.points)
+            self.under[..., 2] = evaluate_planes(planes, self.points)
             self.uphill = self.uphill - planes * [1, 1, 0]
             self.heights -= self.under[..., 2] + body.point_radii * (np.linalg.norm(self.uphill, axis=-1) - 1)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.motion.metrics import TOUCH_HEIGHT
-from ...core.terrain import Terrain
+from ...core.scene.terrain import Terrain
 from ..contacts.parts import BALLS, FEET, HEELS, OTHER_PARTS, list_part_points
 from ..contacts.plan import ContactPlan
 from .linearisation import Linearisation

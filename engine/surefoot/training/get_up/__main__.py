@@ -11,8 +11,15 @@ import numpy as np
 import torch
 import typer
 
-from ...core.drop.get_up import get_up
-from ...core.drop.get_up_model import INPUTS, KNOTS, generate, model_inputs, model_quaternions, spline_basis
+from ...core.drop.planning.get_up import plan_get_up
+from ...core.drop.planning.get_up_model import (
+    INPUTS,
+    KNOTS,
+    generate_poses,
+    make_inputs,
+    make_spline_basis,
+    predict_quaternions,
+)
 from ...core.motion.metrics import measure
 from ...core.motion.mirror import mirror_motion
 from ...core.motion.motion import Motion
@@ -39,7 +46,7 @@ def train(clips: list[CorpusClip], out: Path, steps: int, seed: int) -> dict[str
     random = np.random.default_rng(seed)
     examples = GetUpExamples(*(clip.motion for clip in clips if clip.name in RECORDINGS))
     targets = tensor(np.array([examples.quaternions(style) for style in STYLES]))
-    basis, resting, faithfulness = tensor(spline_basis(TIMES)), tensor(schedule_contacts()), tensor(_FAITHFULNESS)
+    basis, resting, faithfulness = tensor(make_spline_basis(TIMES)), tensor(schedule_contacts()), tensor(_FAITHFULNESS)
 
     weights = init_layers("knots", (INPUTS, FACTORS, KNOTS * JOINT_COUNT * 4))
     weights["knots0.matrix"] *= 0.1
@@ -49,7 +56,7 @@ def train(clips: list[CorpusClip], out: Path, steps: int, seed: int) -> dict[str
 
     def loss() -> Any:
         skeleton, style = draw_skeleton(clips, random), random.integers(len(STYLES))
-        quaternions = model_quaternions(weights, tensor(model_inputs(skeleton, STYLES[style])), basis)
+        quaternions = predict_quaternions(weights, tensor(make_inputs(skeleton, STYLES[style])), basis)
         change = quaternions - targets[style]
         attempt = GetUpLosses(quaternions / quaternions.norm(dim=-1, keepdim=True), Body(skeleton))
         return (
@@ -79,13 +86,15 @@ def _distance_mm(first: Motion, second: Motion) -> float:
 
 def report(weights: dict[str, np.ndarray], clips: list[CorpusClip]) -> None:
     skeletons = {clip.name[:7]: clip.motion.skeleton for clip in clips if clip.held_out}.values()
-    figures = [vars(measure(generate(weights, bones, style, TIMES))) for bones in skeletons for style in (-1, 0, 1)]
+    figures = [
+        vars(measure(generate_poses(weights, bones, style, TIMES))) for bones in skeletons for style in (-1, 0, 1)
+    ]
     print(
         "on held-out bodies:", {name: round(float(np.mean([row[name] for row in figures])), 2) for name in figures[0]}
     )
     for clip in clips:
         if clip.name in RECORDINGS + HELD_OUT_RECORDINGS:
-            own = get_up(clip.motion[:1].in_world()[0][0], clip.motion.skeleton, weights=weights)
+            own = plan_get_up(clip.motion[:1].in_world()[0][0], clip.motion.skeleton, weights=weights)
             print(
                 f"{clip.name}: {_distance_mm(own, clip.motion):.0f} mm from the model's;",
                 measure(extract_rise(clip.motion)),

@@ -8,7 +8,7 @@ from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.distance import cdist
 
-from ...core.drop.get_up_model import FPS, SECONDS
+from ...core.drop.planning.get_up_model import FPS, SECONDS
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import sample_motion
 from ...core.motion.rotations import (

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ...core.drop.get_up_model import FPS, footing
+from ...core.drop.planning.get_up_model import FPS, infer_root_travel
 from ...core.motion.skeleton import ANCESTRY, PARENTS
 from ...core.scene.body import GRAVITY, Body
 from ...core.scene.friction import build_friction_rays
@@ -55,7 +55,7 @@ class GetUpLosses:
         points = joints[:, body.point_joints] + (carriers * tensor(body.point_offsets)[:, None]).sum(-1)
         lowest = (points[..., 2] - radii).amin(1, keepdim=True)
         self._heights = points[..., 2] - radii - lowest
-        steps, slips = footing(points, carriers, radii, self._heights.detach())
+        steps, slips = infer_root_travel(points, carriers, radii, self._heights.detach())
         self._slips = _length(slips, 3e-4)
         path = torch.cat([torch.zeros(1, 2), steps.cumsum(0)])
         self._points = points + torch.cat([path, -lowest], 1)[:, None]

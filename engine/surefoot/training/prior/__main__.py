@@ -8,7 +8,7 @@ import numpy as np
 import torch
 import typer
 
-from ...core.drop.prior import CUE_COUNT, LATENT, decode, dense, understand
+from ...core.drop.prior import CUE_COUNT, LATENT_SIZE, decode, dense, encode_context
 from ...core.motion.skeleton import JOINT_COUNT
 from ..data.corpus import read_corpus
 from ..data.locomotion import load_locomotion
@@ -31,10 +31,10 @@ def _initial_weights(features: int) -> dict[str, Any]:
         "first": (WIDTH, WIDTH),
         "second": (WIDTH, WIDTH),
         "context": (WIDTH, CONTEXT_WIDTH),
-        "code": (LATENT, CONTEXT_WIDTH),
+        "code": (LATENT_SIZE, CONTEXT_WIDTH),
         "output": (CONTEXT_WIDTH, (3 + CUE_COUNT) * JOINT_COUNT + 4),
         "encoder": (3 * JOINT_COUNT, ENCODER_WIDTH),
-        "posterior": (ENCODER_WIDTH, 2 * LATENT),
+        "posterior": (ENCODER_WIDTH, 2 * LATENT_SIZE),
     }
     gains = {"output": 0.1, "posterior": 0.1, "code": 0.2}
     weights = {f"{name}.matrix": torch.randn(n, m) * gains.get(name, 0.8) / n**0.5 for name, (n, m) in shapes.items()}
@@ -45,8 +45,8 @@ def _loss(weights: dict[str, Any], lesson: PriorBatch) -> tuple[Any, Any, Any]:
     """The loss, then the accelerations and contact logits that the prior's mean gives."""
     features, cues, wanted, contacts = map(torch.from_numpy, lesson)
     with torch.autocast("cpu", torch.bfloat16):
-        context = understand(weights, features.clamp(-12, 12), torch.relu)
-        usual, usual_logits = decode(weights, context, torch.zeros(len(context), LATENT), cues, torch.relu)
+        context = encode_context(weights, features.clamp(-12, 12), torch.relu)
+        usual, usual_logits = decode(weights, context, torch.zeros(len(context), LATENT_SIZE), cues, torch.relu)
         # The code has to explain only what the situation does not.
         surprise = (wanted - usual.detach()).flatten(1).clamp(-4, 4)
         mean, log_variance = dense(weights, "posterior", dense(weights, "encoder", surprise).relu()).chunk(2, 1)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.drop.particles import FEET, SHARES, STEP_RATE, lengths, standing_heights
+from ...core.drop.character.particles import FEET, MASS_SHARES, STEP_RATE, measure_standing_heights, norm
 from ...core.motion.motion import Motion
 from ...restore.canonical import resize_motion
 from ..data.corpus import mirrored
@@ -33,7 +33,7 @@ class PriorDataset(NamedTuple):
     def lesson_frames(self) -> np.ndarray:
         """The usable frames. Those far from their clip decide whether a body falls, so they are listed thrice."""
         feet = self.positions[:, FEET] - self.positions[:, :1]
-        astray = lengths(feet - feet[self.goal]).max((1, 2)) > ASTRAY
+        astray = norm(feet - feet[self.goal]).max((1, 2)) > ASTRAY
         return np.repeat(np.arange(len(astray)), self.usable * (1 + 2 * astray))
 
 
@@ -60,7 +60,7 @@ def build_dataset(clips: list[Motion], random: np.random.Generator) -> PriorData
         return PriorDataset(
             motion.in_world()[0].astype(np.float32),
             label_foot_contacts(motion),
-            np.tile(standing_heights(motion.skeleton).astype(np.float32), (len(motion), 1)),
+            np.tile(measure_standing_heights(motion.skeleton).astype(np.float32), (len(motion), 1)),
             firsts[clip] + start + frames,
             np.full(len(motion), firsts[clip] + counts[clip] - 1),
             (frames > 0) & (frames < len(motion) - 1) & ~np.roll(disturbed, -1) & (start + frames < counts[clip] - 6),
@@ -75,6 +75,8 @@ def build_dataset(clips: list[Motion], random: np.random.Generator) -> PriorData
 
 def find_still_frames(clip: Motion) -> np.ndarray:
     positions = clip.in_world()[0]
-    speeds = lengths(np.gradient(positions, axis=0))[..., 0]
-    still = label_foot_contacts(clip).all(1) & (speeds @ SHARES < STILL_SPEED) & (speeds[:, FEET].max(1) < STILL_SPEED)
+    speeds = norm(np.gradient(positions, axis=0))[..., 0]
+    still = (
+        label_foot_contacts(clip).all(1) & (speeds @ MASS_SHARES < STILL_SPEED) & (speeds[:, FEET].max(1) < STILL_SPEED)
+    )
     return np.flatnonzero(still & (positions[:, 0, 2] > 0.8))

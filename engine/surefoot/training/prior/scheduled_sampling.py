@@ -4,8 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.drop.particles import ANKLES, BALLS, CARRIES, FEET, KNEES, LEVEL, SHARES, either_end
-from ...core.drop.prior import ACCELERATION_UNIT, Situation, describe, goal_at
+from ...core.drop.character.particles import (
+    ANKLES,
+    BALLS,
+    FEET,
+    HORIZONTAL,
+    IS_ANCESTOR,
+    KNEES,
+    MASS_SHARES,
+    is_planted,
+)
+from ...core.drop.prior import ACCELERATION_UNIT, PriorInput, compute_features, extract_goal
 from ...core.motion.skeleton import JOINT_COUNT
 from .dataset import PriorDataset
 
@@ -20,7 +29,11 @@ STIFFNESS, DAMPING = 0.1, 0.45
 PARTICLE_WEIGHTS = np.ones(JOINT_COUNT, np.float32)
 PARTICLE_WEIGHTS[[*ANKLES, *BALLS, *KNEES]] = 1.6
 PARTICLE_WEIGHTS /= PARTICLE_WEIGHTS.sum()
-_SHARES, _LEVEL, _CHAINS = SHARES.astype(np.float32), LEVEL.astype(np.float32), CARRIES.T.astype(np.float32)
+_SHARES, _LEVEL, _CHAINS = (
+    MASS_SHARES.astype(np.float32),
+    HORIZONTAL.astype(np.float32),
+    IS_ANCESTOR.T.astype(np.float32),
+)
 
 
 class PriorBatch(NamedTuple):
@@ -33,7 +46,7 @@ class PriorBatch(NamedTuple):
 class ScheduledSampler:
     def __init__(self, examples: PriorDataset, count: int, random: np.random.Generator, noise: float = 1.0) -> None:
         self._examples, self._random, self._noise = examples, random, noise
-        self._starts, self._planted = examples.lesson_frames(), either_end(examples.down)
+        self._starts, self._planted = examples.lesson_frames(), is_planted(examples.down)
         self._frames, self._left = np.zeros((2, count), int)
         self._errors = np.zeros((2, count, JOINT_COUNT, 3), np.float32)  # of position and of velocity
         self._down = np.zeros((count, 4), bool)
@@ -52,10 +65,10 @@ class ScheduledSampler:
         self._errors[1][:, FEET] *= ~held
         astray, drifting = self._errors
         positions, velocities = now + astray, now - before + drifting
-        goal = goal_at(examples.positions, self._planted, examples.goal[frames], examples.last[frames])
+        goal = extract_goal(examples.positions, self._planted, examples.goal[frames], examples.last[frames])
         clearances = positions[:, FEET, 2] - examples.standing_heights[frames]
-        situation = Situation(positions, velocities, clearances, goal)
-        features, cues, self._axes = describe(situation)
+        situation = PriorInput(positions, velocities, clearances, goal)
+        features, cues, self._axes = compute_features(situation)
         back = astray - (_SHARES @ astray * _LEVEL)[:, None]
         back[:, FEET] *= ~held
         self._true = after - 2 * now + before

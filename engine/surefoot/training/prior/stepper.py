@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.drop.particles import STEP_RATE, capped, lengths, unit
+from ...core.drop.character.particles import STEP_RATE, clamp_norm, norm, normalise
 from ...core.motion.resampling import sample_linearly
 from ...core.scene.body import GRAVITY
 
@@ -46,7 +46,7 @@ class Stepper:
     def __init__(self, gait: ReferenceGait, starts: np.ndarray, lasts: np.ndarray, random: np.random.Generator) -> None:
         count = len(starts)
         self._gait, self._clock, self._lasts = gait, starts.astype(float), lasts
-        speed = lengths(gait.velocity[starts])[:, 0]
+        speed = norm(gait.velocity[starts])[:, 0]
         self._may_hurry = np.clip((speed - 0.2) / 0.3, 0, 1) * np.clip((2.4 - speed) / 0.5, 0, 1)
         astray = random.random(count) < 0.35
         lead = np.round(random.normal(0, 5, count) * astray * self._may_hurry)
@@ -80,18 +80,18 @@ class Stepper:
         wanted = usual + error + 0.8 * (error - home)
         support = CALM_SUPPORT + (URGENT_SUPPORT - CALM_SUPPORT) * self.urgency[:, None]
         pressure = _nearest_support(wanted, feet, planted, support)
-        self.shortfall = capped(wanted - _nearest_support(wanted, feet, planted, CALM_SUPPORT), 0.8)
-        self.urgency += 0.5 * (np.clip((lengths(self.shortfall)[:, 0] - 0.08) / 0.35, 0, 1) - self.urgency)
+        self.shortfall = clamp_norm(wanted - _nearest_support(wanted, feet, planted, CALM_SUPPORT), 0.8)
+        self.urgency += 0.5 * (np.clip((norm(self.shortfall)[:, 0] - 0.08) / 0.35, 0, 1) - self.urgency)
 
         left = np.where(self._swing_left > 0, self._swing_left, until_down / self._rate[:, None])
         self._swing(now, self._footprints(now, error, pressure - usual, left * STEP), left)
         load = np.clip(1 + now.acceleration[:, 2:] / GRAVITY, 0, 2.5) * planted.any(1, keepdims=True)
         spin = TRUNK_INERTIA * trunk_acceleration - FOOT_INERTIA * self._foot_accelerations.sum(1)
         tipping = OMEGA**2 * load * (self.centre - now.centre - pressure + usual)
-        self.departure = capped(tipping - spin * np.minimum(load, 1) / PENDULUM, 0.8 * GRAVITY * load) + push
+        self.departure = clamp_norm(tipping - spin * np.minimum(load, 1) / PENDULUM, 0.8 * GRAVITY * load) + push
         self.velocity = self.velocity + STEP * (now.acceleration[:, :2] + self.departure)
         self.centre = self.centre + STEP * self.velocity
-        self.lost |= lengths(self.centre[:, None] - feet).min(1)[:, 0] > 0.62
+        self.lost |= norm(self.centre[:, None] - feet).min(1)[:, 0] > 0.62
 
         hurry = self._may_hurry * 0.6 * self.urgency - np.clip(0.11 * (self.phase - self._clock), -0.5, 0.75)
         dawdling = hesitating & planted.all(1) & (self._may_hurry > 0)
@@ -105,15 +105,15 @@ class Stepper:
         self._rested = np.where(stepping | lifted.any(1), 0, self._rested + 1)
         tipped = error - self.offsets.mean(1)
         outward = _OUTWARD[:, 0] * (tipped * now.left).sum(1, keepdims=True)
-        falling = (lengths(self.shortfall)[:, 0] > 0.07) & (lengths(tipped)[:, 0] > 0.1)
-        untidy = (lengths(self.offsets[:, 0] - self.offsets[:, 1])[:, 0] > 0.09) | (abs(self.yaws).max(1) > 0.3)
+        falling = (norm(self.shortfall)[:, 0] > 0.07) & (norm(tipped)[:, 0] > 0.1)
+        untidy = (norm(self.offsets[:, 0] - self.offsets[:, 1])[:, 0] > 0.09) | (abs(self.yaws).max(1) > 0.3)
         due = (now.until_up.min(1) > 9) & ((falling & (self._rested > 0)) | (untidy & (self._rested > 2)))
-        behind = -((now.feet - now.centre[:, None]) * unit(tipped)[:, None]).sum(2) * (
-            1 - abs(outward) / lengths(tipped)
+        behind = -((now.feet - now.centre[:, None]) * normalise(tipped)[:, None]).sum(2) * (
+            1 - abs(outward) / norm(tipped)
         )
-        need = lengths(self.offsets - error[:, None])[..., 0] + 0.15 * outward + 0.1 * behind + 0.2 * abs(self.yaws)
+        need = norm(self.offsets - error[:, None])[..., 0] + 0.15 * outward + 0.1 * behind + 0.2 * abs(self.yaws)
         chosen = (due & ~hesitating)[:, None] & (np.arange(2) == need.argmax(1)[:, None])
-        haste = np.clip(lengths(self.shortfall) / 0.25, 0, 1)
+        haste = np.clip(norm(self.shortfall) / 0.25, 0, 1)
         frames = np.round(CALM_SWING + (URGENT_SWING - CALM_SWING) * haste)
         self._swing_frames = np.where(chosen, frames, self._swing_frames)
         self._swing_left = np.where(chosen, frames, self._swing_left)
@@ -128,14 +128,14 @@ class Stepper:
         capture += (seconds + STEP - carried) * (self.velocity - now.velocity)[:, None]
         capture -= seconds * ((self._rate - 1)[:, None] * now.velocity)[:, None]
         offsets = other + 1.1 * (
-            capture - other - capped(capture - other, np.where(self._swing_left > 0, 0.09, 0.05)[..., None])
+            capture - other - clamp_norm(capture - other, np.where(self._swing_left > 0, 0.09, 0.05)[..., None])
         )
 
         landing = np.minimum(self.phase[:, None] + now.until_down, self._lasts[:, None])
         usual = np.stack([sample_linearly(self._gait.feet[:, side], landing[:, side]) for side in range(2)], axis=1)
         centre = self.centre[:, None] + seconds * self.velocity[:, None]
-        usual_reach = lengths(usual - now.centre[:, None] - seconds * now.velocity[:, None])
-        place = centre + capped(usual + offsets - centre, np.maximum(REACH, usual_reach))
+        usual_reach = norm(usual - now.centre[:, None] - seconds * now.velocity[:, None])
+        place = centre + clamp_norm(usual + offsets - centre, np.maximum(REACH, usual_reach))
 
         # A foot that lands across the other does so in front of it or behind it, and not far across.
         outward, ahead = _OUTWARD * now.left[:, None], (now.left[:, ::-1] * [1, -1])[:, None]
@@ -151,7 +151,7 @@ class Stepper:
         swinging, left = (frames_left > 0)[..., None], np.maximum(frames_left, 1.5)[..., None]
         pull = (6 * (footprints - self.offsets) / STEP - (4 * left + 2) * self._foot_velocities) / (left * (left + 1))
         pull = np.where(frames_left[..., None] < 1.5, -0.6 * self._foot_velocities, pull)
-        velocities = (self._foot_velocities + capped(pull, FOOT_ACCELERATION * STEP)) * swinging
+        velocities = (self._foot_velocities + clamp_norm(pull, FOOT_ACCELERATION * STEP)) * swinging
         self._foot_accelerations, self._foot_velocities = (velocities - self._foot_velocities) / STEP, velocities
         self.offsets = self.offsets + STEP * velocities
         self.yaws = self.yaws * np.where(swinging[..., 0], 0.85, 1)
@@ -162,6 +162,6 @@ class Stepper:
 def _nearest_support(point: np.ndarray, feet: np.ndarray, planted: np.ndarray, slack: np.ndarray | float) -> np.ndarray:
     """The nearest place to `point` (E, 2) within `slack` of the line between the planted feet."""
     first, second = (np.where(planted[:, side, None], feet[:, side], feet[:, 1 - side]) for side in range(2))
-    along = ((point - first) * (second - first)).sum(1, keepdims=True) / lengths(second - first) ** 2
+    along = ((point - first) * (second - first)).sum(1, keepdims=True) / norm(second - first) ** 2
     nearest = first + np.clip(along, 0, 1) * (second - first)
-    return nearest + capped(point - nearest, slack)
+    return nearest + clamp_norm(point - nearest, slack)

@@ -6,23 +6,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.drop.legs import eased_peaks, needed_drop, with_feet
-from ...core.drop.particles import (
+from ...core.drop.character.leg_ik import measure_pelvis_drop, smooth_peaks, solve_leg_ik
+from ...core.drop.character.particles import (
     ANKLES,
     BALLS,
-    DOWN_WITHIN,
+    CONTACT_DISTANCE,
     ELBOWS,
+    MASS_SHARES,
     PARENT,
-    SHARES,
     SHOULDERS,
     STEP_RATE,
     UP,
-    capped,
+    clamp_norm,
+    compute_heading,
     cross,
-    either_end,
-    facing,
-    heading,
-    sole_heights,
+    heading_to_axes,
+    is_planted,
+    measure_sole_heights,
 )
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import sample_motion
@@ -70,7 +70,7 @@ class _StumbleStates(NamedTuple):
 def label_foot_contacts(motion: Motion) -> np.ndarray:
     """(T, 4) whether each heel, then each ball, is on the floor."""
     body = Body(motion.skeleton)
-    return sole_heights(body, body.points(motion)) < DOWN_WITHIN
+    return measure_sole_heights(body, body.points(motion)) < CONTACT_DISTANCE
 
 
 def simulate_stumbles(clips: list[Motion], each: list[int], random: np.random.Generator) -> Iterator[Stumble]:
@@ -104,7 +104,7 @@ def _pushes(count: int, random: np.random.Generator) -> np.ndarray:
         start, duration = random.integers(1, latest, count), random.integers(1, longest + 1, count)
         speed = hardest * random.beta(1.4, 1.4, count) * (random.random(count) < chance)
         acting = ((frames >= start) & (frames < start + duration)) * speed / (duration * STEP)
-        pushes += acting[..., None] * facing(random.uniform(0, 2 * np.pi, count))[:, :2, 0]
+        pushes += acting[..., None] * heading_to_axes(random.uniform(0, 2 * np.pi, count))[:, :2, 0]
     return pushes
 
 
@@ -117,12 +117,12 @@ def _hesitations(pushes: np.ndarray, random: np.random.Generator) -> np.ndarray:
 
 
 def _gait(clip: Motion) -> ReferenceGait:
-    positions, planted = clip.in_world()[0], either_end(label_foot_contacts(clip))
-    centre = SHARES @ positions
+    positions, planted = clip.in_world()[0], is_planted(label_foot_contacts(clip))
+    centre = MASS_SHARES @ positions
     velocity = np.pad(np.diff(centre, axis=0), ((1, 0), (0, 0)), mode="edge") * STEP_RATE
     acceleration = np.pad(np.diff(velocity, axis=0), ((0, 1), (0, 0)), mode="edge") * STEP_RATE
     feet = 0.45 * positions[:, ANKLES, :2] + 0.55 * positions[:, BALLS, :2]
-    left = facing(heading(positions))[:, :2, 1]
+    left = heading_to_axes(compute_heading(positions))[:, :2, 1]
     return ReferenceGait(
         centre[:, :2], velocity[:, :2], acceleration, feet, left, _until(planted, 6), _until(~planted, 99)
     )
@@ -140,22 +140,22 @@ def _level(vectors: np.ndarray) -> np.ndarray:
 def _dressed(clip: Motion, record: _StumbleStates) -> Motion:
     usual = sample_motion(clip, record.phase, clip.fps)
     positions, world = usual.in_world()
-    axes = facing(heading(positions))
+    axes = heading_to_axes(compute_heading(positions))
     motion = replace(usual, rotations=_upper_rotations(usual, world, axes[..., 1], record))
     ankles, feet = _feet(positions, world, record)
-    motion = motion.shifted(_level(record.centre - (SHARES @ positions)[:, :2]) - record.sink[:, None] * UP)
+    motion = motion.shifted(_level(record.centre - (MASS_SHARES @ positions)[:, :2]) - record.sink[:, None] * UP)
     for _ in range(2):  # the legs' mass moves with the pelvis, so its place is found by iteration
-        drop = eased_peaks(needed_drop(motion, ankles), 3)
-        posed = with_feet(motion.shifted(-drop[:, None] * UP), ankles, feet)
-        motion = motion.shifted(1.15 * _level(record.centre - (SHARES @ posed.in_world()[0])[:, :2]))
-    drop = eased_peaks(needed_drop(motion, ankles), 3)
+        drop = smooth_peaks(measure_pelvis_drop(motion, ankles), 3)
+        posed = solve_leg_ik(motion.shifted(-drop[:, None] * UP), ankles, feet)
+        motion = motion.shifted(1.15 * _level(record.centre - (MASS_SHARES @ posed.in_world()[0])[:, :2]))
+    drop = smooth_peaks(measure_pelvis_drop(motion, ankles), 3)
     count = max(int(np.append(drop > DEEPEST_DROP, True).argmax()), 3)
-    return with_feet(motion.shifted(-drop[:, None] * UP), ankles, feet)[:count]
+    return solve_leg_ik(motion.shifted(-drop[:, None] * UP), ankles, feet)[:count]
 
 
 def _upper_rotations(usual: Motion, world: np.ndarray, left: np.ndarray, record: _StumbleStates) -> np.ndarray:
     turns = np.zeros_like(record.joints)  # in the world's axes
-    lean = _level(capped(record.lean, 0.75))
+    lean = _level(clamp_norm(record.lean, 0.75))
     for name, share in _LEAN_SHARES.items():
         about_up = record.yaw if name == "pelvis" else record.twist / 3
         turns[:, JOINT[name]] = share * cross(UP, lean) + about_up[:, None] * UP
@@ -163,7 +163,7 @@ def _upper_rotations(usual: Motion, world: np.ndarray, left: np.ndarray, record:
     arms, outward = _level(record.arms) + 0.6 * lean[:, None], _OUTWARD * left[:, None]
     inward = -(arms * outward).sum(2, keepdims=True)
     arms += outward * np.maximum(inward, 0) * np.tanh(np.maximum(inward, 0) / 0.15)  # the trunk is in the way
-    turns[:, SHOULDERS] = cross(capped(arms, 1.5), UP)
+    turns[:, SHOULDERS] = cross(clamp_norm(arms, 1.5), UP)
     turns[:, PARENT[SHOULDERS]] = 0.15 * turns[:, SHOULDERS]
     own = rotate(transpose(world), turns) + record.joints
     own[:, ELBOWS, 2] *= 0.3
@@ -173,7 +173,7 @@ def _upper_rotations(usual: Motion, world: np.ndarray, left: np.ndarray, record:
 
 def _feet(positions: np.ndarray, world: np.ndarray, record: _StumbleStates) -> tuple[np.ndarray, np.ndarray]:
     """The ankles' places and rotations. A foot that is left behind, or that steps, raises its heel."""
-    yaws, along = facing(record.yaws), positions[:, BALLS] - positions[:, ANKLES]
+    yaws, along = heading_to_axes(record.yaws), positions[:, BALLS] - positions[:, ANKLES]
     feet, along = yaws @ world[:, ANKLES], rotate(yaws, along)
     arc = np.sin(np.pi * record.swing_share)
     speed = np.linalg.norm(np.gradient(record.offsets, axis=0), axis=2) * STEP_RATE
@@ -181,7 +181,7 @@ def _feet(positions: np.ndarray, world: np.ndarray, record: _StumbleStates) -> t
     balls = positions[:, BALLS] + _level(record.offsets) + lift[..., None] * UP
     ahead = feet[..., 2] * [1, 1, 0]
     behind = ((_level(record.centre)[:, None] - balls) * ahead).sum(2)
-    usually = (((SHARES @ positions)[:, None] - positions[:, BALLS]) * ahead).sum(2)
+    usually = (((MASS_SHARES @ positions)[:, None] - positions[:, BALLS]) * ahead).sum(2)
     trailing = np.maximum(behind - np.maximum(usually, 0.05), 0)
     pitch = 0.7 * np.tanh(12 * trailing**2) + 0.2 * arc
     heel_up = rotvec_to_matrix(pitch[..., None] * cross(UP, ahead))

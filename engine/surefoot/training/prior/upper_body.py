@@ -5,7 +5,7 @@ A lean or a swing is a vector in the floor's plane, in radians, that points wher
 
 import numpy as np
 
-from ...core.drop.particles import CARRIES, capped
+from ...core.drop.character.particles import IS_ANCESTOR, clamp_norm
 from ...core.motion.skeleton import JOINT, JOINT_COUNT
 from .stepper import STEP, Stepper
 
@@ -14,7 +14,9 @@ ARM_LENGTH = 0.42
 SHOULDER_HEIGHT = 0.45
 """Metres above the hips."""
 _OUTWARD = np.array([1.0, -1.0])[:, None]
-_LOOSE = CARRIES[JOINT["spine1"]] * np.where(CARRIES[[JOINT["left_shoulder"], JOINT["right_shoulder"]]].any(0), 1, 0.3)
+_LOOSE = IS_ANCESTOR[JOINT["spine1"]] * np.where(
+    IS_ANCESTOR[[JOINT["left_shoulder"], JOINT["right_shoulder"]]].any(0), 1, 0.3
+)
 
 
 class Spring:
@@ -44,7 +46,7 @@ class UpperBody:
     def step(self, stepper: Stepper, push: np.ndarray, left: np.ndarray) -> None:
         """`push` (E, 2) is in m/s^2 of the whole body, and `left` (E, 2) is the body's own."""
         ahead, force = left[:, ::-1] * [1, -1], np.linalg.norm(push, axis=1)
-        falling = capped(stepper.shortfall, 0.5)
+        falling = clamp_norm(stepper.shortfall, 0.5)
         backward = np.maximum(-(falling * ahead).sum(1, keepdims=True), 0)
         stride = ((stepper.offsets[:, 0] - stepper.offsets[:, 1]) * ahead).sum(1)
         self.alarm.step(stepper.urgency)

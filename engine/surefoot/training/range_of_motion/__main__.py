@@ -70,7 +70,7 @@ def report(weights: dict[str, np.ndarray], clips: list[CorpusClip], examples: Po
     out = before > CLEARLY_OUT
     return (
         f"real frames left alone {(np.concatenate(moved) < 1e-6).mean():.1%}, "
-        f"wrenched poses caught {(model.code_length(wrenched[out]) > CODE_RADIUS).mean():.1%}, "
+        f"wrenched poses caught {(model.measure_code_length(wrenched[out]) > CODE_RADIUS).mean():.1%}, "
         f"their worst bone {np.degrees(before[out].mean()):.0f} -> {np.degrees(after[out].mean()):.0f} degrees off"
     )
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ... import checks
 from ...errors import SurefootError
 from ...formats import read_capture
 from ...motion.limits import FPS_RANGE, MOST_FRAMES_IN_ALL
@@ -15,23 +16,18 @@ from ...motion.motion import Motion
 from ...motion.rotations import yaw_matrix
 from ...motion.skeleton import JOINT
 from ...scene.body import GRAVITY
-from .. import checks
-from ..scene import (
+from ...scene.colliders import Collider
+from ...scene.limits import (
     FARTHEST,
-    GREATEST_SPEED,
     MOST_CHARACTERS,
     MOST_COLLIDERS,
     MOST_PROJECTILES,
     MOST_PUSHES,
-    Character,
-    Collider,
-    Projectile,
-    Push,
-    Scene,
     check_triangle_count,
 )
+from ..scene import GREATEST_SPEED, Character, Projectile, Push, Scene
 from .collider_entries import read_collider
-from .entries import Entry, read_document
+from .entries import JsonObject, read_document
 
 VERSION = 1
 FLIGHT_SECONDS = 0.4
@@ -48,12 +44,12 @@ def read_scene(path: str | PathLike[str], clip: Motion) -> SceneFile:
     notes: list[str] = []
     try:
         document = read_document(Path(path))
-        return SceneFile(_scene(document, clip, notes), document.files, notes)
+        return SceneFile(_build_scene(document, clip, notes), document.files, notes)
     except SurefootError as error:
         raise SurefootError(f"{path}: {error}") from error
 
 
-def files_named_by(path: Path) -> list[Path]:
+def list_named_files(path: Path) -> list[Path]:
     """The clips and meshes of a scene file, without reading them."""
     try:
         document = read_document(path)
@@ -64,20 +60,20 @@ def files_named_by(path: Path) -> list[Path]:
         raise SurefootError(f"{path}: {error}") from error
 
 
-def _name_file(field: str, entry: Entry) -> None:
+def _name_file(field: str, entry: JsonObject) -> None:
     if field in entry:
         entry.read_file(field, Path)
 
 
-def _scene(document: Entry, clip: Motion, notes: list[str]) -> Scene:
+def _build_scene(document: JsonObject, clip: Motion, notes: list[str]) -> Scene:
     if document.get("version") != VERSION:
         found = f"is {checks.abbreviate(document.get('version'))}" if "version" in document else "is missing"
         raise SurefootError(f'version {found}. Write "version": {VERSION}, the only format that this Surefoot reads.')
     document.allow("version", "characters", "pushes", "projectiles", "colliders", "floor_height", "seed")
     lengths, triangles = [], []
 
-    def character(entry: Entry) -> Character:
-        made = _character(entry, clip, notes)
+    def character(entry: JsonObject) -> Character:
+        made = _read_character(entry, clip, notes)
         lengths.append(len(made.motion))
         if sum(lengths) > MOST_FRAMES_IN_ALL:
             raise SurefootError(f"clip, with those before, has over {MOST_FRAMES_IN_ALL} frames. Use shorter clips.")
@@ -85,7 +81,7 @@ def _scene(document: Entry, clip: Motion, notes: list[str]) -> Scene:
 
     cast = Scene(document.each("characters", MOST_CHARACTERS, character) or [Character(clip)])
 
-    def collider(entry: Entry) -> Collider:
+    def collider(entry: JsonObject) -> Collider:
         made = read_collider(entry, cast)
         triangles.append(len(made.triangles))
         check_triangle_count(sum(triangles), "faces, with those before")
@@ -93,14 +89,14 @@ def _scene(document: Entry, clip: Motion, notes: list[str]) -> Scene:
 
     return Scene(
         cast.characters,
-        document.each("pushes", MOST_PUSHES, lambda entry: _push(entry, cast)),
-        document.each("projectiles", MOST_PROJECTILES, lambda entry: _projectile(entry, cast)),
+        document.each("pushes", MOST_PUSHES, lambda entry: _read_push(entry, cast)),
+        document.each("projectiles", MOST_PROJECTILES, lambda entry: _read_projectile(entry, cast)),
         document.each("colliders", MOST_COLLIDERS, collider),
         **document.given("floor_height", "seed"),
     )
 
 
-def _character(entry: Entry, clip: Motion, notes: list[str]) -> Character:
+def _read_character(entry: JsonObject, clip: Motion, notes: list[str]) -> Character:
     settings = [field.name for field in fields(Character) if field.name != "motion"]
     entry.allow("clip", "fps", "position", "heading_degrees", *settings)
     if "fps" in entry and "clip" not in entry:
@@ -123,7 +119,7 @@ def _character(entry: Entry, clip: Motion, notes: list[str]) -> Character:
     return Character(clip, **entry.given(*settings))
 
 
-def _whom(entry: Entry, cast: Scene) -> int:
+def _find_character(entry: JsonObject, cast: Scene) -> int:
     wanted, names = entry.get("character", 0), [character.name for character in cast.characters]
     if not isinstance(wanted, str):
         return checks.require_whole_number("character", wanted, 0, len(names) - 1)
@@ -135,26 +131,26 @@ def _whom(entry: Entry, cast: Scene) -> int:
     return names.index(wanted)
 
 
-def _push(entry: Entry, cast: Scene) -> Push:
+def _read_push(entry: JsonObject, cast: Scene) -> Push:
     entry.allow("frame", "joint", "force", "seconds", "character")
     entry.require("frame", "joint", "force")
-    return Push(**entry.given("frame", "joint", "force", "seconds"), character=_whom(entry, cast))
+    return Push(**entry.given("frame", "joint", "force", "seconds"), character=_find_character(entry, cast))
 
 
-def _projectile(entry: Entry, cast: Scene) -> Projectile:
+def _read_projectile(entry: JsonObject, cast: Scene) -> Projectile:
     settings = [field.name for field in fields(Projectile) if field.name != "velocity"]
     aimed = entry.one_of("velocity", "aim") == "aim"
     entry.allow(*settings, *(("aim", "flight_seconds", "character") if aimed else ("velocity",)))
     entry.require("frame", "position")
     projectile = Projectile(**entry.given(*settings), velocity=entry.get("velocity", (0, 0, 0)))
-    return replace(projectile, velocity=_aimed_velocity(entry, projectile, cast)) if aimed else projectile
+    return replace(projectile, velocity=_aim_projectile(entry, projectile, cast)) if aimed else projectile
 
 
-def _aimed_velocity(entry: Entry, projectile: Projectile, cast: Scene) -> list[float]:
+def _aim_projectile(entry: JsonObject, projectile: Projectile, cast: Scene) -> list[float]:
     """At a point, or at where the clip will have a joint when the projectile arrives."""
     seconds = checks.require_number("flight_seconds", entry.get("flight_seconds", FLIGHT_SECONDS), 0.01, 10)
     if isinstance(entry.get("aim"), str):
-        motion = cast.characters[_whom(entry, cast)].motion
+        motion = cast.characters[_find_character(entry, cast)].motion
         arrival = min(projectile.frame + round(seconds * motion.fps), len(motion) - 1)
         aim = motion[arrival : arrival + 1].in_world()[0][0, JOINT[checks.require_joint("aim", entry.get("aim"))]]
     else:

@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from ... import checks
 from ...errors import SurefootError
 from ...formats.text_files import read_limited
 from ...motion.limits import MOST_FRAMES
 from ...motion.rotations import Y_UP_TO_Z_UP, rotate, rotvec_to_matrix
-from .. import checks
-from ..colliders import box_mesh
-from ..scene import FARTHEST, Collider, Scene, check_triangle_count
-from .entries import FEWER_FACES, MOST_BYTES, Entry
+from ...scene.colliders import Collider, make_box_mesh
+from ...scene.limits import FARTHEST, check_triangle_count
+from ..scene import Scene
+from .entries import FEWER_FACES, MOST_BYTES, JsonObject
 
 MOST_KEYS = 10_000
 MOST_DEGREES = 1e6
@@ -21,28 +22,28 @@ SECONDS_PAST_CLIP = 60
 _SHAPE_FIELDS = {"box": ("box",), "vertices": ("vertices", "faces"), "mesh": ("mesh", "up")}
 
 
-def read_collider(entry: Entry, cast: Scene) -> Collider:
+def read_collider(entry: JsonObject, cast: Scene) -> Collider:
     shape = entry.one_of(*_SHAPE_FIELDS)
     entry.allow(*_SHAPE_FIELDS[shape], "position", "rotation_degrees", "keys", "ease", "friction", "name")
     if shape == "box":
         size = checks.require_vector("box", entry.get("box"), 3, FARTHEST, "metres")
         if min(size) <= 0:
             raise SurefootError(f"box is {checks.abbreviate(entry.get('box'))}. Give three sizes above zero.")
-        vertices, triangles = box_mesh(size)
+        vertices, triangles = make_box_mesh(size)
     elif shape == "vertices":
         entry.require("faces")
-        vertices, triangles = _listed_mesh(entry.get("vertices"), entry.get("faces"))
+        vertices, triangles = _triangulate(entry.get("vertices"), entry.get("faces"))
     else:
         up = entry.get("up", "y")
         if up not in ("y", "z"):
             raise SurefootError(f'up is {checks.abbreviate(up)}. Give "y" or "z".')
         vertices, triangles = entry.read_file("mesh", lambda path: _read_obj(path, entry.files))
         vertices = rotate(Y_UP_TO_Z_UP, vertices) if up == "y" else vertices
-    transforms = _transforms(entry, cast.frame_count + round(SECONDS_PAST_CLIP * cast.fps))
+    transforms = _read_transforms(entry, cast.frame_count + round(SECONDS_PAST_CLIP * cast.fps))
     return Collider(vertices, triangles, transforms, **entry.given("friction", "name"))
 
 
-def _listed_mesh(vertices: Any, faces: Any) -> tuple[np.ndarray, np.ndarray]:
+def _triangulate(vertices: Any, faces: Any) -> tuple[np.ndarray, np.ndarray]:
     """Each face becomes a fan of triangles."""
     for name, rows in (("vertices", vertices), ("faces", faces)):
         if not isinstance(rows, list) or not rows:
@@ -84,21 +85,21 @@ def _read_obj(path: Path, files: list[Path]) -> tuple[np.ndarray, np.ndarray]:
             ) from error
     if not faces:
         raise SurefootError(f"{path.name} has no faces. Export a mesh that has some.")
-    return _listed_mesh(vertices, faces)
+    return _triangulate(vertices, faces)
 
 
-def _transforms(entry: Entry, most_frames: int) -> np.ndarray:
+def _read_transforms(entry: JsonObject, most_frames: int) -> np.ndarray:
     """(T, 4, 4). A key that leaves out the position or the rotation keeps the one before."""
     frames: list[int] = []
-    poses = [_pose(entry, np.zeros(6))]
+    poses = [_read_pose(entry, np.zeros(6))]
 
-    def add_key(key: Entry) -> None:
+    def add_key(key: JsonObject) -> None:
         key.allow("frame", "position", "rotation_degrees")
         key.require("frame")
         frames.append(
             checks.require_whole_number("frame", key.get("frame"), frames[-1] + 1 if frames else 0, MOST_FRAMES)
         )
-        poses.append(_pose(key, poses[-1]))
+        poses.append(_read_pose(key, poses[-1]))
 
     entry.each("keys", MOST_KEYS, add_key)
     keys = np.array(poses[1:] or poses)
@@ -113,7 +114,7 @@ def _transforms(entry: Entry, most_frames: int) -> np.ndarray:
     return transforms
 
 
-def _pose(entry: Entry, before: np.ndarray) -> np.ndarray:
+def _read_pose(entry: JsonObject, before: np.ndarray) -> np.ndarray:
     """(6,) a position, then Euler angles in degrees."""
     position = checks.require_vector("position", entry.get("position", before[:3]), 3, FARTHEST, "metres")
     angles = checks.require_vector(

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ... import checks
 from ...errors import SurefootError
 from ...formats.text_files import checked_json, read_limited
-from .. import checks
 
 MOST_BYTES, FEWER_FACES = 2**25, "Use meshes with fewer faces."
 """Of the scene file, and of its meshes in all."""
@@ -16,7 +16,7 @@ MOST_BYTES, FEWER_FACES = 2**25, "Use meshes with fewer faces."
 Value = TypeVar("Value")
 
 
-class Entry:
+class JsonObject:
     """One JSON object. A field that is null counts as left out. `files` lists all that the document has read."""
 
     def __init__(self, fields: dict[str, Any], files: list[Path]) -> None:
@@ -50,7 +50,7 @@ class Entry:
             raise SurefootError(f"{problem}. Give one.")
         return given[0]
 
-    def each(self, name: str, most: int, read: Callable[["Entry"], Value]) -> list[Value]:
+    def each(self, name: str, most: int, read: Callable[["JsonObject"], Value]) -> list[Value]:
         """What `read` makes of every object in a list. Its messages must start with a field's name."""
         items = self.get(name, [])
         if not isinstance(items, list):
@@ -62,7 +62,7 @@ class Entry:
             if not isinstance(item, dict):
                 raise SurefootError(f"{name}[{index}] is {checks.abbreviate(item)}. Give an object, in curly brackets.")
             try:
-                values.append(read(Entry(item, self.files)))
+                values.append(read(JsonObject(item, self.files)))
             except SurefootError as error:
                 raise SurefootError(f"{name}[{index}].{error}") from error
         return values
@@ -85,7 +85,7 @@ class Entry:
             raise SurefootError(f"{name}: {error}") from error
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     fields = dict(pairs)
     if len(fields) < len(pairs):
         ((name, _),) = Counter(name for name, _ in pairs).most_common(1)
@@ -93,10 +93,10 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-def read_document(path: Path) -> Entry:
+def read_document(path: Path) -> JsonObject:
     try:
         content = checked_json(read_limited(path, MOST_BYTES, FEWER_FACES), FEWER_FACES)
-        fields = json.loads(content, object_pairs_hook=_without_repeats)
+        fields = json.loads(content, object_pairs_hook=_refuse_repeats)
     except json.JSONDecodeError as error:
         raise SurefootError(
             f"It is not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}). Mend it there."
@@ -105,4 +105,4 @@ def read_document(path: Path) -> Entry:
         raise SurefootError("It cannot be read as JSON. Save the scene as JSON text, in UTF-8.") from error
     if not isinstance(fields, dict):
         raise SurefootError(f"It holds {checks.abbreviate(fields)}. A scene is one object, in curly brackets.")
-    return Entry(fields, [path])
+    return JsonObject(fields, [path])

@@ -7,7 +7,7 @@ the next say much, so all stances choose together.
 import numpy as np
 
 from ....core.runs import find_runs
-from ....core.terrain import Terrain
+from ....core.scene.terrain import Terrain
 from ..network import ContactProbabilities
 from ..parts import OTHER_PARTS, SEAT
 from ..plan import DOWN_CHANCE, HIGHEST_FOOT, HIGHEST_OTHER_PART

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....core.motion.motion import Motion
 from ....core.runs import find_runs
-from ....core.terrain import Terrain, plane_heights
+from ....core.scene.terrain import Terrain, evaluate_planes
 from ..parts import FEET, WHOLE_PARTS
 from ..plan import HIGHEST_FOOT, ContactPlan
 from .stances import PartPaths
@@ -32,7 +32,7 @@ class NearbySurfaces(NamedTuple):
         rows, planes = terrain.surfaces(place + _SHIFTS)
         if not len(rows):  # deep inside a wall
             rows, planes = np.zeros(1, int), np.zeros((1, 3))
-        return cls(_SHIFTS[rows], planes, plane_heights(planes, place + _SHIFTS[rows]))
+        return cls(_SHIFTS[rows], planes, evaluate_planes(planes, place + _SHIFTS[rows]))
 
     def nearest(self, height: float, error: float) -> int:
         return int((((self.levels - height) / error) ** 2 + (self.shifts**2).sum(1) / PATH_ERROR**2).argmin())
@@ -50,7 +50,7 @@ def assign_surfaces(motion: Motion, plan: ContactPlan, terrain: Terrain) -> Cont
         for start, stop in find_runs(~plan.down[:, foot]):
             if start > 0 and stop < len(motion) and stop - start < LONGEST_SWING * motion.fps:
                 ends = ground[[start - 1, stop], foot]
-                ground[start:stop, foot] = ends[plane_heights(ends, trace.places[start:stop, foot, None]).argmin(1)]
+                ground[start:stop, foot] = ends[evaluate_planes(ends, trace.places[start:stop, foot, None]).argmin(1)]
     return replace(plan, ground=ground)
 
 
@@ -59,6 +59,6 @@ def find_uneven_frames(motion: Motion, terrain: Terrain) -> np.ndarray:
     stride, uneven = round(motion.fps / 4), []
     for places in PartPaths(motion[::stride]).places[:, FEET]:
         rows, planes = terrain.surfaces(places)
-        tops = [plane_heights(planes, places[foot])[rows == foot].max(initial=0) for foot in FEET]
+        tops = [evaluate_planes(planes, places[foot])[rows == foot].max(initial=0) for foot in FEET]
         uneven.append(abs(tops[0] - tops[1]) > 0.01)
     return np.repeat(np.convolve(uneven, np.ones(3))[1:-1] > 0, stride)[: len(motion)]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....core.motion.skeleton import JOINT
-from ....core.nnls import nnls
+from ....core.nnls import solve_nnls
 from ....core.scene.body import GRAVITY, Body
 from ....core.scene.friction import build_friction_rays, compute_ray_wrenches
 from ...trajopt.terms.rows import pick, select_active
@@ -62,6 +62,6 @@ def _strains(table: np.ndarray, points: np.ndarray, down: np.ndarray) -> np.ndar
     pushes = (table["push_before"] + table["push_after"]) / (2 * GRAVITY)
     needed = pushes + np.eye(6)[2]
     wrenches = compute_ray_wrenches(arms, rays) * bearing.repeat(len(rays), axis=1)
-    unmet = needed - np.einsum("tk,tkd->td", nnls(wrenches, needed), wrenches)
+    unmet = needed - np.einsum("tk,tkd->td", solve_nnls(wrenches, needed), wrenches)
     tipping = needed[:, 3:] - np.cross((arms * bearing).sum(1) / np.maximum(bearing.sum(1), 1), needed[:, :3])
     return np.concatenate([pushes, tipping, unmet], axis=1).reshape(-1, 5, 3)

@@ -8,7 +8,7 @@ from scipy.ndimage import maximum_filter1d
 from ....core.motion.motion import Motion
 from ....core.scene.body import Body
 from ....core.scene.overlap import find_overlaps_between
-from ....core.terrain import WALKABLE, Terrain
+from ....core.scene.terrain import WALKABLE_NORMAL_Z, Terrain
 from ..linearisation import Linearisation
 from ..problem import Problem
 from ..solver import Residuals
@@ -54,7 +54,7 @@ def penalise_prop_collision(problem: Problem, pose: Linearisation) -> Iterator[R
     frames, spheres = np.divmod(near.spheres, len(owners))
     resting, of_foot = problem.resting[frames, owners[spheres]], np.isin(spheres, body.foot_points)
     depth = (allow.clearance + SIDE_CLEARANCE * (1 - near.normals[:, 2] ** 2)) * (of_foot & ~resting) - near.gaps
-    under_it = (near.normals[:, 2] < -WALKABLE) & (near.points[:, 2] < allow.clearance)
+    under_it = (near.normals[:, 2] < -WALKABLE_NORMAL_Z) & (near.points[:, 2] < allow.clearance)
     kept = (depth > 0) & ~under_it
     if problem.constraints.excused is not None:
         kept &= ~problem.constraints.excused[frames, owners[spheres]]

@@ -1,0 +1,166 @@
+"""Full rotations from particles, which carry no twist.
+
+Each bone points exactly at its child. Its twist is carried over from the last step, and turns at a limited rate toward
+what the particles show (the line of the hips, the plane of a bent knee, a level sole) and toward a guiding pose.
+"""
+
+import numpy as np
+
+from ...motion.rotations import matrix_to_rotvec, rotate, rotvec_to_matrix, transpose
+from ...motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, Skeleton
+from .particles import (
+    ANKLES,
+    BALLS,
+    COLLARS,
+    ELBOWS,
+    HIPS,
+    KNEES,
+    PARENT,
+    SHOULDERS,
+    UP,
+    WRISTS,
+    clamp_norm,
+    cross,
+    gather_shoe_points,
+    norm,
+    normalise,
+)
+
+FASTEST_TWIST = 0.22
+"""Radians a step."""
+TIP_RETURN = 0.2
+"""The share of the way to the guide that the head, hands and toes turn in a step."""
+_PELVIS, _SPINE1, _SPINE2, _CHEST, _NECK, _HEAD = (
+    JOINT[name] for name in ("pelvis", "spine1", "spine2", "spine3", "neck", "head")
+)
+_TIPS = np.array([*BALLS, _HEAD, *WRISTS])
+_TIP_DIRECTIONS = np.array([[0.0, 0, 1], [0, 0, 1], [0, 1, 0], [1, 0, 0], [-1, 0, 0]])
+_TIP_LENGTHS, _TIP_RADII = np.array([0.045, 0.045, 0.065, 0.12, 0.12]), np.array([0.02, 0.02, 0.085, 0.022, 0.022])
+_UPPERS, _LOWERS = np.array([*HIPS, *SHOULDERS]), np.array([*KNEES, *ELBOWS])
+_AT = np.eye(JOINT_COUNT)
+
+
+def _make_direction_maps() -> tuple[np.ndarray, np.ndarray]:
+    """Two (22, 22) maps from positions: to where each bone points, and to what lies across it in the trunk."""
+    along, across = np.zeros((2, JOINT_COUNT, JOINT_COUNT))
+    along[PARENT[1:]] = _AT[1:] - _AT[PARENT[1:]]
+    along[_TIPS] = along[PARENT[_TIPS]]
+    hips, collars = _AT[HIPS[0]] - _AT[HIPS[1]], _AT[COLLARS[0]] - _AT[COLLARS[1]]
+    chest = collars + 0.15 * (_AT[SHOULDERS[0]] - _AT[SHOULDERS[1]])
+    along[_PELVIS], along[_CHEST] = hips, _AT[_NECK] - _AT[_CHEST]
+    across[_PELVIS], across[_CHEST] = _AT[_SPINE1] - _AT[HIPS].mean(0), chest
+    across[_SPINE1], across[_SPINE2], across[COLLARS] = 2 * hips + chest, hips + 2 * chest, along[_CHEST]
+    return along, across
+
+
+_ALONG, _ACROSS = _make_direction_maps()
+_SHOWN = abs(_ACROSS).sum(1, keepdims=True) > 0
+_SHOWN_SAY = np.where(_SHOWN, 2.0, 0.0)
+_SHOWN_SAY[[_PELVIS, _CHEST]] = 100
+_GUIDE_SAY, _HINGE_SAY, _SOLE_SAY = np.where(_SHOWN, 0.0, 0.4), 2.0, 12.0
+_TWIST_LIMITS = np.where(_SHOWN, 2 * FASTEST_TWIST, FASTEST_TWIST)
+_DEPTHS = [np.flatnonzero(ANCESTRY.sum(1) == depth) for depth in range(2, int(ANCESTRY.sum(1).max()) + 1)]
+
+
+def _orthogonalise(along: np.ndarray, side: np.ndarray) -> np.ndarray:
+    return normalise(side - along * (side * along).sum(1, keepdims=True))
+
+
+def _make_frames(along: np.ndarray, side: np.ndarray) -> np.ndarray:
+    """(N, 3, 3) whose rows are `along`, the part of `side` square to it, and their normal."""
+    side = _orthogonalise(along, side + 1e-9)
+    return np.concatenate([along, side, cross(along, side)], axis=1).reshape(-1, 3, 3)
+
+
+def limit_joint_speeds(local: np.ndarray, last: np.ndarray, fastest: float) -> np.ndarray:
+    """`local` (22, 3, 3), with no joint more than `fastest` radians from `last`; itself if none is."""
+    hasty = (local * last).sum((1, 2)) < 1 + 2 * np.cos(fastest)
+    if not hasty.any():
+        return local
+    local = local.copy()
+    turns = matrix_to_rotvec(transpose(last[hasty]) @ local[hasty])
+    local[hasty] = last[hasty] @ rotvec_to_matrix(clamp_norm(turns, fastest))
+    return local
+
+
+def to_world(local: np.ndarray) -> np.ndarray:
+    """(22, 3, 3) for one pose."""
+    world = local.copy()
+    for joints in _DEPTHS:
+        world[joints] = world[PARENT[joints]] @ local[joints]
+    return world
+
+
+class RotationFitter:
+    def __init__(self, skeleton: Skeleton) -> None:
+        self._offsets, self._size = skeleton.offsets, skeleton.size
+        along = normalise(_ALONG @ skeleton.joints)
+        along[_TIPS] = _TIP_DIRECTIONS
+        side = np.where(_SHOWN, _ACROSS @ skeleton.joints, [1.0, 0, 0])
+        side[[*SHOULDERS, *ELBOWS, *WRISTS]] = [[0, -1, 0], [0, 1, 0]] * 3  # the elbows' hinges
+        self._rest = _make_frames(along, side)
+        self._side = self._rest[:, 1]
+        self._tip_lengths, self._tip_radii = _TIP_LENGTHS.copy(), _TIP_RADII.copy()
+        if skeleton.capsules is not None:
+            toes = gather_shoe_points(skeleton)[:, 4:] / self._size
+            self._tip_lengths[:2] = np.maximum(toes[..., 2].max(1), 1e-3)
+            self._tip_radii[:2] = (toes[..., 3] - toes[..., 1]).max(1)
+
+    def shape(self, world: np.ndarray) -> np.ndarray:
+        """(22, 3) the joints, from the pelvis, for world rotations (22, 3, 3)."""
+        return np.asarray(ANCESTRY @ rotate(world[PARENT], self._offsets))
+
+    def root(self, positions: np.ndarray, world: np.ndarray) -> np.ndarray:
+        """Where the pelvis puts the ankles nearest to their particles."""
+        return np.asarray((positions - self.shape(world))[ANKLES].sum(0) / 2)
+
+    def _levelled(self, along: np.ndarray, side: np.ndarray, normals: np.ndarray) -> np.ndarray:
+        """(2, 3) the feet's `side`, rolled toward where the line across each sole is square to `normals`."""
+        third, across = cross(along, side), self._rest[ANKLES, :2, 0]
+        rises = (np.array([along, side, third]) * normals).sum(2)
+        tilt, leverage = across[:, 0] * rises[0] + across[:, 1] * rises[1], across[:, 1] * rises[2]
+        say = np.maximum(leverage, 0)[:, None] ** 3  # a foot that points down has no level
+        return np.asarray(say * (leverage[:, None] * side - tilt[:, None] * third))
+
+    def fit(
+        self,
+        positions: np.ndarray,
+        last: tuple[np.ndarray, np.ndarray],
+        guide: np.ndarray,
+        level_soles: np.ndarray,
+        under_tips: np.ndarray,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Local and world rotations (22, 3, 3), given the `last` step's two and the `guide`'s local ones.
+
+        level_soles: (2, 3) the ground's normal under each foot, scaled by how much the sole should follow it.
+        under_tips: (5,) heights that the toes, the head and the hands stay above.
+        """
+        last_local, last_world = last
+        along = normalise(_ALONG @ positions)
+        side = _orthogonalise(along, rotate(last_world, self._side))
+        wanted = side + _SHOWN_SAY * normalise(_ACROSS @ positions)
+        wanted += _GUIDE_SAY * rotate(last_world[PARENT], rotate(guide, self._side))
+        # The guide's joints are not quite hinges either, and what they are off by is not twist.
+        off = cross(self._rest[_UPPERS, 0], rotate(guide[_LOWERS], self._rest[_LOWERS, 0]))
+        off -= self._side[_UPPERS] * (off * self._side[_UPPERS]).sum(1, keepdims=True)
+        hinges = cross(along[_UPPERS], along[_LOWERS]) - rotate(last_world[_UPPERS], off)
+        hinges *= _HINGE_SAY * norm(hinges)
+        wanted[_UPPERS] += hinges
+        wanted[KNEES] += hinges[:2]
+        wanted[ANKLES] += _SOLE_SAY * self._levelled(along[ANKLES], side[ANKLES], level_soles)
+        world = (
+            transpose(_make_frames(along, side + clamp_norm(_orthogonalise(along, wanted) - side, _TWIST_LIMITS)))
+            @ self._rest
+        )
+
+        tips = last_local[_TIPS] + TIP_RETURN * (guide[_TIPS] - last_local[_TIPS])
+        tips = self._rest[_TIPS] @ transpose(world[PARENT[_TIPS]] @ tips)
+        along = normalise(tips[:, 0])
+        lowest = ((under_tips - positions[_TIPS, 2]) / self._size + self._tip_radii) / self._tip_lengths
+        raised = np.clip(np.minimum(lowest, 0.15) - along[:, 2], 0, 2 * FASTEST_TWIST)[:, None]
+        along = normalise(along + raised * (UP - along * along[:, 2:]) / np.maximum(1 - along[:, 2:] ** 2, 0.5))
+        world[_TIPS] = transpose(_make_frames(along, tips[:, 1])) @ self._rest[_TIPS]
+
+        local = transpose(world[PARENT]) @ world
+        local[0] = world[0]
+        return local, world

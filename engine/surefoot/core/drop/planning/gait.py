@@ -1,0 +1,123 @@
+"""The usual way to stand, walk and run, fitted to the corpus. It is the prior's goal when the clip is not."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...motion.motion import Motion
+from ...motion.rotations import Y_UP_TO_Z_UP, rotvec_to_matrix
+from ...nn import load_weights
+from ...scene.body import Body
+from ..character.leg_ik import measure_pelvis_drop, smooth_peaks, solve_leg_ik
+from ..character.particles import ANKLES, HORIZONTAL, MASS_SHARES, STEP_RATE, UP, heading_to_axes, measure_sole_heights
+from ..prior import CONTACT_LOOK_AHEAD, LANDMARKS, LOOK_AHEAD, Goal
+
+SPEEDS = np.array([0.5, 0.8, 1.2, 1.7, 2.3, 3.0, 3.8])
+"""m/s, of an adult."""
+FULL_STRIDE = 0.75
+"""m/s. Slower than this, it takes shorter steps at the same rate, down to the stance."""
+PHASES = 32
+HARMONICS = np.arange(8)
+UPRIGHT = heading_to_axes(np.pi / 2) @ Y_UP_TO_Z_UP
+"""The rest pose, standing and facing +X."""
+_TIMES = np.array([-1, 0, 1, *LOOK_AHEAD])
+
+
+class GaitState(NamedTuple):
+    speed: float  # m/s, of an adult; 0 to stand
+    phase: float  # strides since a landing of the left foot
+    heading: float  # radians
+    cruise: float  # the speed that it keeps when it has nowhere to go
+
+
+def _interpolate_speed(table: np.ndarray, speed: float) -> np.ndarray:
+    row, share = divmod(
+        min(float(np.interp(max(speed, FULL_STRIDE), SPEEDS, range(len(SPEEDS)))), len(SPEEDS) - 1.001), 1
+    )
+    return np.asarray((1 - share) * table[int(row)] + share * table[int(row) + 1])
+
+
+class GaitModel:
+    """On one body. What it returns is in the prior's units."""
+
+    def __init__(self, body: Body) -> None:
+        model, size = load_weights("gait"), body.skeleton.size
+        self._planted, self._seconds = model["planted"], model["seconds"]
+        self._local = _turns_to_rotations(model["turns"])
+        cycles = [
+            _put_on_floor(Motion(local, sway * size, STEP_RATE, body.skeleton), body, planted > 0.5)
+            for local, sway, planted in zip(self._local, model["sway"].astype(float), self._planted, strict=True)
+        ]
+        self._cycles = np.array([cycle.in_world()[0] for cycle in cycles]) / size
+        self._waves = np.fft.rfft(self._cycles.reshape(len(SPEEDS), PHASES, -1), axis=1)[:, HARMONICS] / PHASES
+        self._waves[:, 1:] *= 2
+
+        stance = Motion(_turns_to_rotations(model["stance"][None]), np.zeros((1, 3)), STEP_RATE, body.skeleton)
+        self.stance = _flatten_feet(stance, body)
+        standing = self.stance.in_world()[0][0] / size
+        standing = standing - MASS_SHARES @ standing * HORIZONTAL
+        self._standing = Goal(
+            standing, 0 * standing, 0 * standing, np.tile(standing[LANDMARKS], (len(LOOK_AHEAD), 1)),
+            np.ones(2 * len(CONTACT_LOOK_AHEAD)),
+        )  # fmt: skip
+
+    def strides_a_step(self, speed: float) -> float:
+        return float(1 / (STEP_RATE * _interpolate_speed(self._seconds, speed)))
+
+    def planted(self, pace: GaitState) -> np.ndarray:
+        """(2,)."""
+        return np.asarray(_interpolate_speed(self._planted, pace.speed)[round(pace.phase * PHASES) % PHASES] > 0.5)
+
+    def goal(self, pace: GaitState) -> tuple[Goal, np.ndarray]:
+        """Heading along +X; then its local rotations (22, 3, 3)."""
+        if not pace.speed:
+            return self._standing, self.stance.rotations[0]
+        rate = self.strides_a_step(pace.speed)
+        waves = np.exp(2j * np.pi * np.outer(pace.phase + rate * _TIMES, HARMONICS))
+        poses = (waves @ _interpolate_speed(self._waves, pace.speed)).real.reshape(len(_TIMES), -1, 3)
+        poses = self._standing.positions + min(pace.speed / FULL_STRIDE, 1) * (poses - self._standing.positions)
+        poses[..., 0] += _TIMES[:, None] * pace.speed / STEP_RATE
+        poses -= MASS_SHARES @ poses[1] * HORIZONTAL
+        before, now, after = poses[:3]
+        soon = np.round((pace.phase + rate * CONTACT_LOOK_AHEAD) * PHASES).astype(int) % PHASES
+        planted = (_interpolate_speed(self._planted, pace.speed)[soon] > 0.5).ravel()
+        goal = Goal(now, now - before, after - 2 * now + before, poses[3:, LANDMARKS].reshape(-1, 3), planted)
+        return goal, self._local[abs(SPEEDS - max(pace.speed, FULL_STRIDE)).argmin(), soon[0]]
+
+    def phase_of(self, positions: np.ndarray, velocities: np.ndarray, speed: float) -> float:
+        """At which its ankles are most like these (22, 3), which head along +X."""
+        apart = (
+            _interpolate_speed(self._cycles, speed)[:, ANKLES[0]]
+            - _interpolate_speed(self._cycles, speed)[:, ANKLES[1]]
+        )
+        parting = (apart - np.roll(apart, 1, axis=0)) * PHASES * self.strides_a_step(speed)
+        left, right = ANKLES
+        misses = apart - positions[left] + positions[right], 5 * (parting - velocities[left] + velocities[right])
+        return float((np.array(misses) ** 2).sum((0, 2)).argmin() / PHASES)
+
+
+def _turns_to_rotations(turns: np.ndarray) -> np.ndarray:
+    local = rotvec_to_matrix(turns.astype(float))
+    local[..., 0, :, :] = UPRIGHT @ local[..., 0, :, :]
+    return local
+
+
+def _put_on_floor(cycle: Motion, body: Body, planted: np.ndarray) -> Motion:
+    """With planted soles on the floor, which a mean of strides on other legs only comes near to."""
+    positions, world = cycle.in_world()
+    soles = measure_sole_heights(body, body.carry(positions, world)).reshape(-1, 2, 2).min(1)
+    floor = soles[planted].mean()
+    ankles = (
+        positions[:, ANKLES]
+        - np.where(planted, soles, np.minimum(soles - 0.01 * body.skeleton.size, floor))[..., None] * UP
+    )
+    cycle = cycle.shifted(-floor * UP)
+    return solve_leg_ik(
+        cycle.shifted(-smooth_peaks(measure_pelvis_drop(cycle, ankles), 3)[:, None] * UP), ankles, world[:, ANKLES]
+    )
+
+
+def _flatten_feet(stance: Motion, body: Body) -> Motion:
+    positions, world = stance.in_world()
+    feet = heading_to_axes(np.arctan2(world[:, ANKLES, 1, 2], world[:, ANKLES, 0, 2])) @ UPRIGHT
+    return _put_on_floor(solve_leg_ik(stance, positions[:, ANKLES], feet), body, np.ones((1, 2), bool))

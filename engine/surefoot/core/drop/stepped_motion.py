@@ -1,0 +1,97 @@
+"""Motions at the simulation's steps."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..motion.motion import Motion
+from ..motion.rotations import matrix_to_quaternion, quaternion_to_matrix
+from ..scene.body import Body
+from .character.particles import (
+    CONTACT_DISTANCE,
+    FEET,
+    MASS_SHARES,
+    compute_heading,
+    is_planted,
+    measure_sole_heights,
+    norm,
+)
+from .prior import LOOK_AHEAD
+
+BLOCK_STEPS = 128
+STILL_FOOT, STILL_BODY = 0.006, 0.008
+"""Metres a step, for an adult."""
+_NEAR_LOWEST = 0.02
+"""Metres above the lowest sole within which a still foot is standing on something."""
+
+
+def blend_poses(rotations: np.ndarray, roots: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Sums of nearby poses (T, K, 22, 3, 3) and (T, K, 3), with `weights` (T, K)."""
+    quaternions = matrix_to_quaternion(np.einsum("tk,tkjab->tjab", weights, rotations))
+    return quaternion_to_matrix(quaternions), np.einsum("tk,tka->ta", weights, roots)
+
+
+def interpolate_poses(motion: Motion, frames: np.ndarray, fps: float) -> Motion:
+    """At fractional `frames`, on a Catmull-Rom spline. The last pose is held, and the first has its own velocity."""
+    frames = np.minimum(frames, len(motion) - 1)
+    whole = np.maximum(np.floor(frames), 0).astype(int)
+    t = (frames - whole)[:, None]
+    if not t.any():
+        return Motion(motion.rotations[whole], motion.root[whole], fps, motion.skeleton)
+    weights = (t ** np.arange(4)) @ np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
+    weights = np.where(whole[:, None] == 0, [0, 1, 0, 0] + t * [0, -1, 1, 0], weights)
+    near = np.clip(whole[:, None] + np.arange(-1, 3), 0, len(motion) - 1)
+    return Motion(*blend_poses(motion.rotations[near], motion.root[near], weights), fps, motion.skeleton)
+
+
+class SteppedMotion(NamedTuple):
+    """A motion with one frame a step. Its frame 0 is the step `first`."""
+
+    first: int
+    motion: Motion
+    positions: np.ndarray  # (T, 22, 3)
+    world: np.ndarray  # (T, 22, 3, 3)
+    down: np.ndarray  # (T, 4) heels, then balls
+    planted: np.ndarray  # (T, 2)
+    levels: np.ndarray  # (T,) the height of what it stands on
+    headings: np.ndarray  # (T,)
+
+    @classmethod
+    def of(cls, motion: Motion, first: int, body: Body, floor_height: float) -> "SteppedMotion":
+        positions, world = motion.in_world()
+        soles, size = measure_sole_heights(body, body.carry(positions, world)), body.skeleton.size
+        lowest = soles.min(1, keepdims=True)
+        # A clip may stand on a prop, or a little off the floor.
+        still = norm(np.gradient(positions[:, FEET], axis=0))[..., 0] < STILL_FOOT * size
+        down = (soles < floor_height + CONTACT_DISTANCE * size) | (still & (soles < lowest + _NEAR_LOWEST * size))
+        latest = np.maximum.accumulate(np.where(down.any(1), np.arange(len(motion)), down.any(1).argmax()))
+        levels = np.where(down.any(), lowest[latest, 0], floor_height)
+        return cls(first, motion, positions, world, down, is_planted(down), levels, compute_heading(positions))
+
+    @property
+    def last(self) -> int:
+        return self.first + len(self.positions) - 1
+
+
+class SteppedClip:
+    """The animator's clip, worked out a block at a time, since it may be an hour long."""
+
+    def __init__(self, motion: Motion, body: Body, frames_per_step: float, floor_height: float) -> None:
+        self._motion, self._body, self._floor_height = motion, body, floor_height
+        self._frames_per_step, self._blocks = frames_per_step, dict[int, SteppedMotion]()
+        self.last_step = int((len(motion) - 1) / frames_per_step + 1e-9)
+        ending = self.between(max(self.last_step - 2, 0), self.last_step + 1)
+        speed = norm(MASS_SHARES @ (ending.positions[1] - ending.positions[0]))[0]
+        self.ends_at_rest = bool(speed < STILL_BODY * body.skeleton.size and ending.planted[:3].all())
+
+    def around(self, step: int) -> SteppedMotion:
+        """It holds the step before, and as many after as the prior looks ahead."""
+        index = step // BLOCK_STEPS
+        if index not in self._blocks:
+            self._blocks[index] = self.between(index * BLOCK_STEPS - 1, (index + 1) * BLOCK_STEPS + LOOK_AHEAD[-1])
+        return self._blocks[index]
+
+    def between(self, first: int, last: int) -> SteppedMotion:
+        frames = np.arange(first, last + 1) * self._frames_per_step
+        motion = interpolate_poses(self._motion, frames, self._motion.fps / self._frames_per_step)
+        return SteppedMotion.of(motion, first, self._body, self._floor_height)
