@@ -8,7 +8,7 @@ from bpy.types import Object, Scene
 
 from .addresses import find_scene, make_finder
 from .core.errors import SurefootError
-from .core.rigs.matrices import transform
+from .core.motion.transforms import transform_points
 from .core.scene.colliders import Collider
 from .core.scene.limits import check_triangle_count
 from .rig.checks import SCALE_TOLERANCE
@@ -37,7 +37,7 @@ def read_collider(obj: Object, scene: Scene, world: SharedWorld) -> Steps[Collid
     first = placements[0]
     outward = triangles if np.linalg.det(first) >= 0 else triangles[:, ::-1]
     if np.allclose(placements, first, atol=1e-7):
-        return Collider(transform(first, vertices), outward, None, obj.surefoot.friction, obj.name)
+        return Collider(transform_points(first, vertices), outward, None, obj.surefoot.friction, obj.name)
     shape = vertices @ first[:3, :3].T
     return Collider(shape, outward, _remove_scale(placements, obj.name), obj.surefoot.friction, obj.name)
 

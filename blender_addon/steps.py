@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Generator
 from typing import NamedTuple, TypeVar
 
-from .core.rigs.work import Work
+from .core.rigs.incremental import Incremental
 
 T = TypeVar("T")
 
@@ -60,7 +60,7 @@ def map_chunks(status: StepStatus, frame_count: int, work: Callable[[slice], T])
     return pieces
 
 
-def work_to_steps(status: StepStatus, work: Work[T]) -> Steps[T]:
+def work_to_steps(status: StepStatus, work: Incremental[T]) -> Steps[T]:
     try:
         while True:
             next(work)

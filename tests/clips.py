@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from surefoot.core.formats.evidence import rigid_matrices
+from surefoot.core.formats.cameras import rigid_matrices
 from surefoot.core.motion.footage import Footage
 from surefoot.core.motion.motion import Motion
 from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, matrix_to_rotvec, rotate

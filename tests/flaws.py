@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from surefoot.core.formats.evidence import rigid_matrices
+from surefoot.core.formats.cameras import rigid_matrices
 from surefoot.core.motion.footage import Footage
 from surefoot.core.motion.mirror import mirror_rotations
 from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, rotate, rotvec_to_matrix, yaw_matrix

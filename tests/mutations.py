@@ -8,7 +8,7 @@ import zipfile
 
 import numpy as np
 
-from surefoot.core.formats.torch_file import read_pickle
+from surefoot.core.formats.containers.pickle_files import read_pickle
 
 NUMBERS = [0, 1, -1, 2, 255, 0.5, 1e-320, 1e-9, 9e8, 1e30, 1e308, 2**31, 2**63, 10**400, float("nan"), float("inf")]
 VALUES = [*NUMBERS, None, True, "", "x", "\0", "\ud800", "a\nb", "." * 300, ".", [], [[]], [0, 0, 0], {}, {"a": 1}]

@@ -8,7 +8,7 @@ import joblib
 import numpy as np
 
 from surefoot.core.formats import meshcapade
-from surefoot.core.formats.evidence import rigid_matrices
+from surefoot.core.formats.cameras import rigid_matrices
 from surefoot.core.motion.footage import Footage
 from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, matrix_to_rotvec, rotvec_to_matrix, yaw_matrix
 from surefoot.core.motion.skeleton import JOINT

@@ -11,7 +11,7 @@ from bpy.types import Object
 
 from ..core.errors import SurefootError
 from ..core.motion.motion import Motion
-from ..core.rigs.matrices import rotation_of
+from ..core.motion.transforms import extract_rotation
 from ..error_prefix import prefix_errors
 from ..rig.animation.curves import Keys
 from ..rig.animation.drafts import DraftBlock, DraftBlocks, run_with_drafts
@@ -133,6 +133,9 @@ def _find_misplaced_bone(request: BakeRequest, twin: Object) -> str | None:
     played, wanted = (reading.to_world[:, None] @ poses for poses in (played, compute_body_poses(reading, spots).poses))
     slack = request.tolerance or 0.0
     moved = np.linalg.norm((played - wanted)[..., :3, 3], axis=-1) > POSITION_TOLERANCE * motion.skeleton.size + slack
-    turned = np.abs(rotation_of(played) - rotation_of(wanted)).max((-1, -2)) > ROTATION_TOLERANCE + slack / BONE_RADIUS
+    turned = (
+        np.abs(extract_rotation(played) - extract_rotation(wanted)).max((-1, -2))
+        > ROTATION_TOLERANCE + slack / BONE_RADIUS
+    )
     astray = (reading.rig.tree.names[bone] for bone in np.flatnonzero((moved | turned).any(0)))
     return next((name for name in astray if name in reading.rig.joint_names), None)

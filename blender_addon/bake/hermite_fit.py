@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.rigs.work import Work
+from ..core.rigs.incremental import Incremental
 
 _PRUNING_PASSES, _SLOPE_PASSES = 6, 4
 _SLOPE_REGULARISATION = 0.05
@@ -20,7 +20,7 @@ class HermiteFit:
         self.values, self._weight, self._gradient = values, weight, np.gradient(values, axis=0)
         self._take(np.array([0, len(values) - 1]))
 
-    def thin(self, allowed: float) -> Work[None]:
+    def thin(self, allowed: float) -> Incremental[None]:
         """Finds few knots that keep every error within `allowed` metres."""
         yield from self.refine(allowed)
         for turn in range(_PRUNING_PASSES):
@@ -28,7 +28,7 @@ class HermiteFit:
             self._prune(1 + turn % 2, allowed)
         yield from self.refine(allowed)
 
-    def refine(self, allowed: float | np.ndarray) -> Work[None]:
+    def refine(self, allowed: float | np.ndarray) -> Incremental[None]:
         """Adds knots until no error is over `allowed`, which is in metres, for all samples or for each."""
         while (excess := self.errors - allowed).max() > 0:
             yield

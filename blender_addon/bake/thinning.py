@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..core.rigs.matrices import rotation_of
+from ..core.motion.transforms import extract_rotation
 from ..rig.animation.curves import Keys, group_by_property
 from ..rig.animation.keyframes import key_changes, make_smooth_keyframes
 from ..rig.reading import RigReading
@@ -81,7 +81,9 @@ def _measure_errors(played: np.ndarray, wanted: np.ndarray) -> Steps[np.ndarray]
 
     def farthest(rows: slice) -> np.ndarray:
         moved = np.linalg.norm((played[rows] - wanted[rows])[..., :3, 3], axis=-1)
-        turned = np.linalg.norm(rotation_of(played[rows]) - rotation_of(wanted[rows]), axis=(-1, -2)) / np.sqrt(2)
+        turned = np.linalg.norm(
+            extract_rotation(played[rows]) - extract_rotation(wanted[rows]), axis=(-1, -2)
+        ) / np.sqrt(2)
         return (moved + BONE_RADIUS * turned).max(1)
 
     return np.concatenate((yield from map_chunks(THINNING, len(played), farthest)))

@@ -4,7 +4,7 @@ import json
 import re
 
 from ..core.errors import SurefootError
-from ..core.formats.archive import MOST_UNPACKED_BYTES
+from ..core.formats.containers.archive import MOST_UNPACKED_BYTES
 from ..core.protocol import VERSION_HEADER, check_versions
 from ..core.version import VERSION
 

@@ -9,8 +9,8 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..core.formats.archive import Archive, npz_bytes
-from ..core.formats.evidence import footage_arrays, read_footage
+from ..core.formats.cameras import footage_to_arrays, read_footage
+from ..core.formats.containers.archive import Archive, arrays_to_npz
 from ..core.motion.footage import Footage
 from ..core.motion.motion import Motion
 from ..core.motion.rotations import rotate
@@ -35,7 +35,7 @@ def store_footage(armature: Object, motion: Motion, unit: float) -> None:
         "fps_and_unit": np.array([motion.fps, unit]),
         "missing": np.zeros(len(motion), bool) if motion.missing is None else motion.missing,
     }
-    settings.footage = base64.b64encode(npz_bytes(arrays | footage_arrays(footage))).decode()
+    settings.footage = base64.b64encode(arrays_to_npz(arrays | footage_to_arrays(footage))).decode()
     if footage:
         seen = [name for name in ("keypoints", "masks") if getattr(footage, name) is not None]
         settings.contents = ", ".join(["Camera", *seen])

@@ -9,8 +9,8 @@ from bpy_extras.io_utils import ImportHelper
 
 from ..core.formats import SUFFIXES, Capture, read_captures
 from ..core.formats.body_model import BodyModel, read_body_model
-from ..core.formats.clues.unit import UNITS
-from ..core.formats.clues.up_axis import TO_Z_UP
+from ..core.formats.inference.unit import UNITS
+from ..core.formats.inference.up_axis import TO_Z_UP
 from ..core.motion.limits import FPS_RANGE, check_limits
 from ..preferences import get_preferences
 from ..steps import Steps, StepStatus

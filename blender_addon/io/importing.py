@@ -117,7 +117,7 @@ def _add_character(
     motion, skeleton, action = arrival.motion, arrival.motion.skeleton, arrival.action.get()
     to_armature = compute_rest_to_armature(skeleton, unit)
     armature = add_armature(context, arrival.name, skeleton, to_armature)
-    if model and (shaped := model.own(skeleton)):
+    if model and (shaped := model.match_skeleton(skeleton)):
         add_body_mesh(armature, model, shaped, to_armature)
     else:
         add_mannequin(armature, build_mannequin_parts(skeleton), to_armature)

@@ -8,7 +8,7 @@ from bpy.types import Context, Event, Menu, Operator
 from bpy_extras.io_utils import ExportHelper
 
 from ..bake.clip import ArmatureClip
-from ..core.formats import SUFFIXES, WRITERS, checked_clip_path
+from ..core.formats import SUFFIXES, WRITERS, check_output_path
 from ..steps import Steps
 from ..ui.selection import require_armature
 from ..ui.stepped_operator import FileOperator
@@ -42,7 +42,7 @@ class SUREFOOT_OT_export_motion(FileOperator, Operator, ExportHelper):
         return ExportHelper.invoke(self, context, event)
 
     def steps(self, context: Context) -> Steps[int]:
-        path = checked_clip_path(bpy.path.abspath(self.filepath))
+        path = check_output_path(bpy.path.abspath(self.filepath))
         return export(ArmatureClip(require_armature(context), context.scene), path)
 
     def report_result(self, result: int) -> None:

@@ -10,7 +10,7 @@ from mathutils import Matrix
 from ..bake.results import get_shown_result
 from ..bake.takes import load_report
 from ..core.motion.rotations import yaw_matrix
-from ..core.rigs.matrices import matrices_of, transform
+from ..core.motion.transforms import make_transforms, transform_points
 from ..core.scene.contacts import Support
 from .physics import get_shown_physics
 
@@ -40,11 +40,11 @@ def add_supports(armature: Object, scene: Scene) -> list[Object]:
 
 def _make_box(support: Support, to_scene: np.ndarray) -> Object:
     """With its origin at its centre and a scale of 1, ready to be edited."""
-    placement = to_scene @ matrices_of(yaw_matrix(support.yaw), np.array(support.centre))
+    placement = to_scene @ make_transforms(yaw_matrix(support.yaw), np.array(support.centre))
     location, rotation, scale = Matrix(placement.tolist()).decompose()
     corners = replace(support, centre=(0, 0, 0), yaw=0).collider().vertices
     mesh = bpy.data.meshes.new(support.kind.capitalize())
-    mesh.from_pydata(transform(np.diag([*np.abs(scale), 1]), corners).tolist(), [], _SIDES)
+    mesh.from_pydata(transform_points(np.diag([*np.abs(scale), 1]), corners).tolist(), [], _SIDES)
     box = bpy.data.objects.new(mesh.name, mesh)
     box.location, box.rotation_euler = location, rotation.to_euler()
     return box

@@ -8,7 +8,7 @@ from bpy.types import Camera, Object, Scene
 from mathutils import Matrix
 
 from ..core.motion.footage import Footage
-from ..core.rigs.matrices import rotation_of
+from ..core.motion.transforms import extract_rotation
 from .animation.curves import Keys, make_keys
 from .rotation_modes import to_rotation_mode
 
@@ -56,7 +56,7 @@ def make_camera_keys(armature: Object, footage: Footage | None, to_world: np.nda
     if footage is None or bone is None or np.linalg.det(to_world[0]) < 0:
         return {}
     poses = np.linalg.inv(footage.world_to_camera @ to_world @ np.array(bone.bone.matrix_local)) @ _LOOKING_DOWN_Z
-    name, rotations = to_rotation_mode(rotation_of(poses), bone.rotation_mode)
+    name, rotations = to_rotation_mode(extract_rotation(poses), bone.rotation_mode)
     return make_keys(bone.path_from_id("location"), poses[:, :3, 3]) | make_keys(bone.path_from_id(name), rotations)
 
 

@@ -7,7 +7,7 @@ from bpy.types import Object
 
 from ..bake.takes import check_not_tweaking
 from ..core.errors import SurefootError
-from ..core.rigs.work import Work
+from ..core.rigs.incremental import Incremental
 from .rig import Rig
 from .sampling import PoseSamples
 
@@ -35,7 +35,7 @@ def check_keyable(armature: Object, rig: Rig) -> None:
                 raise SurefootError(f"The constraint {constraint.name} controls {bone.name}. {BAKE_FIRST}")
 
 
-def check_samples(rig: Rig, samples: PoseSamples, frames: Sequence[int]) -> Work[None]:
+def check_samples(rig: Rig, samples: PoseSamples, frames: Sequence[int]) -> Incremental[None]:
     """Blames the object before its bones, and parents before their children, which inherit the fault."""
     _check_transform("The armature object", samples.world, frames)
     for index, bone in enumerate(rig.bones):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from bpy.types import Object, PoseBone
 
-from ..core.rigs.matrices import matrices_of
+from ..core.motion.transforms import make_transforms
 from .animation.curves import CurveChannel, read_channel
 from .animation.playback import list_action_curves, list_blended_channels, list_playing_strips
 from .rig import Rig
@@ -56,7 +56,7 @@ def compute_keyed_poses(
             values([CurveChannel(prefix + name, component) for component in range(len(getattr(owner, name)))])
             for name in ("location", get_rotation_property(owner.rotation_mode), "scale")
         )
-        return matrices_of(from_rotation_mode(rotation, owner.rotation_mode) * scale[:, None], location * may_move)
+        return make_transforms(from_rotation_mode(rotation, owner.rotation_mode) * scale[:, None], location * may_move)
 
     poses = np.empty((len(rig.bones), len(frames), 4, 4))
     with np.errstate(invalid="ignore"):  # a NaN key is refused later, by name

@@ -4,8 +4,8 @@ from bpy.types import Context, Panel
 
 from ..core.errors import SurefootError
 from ..core.motion.skeleton import ANCESTRY, JOINT, JOINT_NAMES
-from ..core.rigs.mapping import NEEDED, find_joints, guess_joints
-from ..core.rigs.tree import BoneMap
+from ..core.rigs.hierarchy import BoneMap
+from ..core.rigs.mapping import REQUIRED_JOINTS, find_joints, guess_joints
 from ..restore.flaws.panels import RestoreSubpanel
 from ..ui.selection import get_active_armature, require_armature
 from ..ui.sidebar import draw_paragraph
@@ -43,7 +43,7 @@ class SUREFOOT_PT_bones(RestoreSubpanel, Panel):
             draw_paragraph(self.layout.box(), context, str(error), "ERROR")
         for joint in _ORDER:
             bone, column = found[JOINT[joint]], self.layout.column(align=True)
-            column.alert = bone is None and joint in NEEDED
+            column.alert = bone is None and joint in REQUIRED_JOINTS
             column.label(text=f"{format_bone(joint)}: {'none' if bone is None else tree.names[bone]}", translate=False)
             column.prop_search(armature.surefoot_bones, joint, armature.data, "bones", text="")
 

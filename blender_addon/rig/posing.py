@@ -10,8 +10,8 @@ import numpy as np
 
 from ..core.motion.motion import Motion
 from ..core.motion.rotations import rotate, transpose
-from ..core.rigs.matrices import matrices_of, rotation_of
-from ..core.rigs.posing import Posed, posed
+from ..core.motion.transforms import extract_rotation, make_transforms
+from ..core.rigs.retargeting import RetargetedPoses, retarget
 from ..steps import Steps, StepStatus, map_chunks
 from .animation.curves import CurveChannel, Keys, make_keys
 from .reading import RigReading, get_body_poses
@@ -22,13 +22,13 @@ from .rotation_modes import to_rotation_mode
 _MAKING = StepStatus("Making keys", 0.0)
 
 
-def compute_body_poses(reading: RigReading, motion: Motion) -> Posed:
+def compute_body_poses(reading: RigReading, motion: Motion) -> RetargetedPoses:
     """Of the bones of `Rig.tree`, in armature space."""
     rig, to_binding = reading.rig, reading.to_binding[:, None]
     # Blender ignores the location of a connected bone.
     fixed = {bone for bone, index in enumerate(rig.body_bones) if rig.bones[index].connected and not rig.controls}
     old = to_binding @ get_body_poses(rig, reading.samples)
-    new = posed(reading.binding, old, motion, reading.metres_per_unit, fixed)
+    new = retarget(reading.binding, old, motion, reading.metres_per_unit, fixed)
     return new._replace(poses=np.linalg.inv(to_binding) @ new.poses)
 
 
@@ -62,8 +62,8 @@ def make_pose_keys(reading: RigReading, motion: Motion) -> Steps[Keys]:
             new[:, index] = parent @ np.linalg.inv(_get_parent_pose(bone, old)) @ old[:, index]
 
         if index in turned:
-            unturned = rotation_of(at_rest if bone.inherits_rotation else bone.rest)
-            name, values = to_rotation_mode(transpose(unturned) @ rotation_of(new[:, index]), bone.rotation_mode)
+            unturned = extract_rotation(at_rest if bone.inherits_rotation else bone.rest)
+            name, values = to_rotation_mode(transpose(unturned) @ extract_rotation(new[:, index]), bone.rotation_mode)
             keys |= make_keys(f"{bone.path}.{name}", values)
         if index in slid:
             axes = (at_rest if bone.local_location else parent)[:, :3, :3]
@@ -80,9 +80,13 @@ def _pose_controls(
         poses[control] = body[bone] @ np.linalg.inv(old[:, bone]) @ old[:, control]
     for control, bone in ((rig.index[control], rig.index[bone]) for control, bone in controls.snapped):
         yield _MAKING
-        turn = rotation_of(body[bone]) @ rotation_of(rig.bones[bone].rest).T @ rotation_of(rig.bones[control].rest)
+        turn = (
+            extract_rotation(body[bone])
+            @ extract_rotation(rig.bones[bone].rest).T
+            @ extract_rotation(rig.bones[control].rest)
+        )
         scales = np.linalg.norm(old[:, control, :3, :3], axis=1, keepdims=True)
-        poses[control] = matrices_of(turn * scales, body[bone][:, :3, 3])
+        poses[control] = make_transforms(turn * scales, body[bone][:, :3, 3])
     return poses
 
 

@@ -10,11 +10,11 @@ from bpy.types import Scene
 from ..core.motion.motion import Motion
 from ..core.motion.rotations import rotate
 from ..core.motion.skeleton import JOINT
-from ..core.rigs.binding import Binding, spread_rows
-from ..core.rigs.flesh import fitting
-from ..core.rigs.skin import Skin
-from ..core.rigs.stretch import unstretched
-from ..core.rigs.units import believable_unit
+from ..core.rigs.binding import Binding, pick_sample_frames
+from ..core.rigs.mesh_fit.capsules import fit_capsules_incrementally
+from ..core.rigs.mesh_fit.skin import Skin
+from ..core.rigs.stretch import remove_stretch
+from ..core.rigs.units import infer_rig_unit
 from ..steps import Steps, StepStatus, map_chunks, work_to_steps
 from .rig import Rig
 from .sampling import PoseSamples
@@ -63,7 +63,7 @@ def get_scene_unit(scene: Scene) -> float:
 def get_body_poses(rig: Rig, samples: PoseSamples) -> np.ndarray:
     """(T, B, 4, 4) the bones of `rig.tree`. FK controls will play them, so they lose the stretch that IK gave them."""
     poses = samples.poses[:, rig.body_bones]
-    return unstretched(rig.tree, rig.joints, poses) if rig.controls else poses
+    return remove_stretch(rig.tree, rig.joints, poses) if rig.controls else poses
 
 
 def read_motion(
@@ -76,23 +76,28 @@ def read_motion(
     def poses(rows: slice) -> np.ndarray:
         return (mirror @ samples.world[rows])[:, None] @ get_body_poses(rig, samples[rows])
 
-    spread = poses(spread_rows(len(samples)))
-    binding = Binding.of(rig.tree, rig.joints, spread, skinned=skin is not None, smpl=rig.rest_origin is not None)
+    spread = poses(pick_sample_frames(len(samples)))
+    binding = Binding.from_poses(
+        rig.tree, rig.joints, spread, skinned=skin is not None, smpl=rig.rest_origin is not None
+    )
     scale = float(np.linalg.norm(spread[0, binding.carriers[0], :3, 0]))
     if rig.rest_origin:
         origin = rotate(binding.to_t_pose[0], np.array(rig.rest_origin)) * scale
         binding = replace(binding, rest_joints=binding.rest_joints - origin)
 
-    metres = believable_unit(binding.rest_joints, unit)
+    metres = infer_rig_unit(binding.rest_joints, unit)
     motion = concatenate_motions(
         (yield from map_chunks(READING, len(samples), lambda rows: binding.motion(poses(rows), fps, metres)))
     )
     if skin is not None:
         yield FITTING._replace(long=True)
         toes_bend = tuple(rig.joint_names[JOINT[toe]] is not None for toe in ("left_foot", "right_foot"))
-        at_rest = Skin(binding.rest_places(*skin, scale) * metres, skin.joints)
+        at_rest = Skin(binding.points_to_t_pose(*skin, scale) * metres, skin.joints)
         motion = replace(
-            motion, skeleton=(yield from work_to_steps(FITTING, fitting(motion, at_rest, toes_bend, may_fall)))
+            motion,
+            skeleton=(
+                yield from work_to_steps(FITTING, fit_capsules_incrementally(motion, at_rest, toes_bend, may_fall))
+            ),
         )
     return RigReading(motion, rig, samples, np.diag([metres] * 3 + [1]) @ mirror, binding)
 

@@ -9,8 +9,8 @@ from bpy.types import Object, PoseBone
 
 from ..core.errors import SurefootError
 from ..core.motion.skeleton import JOINT
-from ..core.rigs.mapping import UnmappedError, find_joints
-from ..core.rigs.tree import BoneMap, Tree
+from ..core.rigs.hierarchy import BoneHierarchy, BoneMap
+from ..core.rigs.mapping import BoneMappingError, find_joints
 from . import rigify
 from .bone_map import CHOOSE_BONES, read_chosen_bones
 
@@ -65,7 +65,7 @@ class Rig:
         tree = read_bone_tree(armature)
         try:
             joints = find_joints(tree, read_chosen_bones(armature, tree.names))
-        except UnmappedError as error:
+        except BoneMappingError as error:
             raise SurefootError(f"{error} {CHOOSE_BONES}") from None
         used = sorted({link for bone in joints if bone is not None for link in (bone, *tree.ancestors(bone))})
         name_of: dict[int | None, str] = dict(enumerate(tree.names))
@@ -98,7 +98,7 @@ class Rig:
         return [self.index[name] for name, _ in self.body]
 
     @cached_property
-    def tree(self) -> Tree:
+    def tree(self) -> BoneHierarchy:
         return _make_tree(dict(self.body), [self.bones[index].rest for index in self.body_bones])
 
     @property
@@ -107,7 +107,7 @@ class Rig:
         return tuple(None if name is None else self.tree.names.index(name) for name in self.joint_names)
 
 
-def read_bone_tree(armature: Object) -> Tree:
+def read_bone_tree(armature: Object) -> BoneHierarchy:
     """Every bone that could be a joint."""
     bones = armature.data.bones
     if rigify.is_generated(armature):
@@ -119,8 +119,8 @@ def read_bone_tree(armature: Object) -> Tree:
     return _make_tree(parents, [np.array(bones[name].matrix_local) for name in parents])
 
 
-def _make_tree(parents: dict[str, str | None], rests: list[np.ndarray]) -> Tree:
+def _make_tree(parents: dict[str, str | None], rests: list[np.ndarray]) -> BoneHierarchy:
     index = {name: position for position, name in enumerate(parents)}
-    return Tree(
+    return BoneHierarchy(
         tuple(parents), tuple(index.get(parent or "") for parent in parents.values()), np.reshape(rests, (-1, 4, 4))
     )

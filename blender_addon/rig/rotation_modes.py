@@ -4,7 +4,7 @@ import numpy as np
 from mathutils import Euler, Quaternion
 
 from ..core.motion.rotations import make_continuous, matrix_to_quaternion, quaternion_to_matrix, rotvec_to_matrix
-from ..core.rigs.matrices import unit
+from ..core.motion.transforms import normalise
 
 
 def get_rotation_property(mode: str) -> str:
@@ -16,7 +16,7 @@ def from_rotation_mode(values: np.ndarray, mode: str) -> np.ndarray:
     if mode == "QUATERNION":
         return quaternion_to_matrix(np.where(values.any(1, keepdims=True), values, [0, 1, 0, 0]))  # as Blender does
     if mode == "AXIS_ANGLE":
-        return rotvec_to_matrix(values[:, :1] * unit(values[:, 1:]))
+        return rotvec_to_matrix(values[:, :1] * normalise(values[:, 1:]))
     first, second, third = (rotvec_to_matrix(values * np.eye(3)["XYZ".index(axis)]) for axis in mode)
     return third @ second @ first
 

@@ -8,8 +8,8 @@ from bpy.types import Mesh, MeshVertex, Object, Scene
 
 from ..addresses import Finder, find_scene, make_finder
 from ..core.errors import SurefootError
-from ..core.rigs.matrices import transform
-from ..core.rigs.skin import Skin
+from ..core.motion.transforms import transform_points
+from ..core.rigs.mesh_fit.skin import Skin
 from ..steps import Steps, StepStatus
 from . import rigify
 from .animation.drafts import DraftBlocks, run_with_drafts
@@ -82,7 +82,7 @@ def _read_rest_mesh(
             yield FITTING
             some = slice(start, start + _VERTICES_AT_ONCE)
             owners[some] = [_find_dominant_joint(vertex, by_group) for vertex in mesh().vertices[some]]
-    return Skin(transform(to_rest, vertices), owners)
+    return Skin(transform_points(to_rest, vertices), owners)
 
 
 def _is_only_skinned(obj: Object, armature: Object) -> bool:

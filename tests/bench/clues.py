@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from surefoot.core.formats import clip
-from surefoot.core.formats.archive import open_archive
-from surefoot.core.formats.clues.frame_rate import true_rate
-from surefoot.core.formats.clues.unit import path_unit
-from surefoot.core.formats.clues.up_axis import TO_Z_UP, likeliest_up
+from surefoot.core.formats.containers.archive import open_archive
+from surefoot.core.formats.inference.frame_rate import infer_frame_rate
+from surefoot.core.formats.inference.unit import infer_path_unit
+from surefoot.core.formats.inference.up_axis import TO_Z_UP, infer_up_axis
 from surefoot.core.motion.resampling import sample_motion
 from surefoot.core.scene.body import Body
 from surefoot.training.augmentation.capture_errors import add_capture_errors
@@ -22,15 +22,18 @@ JUMPING = ("jump", "flip", "hop", "leap")
 
 def answers(motion, jumps):
     """For each way that the clip may be stored, what is told."""
-    yield "up, stored as Z", likeliest_up(motion, "Z")
-    yield "up, stored as Y", likeliest_up(motion.turned(TO_Z_UP["Y"].T), "Z")
+    yield "up, stored as Z", infer_up_axis(motion, "Z")
+    yield "up, stored as Y", infer_up_axis(motion.turned(TO_Z_UP["Y"].T), "Z")
     pelvis = motion.skeleton.joints[0]
     for unit, scale in (("m", 1), ("cm", 100), ("mm", 1000)):
-        yield f"unit, stored in {unit}", path_unit(replace(motion, root=(motion.root - pelvis) * scale + pelvis), UP)
-    yield "rate, 30 labelled 30", true_rate([motion]) or 30.0
+        yield (
+            f"unit, stored in {unit}",
+            infer_path_unit(replace(motion, root=(motion.root - pelvis) * scale + pelvis), UP),
+        )
+    yield "rate, 30 labelled 30", infer_frame_rate([motion]) or 30.0
     if jumps:
         slowed = sample_motion(motion, np.arange(0, len(motion) - 1, 0.5), 30)
-        yield "rate, jumps at 60 labelled 30", true_rate([slowed]) or 30.0
+        yield "rate, jumps at 60 labelled 30", infer_frame_rate([slowed]) or 30.0
 
 
 def main(folder):

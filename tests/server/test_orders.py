@@ -8,7 +8,7 @@ import pytest
 from surefoot.core.errors import SurefootError
 from surefoot.core.flaws import Flaw
 from surefoot.core.formats import clip
-from surefoot.core.formats.archive import npz_bytes
+from surefoot.core.formats.containers.archive import arrays_to_npz
 from surefoot.core.motion.metrics import measure
 from surefoot.core.options import Options
 from surefoot.core.protocol import PER_PERSON_OPTIONS, SHARED_OPTIONS, Order, Person
@@ -62,7 +62,7 @@ def test_a_flaw_that_is_no_span_of_the_clip_is_refused(captured, flaw):
     ],
 )
 def test_a_malformed_part_is_named(captured, key, content, told):
-    body = npz_bytes(clip.to_arrays(captured[:20]) | {key: np.frombuffer(json.dumps(content).encode(), np.uint8)})
+    body = arrays_to_npz(clip.to_arrays(captured[:20]) | {key: np.frombuffer(json.dumps(content).encode(), np.uint8)})
     with pytest.raises(SurefootError, match=told):
         read_order(JobQuery(), io.BytesIO(body))
 

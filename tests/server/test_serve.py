@@ -10,7 +10,7 @@ import numpy as np
 import psutil
 import pytest
 
-from surefoot.core.formats.archive import npz_bytes
+from surefoot.core.formats.containers.archive import arrays_to_npz
 from surefoot.core.motion.metrics import measure
 from surefoot.core.protocol import (
     LISTENING,
@@ -97,7 +97,7 @@ def test_a_cancelled_job_is_forgotten(engine, captured):
 
 
 def test_bad_clips_are_refused_with_their_cause(engine, captured):
-    pickled = npz_bytes({"rest_joints": np.array([{}])})
+    pickled = arrays_to_npz({"rest_joints": np.array([{}])})
     for body, told in ((b"", "damaged"), (pickled, "pickle"), (pack_motion(captured[:3]), "3 frames")):
         status, reply = engine.ask("PUT", "/jobs/bad", body)
         assert status == 400

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from surefoot.core.errors import SurefootError
-from surefoot.core.formats import archive
+from surefoot.core.formats.containers import archive
 from surefoot.server import sizes
 
 

@@ -9,7 +9,7 @@ from bpy.types import Context, Object
 
 from ...core.motion.rotations import Y_UP_TO_Z_UP
 from ...core.motion.skeleton import JOINT, JOINT_NAMES, PARENTS, Skeleton
-from ...core.rigs.matrices import transform
+from ...core.motion.transforms import transform_points
 from ...core.scene.body import SOLE_DEPTH
 from ..rig import REST_ORIGIN_KEY
 
@@ -54,7 +54,9 @@ def add_armature(context: Context, name: str, skeleton: Skeleton, to_armature: n
     bones.new("root").tail = to_armature[:3, :3] @ _TAILS["root"] * skeleton.size
     for joint, bone_name in enumerate(JOINT_NAMES):
         bone = bones.new(bone_name)
-        bone.head, bone.tail = transform(to_armature, np.array([skeleton.joints[joint], _find_tail(skeleton, joint)]))
+        bone.head, bone.tail = transform_points(
+            to_armature, np.array([skeleton.joints[joint], _find_tail(skeleton, joint)])
+        )
         bone.parent = bones[JOINT_NAMES[PARENTS[joint]] if joint else "root"]
     bpy.ops.object.mode_set(mode="OBJECT")
     return armature

@@ -8,7 +8,7 @@ from bpy.types import Object
 
 from ...core.formats.body_model import BodyModel, ShapedSkeleton
 from ...core.motion.skeleton import JOINT_NAMES, Skeleton
-from ...core.rigs.matrices import transform
+from ...core.motion.transforms import transform_points
 from .mannequin import ensure_material
 
 _SHAPE_KEY = "surefoot_shape"
@@ -20,7 +20,7 @@ _SAME_JOINTS = 1e-3
 def add_body_mesh(armature: Object, model: BodyModel, skeleton: ShapedSkeleton, to_armature: np.ndarray) -> Object:
     """`to_armature` (4, 4) takes the model's rest space to the armature's."""
     mesh = bpy.data.meshes.new(f"{armature.name} Body")
-    mesh.from_pydata(transform(to_armature, model.vertices(skeleton.betas)).tolist(), [], model.faces.tolist())
+    mesh.from_pydata(transform_points(to_armature, model.vertices(skeleton.betas)).tolist(), [], model.faces.tolist())
     mesh.validate()
     mesh.materials.append(ensure_material(*_MATERIAL))
     mesh.polygons.foreach_set("use_smooth", [True] * len(mesh.polygons))

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from ..core.errors import SurefootError
 from ..core.files import PARTIAL_FILES, write_atomically
-from ..core.formats.archive import open_archive
-from ..core.formats.clip import was_saved_by_surefoot
-from ..core.formats.folders import files_of
+from ..core.formats.clip import is_saved_by_surefoot
+from ..core.formats.containers.archive import open_archive
+from ..core.formats.registry import list_input_files
 from ..core.report import Report
 from .messages import print_note
 from .names import NameAllocator
@@ -41,7 +41,7 @@ class ResultCache:
         choices = settings.with_paths(lambda path: Path(path.name)), fingerprint_files(settings.files)
         self._settings = hash_bytes(repr((fingerprint_engine(), choices)).encode())
         # Taken before any input is read, so that one which changes meanwhile is stale.
-        self._contents = {source: fingerprint_files(files_of(source.path)) for source in sources}
+        self._contents = {source: fingerprint_files(list_input_files(source.path)) for source in sources}
         records = read_records(folder)
         self._unused = NameAllocator((source.home for source in sources), [*records, *self._strangers(records)])
         self._names = self._named(sources, records)
@@ -133,7 +133,7 @@ class ResultCache:
         for path in self.folder.glob("*.npz"):
             if path.stem not in records and path not in self._inputs:
                 with suppress(SurefootError), open_archive(path) as archive:
-                    if not was_saved_by_surefoot(archive):
+                    if not is_saved_by_surefoot(archive):
                         yield re.sub(r"\.person\d+$", "", path.stem)
 
     def _owns(self, source: CaptureSource, record: ResultRecord) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..core.errors import SurefootError
 from ..core.files import is_dir
-from ..core.formats import checked_clip_path
+from ..core.formats import check_output_path
 
 
 def is_folder(out: str) -> bool:
@@ -18,7 +18,7 @@ def plain_name(path: Path) -> str:
 
 
 def plan_output(path: Path, out: str) -> Path:
-    output = Path(out, f"{plain_name(path)}.npz") if is_folder(out) else checked_clip_path(out)
+    output = Path(out, f"{plain_name(path)}.npz") if is_folder(out) else check_output_path(out)
     refuse_to_overwrite(output, [path])
     return output
 

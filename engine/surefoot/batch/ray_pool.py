@@ -10,8 +10,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ..core.errors import SurefootError
-from ..core.formats.archive import open_file
-from ..core.formats.folders import files_of
+from ..core.formats.containers.archive import open_file
+from ..core.formats.registry import list_input_files
 from ..core.progress import never_enough, no_progress
 from ..core.version import VERSION
 from .messages import prefix_errors
@@ -44,7 +44,7 @@ class RayPool:
         return len(self._running) < (self._count or _TASKS_PER_CORE * ray.cluster_resources().get("CPU", 0) + 1)
 
     def start(self, source: CaptureSource) -> None:
-        files, path = _packed(files_of(source.path)), _portable(source.path)
+        files, path = _packed(list_input_files(source.path)), _portable(source.path)
         self._running[self._task.remote(VERSION, str(source.path), path, files, self._settings, self._shared)] = source
 
     def news(self) -> Iterator[tuple[CaptureSource, WorkerEvent]]:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from ..core.drop.scene_file import list_named_files, read_scene
 from ..core.errors import SurefootError
 from ..core.formats import WRITERS
-from ..core.formats.text_files import checked_json, read_limited
+from ..core.formats.containers.text_files import check_json_size, read_limited
 from ..core.options import Options
 from ..core.progress import Enough, Progress, scale_progress
 from ..core.report import Report
@@ -67,7 +67,7 @@ def _read_contacts(path: Path, count: int) -> list[_Edited]:
     from ..validation import parse_json
 
     advice = "Keep only its 'contact_spans'."
-    content = checked_json(read_limited(path, _MOST_CONTACTS_BYTES, advice), advice)
+    content = check_json_size(read_limited(path, _MOST_CONTACTS_BYTES, advice), advice)
     text = content.decode(json.detect_encoding(content), "replace")
     listed = text.lstrip().startswith("[")
     found = parse_json(list[_Edited] if listed else _Edited, text, "Give a .json report with its 'contact_spans'.")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..core.errors import SurefootError
 from ..core.files import is_dir
 from ..core.formats import SUFFIXES
-from ..core.formats.folders import main_file, workings
+from ..core.formats.registry import find_main_file, list_work_files
 from .outputs import ProtectedFiles, identify_file
 from .records import list_recorded_names
 
@@ -64,9 +64,9 @@ def _captures_in(top: Path, out: Path) -> Iterator[CaptureSource]:
             out
         ):  # also what was made of the results, such as a response
             passed |= {entry.name for entry in entries if entry.suffix == ".npz"}
-        if main := main_file(folder):
+        if main := find_main_file(folder):
             yield CaptureSource(main, folder.resolve())
-            passed |= {main.name, *workings(main)}
+            passed |= {main.name, *list_work_files(main)}
         entries = [entry for entry in entries if entry.name not in passed]
         yield from (
             CaptureSource.of_file(each) for each in entries if each not in folders and each.suffix.lower() in SUFFIXES

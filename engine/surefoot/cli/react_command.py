@@ -12,7 +12,7 @@ from ..core.drop.scene_file import SceneFile, read_scene
 from ..core.errors import SurefootError
 from ..core.files import write_atomically
 from ..core.formats import save
-from ..core.formats.archive import npz_bytes
+from ..core.formats.containers.archive import arrays_to_npz
 from ..reacting import react
 
 
@@ -59,5 +59,5 @@ def react_file(
             "radii": np.array([projectile.radius for projectile in scene.projectiles]),
             "mocap_framerate": np.array(scene.fps, float),
         }
-        write_atomically(projectiles, npz_bytes(arrays))
+        write_atomically(projectiles, arrays_to_npz(arrays))
         stdout.print(f"{projectiles}: the projectiles' paths")

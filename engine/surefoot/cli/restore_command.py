@@ -15,7 +15,7 @@ from ..batch.table import TABLE_NAME
 from ..batch.workers import WorkerPool
 from ..core.errors import SurefootError
 from ..core.files import is_dir, write_atomically
-from ..core.formats.folders import files_of
+from ..core.formats.registry import list_input_files
 from ..core.progress import Enough
 from .console import finish_early_on_interrupt, print_report
 from .report_file import ReportFile
@@ -74,7 +74,7 @@ def restore_files(
 ) -> bool:
     """Returns whether every input was restored."""
     sources = find_sources(inputs, Path(out), settings.files)
-    read = [*settings.files, *(file for source in sources for file in files_of(source.path))]
+    read = [*settings.files, *(file for source in sources for file in list_input_files(source.path))]
     if sources[1:] and (settings.shot.video or settings.shot.contacts or settings.options.flaws):
         raise SurefootError(f"--video, --flaw and --contacts belong to one input, not {len(sources)}. Give one.")
     if not is_folder(out) and (sources[1:] or ray is not None):

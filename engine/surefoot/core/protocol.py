@@ -18,7 +18,7 @@ from .errors import SurefootError
 from .files import write_atomically
 from .flaws import Flaw
 from .formats import clip
-from .formats.archive import Archive, npz_bytes
+from .formats.containers.archive import Archive, arrays_to_npz
 from .motion.motion import Motion
 from .options import Options
 from .report import Report, Restoration
@@ -76,7 +76,7 @@ class Order:
         people = [_person_arrays(person) for person in self.people]
         for number, collider in enumerate(self.people[0].options.colliders, start=1):
             fields = {name: value for name, value in vars(collider).items() if value is not None}
-            people[0][f"collider{number}"] = _as_array(npz_bytes(fields))
+            people[0][f"collider{number}"] = _as_array(arrays_to_npz(fields))
         return _pack_people(people)
 
 
@@ -90,7 +90,7 @@ def check_versions(addon: str, engine: str) -> None:
 
 
 def pack_motion(motion: Motion) -> bytes:
-    return npz_bytes(clip.to_arrays(motion))
+    return arrays_to_npz(clip.to_arrays(motion))
 
 
 def unpack_motion(content: bytes) -> Motion:
@@ -127,8 +127,8 @@ def read_people_archives(file: IO[bytes]) -> list[Archive]:
 
 def _pack_people(people: list[dict[str, np.ndarray]]) -> bytes:
     """The first is a clip file like any other. The others' files are arrays of bytes in it."""
-    others = {f"person{number}": _as_array(npz_bytes(arrays)) for number, arrays in enumerate(people[1:], start=2)}
-    return npz_bytes(people[0] | others)
+    others = {f"person{number}": _as_array(arrays_to_npz(arrays)) for number, arrays in enumerate(people[1:], start=2)}
+    return arrays_to_npz(people[0] | others)
 
 
 def _person_arrays(person: Person) -> dict[str, np.ndarray]:

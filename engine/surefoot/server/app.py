@@ -14,7 +14,7 @@ from fastapi.responses import JSONResponse, StreamingResponse
 from starlette.requests import ClientDisconnect
 
 from ..core.errors import SurefootError
-from ..core.formats.archive import MOST_UNPACKED_BYTES
+from ..core.formats.containers.archive import MOST_UNPACKED_BYTES
 from ..core.protocol import MOST_VIDEO_BYTES, VIDEO_TOO_LARGE, JobStatus
 from ..core.scene.limits import MOST_CHARACTERS
 from ..core.version import VERSION

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from ..core.errors import SurefootError
 from ..core.flaws import Flaw, check_flaws
 from ..core.formats import clip
-from ..core.formats.archive import Archive, parsing
+from ..core.formats.containers.archive import Archive, refuse_damage
 from ..core.motion.limits import check_limits
 from ..core.options import Options
 from ..core.protocol import PER_PERSON_OPTIONS, Order, Person, Task, read_people_archives, unpack_restorations
@@ -65,7 +65,7 @@ def _person(archive: Archive, shared: dict[str, Any]) -> Person:
     content = archive["choices"].tobytes() if "choices" in archive else b"{}"
     chosen = parse_json(PersonOptions, content, "Mend the job's 'choices'.")
     check_flaws(chosen.flaws or (), len(motion))
-    with parsing("a job with an earlier result"):
+    with refuse_damage("a job with an earlier result"):
         earlier = unpack_restorations(archive["earlier"].tobytes())[0] if "earlier" in archive else None
     own = {name: getattr(chosen, name) for name in PER_PERSON_OPTIONS}
     return Person(motion, Options(**shared, **own, earlier=earlier), chosen.needs_video)
@@ -77,7 +77,7 @@ def _colliders(archive: Archive) -> tuple[Collider, ...]:
         raise SurefootError(f"The scene has {len(keys)} colliders. Use at most {MOST_COLLIDERS}.")
     colliders: list[Collider] = []
     for key in keys:
-        with parsing("a job with colliders"):
+        with refuse_damage("a job with colliders"):
             arrays = Archive(io.BytesIO(archive[key].tobytes()))
             fields: dict[str, Any] = {name: array if array.ndim else array.item() for name, array in arrays.items()}
             colliders.append(Collider(**fields))

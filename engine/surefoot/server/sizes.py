@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from ..core.errors import SurefootError
-from ..core.formats.archive import CUT_THE_CLIP, Allowance, Archive, parsing
+from ..core.formats.containers.archive import CUT_THE_CLIP, Archive, ByteBudget, refuse_damage
 
 MOST_PART_BYTES = 2**28
 """A nested file: a further person, an earlier result or a collider."""
@@ -18,8 +18,8 @@ _NESTED = re.compile(r"(person\d+|collider\d+|earlier)\.npy")
 
 
 def check_unpacked_size(file: IO[bytes]) -> None:
-    allowance = Allowance()
-    with parsing():
+    allowance = ByteBudget()
+    with refuse_damage():
         for count, size in enumerate(_sizes(Archive(file)), start=1):
             allowance.spend(size)
             if count > MOST_ARRAYS:

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from surefoot.core.errors import SurefootError
-from surefoot.core.formats import archive, clip, read_capture
+from surefoot.core.formats import clip, read_capture
+from surefoot.core.formats.containers import archive
 from tests.clips import assert_same_motion, held_pose, write_npz
 
 SOUND = clip.to_arrays(held_pose())

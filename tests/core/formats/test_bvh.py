@@ -6,7 +6,7 @@ import pytest
 
 from surefoot.core.errors import SurefootError
 from surefoot.core.formats import bvh, read_capture, read_captures
-from surefoot.core.formats.bvh.text import parse
+from surefoot.core.formats.bvh.parser import parse
 from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, rotvec_to_matrix
 from surefoot.core.scene.body import Body
 from tests.clips import held_pose

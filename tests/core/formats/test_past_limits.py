@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from surefoot.core.formats import bvh
-from surefoot.core.formats.archive import npz_bytes
+from surefoot.core.formats.containers.archive import arrays_to_npz
 from tests.clips import held_pose
 from tests.trackers import scene_of
 
@@ -82,7 +82,7 @@ CASES = {
     "members.npz": (lambda: zipped({f"{number:0999}": b"" for number in range(2100)}), "thousands of files"),
     "bzip2.npz": (lambda: zipped({"poses.npy": b""}, zipfile.ZIP_BZIP2), "compressed in a way"),
     "numbering.npz": (
-        lambda: npz_bytes({"poses": LONG[:2], "trans": LONG[:2, :3], "frame_ids": [0, 10**9]}),
+        lambda: arrays_to_npz({"poses": LONG[:2], "trans": LONG[:2, :3], "frame_ids": [0, 10**9]}),
         "0 to 216000",
     ),
     "sparse.pkl": (lambda: b"\x80\x04", "over 8192 MB"),

@@ -7,13 +7,13 @@ from surefoot.core.errors import SurefootError
 from surefoot.core.motion.motion import Motion
 from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
 from surefoot.core.motion.skeleton import JOINT, JOINT_NAMES, Skeleton
+from surefoot.core.motion.transforms import make_transforms
 from surefoot.core.rigs.binding import Binding
-from surefoot.core.rigs.mapping import UnmappedError, find_joints
-from surefoot.core.rigs.matrices import matrices_of
-from surefoot.core.rigs.posing import posed
+from surefoot.core.rigs.hierarchy import BoneHierarchy
+from surefoot.core.rigs.mapping import BoneMappingError, find_joints
 from surefoot.core.rigs.reading import read_rig
-from surefoot.core.rigs.tree import Tree
-from surefoot.core.rigs.units import believable_unit
+from surefoot.core.rigs.retargeting import retarget
+from surefoot.core.rigs.units import infer_rig_unit
 from tests.humanoids import COMPLETE, KINDS, a_pose, laid_out, links_of
 
 T_POSE, A_POSE = np.zeros((22, 3)), a_pose(JOINT_NAMES)
@@ -28,9 +28,9 @@ def rigged(kind, motion, rest=T_POSE, scale=1.0):
         laid_out(links, JOINT_NAMES, *joints) for joints in (at_rest, motion.in_world())
     )
     axes = rotvec_to_matrix(np.random.default_rng(0).normal(size=(len(links), 3)))
-    rests = matrices_of(rest_turns[0] @ axes, rest_heads[0] * scale)
-    tree = Tree(tuple(link.name for link in links), tuple(link.parent for link in links), rests)
-    return tree, matrices_of(turns @ axes, heads * scale)
+    rests = make_transforms(rest_turns[0] @ axes, rest_heads[0] * scale)
+    tree = BoneHierarchy(tuple(link.name for link in links), tuple(link.parent for link in links), rests)
+    return tree, make_transforms(turns @ axes, heads * scale)
 
 
 def degrees_apart(first, second):
@@ -70,8 +70,8 @@ def test_a_rest_pose_that_is_no_pose_is_inferred_from_the_motion(motion):
 @pytest.mark.parametrize("kind", KINDS)
 def test_an_unchanged_motion_leaves_the_bones_where_they_were(kind, motion):
     tree, poses = rigged(kind, motion, A_POSE)
-    binding = Binding.of(tree, find_joints(tree), poses)
-    new = posed(binding, poses, binding.motion(poses, 30, 1), 1).poses
+    binding = Binding.from_poses(tree, find_joints(tree), poses)
+    new = retarget(binding, poses, binding.motion(poses, 30, 1), 1).poses
     np.testing.assert_allclose(new[..., :3, 3], poses[..., :3, 3], atol=0.012 if kind not in COMPLETE else 1e-6)
 
 
@@ -80,14 +80,17 @@ def test_a_bone_that_holds_out_a_connected_hip_puts_it_in_place(motion):
     hip, count = tree.names.index("mixamorig12:LeftUpLeg"), len(tree.names)
     order = [0, 0, *range(1, count)]
     parents = [None, 0, *(1 if bone == hip else tree.parents[bone] and tree.parents[bone] + 1 for bone in order[2:])]
-    tree, poses = Tree(("Hips", "LHipJoint", *tree.names[1:]), tuple(parents), tree.rests[order]), poses[:, order]
-    sway = matrices_of(rotvec_to_matrix(np.outer(np.sin(range(len(motion))), [0.1, 0.2, 0.2])), 0 * motion.root)
+    tree, poses = (
+        BoneHierarchy(("Hips", "LHipJoint", *tree.names[1:]), tuple(parents), tree.rests[order]),
+        poses[:, order],
+    )
+    sway = make_transforms(rotvec_to_matrix(np.outer(np.sin(range(len(motion))), [0.1, 0.2, 0.2])), 0 * motion.root)
     leg = [bone for bone in range(count + 1) if 1 in (bone, *tree.ancestors(bone))]
     poses[:, leg] = (poses[:, 0] @ sway @ np.linalg.inv(poses[:, 0]))[:, None] @ poses[:, leg]
 
-    binding = Binding.of(tree, find_joints(tree), poses)
+    binding = Binding.from_poses(tree, find_joints(tree), poses)
     read = binding.motion(poses, 30, 1)
-    new = posed(binding, poses, read, 1, fixed=range(1, count + 1))
+    new = retarget(binding, poses, read, 1, fixed=range(1, count + 1))
     ankles = read.in_world()[0][:, ENDS[0]]
     assert np.abs(binding.joints(poses)[0][:, ENDS[0]] - ankles).max() > 0.01
     np.testing.assert_allclose(binding.joints(new.poses)[0][:, ENDS[0]], ankles, atol=1e-3)
@@ -104,7 +107,7 @@ def test_unknown_names_are_refused_until_they_are_chosen(motion):
     tree, _ = rigged("vroid", motion)
     right = find_joints(tree)
     tree = replace(tree, names=tuple(f"Bone.{number:03}" for number in range(len(tree.names))))
-    with pytest.raises(UnmappedError, match="left_hip, left_knee, left_ankle and 10 more"):
+    with pytest.raises(BoneMappingError, match="left_hip, left_knee, left_ankle and 10 more"):
         find_joints(tree)
     assert find_joints(tree, dict(zip(JOINT_NAMES, right, strict=True))) == right
 
@@ -122,7 +125,7 @@ def test_a_rig_on_all_fours_is_refused(motion):
     [(0.6, 1, 1), (4, 1, 1), (60, 1, 0.01), (150, None, 0.01), (0.01, 1, 100), (16, None, 0.0254 / 0.45)],
 )
 def test_the_unit_is_the_stated_one_or_one_that_makes_a_person(size, stated, metres):
-    assert believable_unit(Skeleton.mean().joints * size, stated) == pytest.approx(metres)
+    assert infer_rig_unit(Skeleton.mean().joints * size, stated) == pytest.approx(metres)
 
 
 @pytest.mark.parametrize("character", ["Hero", "Old Sailor"])

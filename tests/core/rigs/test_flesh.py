@@ -9,8 +9,8 @@ from surefoot.core.formats import read_capture, save
 from surefoot.core.motion.mirror import mirror_motion
 from surefoot.core.motion.rotations import rotate, rotvec_to_matrix
 from surefoot.core.motion.skeleton import JOINT, Skeleton
-from surefoot.core.rigs.flesh import fitted
-from surefoot.core.rigs.skin import Skin
+from surefoot.core.rigs.mesh_fit.capsules import fit_capsules
+from surefoot.core.rigs.mesh_fit.skin import Skin
 from surefoot.core.scene.body import Body
 from surefoot.restore.canonical import resize_motion
 
@@ -43,12 +43,12 @@ def mesh_under_capsules(motion, skin):
 
 def test_soles_follow_the_shoes_through_a_walk_and_a_jump(performed, skin):
     assert mesh_under_capsules(performed, skin).min() > 0.02
-    gaps = mesh_under_capsules(fitted(performed, skin), skin)
+    gaps = mesh_under_capsules(fit_capsules(performed, skin), skin)
     assert gaps.max() < 0.004 and np.median(np.abs(gaps)) < 0.002
 
 
 def test_limbs_take_the_meshs_thickness(performed, skin):
-    usual, padded = Body(performed.skeleton), Body(fitted(performed, skin).skeleton)
+    usual, padded = Body(performed.skeleton), Body(fit_capsules(performed, skin).skeleton)
     points = usual.points_of("left_forearm", "right_thigh", "head")
     np.testing.assert_allclose(padded.point_radii[points], usual.point_radii[points] + PADDING, atol=0.008)
 
@@ -57,7 +57,7 @@ def test_a_body_that_may_fall_is_enclosed_however_it_lies(performed, skin):
     still = performed[:1]
     rotations = np.repeat(still.rotations, 60, axis=0)
     rotations[:, 0] = rotvec_to_matrix(np.random.default_rng(2).normal(size=(60, 3)) * 2)
-    skeleton = fitted(performed, skin, may_fall=True).skeleton
+    skeleton = fit_capsules(performed, skin, may_fall=True).skeleton
     lying = replace(still, rotations=rotations, root=np.zeros((60, 3)), skeleton=skeleton)
     assert mesh_under_capsules(lying, skin).max() < 0.005
 
@@ -65,7 +65,9 @@ def test_a_body_that_may_fall_is_enclosed_however_it_lies(performed, skin):
 def test_a_sword_is_no_part_of_the_hand(performed, skin):
     blade = performed.skeleton.joints[JOINT["left_wrist"]] + np.outer(np.linspace(0.5, 1, 200), [0, 0, 1])
     armed = Skin(np.vstack([skin.vertices, blade]), np.append(skin.joints, [JOINT["left_wrist"]] * 200))
-    np.testing.assert_array_equal(fitted(performed, armed).skeleton.capsules, fitted(performed, skin).skeleton.capsules)
+    np.testing.assert_array_equal(
+        fit_capsules(performed, armed).skeleton.capsules, fit_capsules(performed, skin).skeleton.capsules
+    )
 
 
 def test_the_fit_travels_with_the_skeleton(performed, skin, tmp_path):
@@ -73,7 +75,7 @@ def test_the_fit_travels_with_the_skeleton(performed, skin, tmp_path):
         body = Body(motion.skeleton)
         return body.heights(body.points(motion))[:, body.foot_points]
 
-    motion = fitted(performed, skin)
+    motion = fit_capsules(performed, skin)
     save(motion, tmp_path / "clip.npz")
     np.testing.assert_allclose(heights(read_capture(tmp_path / "clip.npz").motion), heights(motion), atol=1e-6)
     np.testing.assert_allclose(heights(resize_motion(motion, 2)), 2 * heights(motion), atol=1e-9)

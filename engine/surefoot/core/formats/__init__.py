@@ -14,9 +14,9 @@ from ..motion.motion import Motion
 from ..report import Restoration
 from . import bvh, clip, meshcapade
 from .body_model import BodyModel, read_body_model
-from .capture import Capture, interpreted
-from .reading import read_tracks
-from .track import Track
+from .captures import Capture, RawCapture
+from .inference.interpretation import interpret
+from .registry import read_raw_captures
 
 __all__ = ["SUFFIXES", "WRITERS", "Capture", "checked_clip_path", "load", "read_capture", "read_captures", "save"]
 
@@ -24,16 +24,16 @@ SUFFIXES = (".pt", ".npz", ".smpl", ".mcs", ".pkl", ".npy", ".bvh")
 """For file browsers."""
 WRITERS = {".npz": clip.to_bytes, ".smpl": meshcapade.to_bytes, ".bvh": bvh.to_bytes}
 
-Place = str | PathLike[str]
+StrPath = str | PathLike[str]
 
 
 def read_captures(
-    path: Place,
+    path: StrPath,
     fps: float | None = None,
     *,
     up: str | None = None,
     unit: str | None = None,
-    body_model: BodyModel | Place | None = None,
+    body_model: BodyModel | StrPath | None = None,
 ) -> list[Capture]:
     """Everybody in a file, those who are seen longest first.
 
@@ -43,21 +43,23 @@ def read_captures(
     model = read_body_model(body_model) if isinstance(body_model, str | PathLike) else body_model
     try:
         with np.errstate(invalid="ignore"):  # widening some NaNs warns, before they are refused by name
-            tracks = read_tracks(Path(path), model)
-        captures = interpreted(_worth_keeping(tracks), fps, up, unit)
-        return [replace(each, motion=model.fleshed(each.motion)) for each in captures] if model else captures
+            tracks = read_raw_captures(Path(path), model)
+        captures = interpret(_drop_short_tracks(tracks), fps, up, unit)
+        return (
+            [replace(each, motion=model.with_fitted_capsules(each.motion)) for each in captures] if model else captures
+        )
     except SurefootError as error:
         raise SurefootError(f"{path}: {error}") from error
 
 
 def read_capture(
-    path: Place,
+    path: StrPath,
     fps: float | None = None,
     *,
     person: int | None = None,
     up: str | None = None,
     unit: str | None = None,
-    body_model: BodyModel | Place | None = None,
+    body_model: BodyModel | StrPath | None = None,
 ) -> Capture:
     """One of `read_captures`. People count from 1."""
     captures = read_captures(path, fps, up=up, unit=unit, body_model=body_model)
@@ -70,13 +72,13 @@ def read_capture(
 
 
 def load(
-    path: Place,
+    path: StrPath,
     fps: float | None = None,
     *,
     person: int | None = None,
     up: str | None = None,
     unit: str | None = None,
-    body_model: BodyModel | Place | None = None,
+    body_model: BodyModel | StrPath | None = None,
 ) -> Motion:
     """`read_capture` for scripts: the notes become warnings."""
     capture = read_capture(path, fps, person=person, up=up, unit=unit, body_model=body_model)
@@ -85,22 +87,22 @@ def load(
     return capture.motion
 
 
-def save(motion: Motion | Restoration, path: Place) -> None:
+def save(motion: Motion | Restoration, path: StrPath) -> None:
     """Write the format that the path's suffix names."""
-    path = checked_clip_path(path)
+    path = check_output_path(path)
     write_atomically(path, WRITERS[path.suffix.lower()](motion.motion if isinstance(motion, Restoration) else motion))
 
 
-def checked_clip_path(path: Place) -> Path:
+def check_output_path(path: StrPath) -> Path:
     if Path(path).suffix.lower() not in WRITERS:
         raise SurefootError(f"Cannot write {path}: Surefoot saves {', '.join(WRITERS)}. Give a name that ends so.")
     return Path(path)
 
 
-def _worth_keeping(tracks: list[Track]) -> list[Track]:
+def _drop_short_tracks(tracks: list[RawCapture]) -> list[RawCapture]:
     """Trackers also report passers-by and reflections, for a few frames."""
     first, *others = sorted(tracks, key=lambda track: -len(track.motion))
     kept = [each for each in others if len(each.motion) >= FEWEST_FRAMES and each.motion.seconds >= SHORTEST_SECONDS]
     if len(kept) < len(others):
-        first = first.noting(f"{len(others) - len(kept)} of its tracks were too short to use, and were left out.")
+        first = first.with_notes(f"{len(others) - len(kept)} of its tracks were too short to use, and were left out.")
     return [first, *kept]

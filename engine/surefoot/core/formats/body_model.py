@@ -14,12 +14,12 @@ import numpy as np
 from ..errors import SurefootError
 from ..motion.motion import Motion
 from ..motion.skeleton import JOINT_COUNT, PARENTS, Skeleton
-from ..rigs.flesh import fitted
-from ..rigs.skin import Skin
-from .archive import ZIP_START, Archive, open_file, parsing
-from .fields import LARGEST_VALUE, numbers
-from .pickle_limits import Budget, counts
-from .pickles import Record, SafeUnpickler
+from ..rigs.mesh_fit.capsules import fit_capsules
+from ..rigs.mesh_fit.skin import Skin
+from .containers.archive import ZIP_START, Archive, open_file, refuse_damage
+from .containers.fields import LARGEST_VALUE, read_array
+from .containers.pickle_limits import PickleBudget, check_sizes
+from .containers.unpickler import PickledObject, SafeUnpickler
 
 SMPL, SMPLX = "SMPL or SMPL-H", "SMPL-X"
 GENDERS = ("neutral", "male", "female")
@@ -66,17 +66,17 @@ class BodyModel:
             self.regressor @ self.vertices(betas), betas=betas, gender=self.gender, family=self.family
         )
 
-    def own(self, skeleton: Skeleton) -> ShapedSkeleton | None:
+    def match_skeleton(self, skeleton: Skeleton) -> ShapedSkeleton | None:
         """`skeleton`, if it is one of this model's bodies."""
         if isinstance(skeleton, ShapedSkeleton) and np.allclose(self.skeleton(skeleton.betas).joints, skeleton.joints):
             return skeleton
         return None
 
-    def fleshed(self, motion: Motion) -> Motion:
+    def with_fitted_capsules(self, motion: Motion) -> Motion:
         """With its capsules fitted to the mesh, which then decides what touches and what the camera sees."""
-        if not (skeleton := self.own(motion.skeleton)) or skeleton.capsules is not None:
+        if not (skeleton := self.match_skeleton(motion.skeleton)) or skeleton.capsules is not None:
             return motion
-        capsules = fitted(motion, Skin(self.vertices(skeleton.betas), self.weights.argmax(1))).skeleton.capsules
+        capsules = fit_capsules(motion, Skin(self.vertices(skeleton.betas), self.weights.argmax(1))).skeleton.capsules
         return replace(motion, skeleton=replace(skeleton, capsules=capsules))
 
 
@@ -84,10 +84,10 @@ def read_body_model(path: str | PathLike[str]) -> BodyModel:
     """Its gender is told from its name, as in SMPLX_FEMALE.npz, basicmodel_m_lbs.pkl or male/model.npz."""
     path = Path(path)
     try:
-        with open_file(path) as file, parsing("an SMPL or SMPL-X model"):
+        with open_file(path) as file, refuse_damage("an SMPL or SMPL-X model"):
             zipped = file.read(len(ZIP_START)) == ZIP_START
             file.seek(0)
-            wrappers, budget = dict.fromkeys(_WRAPPERS, Record), Budget(path.stat().st_size)
+            wrappers, budget = dict.fromkeys(_WRAPPERS, PickledObject), PickleBudget(path.stat().st_size)
             content = Archive(file) if zipped else SafeUnpickler(file, wrappers, budget).load()
             if missing := [key for key in _KEYS if key not in content]:
                 raise SurefootError(f"It has no '{missing[0]}'. Choose an SMPL, SMPL-H or SMPL-X model file.")
@@ -97,7 +97,7 @@ def read_body_model(path: str | PathLike[str]) -> BodyModel:
 
 
 def _model(fields: Mapping[str, Any], gender: str) -> BodyModel:
-    template, directions, regressor, weights, faces, tree = (numbers(fields, key) for key in _KEYS)
+    template, directions, regressor, weights, faces, tree = (read_array(fields, key) for key in _KEYS)
     count, joints = weights.shape
     if count > MOST_VERTICES or len(faces) > 2 * MOST_VERTICES:
         raise SurefootError(f"It has over {MOST_VERTICES} vertices. Choose an SMPL, SMPL-H or SMPL-X model file.")
@@ -117,17 +117,17 @@ def _model(fields: Mapping[str, Any], gender: str) -> BodyModel:
 
 
 def _unwrapped(value: Any) -> Any:
-    if not isinstance(value, Record):
+    if not isinstance(value, PickledObject):
         return value
     if "x" in value.state:
         return value.state["x"]
-    shape, starts = counts(value.state["_shape"]), numbers(value.state, "indptr").astype(int)
+    shape, starts = check_sizes(value.state["_shape"]), read_array(value.state, "indptr").astype(int)
     if shape[0] not in _FAMILIES or shape[1] != len(starts) - 1 or shape[1] > MOST_VERTICES:
         raise ValueError("a sparse matrix that is no joint regressor")
     if starts[0] or starts[-1] != len(value.state["data"]) or starts[-1] > shape[0] * shape[1]:
         raise ValueError("columns that do not add up")
     dense = np.zeros(shape)
-    rows, data = (numbers(value.state, key).ravel() for key in ("indices", "data"))
+    rows, data = (read_array(value.state, key).ravel() for key in ("indices", "data"))
     dense[rows, np.repeat(np.arange(shape[1]), np.diff(starts))] = data
     return dense
 

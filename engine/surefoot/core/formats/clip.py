@@ -11,19 +11,19 @@ from ..errors import SurefootError
 from ..motion.motion import Motion
 from ..motion.rotations import matrix_to_rotvec
 from ..motion.skeleton import CAPSULE_COUNT, JOINT_COUNT, Skeleton
-from .archive import Archive, npz_bytes
 from .body_model import GENDERS, SMPL, SMPLX, BodyModel, ShapedSkeleton
-from .evidence import footage_arrays, optional, read_footage
-from .fields import LARGEST_VALUE, numbers, text, vectors
-from .smpl import Performer, betas, gender_of
-from .track import Doubt, Track, stored_rate
+from .cameras import footage_to_arrays, read_footage, read_optional
+from .captures import Ambiguity, RawCapture, read_frame_rate
+from .containers.archive import Archive, arrays_to_npz
+from .containers.fields import LARGEST_VALUE, read_array, read_text, read_vectors
+from .smpl import SmplBody, read_betas, read_gender
 
 _MOST_JOINTS = 256
 _SMPLX_EXTRAS, _SMPLH_EXTRAS, _SMPL_EXTRAS = 33, 30, 2
 _SEAL, _SMPL_HANDS, _MODEL = "surefoot_checksum", "smpl_hand_poses", "body_model"
 
 
-def was_saved_by_surefoot(archive: Archive) -> bool:
+def is_saved_by_surefoot(archive: Archive) -> bool:
     return _SEAL in archive
 
 
@@ -31,21 +31,23 @@ def recognises(archive: Archive) -> bool:
     return "poses" in archive and "rest_joints" in archive
 
 
-def read(archive: Archive, model: BodyModel | None = None) -> Track:
+def read(archive: Archive, model: BodyModel | None = None) -> RawCapture:
     """The file's own skeleton holds over any `model`. Nothing is doubted in a file that is still as it was saved."""
     skeleton, notes = _skeleton(archive), list[str]()
-    poses = vectors(archive, "poses", range(JOINT_COUNT, _MOST_JOINTS + 1))
-    translation = vectors(archive, "trans", (1,), len(poses))[:, 0]
+    poses = read_vectors(archive, "poses", range(JOINT_COUNT, _MOST_JOINTS + 1))
+    translation = read_vectors(archive, "trans", (1,), len(poses))[:, 0]
     if not poses[:, JOINT_COUNT:].any():
-        hands = [vectors(archive, _SMPL_HANDS, (_SMPL_EXTRAS,), len(poses))] if _SMPL_HANDS in archive else []
+        hands = [read_vectors(archive, _SMPL_HANDS, (_SMPL_EXTRAS,), len(poses))] if _SMPL_HANDS in archive else []
         poses = np.concatenate([poses[:, :JOINT_COUNT], *hands], axis=1)
-    doubts = Doubt.NONE if _SEAL in archive and text(archive, _SEAL) == _checksum(archive) else Doubt.HANDMADE
-    track = Performer(skeleton, skeleton.joints[0]).track(poses, translation, stored_rate(archive), "Z", doubts)
+    ambiguities = (
+        Ambiguity.NONE if _SEAL in archive and read_text(archive, _SEAL) == _checksum(archive) else Ambiguity.HANDMADE
+    )
+    track = SmplBody(skeleton, skeleton.joints[0]).track(poses, translation, read_frame_rate(archive), "Z", ambiguities)
     motion = replace(track.motion, footage=read_footage(archive, len(poses), notes))
     if "missing" in archive:
-        with optional("list of missing frames", notes):
+        with read_optional("list of missing frames", notes):
             motion = replace(motion, missing=_missing(archive, len(motion)))
-    return replace(track, motion=motion).noting(*notes).with_every_frame(archive)
+    return replace(track, motion=motion).with_notes(*notes).with_gaps_filled(archive)
 
 
 def from_arrays(archive: Archive) -> Motion:
@@ -62,7 +64,7 @@ def to_arrays(motion: Motion) -> dict[str, np.ndarray]:
         "trans": motion.root - skeleton.joints[0],
         "mocap_framerate": np.array(motion.fps, float),
         "rest_joints": skeleton.joints,
-        **footage_arrays(motion.footage),
+        **footage_to_arrays(motion.footage),
     }
     arrays |= {
         key: array for key, array in (("missing", motion.missing), ("flesh", skeleton.capsules)) if array is not None
@@ -81,7 +83,7 @@ def to_bytes(motion: Motion) -> bytes:
     elif extras.shape[1] == _SMPLH_EXTRAS:  # SMPL-X has the jaw and the eyes before the fingers
         motion = replace(motion, extra_poses=np.pad(extras, ((0, 0), (_SMPLX_EXTRAS - _SMPLH_EXTRAS, 0), (0, 0))))
     arrays |= to_arrays(motion)
-    return npz_bytes(arrays | {_SEAL: np.array(_checksum(arrays))})
+    return arrays_to_npz(arrays | {_SEAL: np.array(_checksum(arrays))})
 
 
 def _checksum(fields: Mapping[str, Any]) -> str:
@@ -90,20 +92,20 @@ def _checksum(fields: Mapping[str, Any]) -> str:
 
 
 def _skeleton(archive: Archive) -> Skeleton:
-    rest_joints = numbers(archive, "rest_joints")
+    rest_joints = read_array(archive, "rest_joints")
     if rest_joints.shape[1:] != (3,) or len(rest_joints) < JOINT_COUNT:
         raise SurefootError(
             f"Its 'rest_joints' has shape {rest_joints.shape}, not ({JOINT_COUNT} or more, 3). Export it again."
         )
     joints = rest_joints[:JOINT_COUNT].astype(float)
-    capsules = numbers(archive, "flesh") if "flesh" in archive else None
+    capsules = read_array(archive, "flesh") if "flesh" in archive else None
     if capsules is not None and capsules.shape == (CAPSULE_COUNT, 7):  # any other is refused, and may be huge
         capsules = capsules.astype(float)
     if not all((abs(array) < LARGEST_VALUE).all() for array in (joints, capsules) if array is not None):
         raise SurefootError("Its skeleton holds NaN, infinite or huge values. Export it again.")
-    if (family := text(archive, _MODEL)) in (SMPL, SMPLX):
-        gender = gender_of(archive) or GENDERS[0]
-        return ShapedSkeleton(joints, capsules, betas=betas(archive), gender=gender, family=family)
+    if (family := read_text(archive, _MODEL)) in (SMPL, SMPLX):
+        gender = read_gender(archive) or GENDERS[0]
+        return ShapedSkeleton(joints, capsules, betas=read_betas(archive), gender=gender, family=family)
     return Skeleton(joints, capsules)
 
 

@@ -9,12 +9,12 @@ import numpy as np
 from ..errors import SurefootError
 from ..motion.footage import Footage
 from ..motion.limits import check_frames_in_all, check_people
-from .archive import parsing
 from .body_model import SMPL, BodyModel
-from .evidence import intrinsics, pinhole
-from .fields import numbers, rotation_vectors, vectors
-from .smpl import Performer
-from .track import Doubt, Track
+from .cameras import make_intrinsics, read_intrinsics
+from .captures import Ambiguity, RawCapture
+from .containers.archive import refuse_damage
+from .containers.fields import read_array, read_matrices_as_rotvecs, read_vectors
+from .smpl import SmplBody
 
 _ITS_FOCAL_LENGTH = 5000 / 256
 """In longer sides of the picture. No camera has such a lens, so its depths are far too large."""
@@ -25,9 +25,9 @@ def recognises(content: dict[Any, Any]) -> bool:
     return any(isinstance(frame, dict) and "tid" in frame for frame in content.values())
 
 
-def read(content: dict[Any, Any], model: BodyModel | None) -> list[Track]:
+def read(content: dict[Any, Any], model: BodyModel | None) -> list[RawCapture]:
     sightings: dict[int, dict[int, dict[str, Any]]] = defaultdict(dict)
-    with parsing():
+    with refuse_damage():
         check_frames_in_all(len(frame["tid"]) for frame in content.values())
         for count, frame in enumerate(content.values()):
             for index, person in enumerate(frame["tid"]):
@@ -42,11 +42,11 @@ def read(content: dict[Any, Any], model: BodyModel | None) -> list[Track]:
         return [_person(dict(sorted(frames.items())), model) for _, frames in sorted(sightings.items())]
 
 
-def _person(sightings: dict[int, dict[str, Any]], model: BodyModel | None) -> Track:
+def _person(sightings: dict[int, dict[str, Any]], model: BodyModel | None) -> RawCapture:
     def stacked(key: str, size: int) -> np.ndarray:
         rows = []
         for sighting in sightings.values():
-            if (row := numbers(sighting, key)).size != size:
+            if (row := read_array(sighting, key)).size != size:
                 raise SurefootError(f"Its '{key}' does not hold {size} numbers in every frame. Export it again.")
             rows.append(row.ravel())
         return np.array(rows)
@@ -55,14 +55,18 @@ def _person(sightings: dict[int, dict[str, Any]], model: BodyModel | None) -> Tr
     matrices = np.concatenate([stacked(key, size) for key, size in _SHAPES.items()], axis=1).reshape(-1, 24, 3, 3)
     fields = {"smpl": matrices, "camera": stacked("camera", 3), "time": np.array(list(sightings))}
     if "betas" in first:
-        fields["betas"] = stacked("betas", min(numbers(first, "betas").size, 300))
+        fields["betas"] = stacked("betas", min(read_array(first, "betas").size, 300))
     height, width = stacked("size", 2)[0].astype(float)
-    lens = intrinsics({"size": pinhole(np.hypot(width, height), width / 2, height / 2)}, "size")
-    translation = vectors(fields, "camera", (1,))[:, 0] * [1, 1, lens[0, 0] / (_ITS_FOCAL_LENGTH * max(width, height))]
+    lens = read_intrinsics({"size": make_intrinsics(np.hypot(width, height), width / 2, height / 2)}, "size")
+    translation = read_vectors(fields, "camera", (1,))[:, 0] * [
+        1,
+        1,
+        lens[0, 0] / (_ITS_FOCAL_LENGTH * max(width, height)),
+    ]
 
-    doubts = Doubt.USUAL | Doubt.FLOOR | Doubt.TILT
-    track = Performer.of(fields, SMPL, model).track(
-        rotation_vectors(fields, "smpl", 24), translation, None, "-Y", doubts
+    ambiguities = Ambiguity.USUAL | Ambiguity.FLOOR | Ambiguity.TILT
+    track = SmplBody.from_fields(fields, SMPL, model).track(
+        read_matrices_as_rotvecs(fields, "smpl", 24), translation, None, "-Y", ambiguities
     )
     footage = Footage(lens, np.tile(np.eye(4), (len(translation), 1, 1)))
-    return replace(track, motion=replace(track.motion, footage=footage)).with_every_frame(fields, "time")
+    return replace(track, motion=replace(track.motion, footage=footage)).with_gaps_filled(fields, "time")

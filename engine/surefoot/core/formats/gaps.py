@@ -10,13 +10,13 @@ from ..errors import SurefootError
 from ..motion.limits import MOST_FRAMES, check_frame_count
 from ..motion.motion import Motion
 from ..motion.rotations import matrix_to_rotvec, rotate, rotvec_to_matrix, transpose
-from .evidence import MOST_MASK_BYTES, rigid_matrices
-from .fields import numbers, shape_of
+from .cameras import MOST_MASK_BYTES, rigid_matrices
+from .containers.fields import read_array, read_shape
 
 
-def frame_numbers(fields: Mapping[str, Any], key: str, frames: int) -> np.ndarray:
+def read_frame_numbers(fields: Mapping[str, Any], key: str, frames: int) -> np.ndarray:
     """(T,) the video frame of each of a track's poses."""
-    array = numbers(fields, key)
+    array = read_array(fields, key)
     if array.shape != (frames,):
         raise SurefootError(f"Its '{key}' has shape {array.shape} but it has {frames} poses. Export it again.")
     values = array.astype(float)
@@ -25,11 +25,11 @@ def frame_numbers(fields: Mapping[str, Any], key: str, frames: int) -> np.ndarra
     return values.astype(int)
 
 
-def filled_length(fields: Mapping[str, Any], poses: str, numbering: str) -> int:
+def count_filled_frames(fields: Mapping[str, Any], poses: str, numbering: str) -> int:
     """How many frames a track will have once its gaps are filled."""
-    count = (*shape_of(fields, poses), 0)[0]
+    count = (*read_shape(fields, poses), 0)[0]
     check_frame_count(count)
-    return int(np.ptp(frame_numbers(fields, numbering, count))) + 1 if numbering in fields else count
+    return int(np.ptp(read_frame_numbers(fields, numbering, count))) + 1 if numbering in fields else count
 
 
 def fill_gaps(motion: Motion, frames: np.ndarray) -> Motion:

@@ -8,12 +8,12 @@ from ..errors import SurefootError
 from ..files import is_file
 from ..motion.footage import Footage
 from ..motion.rotations import rotvec_to_matrix
-from . import evidence, flat
-from .archive import Archive, open_archive
+from . import cameras, flat
 from .body_model import BodyModel
-from .fields import vectors
-from .torch_file import is_torch_file, read_torch_file
-from .track import Doubt, Track
+from .captures import Ambiguity, RawCapture
+from .containers.archive import Archive, open_archive
+from .containers.fields import read_vectors
+from .containers.pickle_files import is_torch_file, read_torch_file
 
 _WORLD_PARAMETERS, _CAMERA_PARAMETERS = "smpl_params_global", "smpl_params_incam"
 MAIN, KEYPOINTS, VIDEO = "hmr4d_results.pt", "preprocess/vitpose.pt", "0_input_video.mp4"
@@ -23,33 +23,35 @@ def recognises(archive: Archive) -> bool:
     return is_torch_file(archive)
 
 
-def read(archive: Archive, model: BodyModel | None) -> Track:
+def read(archive: Archive, model: BodyModel | None) -> RawCapture:
     content = read_torch_file(archive)
     if not isinstance(content, dict) or not isinstance(content.get(_WORLD_PARAMETERS), dict):
         raise SurefootError(f"It has no '{_WORLD_PARAMETERS}'. Choose the hmr4d_results.pt that GVHMR wrote.")
     track = flat.read(content[_WORLD_PARAMETERS], model)
     footage, notes = None, list[str]()
     if isinstance(content.get(_CAMERA_PARAMETERS), dict):
-        with evidence.optional("camera", notes):
+        with cameras.read_optional("camera", notes):
             footage = _camera(content, track)
     if footage and archive.path:
         footage = _with_files_beside(footage, archive.path.parent, notes)
-    return replace(track, motion=replace(track.motion, footage=footage), doubts=Doubt.USUAL).noting(*notes)
+    return replace(track, motion=replace(track.motion, footage=footage), ambiguities=Ambiguity.USUAL).with_notes(*notes)
 
 
-def _camera(content: dict[str, Any], track: Track) -> Footage:
+def _camera(content: dict[str, Any], track: RawCapture) -> Footage:
     motion = track.motion
     turn, shift = (
-        vectors(content[_CAMERA_PARAMETERS], key, (1,), len(motion))[:, 0] for key in ("global_orient", "transl")
+        read_vectors(content[_CAMERA_PARAMETERS], key, (1,), len(motion))[:, 0] for key in ("global_orient", "transl")
     )
     seen = rotvec_to_matrix(turn), shift + track.rest_pelvis
-    path = evidence.camera_between((motion.rotations[:, 0], motion.root), seen)
-    return Footage(evidence.intrinsics(content, "K_fullimg"), path)
+    path = cameras.solve_camera_path((motion.rotations[:, 0], motion.root), seen)
+    return Footage(cameras.read_intrinsics(content, "K_fullimg"), path)
 
 
 def _with_files_beside(footage: Footage, folder: Path, notes: list[str]) -> Footage:
     if is_file(folder / KEYPOINTS):
-        with evidence.optional(f"keypoints, {KEYPOINTS}", notes), open_archive(folder / KEYPOINTS) as archive:
+        with cameras.read_optional(f"keypoints, {KEYPOINTS}", notes), open_archive(folder / KEYPOINTS) as archive:
             fields = {"keypoints": read_torch_file(archive)}
-            footage = replace(footage, keypoints=evidence.keypoints(fields, "keypoints", len(footage.world_to_camera)))
+            footage = replace(
+                footage, keypoints=cameras.read_keypoints(fields, "keypoints", len(footage.world_to_camera))
+            )
     return replace(footage, video=(folder / VIDEO).absolute()) if is_file(folder / VIDEO) else footage

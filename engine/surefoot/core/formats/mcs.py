@@ -15,13 +15,13 @@ from ..motion.footage import Footage
 from ..motion.limits import check_frame_count, check_frames_in_all, check_people
 from ..motion.rotations import quaternion_to_matrix, rotate, transpose
 from . import meshcapade
-from .archive import Allowance, Archive, parsing
 from .body_model import BodyModel
-from .evidence import intrinsics, optional, pinhole, rigid_matrices
-from .fields import LARGEST_VALUE, shape_of
-from .gaps import frame_numbers
-from .text_files import checked_json
-from .track import Track
+from .cameras import make_intrinsics, read_intrinsics, read_optional, rigid_matrices
+from .captures import RawCapture
+from .containers.archive import Archive, ByteBudget, refuse_damage
+from .containers.fields import LARGEST_VALUE, read_shape
+from .containers.text_files import check_json_size
+from .gaps import read_frame_numbers
 
 _PICTURE_HEIGHT = 1080
 """Pixels. glTF gives a lens its angle and shape, but no resolution."""
@@ -29,32 +29,32 @@ _FLOAT = 5126
 _MOST_CAMERAS = 16
 
 
-def read(content: bytes, model: BodyModel | None) -> list[Track]:
-    with parsing():
-        scene = _Gltf(json.loads(checked_json(content, "Export only its people and camera.")))
+def read(content: bytes, model: BodyModel | None) -> list[RawCapture]:
+    with refuse_damage():
+        scene = _Gltf(json.loads(check_json_size(content, "Export only its people and camera.")))
         description = scene.data["scenes"][0].get("extensions", {}).get("MC_scene_description")
         if not description:
             raise SurefootError("It is a glTF scene with no SMPL bodies. Import it with Blender's glTF importer.")
-        bodies, allowance = description["smpl_bodies"], Allowance()
+        bodies, allowance = description["smpl_bodies"], ByteBudget()
         check_people(len(bodies))
         archives = [Archive(io.BytesIO(scene.view(body["bufferView"], allowance)), None, allowance) for body in bodies]
-        check_frames_in_all(shape_of(archive, "bodyPose")[0] for archive in archives)
+        check_frames_in_all(read_shape(archive, "bodyPose")[0] for archive in archives)
         camera, notes = None, list[str]()
-        with optional("camera", notes), parsing():
+        with read_optional("camera", notes), refuse_damage():
             camera = _camera(scene, allowance)
-        return [_person(*each, camera, model).noting(*notes) for each in zip(archives, bodies, strict=True)]
+        return [_person(*each, camera, model).with_notes(*notes) for each in zip(archives, bodies, strict=True)]
 
 
-def _person(archive: Archive, body: dict[str, Any], camera: Footage | None, model: BodyModel | None) -> Track:
+def _person(archive: Archive, body: dict[str, Any], camera: Footage | None, model: BodyModel | None) -> RawCapture:
     """Only the start of its presence is used: files disagree on whether the end is included."""
     track = meshcapade.read(archive, model)
     start = {"frame_presence": body.get("frame_presence", [0])[:1]}
-    first = int(frame_numbers(start, "frame_presence", 1)[0])
+    first = int(read_frame_numbers(start, "frame_presence", 1)[0])
     footage = camera and camera[np.minimum(first + np.arange(len(track.motion)), len(camera.world_to_camera) - 1)]
     return replace(track, motion=replace(track.motion, footage=footage), first_frame=first)
 
 
-def _camera(scene: "_Gltf", allowance: Allowance) -> Footage | None:
+def _camera(scene: "_Gltf", allowance: ByteBudget) -> Footage | None:
     """None for the stand-in that exporters leave at the origin. A camera's keys are one to a frame."""
     cameras = ((index, node) for index, node in enumerate(scene.data.get("nodes", [])) if "camera" in node)
     for index, node in islice(cameras, _MOST_CAMERAS):
@@ -69,8 +69,10 @@ def _camera(scene: "_Gltf", allowance: Allowance) -> Footage | None:
         # glTF's camera looks along -z with y up.
         rotations = transpose(quaternion_to_matrix(np.roll(turns, 1, axis=1)) * [1, -1, -1])
         lens, half = scene.data["cameras"][node["camera"]]["perspective"], _PICTURE_HEIGHT / 2
-        matrix = pinhole(half / np.tan(lens["yfov"] / 2), half * lens.get("aspectRatio", 16 / 9), half)
-        return Footage(intrinsics({"camera": matrix}, "camera"), rigid_matrices(rotations, -rotate(rotations, places)))
+        matrix = make_intrinsics(half / np.tan(lens["yfov"] / 2), half * lens.get("aspectRatio", 16 / 9), half)
+        return Footage(
+            read_intrinsics({"camera": matrix}, "camera"), rigid_matrices(rotations, -rotate(rotations, places))
+        )
     return None
 
 
@@ -85,13 +87,13 @@ class _Gltf:
             raise SurefootError("It keeps its data in other files. Export it as one .mcs file.")
         return base64.b64decode(content)
 
-    def view(self, index: int, allowance: Allowance) -> bytes:
+    def view(self, index: int, allowance: ByteBudget) -> bytes:
         view = self.data["bufferViews"][index]
         start = view.get("byteOffset", 0)
         allowance.spend(view["byteLength"])
         return self._buffer(view["buffer"])[start : start + view["byteLength"]]
 
-    def keys(self, node: int, channel: str, still: list[float], allowance: Allowance) -> np.ndarray:
+    def keys(self, node: int, channel: str, still: list[float], allowance: ByteBudget) -> np.ndarray:
         """(keys, len(still)) of a node's animated channel, or `still` alone."""
         for animation in self.data.get("animations", []):
             for entry in animation["channels"]:

@@ -6,11 +6,11 @@ from ..errors import SurefootError
 from ..motion.motion import Motion
 from ..motion.rotations import Y_UP_TO_Z_UP, matrix_to_rotvec
 from ..motion.skeleton import JOINT_COUNT
-from .archive import Archive, npz_bytes
 from .body_model import GENDERS, SMPL, SMPLX, BodyModel, ShapedSkeleton
-from .fields import scalar, vectors
-from .smpl import REST_PELVIS, Performer
-from .track import Doubt, Track, stored_rate
+from .captures import Ambiguity, RawCapture, read_frame_rate
+from .containers.archive import Archive, arrays_to_npz
+from .containers.fields import read_scalar, read_vectors
+from .smpl import REST_PELVIS, SmplBody
 
 _HANDS = {"leftHandPose": 15, "rightHandPose": 15}
 # For each smplVersion: its family, and the joints after the body's, in the model's order.
@@ -26,22 +26,22 @@ def recognises(archive: Archive) -> bool:
     return "smplVersion" in archive
 
 
-def read(archive: Archive, model: BodyModel | None) -> Track:
-    version = scalar(archive, "smplVersion")
+def read(archive: Archive, model: BodyModel | None) -> RawCapture:
+    version = read_scalar(archive, "smplVersion")
     if version not in _MODELS:
         raise SurefootError(f"Its smplVersion is {version:g}. Export it as SMPL, SMPL-H or SMPL-X.")
     family, parts = _MODELS[version]
-    poses = vectors(archive, "bodyPose", (JOINT_COUNT, 24))
+    poses = read_vectors(archive, "bodyPose", (JOINT_COUNT, 24))
     frames = len(poses)
     if any(key in archive for key in parts):
         extras = [
-            vectors(archive, key, (count,), frames) if key in archive else np.zeros((frames, count, 3))
+            read_vectors(archive, key, (count,), frames) if key in archive else np.zeros((frames, count, 3))
             for key, count in parts.items()
         ]
         poses = np.concatenate([poses[:, :JOINT_COUNT], *extras], axis=1)
-    translation = vectors(archive, "bodyTranslation", (1,), frames)[:, 0]
-    performer = Performer.of(archive, family, model, "shapeParameters")
-    return performer.track(poses, translation, stored_rate(archive), "Y", Doubt.USUAL)
+    translation = read_vectors(archive, "bodyTranslation", (1,), frames)[:, 0]
+    performer = SmplBody.from_fields(archive, family, model, "shapeParameters")
+    return performer.track(poses, translation, read_frame_rate(archive), "Y", Ambiguity.USUAL)
 
 
 def to_bytes(motion: Motion) -> bytes:
@@ -64,4 +64,4 @@ def to_bytes(motion: Motion) -> bytes:
         values["headPose"] = extras[:, :3]
     counts = {"codecVersion": 2, "smplVersion": version, "gender": GENDERS.index(gender), "frameCount": len(motion)}
     arrays = {key: np.asarray(value, np.float32) for key, value in values.items()}
-    return npz_bytes(arrays | {key: np.array(count, np.int32) for key, count in counts.items()})
+    return arrays_to_npz(arrays | {key: np.array(count, np.int32) for key, count in counts.items()})

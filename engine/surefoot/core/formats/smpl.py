@@ -12,16 +12,16 @@ from ..motion.motion import Motion
 from ..motion.rotations import rotvec_to_matrix
 from ..motion.skeleton import JOINT_COUNT, Skeleton
 from .body_model import GENDERS, MOST_BETAS, SMPL, SMPLX, BodyModel
-from .evidence import optional
-from .fields import LARGEST_VALUE, numbers, text
-from .track import ASSUMED_FPS, Doubt, Track
+from .cameras import read_optional
+from .captures import ASSUMED_FPS, Ambiguity, RawCapture
+from .containers.fields import LARGEST_VALUE, read_array, read_text
 
 # Metres. A body model's pelvis is at the file's translation plus this, which the root's rotation does not turn.
 REST_PELVIS = {SMPL: np.array([0.0, -0.24, 0.03]), SMPLX: Skeleton.mean().joints[0]}
 
 
 @dataclass(frozen=True)
-class Performer:
+class SmplBody:
     """The body that a file's poses move."""
 
     skeleton: Skeleton
@@ -29,20 +29,24 @@ class Performer:
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, fields: Mapping[str, Any], family: str, model: BodyModel | None, key: str = "betas") -> "Performer":
+    def from_fields(
+        cls, fields: Mapping[str, Any], family: str, model: BodyModel | None, key: str = "betas"
+    ) -> "SmplBody":
         """The model's body for the file's shape, or else an average adult."""
         notes: list[str] = []
         if model:
-            with optional("body model", notes):
+            with read_optional("body model", notes):
                 if model.family != family:
                     raise SurefootError(f"The capture is {family}, but the model is {model.family}.")
-                if (gender := gender_of(fields)) and gender != model.gender:
+                if (gender := read_gender(fields)) and gender != model.gender:
                     raise SurefootError(f"The capture's body is {gender}, but the model is {model.gender}.")
-                skeleton = model.skeleton(betas(fields, key))
+                skeleton = model.skeleton(read_betas(fields, key))
                 return cls(skeleton, skeleton.joints[0])
         return cls(Skeleton.mean(), REST_PELVIS[family], tuple(notes))
 
-    def track(self, poses: np.ndarray, translation: np.ndarray, fps: float | None, up: str, doubts: Doubt) -> Track:
+    def track(
+        self, poses: np.ndarray, translation: np.ndarray, fps: float | None, up: str, ambiguities: Ambiguity
+    ) -> RawCapture:
         """From rotation vectors (T, 22 or more, 3) and the model's translation (T, 3)."""
         motion = Motion(
             rotations=rotvec_to_matrix(poses[:, :JOINT_COUNT]),
@@ -51,18 +55,18 @@ class Performer:
             skeleton=self.skeleton,
             extra_poses=poses[:, JOINT_COUNT:] if poses.shape[1] > JOINT_COUNT else None,
         )
-        return Track(motion, up, doubts, fps is not None, self.rest_pelvis, self.notes)
+        return RawCapture(motion, up, ambiguities, fps is not None, self.rest_pelvis, self.notes)
 
 
-def betas(fields: Mapping[str, Any], key: str = "betas") -> np.ndarray:
+def read_betas(fields: Mapping[str, Any], key: str = "betas") -> np.ndarray:
     """(N,) one shape for the clip, where trackers give one for each frame."""
-    array = numbers(fields, key) if key in fields else np.zeros(1)
+    array = read_array(fields, key) if key in fields else np.zeros(1)
     if not array.ndim or not 0 < array.size <= MOST_BETAS * MOST_FRAMES or not (abs(array) < LARGEST_VALUE).all():
         raise SurefootError(f"Its '{key}' is not a list of finite numbers.")
     return np.asarray(np.median(array.reshape(-1, array.shape[-1])[:, :MOST_BETAS], axis=0), float)
 
 
-def gender_of(fields: Mapping[str, Any]) -> str | None:
+def read_gender(fields: Mapping[str, Any]) -> str | None:
     """Stored as a word, or as its number among `GENDERS`."""
-    stated = text(fields, "gender").lower()
+    stated = read_text(fields, "gender").lower()
     return next((gender for index, gender in enumerate(GENDERS) if stated in (gender, str(index))), None)

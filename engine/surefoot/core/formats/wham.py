@@ -12,13 +12,13 @@ from ..motion.limits import check_frames_in_all, check_people
 from ..motion.motion import Motion
 from ..motion.rotations import rotate, rotvec_to_matrix
 from ..motion.skeleton import JOINT
-from . import evidence
+from . import cameras
 from .body_model import SMPL, BodyModel
-from .fields import vectors
-from .gaps import filled_length
-from .smpl import Performer
-from .torch_file import read_pickle
-from .track import Doubt, Track
+from .captures import Ambiguity, RawCapture
+from .containers.fields import read_vectors
+from .containers.pickle_files import read_pickle
+from .gaps import count_filled_frames
+from .smpl import SmplBody
 
 MAIN, TRACKING = "wham_output.pkl", "tracking_results.pth"
 _HIPS = [JOINT["left_hip"], JOINT["right_hip"]]
@@ -31,38 +31,41 @@ def recognises(content: dict[Any, Any]) -> bool:
     return any(isinstance(person, dict) and "pose_world" in person for person in content.values())
 
 
-def read(content: dict[Any, Any], path: Path, model: BodyModel | None) -> list[Track]:
+def read(content: dict[Any, Any], path: Path, model: BodyModel | None) -> list[RawCapture]:
     check_people(len(content))
-    check_frames_in_all(filled_length(fields, "pose_world", "frame_ids") for fields in content.values())
+    check_frames_in_all(count_filled_frames(fields, "pose_world", "frame_ids") for fields in content.values())
     tracking: Any = {}
     notes: list[str] = []
     if (path.parent / TRACKING).is_file():
-        with evidence.optional(f"keypoints, {TRACKING}", notes):
+        with cameras.read_optional(f"keypoints, {TRACKING}", notes):
             tracking = read_pickle(path.parent / TRACKING)
     seen = tracking if isinstance(tracking, dict) else {}
-    tracks = [_person(fields, seen.get(number), model).noting(*notes) for number, fields in content.items()]
+    tracks = [_person(fields, seen.get(number), model).with_notes(*notes) for number, fields in content.items()]
     tracks[1:] = [_beside(track, tracks[0]) for track in tracks[1:]]
     return [_without_a_blind_camera(track) for track in tracks]
 
 
-def _person(fields: dict[str, Any], tracking: Any, model: BodyModel | None) -> Track:
-    poses, performer = vectors(fields, "pose_world", (24,)), Performer.of(fields, SMPL, model)
+def _person(fields: dict[str, Any], tracking: Any, model: BodyModel | None) -> RawCapture:
+    poses, performer = read_vectors(fields, "pose_world", (24,)), SmplBody.from_fields(fields, SMPL, model)
     frames, joints = len(poses), performer.skeleton.joints
     # Its path is that of the middle of the hips.
-    pelvis = vectors(fields, "trans_world", (1,), frames)[:, 0]
+    pelvis = read_vectors(fields, "trans_world", (1,), frames)[:, 0]
     pelvis += rotate(rotvec_to_matrix(poses[:, 0]), joints[0] - joints[_HIPS].mean(0))
-    track = performer.track(poses, pelvis - performer.rest_pelvis, None, "Y", Doubt.USUAL | Doubt.FLOOR)
+    track = performer.track(poses, pelvis - performer.rest_pelvis, None, "Y", Ambiguity.USUAL | Ambiguity.FLOOR)
 
     motion, notes = track.motion, list[str]()
-    with evidence.optional("camera", notes):
-        turn, shift = vectors(fields, "pose", (24,), frames)[:, 0], vectors(fields, "trans", (1,), frames)[:, 0]
+    with cameras.read_optional("camera", notes):
+        turn, shift = (
+            read_vectors(fields, "pose", (24,), frames)[:, 0],
+            read_vectors(fields, "trans", (1,), frames)[:, 0],
+        )
         seen = rotvec_to_matrix(turn), shift + performer.rest_pelvis
-        footage = Footage(np.eye(3), evidence.camera_between((motion.rotations[:, 0], motion.root), seen))
+        footage = Footage(np.eye(3), cameras.solve_camera_path((motion.rotations[:, 0], motion.root), seen))
         if isinstance(tracking, dict):
-            with evidence.optional("keypoints", notes):
-                footage = _focused(footage, motion, evidence.keypoints(tracking, "keypoints", frames))
+            with cameras.read_optional("keypoints", notes):
+                footage = _focused(footage, motion, cameras.read_keypoints(tracking, "keypoints", frames))
         motion = replace(motion, footage=footage)
-    return replace(track, motion=motion).noting(*notes).with_every_frame(fields, "frame_ids")
+    return replace(track, motion=motion).with_notes(*notes).with_gaps_filled(fields, "frame_ids")
 
 
 def _focused(footage: Footage, motion: Motion, keypoints: np.ndarray) -> Footage:
@@ -76,10 +79,10 @@ def _focused(footage: Footage, motion: Motion, keypoints: np.ndarray) -> Footage
     )
     if rank < 3 or lens.min() <= 0:
         raise SurefootError("They do not fit the motion.")
-    return replace(footage, intrinsics=evidence.pinhole(*lens), keypoints=keypoints)
+    return replace(footage, intrinsics=cameras.make_intrinsics(*lens), keypoints=keypoints)
 
 
-def _beside(track: Track, first: Track) -> Track:
+def _beside(track: RawCapture, first: RawCapture) -> RawCapture:
     """In the first person's world, on its floor: where the camera saw both, or as near that time as there is."""
     theirs, ours = first.motion.footage, track.motion.footage
     if not (theirs and ours):
@@ -93,7 +96,7 @@ def _beside(track: Track, first: Track) -> Track:
     return replace(track, motion=turned.shifted(place - turned.root[frame]))
 
 
-def _without_a_blind_camera(track: Track) -> Track:
+def _without_a_blind_camera(track: RawCapture) -> RawCapture:
     """Without keypoints its lens is unknown."""
     footage = track.motion.footage
     return (

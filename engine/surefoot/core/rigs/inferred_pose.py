@@ -4,9 +4,9 @@ import numpy as np
 
 from ..motion.rotations import rotate, transpose
 from ..motion.skeleton import JOINT, JOINT_COUNT, JOINT_NAMES, PARENTS, Skeleton
+from ..motion.transforms import normalise
 from ..scene.body import SIDES
-from .matrices import unit
-from .rest_pose import AHEAD, LEFT, UP, middle
+from .rest_pose import FORWARD, LEFT, UP, average_sides
 
 _FIRM, _LOOSE = 100.0, 0.02
 """Weights of a bone's own direction, and of the guess that a joint is on average not turned at all."""
@@ -15,7 +15,7 @@ Clue = tuple[np.ndarray, np.ndarray]
 """A direction (3,) of the T-pose, and where it points in each frame (T, 3), as long as it is certain."""
 
 
-def inferred_axes(heads: np.ndarray, rotations: np.ndarray) -> np.ndarray:
+def infer_joint_axes(heads: np.ndarray, rotations: np.ndarray) -> np.ndarray:
     """(22, 3, 3) such that a bone's rotation is its joint's times this. The arguments are (T, 22, ...) in the world."""
     clues = _clues(heads)
     to_bone = np.empty((JOINT_COUNT, 3, 3))
@@ -32,17 +32,17 @@ def inferred_axes(heads: np.ndarray, rotations: np.ndarray) -> np.ndarray:
 
 def _clues(heads: np.ndarray) -> dict[str, list[Clue]]:
     def way(start: str, end: str) -> np.ndarray:
-        return unit(heads[:, JOINT[end]] - heads[:, JOINT[start]])
+        return normalise(heads[:, JOINT[end]] - heads[:, JOINT[start]])
 
     clues: dict[str, list[Clue]] = {name: [] for name in JOINT_NAMES}
-    trunk = unit(middle(heads, "shoulder") - middle(heads, "hip"))
+    trunk = normalise(average_sides(heads, "shoulder") - average_sides(heads, "hip"))
     clues["pelvis"] = [(LEFT, _FIRM * way("right_hip", "left_hip")), (UP, trunk)]
     clues["spine3"] = [(LEFT, way("right_shoulder", "left_shoulder")), (UP, trunk)]
-    foot = unit(middle(Skeleton.mean().offsets, "foot"))
+    foot = normalise(average_sides(Skeleton.mean().offsets, "foot"))
     for side, outward in zip(SIDES, (LEFT, -LEFT), strict=True):
         for parts, along, bends_to in (
-            (("hip", "knee", "ankle"), -UP, -AHEAD),
-            (("shoulder", "elbow", "wrist"), outward, AHEAD),
+            (("hip", "knee", "ankle"), -UP, -FORWARD),
+            (("shoulder", "elbow", "wrist"), outward, FORWARD),
         ):
             top, hinge, end = (f"{side}_{part}" for part in parts)
             upper, lower = way(top, hinge), way(hinge, end)

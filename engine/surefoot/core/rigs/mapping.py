@@ -5,37 +5,37 @@ from collections.abc import Mapping
 from ..errors import SurefootError
 from ..motion.skeleton import JOINT, JOINT_NAMES, PARENTS
 from ..scene.body import SIDES
-from .names import LIMBS, PARTS, labels_of
-from .tree import BoneMap, Tree
-from .trunk import trunk_bones
+from .hierarchy import BoneHierarchy, BoneMap
+from .names import LIMBS, PARTS, label_bones
+from .trunk import find_trunk_bones
 
-NEEDED = (*(f"{side}_{part}" for limb in LIMBS for side in SIDES for part in limb), "head")
+REQUIRED_JOINTS = (*(f"{side}_{part}" for limb in LIMBS for side in SIDES for part in limb), "head")
 """The pelvis and the chest are found from these, and a rig can do without the other joints."""
 
 Found = dict[str, int | None]
 
 
-class UnmappedError(SurefootError):
+class BoneMappingError(SurefootError):
     """The bones' names do not settle which is which joint."""
 
 
-def find_joints(tree: Tree, chosen: Mapping[str, int | None] | None = None) -> BoneMap:
+def find_joints(tree: BoneHierarchy, chosen: Mapping[str, int | None] | None = None) -> BoneMap:
     """`chosen` gives the bones of some joints, by the joints' names, and the rest are found."""
     found, rivals = guess_joints(tree, chosen or {})
     for joint, bones in rivals.items():
-        raise UnmappedError(f"Bones {' and '.join(tree.names[bone] for bone in bones[:2])} both stand for {joint}.")
-    for joints in (NEEDED, ("pelvis", "spine3")):
+        raise BoneMappingError(f"Bones {' and '.join(tree.names[bone] for bone in bones[:2])} both stand for {joint}.")
+    for joints in (REQUIRED_JOINTS, ("pelvis", "spine3")):
         if not (missing := [joint for joint in joints if found[JOINT[joint]] is None]):
             continue
         listed = ", ".join(missing[:3]) + (f" and {len(missing) - 3} more" if missing[3:] else "")
-        raise UnmappedError(f"The rig is not a biped, or its names are unknown: no bone was found for {listed}.")
+        raise BoneMappingError(f"The rig is not a biped, or its names are unknown: no bone was found for {listed}.")
     _check_order(tree, found)
     return found
 
 
-def guess_joints(tree: Tree, chosen: Mapping[str, int | None]) -> tuple[BoneMap, dict[str, list[int]]]:
+def guess_joints(tree: BoneHierarchy, chosen: Mapping[str, int | None]) -> tuple[BoneMap, dict[str, list[int]]]:
     """As much of the map as can be told, and the joints that several bones stand for."""
-    labels, rivals = labels_of(tree.names), {}
+    labels, rivals = label_bones(tree.names), {}
     found: Found = dict(chosen)
 
     def named(part: str, side: str = "") -> list[int]:
@@ -71,23 +71,23 @@ def guess_joints(tree: Tree, chosen: Mapping[str, int | None]) -> tuple[BoneMap,
     heads = [bone for bone in named("head") if bone in on_chest] or named("head")
     # Rigify's head is the last bone of its spine.
     settle("head", heads or [bone for bone in named("backbone") if bone in on_chest][-1:])
-    found = trunk_bones(tree, found, named("pelvis"), named("neck")) | found
+    found = find_trunk_bones(tree, found, named("pelvis"), named("neck")) | found
     return tuple(found.get(joint) for joint in JOINT_NAMES), rivals
 
 
-def _check_order(tree: Tree, found: BoneMap) -> None:
+def _check_order(tree: BoneHierarchy, found: BoneMap) -> None:
     for joint, bone in enumerate(found):
         if bone is None:
             continue
         name, first = tree.names[bone], found.index(bone)
         if first != joint:
-            raise UnmappedError(f"The bone {name} stands for both {JOINT_NAMES[first]} and {JOINT_NAMES[joint]}.")
+            raise BoneMappingError(f"The bone {name} stands for both {JOINT_NAMES[first]} and {JOINT_NAMES[joint]}.")
         parent = PARENTS[joint]
         while parent > 0 and found[parent] is None:
             parent = PARENTS[parent]
         # Many rigs hang the spine beside the pelvis, not from it.
         if parent > 0 and (carrier := found[parent]) is not None and carrier not in tree.ancestors(bone):
-            raise UnmappedError(
+            raise BoneMappingError(
                 f"The bone {name} ({JOINT_NAMES[joint]}) does not hang from {tree.names[carrier]} "
                 f"({JOINT_NAMES[parent]})."
             )

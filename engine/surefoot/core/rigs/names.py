@@ -33,7 +33,7 @@ PARTS = {
 _LEG_WORDS = PARTS["hip"] | PARTS["knee"] | PARTS["ankle"]
 
 
-class Label(NamedTuple):
+class BoneLabel(NamedTuple):
     """`side` is "left", "right" or empty. `part` has no numbers, separators or capitals."""
 
     side: str
@@ -56,11 +56,11 @@ def _prefix_words(worded: list[list[str]]) -> set[str]:
     return frequent & on_legs if on_legs else frequent
 
 
-def labels_of(names: Sequence[str]) -> list[Label]:
+def label_bones(names: Sequence[str]) -> list[BoneLabel]:
     worded = [_words(name) for name in names]
     noise = _MAKERS_MARKS | _prefix_words(worded)
     return [
-        Label(
+        BoneLabel(
             next((_SIDES[word] for word in words if word in _SIDES and word not in noise), ""),
             "".join(word for word in words if word not in _SIDES and word not in noise),
         )

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from .tree import Tree
+from .hierarchy import BoneHierarchy
 
 _SPINE_HEIGHTS = {"spine1": 0.39, "spine2": 0.64}
 """As shares of the way from the hips to the shoulders."""
@@ -13,8 +13,8 @@ _SAME_PLACE = 0.02
 """As a share of that way."""
 
 
-def trunk_bones(
-    tree: Tree, found: Mapping[str, int | None], pelvises: Sequence[int], necks: Sequence[int]
+def find_trunk_bones(
+    tree: BoneHierarchy, found: Mapping[str, int | None], pelvises: Sequence[int], necks: Sequence[int]
 ) -> dict[str, int | None]:
     """`found` holds the limbs and the head. `pelvises` and `necks` are the bones that are named so."""
     ends = [found[joint] for joint in ("left_hip", "right_hip", "left_shoulder", "right_shoulder", "head")]

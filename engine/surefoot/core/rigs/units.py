@@ -12,7 +12,7 @@ _PERSON, _ADULT = (0.5, 1.3), (0.8, 1.2)
 """Statures, as multiples of the average adult's."""
 
 
-def believable_unit(rest_joints: np.ndarray, stated: float | None = None) -> float:
+def infer_rig_unit(rest_joints: np.ndarray, stated: float | None = None) -> float:
     """Metres in one unit of `rest_joints` (22, 3). The `stated` unit holds, unless it makes no person of the rig."""
     extent = np.ptp(rest_joints, axis=0).max()
     size = Skeleton(rest_joints / extent).size * extent

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ...core.errors import SurefootError
-from ...core.formats.clues.travel import with_travel
+from ...core.formats.inference.travel import infer_travel
 from ...core.motion.motion import Motion
 from ...core.motion.rotations import matrix_to_rotvec, transpose
 from ...core.motion.skeleton import JOINT_NAMES
@@ -38,7 +38,7 @@ class Cycle:
             _check_seam(motion)
         belt, size = np.zeros(3), motion.skeleton.size
         stays = np.ptp(motion.root[:, :2], axis=0).max() < STAYING_REACH * size and not options.slide
-        if stays and (walked := with_travel(replace(motion, footage=None))):
+        if stays and (walked := infer_travel(replace(motion, footage=None))):
             belt = (walked.root - motion.root)[-1] * [1, 1, 0] / (len(motion) - 1)
             belt *= np.linalg.norm(belt) * motion.fps > SLOWEST_BELT * size**0.5
         return cls(belt, round(LAP_SECONDS * motion.fps) * options.loop, options.in_place or bool(belt.any()))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ... import checks
 from ...errors import SurefootError
-from ...formats.text_files import read_limited
+from ...formats.containers.text_files import read_limited
 from ...motion.limits import MOST_FRAMES
 from ...motion.rotations import Y_UP_TO_Z_UP, rotate, rotvec_to_matrix
 from ...scene.colliders import Collider, make_box_mesh

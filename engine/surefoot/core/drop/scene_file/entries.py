@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from ... import checks
 from ...errors import SurefootError
-from ...formats.text_files import checked_json, read_limited
+from ...formats.containers.text_files import check_json_size, read_limited
 
 MOST_BYTES, FEWER_FACES = 2**25, "Use meshes with fewer faces."
 """Of the scene file, and of its meshes in all."""
@@ -95,7 +95,7 @@ def _refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def read_document(path: Path) -> JsonObject:
     try:
-        content = checked_json(read_limited(path, MOST_BYTES, FEWER_FACES), FEWER_FACES)
+        content = check_json_size(read_limited(path, MOST_BYTES, FEWER_FACES), FEWER_FACES)
         fields = json.loads(content, object_pairs_hook=_refuse_repeats)
     except json.JSONDecodeError as error:
         raise SurefootError(

@@ -7,12 +7,12 @@ import numpy as np
 from ...errors import SurefootError
 from ...motion.rotations import rotvec_to_matrix
 from ...motion.skeleton import Skeleton
-from ...rigs.mapping import UnmappedError
-from ...rigs.matrices import matrices_of
+from ...motion.transforms import make_transforms
+from ...rigs.hierarchy import BoneHierarchy
+from ...rigs.mapping import BoneMappingError
 from ...rigs.reading import read_rig
-from ...rigs.tree import Tree
-from ..track import Doubt, Track
-from .text import Bvh, Joint, decoded, parse
+from ..captures import Ambiguity, RawCapture
+from .parser import BvhFile, BvhJoint, decode, parse
 
 _POP = 6.0
 """How many times farther than in the next frames the joints leap, after a first frame that is only a rest pose."""
@@ -21,10 +21,10 @@ _LEAST_POP = 0.1
 
 
 def recognises(start: bytes) -> bool:
-    return "HIERARCHY" in decoded(start).upper()
+    return "HIERARCHY" in decode(start).upper()
 
 
-def read(content: bytes) -> list[Track]:
+def read(content: bytes) -> list[RawCapture]:
     """Each ROOT that is a person. Others are props or cameras."""
     bvh = parse(content)
     starts = [index for index, joint in enumerate(bvh.joints) if joint.parent is None]
@@ -32,18 +32,18 @@ def read(content: bytes) -> list[Track]:
     for start, stop in zip(starts, [*starts[1:], len(bvh.joints)], strict=True):
         try:
             tracks.append(_person(bvh, bvh.joints[start:stop], start))
-        except UnmappedError as error:
+        except BoneMappingError as error:
             refusals.append(error)
     if not tracks:
         raise SurefootError(f"{refusals[0]} Import it with Blender's own BVH importer, and map its bones there.")
     return tracks
 
 
-def _person(bvh: Bvh, joints: list[Joint], start: int) -> Track:
+def _person(bvh: BvhFile, joints: list[BvhJoint], start: int) -> RawCapture:
     parents = tuple(None if joint.parent is None else joint.parent - start for joint in joints)
     rests, poses = np.empty((len(joints), 4, 4)), np.empty((len(bvh.values), len(joints), 4, 4))
     for index, (joint, parent) in enumerate(zip(joints, parents, strict=True)):
-        rests[index], poses[:, index] = matrices_of(np.eye(3), np.array(joint.offset)), _local(joint, bvh.values)
+        rests[index], poses[:, index] = make_transforms(np.eye(3), np.array(joint.offset)), _local(joint, bvh.values)
         if parent is not None:
             rests[index], poses[:, index] = rests[parent] @ rests[index], poses[:, parent] @ poses[:, index]
 
@@ -53,13 +53,13 @@ def _person(bvh: Bvh, joints: list[Joint], start: int) -> Track:
         notes.append("Its first frame is a rest pose, and was replaced by the start of the motion.")
     if len(poses) != bvh.stated_frames:
         notes.append(f"It says that it has {bvh.stated_frames} frames, but holds {len(poses)}.")
-    motion, metres = read_rig(Tree(tuple(joint.name for joint in joints), parents, rests), poses, bvh.fps)
+    motion, metres = read_rig(BoneHierarchy(tuple(joint.name for joint in joints), parents, rests), poses, bvh.fps)
     rest = motion.skeleton.joints
     motion = replace(motion, skeleton=Skeleton(rest - rest[0] + Skeleton.mean().joints[0]))
-    return Track(motion, "Y", Doubt.UP | Doubt.TRAVEL, True, metres=metres).noting(*notes)
+    return RawCapture(motion, "Y", Ambiguity.UP | Ambiguity.TRAVEL, True, metres=metres).with_notes(*notes)
 
 
-def _local(joint: Joint, values: np.ndarray) -> np.ndarray:
+def _local(joint: BvhJoint, values: np.ndarray) -> np.ndarray:
     """(T, 4, 4) in its parent. As in Blender, a position channel takes the offset's place."""
     positions, rotations = np.tile(joint.offset, (len(values), 1)), np.eye(3)
     for channel, column in joint.channels.items():
@@ -68,7 +68,7 @@ def _local(joint: Joint, values: np.ndarray) -> np.ndarray:
             positions[:, axis] = values[:, column]
         elif channel.endswith("rotation"):
             rotations = rotations @ rotvec_to_matrix(np.outer(np.radians(values[:, column]), np.eye(3)[axis]))
-    return matrices_of(rotations, positions)
+    return make_transforms(rotations, positions)
 
 
 def _starts_with_a_rest_pose(heads: np.ndarray) -> bool:

@@ -1,0 +1,32 @@
+"""Bounds on files that are parsed whole, since Python's objects take many times the room of their text."""
+
+from pathlib import Path
+
+from ...errors import SurefootError
+from .archive import make_file_size_error
+
+MOST_TEXT_BYTES = 2**29
+MOST_JSON_VALUES = 5_000_000
+_CHUNK_BYTES = 2**20
+
+
+def read_limited(path: Path, most_bytes: int, advice: str) -> bytes:
+    """It may be a pipe, whose size is known only at its end."""
+    content = bytearray()
+    try:
+        with path.open("rb") as file:
+            too_large = path.stat().st_size > most_bytes
+            while not too_large and (chunk := file.read(_CHUNK_BYTES)):
+                content += chunk
+                too_large = len(content) > most_bytes
+    except OSError as error:
+        raise SurefootError(f"Cannot read {path.name} ({error.strerror}). Check its path.") from error
+    if too_large:
+        raise make_file_size_error(most_bytes, advice)
+    return bytes(content)
+
+
+def check_json_size(content: bytes, advice: str) -> bytes:
+    if sum(map(content.count, (b",", b"[", b"{"))) > MOST_JSON_VALUES:
+        raise SurefootError(f"It holds over {MOST_JSON_VALUES} values. {advice}")
+    return content
