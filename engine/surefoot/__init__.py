@@ -46,7 +46,8 @@ _HOMES |= {
     "find_flaws": ".restore.repair.detection",
     "with_video": ".restore.repair.video.matching",
 }
-_HOMES |= dict.fromkeys(("Character", "Collider", "Projectile", "Push", "Scene"), ".core.drop.scene")
+_HOMES |= {"Collider": ".core.scene.colliders"}
+_HOMES |= dict.fromkeys(("Character", "Projectile", "Push", "Scene"), ".core.drop.scene")
 
 # Python binds a subpackage to its name on the first import, which would hide the function `restore`.
 import_module(".restore", __name__)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core.motion.mirror import mirror_motion
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import sample_linearly, sample_motion
 from ...core.runs import find_runs
@@ -16,7 +17,7 @@ from ...restore.contacts.parts import OTHER_PARTS
 from ..augmentation.acrobatics import add_flip, add_roll
 from ..augmentation.capture_errors import add_capture_errors
 from ..data.contact_labels import label_contacts, label_flight
-from ..data.corpus import CorpusClip, mirrored
+from ..data.corpus import CorpusClip
 
 WINDOW = 64
 _TUMBLE_SHARE = 0.14
@@ -40,7 +41,7 @@ class _LabelledClip(NamedTuple):
 
 def draw_examples(clips: list[CorpusClip], random: np.random.Generator) -> Iterator[ContactExample]:
     """Without end. Flight and floor work are rare in the corpus, so they are drawn more often."""
-    sources = [_labelled(motion) for clip in clips for motion in (clip.motion, mirrored(clip.motion))]
+    sources = [_labelled(motion) for clip in clips for motion in (clip.motion, mirror_motion(clip.motion))]
     sources = [source for source in sources if _on_the_floor(source)]
     places = [(index, frame) for index, source in enumerate(sources) for frame in range(len(source.motion))]
     cumulative = np.cumsum(np.concatenate([_interest(source) for source in sources]))

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
+from ...core.motion.mirror import mirror_motion
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import sample_motion
 from ...restore.canonical import resize_motion
-from .corpus import mirrored
 
 GLITCH = 0.12
 """Metres by which a joint leaves the line between its neighbours in time. No body does that."""
@@ -24,7 +24,7 @@ def vary_pace(motion: Motion, random: np.random.Generator, pace_spread: float = 
     """Adult-sized, at another pace, and mirrored half the time."""
     pace = np.exp(random.normal(pace_spread / 4, pace_spread))
     motion = sample_motion(scale_to_adult(motion), np.arange(0, len(motion) - 1, pace), motion.fps)
-    return mirrored(motion) if random.random() < 0.5 else motion
+    return mirror_motion(motion) if random.random() < 0.5 else motion
 
 
 def weigh_windows(motion: Motion, frames: int) -> np.ndarray:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.drop.character.particles import FEET, MASS_SHARES, STEP_RATE, measure_standing_heights, norm
+from ...core.motion.mirror import mirror_motion
 from ...core.motion.motion import Motion
 from ...restore.canonical import resize_motion
-from ..data.corpus import mirrored
 from .stumbles import label_foot_contacts, simulate_stumbles
 from .variants import hold_stance, vary_locomotion
 
@@ -48,7 +48,7 @@ def draw_variants(
     for index in random.choice(len(stills), len(chosen) // 3 if stills else 0):
         chosen.append(hold_stance(stills[index][0], random.choice(stills[index][1]), random))
     chosen = [vary_locomotion(clip, gestures[random.integers(len(gestures))], random) for clip in chosen]
-    return [mirrored(clip) if random.random() < 0.5 else clip for clip in chosen]
+    return [mirror_motion(clip) if random.random() < 0.5 else clip for clip in chosen]
 
 
 def build_dataset(clips: list[Motion], random: np.random.Generator) -> PriorDataset:
