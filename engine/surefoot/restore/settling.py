@@ -28,7 +28,7 @@ def settle_tracking(
     prepared: Trajectory, rehearsal: TrackingResult, progress: Progress = no_progress
 ) -> tuple[Motion, PhysicsReport]:
     """The simulated motion with exact contacts, at the original's size, rate and place."""
-    standard, plan, take = prepared.standard, prepared.plan, rehearsal.take
+    standard, plan, take = prepared.standard, prepared.plan, rehearsal.rollout
     size = standard.original.skeleton.size
     exact = prepared.settled(rehearsal.motion, bind_stage(progress, "Settling", 0.0, 0.8))
     forces = standard.forces_to_original(

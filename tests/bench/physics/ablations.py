@@ -1,4 +1,4 @@
-"""The physics with one part after another."""
+"""Ablations: the physics with each of its parts switched on or off."""
 
 import time
 from functools import cache, partial
@@ -10,10 +10,10 @@ from surefoot.core.progress import never_enough, no_progress
 from surefoot.restore.repair.stage import repair_motion
 from surefoot.restore.settling import settle_tracking
 from surefoot.restore.tracking.adaptation.ranking import compute_cost
-from surefoot.restore.tracking.adaptation.search import ROUNDS
+from surefoot.restore.tracking.adaptation.search import ADAPTATION_SETTINGS, METHODS
 from surefoot.restore.tracking.adaptation.time_budget import TimeBudget
 from surefoot.restore.tracking.policy.network import load_policy
-from surefoot.restore.tracking.track import BUDGET_LENGTHS, adapt_tracking, track_once
+from surefoot.restore.tracking.track import adapt_tracking, track_once
 from surefoot.restore.trajectory import plan_trajectory
 
 from .cases import HARD, cases_in, column, for_each, mean
@@ -23,7 +23,7 @@ POLICIES = {"shipped": None, "no AMP": Path(__file__).with_name("policy_without_
 
 class Row(NamedTuple):
     policy: str | None = "shipped"
-    ways: tuple[str, ...] = ()
+    methods: tuple[str, ...] = ()
     repair: bool = True
     beats: str | None = None
 
@@ -33,11 +33,11 @@ ROWS = {
     "policy": Row(beats="controller"),
     "without-amp": Row(policy="no AMP"),
     "without-mcm": Row(repair=False),
-    "ppo": Row(ways=("practise",), beats="policy"),
-    "refinement": Row(ways=("refine",)),
-    "sampling": Row(ways=("sample",)),
-    "everything": Row(ways=tuple(ROUNDS)),
-    "everything-without-mcm": Row(ways=tuple(ROUNDS), repair=False),
+    "ppo": Row(methods=("fine_tune",), beats="policy"),
+    "refinement": Row(methods=("refine",)),
+    "sampling": Row(methods=("sample",)),
+    "everything": Row(methods=METHODS),
+    "everything-without-mcm": Row(methods=METHODS, repair=False),
 }
 MEASURES = {
     "succeeded": "succeed", "cost": "cost", "residual_bw": "residual", "tracking_error_mm": "tracking",
@@ -45,29 +45,29 @@ MEASURES = {
 }  # fmt: skip
 
 
-def _ablated(case, rows, budget):
+def _score_rows(case, rows, budget):
     motion, scores = case.load(), {}
 
     @cache
-    def preparation(repaired):
+    def plan(repaired):
         return plan_trajectory(repair_motion(motion, Options(), no_progress)[0] if repaired else motion, no_progress)
 
     for name in rows:
         row = ROWS[name]
-        prepared, policy = preparation(row.repair), row.policy and load_policy(POLICIES[row.policy])
-        rehearsal = track_once(prepared, policy, no_progress)
-        if row.ways:  # by the processor's time, so that a busy machine changes nothing
-            clock = TimeBudget(budget * motion.seconds, lambda done: None, never_enough, time.process_time)
-            rehearsal = adapt_tracking(prepared, rehearsal, policy, clock, row.ways)
-        scores[name] = case.score(*settle_tracking(prepared, rehearsal)) | {
-            "cost": compute_cost(rehearsal, prepared.target)
+        trajectory, policy = plan(row.repair), row.policy and load_policy(POLICIES[row.policy])
+        tracked = track_once(trajectory, policy, no_progress)
+        if row.methods:  # by the processor's time, so that a busy machine changes nothing
+            time_budget = TimeBudget(budget * motion.seconds, lambda done: None, never_enough, time.process_time)
+            tracked = adapt_tracking(trajectory, tracked, policy, time_budget, row.methods)
+        scores[name] = case.score(*settle_tracking(trajectory, tracked)) | {
+            "cost": compute_cost(tracked, trajectory.target)
         }
     return scores
 
 
 def run_ablations(verdicts, workers=None, rows=ROWS, folders=HARD, budget=None):
-    budget = budget or BUDGET_LENGTHS
-    by_case = for_each(partial(_ablated, rows=list(rows), budget=budget), cases_in(folders), workers)
+    budget = budget or ADAPTATION_SETTINGS.budget_lengths
+    by_case = for_each(partial(_score_rows, rows=list(rows), budget=budget), cases_in(folders), workers)
     by_row = {name: {case: scores[name] for case, scores in by_case.items()} for name in rows}
     verdicts.heading(f"Ablations on {len(by_case)} clips; adaptation gets at most {budget:g} times a clip's length")
     print(f"  {'':24}" + "".join(f"{title:>10}" for title in (*MEASURES.values(), "height")))

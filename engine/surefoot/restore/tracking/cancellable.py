@@ -1,4 +1,4 @@
-"""Work that cannot report its progress, made cancellable."""
+"""Lets a job be cancelled during a slow call that reports no progress, such as compiling or importing torch."""
 
 import threading
 from collections.abc import Callable
@@ -6,11 +6,15 @@ from concurrent.futures import Future, wait
 from typing import TypeVar
 
 T = TypeVar("T")
+
 POLL_SECONDS = 0.1
 
 
 def run_cancellable(work: Callable[[], T], check: Callable[[], None]) -> T:
-    """What `work` returns. If `check` raises meanwhile, the work is left to end on its own thread, or with Python."""
+    """Run `work` on another thread and return its result, calling `check` meanwhile.
+
+    If `check` raises, the work is abandoned. Its thread is a daemon, unlike an executor's, so Python can still exit.
+    """
     result: Future[T] = Future()
 
     def run() -> None:

@@ -1,11 +1,11 @@
-"""Where the floor pressed on the body, and how hard, read from a replay of the recorded controls."""
+"""The ground reaction forces of a tracked clip, read from MuJoCo's sensors while its controls are played again."""
 
 import copy
 from collections.abc import Callable
 
 import mujoco
+import mujoco.rollout
 import numpy as np
-from mujoco import rollout
 
 from ...core.motion.motion import Motion
 from ...core.physics_report import CONTACT_PARTS
@@ -14,63 +14,69 @@ from ..contacts.parts import PART_NAMES, list_part_points
 from .controller.layout import BODY_WEIGHT, DOFS, POINTS, STEPS_PER_FRAME
 from .result import TrackingResult
 
-PARTS = [PART_NAMES.index(name) for name in CONTACT_PARTS]
-LEAST_FORCE = 0.02
-"""Body weights."""
+MIN_REPORTED_FORCE = 0.02
+"""Body weights. A part with no planned contact is reported if the ground pushes it up harder than this."""
+
+_REPORTED_PARTS = [PART_NAMES.index(name) for name in CONTACT_PARTS]
 _FRAMES_AT_ONCE = 300
-_CONTROLS = mujoco.mjtState.mjSTATE_CTRL.value | mujoco.mjtState.mjSTATE_QFRC_APPLIED.value
+_CONTROL_SPEC = mujoco.mjtState.mjSTATE_CTRL.value | mujoco.mjtState.mjSTATE_QFRC_APPLIED.value
 
 
-def measure_ground_forces(rehearsal: TrackingResult, report: Callable[[float], None]) -> np.ndarray:
-    """(T, 42, 3) on each of the body's points, in body weights: the mean over the frame that is centred on each."""
-    take, model = rehearsal.take, copy.copy(rehearsal.model)
+def measure_ground_forces(result: TrackingResult, report: Callable[[float], None]) -> np.ndarray:
+    """(T, 42, 3) the force on each body point, in body weights, averaged over the steps nearest each frame."""
+    rollout, model = result.rollout, copy.copy(result.model)
     model.opt.disableflags &= ~mujoco.mjtDisableBit.mjDSBL_SENSOR.value
-    data, count = mujoco.MjData(model), len(take.states)
-    forces, points = np.zeros((count, POINTS, 3)), Body(rehearsal.motion.skeleton).points(rehearsal.motion)
-    later = (np.arange(STEPS_PER_FRAME) > STEPS_PER_FRAME / 2).astype(int)
-    replayed = np.flatnonzero(take.simulated[1:])
+    data, points = mujoco.MjData(model), Body(result.motion.skeleton).points(result.motion)
+    forces = np.zeros((len(rollout.states), POINTS, 3))
+    is_nearer_next_frame = np.arange(STEPS_PER_FRAME) > STEPS_PER_FRAME / 2
+    replayed = np.flatnonzero(rollout.simulated[1:])
     for start in range(0, len(replayed), _FRAMES_AT_ONCE):
         report(start / len(replayed))
         frames = replayed[start : start + _FRAMES_AT_ONCE]
-        states, controls = take.states[frames], take.controls[frames]
-        _, sensed = rollout.rollout(
+        states, controls = rollout.states[frames], rollout.controls[frames]
+        _, sensed = mujoco.rollout.rollout(
             model,
             data,
-            np.column_stack([np.zeros(len(frames)), states["qpos"], states["qvel"]]),
+            np.column_stack([np.zeros(len(frames)), states["qpos"], states["qvel"]]),  # time comes first
             np.concatenate([controls[..., 6:], np.pad(controls[..., :6], ((0, 0), (0, 0), (0, DOFS - 6)))], axis=2),
-            control_spec=_CONTROLS,
+            control_spec=_CONTROL_SPEC,
             initial_warmstart=states["warmstart"],
         )
         for step, readings in enumerate(sensed.reshape(len(frames), STEPS_PER_FRAME, -1, 2, 3).swapaxes(0, 1)):
-            nearest = frames + later[step]
-            forces[nearest] += _between_ends(readings, points[nearest]) / (BODY_WEIGHT * STEPS_PER_FRAME)
-    forces[0] /= 1 - later.mean()
-    forces[-1] /= later.mean()
-    return forces * take.simulated[:, None, None]
+            nearest = frames + is_nearer_next_frame[step]
+            forces[nearest] += _split_between_ends(readings, points[nearest]) / (BODY_WEIGHT * STEPS_PER_FRAME)
+    # The first and the last frame have steps on one side only.
+    forces[0] /= 1 - is_nearer_next_frame.mean()
+    forces[-1] /= is_nearer_next_frame.mean()
+    return forces * rollout.simulated[:, None, None]
 
 
-def _between_ends(readings: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """Share each capsule's force between its ends, by its place. `readings` (N, 21, 2, 3) holds both."""
+def _split_between_ends(readings: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Split each capsule's force between its points by the lever rule. `readings` (N, 21, 2, 3): force, position."""
     first, axis = points[:, ::2, :2], (points[:, 1::2] - points[:, ::2])[..., :2]
     along = (((readings[:, :, 1, :2] - first) * axis).sum(2) / ((axis**2).sum(2) + 1e-9)).clip(0, 1)
     return (np.stack([1 - along, along], axis=2)[..., None] * readings[:, :, :1]).reshape(points.shape)
 
 
-def tabulate_contacts(result: Motion, forces: np.ndarray, down: np.ndarray) -> list[list[list[float]]]:
-    """`PhysicsReport.contacts`, for `forces` in the result's world and the plan's `down`."""
-    body = Body(result.skeleton)
-    points, members = body.points(result), list_part_points(body)[PARTS]
-    # A point of no part, such as a shin's lower end, counts for the nearest part.
+def tabulate_contacts(motion: Motion, forces: np.ndarray, down: np.ndarray) -> list[list[list[float]]]:
+    """`PhysicsReport.contacts`: each part's centre of pressure and total force, in each frame in which it is down.
+
+    `forces` (T, 42, 3) are in the world of `motion`. `down` (T, parts) is the contact plan's.
+    """
+    body = Body(motion.skeleton)
+    points, members = body.points(motion), list_part_points(body)[_REPORTED_PARTS]
+    # A point that belongs to no part, such as a shin's lower end, counts for the nearest part.
     at_rest = body.skeleton.joints[body.point_joints] + body.point_offsets
-    owners = np.linalg.norm(at_rest[members][:, :, None] - at_rest, axis=-1).min(1).argmin(0)
-    owned = owners == np.arange(len(PARTS))[:, None]
-    totals = owned @ forces
+    part_of_point = np.linalg.norm(at_rest[members][:, :, None] - at_rest, axis=-1).min(1).argmin(0)
+    in_part = part_of_point == np.arange(len(_REPORTED_PARTS))[:, None]
+    totals = in_part @ forces
     points[..., 2] = heights = body.heights(points)
-    above = heights - heights[:, members].min(2)[:, owners]
-    pressures = forces[..., 2].clip(min=0) + 1e-6 * np.exp(-above.clip(-0.02, 0.1) / 0.003)  # with no force, the lowest
-    places = owned @ (pressures[..., None] * points) / (pressures @ owned.T)[..., None]
-    rows = np.concatenate([places, totals], axis=2).round(3)
-    shown = down[:, PARTS] | (totals[..., 2] > LEAST_FORCE)
+    # A tiny load on each part's lowest points gives it a centre of pressure when it has no force.
+    above_lowest = heights - heights[:, members].min(2)[:, part_of_point]
+    loads = forces[..., 2].clip(min=0) + 1e-6 * np.exp(-above_lowest.clip(-0.02, 0.1) / 0.003)
+    centres = in_part @ (loads[..., None] * points) / (loads @ in_part.T)[..., None]
+    rows = np.concatenate([centres, totals], axis=2).round(3)
+    shown = down[:, _REPORTED_PARTS] | (totals[..., 2] > MIN_REPORTED_FORCE)
     return [
         [[int(part), *rows[frame, part].tolist()] for part in np.flatnonzero(parts)]
         for frame, parts in enumerate(shown)

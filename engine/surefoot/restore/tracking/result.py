@@ -1,4 +1,4 @@
-"""What the simulator made of a clip."""
+"""The result of tracking a clip."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,53 +11,59 @@ from ...core.motion.motion import Motion
 from ...core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
 from ...core.physics_report import HelpedSpan
 from ...core.runs import find_runs
-from .simulation.model import qpos_to_motion
+from ...core.scene.mjcf import qpos_to_motion
 from .simulation.rollout import GENTLE_RESIDUAL, Rollout
-from .tracker import BLEND_FRAMES, Tracker
+from .tracker import Tracker
 
 SPAN_GAP_SECONDS = 0.4
+"""The report joins helped spans that are closer than this."""
 
 
 @dataclass(frozen=True)
 class TrackingResult:
-    """`take` followed `tracker.target`. Its `controls` replay in `model`, as docs/how-it-works.md shows."""
+    """A rollout and the tracker that made it. After adaptation, `tracker.target` may be a refined target."""
 
     tracker: Tracker
-    take: Rollout
+    rollout: Rollout
     adaptation_seconds: float = 0.0
 
     @property
     def model(self) -> mujoco.MjModel:
-        return self.tracker.course.models[0]
+        return self.tracker.table.models[0]
 
     @cached_property
     def motion(self) -> Motion:
-        """The simulated motion, blended into the target wherever that stands in."""
-        target, simulated = self.tracker.target, self.take.simulated
-        performed = qpos_to_motion(self.take.states["qpos"], target.fps, target.skeleton)
-        if simulated.all():
-            return performed
-        stand_in = target.shifted(-np.pad(self.take.states["drift"], ((0, 0), (0, 1))))
-        share = np.minimum(distance_transform_edt(simulated) / BLEND_FRAMES, 1)[:, None]
+        """The simulated motion, blended into the target around the frames that were not simulated."""
+        target, states, is_simulated = self.tracker.target, self.rollout.states, self.rollout.simulated
+        simulated = qpos_to_motion(states["qpos"], target.fps, target.skeleton)
+        if is_simulated.all():
+            return simulated
+        fallback = target.shifted(-np.pad(states["drift"], ((0, 0), (0, 1))))
+        share = np.minimum(distance_transform_edt(is_simulated) / self.tracker.settings.blend_frames, 1)[:, None]
         share = share**2 * (3 - 2 * share)
-        turns = matrix_to_rotvec(transpose(stand_in.rotations) @ performed.rotations)
+        turns = matrix_to_rotvec(transpose(fallback.rotations) @ simulated.rotations)
         return replace(
-            stand_in,
-            rotations=stand_in.rotations @ rotvec_to_matrix(share[..., None] * turns),
-            root=stand_in.root + share * (performed.root - stand_in.root),
+            fallback,
+            rotations=fallback.rotations @ rotvec_to_matrix(share[..., None] * turns),
+            root=fallback.root + share * (simulated.root - fallback.root),
         )
 
 
-def find_helped_spans(simulated: np.ndarray, held_up: np.ndarray, help_bw: np.ndarray, fps: float) -> list[HelpedSpan]:
-    """Where the helper was more than gentle, or the target stood in. Neighbours are joined, under the worse name."""
+def find_helped_spans(
+    simulated: np.ndarray, held_up: np.ndarray, residual_bw: np.ndarray, fps: float
+) -> list[HelpedSpan]:
+    """The spans that needed more than the gentle residual, or were not simulated. Each array is (T,).
+
+    `held_up` marks flights that gravity cannot explain. Neighbouring spans are joined, under the worse label.
+    """
     groups: list[list[int]] = []
-    for start, stop in find_runs(~simulated | (help_bw > GENTLE_RESIDUAL + 1e-9)):
+    for start, stop in find_runs(~simulated | (residual_bw > GENTLE_RESIDUAL + 1e-9)):
         if groups and start - groups[-1][1] < SPAN_GAP_SECONDS * fps:
             groups[-1][1] = stop
         else:
             groups.append([start, stop])
 
-    def name(frames: slice) -> str:
+    def label(frames: slice) -> str:
         return "held up" if held_up[frames].any() else "helping force" if simulated[frames].all() else "not simulated"
 
-    return [HelpedSpan(start, stop - 1, name(slice(start, stop))) for start, stop in groups]
+    return [HelpedSpan(start, stop - 1, label(slice(start, stop))) for start, stop in groups]

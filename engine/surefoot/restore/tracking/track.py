@@ -1,4 +1,4 @@
-"""The simulator's part of a restore, at either quality."""
+"""The tracking stage of a restore."""
 
 import time
 from collections.abc import Collection
@@ -9,55 +9,62 @@ from ...core.progress import Enough, Progress, bind_stage, never_enough, no_prog
 from ..trajectory import Trajectory
 from ..trajopt.problem import Tolerances
 from ..trajopt.schedules import build_schedule
-from .adaptation.search import ROUNDS, Adaptation, AdaptationMethod
+from .adaptation.search import ADAPTATION_SETTINGS, METHODS, AdaptationMethod, AdaptationSettings, adapt
 from .adaptation.time_budget import TimeBudget
 from .cancellable import run_cancellable
 from .policy.network import Policy, load_policy
 from .result import TrackingResult
 from .simulation.targets import TrackingTask
-from .tracker import Tracker, compile_controller
+from .tracker import TRACKER_SETTINGS, Tracker, TrackerSettings, compile_controller
 
-BUDGET_LENGTHS = 20
-"""The time that best quality may take by default, in lengths of the clip."""
-RESERVE_RUNS = 10
-"""The rest of a restore, and the end of a trial that is under way, take about as long as so many plain runs."""
 _REFINED = Tolerances(turn=0.04, position=0.013, travel=0.25, place=0.15, height=0.03, force=0.005)
 REFINE = build_schedule(_REFINED, loose_steps=2, steps=4)
-"""From a simulated motion, which keeps the motors' limits, to one that also needs no help."""
-
-
-def make_task(prepared: Trajectory) -> TrackingTask:
-    return TrackingTask(prepared.target, prepared.plan.held_up | prepared.unsimulable, prepared.levels, prepared.blocks)
+"""The optimiser's steps from a simulated motion, which keeps the torque limits, to one that also needs no residual."""
 
 
 def track(
-    prepared: Trajectory, options: Options, progress: Progress = no_progress, enough: Enough = never_enough
+    trajectory: Trajectory,
+    options: Options,
+    progress: Progress = no_progress,
+    enough: Enough = never_enough,
+    settings: TrackerSettings = TRACKER_SETTINGS,
+    adaptation: AdaptationSettings = ADAPTATION_SETTINGS,
 ) -> TrackingResult:
-    policy, fast = load_policy(options.policy), options.quality == "fast"
+    """Simulate the trajectory's target once. At best quality, go on to adapt until the time budget is spent."""
+    policy, is_fast = load_policy(options.policy), options.quality == "fast"
     run_cancellable(compile_controller, lambda: progress("Getting the simulator ready", 0.0))
     started = time.monotonic()
-    first = track_once(prepared, policy, scale_progress(progress, 0.0, 1.0 if fast else 0.02))
-    if fast:
+    first = track_once(trajectory, policy, scale_progress(progress, 0.0, 1.0 if is_fast else 0.02), settings)
+    if is_fast:
         return first
-    budget = options.budget_seconds
-    if budget is None:
-        budget = BUDGET_LENGTHS * prepared.standard.original.seconds
-    seconds = budget - min(RESERVE_RUNS * (time.monotonic() - started), budget / 2)
-    return adapt_tracking(
-        prepared, first, policy, TimeBudget(seconds, bind_stage(progress, "Adapting", 0.02, 1.0), enough)
-    )
+    seconds = options.budget_seconds
+    if seconds is None:
+        seconds = adaptation.budget_lengths * trajectory.standard.original.seconds
+    reserve = min(adaptation.reserve_runs * (time.monotonic() - started), seconds / 2)
+    budget = TimeBudget(seconds - reserve, bind_stage(progress, "Adapting", 0.02, 1.0), enough)
+    return adapt_tracking(trajectory, first, policy, budget, METHODS, adaptation)
 
 
-def track_once(prepared: Trajectory, policy: Policy | None, progress: Progress) -> TrackingResult:
-    tracker = run_cancellable(lambda: Tracker(make_task(prepared)), lambda: progress("Simulating", 0.0))
+def track_once(
+    trajectory: Trajectory, policy: Policy | None, progress: Progress, settings: TrackerSettings = TRACKER_SETTINGS
+) -> TrackingResult:
+    """With no `policy` the controller acts alone."""
+    tracker = run_cancellable(lambda: Tracker(make_task(trajectory), settings), lambda: progress("Simulating", 0.0))
     return TrackingResult(tracker, tracker.run(policy, bind_stage(progress, "Simulating", 0.0, 1.0)))
 
 
 def adapt_tracking(
-    prepared: Trajectory,
+    trajectory: Trajectory,
     first: TrackingResult,
     policy: Policy,
-    clock: TimeBudget,
-    ways: Collection[AdaptationMethod] = ROUNDS,
+    budget: TimeBudget,
+    methods: Collection[AdaptationMethod] = METHODS,
+    settings: AdaptationSettings = ADAPTATION_SETTINGS,
 ) -> TrackingResult:
-    return Adaptation(first, policy, partial(prepared.settled, schedule=REFINE), clock).run(ways)
+    """Adapt, refining targets under the trajectory's own contacts and constraints."""
+    return adapt(first, policy, partial(trajectory.settled, schedule=REFINE), budget, methods, settings)
+
+
+def make_task(trajectory: Trajectory) -> TrackingTask:
+    skipped = trajectory.plan.held_up | trajectory.unsimulable
+    return TrackingTask(trajectory.target, skipped, trajectory.levels, trajectory.blocks)

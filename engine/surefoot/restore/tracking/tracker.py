@@ -1,94 +1,127 @@
-"""Track a whole clip with as little help as will do. Where no bounded help will, the target stands in."""
+"""Track a whole clip with the smallest residual limit that works. Where none works, fall back to the target itself."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
 from ...core.motion.motion import Motion
 from ...core.motion.skeleton import JOINT_COUNT, Skeleton
+from ...core.scene.mjcf import MJCF_SETTINGS, MjcfSettings
+from .controller.gains import GAINS, ControllerGains
 from .controller.layout import ACTIONS
 from .policy.network import DECISION_FRAMES, Policy, decisions_to_actions, run_actor
 from .policy.observations import Observer
-from .policy.rewards import has_lost_target
+from .policy.rewards import REWARD_SETTINGS, RewardSettings, has_lost_target
 from .simulation.batched_sim import BatchedSim
 from .simulation.rollout import FIRM_RESIDUAL, GENTLE_RESIDUAL, Rollout
 from .simulation.targets import TargetTable, TrackingTask
 
-CLOSE_DISTANCE = 0.025
-"""Metres. The stand-in takes over from the last frame that was this close."""
-GENTLE_DISTANCE, FIRM_DISTANCE, LAST_DISTANCE = 0.1, 0.13, 0.08
-"""Metres that the joints may stray, on average: with a gentle helper or none, a firm one, and at the clip's end."""
-RETRY_FRAMES = 24
-"""How far before and after a failure the firm helper is allowed."""
-BLEND_FRAMES = 6
 
-Coach = Callable[[Rollout, int], np.ndarray]
-"""Given the take up to a frame, what to add to the policy's decision there."""
+@dataclass(frozen=True)
+class TrackerSettings:
+    """Errors are the joints' mean distance from the target, in metres."""
+
+    gains: ControllerGains = GAINS
+    model: MjcfSettings = MJCF_SETTINGS
+    rewards: RewardSettings = REWARD_SETTINGS
+    max_gentle_error: float = 0.1
+    """Tracking fails beyond this, while the residual limit is the gentle one or 0."""
+    max_firm_error: float = 0.13
+    """The same with the firm limit."""
+    max_final_error: float = 0.08
+    """The same in the clip's last frame."""
+    retry_frames: int = 24
+    """The firm limit applies to so many frames before and after a failure."""
+    fallback_error: float = 0.025
+    """After a failure with the firm limit, the target is used from the last frame whose error was below this."""
+    blend_frames: int = 6
+    """The simulated motion fades into the target, and out of it, over so many frames."""
+
+
+TRACKER_SETTINGS = TrackerSettings()
+
+DecisionOffset = Callable[[Rollout, int], np.ndarray]
+"""Given the rollout up to a frame, returns what to add to the policy's decision in that frame."""
 
 
 class Tracker:
-    def __init__(self, setting: TrackingTask) -> None:
-        self.setting, self.target, self.course = setting, setting.target, TargetTable([setting])
-        self.skipped = np.broadcast_to(setting.skipped, len(self.target))
-        self.observe, self._crowd = Observer(self.course), BatchedSim(self.course, 1)
+    """A task, with the tables and the MuJoCo model that are built from it once. Runs do not affect each other."""
 
-    def decide(self, policy: Policy | None, states: np.ndarray, frames: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-        """With no policy the controller is on its own."""
-        return run_actor(policy, self.observe(states, frames, bounds)) if policy else np.zeros((len(states), ACTIONS))
-
-    def strayed(self, outcomes: np.ndarray, frames: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-        furthest = np.where(bounds < FIRM_RESIDUAL, GENTLE_DISTANCE, FIRM_DISTANCE)
-        furthest[frames == len(self.target) - 1] = LAST_DISTANCE
-        return has_lost_target(outcomes, relative=True) | (outcomes["distance"] > furthest)
+    def __init__(self, task: TrackingTask, settings: TrackerSettings = TRACKER_SETTINGS) -> None:
+        self.task, self.settings, self.target = task, settings, task.target
+        self.skipped = np.broadcast_to(task.skipped, len(self.target))
+        self.table = TargetTable([task], settings.gains, settings.model)
+        self.observe, self._sim = Observer(self.table), BatchedSim(self.table, 1)
 
     def run(
-        self, policy: Policy | None, report: Callable[[float], None], bounds: np.ndarray | float = GENTLE_RESIDUAL,
-        coach: Coach | None = None,
-    ) -> Rollout:  # fmt: skip
-        """Where a gentle helper loses the target, those frames are run again with a firm one."""
-        count = len(self.target)
-        take = Rollout.blank(np.broadcast_to(bounds, count))
-        take.states[:1] = self.course.start(np.array([0]))
-        frame = run_start = furthest = 0
+        self,
+        policy: Policy | None,
+        report: Callable[[float], None],
+        residual_limits: np.ndarray | float = GENTLE_RESIDUAL,
+        offset: DecisionOffset | None = None,
+    ) -> Rollout:
+        """Simulate the clip. With no `policy` the controller acts alone. `report` is given the share that is done.
+
+        Where tracking fails, the frames around are run again with the firm limit, unless their limit was 0. If it still
+        fails, those frames take the target's states, and the simulation restarts after them.
+        """
+        count, retry = len(self.target), self.settings.retry_frames
+        rollout = Rollout.blank(np.broadcast_to(residual_limits, count))
+        rollout.states[:1] = self.table.make_states(np.array([0]))
+        frame = last_restart = furthest = 0
         while frame < count - 1:
             furthest = max(furthest, frame)
             report(furthest / count)
-            if not self.skipped[frame + 1] and self._advance(take, frame, policy, coach):
+            if not self.skipped[frame + 1] and self._advance(rollout, frame, policy, offset):
                 frame += 1
-            elif 0 < take.bounds[frame] < FIRM_RESIDUAL and not self.skipped[frame + 1]:
-                back = max(frame - RETRY_FRAMES, run_start)
-                take.bounds[back : frame + RETRY_FRAMES], frame = FIRM_RESIDUAL, back
+            elif 0 < rollout.residual_limits[frame] < FIRM_RESIDUAL and not self.skipped[frame + 1]:
+                back = max(frame - retry, last_restart)
+                rollout.residual_limits[back : frame + retry], frame = FIRM_RESIDUAL, back
             else:
-                self._stand_in(take, run_start, frame + 1)
-                frame = run_start = frame + 1
-        return take
+                self._fall_back_to_target(rollout, last_restart, frame + 1)
+                frame = last_restart = frame + 1
+        return rollout
 
-    def _advance(self, take: Rollout, frame: int, policy: Policy | None, coach: Coach | None) -> bool:
-        """Returns whether the body is still with the target."""
+    def decide(self, policy: Policy | None, states: np.ndarray, frames: np.ndarray, limits: np.ndarray) -> np.ndarray:
+        """(N, 15) the policy's decisions, or zeros if there is no policy."""
+        return run_actor(policy, self.observe(states, frames, limits)) if policy else np.zeros((len(states), ACTIONS))
+
+    def has_failed(self, outcomes: np.ndarray, frames: np.ndarray, limits: np.ndarray) -> np.ndarray:
+        """(N,) whether each body, on reaching `frames` under those residual `limits`, is too far from the target."""
+        settings = self.settings
+        max_errors = np.where(limits < FIRM_RESIDUAL, settings.max_gentle_error, settings.max_firm_error)
+        max_errors[frames == len(self.target) - 1] = settings.max_final_error
+        return has_lost_target(outcomes, settings.rewards, relative=True) | (outcomes["position_error"] > max_errors)
+
+    def _advance(self, rollout: Rollout, frame: int, policy: Policy | None, offset: DecisionOffset | None) -> bool:
+        """Simulate one frame into `rollout`. Returns whether the body is still tracking."""
         now, frames = slice(frame, frame + 1), np.array([frame])
+        limits = rollout.residual_limits[now]
         if frame % DECISION_FRAMES == 0:
-            decisions = self.decide(policy, take.states[now], frames, take.bounds[now])
-            take.actions[frame : frame + DECISION_FRAMES] = decisions_to_actions(
-                decisions + (coach(take, frame) if coach else 0)
-            )
-        states, outcomes, controls = self._crowd.advance(take.states[now], frames, take.actions[now], take.bounds[now])
-        take.states[frame + 1], take.outcomes[frame + 1], take.controls[frame] = states[0], outcomes[0], controls[0]
-        return not self.strayed(outcomes, frames + 1, take.bounds[now])[0]
+            decisions = self.decide(policy, rollout.states[now], frames, limits)
+            actions = decisions_to_actions(decisions + (offset(rollout, frame) if offset else 0))
+            rollout.actions[frame : frame + DECISION_FRAMES] = actions
+        states, outcomes, controls = self._sim.advance(rollout.states[now], frames, rollout.actions[now], limits)
+        rollout.states[frame + 1], rollout.outcomes[frame + 1] = states[0], outcomes[0]
+        rollout.controls[frame] = controls[0]
+        return not self.has_failed(outcomes, frames + 1, limits)[0]
 
-    def _stand_in(self, take: Rollout, run_start: int, failed: int) -> None:
-        close = run_start + int(np.flatnonzero(take.outcomes["distance"][run_start:failed] < CLOSE_DISTANCE)[-1])
-        take.states[close + 1 : failed + 1] = self.course.start(
-            np.arange(close + 1, failed + 1), take.states["drift"][close]
-        )
-        take.states["offsets"][close + 1 : failed + 1, :, :2] = -take.states["drift"][close]
-        # A run that is over before it is blended in adds nothing.
-        frames = slice(close + 1 if close - run_start > BLEND_FRAMES else run_start, failed + 1)
-        take.simulated[frames], take.outcomes[frames], take.actions[failed : failed + DECISION_FRAMES] = False, 0, 0
+    def _fall_back_to_target(self, rollout: Rollout, last_restart: int, failed: int) -> None:
+        errors = rollout.outcomes["position_error"][last_restart:failed]
+        last_close = last_restart + int(np.flatnonzero(errors < self.settings.fallback_error)[-1])
+        drift, replaced = rollout.states["drift"][last_close], np.arange(last_close + 1, failed + 1)
+        rollout.states[replaced] = self.table.make_states(replaced, drift)
+        rollout.states["joint_errors"][replaced, :, :2] = -drift
+        # A run that ends before it has been blended in would not be seen, so it does not count as simulated.
+        first = last_close + 1 if last_close - last_restart > self.settings.blend_frames else last_restart
+        rollout.simulated[first : failed + 1], rollout.outcomes[first : failed + 1] = False, 0
+        rollout.actions[failed : failed + DECISION_FRAMES] = 0
 
 
 @cache
 def compile_controller() -> None:
-    """numba takes several seconds over this after an install, and from then on reads it from its cache."""
+    """Run the controller once. numba takes several seconds to compile it after an install, and then caches it."""
     rest = Motion(np.tile(np.eye(3), (3, JOINT_COUNT, 1, 1)), np.tile([0.0, 0.0, 2.0], (3, 1)), 30.0, Skeleton.mean())
     Tracker(TrackingTask(rest)).run(None, lambda done: None)

@@ -29,7 +29,7 @@ class Curriculum:
         first = max(random.integers(start - EPISODE_FRAMES // 3, end - 6 * DECISION_FRAMES), start)
         residual_limit = BOUNDS[min(random.integers(self.tightness[clip] + 2), self.tightness[clip])]
         return EpisodeSpec(
-            self._course.start(np.array([first]))[0], first, min(first + EPISODE_FRAMES, end), residual_limit
+            self._course.make_states(np.array([first]))[0], first, min(first + EPISODE_FRAMES, end), residual_limit
         )
 
     def record_outcome(self, episode: EpisodeSpec, mean_residual: float, falls: int) -> None:

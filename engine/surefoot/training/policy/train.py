@@ -54,7 +54,7 @@ def train(
         choose_device(),
     )
     observe, curriculum, style = Observer(course), Curriculum(course), StyleDiscriminator(course, device)
-    observed = observe(course.start(course.starts[:1]), course.starts[:1], np.zeros(1)).shape[1]
+    observed = observe(course.make_states(course.starts[:1]), course.starts[:1], np.zeros(1)).shape[1]
     learner, log = PPOLearner(start or new_policy(observed), PACE, device), LearningCurve()
     checkpoint = out.with_suffix(".checkpoint")
     if checkpoint.exists():

@@ -1,84 +1,103 @@
-"""Sampled rollouts: on the way through the clip, try many nudges to the policy's next decisions, and keep the best."""
+"""Sampling-based model-predictive control: while tracking, try many offsets to the next decisions, and use the best."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..controller.layout import ACTIONS
 from ..policy.network import DECISION_FRAMES, Policy, decisions_to_actions
-from ..policy.rewards import FALL_PENALTY, compute_reward
+from ..policy.rewards import compute_reward
 from ..simulation.batched_sim import BatchedSim
 from ..simulation.rollout import Rollout
 from ..tracker import Tracker
-from .ranking import falls_short
+from .ranking import RankingSettings, is_poor
 from .time_budget import TimeBudget
 
-SAMPLES, ELITE = 16, 4
-HORIZON, STRIDE = 8, 2
-"""Decisions that are looked ahead, and that are carried out before looking again."""
-SPREADS = (0.15, 0.7)
-"""The range of a sample's size, in the policy's units."""
-LAST_WEIGHT = 4.0
-"""The horizon's last frame counts as so many more, for what would follow from it."""
+
+@dataclass(frozen=True)
+class SamplingSettings:
+    sample_pairs: int = 8
+    """Antithetic pairs of samples in each iteration."""
+    elites: int = 4
+    """The next iteration is centred on the mean of so many best samples."""
+    horizon: int = 8
+    """Decisions that each sample looks ahead."""
+    replan_interval: int = 2
+    """Decisions that are carried out before sampling again."""
+    min_spread: float = 0.15
+    """Each pair's standard deviation is drawn between this and `max_spread`, in the units of a decision."""
+    max_spread: float = 0.7
+    noise_smoothing: float = 0.8
+    """Decisions: the width of the Gaussian that smooths the noise over time."""
+    terminal_weight: float = 4.0
+    """The horizon's last frame counts so many more times, in place of what would follow it."""
 
 
 class ActionSampler:
-    """A coach for `Tracker.run`. `nudges` (decisions, actions) is improved in place, `rounds` times at each look."""
+    """A `DecisionOffset` for `Tracker.run`. It improves `offsets` (decisions, 15) in place, `iterations` at a time."""
 
     def __init__(
         self,
         tracker: Tracker,
         policy: Policy,
-        nudges: np.ndarray,
-        rounds: int,
-        clock: TimeBudget,
+        offsets: np.ndarray,
+        iterations: int,
+        budget: TimeBudget,
         random: np.random.Generator,
+        settings: SamplingSettings,
+        ranking: RankingSettings,
     ) -> None:
-        self._tracker, self._policy, self._nudges, self._rounds = tracker, policy, nudges, rounds
-        self._crowd, self._clock, self._random = BatchedSim(tracker.course, SAMPLES), clock, random
+        self._tracker, self._policy, self._offsets, self._iterations = tracker, policy, offsets, iterations
+        self._budget, self._random, self._settings, self._ranking = budget, random, settings, ranking
+        self._sim = BatchedSim(tracker.table, 2 * settings.sample_pairs)
 
-    def __call__(self, take: Rollout, frame: int) -> np.ndarray:
+    def __call__(self, rollout: Rollout, frame: int) -> np.ndarray:
         decision = frame // DECISION_FRAMES
-        if decision % STRIDE == 0 and self._clock.running():
-            self._improve(take, frame, self._nudges[decision : decision + HORIZON])
-        return self._nudges[decision]
+        if decision % self._settings.replan_interval == 0 and self._budget.has_time():
+            self._improve(rollout, frame, self._offsets[decision : decision + self._settings.horizon])
+        return self._offsets[decision]
 
-    def _improve(self, take: Rollout, frame: int, nudges: np.ndarray) -> None:
-        (best,), needy = self._worth(take, frame, nudges[None])
-        lead = np.zeros_like(nudges)
-        for _ in range(self._rounds):
-            if not (needy and self._clock.running()):
+    def _improve(self, rollout: Rollout, frame: int, offsets: np.ndarray) -> None:
+        """As in the cross-entropy method, samples are centred on the last elites. `offsets` keeps the best one seen."""
+        settings = self._settings
+        (best,), has_poor_frame = self._evaluate(rollout, frame, offsets[None])
+        centre = np.zeros_like(offsets)  # relative to `offsets`
+        for _ in range(self._iterations):
+            if not (has_poor_frame and self._budget.has_time()):
                 break
-            noise = self._random.normal(size=(SAMPLES // 2, len(nudges), ACTIONS))
-            noise = gaussian_filter1d(noise, 0.8, axis=1) * self._random.uniform(*SPREADS, (len(noise), 1, 1))
-            changes = lead + np.concatenate([noise, -noise])
-            changes[0] = lead
-            worths, _ = self._worth(take, frame, nudges + changes)
-            order = np.argsort(-worths)
-            lead = changes[order[:ELITE]].mean(0)
-            if worths[order[0]] > best:
-                best, lead = worths[order[0]], lead - changes[order[0]]
-                nudges += changes[order[0]]
+            noise = self._random.normal(size=(settings.sample_pairs, len(offsets), ACTIONS))
+            spreads = self._random.uniform(settings.min_spread, settings.max_spread, (len(noise), 1, 1))
+            noise = gaussian_filter1d(noise, settings.noise_smoothing, axis=1) * spreads
+            changes = centre + np.concatenate([noise, -noise])
+            changes[0] = centre
+            returns, _ = self._evaluate(rollout, frame, offsets + changes)
+            order = np.argsort(-returns)
+            centre = changes[order[: settings.elites]].mean(0)
+            if returns[order[0]] > best:
+                best, centre = returns[order[0]], centre - changes[order[0]]
+                offsets += changes[order[0]]
 
-    def _worth(self, take: Rollout, first: int, nudges: np.ndarray) -> tuple[np.ndarray, bool]:
-        """The rewards (N,) of `nudges` (N, decisions, actions), and whether any run fell short."""
-        tracker, count = self._tracker, len(nudges)
-        last = min(first + nudges.shape[1] * DECISION_FRAMES, len(take.states) - 1)
-        states, worths, going, needy = take.states[[first] * count], np.zeros(count), np.ones(count, bool), False
-        rewards = np.zeros(count)
+    def _evaluate(self, rollout: Rollout, first: int, offsets: np.ndarray) -> tuple[np.ndarray, bool]:
+        """The returns (N,) of `offsets` (N, decisions, 15) from frame `first`, and whether any had a poor frame."""
+        tracker, count, reward_settings = self._tracker, len(offsets), self._tracker.settings.rewards
+        last = min(first + offsets.shape[1] * DECISION_FRAMES, len(rollout.states) - 1)
+        states, is_tracking, has_poor_frame = rollout.states[[first] * count], np.ones(count, bool), False
+        returns, rewards = np.zeros(count), np.zeros(count)
         for frame in range(first, last):
-            if tracker.skipped[frame + 1] or not going.any():
+            if tracker.skipped[frame + 1] or not is_tracking.any():
                 break
-            frames, bounds = np.full(count, frame), np.full(count, take.bounds[frame])
-            decision, since = divmod(frame - first, DECISION_FRAMES)
-            if not since:
-                self._clock.tick()
-                actions = decisions_to_actions(
-                    tracker.decide(self._policy, states, frames, bounds) + nudges[:, decision]
-                )
-            states, outcomes, _ = self._crowd.advance(states, frames, actions, bounds)
-            rewards = compute_reward(states, outcomes, relative=False) * going
-            fell = going & tracker.strayed(outcomes, frames + 1, bounds)
-            worths += rewards - fell * (FALL_PENALTY + last - frame) * DECISION_FRAMES
-            going &= ~fell
-            needy = needy or bool(falls_short(outcomes).any())
-        return worths + LAST_WEIGHT * rewards, needy
+            frames, limits = np.full(count, frame), np.full(count, rollout.residual_limits[frame])
+            decision, frames_since = divmod(frame - first, DECISION_FRAMES)
+            if not frames_since:
+                self._budget.tick()
+                decisions = tracker.decide(self._policy, states, frames, limits)
+                actions = decisions_to_actions(decisions + offsets[:, decision])
+            states, outcomes, _ = self._sim.advance(states, frames, actions, limits)
+            rewards = compute_reward(states, outcomes, reward_settings, relative=False) * is_tracking
+            fell = is_tracking & tracker.has_failed(outcomes, frames + 1, limits)
+            # Rewards are negative, so a fall also pays for the frames that it misses.
+            returns += rewards - fell * (reward_settings.fall_penalty + last - frame) * DECISION_FRAMES
+            is_tracking &= ~fell
+            has_poor_frame = has_poor_frame or bool(is_poor(outcomes, self._ranking).any())
+        return returns + self._settings.terminal_weight * rewards, has_poor_frame

@@ -1,8 +1,10 @@
-"""Each way to improve a run, in turn. Whatever they find, only a better run is kept."""
+"""The adaptation loop. It tries each method in turn, and keeps a result only if it ranks higher."""
 
+import math
 from collections.abc import Callable, Collection
-from dataclasses import replace
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -12,95 +14,151 @@ from ..controller.layout import ACTIONS
 from ..policy.network import DECISION_FRAMES, Policy
 from ..result import TrackingResult
 from ..tracker import Tracker
-from .fine_tuning import FineTuner
-from .ranking import Rank, find_frames_to_improve, is_feasible, is_good_enough, rank_result
-from .sampling import ActionSampler
+from .fine_tuning import FineTuner, FineTuningSettings
+from .ranking import Rank, RankingSettings, find_frames_to_improve, is_feasible, is_good_enough, rank_result
+from .sampling import ActionSampler, SamplingSettings
 from .time_budget import TimeBudget
 
-AdaptationMethod = Literal["refine", "practise", "sample"]
-ROUNDS: dict[AdaptationMethod, int] = {"refine": 3, "practise": 4, "sample": 3}
-Refine = Callable[[Motion, Callable[[float], None]], Motion]
-"""The nearest motion to a simulated one that needs no help, by the optimiser."""
+AdaptationMethod = Literal["refine", "fine_tune", "sample"]
+METHODS: tuple[AdaptationMethod, ...] = get_args(AdaptationMethod)
 
-CYCLES = 3
-"""A clip that gained goes round again. One that still fails does so from the target that its best run refines to."""
-PRACTICE_RUNS = 60
-"""Times that each needy frame is practised in a round."""
-AMPLE_HELP = 1.0
-"""Body weights. To refine a target that no bounded helper can follow, it is first followed with this much."""
-UNAIDED_REACH = 0.01
-"""Body weights. A clip that needs less help than this on average is also tried with none."""
+Refine = Callable[[Motion, Callable[[float], None]], Motion]
+"""Given a simulated motion and a progress callback, returns the nearest motion that needs no residual wrench."""
+
+
+@dataclass(frozen=True)
+class AdaptationSettings:
+    budget_lengths: float = 20.0
+    """The time that best quality may take unless the user gives a budget, in lengths of the clip."""
+    reserve_runs: float = 10.0
+    """The time of so many plain runs is kept back, to finish the run that is under way and the rest of the restore."""
+    refine_rounds: int = 3
+    fine_tune_rounds: int = 4
+    sample_rounds: int = 3
+    cycles: int = 3
+    """A clip that has improved, or still fails, goes through all the methods again, up to so many times in all."""
+    ample_residual: float = 1.0
+    """Body weights. A target that the firm limit cannot track is tracked with this, to have a motion to refine."""
+    slight_residual: float = 0.02
+    """Body weights: the same for frames whose limit was 0."""
+    try_unaided_below: float = 0.01
+    """Body weights. A clip whose mean residual is below this is also tried with none at all."""
+    ranking: RankingSettings = field(default_factory=RankingSettings)
+    fine_tuning: FineTuningSettings = field(default_factory=FineTuningSettings)
+    sampling: SamplingSettings = field(default_factory=SamplingSettings)
+
+
+ADAPTATION_SETTINGS = AdaptationSettings()
 
 
 class Candidate(NamedTuple):
-    """`nudges` (decisions, actions) were added to the policy's decisions."""
+    """A result, the policy that made it, and the `offsets` (decisions, 15) that were added to its decisions."""
 
-    rehearsal: TrackingResult
+    result: TrackingResult
     policy: Policy
-    nudges: np.ndarray
+    offsets: np.ndarray
 
 
-class Adaptation:
-    def __init__(self, first: TrackingResult, policy: Policy, refine: Refine, clock: TimeBudget) -> None:
-        self._first = Candidate(first, policy, np.zeros((-(-len(first.take.states) // DECISION_FRAMES), ACTIONS)))
-        self._refine, self._clock, self._skipped = refine, clock, first.tracker.skipped
-        self._target = first.tracker.target
-        self._random = np.random.default_rng(0)
-        self._practice: FineTuner | None = None
+def adapt(
+    first: TrackingResult,
+    policy: Policy,
+    refine: Refine,
+    budget: TimeBudget,
+    methods: Collection[AdaptationMethod] = METHODS,
+    settings: AdaptationSettings = ADAPTATION_SETTINGS,
+) -> TrackingResult:
+    """The best result that `methods` find within the budget. It is never worse than `first`, which `policy` made."""
+    search = _Search(first.tracker.target, refine, budget, methods, settings, np.random.default_rng(0))
+    best = search.improve(_make_candidate(first, policy))
+    rollout = best.result.rollout
+    if rollout.succeeded and 0 < rollout.residual_bw.mean() < settings.try_unaided_below and budget.has_time():
+        unaided = search.track(best.result.tracker, best.policy, 0.0)
+        best = max(best, search.improve(unaided), key=search.rank)
+    return replace(best.result, adaptation_seconds=budget.spent)
 
-    def run(self, ways: Collection[AdaptationMethod] = ROUNDS) -> TrackingResult:
-        best = self._improved(self._first, ways)
-        take = best.rehearsal.take
-        if take.succeeded and 0 < take.residual_bw.mean() < UNAIDED_REACH and self._clock.running():
-            unaided = self._tried(best.rehearsal.tracker, best.policy, 0.0)
-            best = max(best, self._improved(unaided, ways), key=self._rank)
-        return replace(best.rehearsal, adaptation_seconds=self._clock.spent)
 
-    def _rank(self, trial: Candidate) -> Rank:
-        self._clock.tick()
-        return rank_result(trial.rehearsal, self._target)
+def _make_candidate(result: TrackingResult, policy: Policy) -> Candidate:
+    return Candidate(result, policy, np.zeros((math.ceil(len(result.rollout.states) / DECISION_FRAMES), ACTIONS)))
 
-    def _improved(self, best: Candidate, ways: Collection[AdaptationMethod]) -> Candidate:
-        steps = {"refine": self._refined, "practise": self._practised, "sample": self._sampled}
-        current = best
-        for cycle in range(1, CYCLES + 1):
-            self._practice, before = None, best
-            for way in ways:
-                for effort in range(1, ROUNDS[way] + 1):
-                    if is_good_enough(best.rehearsal, self._target) or not self._clock.running():
+
+@dataclass(frozen=True)
+class _Search:
+    """What all steps of one adaptation share."""
+
+    first_target: Motion
+    refine: Refine
+    budget: TimeBudget
+    methods: Collection[AdaptationMethod]
+    settings: AdaptationSettings
+    random: np.random.Generator
+
+    def rank(self, candidate: Candidate) -> Rank:
+        self.budget.tick()
+        return rank_result(candidate.result, self.first_target, self.settings.ranking)
+
+    def track(self, tracker: Tracker, policy: Policy, residual_limits: np.ndarray | float) -> Candidate:
+        return _make_candidate(TrackingResult(tracker, tracker.run(policy, self.budget.tick, residual_limits)), policy)
+
+    def improve(self, best: Candidate) -> Candidate:
+        """The methods work on `current`. After a cycle that still fails, that restarts from a newly refined target."""
+        current, ranking = best, self.settings.ranking
+        for cycle in range(1, self.settings.cycles + 1):
+            before = best
+            for method in self.methods:
+                for attempt in self._list_rounds(method, current.policy, cycle):
+                    if is_good_enough(best.result, self.first_target, ranking) or not self.budget.has_time():
                         return best
-                    trial = steps[way](current, effort * cycle)
-                    if way == "refine" and self._rank(trial) <= self._rank(current):
-                        break  # it would only find the same again
-                    current = max(current, trial, key=self._rank)
-                    best = max(best, current, key=self._rank)
-            failing = not is_feasible(best.rehearsal.take, self._skipped)
-            if (best is before and not failing) or not self._clock.running():
+                    candidate = attempt(current)
+                    if method == "refine" and self.rank(candidate) <= self.rank(current):
+                        break  # refining is deterministic, so another round would find the same
+                    current = max(current, candidate, key=self.rank)
+                    best = max(best, current, key=self.rank)
+            fails = not is_feasible(best.result, ranking)
+            if (best is before and not fails) or not self.budget.has_time():
                 break
-            current = self._refined(best, 1) if failing and "refine" in ways else best
+            current = self._refine_target(best) if fails and "refine" in self.methods else best
         return best
 
-    def _tried(self, tracker: Tracker, policy: Policy, bounds: np.ndarray | float) -> Candidate:
-        return Candidate(
-            TrackingResult(tracker, tracker.run(policy, self._clock.tick, bounds)), policy, self._first.nudges
+    def _list_rounds(
+        self, method: AdaptationMethod, policy: Policy, cycle: int
+    ) -> list[Callable[[Candidate], Candidate]]:
+        """Each round makes a new candidate from the current one. Sampling tries harder in each round and cycle."""
+        settings = self.settings
+        if method == "refine":
+            return [self._refine_target] * settings.refine_rounds
+        if method == "fine_tune":
+            tuner = FineTuner(policy, self.budget, self.random, settings.fine_tuning)
+            return [partial(self._fine_tune, tuner)] * settings.fine_tune_rounds
+        return [partial(self._sample, cycle * (index + 1)) for index in range(settings.sample_rounds)]
+
+    def _refine_target(self, candidate: Candidate) -> Candidate:
+        """Optimise the residual wrench out of the simulated motion, and track that in place of the target."""
+        source, tracker, limits = candidate.result, candidate.result.tracker, candidate.result.rollout.residual_limits
+        if not (source.rollout.simulated | tracker.skipped).all():
+            raised = np.where(limits > 0, self.settings.ample_residual, self.settings.slight_residual)
+            source = self.track(tracker, candidate.policy, raised).result
+        task = replace(tracker.task, target=self.refine(source.motion, self.budget.tick))
+        refined = run_cancellable(lambda: Tracker(task, tracker.settings), self.budget.tick)
+        return self.track(refined, candidate.policy, limits)
+
+    def _fine_tune(self, tuner: FineTuner, candidate: Candidate) -> Candidate:
+        tracker, rollout = candidate.result.tracker, candidate.result.rollout
+        marked = find_frames_to_improve(rollout, tracker.skipped, self.settings.ranking)
+        if not marked.any():
+            return candidate
+        return self.track(tracker, tuner.train(candidate.result, marked), rollout.residual_limits)
+
+    def _sample(self, iterations: int, candidate: Candidate) -> Candidate:
+        tracker, policy, offsets = candidate.result.tracker, candidate.policy, candidate.offsets.copy()
+        sampler = ActionSampler(
+            tracker,
+            policy,
+            offsets,
+            iterations,
+            self.budget,
+            self.random,
+            self.settings.sampling,
+            self.settings.ranking,
         )
-
-    def _refined(self, trial: Candidate, effort: int) -> Candidate:
-        source, take = trial.rehearsal, trial.rehearsal.take
-        if not (take.simulated | self._skipped).all():
-            source = self._tried(source.tracker, trial.policy, np.where(take.bounds > 0, AMPLE_HELP, 0.02)).rehearsal
-        setting = replace(source.tracker.setting, target=self._refine(source.motion, self._clock.tick))
-        return self._tried(run_cancellable(lambda: Tracker(setting), self._clock.tick), trial.policy, take.bounds)
-
-    def _practised(self, trial: Candidate, effort: int) -> Candidate:
-        tracker, take = trial.rehearsal.tracker, trial.rehearsal.take
-        if not (needy := int(find_frames_to_improve(take, self._skipped).sum())):
-            return trial
-        self._practice = self._practice or FineTuner(trial.policy, self._clock, self._random)
-        return self._tried(tracker, self._practice.practised(trial.rehearsal, PRACTICE_RUNS * needy), take.bounds)
-
-    def _sampled(self, trial: Candidate, effort: int) -> Candidate:
-        tracker, nudges = trial.rehearsal.tracker, trial.nudges.copy()
-        sampler = ActionSampler(tracker, trial.policy, nudges, effort, self._clock, self._random)
-        take = tracker.run(trial.policy, self._clock.tick, trial.rehearsal.take.bounds, sampler)
-        return Candidate(TrackingResult(tracker, take), trial.policy, nudges)
+        rollout = tracker.run(policy, self.budget.tick, candidate.result.rollout.residual_limits, sampler)
+        return Candidate(TrackingResult(tracker, rollout), policy, offsets)

@@ -1,121 +1,138 @@
-"""Points near the floor: planted ones stay, swinging feet go to catch the body, and those down may push."""
+"""The QP's terms for points near the ground.
+
+Planted points stay still, swing feet move to where they will catch the body, and points in contact may push.
+"""
 
 from typing import Any
 
 import numpy as np
 
-from ....core.scene.friction import build_friction_rays
-from . import gains
-from .layout import POINTS, QPOS, RAYS, ROOT_ROWS, STEPS, STEPS_PER_FRAME
-from .linalg import compiled, cross, three
+from .layout import ACTION_FEET, POINTS, QPOS, RAYS, ROOT_ROWS, STEPS_PER_FRAME
+from .linalg import compiled, cross, read_vector
 
-FRICTION_RAYS = build_friction_rays(gains.PUSH_FRICTION, RAYS)
-_STAGGER = 0.75
-"""Steps. A point's velocity as MuJoCo has it mixes this step's pose with the last step's speeds."""
+_VELOCITY_DELAY = 0.75
+"""Steps. MuJoCo's velocity of a point combines this step's pose with the last step's joint velocities."""
 
 
 @compiled
-def _moving(work: Any, tree: Any, state: Any, body: Any, dof: int, arm: Any) -> Any:
-    """A point's velocity, and its acceleration if no joint accelerated. Its Jacobian fills the next contact's slot."""
-    sums = work.step
+def _compute_point_motion(work: Any, tree: Any, state: Any, dynamics: Any, dof: int, arm: Any) -> Any:
+    """Returns a point's velocity and its bias acceleration, which it would have if no joint accelerated.
+
+    `arm` leads from the centre of mass to the point. The point's Jacobian is left in the next free contact's slot.
+    """
+    sums, cdof = work.scratch, dynamics.cdof  # the bone's spatial velocity, then its spatial bias acceleration
     for k in range(12):
         sums[k] = 0.0
     for level in range(tree.depth[dof] + 1):
         i = tree.chain[dof, level]
-        swept = cross((body.cdof[i, 0], body.cdof[i, 1], body.cdof[i, 2]), arm)
+        swept = cross((cdof[i, 0], cdof[i, 1], cdof[i, 2]), arm)
         for k in range(3):
-            work.jacobians[work.contacts, k, level] = body.cdof[i, 3 + k] + swept[k]
+            work.jacobians[work.contact_count, k, level] = cdof[i, 3 + k] + swept[k]
         for k in range(6):
-            sums[k] += body.cdof[i, k] * state.qvel[i]
-            sums[6 + k] += body.cdof_dot[i, k] * state.qvel[i]
-    spin, swept = three(sums, 0), cross(three(sums, 0), arm)
+            sums[k] += cdof[i, k] * state.qvel[i]
+            sums[6 + k] += dynamics.cdof_dot[i, k] * state.qvel[i]
+    spin, swept = read_vector(sums, 0), cross(read_vector(sums, 0), arm)
     velocity = (sums[3] + swept[0], sums[4] + swept[1], sums[5] + swept[2])
-    swept, bent = cross(three(sums, 6), arm), cross(spin, velocity)
-    return velocity, (sums[9] + swept[0] + bent[0], sums[10] + swept[1] + bent[1], sums[11] + swept[2] + bent[2])
+    swept, curved = cross(read_vector(sums, 6), arm), cross(spin, velocity)
+    return velocity, (sums[9] + swept[0] + curved[0], sums[10] + swept[1] + curved[1], sums[11] + swept[2] + curved[2])
 
 
 @compiled
-def _ask(work: Any, tree: Any, dof: int, axis: int, acceleration: float, weight: float) -> None:
-    """Add the cost of missing `acceleration` with the point whose Jacobian was found last."""
-    jacobian = work.jacobians[work.contacts, axis]
+def _add_acceleration_cost(work: Any, tree: Any, dof: int, axis: int, acceleration: float, weight: float) -> None:
+    """Add weight (J qacc - acceleration)^2 / 2 to the cost, for the point whose Jacobian was computed last."""
+    jacobian = work.jacobians[work.contact_count, axis]
     for level in range(tree.depth[dof] + 1):
-        acceleration -= jacobian[level] * work.wanted[tree.chain[dof, level]]
+        acceleration -= jacobian[level] * work.desired_qacc[tree.chain[dof, level]]
     for level in range(tree.depth[dof] + 1):
         i, scale = tree.chain[dof, level], weight * jacobian[level]
-        work.pull[i] += scale * acceleration
+        work.linear[i] += scale * acceleration
         for above in range(level + 1):
-            work.metric[i, above] += scale * jacobian[above]
+            work.hessian[i, above] += scale * jacobian[above]
 
 
 @compiled
-def _let_push(work: Any, tree: Any, body: Any, dof: int, arm: Any, radius: float, ease: float) -> None:
-    """Make that point a contact, at the skin under it."""
-    contact = work.contacts
+def _add_contact(
+    work: Any, tree: Any, gains: Any, dynamics: Any, dof: int, arm: Any, radius: float, compliance: float
+) -> None:
+    """Let the ground push on the skin under the point whose Jacobian was computed last."""
+    contact = work.contact_count
     for level in range(tree.depth[dof] + 1):
-        work.jacobians[contact, 0, level] -= radius * body.cdof[tree.chain[dof, level], 1]
-        work.jacobians[contact, 1, level] += radius * body.cdof[tree.chain[dof, level], 0]
+        work.jacobians[contact, 0, level] -= radius * dynamics.cdof[tree.chain[dof, level], 1]
+        work.jacobians[contact, 1, level] += radius * dynamics.cdof[tree.chain[dof, level], 0]
     for edge in range(RAYS):
-        ray, force = RAYS * contact + edge, (FRICTION_RAYS[edge, 0], FRICTION_RAYS[edge, 1], 1.0)
+        ray, force = RAYS * contact + edge, (gains.friction_rays[edge, 0], gains.friction_rays[edge, 1], 1.0)
         torque = cross((arm[0], arm[1], arm[2] - radius), force)
-        work.ease[ray] = ease
+        work.compliance[ray] = compliance
         for k in range(3):
             work.rays[ray, ROOT_ROWS + k], work.rays[ray, ROOT_ROWS + 3 + k] = force[k], torque[k]
     work.contact_dof[contact] = dof
-    work.contacts += 1
+    work.contact_count += 1
 
 
 @compiled
-def _fading(value: float, scale: float) -> float:
+def _fade(value: float, scale: float) -> float:
+    """1 at 0, a half at `scale`, and toward 0 beyond."""
     return 1 / (1 + (value / scale) ** 2)
 
 
 @compiled
-def want_points(work: Any, tree: Any, state: Any, now: Any, action: np.ndarray, body: Any) -> None:
-    target, seconds = work.target, 1 / (now.fps * STEPS_PER_FRAME)
-    behind_x = behind_y = planted = 0.0
-    work.contacts = state.touches[0] = state.touches[1] = state.touches[2] = 0
+def _update_drift(work: Any, gains: Any, state: Any, seconds: float, foot_errors: Any, planted: float) -> None:
+    """Shift the target toward the planted feet, or toward a flying body, so that the feet need not slide after it."""
+    for axis in range(2):
+        if planted > gains.least_planted:
+            state.drift[axis] += gains.drift_rate * seconds * foot_errors[axis] / planted
+        elif not work.contact_count:
+            state.drift[axis] += gains.flight_drift_rate * seconds * state.balance_error[axis]
+
+
+@compiled
+def add_point_terms(work: Any, tree: Any, gains: Any, state: Any, now: Any, action: np.ndarray, dynamics: Any) -> None:
+    """Add a cost for each point on a foot or near the ground, and a contact for each that touches. Updates drift."""
+    target, centre, seconds = work.target, dynamics.centre, 1 / (now.fps * STEPS_PER_FRAME)
+    foot_error_x = foot_error_y = planted_points = 0.0
+    work.contact_count = state.contact_counts[0] = state.contact_counts[1] = state.contact_counts[2] = 0
     for point in range(POINTS):
-        at, dof, foot, radius = QPOS + 3 * point, tree.point_dof[point], tree.point_foot[point], now.radii[point]
-        place = body.sites[tree.point_site[point]]
-        goal_height, height = max(target[0, at + 2] - now.resting[point], 0.0), place[2] - now.resting[point]
-        if foot < 0 and min(goal_height, 2 * height) > gains.NEAR_HEIGHT:
+        at, dof, foot = QPOS + 3 * point, tree.point_dof[point], tree.point_foot[point]
+        position = dynamics.sites[tree.point_site[point]]
+        target_height, height = max(target[0, at + 2] - now.resting[point], 0.0), position[2] - now.resting[point]
+        if foot < 0 and min(target_height, 2 * height) > gains.near_height:
             continue
-        arm = (place[0] - body.centre[0], place[1] - body.centre[1], place[2] - body.centre[2])
-        velocity, coasting = _moving(work, tree, state, body, dof, arm)
-        down, low = _fading(goal_height, gains.PLANTED_HEIGHT) ** 2, _fading(goal_height, gains.NEAR_HEIGHT)
-        touching = height + min(velocity[2], 0.0) * gains.TOUCH_SECONDS < gains.TOUCH_HEIGHT
-        touching = touching and goal_height < 4 * gains.BEARING_HEIGHT
+        arm = (position[0] - centre[0], position[1] - centre[1], position[2] - centre[2])
+        velocity, bias = _compute_point_motion(work, tree, state, dynamics, dof, arm)
+        planted, near = _fade(target_height, gains.planted_height) ** 2, _fade(target_height, gains.near_height)
+        touching = height + min(velocity[2], 0.0) * gains.touch_seconds < gains.touch_height
+        touching = touching and target_height < 4 * gains.bearing_height
         for axis in range(3):
-            lag = target[1, at + axis] - velocity[axis] + _STAGGER * seconds * coasting[axis]
-            error = action[STEPS + 3 * foot + axis] if foot >= 0 else 0.0
-            stays = touching
+            velocity_error = target[1, at + axis] - velocity[axis] + _VELOCITY_DELAY * seconds * bias[axis]
+            error = action[ACTION_FEET + 3 * foot + axis] if foot >= 0 else 0.0
+            in_stance = touching
             if axis == 2:
-                error = error * (1 - down) + goal_height - height - gains.PRESS_DEPTH * down
-                weight = gains.SWING_WEIGHTS[1] * low + gains.PLANTED_WEIGHT * down * _fading(max(height, 0.0), 0.02)
+                error = error * (1 - planted) + target_height - height - gains.press_depth * planted
+                weight = gains.swing_vertical_weight * near
+                weight += gains.stance_vertical_weight * planted * _fade(max(height, 0.0), gains.lifted_height)
             else:
-                catching = gains.CATCH_STEP[0] * state.errors[axis] + gains.CATCH_STEP[1] * state.lags[axis]
-                stays = touching or (foot >= 0 and goal_height < gains.RESTING_HEIGHT)
-                error += target[0, at + axis] - state.drift[axis] - place[axis]
+                # Raibert's rule: step further in the direction in which the body is getting ahead of the target.
+                behind = gains.step_position_gain * state.balance_error[axis]
+                behind += gains.step_velocity_gain * state.momentum_error[axis]
+                in_stance = touching or (foot >= 0 and target_height < gains.resting_height)
+                error += target[0, at + axis] - state.drift[axis] - position[axis]
                 if foot >= 0:
-                    error = 0.0 if stays else error - catching + gains.HOMING * state.drift[axis]
-                weight = gains.SWING_WEIGHTS[0] * low + gains.STAYING_WEIGHT * down * touching
-            wish = gains.POINT_GAINS[0] * error + (gains.STAYING_DAMPER if stays else gains.POINT_GAINS[1]) * lag
-            wish += target[2, at + axis] - coasting[axis]
-            _ask(work, tree, dof, axis, wish, weight if foot >= 0 else weight * gains.OTHER_PARTS_SHARE)
+                    error = 0.0 if in_stance else error - behind + gains.drift_recovery_share * state.drift[axis]
+                weight = gains.swing_horizontal_weight * near + gains.stance_horizontal_weight * planted * touching
+            damping = gains.stance_damping if in_stance else gains.point_damping
+            desired = gains.point_stiffness * error + damping * velocity_error
+            desired += target[2, at + axis] - bias[axis]
+            weight = weight if foot >= 0 else weight * gains.other_parts_share
+            _add_acceleration_cost(work, tree, dof, axis, desired, weight)
         if not touching:
             continue
-        ease = gains.PUSH_EASE * _fading(goal_height, gains.BEARING_HEIGHT) ** 2
-        if foot >= 0:  # a dragged hand or knee would take the target with it
-            ease *= _fading(np.sqrt(target[1, at] ** 2 + target[1, at + 1] ** 2), gains.PIVOT_SPEED)
-            behind_x += down * (target[0, at] - place[0] - state.drift[0])
-            behind_y += down * (target[0, at + 1] - place[1] - state.drift[1])
-            planted += down
-        state.touches[foot] += 1
-        _let_push(work, tree, body, dof, arm, radius, ease)
-    for axis, behind in enumerate((behind_x, behind_y)):
-        if not now.may_drift:
-            break
-        if planted > 0.3:
-            state.drift[axis] += gains.DRIFT_RATE * seconds * behind / planted
-        elif not work.contacts:
-            state.drift[axis] += gains.FLIGHT_DRIFT_RATE * seconds * state.errors[axis]
+        compliance = gains.contact_compliance * _fade(target_height, gains.bearing_height) ** 2
+        if foot >= 0:  # only feet move the target: a dragged hand or knee would take it along
+            compliance *= _fade(np.sqrt(target[1, at] ** 2 + target[1, at + 1] ** 2), gains.pivot_speed)
+            foot_error_x += planted * (target[0, at] - position[0] - state.drift[0])
+            foot_error_y += planted * (target[0, at + 1] - position[1] - state.drift[1])
+            planted_points += planted
+        state.contact_counts[foot] += 1
+        _add_contact(work, tree, gains, dynamics, dof, arm, now.radii[point], compliance)
+    if now.may_drift:
+        _update_drift(work, gains, state, seconds, (foot_error_x, foot_error_y), planted_points)

@@ -1,7 +1,10 @@
-"""What the controller reads and writes.
+"""The sizes and record types that the compiled controller reads and writes.
 
-A wrench is a force in body weights, then a torque over 1 m about the centre of mass.
+A *wrench* is six numbers in the world's axes: a force in body weights, then a torque about the centre of mass in body
+weights times 1 m. The *residual wrench* is the non-physical one that may be applied to the pelvis.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,54 +13,108 @@ from ....core.scene.anatomy import ADULT_MASS
 from ....core.scene.body import GRAVITY
 
 BODY_WEIGHT = ADULT_MASS * GRAVITY
+"""Newtons."""
 STEPS_PER_FRAME = 5
-POINTS, QPOS, DOFS = 2 * CAPSULE_COUNT, 3 + 4 * JOINT_COUNT, 3 + 3 * JOINT_COUNT
+POINTS = 2 * CAPSULE_COUNT
+"""The body's points: the centres of the capsules' end caps."""
+QPOS, DOFS = 3 + 4 * JOINT_COUNT, 3 + 3 * JOINT_COUNT
+"""The sizes of MuJoCo's `qpos` and `qvel`."""
 CURVES = QPOS + 3 * POINTS
-"""MuJoCo's positions, then the body's points."""
+"""The target's splines: `qpos`, then the position of each point."""
 MAX_DEPTH = 27
-"""Degrees of freedom from the root to a wrist."""
+"""DOFs in the longest chain, which leads from the root to a wrist."""
 RAYS = 4
+"""Edges of each contact's friction pyramid."""
 ROOT_ROWS, MAX_ROWS = 6, 20
-"""The first rows ask for the wanted wrench. Those of the root's dynamics start here, and saturated motors follow."""
+"""The QP's rows: six for the desired wrench, six from `ROOT_ROWS` for the root's dynamics, then saturated motors."""
 
-WRENCH, STEPS, HELP_EASE, UPRIGHTNESS, URGENCY, ACTIONS = 0, 6, 12, 13, 14, 15
-"""An action adds to the wanted wrench (6) and to each swinging foot's place (2 x 3, metres), both in the heading's
-frame. The rest are logs of factors: on the helper's ease, and on the weight of the wrench's torque and of its force."""
+# Where each part of a policy's action starts.
+ACTION_WRENCH = 0
+"""Six numbers that are added to the desired wrench."""
+ACTION_FEET = 6
+"""Three for each foot, in metres, that are added to its goal while it swings."""
+ACTION_RESIDUAL, ACTION_TORQUE_WEIGHT, ACTION_FORCE_WEIGHT = 12, 13, 14
+"""Logarithms of factors: on the residual's compliance, and on the weights of the desired torque and force."""
+ACTIONS = 15
 
 TARGET_FRAME = np.dtype([
     ("curves", "f4", (3, CURVES)),  # value, slope and second difference, with time in frames
-    ("centre", "f8", 3), ("momentum", "f4", 6), ("push_before", "f4", 6), ("push_after", "f4", 6),  # for each kg
-    ("joints", "f4", (JOINT_COUNT, 3)), ("heading", "f4", 2), ("radii", "f4", POINTS), ("fps", "f8"),
-    ("resting", "f4", POINTS),  # the height that each point would have on the ground under it
-    ("lifts_off", "?"), ("about_to_fly", "?"), ("may_drift", "?"),
+    ("centre", "f8", 3),  # of mass
+    ("momentum", "f4", 6),  # linear and angular, for each kg
+    ("rate_before", "f4", 6), ("rate_after", "f4", 6),  # the momentum's rate of change on each side of the frame
+    ("joints", "f4", (JOINT_COUNT, 3)),  # in the world
+    ("heading", "f4", 2),  # the body's left, as a horizontal unit vector
+    ("radii", "f4", POINTS),
+    ("fps", "f8"),
+    ("resting", "f4", POINTS),  # the height that each point would have if it lay on the ground under it
+    ("lifts_off", "?"),  # the last frame before a flight
+    ("taking_off", "?"),  # that frame or one of the few before it
+    ("may_drift", "?"),  # False among steps and seats, which the feet must not miss
 ], align=True)  # fmt: skip
 """One frame of the motion to track."""
 
 SIM_STATE = np.dtype([
-    ("qpos", "f8", QPOS), ("qvel", "f8", DOFS), ("warmstart", "f8", DOFS),
-    ("drift", "f8", 2),  # how far the target is ahead of the body's feet; it is tracked from there
-    ("errors", "f8", 6), ("lags", "f8", 6),  # of the whole body's place and turn, and of its momentum
-    ("multipliers", "f8", 6), ("help", "f8", 6), ("touches", "f8", 3),  # touches: by each foot, and by the rest
-    ("turn_error", "f8"), ("spin_error", "f8"),  # mean squares over the joints
-    ("offsets", "f8", (JOINT_COUNT, 3)), ("slips", "f8", (JOINT_COUNT, 3)),  # joints from the target, and its change
+    ("qpos", "f8", QPOS), ("qvel", "f8", DOFS), ("warmstart", "f8", DOFS),  # MuJoCo's own
+    ("drift", "f8", 2),  # metres that the target is ahead of the feet; it is tracked as if shifted back by that
+    ("balance_error", "f8", 6),  # of the centre of mass, then of the inertia-weighted orientation
+    ("momentum_error", "f8", 6),
+    ("multipliers", "f8", 6),  # of the root's rows, to warm-start the next QP
+    ("residual_wrench", "f8", 6),  # smoothed, before its limit is applied
+    ("contact_counts", "f8", 3),  # points in contact: of the left foot, the right foot and all other parts
+    ("rotation_error", "f8"), ("angular_velocity_error", "f8"),  # mean squares over the joints
+    ("joint_errors", "f8", (JOINT_COUNT, 3)),  # metres from the target's joints to the simulated ones
+    ("joint_error_changes", "f8", (JOINT_COUNT, 3)),  # since the frame before
 ])  # fmt: skip
 """All that a simulation carries from one step to the next."""
 
 DOF_TREE = np.dtype([
-    ("depth", "i8", DOFS), ("chain", "i8", (DOFS, MAX_DEPTH)), ("address", "i8", DOFS),  # MuJoCo's sparse inertia
-    ("point_dof", "i8", POINTS), ("point_site", "i8", POINTS), ("point_foot", "i8", POINTS),
-    ("weight", "f8", DOFS), ("limit", "f8", DOFS), ("stiffness", "f8", DOFS), ("damping", "f8", DOFS),
+    ("depth", "i8", DOFS),
+    ("chain", "i8", (DOFS, MAX_DEPTH)),  # chain[i, : depth[i] + 1] leads from the root to DOF i
+    ("address", "i8", DOFS),  # where row i starts in MuJoCo's sparse inertia matrix; its columns are chain[i]
+    ("point_dof", "i8", POINTS),  # the last DOF that moves each point
+    ("point_site", "i8", POINTS),
+    ("point_foot", "i8", POINTS),  # 0 left, 1 right, -1 neither
+    ("torque_limit", "f8", DOFS), ("motor_damping", "f8", DOFS),
 ])  # fmt: skip
-"""What all bodies share. `chain[i, : depth[i] + 1]` leads from the root to degree of freedom i."""
+"""The model's structure, which is the same for every body."""
 
 WORKSPACE = np.dtype([
-    ("target", "f8", (3, CURVES)), ("error", "f8", DOFS), ("wanted", "f8", DOFS), ("wrench", "f8", 6),
-    ("metric", "f8", (DOFS, MAX_DEPTH)), ("pull", "f8", DOFS),  # the cost of straying from `wanted`
-    ("rows", "f8", (MAX_ROWS, DOFS)), ("gram", "f8", (MAX_ROWS, MAX_ROWS)), ("row_count", "i8"),
-    ("gaps", "f8", MAX_ROWS), ("slack", "f8", MAX_ROWS), ("multipliers", "f8", MAX_ROWS),
-    ("contacts", "i8"), ("contact_dof", "i8", POINTS), ("jacobians", "f8", (POINTS, 3, MAX_DEPTH)),
-    ("rays", "f8", (RAYS * POINTS, MAX_ROWS)), ("ease", "f8", RAYS * POINTS), ("pushes", "f8", RAYS * POINTS),
-    ("along", "f8", (2, RAYS * POINTS)), ("system", "f8", (MAX_ROWS, MAX_ROWS)), ("step", "f8", MAX_ROWS),
-    ("qacc", "f8", DOFS), ("torques", "f8", DOFS), ("saturated", "i8", DOFS),
+    # The target at this step, and what feedback makes of it.
+    ("target", "f8", (3, CURVES)),  # value, velocity and acceleration
+    ("pose_error", "f8", DOFS), ("desired_qacc", "f8", DOFS), ("desired_wrench", "f8", 6),
+    # The QP. The letters are those of the derivation in qp.py.
+    ("hessian", "f8", (DOFS, MAX_DEPTH)),  # H, with row i's columns as in `chain[i]`; then its factor
+    ("linear", "f8", DOFS),  # g; then p
+    ("row_count", "i8"),
+    ("rows", "f8", (MAX_ROWS, DOFS)),  # C; then A
+    ("gram", "f8", (MAX_ROWS, MAX_ROWS)),  # A A'
+    ("gaps", "f8", MAX_ROWS),  # b
+    ("slack", "f8", MAX_ROWS),  # s
+    ("rays", "f8", (RAYS * POINTS, MAX_ROWS)),  # R
+    ("compliance", "f8", RAYS * POINTS),  # e
+    ("contact_count", "i8"), ("contact_dof", "i8", POINTS), ("jacobians", "f8", (POINTS, 3, MAX_DEPTH)),
+    ("saturated", "i8", DOFS),  # whether a motor has a row
+    # Newton's method.
+    ("system", "f8", (MAX_ROWS, MAX_ROWS)), ("step", "f8", MAX_ROWS),
+    ("projections", "f8", (2, RAYS * POINTS)),  # R y, and R step
+    # The solution.
+    ("multipliers", "f8", MAX_ROWS),  # y
+    ("ray_forces", "f8", RAYS * POINTS),  # f
+    ("qacc", "f8", DOFS), ("torques", "f8", DOFS),
+    ("scratch", "f8", 12),
 ])  # fmt: skip
-"""One step's scratch space."""
+"""One step's working memory, so that the compiled code allocates nothing."""
+
+MUJOCO_FIELDS = ("M", "qfrc_bias", "cdof", "cdof_dot", "site_xpos", "subtree_com")
+"""What the controller reads of `mjData`, in the order of `Dynamics`."""
+
+
+class Dynamics(NamedTuple):
+    """One simulation's `MUJOCO_FIELDS`. `cdof` (DOFS, 6) is each DOF's motion about the centre, angular part first."""
+
+    inertia: np.ndarray
+    bias: np.ndarray
+    cdof: np.ndarray
+    cdof_dot: np.ndarray
+    sites: np.ndarray
+    centre: np.ndarray

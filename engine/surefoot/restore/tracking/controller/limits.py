@@ -1,64 +1,65 @@
-"""The limits of the motors and of the helper."""
+"""The limits on the motors' torques and on the residual wrench. Each changes the QP, which is then solved again."""
 
 from typing import Any
 
 import numpy as np
 
-from . import gains
-from .contact_points import FRICTION_RAYS
 from .layout import BODY_WEIGHT, DOFS, MAX_ROWS, RAYS, ROOT_ROWS
 from .linalg import compiled, dot
 from .qp import add_row
 
-RIGID = 1e-7
-"""The slack of a row that must hold."""
+HARD_SLACK = 1e-7
+"""The slack of a row that must hold. It is not 0, so that the system stays positive definite."""
 
 
 @compiled
-def _moves(tree: Any, dof: int, other: int) -> bool:
-    return tree.depth[other] >= tree.depth[dof] and tree.chain[other, tree.depth[dof]] == dof
+def _is_in_chain(tree: Any, dof: int, descendant: int) -> bool:
+    return tree.depth[descendant] >= tree.depth[dof] and tree.chain[descendant, tree.depth[dof]] == dof
 
 
 @compiled
-def hold_back_worst_motor(work: Any, tree: Any, body: Any) -> bool:
-    """Add a row that keeps the most overworked motor at its limit. False if there is none, or no room for it."""
-    worst, most = -1, gains.USABLE_TORQUE + 0.02
+def saturate_worst_motor(work: Any, tree: Any, gains: Any, dynamics: Any) -> bool:
+    """Add a row that holds the most overloaded motor at its limit. Returns False if there is none, or no room."""
+    worst, load = -1, gains.usable_torque + gains.torque_tolerance
     for i in range(6, DOFS):
-        if not work.saturated[i] and abs(work.torques[i]) > most * tree.limit[i]:
-            worst, most = i, abs(work.torques[i]) / tree.limit[i]
+        if not work.saturated[i] and abs(work.torques[i]) > load * tree.torque_limit[i]:
+            worst, load = i, abs(work.torques[i]) / tree.torque_limit[i]
     if worst < 0 or work.row_count == MAX_ROWS:
         return False
     work.saturated[worst], level, row = 1, tree.depth[worst], work.rows[work.row_count]
+    # The motor's row of the inertia matrix: its descendants' columns, then its ancestors'.
     for i in range(DOFS):
-        row[i] = body.inertia[tree.address[i] + level] / BODY_WEIGHT if _moves(tree, worst, i) else 0.0
+        row[i] = dynamics.inertia[tree.address[i] + level] / BODY_WEIGHT if _is_in_chain(tree, worst, i) else 0.0
     for above in range(level):
-        row[tree.chain[worst, above]] = body.inertia[tree.address[worst] + above] / BODY_WEIGHT
-    for ray in range(RAYS * work.contacts):
+        row[tree.chain[worst, above]] = dynamics.inertia[tree.address[worst] + above] / BODY_WEIGHT
+    for ray in range(RAYS * work.contact_count):
         lever = 0.0
-        for axis in range(3 if _moves(tree, worst, work.contact_dof[ray // RAYS]) else 0):
-            lever += work.jacobians[ray // RAYS, axis, level] * FRICTION_RAYS[ray % RAYS, axis]
+        if _is_in_chain(tree, worst, work.contact_dof[ray // RAYS]):
+            for axis in range(3):
+                lever += work.jacobians[ray // RAYS, axis, level] * gains.friction_rays[ray % RAYS, axis]
         work.rays[ray, work.row_count] = lever
-    spare = body.bias[worst] - work.torques[worst] / most * gains.USABLE_TORQUE
-    add_row(work, tree, spare / BODY_WEIGHT + dot(row, work.wanted), 10 * RIGID)
+    allowed = work.torques[worst] / load * gains.usable_torque
+    add_row(work, tree, (dynamics.bias[worst] - allowed) / BODY_WEIGHT + dot(row, work.desired_qacc), 10 * HARD_SLACK)
     return True
 
 
 @compiled
-def settle_on_help(work: Any, state: Any, seconds: float, most_help: float) -> float:
-    """The root's rows were slack by what a helper would give. Smooth and bound that, and make them rigid.
+def fix_residual_wrench(work: Any, gains: Any, state: Any, seconds: float, limit: float) -> float:
+    """Decide this step's residual wrench, and make the root's rows hold exactly with it.
 
-    Returns the share of `state.help` that is given.
+    The QP asks for a residual by missing the root's rows. That passes through a dead zone and a low-pass filter into
+    `state.residual_wrench`. Returns the share of it that can be applied within `limit` body weights.
     """
     asked = 1e-18
     for row in range(ROOT_ROWS, ROOT_ROWS + 6):
         asked += (work.slack[row] * work.multipliers[row]) ** 2
-    granted = min(max(np.sqrt(asked) - gains.UNHELPED, 0.0), 2 * most_help) / np.sqrt(asked)
+    granted = min(max(np.sqrt(asked) - gains.residual_dead_zone, 0.0), 2 * limit) / np.sqrt(asked)
     for k in range(6):
-        wish = granted * work.slack[ROOT_ROWS + k] * work.multipliers[ROOT_ROWS + k]
-        state.help[k] += gains.HELP_RATE * seconds * (wish - state.help[k])
-    size = np.sqrt(dot(state.help, state.help))
-    share = min(most_help / size, 1.0) if size > gains.LEAST_HELP else 0.0
+        goal = granted * work.slack[ROOT_ROWS + k] * work.multipliers[ROOT_ROWS + k]
+        state.residual_wrench[k] += gains.residual_rate * seconds * (goal - state.residual_wrench[k])
+    size = np.sqrt(dot(state.residual_wrench, state.residual_wrench))
+    share = min(limit / size, 1.0) if size > gains.least_residual else 0.0
     for k in range(6):
-        work.gaps[ROOT_ROWS + k] -= share * state.help[k]
-        work.slack[ROOT_ROWS + k] = RIGID
+        work.gaps[ROOT_ROWS + k] -= share * state.residual_wrench[k]
+        work.slack[ROOT_ROWS + k] = HARD_SLACK
     return share

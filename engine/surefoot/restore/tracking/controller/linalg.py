@@ -1,4 +1,4 @@
-"""Small pieces of linear algebra, written as the loops that compile fastest."""
+"""Small linear algebra routines. They are plain loops, because numba compiles those much faster than numpy calls."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from numba import njit
 from .layout import DOFS
 
 compiled = njit(fastmath=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
-"""For functions that only the controller calls."""
+"""Compiles a function that only other compiled functions can call."""
 
 
 @compiled
@@ -25,13 +25,16 @@ def cross(a: Any, b: Any) -> tuple[float, float, float]:
 
 
 @compiled
-def three(values: np.ndarray, at: int) -> tuple[float, float, float]:
+def read_vector(values: np.ndarray, at: int) -> tuple[float, float, float]:
     return values[at], values[at + 1], values[at + 2]
 
 
 @compiled
-def turn_between(first: np.ndarray, second: np.ndarray, at: int) -> tuple[float, float, float, float]:
-    """Twice the quaternion at `at` in `first`, inverted, times that in `second`, as x, y, z, w."""
+def subtract_quaternions(first: np.ndarray, second: np.ndarray, at: int) -> tuple[float, float, float, float]:
+    """2 conj(p) q as x, y, z, w, for the quaternions p and q that start at index `at` of `first` and `second`.
+
+    If q is near p, the vector part is the rotation vector from p to q. If q is dp/dt, it is the angular velocity.
+    """
     w, x, y, z = 2 * first[at], -2 * first[at + 1], -2 * first[at + 2], -2 * first[at + 3]
     d, a, b, c = second[at], second[at + 1], second[at + 2], second[at + 3]
     scalar = w * d - x * a - y * b - z * c
@@ -40,7 +43,7 @@ def turn_between(first: np.ndarray, second: np.ndarray, at: int) -> tuple[float,
 
 @compiled
 def solve_in_place(matrix: np.ndarray, values: np.ndarray, size: int) -> None:
-    """By Cholesky, on the lower triangle of the first `size` rows."""
+    """Solve by Cholesky, reading the lower triangle of the first `size` rows. Both arrays are overwritten."""
     for i in range(size):
         for j in range(i + 1):
             rest = matrix[i, j]
@@ -57,21 +60,24 @@ def solve_in_place(matrix: np.ndarray, values: np.ndarray, size: int) -> None:
 
 
 @compiled
-def factor_in_place(tree: Any, metric: np.ndarray) -> None:
-    """A matrix that couples only joints of one chain becomes L'DL with no fill. Its diagonal becomes 1 / sqrt(D)."""
+def factor_in_place(tree: Any, matrix: np.ndarray) -> None:
+    """Factor as L' D L, storing L below the diagonal and 1 / sqrt(D) on it.
+
+    The matrix couples each DOF only with its ancestors, as an inertia matrix does, so the factor has no fill-in.
+    """
     for i in range(DOFS - 1, -1, -1):
-        inverse = 1 / metric[i, tree.depth[i]]
+        inverse = 1 / matrix[i, tree.depth[i]]
         for k in range(tree.depth[i] - 1, -1, -1):
-            ancestor, share = tree.chain[i, k], metric[i, k] * inverse
+            ancestor, ratio = tree.chain[i, k], matrix[i, k] * inverse
             for above in range(k + 1):
-                metric[ancestor, above] -= share * metric[i, above]
-            metric[i, k] = share
-        metric[i, tree.depth[i]] = np.sqrt(inverse)
+                matrix[ancestor, above] -= ratio * matrix[i, above]
+            matrix[i, k] = ratio
+        matrix[i, tree.depth[i]] = np.sqrt(inverse)
 
 
 @compiled
 def whiten(tree: Any, factor: np.ndarray, row: np.ndarray) -> None:
-    """Into the coordinates in which the factored matrix is the identity."""
+    """Multiply `row` by the inverse of U = sqrt(D) L, into the coordinates in which the factored matrix is I."""
     for i in range(DOFS - 1, -1, -1):
         value = row[i]
         if value != 0:
@@ -82,6 +88,7 @@ def whiten(tree: Any, factor: np.ndarray, row: np.ndarray) -> None:
 
 @compiled
 def unwhiten(tree: Any, factor: np.ndarray, values: np.ndarray) -> None:
+    """Multiply the column `values` by the inverse of U, from whitened coordinates back to DOFs."""
     for i in range(DOFS):
         value = values[i] * factor[i, tree.depth[i]]
         for k in range(tree.depth[i]):

@@ -1,45 +1,50 @@
-"""Between the root's generalised forces and wrenches about the centre of mass."""
+"""Centroidal dynamics: the link between accelerations and the wrench about the centre of mass."""
 
 from typing import Any
 
 from .layout import BODY_WEIGHT, DOFS
-from .linalg import compiled, solve_in_place, three
+from .linalg import compiled, read_vector, solve_in_place
 
 
 @compiled
-def _about_the_centre(work: Any, body: Any) -> None:
-    """Make the root's forces in `step[:6]` a wrench. `cdof` is each freedom's motion about the centre, turn first."""
-    forces, cdof = work.step, body.cdof
-    own = three(forces, 3)
+def _root_forces_to_wrench(forces: Any, cdof: Any) -> None:
+    """In place. The free joint's torque is about the pelvis, in its axes; a wrench's is about the centre of mass."""
+    local = read_vector(forces, 3)
     for i in range(3):
-        torque = own[i] - cdof[3 + i, 3] * forces[0] - cdof[3 + i, 4] * forces[1] - cdof[3 + i, 5] * forces[2]
+        torque = local[i] - cdof[3 + i, 3] * forces[0] - cdof[3 + i, 4] * forces[1] - cdof[3 + i, 5] * forces[2]
         for k in range(3):
             forces[3 + k] = (forces[3 + k] if i else 0.0) + cdof[3 + i, k] * torque
 
 
 @compiled
-def momentum_rows(work: Any, tree: Any, body: Any) -> None:
-    """`rows[:6]`: the wrench that each unit of acceleration takes."""
+def compute_momentum_matrix(work: Any, tree: Any, dynamics: Any) -> None:
+    """Fill `rows[:6]` with the centroidal momentum matrix: the wrench that a unit acceleration of each DOF needs.
+
+    It is the root's six rows of the inertia matrix, moved to the centre of mass.
+    """
     for i in range(DOFS):
         for k in range(6):
-            work.step[k] = body.inertia[tree.address[i] + k if k <= i else tree.address[k] + i]
-        _about_the_centre(work, body)
+            work.scratch[k] = dynamics.inertia[tree.address[i] + k if k <= i else tree.address[k] + i]
+        _root_forces_to_wrench(work.scratch, dynamics.cdof)
         for k in range(6):
-            work.rows[k, i] = work.step[k] / BODY_WEIGHT
+            work.rows[k, i] = work.scratch[k] / BODY_WEIGHT
 
 
 @compiled
-def want_root(work: Any, tree: Any, body: Any) -> None:
-    """The root's acceleration that, with the joints' wanted ones, takes exactly the wanted wrench."""
+def set_desired_root_acceleration(work: Any, tree: Any, gains: Any, dynamics: Any) -> None:
+    """Choose the root's desired acceleration so that, with the joints' desired ones, it needs the desired wrench.
+
+    The pelvis's own feedback asked for another angular acceleration. The difference stays in the cost's linear term.
+    """
     for k in range(6):
-        work.step[k] = -body.bias[k]
+        work.scratch[k] = -dynamics.bias[k]
         for i in range(6):
-            work.step[k] += BODY_WEIGHT * body.cdof[k, i] * work.wrench[(i + 3) % 6]
+            work.scratch[k] += BODY_WEIGHT * dynamics.cdof[k, i] * work.desired_wrench[(i + 3) % 6]
         for i in range(6, DOFS):
-            work.step[k] -= body.inertia[tree.address[i] + k] * work.wanted[i]
+            work.scratch[k] -= dynamics.inertia[tree.address[i] + k] * work.desired_qacc[i]
         for i in range(k + 1):
-            work.system[k, i] = body.inertia[tree.address[k] + i]
-    solve_in_place(work.system, work.step, 6)
+            work.system[k, i] = dynamics.inertia[tree.address[k] + i]
+    solve_in_place(work.system, work.scratch, 6)
     for k in range(6):
-        work.wanted[k] = work.step[k]
-        work.pull[k] = work.pull[k] - tree.weight[k] * work.step[k] if k > 2 else 0.0
+        work.desired_qacc[k] = work.scratch[k]
+        work.linear[k] = work.linear[k] - gains.joint_weights[k] * work.scratch[k] if k > 2 else 0.0

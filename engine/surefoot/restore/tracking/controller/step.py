@@ -1,108 +1,129 @@
-"""One step of control for many bodies.
+"""One control step for a batch of simulations.
 
-It finds the accelerations nearest to those wanted that the floor, human torques and a bounded helper can bring about.
+It finds the accelerations nearest to the desired ones that the ground, human torques and a limited residual wrench can
+produce, and returns the controls that produce them.
 """
 
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numba import njit
 
 from ....core.scene.anatomy import ADULT_MASS
-from . import gains
-from .contact_points import want_points
-from .feedback import sample_target, want_joints, want_wrench
-from .layout import BODY_WEIGHT, DOFS, HELP_EASE, ROOT_ROWS, STEPS_PER_FRAME, UPRIGHTNESS, URGENCY
-from .limits import RIGID, hold_back_worst_motor, settle_on_help
+from .contact_points import add_point_terms
+from .feedback import sample_target, set_desired_joint_accelerations, set_desired_wrench
+from .layout import (
+    ACTION_FORCE_WEIGHT,
+    ACTION_RESIDUAL,
+    ACTION_TORQUE_WEIGHT,
+    BODY_WEIGHT,
+    DOFS,
+    ROOT_ROWS,
+    STEPS_PER_FRAME,
+    Dynamics,
+)
+from .limits import HARD_SLACK, fix_residual_wrench, saturate_worst_motor
 from .linalg import compiled, factor_in_place, whiten
-from .momentum import momentum_rows, want_root
+from .momentum import compute_momentum_matrix, set_desired_root_acceleration
 from .qp import add_row, compute_torques, solve_contact_forces
-
-FIELDS = ("M", "qfrc_bias", "cdof", "cdof_dot", "site_xpos", "subtree_com")
-"""What the controller reads of MuJoCo's data."""
-
-
-class Dynamics(NamedTuple):
-    inertia: np.ndarray
-    bias: np.ndarray
-    cdof: np.ndarray
-    cdof_dot: np.ndarray
-    sites: np.ndarray
-    centre: np.ndarray
 
 
 @compiled
-def _pose_the_problem(work: Any, tree: Any, state: Any, now: Any, action: np.ndarray, body: Any) -> None:
+def _build_qp(work: Any, tree: Any, gains: Any, state: Any, now: Any, action: np.ndarray, dynamics: Any) -> None:
+    """The cost, the contacts and the first twelve rows. Both sets of six rows are the momentum matrix."""
     for i in range(DOFS):
         for level in range(tree.depth[i] + 1):
-            work.metric[i, level] = body.inertia[tree.address[i] + level] / ADULT_MASS
-        work.metric[i, tree.depth[i]] += tree.weight[i]
+            work.hessian[i, level] = dynamics.inertia[tree.address[i] + level] / ADULT_MASS
+        work.hessian[i, tree.depth[i]] += gains.joint_weights[i]
         work.saturated[i] = work.row_count = 0
         for k in range(6):
             work.rows[ROOT_ROWS + k, i] = work.rows[k, i]
-    want_points(work, tree, state, now, action, body)
-    factor_in_place(tree, work.metric)
-    whiten(tree, work.metric, work.pull)
+    add_point_terms(work, tree, gains, state, now, action, dynamics)
+    factor_in_place(tree, work.hessian)
+    whiten(tree, work.hessian, work.linear)
     for k in range(6):
-        weight = gains.WRENCH_WEIGHTS[k] * np.exp(action[URGENCY if k < 3 else UPRIGHTNESS])
-        add_row(work, tree, 0.0, 1 / (weight * gains.TAKE_OFF_WEIGHT if now.about_to_fly and k == 2 else weight))
-    ease = np.exp(action[HELP_EASE]) * (1.0 if work.contacts else gains.FLIGHT_HELP_SHARE)
+        weight = gains.wrench_weights[k] * np.exp(action[ACTION_FORCE_WEIGHT if k < 3 else ACTION_TORQUE_WEIGHT])
+        add_row(work, tree, 0.0, 1 / (weight * gains.take_off_weight_factor if now.taking_off and k == 2 else weight))
+    factor = np.exp(action[ACTION_RESIDUAL]) * (1.0 if work.contact_count else gains.flight_residual_share)
     for k in range(6):
-        add_row(work, tree, work.wrench[k], ease * gains.HELP_EASES[k])
+        add_row(work, tree, work.desired_wrench[k], factor * gains.residual_compliance[k])
         work.multipliers[ROOT_ROWS + k] = state.multipliers[k]
 
 
 @compiled
-def _solve(work: Any, tree: Any, state: Any, body: Any, seconds: float, most_help: float, control: np.ndarray) -> None:
-    settled, share = most_help == 0, 0.0
-    for k in range(6 if settled else 0):
-        work.slack[ROOT_ROWS + k], state.help[k] = RIGID, 0.0
+def _solve_qp(work: Any, tree: Any, gains: Any, state: Any, dynamics: Any, seconds: float, limit: float) -> float:
+    """Solve until no motor is overloaded, fix the residual wrench, and solve so again.
+
+    Returns the share of `state.residual_wrench` to apply.
+    """
+    residual_is_fixed, share = limit == 0, 0.0
+    if residual_is_fixed:
+        for k in range(6):
+            work.slack[ROOT_ROWS + k], state.residual_wrench[k] = HARD_SLACK, 0.0
     while True:
         solve_contact_forces(work)
-        compute_torques(work, tree, body)
-        if not hold_back_worst_motor(work, tree, body):
-            if settled:
+        compute_torques(work, tree, gains, dynamics)
+        if not saturate_worst_motor(work, tree, gains, dynamics):
+            if residual_is_fixed:
                 break
-            settled, share = True, settle_on_help(work, state, seconds, most_help)
-    for k in range(3):
-        control[k], control[3 + k] = BODY_WEIGHT * share * state.help[k], 0.0
-        for axis in range(3):
-            control[3 + k] += BODY_WEIGHT * share * state.help[3 + axis] * body.cdof[3 + k, axis]
+            residual_is_fixed, share = True, fix_residual_wrench(work, gains, state, seconds, limit)
     for k in range(6):
         state.multipliers[k] = work.multipliers[ROOT_ROWS + k]
-    # A motor's damping holds its joint to the planned speed, so a limb whose contact is missing does not fly off.
+    return share
+
+
+@compiled
+def _write_controls(
+    work: Any, tree: Any, gains: Any, state: Any, dynamics: Any, seconds: float, share: float, controls: np.ndarray
+) -> None:
+    for k in range(3):
+        controls[k], controls[3 + k] = BODY_WEIGHT * share * state.residual_wrench[k], 0.0
+        for axis in range(3):  # MuJoCo takes the free joint's torque in the pelvis's axes
+            controls[3 + k] += BODY_WEIGHT * share * state.residual_wrench[3 + axis] * dynamics.cdof[3 + k, axis]
+    # A motor gives its control minus damping times velocity. Adding that back for the planned velocity leaves damping
+    # about the plan, so a limb whose expected contact is missing does not fly off.
     for i in range(6, DOFS):
-        torque = work.torques[i] + tree.damping[i] * seconds * work.qacc[i] + tree.stiffness[i] * work.error[i]
-        control[i] = min(max(torque, -0.999 * tree.limit[i]), 0.999 * tree.limit[i]) + tree.damping[i] * state.qvel[i]
+        damping, limit = tree.motor_damping[i], 0.999 * tree.torque_limit[i]
+        torque = work.torques[i] + damping * seconds * work.qacc[i] + gains.motor_stiffness[i] * work.pose_error[i]
+        controls[i] = min(max(torque, -limit), limit) + damping * state.qvel[i]
 
 
-def _cached(sources: str) -> Callable[..., None]:
-    """numba's cache watches only this file and the closure, so that holds a digest of the files that it calls."""
+def _define_compute_controls(source_digest: str) -> Callable[..., None]:
+    """numba's disk cache notices changes to this file and to a function's closure, but not to the files that it calls.
+
+    So the function is made to use a digest of those files.
+    """
 
     @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-    def control(
-        scratch: Any, trees: Any, course: Any, fields: Any, states: Any, frames: Any, actions: Any, bounds: Any,
-        step: int, controls: np.ndarray,
+    def compute_controls(
+        workspaces: Any, trees: Any, packed_gains: Any, targets: Any, fields: Any, states: Any, frames: Any,
+        actions: Any, residual_limits: Any, step: int, controls: np.ndarray,
     ) -> None:  # fmt: skip
-        """Fill `controls[:, step]`: the helper as MuJoCo's forces on the root (6), then the motors' controls."""
-        work, tree, phase = scratch[0], trees[0], step / STEPS_PER_FRAME
-        for n in range(len(states) if len(sources) else 0):
-            state, now, later = states[n], course[frames[n]], course[frames[n] + 1]
-            body = Dynamics(fields[0][n], fields[1][n], fields[2][n], fields[3][n], fields[4][n], fields[5][n, 1])
-            sample_target(work, now, later, phase)
-            want_joints(work, tree, state)
-            momentum_rows(work, tree, body)
-            want_wrench(work, state, now, later, phase, actions[n], body)
-            want_root(work, tree, body)
-            _pose_the_problem(work, tree, state, now, actions[n], body)
-            _solve(work, tree, state, body, 1 / (now.fps * STEPS_PER_FRAME), bounds[n], controls[n, step])
+        """Fill `controls[:, step]` with the residual wrench as `qfrc_applied[:6]`, followed by the motors' `ctrl`.
 
-    return control
+        The first three arguments are arrays of one record. `fields` are the batch's `MUJOCO_FIELDS`. Simulation n is
+        `step` steps after `targets[frames[n]]`.
+        """
+        work, tree, gains, phase = workspaces[0], trees[0], packed_gains[0], step / STEPS_PER_FRAME
+        for n in range(len(states) if len(source_digest) else 0):
+            state, action, now, later = states[n], actions[n], targets[frames[n]], targets[frames[n] + 1]
+            dynamics = Dynamics(fields[0][n], fields[1][n], fields[2][n], fields[3][n], fields[4][n], fields[5][n, 1])
+            seconds = 1 / (now.fps * STEPS_PER_FRAME)
+            sample_target(work, gains, now, later, phase)
+            set_desired_joint_accelerations(work, gains, state)
+            compute_momentum_matrix(work, tree, dynamics)
+            set_desired_wrench(work, gains, state, now, later, phase, action, dynamics)
+            set_desired_root_acceleration(work, tree, gains, dynamics)
+            _build_qp(work, tree, gains, state, now, action, dynamics)
+            share = _solve_qp(work, tree, gains, state, dynamics, seconds, residual_limits[n])
+            _write_controls(work, tree, gains, state, dynamics, seconds, share, controls[n, step])
+
+    return compute_controls
 
 
-control = _cached(
+compute_controls = _define_compute_controls(
     hashlib.sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))).hexdigest()
 )

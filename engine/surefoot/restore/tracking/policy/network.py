@@ -1,4 +1,8 @@
-"""The policy's weights. The engine runs them in numpy, and only learning needs torch."""
+"""The policy's networks. The engine runs them in numpy; only learning needs torch.
+
+A *decision* is the actor's output, of about unit size. An *action* is a decision scaled to the controller's units. The
+constants here are part of what a trained policy's file means, so changing one needs a new policy.
+"""
 
 import zipfile
 from collections.abc import Mapping
@@ -11,25 +15,32 @@ from ....core.errors import SurefootError
 from ....core.nn import load_weights, run_mlp
 
 Policy = Mapping[str, Any]
-"""The layers of an `actor` and a `critic`, and `log_spread` (actions,), the actor's exploration."""
+"""The layers of an `actor` and a `critic`, and `log_spread` (15,), the log standard deviation of the exploration."""
 
 DECISION_FRAMES = 3
-"""An action is held for so many frames. The controller under it reacts at every step."""
-ACTION_SIZES = np.array([0.2, 0.2, 0.3, 0.05, 0.05, 0.04, 0.03, 0.03, 0.015, 0.03, 0.03, 0.015, 1.5, 1.2, 1.2])
-"""What one unit of the actor's output is worth."""
-LARGEST_ACTION = 3.0
+"""An action is held for so many frames. The controller still reacts at every step."""
+ACTION_SCALES = np.array([0.2, 0.2, 0.3, 0.05, 0.05, 0.04, 0.03, 0.03, 0.015, 0.03, 0.03, 0.015, 1.5, 1.2, 1.2])
+"""The action for a decision of 1. `controller/layout.py` lists an action's parts."""
+MAX_DECISION = 3.0
+VALUE_SCALE = 3.0
+"""The value, in rewards, for a critic's output of 1."""
 
 
 def run_actor(policy: Policy, observations: Any) -> Any:
     return run_mlp(policy, "actor", observations)
 
 
+def run_critic(policy: Policy, observations: Any) -> Any:
+    """The values, in units of `VALUE_SCALE`."""
+    return run_mlp(policy, "critic", observations)[..., 0]
+
+
 def decisions_to_actions(decisions: np.ndarray) -> np.ndarray:
-    return decisions.clip(-LARGEST_ACTION, LARGEST_ACTION) * ACTION_SIZES
+    return decisions.clip(-MAX_DECISION, MAX_DECISION) * ACTION_SCALES
 
 
 def load_policy(path: Path | None = None) -> Policy:
-    """The shipped policy, or one that the recipe wrote."""
+    """The shipped policy, or the one that the training recipe wrote to `path`."""
     shipped = load_weights("policy")
     if path is None:
         return shipped

@@ -1,4 +1,7 @@
-"""What the policy sees, in the frame of the target's heading: how the body is off, and what the target does next."""
+"""The policy's input: the body's errors, and what the target does next. Vectors are in the target's heading frame.
+
+The order and the scales are part of what a trained policy's file means, so changing one needs a new policy.
+"""
 
 import numpy as np
 
@@ -6,20 +9,31 @@ from ....core.motion.skeleton import JOINT
 from ..simulation.targets import TargetTable
 from .target_observations import FEET, compute_target_observations, world_to_heading
 
-# The sizes at which errors start to matter: of place, turn, speed, spin, unmet force and torque, and the helper's.
-_SCALES = np.array([0.02, 0.002, 0.08, 0.015, 20.0, 20.0, 0.05, 0.02, 0.015, 0.015, 0.015, 0.015])[:, None]
+_WHOLE_BODY_FIELDS = ("balance_error", "momentum_error", "multipliers", "residual_wrench")
+_ERROR_SCALES = np.array([
+    0.02, 0.002,  # the centre of mass, and the orientation
+    0.08, 0.015,  # linear and angular momentum
+    20.0, 20.0,  # the multipliers, which grow with the force and torque that the ground cannot give
+    0.05, 0.02,  # the residual force and torque
+    0.015, 0.015, 0.015, 0.015,  # each foot and the head relative to the pelvis, and the pelvis
+])[:, None]  # fmt: skip
+"""The size at which each vector starts to matter."""
 
 
 class Observer:
-    def __init__(self, course: TargetTable) -> None:
-        self._headings = course.frames["heading"]
-        self._foresight = compute_target_observations(course)
+    """Computes observations for bodies that track the clips of `table`."""
 
-    def __call__(self, states: np.ndarray, frames: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-        offsets = states["offsets"]
-        wholes = [states[name].reshape(-1, 2, 3) for name in ("errors", "lags", "multipliers", "help")]
-        vectors = np.concatenate([*wholes, offsets[:, [*FEET, JOINT["head"]]] - offsets[:, :1], offsets[:, :1]], axis=1)
+    def __init__(self, table: TargetTable) -> None:
+        self._headings = table.frames["heading"]
+        self._target_observations = compute_target_observations(table)
+
+    def __call__(self, states: np.ndarray, frames: np.ndarray, residual_limits: np.ndarray) -> np.ndarray:
+        """(N, 171) for N states at the table's rows `frames`."""
+        joints, pelvis = states["joint_errors"], states["joint_errors"][:, :1]
+        whole_body = [states[name].reshape(-1, 2, 3) for name in _WHOLE_BODY_FIELDS]
+        vectors = np.concatenate([*whole_body, joints[:, [*FEET, JOINT["head"]]] - pelvis, pelvis], axis=1)
         vectors[:, -1, :2] += states["drift"]
-        errors = np.arcsinh(world_to_heading(vectors / _SCALES, self._headings[frames]))
-        allowed = np.stack([bounds > 0, 4 * bounds, 10 * np.sqrt(states["turn_error"])], axis=1)
-        return np.concatenate([errors, states["touches"] / 4, allowed, self._foresight[frames]], 1, dtype=np.float32)
+        errors = np.arcsinh(world_to_heading(vectors / _ERROR_SCALES, self._headings[frames]))
+        scalars = np.stack([residual_limits > 0, 4 * residual_limits, 10 * np.sqrt(states["rotation_error"])], axis=1)
+        parts = errors, states["contact_counts"] / 4, scalars, self._target_observations[frames]
+        return np.concatenate(parts, axis=1, dtype=np.float32)

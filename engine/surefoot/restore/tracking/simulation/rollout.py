@@ -1,4 +1,4 @@
-"""One run through a clip: all that was done, and what came of it."""
+"""The record of one run through a clip."""
 
 from dataclasses import dataclass
 
@@ -9,41 +9,53 @@ from ..controller.layout import ACTIONS, DOFS, SIM_STATE, STEPS_PER_FRAME
 from .batched_sim import OUTCOME
 
 GENTLE_RESIDUAL, FIRM_RESIDUAL = 0.099, MAX_RESIDUAL_BW - 0.001
-"""Bounds on the helper, in body weights."""
+"""The two limits on the residual wrench, in body weights. The report marks frames that needed more than the first."""
 
 
 @dataclass(frozen=True)
 class Rollout:
-    """A row for each frame. `simulated` is False where the target stands in.
+    """Each array has a row for each frame.
 
-    `bounds`, `actions` and `controls` lead from a frame to the next; `outcomes` are of the way to a frame.
+    states: `SIM_STATE` records. Where `simulated` is False, they hold the target's pose.
+    outcomes: `OUTCOME` records, of the steps that led to the frame.
+    residual_limits, actions, controls: of the steps that lead to the next frame, as `BatchedSim.advance` has them.
     """
 
     states: np.ndarray
     outcomes: np.ndarray
     simulated: np.ndarray
-    bounds: np.ndarray
+    residual_limits: np.ndarray
     actions: np.ndarray
     controls: np.ndarray
 
     @classmethod
-    def blank(cls, bounds: np.ndarray) -> "Rollout":
-        count = len(bounds)
-        actions, controls = np.zeros((count, ACTIONS)), np.zeros((count, STEPS_PER_FRAME, DOFS))
+    def blank(cls, residual_limits: np.ndarray) -> "Rollout":
+        count = len(residual_limits)
         return cls(
-            np.zeros(count, SIM_STATE), np.zeros(count, OUTCOME), np.ones(count, bool), bounds.copy(), actions, controls
+            states=np.zeros(count, SIM_STATE),
+            outcomes=np.zeros(count, OUTCOME),
+            simulated=np.ones(count, bool),
+            residual_limits=residual_limits.copy(),
+            actions=np.zeros((count, ACTIONS)),
+            controls=np.zeros((count, STEPS_PER_FRAME, DOFS)),
         )
 
     @property
     def residual_bw(self) -> np.ndarray:
-        return self.outcomes["help"]
+        """(T,) the size of the residual wrench, in body weights."""
+        return self.outcomes["residual_bw"]
 
     @property
     def tracking_error_mm(self) -> float:
+        """The mean pose error of the simulated frames."""
         return 1000 * float(self.outcomes["pose_error"].sum()) / max(int(self.simulated.sum()), 1)
 
     @property
     def succeeded(self) -> bool:
-        within_bounds = self.residual_bw.max() <= MAX_RESIDUAL_BW and self.residual_bw.mean() <= MAX_MEAN_RESIDUAL_BW
-        human = self.outcomes["torque_share"].max() <= 1
-        return bool(self.simulated.all() and within_bounds and human and self.tracking_error_mm < MAX_TRACKING_ERROR_MM)
+        return bool(
+            self.simulated.all()
+            and self.residual_bw.max() <= MAX_RESIDUAL_BW
+            and self.residual_bw.mean() <= MAX_MEAN_RESIDUAL_BW
+            and self.outcomes["torque_share"].max() <= 1
+            and self.tracking_error_mm < MAX_TRACKING_ERROR_MM
+        )

@@ -1,7 +1,4 @@
-"""A motion to track, and what it stands on.
-
-The motions to track, as one table of frames, with a MuJoCo model for each.
-"""
+"""The motions to track, as one table of frames for the compiled controller, with a MuJoCo model for each motion."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,18 +11,18 @@ from ....core.motion.motion import Motion
 from ....core.motion.rotations import make_continuous, matrix_to_rotvec, quaternion_to_matrix, rotate, transpose
 from ....core.scene.body import GRAVITY, Body
 from ....core.scene.contacts import Support
+from ....core.scene.mjcf import BODY_OF_JOINT, MJCF_SETTINGS, MjcfSettings, motion_to_qpos, write_mjcf
 from ...trajopt.interpolation import fit_resting_slopes
-from ..controller import gains
+from ..controller.gains import GAINS, ControllerGains
 from ..controller.layout import QPOS, SIM_STATE, STEPS_PER_FRAME, TARGET_FRAME
-from .model import BODY_OF_JOINT, build_model, motion_to_qpos
 
 
 @dataclass(frozen=True)
 class TrackingTask:
-    """For an adult-sized `target`, over a floor at z = 0.
+    """An adult-sized `target` to track, over a floor at z = 0 on which `blocks` stand.
 
-    skipped: (T,) frames that no body could perform, which are not even tried.
-    levels: (T, 42) the height of the ground under each of the body's points, where `blocks` stand on the floor.
+    skipped: (T,) frames that no body could perform, and that are not tried.
+    levels: (T, 42) the height of the ground under each of the body's points, in metres.
     """
 
     target: Motion
@@ -33,81 +30,100 @@ class TrackingTask:
     levels: np.ndarray | float = 0.0
     blocks: Sequence[Support] = ()
 
+    def write_mjcf(self, settings: MjcfSettings) -> str:
+        return write_mjcf(Body(self.target.skeleton), 1 / (self.target.fps * STEPS_PER_FRAME), self.blocks, settings)
+
 
 class TargetTable:
-    """Clip c has the frames from `starts[c]` to `ends[c]`, inclusive. `clips` gives each frame's."""
+    """The frames of all `tasks`, end to end, for a controller with these `gains`.
 
-    def __init__(self, settings: Sequence[TrackingTask]) -> None:
-        self.targets = targets = [setting.target for setting in settings]
-        self.models = [
-            build_model(Body(target.skeleton), 1 / (target.fps * STEPS_PER_FRAME), setting.blocks)
-            for target, setting in zip(targets, settings, strict=True)
-        ]
-        self.frames = np.concatenate(list(map(_frames_of, settings, self.models)), dtype=TARGET_FRAME)
-        lengths = np.array([len(each) for each in targets])
+    frames: a `TARGET_FRAME` record for each frame.
+    starts, ends: the first and last row of each clip.
+    clips: the clip of each row.
+    """
+
+    def __init__(
+        self, tasks: Sequence[TrackingTask], gains: ControllerGains = GAINS, model: MjcfSettings = MJCF_SETTINGS
+    ) -> None:
+        self.targets, self.gains = [task.target for task in tasks], gains
+        self.models = [mujoco.MjModel.from_xml_string(task.write_mjcf(model)) for task in tasks]
+        tables = [_tabulate_frames(task, each, gains) for task, each in zip(tasks, self.models, strict=True)]
+        self.frames = np.concatenate(tables, dtype=TARGET_FRAME)
+        lengths = np.array([len(target) for target in self.targets])
         self.ends = lengths.cumsum() - 1
         self.starts = self.ends + 1 - lengths
-        self.clips = np.repeat(np.arange(len(targets)), lengths)
+        self.clips = np.repeat(np.arange(len(tasks)), lengths)
 
-    def start(self, frames: np.ndarray, drift: np.ndarray | float = 0.0) -> np.ndarray:
-        """States on the target, `drift` (2,) behind it."""
-        values, slopes, bends = self.frames["curves"][frames, :, :QPOS].astype(float).swapaxes(0, 1)
-        speeds = (slopes - bends / (2 * STEPS_PER_FRAME)) * self.frames["fps"][frames, None]
-        turns, turning = (each[:, 3:].reshape(len(frames), -1, 4) for each in (values, speeds))
-        spins = turns[..., :1] * turning[..., 1:] - turning[..., :1] * turns[..., 1:]
-        spins -= np.cross(turns[..., 1:], turning[..., 1:])
+    def make_states(self, frames: np.ndarray, drift: np.ndarray | float = 0.0) -> np.ndarray:
+        """A `SIM_STATE` with the target's pose and velocity for each of `frames`, `drift` (2,) metres behind it."""
+        values, slopes, curvatures = self.frames["curves"][frames, :, :QPOS].astype(float).swapaxes(0, 1)
+        # MuJoCo's velocity is that of half a step earlier.
+        rates = (slopes - curvatures / (2 * STEPS_PER_FRAME)) * self.frames["fps"][frames, None]
+        # A joint's angular velocity is the vector part of 2 conj(q) dq/dt.
+        q, dq = (each[:, 3:].reshape(len(frames), -1, 4) for each in (values, rates))
+        spins = 2 * (q[..., :1] * dq[..., 1:] - dq[..., :1] * q[..., 1:] - np.cross(q[..., 1:], dq[..., 1:]))
         states = np.zeros(len(frames), SIM_STATE)
         states["qpos"], states["drift"] = values, drift
         states["qpos"][:, :2] -= drift
-        states["qvel"] = np.concatenate([speeds[:, :3], 2 * spins.reshape(len(frames), -1)], axis=1)
+        states["qvel"] = np.concatenate([rates[:, :3], spins.reshape(len(frames), -1)], axis=1)
         return states
 
 
-def _frames_of(setting: TrackingTask, model: mujoco.MjModel) -> np.ndarray:
-    target = setting.target
+def _tabulate_frames(task: TrackingTask, model: mujoco.MjModel, gains: ControllerGains) -> np.ndarray:
+    target = task.target
     body, count = Body(target.skeleton), len(target)
     joints, rotations = target.in_world()
     points, qpos = body.carry(joints, rotations), motion_to_qpos(target)
     qpos[:, 3:] = make_continuous(qpos[:, 3:].reshape(count, -1, 4)).reshape(count, -1)
     values = np.concatenate([qpos, points.reshape(count, -1)], axis=1)
     slopes = CubicSpline(np.arange(count), values)(np.arange(count), 1)
-    heights = body.heights(points) - setting.levels
+    heights = body.heights(points) - task.levels
     slopes[:, QPOS:] = fit_resting_slopes(points, heights, slopes[:, QPOS:].reshape(points.shape)).reshape(count, -1)
     frames = np.zeros(count, TARGET_FRAME)
-    frames["curves"] = np.stack([values, slopes, _changes(np.diff(values, axis=0))], axis=1)
+    frames["curves"] = np.stack([values, slopes, _difference_at_frames(np.diff(values, axis=0))], axis=1)
     frames["joints"], frames["radii"], frames["fps"] = joints, body.point_radii, target.fps
-    frames["resting"], frames["may_drift"] = body.point_radii + setting.levels, not setting.blocks
-    frames["heading"] = _heading(rotations[:, 0])
-    _fill_momentum(frames, model, joints, rotations, (heights < gains.DOWN_HEIGHT).any(1))
+    frames["resting"], frames["may_drift"] = body.point_radii + task.levels, not task.blocks
+    frames["heading"] = _compute_heading(rotations[:, 0])
+    frames["centre"], momentum = _compute_momentum(model, joints, rotations, target.fps)
+    _fill_momentum_rates(frames, momentum, (heights < gains.down_height).any(1), gains)
     return frames
 
 
-def _changes(between_frames: np.ndarray) -> np.ndarray:
+def _difference_at_frames(between_frames: np.ndarray) -> np.ndarray:
+    """(T, K) from (T - 1, K) values that belong between frames. The first and last frame copy their neighbours."""
     return np.pad(np.diff(between_frames, axis=0), ((1, 1), (0, 0)), mode="edge")
 
 
-def _heading(pelvis: np.ndarray) -> np.ndarray:
-    """(T, 2) the body's left along the floor. It holds through a flip, and through lying down."""
+def _compute_heading(pelvis: np.ndarray) -> np.ndarray:
+    """(T, 2) the body's left as a horizontal unit vector. It stays defined through a flip, and while lying down."""
     left = pelvis[:, :2, 0] + pelvis[:, 1::-1, 2] * [-1, 1] * pelvis[:, 2:, 1] + 1e-6
     return left / np.linalg.norm(left, axis=1, keepdims=True)
 
 
-def _fill_momentum(
-    frames: np.ndarray, model: mujoco.MjModel, joints: np.ndarray, rotations: np.ndarray, down: np.ndarray
-) -> None:
-    """With the model's own inertias. The optimiser's are those of point masses."""
-    fps, masses = frames["fps"][0], model.body_mass[BODY_OF_JOINT]
-    places = joints + rotate(rotations, model.body_ipos[BODY_OF_JOINT])
-    frames["centre"] = centre = masses @ places / masses.sum()
-    arms, axes = places - centre[:, None], rotations @ quaternion_to_matrix(model.body_iquat[BODY_OF_JOINT])
+def _compute_momentum(
+    model: mujoco.MjModel, joints: np.ndarray, rotations: np.ndarray, fps: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The centre of mass (T, 3), and the linear and angular momentum for each kg between the frames (T - 1, 6).
+
+    These use the model's own inertias, which differ a little from the optimiser's point masses.
+    """
+    masses = model.body_mass[BODY_OF_JOINT]
+    positions = joints + rotate(rotations, model.body_ipos[BODY_OF_JOINT])
+    centre = masses @ positions / masses.sum()
+    arms, axes = positions - centre[:, None], rotations @ quaternion_to_matrix(model.body_iquat[BODY_OF_JOINT])
     spins = matrix_to_rotvec(transpose(axes[:-1]) @ axes[1:]) * model.body_inertia[BODY_OF_JOINT]
     angular = (rotate(axes[:-1] + axes[1:], spins) / 2 + masses[:, None] * np.cross(arms[:-1], arms[1:])).sum(1)
-    between = np.concatenate([np.diff(centre, axis=0), angular / masses.sum()], axis=1) * fps
-    pushes = _changes(between) * fps
+    return centre, np.concatenate([np.diff(centre, axis=0), angular / masses.sum()], axis=1) * fps
 
+
+def _fill_momentum_rates(frames: np.ndarray, momentum: np.ndarray, down: np.ndarray, gains: ControllerGains) -> None:
+    """`down` (T,) is False in flight. Most of the force at a lift-off or landing is moved to the side with contact."""
+    fps, lead = frames["fps"][0], gains.take_off_frames
+    rates = _difference_at_frames(momentum) * fps
     frames["lifts_off"] = lifts_off = np.append(down[:-1] & ~down[1:], False)
     lands = np.append(False, down[1:] & ~down[:-1])
-    frames["about_to_fly"] = np.convolve(lifts_off, np.ones(gains.TAKE_OFF_FRAMES + 1))[gains.TAKE_OFF_FRAMES :] > 0
-    moved = (gains.EARLY_PUSH * lifts_off - gains.LATE_PUSH * lands)[:, None] * (pushes + GRAVITY * np.eye(6)[2])
-    frames["push_before"], frames["push_after"] = pushes + moved, pushes - moved
-    frames["momentum"] = np.concatenate([between, between[-1:]]) - frames["push_after"] / (2 * fps)
+    frames["taking_off"] = np.convolve(lifts_off, np.ones(lead + 1))[lead:] > 0
+    shares = gains.early_push_share * lifts_off - gains.late_push_share * lands
+    moved = shares[:, None] * (rates + GRAVITY * np.eye(6)[2])
+    frames["rate_before"], frames["rate_after"] = rates + moved, rates - moved
+    frames["momentum"] = np.concatenate([momentum, momentum[-1:]]) - frames["rate_after"] / (2 * fps)

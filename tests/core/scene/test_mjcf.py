@@ -6,21 +6,21 @@ from surefoot.core.motion.rotations import rotvec_to_matrix
 from surefoot.core.motion.skeleton import JOINT
 from surefoot.core.scene.anatomy import ADULT_MASS, PEAK_TORQUES
 from surefoot.core.scene.body import Body
-from surefoot.restore.tracking.simulation.model import build_model, motion_to_qpos, qpos_to_motion
+from surefoot.core.scene.mjcf import motion_to_qpos, qpos_to_motion, write_mjcf
 from tests.clips import assert_same_motion, held_pose
 
 
-def posed(motion):
+def pose_model(motion):
     body = Body(motion.skeleton)
-    model = build_model(body, 1 / 240)
+    model = mujoco.MjModel.from_xml_string(write_mjcf(body, 1 / 240))
     data = mujoco.MjData(model)
     data.qpos = motion_to_qpos(motion)[0]
     mujoco.mj_forward(model, data)
     return body, model, data
 
 
-def test_the_model_is_the_body(captured):
-    body, model, data = posed(captured[60:61])
+def test_the_model_has_the_bodys_points_and_mass(captured):
+    body, model, data = pose_model(captured[60:61])
     points = body.points(captured[60:61])
     np.testing.assert_allclose([data.site(f"point{point}").xpos for point in range(42)], points[0], atol=1e-9)
     np.testing.assert_allclose(data.subtree_com[1], body.centre_of_mass(points)[0], atol=1e-3)
@@ -32,13 +32,13 @@ def test_poses_survive_mujocos_order_of_joints(captured):
 
 
 def test_limbs_collide_with_the_trunk():
-    _, model, data = posed(held_pose(left_shoulder=rotvec_to_matrix(np.radians([0, 0, -100]))))
+    _, model, data = pose_model(held_pose(left_shoulder=rotvec_to_matrix(np.radians([0, 0, -100]))))
     touching = {frozenset(model.geom(geom).name for geom in contact.geom) for contact in data.contact}
     assert {"pelvis", "left_forearm"} in touching
 
 
 def test_motors_stop_at_human_strength():
-    _, model, data = posed(held_pose())
+    _, model, data = pose_model(held_pose())
     data.ctrl = 1e4
     mujoco.mj_forward(model, data)
     np.testing.assert_allclose(data.joint("left_knee").qfrc_actuator, PEAK_TORQUES[JOINT["left_knee"]])
