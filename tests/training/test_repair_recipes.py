@@ -22,7 +22,7 @@ def shapes(weights):
 def test_a_small_recipe_makes_weights_like_the_shipped_ones(clips, tmp_path, module, name):
     module.train(clips, tmp_path / "out.npz", steps=1, seed=0)
     weights = np.load(tmp_path / "out.npz")
-    assert shapes(weights) == shapes(load_weights(name)) and weights["leave"].any()
+    assert shapes(weights) == shapes(load_weights(name)) and weights["leave.matrix"].any()
 
 
 def test_the_in_betweeners_recipe_does_too(clips, tmp_path, monkeypatch):

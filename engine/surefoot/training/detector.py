@@ -40,7 +40,8 @@ def _examples(
     turns = np.linalg.norm(broken - sound, axis=(-2, -1)) / 2**0.5
     flawed = np.stack([turns[..., part == PART_OF_JOINT].mean(-1) for part in range(PATH)], axis=-1) > WRONG_TURN
     before, after = (
-        compute_joint_positions(local_to_pelvis_frame(r), offsets) @ transpose(r[:, :, 0]) for r in (sound, broken)
+        compute_joint_positions(local_to_pelvis_frame(r), offsets[:, None]) @ transpose(r[:, :, 0])
+        for r in (sound, broken)
     )
     moved = np.linalg.norm(after - before, axis=-1).mean(-1)
     return compute_change_features(broken, root, offsets).swapaxes(0, 1), flawed.swapaxes(0, 1), moved.T
@@ -58,11 +59,13 @@ def train(clips: list[CorpusClip], out: Path, steps: int, seed: int) -> None:
     def loss() -> Any:
         inputs, flawed = (torch.from_numpy(values).to(device) for values in _examples(pool, BATCH, random)[:2])
         with torch.autocast(device.type, torch.bfloat16):
-            logits = run_tcn(network, inputs.contiguous())
+            logits = run_tcn(dict(network.named_parameters()), inputs.contiguous())
         return torch.nn.functional.binary_cross_entropy_with_logits(logits.float(), flawed.float())
 
     def figures() -> str:
-        flagged = (run_tcn(network, torch.from_numpy(features).to(device)) > 0).any(-1).cpu().numpy()
+        flagged = (
+            (run_tcn(dict(network.named_parameters()), torch.from_numpy(features).to(device)) > 0).any(-1).cpu().numpy()
+        )
         return f"found {flagged[moved > PLAIN_FLAW].mean():.3f}, false alarms {flagged[moved == 0].mean():.4f}"
 
     fit_module(network, loss, figures, steps, LEARNING_RATE, out)

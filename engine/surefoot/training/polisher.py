@@ -42,7 +42,12 @@ def _examples(pool: WindowSampler, count: int, random: np.random.Generator) -> P
     rotations[:, :, 0] = tilt[:, None] @ rotations[:, :, 0]
     noisy, root, errors = add_window_errors(rotations, root @ transpose(tilt), random)
     chained = local_to_pelvis_frame(noisy)
-    arrays = compute_pose_features(noisy, root, offsets), errors, chained, compute_bone_vectors(chained, offsets)
+    arrays = (
+        compute_pose_features(noisy, root, offsets),
+        errors,
+        chained,
+        compute_bone_vectors(chained, offsets[:, None]),
+    )
     return PolisherBatch(
         *(torch.from_numpy(array.swapaxes(0, 1).astype(np.float32)).to(choose_device()) for array in arrays)
     )
@@ -68,7 +73,7 @@ def train(clips: list[CorpusClip], out: Path, steps: int, seed: int) -> None:
 
     def left_over(examples: PolisherBatch) -> Any:
         with torch.autocast(device.type, torch.bfloat16):
-            found = run_tcn(network, examples.features.contiguous())
+            found = run_tcn(dict(network.named_parameters()), examples.features.contiguous())
         return examples.errors - ERROR_SCALE * found.float().unflatten(-1, (JOINT_COUNT, 3))
 
     def loss() -> Any:

@@ -1,24 +1,104 @@
-"""Forward kinematics for batches of windows, in the pelvis's axes."""
+"""Forward kinematics, for any batch shape and any tree, on numpy arrays or torch tensors.
+
+A tree is each joint's parent, with -1 or None for a root, and lists parents before their children. The default is the
+22-joint skeleton. `offsets` (..., J, 3) lead from each joint's parent to it in the rest pose, are zero for a root, and
+broadcast against the rotations' batch axes.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from .skeleton import ANCESTRY, PARENTS
+from .skeleton import PARENTS
+
+Array = TypeVar("Array", bound=Any)
+"""A numpy array or a torch tensor. Gradients flow through every function here."""
+Parents = Sequence[int | None]
 
 
-def local_to_pelvis_frame(rotations: np.ndarray) -> np.ndarray:
-    """Local `rotations` (..., 22, 3, 3) chained from the pelvis down, without the pelvis's own."""
-    pelvis_relative = rotations.copy()
-    pelvis_relative[..., 0, :, :] = np.eye(3)
-    for joint, parent in enumerate(PARENTS):
-        if parent > 0:
-            pelvis_relative[..., joint, :, :] = pelvis_relative[..., parent, :, :] @ rotations[..., joint, :, :]
-    return pelvis_relative
+def forward_kinematics(
+    rotations: Array, root: Array, offsets: Array, parents: Parents = PARENTS
+) -> tuple[Array, Array]:
+    """World positions (..., J, 3) and rotations, from local `rotations` (..., J, 3, 3) and the `root` (..., 3)."""
+    world = local_to_world(rotations, parents)
+    return root[..., None, :] + compute_joint_positions(world, offsets, parents), world
 
 
-def compute_bone_vectors(pelvis_relative: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """(B, T, 22, 3) from each joint's parent to it, for `pelvis_relative` (B, T, 22, 3, 3) and skeletons (B, 22, 3)."""
-    return (pelvis_relative[:, :, [0, *PARENTS[1:]]] @ offsets[:, None, :, :, None])[..., 0]
+def local_to_world(local: Array, parents: Parents = PARENTS) -> Array:
+    """Compose rotations (..., J, 3, 3), or transforms (..., J, 4, 4), from the roots down."""
+    world = _copy(local)
+    local_by_joint, world_by_joint = local.swapaxes(0, -3), world.swapaxes(0, -3)
+    for joints, their_parents in _index_tree(tuple(parents)).levels:
+        world_by_joint[joints] = world_by_joint[their_parents] @ local_by_joint[joints]
+    return world
 
 
-def compute_joint_positions(pelvis_relative: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    return ANCESTRY.astype(pelvis_relative.dtype) @ compute_bone_vectors(pelvis_relative, offsets)
+def world_to_local(world: Array, parents: Parents = PARENTS) -> Array:
+    """The inverse of `local_to_world`, for rotations (..., J, 3, 3)."""
+    tree = _index_tree(tuple(parents))
+    local = world[..., tree.parent_or_self, :, :].swapaxes(-1, -2) @ world
+    local[..., tree.roots, :, :] = world[..., tree.roots, :, :]
+    return local
+
+
+def local_to_pelvis_frame(rotations: Array) -> Array:
+    """Each joint's rotation (..., 22, 3, 3) relative to the pelvis, which does not depend on the body's heading."""
+    without_pelvis = _copy(rotations)
+    without_pelvis[..., 0, :, :] = _convert_like(np.eye(3), rotations)
+    return local_to_world(without_pelvis)
+
+
+def compute_bone_vectors(world: Array, offsets: Array, parents: Parents = PARENTS) -> Array:
+    """(..., J, 3) from each joint's parent to it, in the frame of the composed rotations `world` (..., J, 3, 3)."""
+    return (world[..., _index_tree(tuple(parents)).parent_or_self, :, :] @ offsets[..., None])[..., 0]
+
+
+def compute_joint_positions(world: Array, offsets: Array, parents: Parents = PARENTS) -> Array:
+    """(..., J, 3) from the root to each joint, in the frame of the composed rotations `world` (..., J, 3, 3)."""
+    bones = compute_bone_vectors(world, offsets, parents)
+    return _convert_like(_build_ancestry(tuple(parents)), bones) @ bones
+
+
+class _TreeIndices(NamedTuple):
+    """`levels` has the joints at each depth below the roots, and their parents, so that a level takes one product."""
+
+    levels: list[tuple[np.ndarray | slice, np.ndarray]]
+    parent_or_self: np.ndarray
+    roots: np.ndarray
+
+
+@lru_cache(maxsize=32)
+def _index_tree(parents: tuple[int | None, ...]) -> _TreeIndices:
+    parent_or_self, depths = np.arange(len(parents)), np.zeros(len(parents), int)
+    for joint, parent in enumerate(parents):
+        if parent is not None and parent >= 0:
+            if parent >= joint:
+                raise ValueError(f"Joint {joint} is listed before its parent, {parent}.")
+            parent_or_self[joint], depths[joint] = parent, depths[parent] + 1
+    roots, *levels = (np.flatnonzero(depths == depth) for depth in range(depths.max(initial=0) + 1))
+    return _TreeIndices([(_to_slice(joints), parent_or_self[joints]) for joints in levels], parent_or_self, roots)
+
+
+def _to_slice(joints: np.ndarray) -> np.ndarray | slice:
+    """Consecutive joints as a slice, which indexes without a copy."""
+    return slice(int(joints[0]), int(joints[-1]) + 1) if joints[-1] - joints[0] + 1 == len(joints) else joints
+
+
+@lru_cache(maxsize=32)
+def _build_ancestry(parents: tuple[int | None, ...]) -> np.ndarray:
+    """(J, J) 1 where the column's joint is the row's or an ancestor of it. It sums bone vectors along each chain."""
+    ancestry = np.eye(len(parents))
+    for joints, their_parents in _index_tree(parents).levels:
+        ancestry[joints] += ancestry[their_parents]
+    return ancestry
+
+
+def _copy(values: Any) -> Any:
+    return values.copy() if isinstance(values, np.ndarray) else values.clone()
+
+
+def _convert_like(constant: np.ndarray, like: Any) -> Any:
+    """`constant` with the type, precision and device of `like`."""
+    return constant.astype(like.dtype, copy=False) if isinstance(like, np.ndarray) else like.new_tensor(constant)

@@ -6,8 +6,9 @@ import numpy as np
 
 from ..errors import SurefootError
 from .footage import Footage
+from .kinematics import forward_kinematics
 from .rotations import rotate
-from .skeleton import JOINT_COUNT, PARENTS, Skeleton
+from .skeleton import JOINT_COUNT, Skeleton
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,12 +60,7 @@ class Motion:
 
     def in_world(self) -> tuple[np.ndarray, np.ndarray]:
         """Each joint's world position (T, 22, 3) and world rotation (T, 22, 3, 3)."""
-        offsets = self.skeleton.offsets
-        positions, rotations = [self.root], [self.rotations[:, 0]]
-        for joint, parent in enumerate(PARENTS[1:], start=1):
-            positions.append(positions[parent] + rotations[parent] @ offsets[joint])
-            rotations.append(rotations[parent] @ self.rotations[:, joint])
-        return np.stack(positions, axis=1), np.stack(rotations, axis=1)
+        return forward_kinematics(self.rotations, self.root, self.skeleton.offsets)
 
     def turned(self, rotation: np.ndarray) -> "Motion":
         """The whole clip rotated about the world's origin by a (3, 3) matrix. Its camera goes with it."""

@@ -18,7 +18,7 @@ _MIRROR_FRAMES = (1, 2, 3, 5, 7)
 def compute_pose_features(rotations: np.ndarray, root: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """The pose, how it moves, and how much it shakes."""
     pelvis = rotations[:, :, 0]
-    limbs = compute_joint_positions(local_to_pelvis_frame(rotations), offsets)[:, :, [*_LIMBS, JOINT["head"]]]
+    limbs = compute_joint_positions(local_to_pelvis_frame(rotations), offsets[:, None])[:, :, [*_LIMBS, JOINT["head"]]]
     in_world = limbs @ transpose(pelvis)
     heights = in_world[..., 2] - in_world[..., 2].min(-1, keepdims=True)
     turns = _turns(rotations)

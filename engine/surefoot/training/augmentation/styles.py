@@ -105,11 +105,17 @@ def add_window_errors(rotations: np.ndarray, root: np.ndarray, random: np.random
 
 
 def init_motion_network(features: int, width: int, outputs: int) -> Any:
-    """Weights for `motion_network.forward`."""
-    weights = {"enter": torch.randn(features, width) / features**0.5, "enter_bias": torch.zeros(width)}
+    """A module whose named parameters are weights for `run_tcn`."""
+
+    def layer(matrix: Any, has_bias: bool = False) -> Any:
+        return torch.nn.ParameterDict({"matrix": matrix} | ({"bias": torch.zeros(matrix.shape[1])} if has_bias else {}))
+
+    network = torch.nn.ModuleDict({"enter": layer(torch.randn(features, width) / features**0.5, True)})
     for index in range(len(DILATIONS)):
-        weights |= {
-            f"{tap}{index}": torch.randn(width, width) / (3 * width) ** 0.5 for tap in ("before", "now", "after")
+        taps = {
+            tap: layer(torch.randn(width, width) / (3 * width) ** 0.5, tap == "now")
+            for tap in ("before", "now", "after")
         }
-        weights |= {f"bias{index}": torch.zeros(width), f"out{index}": torch.zeros(width, width)}
-    return torch.nn.ParameterDict(weights | {"leave": torch.zeros(width, outputs), "leave_bias": torch.zeros(outputs)})
+        network[f"block{index}"] = torch.nn.ModuleDict(taps | {"out": layer(torch.zeros(width, width))})
+    network["leave"] = layer(torch.zeros(width, outputs), True)
+    return network

@@ -72,7 +72,7 @@ class InitialGuess:
 
     def joints(self, pelvis_relative: np.ndarray) -> np.ndarray:
         """(B, T, 22, 3) from the pelvis, for rotations as `local_to_pelvis_frame` gives them."""
-        return compute_joint_positions(pelvis_relative, self.offsets)
+        return compute_joint_positions(pelvis_relative, self.offsets[:, None])
 
 
 class CameraObservations(NamedTuple):
