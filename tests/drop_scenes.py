@@ -30,13 +30,13 @@ def pushed(clip, force, joint="spine3", seed=0, **settings):
 
 
 def simulated(scene, frames):
-    reactor = Simulation(scene)
-    reactor.advance(frames - 1)
-    return reactor
+    simulation = Simulation(scene)
+    simulation.advance(frames - 1)
+    return simulation
 
 
 def response(scene, frames, character=0):
-    return simulated(scene, frames).motion(character, 0, frames)
+    return simulated(scene, frames).build_motion(character, 0, frames)
 
 
 def centres(motion):

@@ -89,7 +89,7 @@ def _gather_motion(scene_sim: SceneSimulation, index: int, rows: int, touch: int
     """The character's own clip, and as much before and after it as the response takes."""
     source, reactor = scene_sim.sources[index], scene_sim.reactor
     motion = concatenate_motions(
-        (yield from map_chunks(_GATHERING, rows, lambda some: reactor.motion(index, some.start, some.stop)))
+        (yield from map_chunks(_GATHERING, rows, lambda some: reactor.build_motion(index, some.start, some.stop)))
     )
     yield _GATHERING
     first = min(source.frames.index(source.clip.setup.frames.start), touch)

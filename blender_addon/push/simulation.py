@@ -39,7 +39,7 @@ class SceneSimulation:
 
     def joints(self, character: int, row: int) -> np.ndarray:
         """(22, 3) in Blender's world, for a simulated row."""
-        return self.world.to_blender(self.reactor.motion(character, row, row + 1).in_world()[0][0])
+        return self.world.to_blender(self.reactor.build_motion(character, row, row + 1).in_world()[0][0])
 
     def get_ball_path(self, hit_id: str, start: int, stop: int) -> np.ndarray:
         """(n, 3) in Blender's world, for simulated rows."""

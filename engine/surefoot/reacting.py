@@ -25,7 +25,7 @@ def react(
     extend: bool = False,
     progress: Progress = no_progress,
 ) -> simulation.Reaction:
-    """How a clip, or everyone in a scene, responds.
+    """Simulates how a clip, or every character in a scene, responds to pushes, projectiles and colliders.
 
     `pushes` are added to the scene's, `free` frees every character from its clip, and `seed` replaces the scene's.
     Each motion keeps its clip's frame count unless `extend` lets the response finish.

@@ -1,4 +1,8 @@
-"""Non-negative least squares for many small problems at once, since Blender has no scipy."""
+"""Non-negative least squares by Lawson and Hanson's active sets, in numpy, since Blender has no scipy.
+
+There are two forms because each is several times faster at its own job: `solve_nnls` for all the frames of a clip,
+and `find_nnls_residual` for the single problem in a step of DROP.
+"""
 
 import numpy as np
 
@@ -9,8 +13,8 @@ _TOLERANCE = 1e-6
 def solve_nnls(columns: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Weights (N, K) >= 0 that bring `weights @ columns` (N, K, D) nearest to `targets` (N, D).
 
-    Lawson and Hanson's active sets, with all unfinished problems stepped together. It suits a small D and columns of
-    about unit length; a column of zeros is never used.
+    All unfinished problems are stepped together. It suits a small D and columns of about unit length. A column of zeros
+    is never used.
     """
     count, width, dimensions = columns.shape
     weights, free = np.zeros((count, width)), np.zeros((count, width), bool)
@@ -43,10 +47,7 @@ def solve_nnls(columns: np.ndarray, targets: np.ndarray) -> np.ndarray:
 
 
 def find_nnls_residual(columns: np.ndarray, target: np.ndarray, enough: float) -> np.ndarray:
-    """What is left of one `target` (D,) by its best `columns` (K, D), or as soon as that is shorter than `enough`.
-
-    The same active sets, without the batch's bookkeeping, which takes ten times as long on a single problem.
-    """
+    """`target` (D,) less its best non-negative sum of `columns` (K, D). It stops once that is shorter than `enough`."""
     free, weights, residual = np.zeros(0, int), np.zeros(0), target
     for _ in range(3 * len(target) if len(columns) else 0):
         gains = columns @ residual

@@ -22,7 +22,7 @@ def with_still_props(motion: Motion, options: Options, in_place: bool) -> tuple[
     head = motion[:1].in_world()[0][0, JOINT["head"]]
     bottom = min(place_vertices(each)[:, 2].min() for each in colliders) - 1
     everything = Terrain(colliders, bottom, [head])
-    tops = evaluate_planes(everything.surfaces(motion.root[:1, :2])[1], motion.root[0])
+    tops = evaluate_planes(everything.find_surfaces(motion.root[:1, :2])[1], motion.root[0])
     under = tops[(tops > bottom + 0.5) & (tops < motion.root[0, 2])]
     ground = float(under.max()) if len(under) else options.floor_height
     if in_place or (len(under) and _only_a_floor(everything, ground, motion)):
@@ -40,4 +40,6 @@ def _only_a_floor(terrain: Terrain, height: float, motion: Motion) -> bool:
         if ((corners.max(1) > low) & (corners.min(1) < high)).all(1).any():
             return False
     places = motion.root[:: round(motion.fps / 4), None, :2]
-    return all((np.abs(evaluate_planes(terrain.surfaces(place)[1], place) - height) < 1e-3).any() for place in places)
+    return all(
+        (np.abs(evaluate_planes(terrain.find_surfaces(place)[1], place) - height) < 1e-3).any() for place in places
+    )

@@ -23,10 +23,10 @@ RECOVERING, LATER = (PUSH_SECONDS, 1.5), (2.5, 3.5)
 
 
 def _outcome(options, trial):
-    reactor = Simulation(trial.scene(free=True), options)
-    reactor.advance(trial.frame_after(LATER[1]))
-    motion = reactor.motion(0, trial.frame_after(PUSH_SECONDS), reactor.frames_done)
-    energies, figures = reactor.collect_prior_energies(0), measure(motion)  # these clips have a step for each frame
+    simulation = Simulation(trial.scene(free=True), options)
+    simulation.advance(trial.frame_after(LATER[1]))
+    motion = simulation.build_motion(0, trial.frame_after(PUSH_SECONDS), simulation.frames_done)
+    energies, figures = simulation.collect_prior_energies(0), measure(motion)  # these clips have a step for each frame
     spans = [energies[slice(*map(trial.frame_after, span))] for span in (RECOVERING, LATER)]
     return *spans, Observed(motion).down.any(), figures.unexplained_bw, figures.penetration_mm
 

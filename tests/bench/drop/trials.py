@@ -44,9 +44,9 @@ class Trial(NamedTuple):
         return Scene([Character(self.clip, **settings)], [push], seed=self.seed)
 
     def response(self, seconds, **settings):
-        reactor = Simulation(self.scene(**settings))
-        reactor.advance(self.frame_after(seconds))
-        return reactor.motion(0, 0, self.frame_after(seconds) + 1)
+        simulation = Simulation(self.scene(**settings))
+        simulation.advance(self.frame_after(seconds))
+        return simulation.build_motion(0, 0, self.frame_after(seconds) + 1)
 
 
 def around(sources, newtons, directions):

@@ -35,10 +35,12 @@ def test_sound_motion_is_left_alone(performed):
     ],
 )
 def test_a_wrenched_joint_is_drawn_back_with_bones_and_momentum_kept(degrees):
-    positions, sound, masses = posed(**degrees), MODEL.features(posed()), np.linspace(1, 3, 22)
+    positions, sound, masses = posed(**degrees), MODEL.compute_features(posed()), np.linspace(1, 3, 22)
     projected = MODEL.project(positions, masses)
     assert MODEL.measure_code_length(positions) > CODE_RADIUS
-    assert np.linalg.norm(MODEL.features(projected) - sound) < 0.85 * np.linalg.norm(MODEL.features(positions) - sound)
+    assert np.linalg.norm(MODEL.compute_features(projected) - sound) < 0.85 * np.linalg.norm(
+        MODEL.compute_features(positions) - sound
+    )
     assert np.allclose(np.linalg.norm(bones(projected), axis=1), np.linalg.norm(bones(positions), axis=1))
     assert np.allclose(masses @ (projected - positions), 0)
     assert np.allclose(masses @ np.cross(positions, projected - positions), 0)

@@ -1,4 +1,4 @@
-"""What an animator should see."""
+"""The responses that an animator should see, from whole simulations."""
 
 from dataclasses import replace
 
@@ -87,10 +87,10 @@ def test_a_push_on_a_hand_moves_that_hand_most():
 
 def test_a_ball_bounces_off_and_leaves_its_momentum():
     ball = Projectile(10, (2, 0, 1.35), (-10, 0, 0), mass=4)
-    reactor = simulated(Scene([Character(standing())], projectiles=[ball]), 90)
-    touch, path = reactor.find_first_touch(0), reactor.build_projectile_path(0, 0, 90)
+    simulation = simulated(Scene([Character(standing())], projectiles=[ball]), 90)
+    touch, path = simulation.find_first_touch(0), simulation.build_projectile_path(0, 0, 90)
     rebound = np.diff(path[:, 0])[touch + 2] * 30
-    gained = -70 * np.diff(centres(reactor.motion(0, 0, 90))[:, 0])[touch] * 30
+    gained = -70 * np.diff(centres(simulation.build_motion(0, 0, 90))[:, 0])[touch] * 30
     assert rebound > 0 and gained == pytest.approx(4 * (10 + rebound), rel=0.15)
     assert path[:, 2].min() >= ball.radius - 1e-9
 
@@ -98,9 +98,9 @@ def test_a_ball_bounces_off_and_leaves_its_momentum():
 def test_two_who_collide_are_both_thrown_off_and_get_past():
     other = walking().turned(yaw_matrix(np.pi))
     other = other.shifted((walking().root[40] - other.root[40]) * [1, 1, 0] + [0.2, 0, 0])
-    reactor = simulated(Scene([Character(walking()), Character(other)]), 180)
-    first, second = (reactor.motion(index, 0, 180).root for index in range(2))
-    assert 25 < reactor.find_first_touch(0) == reactor.find_first_touch(1) < 40
+    simulation = simulated(Scene([Character(walking()), Character(other)]), 180)
+    first, second = (simulation.build_motion(index, 0, 180).root for index in range(2))
+    assert 25 < simulation.find_first_touch(0) == simulation.find_first_touch(1) < 40
     assert np.linalg.norm(first - second, axis=1).min() > 0.15
     assert first[-1, 1] < second[-1, 1] - 1
 
@@ -108,9 +108,9 @@ def test_two_who_collide_are_both_thrown_off_and_get_past():
 def test_it_trips_on_what_is_in_its_way_and_not_on_a_floor():
     floor, bar = box((40, 40, 0.2), (0, 0, -0.1)), box((4, 0.15, 0.4), (0, -1.6, 0.2))
     assert simulated(Scene([Character(walking())], colliders=[floor]), 60).find_first_touch(0) is None
-    reactor = simulated(Scene([Character(walking())], colliders=[floor, bar]), 100)
-    assert 20 < reactor.find_first_touch(0) < 45
-    assert pose_errors(reactor.motion(0, 0, 100), walking()).max() > 0.15
+    simulation = simulated(Scene([Character(walking())], colliders=[floor, bar]), 100)
+    assert 20 < simulation.find_first_touch(0) < 45
+    assert pose_errors(simulation.build_motion(0, 0, 100), walking()).max() > 0.15
 
 
 def platform(turns=(0, 0, 0), travel=(0, 0, 0), **settings):

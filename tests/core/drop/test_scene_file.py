@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 import surefoot
-from surefoot.core.drop.scene import Push
+from surefoot.core.drop.scene import Character, Push
 from surefoot.core.drop.scene_file import read_scene
 from surefoot.core.errors import SurefootError
 from surefoot.core.motion.skeleton import JOINT
-from surefoot.core.scene.colliders import ColliderSet
+from surefoot.core.scene.terrain import Terrain
 from tests.clips import held_pose
 from tools.environment import ROOT
 
@@ -35,6 +35,26 @@ def test_the_manuals_example_is_read(read, encoding):
     assert scene.pushes == (Push(30, "spine3", (300, 0, 0), 0.2, character=1),)
     assert scene.characters[1].joint_stiffness == {"left_knee": 1}
     assert (len(scene.projectiles), len(scene.colliders), scene.seed) == (1, 2, 7)
+
+
+def test_the_scene_file_of_release_0_1_0_opens_whole(shared):
+    scene, _, notes = read_scene(shared / "released" / "0.1.0" / "scene.json", CLIP)
+    first, second = scene.characters
+    assert (scene.seed, scene.floor_height, notes) == (7, 0, [])
+    assert first == Character(CLIP, name="A")
+    assert second == Character(second.motion, mass=90, joint_stiffness={"left_knee": 1}, name="B")
+    assert np.allclose(second.motion.root[0, :2], [4, 0.2])
+    assert np.allclose(second.motion.rotations[0, 0, :, 2], [-1, 0, 0])
+    assert scene.pushes == (Push(30, "spine3", (300, 0, 0), 0.2, character=1),)
+
+    (ball,), (kerb,) = scene.projectiles, scene.colliders
+    assert (ball.frame, ball.position, ball.mass, ball.radius, ball.bounce) == (10, (0, 3, 1.5), 3, 0.11, 0.5)
+    arrival = ball.position + np.multiply(ball.velocity, 0.4) - [0, 0, 9.81 * 0.4**2 / 2]
+    assert np.allclose(arrival, CLIP.in_world()[0][0, JOINT["head"]])
+    assert (kerb.name, kerb.friction) == ("Kerb", 1) and np.allclose(np.ptp(kerb.vertices, axis=0), [0.2, 2, 0.15])
+    assert np.allclose(kerb.transforms[:, :3, 3], [2, 0, 0.075])
+    assert np.allclose(kerb.transforms[[0, 40, 50, 60], 1, 0], np.sin(np.radians([0, 0, 45, 90])))
+    assert surefoot.react(scene).first_touches[1] == 30
 
 
 def test_a_character_is_placed_and_headed_and_may_have_its_own_clip(read, tmp_path, performed):
@@ -64,7 +84,7 @@ def test_a_listed_mesh_and_an_obj_file_give_the_same_ramp(read, tmp_path):
     (tmp_path / "ramp.obj").write_text("# a\no R\nv 0 0 0\nv 2 1 0\nv 2 1 -2\nv 0 0 -2\nvn 0 1 0\nf 1//1 2//1 -2 -1\n")
     listed = {"vertices": [[0, 0, 0], [2, 0, 1], [2, 2, 1], [0, 2, 0]], "faces": [[0, 1, 2, 3]]}
     for collider in read(colliders=[listed, {"mesh": "ramp.obj"}]).colliders:
-        assert ColliderSet([collider]).ground_height([0.5, 1.5], 9, 0) == pytest.approx(0.25)
+        assert Terrain([collider]).find_height_below(np.array([0.5, 1.5, 9])) == pytest.approx(0.25)
 
 
 @pytest.mark.parametrize(

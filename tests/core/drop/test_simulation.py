@@ -6,7 +6,7 @@ import pytest
 from surefoot.core.drop.prior import PriorSamples
 from surefoot.core.drop.scene import Character, Projectile, Push, Scene
 from surefoot.core.drop.simulation import Simulation, react
-from surefoot.core.drop.tuning import DropSettings
+from surefoot.core.drop.tuning import BalanceTuning, DropSettings
 from surefoot.core.errors import CancelledError
 from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.resampling import sample_motion
@@ -48,7 +48,7 @@ def test_any_size_staggers_in_proportion(size):
     assert 0.2 < -centres(motion)[-1, 1] / size < 1.2
 
 
-def test_the_seed_decides_the_take():
+def test_the_seed_decides_the_response():
     first, again, other = (response(pushed(standing(), (400, 0, 0), seed=seed), 70) for seed in (1, 1, 2))
     assert_same_motion(first, again, tolerance=0)
     assert np.abs(first.in_world()[0] - other.in_world()[0]).max() > 0.02
@@ -57,10 +57,10 @@ def test_the_seed_decides_the_take():
 @pytest.mark.parametrize("fps", [25, 30])
 def test_frames_are_the_same_however_they_are_asked_for(fps):
     scene = pushed(at_rate(walking(), fps), (300, 100, 0))
-    whole, reactor = response(scene, 80), Simulation(scene)
+    whole, simulation = response(scene, 80), Simulation(scene)
     for frame in range(80):
-        reactor.advance(frame)
-        assert_same_motion(reactor.motion(0, frame, frame + 1), whole[frame : frame + 1], tolerance=1e-12)
+        simulation.advance(frame)
+        assert_same_motion(simulation.build_motion(0, frame, frame + 1), whole[frame : frame + 1], tolerance=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -77,11 +77,11 @@ def test_frames_are_the_same_however_they_are_asked_for(fps):
 )
 def test_an_edit_keeps_what_it_cannot_change(change, kept):
     scene = pushed(standing(), (300, 0, 0))
-    reactor, edited = simulated(scene, 70), replace(scene, **change(scene))
-    reactor.update(edited)
-    assert reactor.frames_done == kept
-    reactor.advance(69)
-    assert_same_motion(reactor.motion(0, 0, 70), response(edited, 70), tolerance=0)
+    simulation, edited = simulated(scene, 70), replace(scene, **change(scene))
+    simulation.update(edited)
+    assert simulation.frames_done == kept
+    simulation.advance(69)
+    assert_same_motion(simulation.build_motion(0, 0, 70), response(edited, 70), tolerance=0)
 
 
 @pytest.mark.parametrize("clip", [standing, walking])
@@ -112,7 +112,7 @@ class Hovering:
 def test_any_prior_plugs_in_and_only_soft_correction_keeps_it_from_hovering():
     scene = pushed(standing()[:45].shifted(np.array([0, 0, 0.5])), (10, 0, 0))
     corrected, puppet = (
-        react(scene, options=DropSettings(prior=Hovering(), soft_correction=on)) for on in (True, False)
+        react(scene, settings=DropSettings(prior=Hovering(), soft_correction=on)) for on in (True, False)
     )
     assert puppet.motions[0].root[-1, 2] > 1.4
     assert corrected.motions[0].root[-1, 2] < 1.1
@@ -122,3 +122,12 @@ def test_the_priors_energy_rises_and_falls_back():
     energies = simulated(pushed(standing(), (400, 0, 0), free=True), 150).collect_prior_energies(0)
     assert np.isnan(energies[: PUSHED_AT + 1]).all()
     assert energies[PUSHED_AT + 1 : 55].mean() > 5 * energies[120:].mean()
+
+
+def test_tuned_numbers_are_taken_from_the_settings():
+    scene = pushed(standing()[:45], (300, 0, 0))
+    usual, firm = (
+        react(scene, settings=DropSettings(balance=tuning)).motions[0].root[-1, 0]
+        for tuning in (BalanceTuning(), BalanceTuning(push_share=0.4))
+    )
+    assert 0 < firm < 0.7 * usual

@@ -111,7 +111,7 @@ def test_terrain_offers_only_the_surfaces_that_are_open():
     table, step = Support("step", (0, 0, 0.7), (1, 1, 0.1)), Support("step", (3, 0, 0.1), (1, 1, 0.2))
     terrain = Terrain([table.collider(), step.collider()])
     for x, heights in ((0.1, [0, 0.75]), (3.1, [0.2]), (1.5, [0])):
-        assert sorted(terrain.surfaces(np.array([[x, 0.2]]))[1][:, 2]) == pytest.approx(heights)
+        assert sorted(terrain.find_surfaces(np.array([[x, 0.2]]))[1][:, 2]) == pytest.approx(heights)
 
 
 @pytest.mark.parametrize(("name", "kind", "least"), [("steps", "step", 3), ("stool", "seat", 1)])

@@ -1,1 +1,4 @@
-"""DROP: a clip that answers pushes, blows and obstacles. It needs numpy alone."""
+"""DROP: physical reactions to pushes, projectiles and obstacles. docs/drop-method.md describes the method.
+
+`simulation` is the way in, `integrator` takes one step, and `tuning` holds the tuned numbers.
+"""

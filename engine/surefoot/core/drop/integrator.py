@@ -1,126 +1,150 @@
-"""One step of a whole scene: who is touched, what each body tries to do, and one solve for them all."""
+"""One step of a whole scene: who is touched, what each behaviour asks for, and one solve for all of them."""
 
+from collections import defaultdict
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from ..motion.skeleton import JOINT, JOINT_COUNT
-from ..scene.body import GRAVITY
-from ..scene.colliders import ColliderSet
+from ..scene.terrain import Terrain
 from .behaviours import transitions
-from .behaviours.balancing import balance
-from .behaviours.falling import evened, fall
-from .behaviours.following import follow, is_off_its_feet
-from .behaviours.rising import rise
+from .behaviours.playing import Playing
 from .character.particle_body import ParticleBody
 from .character.particles import STEP_RATE, norm
-from .codes import LatentNoise
-from .encounters import PushSchedule, find_collisions, find_impacts
-from .prior import LearnedPrior
-from .projectiles import Flight, ProjectileState, bounce_off_terrain, launch_projectile, rebound_from_body
+from .latent_noise import LatentNoise
+from .projectiles import Flight, Impact, ProjectileState, bounce_off_terrain, find_impact, fly, launch_projectile
 from .scene import Scene
-from .solver.coupled_solve import DrivenBody, JointSolve
-from .state import SIMULATED, CharacterState, Mode, read_state
+from .solver.contact_rows import Sweep, collide_characters
+from .solver.coupled_solve import DrivenBody, solve_step
+from .solver.projective_dynamics import ContactRows
+from .state import CharacterState, SimulatedBehaviour, StepInputs, read_state
 from .surroundings import Surroundings, find_surroundings
 from .tuning import DropSettings
 
-_UNPUSHED = np.zeros((JOINT_COUNT, 3))
+_NO_PUSH = np.zeros((JOINT_COUNT, 3))
 
 
 class SceneState(NamedTuple):
     characters: tuple[CharacterState, ...]
-    balls: dict[int, ProjectileState]  # those that are launched
+    projectiles: dict[int, ProjectileState]  # those that have been launched, by their place in the scene
 
 
 def choose_step_rate(scene: Scene) -> float:
-    """Steps a second: a small body lives faster. A rate near the scene's own, or the prior's, is taken as that."""
+    """Steps a second; more for small bodies. A rate within 9% of the scene's, or of the prior's, is rounded to it."""
     size = np.exp(np.mean([np.log(character.motion.skeleton.size) for character in scene.characters]))
     natural = STEP_RATE / float(size) ** 0.5
     return next((rate for rate in (scene.fps, STEP_RATE) if abs(np.log(rate / natural)) < 0.09), natural)
 
 
 class Integrator:
-    def __init__(self, scene: Scene, options: DropSettings, earlier: "Integrator | None" = None) -> None:
-        """What has not changed since the `earlier` one is not built again."""
-        self.scene, self._options, self.seconds = scene, options, 1 / choose_step_rate(scene)
-        self.frames_per_step = round(scene.fps * self.seconds, 9)
-        known = earlier.figures if earlier and earlier.seconds == self.seconds else []
-        known = [figure for figure in known if figure.floor_height == scene.floor_height]
-        self.figures: list[ParticleBody] = [
-            next((figure for figure in known if figure.character == character), None)
-            or ParticleBody(character, self.seconds, scene.floor_height)
+    """It holds only what is constant in a scene, so any step can be taken again from its `SceneState`."""
+
+    def __init__(self, scene: Scene, settings: DropSettings, earlier: "Integrator | None" = None) -> None:
+        """Bodies that are the same as in the `earlier` integrator are reused."""
+        self.scene, self._settings, self.step_seconds = scene, settings, 1 / choose_step_rate(scene)
+        self.frames_per_step = round(scene.fps * self.step_seconds, 9)
+        known = earlier.bodies if earlier and earlier.step_seconds == self.step_seconds else []
+        known = [body for body in known if body.floor_height == scene.floor_height]
+        self.bodies: list[ParticleBody] = [
+            next((body for body in known if body.character == character), None)
+            or ParticleBody(character, self.step_seconds, scene.floor_height, settings)
             for character in scene.characters
         ]
-        heads = [figure.clip.around(0).positions[1, JOINT["head"]] for figure in self.figures]
-        self._colliders, self._prior = ColliderSet(scene.colliders, heads), options.prior or LearnedPrior()
-        self._codes, self._pushes = LatentNoise(scene.seed, options.samples), PushSchedule(scene, self.seconds)
-        self._fall = GRAVITY * self.seconds**2
+        self.first_state = SceneState(tuple(read_state(Playing(), b.clip.get_block(0), 0) for b in self.bodies), {})
+        heads = [state.positions[JOINT["head"]] for state in self.first_state.characters]
+        self._terrain = Terrain(scene.colliders, scene.floor_height, heads)
+        self._noise = LatentNoise(scene.seed, settings)
+        spans = np.array([(push.frame / scene.fps, push.frame / scene.fps + push.seconds) for push in scene.pushes])
+        self._push_starts, self._push_ends = spans.reshape(-1, 2).T / self.step_seconds
 
-    def start(self) -> SceneState:
-        return SceneState(tuple(read_state(Mode.PLAYING, figure.clip.around(0), 0) for figure in self.figures), {})
+    def step(self, now: SceneState, step: int) -> SceneState:
+        """From the state `now`, which is at `step`, to the next."""
+        frame = (step + 1) * self.frames_per_step
+        characters = list(zip(self.bodies, now.characters, strict=True))
+        nexts = [transitions.play_next(body, state, step + 1) for body, state in characters]
+        sweeps = [_predict_sweep(*character, played) for character, played in zip(characters, nexts, strict=True)]
 
-    def step(self, moment: SceneState, step: int) -> SceneState:
-        """From `moment`, which is at `step`, to the next."""
-        figures, states, frame = self.figures, list(moment.characters), (step + 1) * self.frames_per_step
-        nexts = [transitions.played(figure, state, step + 1) for figure, state in zip(figures, states, strict=True)]
-        aheads = [each.positions + each.velocities if each.mode in SIMULATED else each.positions for each in nexts]
-        grounds = [
-            find_surroundings(*each, self._colliders, frame) for each in zip(figures, states, aheads, strict=True)
-        ]
-        flights, pushes = self._flights(moment, step), self._pushes.during(step)
-        struck, met = find_impacts(flights, figures, states, aheads), find_collisions(figures, states, aheads)
+        impulses, flights = self._sum_pushes(step), self._fly_projectiles(now, step)
+        impacts, collisions = _find_impacts(flights, sweeps), _find_collisions(sweeps)
+        touched = {*impulses, *(impact.character for impact in impacts.values())}.union(*collisions)
 
-        hit, movers = {*pushes, *(whom for whom, _ in struck.values()), *(each for pair in met for each in pair)}, {}
-        for index, (figure, state, ground) in enumerate(zip(figures, states, grounds, strict=True)):
-            if state.mode in SIMULATED or index in hit or transitions.wakes(figure, state, ground, step):
-                movers[index] = self._mover(index, state, ground, step, pushes.get(index))
-        ends = {index: flight.end for index, flight in flights.items()}
-        if movers:
-            problem = JointSolve(movers, self._options)
-            for pair, meeting in met.items():
-                problem.add_meeting(pair, meeting)
-            for index, (whom, strike) in struck.items():
-                problem.add_strike(index, flights[index], whom, strike)
-            moved, placed = problem.solve()
-            for index, (state, force, blocking) in moved.items():
-                state = transitions.jostled(figures[index], state, step, force, blocking)
-                nexts[index] = transitions.reviewed(figures[index], state, step + 1, self._codes.style(index, step))
-            ends |= {
-                index: rebound_from_body(flights[index], struck[index][1], place) for index, place in placed.items()
-            }
-        stage = self._fall, self.scene.floor_height, self._colliders, frame, self.frames_per_step
-        return SceneState(
-            tuple(nexts), {i: bounce_off_terrain(flights[i]._replace(end=end), *stage) for i, end in ends.items()}
-        )
+        driven = {}
+        for index, (body, state, end, offsets) in enumerate(sweeps):
+            near = find_surroundings(body, self._terrain, frame, state.positions, end, offsets, state.ground_height)
+            if state.is_simulated or index in touched or transitions.is_disturbed(body, state, near, step):
+                driven[index] = self._drive(index, state, near, step, impulses.get(index), offsets)
 
-    def _flights(self, moment: SceneState, step: int) -> dict[int, Flight]:
-        flights = {}
+        if driven:
+            outcomes, flights = solve_step(driven, collisions, impacts, flights, self._settings)
+            for index, (state, force, blocking) in outcomes.items():
+                body = self.bodies[index]
+                state = transitions.apply_collision(body, state, step, force, blocking)
+                nexts[index] = transitions.choose_next(body, state, step + 1, self._noise.draw_style(index, step))
+
+        projectiles = {
+            index: bounce_off_terrain(flight, self._terrain, frame, self.frames_per_step, self._settings.contact)
+            for index, flight in flights.items()
+        }
+        return SceneState(tuple(nexts), projectiles)
+
+    def _sum_pushes(self, step: int) -> dict[int, np.ndarray]:
+        """For each character that is pushed in this step, the impulses (22, 3) on its particles, in kg m."""
+        impulses: dict[int, np.ndarray] = defaultdict(lambda: np.zeros((JOINT_COUNT, 3)))
+        shares = np.minimum(self._push_ends, step + 1) - np.maximum(self._push_starts, step)
+        for index in np.flatnonzero(shares > 1e-6).tolist():
+            push = self.scene.pushes[index]
+            impulses[push.character][push.joint_index] += np.multiply(push.force, shares[index] * self.step_seconds**2)
+        return dict(impulses)
+
+    def _fly_projectiles(self, now: SceneState, step: int) -> dict[int, Flight]:
+        flights, seconds = {}, self.step_seconds
         for index, projectile in enumerate(self.scene.projectiles):
-            launch = projectile.frame / self.frames_per_step
-            if launch < step + 1 - 1e-6:
-                ball = moment.balls.get(index) or launch_projectile(
-                    projectile, (step - launch) * self.seconds, self.seconds
+            launch_step = projectile.frame / self.frames_per_step
+            if launch_step < step + 1 - 1e-6:
+                start = now.projectiles.get(index) or launch_projectile(
+                    projectile, (step - launch_step) * seconds, seconds
                 )
-                flights[index] = Flight.of(projectile, ball, self._fall)
+                flights[index] = fly(projectile, start, seconds)
         return flights
 
-    def _mover(
-        self, index: int, state: CharacterState, ground: Surroundings, step: int, pushed: np.ndarray | None
+    def _drive(
+        self,
+        index: int,
+        state: CharacterState,
+        surroundings: Surroundings,
+        step: int,
+        impulses: np.ndarray | None,
+        sphere_offsets: np.ndarray,
     ) -> DrivenBody:
-        figure, shove = self.figures[index], _UNPUSHED
-        if pushed is not None:
-            state = transitions.touched(figure, state, step, norm(pushed.sum(0))[0] / figure.weight)
-            shove = figure.spread @ pushed
-        elif state.mode not in SIMULATED:
-            state = transitions.touched(figure, state, step)
-        if state.mode is Mode.BALANCING and is_off_its_feet(figure, state, step):
-            drive = follow(figure, state, step, shove)
-        elif state.mode is Mode.BALANCING:
-            codes = self._codes.batch(index, step)
-            drive = balance(figure, state, step, ground, shove, self._prior, codes, self._options)
-        elif state.mode is Mode.RISING:
-            drive = rise(figure, state, step)
-        else:
-            shove = evened(shove)
-            drive = fall(figure, state, step, shove, self._options)
-        return DrivenBody(figure, state, ground, drive, shove)
+        """Asks a character's behaviour for its targets. A kinematic character first becomes a simulated one."""
+        body, push = self.bodies[index], _NO_PUSH
+        if impulses is not None:
+            state = transitions.apply_touch(body, state, step, norm(impulses.sum(0))[0] / body.weight)
+            push = body.push_spread @ impulses
+        elif not state.is_simulated:
+            state = transitions.apply_touch(body, state, step)
+        state = transitions.match_clip_posture(body, state, step)
+        assert isinstance(state.behaviour, SimulatedBehaviour)
+        inputs = StepInputs(body, state, step, surroundings, push, self._noise.draw_codes(index, step))
+        return DrivenBody(body, state, surroundings, state.behaviour.drive(inputs), sphere_offsets)
+
+
+def _predict_sweep(body: ParticleBody, state: CharacterState, played: CharacterState) -> Sweep:
+    end = state.positions + state.velocities if state.is_simulated else played.positions
+    return Sweep(body, state, end, body.spheres.turn_offsets(played.world))
+
+
+def _find_impacts(flights: dict[int, Flight], sweeps: list[Sweep]) -> dict[int, Impact]:
+    """The earliest impact of each projectile that has one."""
+    impacts = {}
+    for index, flight in flights.items():
+        found = [impact for character, sweep in enumerate(sweeps) if (impact := find_impact(flight, character, sweep))]
+        if found:
+            impacts[index] = min(found, key=lambda impact: impact.time)
+    return impacts
+
+
+def _find_collisions(sweeps: list[Sweep]) -> dict[tuple[int, int], ContactRows]:
+    pairs = combinations(range(len(sweeps)), 2)
+    return {(a, b): contacts for a, b in pairs if (contacts := collide_characters(sweeps[a], sweeps[b]))}

@@ -17,15 +17,16 @@ LATENT_SIZE = 16
 LOOK_AHEAD = np.array([4, 10])
 """Steps to the goal's later poses that the prior is shown."""
 CONTACT_LOOK_AHEAD = np.array([1, 3, 6, 10])
+"""Steps to the goal's later foot contacts that the prior is shown."""
 LANDMARKS = np.array([JOINT["pelvis"], JOINT["head"], *KNEES, *FEET, *WRISTS])
 ACCELERATION_UNIT = 0.005
-"""Metres a step squared, in which the network answers."""
+"""The unit of the network's output, in metres a step squared."""
 CUE_COUNT = 4
 _LANDMARKS_TWICE = np.tile(LANDMARKS, len(LOOK_AHEAD))
 
 
 class Goal(NamedTuple):
-    """The motion to keep up with. Positions count from the spot under its present centre of mass."""
+    """The motion that the body should keep up with. Its origin is on the ground under its present centre of mass."""
 
     positions: np.ndarray  # (22, 3)
     velocities: np.ndarray  # (22, 3)
@@ -47,12 +48,15 @@ class PriorSamples(NamedTuple):
 
 
 class Prior(Protocol):
-    def sample(self, situation: PriorInput, noise: np.ndarray) -> PriorSamples:
+    def sample(self, observed: PriorInput, noise: np.ndarray) -> PriorSamples:
         """One next frame for each row of the standard normal `noise` (N, `LATENT_SIZE`). Zeros give the mean."""
 
 
 def extract_goal(positions: np.ndarray, planted: np.ndarray, step: np.ndarray, last: np.ndarray) -> Goal:
-    """From a clip's particles (T, 22, 3) and planted feet (T, 2). `step` is at least 1; nothing past `last` is read."""
+    """The goal at `step` of a clip's particles (T, 22, 3) and planted feet (T, 2).
+
+    `step` is at least 1, and nothing past `last` is read.
+    """
     before, now, after = positions[step - 1], positions[step], positions[np.minimum(step + 1, last)]
     origin = (MASS_SHARES @ now * HORIZONTAL).astype(now.dtype)[..., None, :]
     step, last = step[..., None], last[..., None]
@@ -61,13 +65,13 @@ def extract_goal(positions: np.ndarray, planted: np.ndarray, step: np.ndarray, l
     return Goal(now - origin, now - before, after - 2 * now + before, later - origin, feet)
 
 
-def compute_features(situation: PriorInput) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The network's input, its cues (4, 22, 3), and the heading's axes (3, 3) that both are in.
+def compute_features(observed: PriorInput) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The network's input, its cues (4, 22, 3), and the heading's axes (3, 3) in which both are given.
 
-    Cues are accelerations that a body plainly might want: the clip's, toward the clip's pose, toward its velocity, and
-    to a stop. The network says how much of each every particle takes, which carries over to poses it never saw.
+    The cues are four simple accelerations: the goal's own, toward its pose, toward its velocity, and to a stop. The
+    network predicts a gain on each for every particle, which generalises to poses that it never saw.
     """
-    positions, velocities, clearances, goal = situation
+    positions, velocities, clearances, goal = observed
     axes, batch = heading_to_axes(compute_heading(positions)).astype(positions.dtype), positions.shape[:-2]
     shares = MASS_SHARES.astype(positions.dtype)
     pose = (positions - (shares @ positions * HORIZONTAL.astype(positions.dtype))[..., None, :]) @ axes
@@ -104,7 +108,7 @@ def dense(weights: dict[str, Any], name: str, values: Any) -> Any:
 
 
 def encode_context(weights: dict[str, Any], features: Any, relu: Callable[[Any], Any] = _relu) -> Any:
-    """The deep part, which a whole batch of samples shares. It takes numpy's arrays or torch's."""
+    """The deep part of the network, which a whole batch of samples shares. It takes numpy arrays or torch tensors."""
     hidden = relu(dense(weights, "input", features))
     for layer in ("first", "second"):
         hidden = hidden + relu(dense(weights, layer, hidden))
@@ -122,14 +126,15 @@ def decode(
 
 
 class LearnedPrior:
-    """By default, the shipped models/prior.npz."""
+    """It uses the shipped models/prior.npz, unless it is given other weights."""
 
     def __init__(self, weights: dict[str, np.ndarray] | None = None) -> None:
-        self._weights = weights or load_weights("prior")
+        self._weights = weights
 
-    def sample(self, situation: PriorInput, noise: np.ndarray) -> PriorSamples:
-        features, cues, axes = compute_features(situation)
-        context = encode_context(self._weights, np.clip(features, -12, 12))
-        accelerations, logits = decode(self._weights, context, noise.astype(np.float32), cues)
+    def sample(self, observed: PriorInput, noise: np.ndarray) -> PriorSamples:
+        weights = self._weights or load_weights("prior")
+        features, cues, axes = compute_features(observed)
+        context = encode_context(weights, np.clip(features, -12, 12))
+        accelerations, logits = decode(weights, context, noise.astype(np.float32), cues)
         in_world = accelerations.reshape(-1, 3) @ (ACCELERATION_UNIT * axes.T)
         return PriorSamples(in_world.reshape(accelerations.shape), 0.5 + 0.5 * np.tanh(logits / 2))

@@ -1,6 +1,6 @@
-"""Range of motion by a pose VAE: encode the pose, shorten its code to `CODE_RADIUS`, and decode it.
+"""Range of motion by a pose VAE: it encodes a pose, shortens the code to `CODE_RADIUS`, and decodes it.
 
-A pose is the direction of each bone as seen from the pelvis, so neither the body's place nor its size matters.
+A pose is each bone's direction in the pelvis's axes, so the body's place and size do not matter.
 """
 
 from collections.abc import Mapping
@@ -47,17 +47,17 @@ class RangeOfMotion:
         self._weights = weights
         self._to_rest = compute_pelvis_axes(skeleton.joints)
         bones = _BONES @ skeleton.joints
-        # Spines and collars are drawn differently in every skeleton, so they count from their own rest.
+        # Every skeleton lays out its spine and collars differently, so those are measured from its own rest pose.
         self._rest = bones / norm(bones) * _IN_TRUNK[:, None]
 
-    def features(self, positions: np.ndarray) -> np.ndarray:
+    def compute_features(self, positions: np.ndarray) -> np.ndarray:
         """(..., `FEATURE_COUNT`) what the VAE reads and writes."""
-        bones = _BONES @ positions @ self._view(positions)
+        bones = _BONES @ positions @ self._find_pelvis_rotation(positions)
         return (bones / norm(bones) - self._rest).reshape(*positions.shape[:-2], -1).astype(np.float32)
 
     def measure_code_length(self, positions: np.ndarray) -> np.ndarray:
-        """(...,) over `CODE_RADIUS` for a pose that is out of range."""
-        return norm(self._run("encoder", self.features(positions))[..., :CODE_SIZE])[..., 0]
+        """(...,) the length of each pose's code, which is over `CODE_RADIUS` if the pose is out of range."""
+        return norm(self._run("encoder", self.compute_features(positions))[..., :CODE_SIZE])[..., 0]
 
     def project(self, positions: np.ndarray, masses: np.ndarray | None = None) -> np.ndarray:
         """The nearest poses that are in range; `positions` itself when all of them are.
@@ -65,7 +65,7 @@ class RangeOfMotion:
         Bones keep their lengths. The change neither moves nor turns the body as a whole, counted with the particles'
         `masses` (22,), or evenly without them.
         """
-        features = self.features(positions)
+        features = self.compute_features(positions)
         codes = self._run("encoder", features)[..., :CODE_SIZE]
         code_lengths = norm(codes)
         if code_lengths.max() <= CODE_RADIUS:
@@ -75,11 +75,11 @@ class RangeOfMotion:
         effect = ((code_lengths - CODE_RADIUS) / FULL_EFFECT_BEYOND).clip(0, 1)[..., None]
         turns = turns * effect * np.maximum(1 - DECODER_SLACK / norm(turns), 0)
         bones = _BONES @ positions
-        turned = bones / norm(bones) + turns @ transpose(self._view(positions))
+        turned = bones / norm(bones) + turns @ transpose(self._find_pelvis_rotation(positions))
         projected = positions + _CHAINS @ (turned * (norm(bones) / norm(turned)) - bones)
         return align_rigidly(projected, positions, np.ones(JOINT_COUNT) if masses is None else masses)
 
-    def _view(self, positions: np.ndarray) -> np.ndarray:
+    def _find_pelvis_rotation(self, positions: np.ndarray) -> np.ndarray:
         """(..., 3, 3) the pelvis's rotation."""
         return transpose(compute_pelvis_axes(positions)) @ self._to_rest
 
@@ -88,7 +88,7 @@ class RangeOfMotion:
 
 
 def align_rigidly(shape: np.ndarray, positions: np.ndarray, masses: np.ndarray) -> np.ndarray:
-    """`shape`, moved and turned to lie nearest to `positions`."""
+    """`shape` (..., 22, 3), moved and turned to lie nearest to `positions` (Kabsch's method)."""
     shares = masses[None] / masses.sum()
     shape, centre = shape - shares @ shape, shares @ positions
     left, _, right = np.linalg.svd(transpose(shape * shares.T) @ (positions - centre))

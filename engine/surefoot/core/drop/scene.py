@@ -47,9 +47,12 @@ GREATEST_SEED = 2**32 - 1
 
 @dataclass(frozen=True)
 class Character:
-    """
-    strength: 1 is sturdy and 0 a rag doll.
-    free: carry on as the prior likes after a touch, and do not return to the clip.
+    """A clip, and how its performer responds to a touch.
+
+    strength: 1 is sturdy, and 0 is a rag doll.
+    recovery_seconds: about how long it takes to return to the clip.
+    free: after a touch it carries on as the prior leads it, and does not return to the clip.
+    gets_up: whether it gets up after a fall.
     joint_stiffness: by SMPL name, from -1 (limp) through 0 to 1 (stiff).
     target: the x and y to steer toward.
     """
@@ -91,7 +94,7 @@ class Character:
 
 @dataclass(frozen=True)
 class Push:
-    """A steady force on the joint with this SMPL name. It starts at `frame`, and first moves the next one."""
+    """A steady force on the joint with this SMPL name. It starts at `frame`, so the next frame is the first to move."""
 
     frame: int
     joint: str
@@ -139,7 +142,7 @@ class Projectile:
 
 @dataclass(frozen=True)
 class Scene:
-    """A push of no force is no push, so it is left out of `pushes`."""
+    """Pushes of zero force are dropped from `pushes`."""
 
     characters: Sequence[Character]
     pushes: Sequence[Push] = ()
@@ -167,7 +170,7 @@ class Scene:
 
     @property
     def frame_count(self) -> int:
-        """Of the longest clip."""
+        """The length of the longest clip."""
         return max(len(character.motion) for character in self.characters)
 
     def _check_counts(self) -> None:

@@ -1,7 +1,4 @@
-"""Simulates a scene a little at a time, and keeps what an edit cannot have changed.
-
-How much of a simulation an edit to its scene leaves as it was.
-"""
+"""Runs a scene a step at a time. Every step is kept, so an edit simulates again only from where it can matter."""
 
 import math
 from collections import Counter
@@ -12,30 +9,32 @@ import numpy as np
 
 from ..motion.motion import Motion
 from ..progress import Progress, no_progress
+from .behaviours.playing import Playing
+from .behaviours.transitions import is_idle
 from .integrator import Integrator, SceneState
-from .projectiles import STILL_SPEED
 from .scene import Scene
-from .state import SIMULATED, Mode
 from .stepped_motion import blend_poses
 from .tuning import DEFAULT_SETTINGS, DropSettings
 
 LONGEST_OVERRUN_SECONDS = 20.0
-"""That a response may outlast the clips and the pushes."""
+"""How long a response may outlast the clips and the pushes."""
 LONGEST_FLIGHT_SECONDS = 3.0
-"""After its launch, for which a projectile alone keeps a scene going."""
+"""How long after its launch a projectile can keep a scene going."""
+SLOWEST_APPROACH = 0.02
+"""m/s at which a projectile 1 m from a character must near it to do so."""
 _ROUNDING = 1e-6
 
 
 class Simulation:
-    """Frames count from 0 on the scene's clock. The simulation has its own, of about 30 steps a second."""
+    """Frames count from 0 on the scene's clock. The simulation has its own clock, of about 30 steps a second."""
 
-    def __init__(self, scene: Scene, options: DropSettings = DEFAULT_SETTINGS) -> None:
-        self._options, self._integrator = options, Integrator(scene, options)
+    def __init__(self, scene: Scene, settings: DropSettings = DEFAULT_SETTINGS) -> None:
+        self._settings, self._integrator = settings, Integrator(scene, settings)
         self._restart()
 
     def _restart(self) -> None:
-        self._moments: list[SceneState] = [self._integrator.start()]
-        self._first_steps: dict[int, int] = {}
+        self._history: list[SceneState] = [self._integrator.first_state]
+        self._first_touch_steps: dict[int, int] = {}
         self.frames_done = 1
 
     @property
@@ -44,93 +43,77 @@ class Simulation:
 
     @property
     def steps_simulated(self) -> int:
-        """Summed over the characters. Steps in which one only plays its clip or its return do not count."""
-        return sum(state.mode in SIMULATED for moment in self._moments for state in moment.characters)
-
-    def update(self, scene: Scene) -> None:
-        """Go over to an edited scene. `frames_done` falls back to the frames that the edit cannot affect."""
-        old, self._integrator = self.scene, Integrator(scene, self._options, self._integrator)
-        if not has_same_start(old, scene):
-            self._restart()
-            return
-        per_step = self._integrator.frames_per_step
-        kept = int(min(find_first_changed_event(old, scene) / per_step + _ROUNDING, len(self._moments)))
-        if not has_same_responses(old, scene):
-            kept = min([kept, *self._first_steps.values()])
-        del self._moments[kept + 1 :]
-        self._first_steps = {index: step for index, step in self._first_steps.items() if step < kept}
-        self.frames_done = min(self.frames_done, int(kept * per_step + _ROUNDING) + 1)
-
-    def advance(self, frame: int) -> None:
-        """Simulate up to and including `frame`."""
-        while len(self._moments) <= self._step_after(frame):
-            step = len(self._moments) - 1
-            self._moments.append(self._integrator.step(self._moments[-1], step))
-            for index, state in enumerate(self._moments[-1].characters):
-                if state.mode is not Mode.PLAYING:
-                    self._first_steps.setdefault(index, step)
-        self.frames_done = max(self.frames_done, frame + 1)
+        """The steps in which the solver moved a character, summed over the characters."""
+        return sum(state.is_simulated for each in self._history for state in each.characters)
 
     @property
     def finished(self) -> bool:
-        """Whether the clips, and every response, have ended by the last frame done."""
+        """Whether the clips, and every response, have ended by the last frame that is done."""
         scene, frame = self.scene, self.frames_done - 1
-        ends = max([scene.frame_count - 1, *(push.frame + push.seconds * scene.fps for push in scene.pushes)])
-        if frame < ends or frame > ends + LONGEST_OVERRUN_SECONDS * scene.fps:
-            return frame >= ends
-        moment, figures = self._moments[self._step_after(frame)], self._integrator.figures
-        for index, projectile in enumerate(scene.projectiles):
-            ball, young = moment.balls.get(index), frame < projectile.frame + LONGEST_FLIGHT_SECONDS * scene.fps
-            ways = [ball.position - state.positions[0] for state in moment.characters] if ball else []
-            nearing = ball and any(
-                way[:2] @ ball.velocity[:2] < -STILL_SPEED * self._integrator.seconds for way in ways
-            )
-            if young and (ball is None or nearing):
-                return False
-        return all(
-            state.mode in (Mode.PLAYING, Mode.RESTING)
-            or (state.mode is Mode.RETURNING and not figure.clip.ends_at_rest)
-            for figure, state in zip(figures, moment.characters, strict=True)
-        )
+        end = max([scene.frame_count - 1, *(push.frame + push.seconds * scene.fps for push in scene.pushes)])
+        if frame < end or frame > end + LONGEST_OVERRUN_SECONDS * scene.fps:
+            return frame >= end
+        now = self._history[self._frame_to_step(frame)]
+        if any(self._may_still_hit(now, index, frame) for index in range(len(scene.projectiles))):
+            return False
+        return all(map(is_idle, self._integrator.bodies, now.characters))
+
+    def update(self, scene: Scene) -> None:
+        """Changes to an edited scene. `frames_done` falls back to the frames that the edit cannot affect."""
+        old, self._integrator = self.scene, Integrator(scene, self._settings, self._integrator)
+        if not _has_same_start(old, scene):
+            self._restart()
+            return
+        per_step = self._integrator.frames_per_step
+        kept = int(min(_find_first_changed_event(old, scene) / per_step + _ROUNDING, len(self._history)))
+        if (old.characters, old.seed) != (scene.characters, scene.seed):  # these matter from the first touch
+            kept = min([kept, *self._first_touch_steps.values()])
+        del self._history[kept + 1 :]
+        self._first_touch_steps = {index: step for index, step in self._first_touch_steps.items() if step < kept}
+        self.frames_done = min(self.frames_done, int(kept * per_step + _ROUNDING) + 1)
+
+    def advance(self, frame: int) -> None:
+        """Simulates up to and including `frame`."""
+        while len(self._history) <= self._frame_to_step(frame):
+            step = len(self._history) - 1
+            self._history.append(self._integrator.step(self._history[-1], step))
+            for index, state in enumerate(self._history[-1].characters):
+                if not isinstance(state.behaviour, Playing):
+                    self._first_touch_steps.setdefault(index, step)
+        self.frames_done = max(self.frames_done, frame + 1)
 
     def find_first_touch(self, character: int) -> int | None:
-        """The last frame that is still the clip's, if anything has touched the character so far."""
-        step = self._first_steps.get(character)
+        """The last frame that is still the clip's, or None if nothing has touched the character so far."""
+        step = self._first_touch_steps.get(character)
         if step is None:
             return None
         per_step = self._integrator.frames_per_step
         pushed = [push.frame for push in self.scene.pushes if push.character == character]
-        return min(
-            [frame for frame in pushed if frame < (step + 1) * per_step], default=int(step * per_step + _ROUNDING)
-        )
-
-    def mode(self, character: int, frame: int) -> Mode:
-        return self._moments[self._step_after(frame)].characters[character].mode
+        earlier = [frame for frame in pushed if frame < (step + 1) * per_step]
+        return min(earlier, default=int(step * per_step + _ROUNDING))
 
     def collect_prior_energies(self, character: int) -> np.ndarray:
         """For each step, the mean square metres from the particles to the prior's sample; NaN where it is not used."""
-        return np.array([moment.characters[character].energy for moment in self._moments])
+        return np.array([each.characters[character].prior_energy for each in self._history])
 
-    def motion(self, character: int, start: int, stop: int) -> Motion:
-        """Frames that are done."""
+    def build_motion(self, character: int, start: int, stop: int) -> Motion:
+        """The frames from `start` up to `stop`, which must be done. Frames that only play the clip are exact copies."""
         clip, frames = self.scene.characters[character].motion, np.arange(start, stop)
-        own = np.minimum(frames, len(clip) - 1)
-        rotations, root = clip.rotations[own], clip.root[own]
-        extra_poses = None if clip.extra_poses is None else clip.extra_poses[own]
-        touch = self.find_first_touch(character)
-        if touch is not None:
-            steps, weights = self._between_steps(frames)
-            states = [[self._moments[step].characters[character] for step in near] for near in steps.tolist()]
-            moved = [any(state.mode is not Mode.PLAYING for state in near[-2:]) for near in states]
-            rows = np.flatnonzero(np.array(moved, bool) & (frames > touch))
+        clip_frames = np.minimum(frames, len(clip) - 1)
+        rotations, root = clip.rotations[clip_frames], clip.root[clip_frames]
+        extra_poses = None if clip.extra_poses is None else clip.extra_poses[clip_frames]
+        if (touch := self.find_first_touch(character)) is not None:
+            steps, weights = self._weigh_steps(frames)
+            states = [[self._history[step].characters[character] for step in near] for near in steps.tolist()]
+            is_moved = [any(not isinstance(state.behaviour, Playing) for state in near[-2:]) for near in states]
+            rows = np.flatnonzero(np.array(is_moved, bool) & (frames > touch))
             if len(rows):
-                poses, roots = (
-                    np.array([[getattr(s, key) for s in states[row]] for row in rows]) for key in ("local", "root")
-                )
-                exact = steps.shape[1] == 1
-                rotations[rows], root[rows] = (
-                    (poses[:, 0], roots[:, 0]) if exact else blend_poses(poses, roots, weights[rows])
-                )
+                poses = np.array([[state.local for state in states[row]] for row in rows])
+                roots = np.array([[state.root for state in states[row]] for row in rows])
+                if steps.shape[1] == 1:
+                    rotations[rows], root[rows] = poses[:, 0], roots[:, 0]
+                else:
+                    rotations[rows], root[rows] = blend_poses(poses, roots, weights[rows])
         return replace(clip, rotations=rotations, root=root, extra_poses=extra_poses)
 
     def build_projectile_path(self, index: int, start: int, stop: int) -> np.ndarray:
@@ -138,19 +121,35 @@ class Simulation:
         projectile, per_step = self.scene.projectiles[index], self._integrator.frames_per_step
         path = np.tile(projectile.position, (stop - start, 1))
         for frame in range(max(start, projectile.frame + 1), stop):
-            step = self._step_after(frame)
-            end, before = self._moments[step].balls[index].position, self._moments[step - 1].balls.get(index)
-            origin, left = (
+            step = self._frame_to_step(frame)
+            end, before = (
+                self._history[step].projectiles[index].position,
+                self._history[step - 1].projectiles.get(index),
+            )
+            origin, origin_step = (
                 (projectile.position, projectile.frame / per_step) if before is None else (before.position, step - 1)
             )
-            path[frame - start] = end + (origin - end) * (step - frame / per_step) / (step - left)
+            path[frame - start] = end + (origin - end) * (step - frame / per_step) / (step - origin_step)
         return path
 
-    def _step_after(self, frame: int) -> int:
+    def _may_still_hit(self, now: SceneState, index: int, frame: int) -> bool:
+        if frame >= self.scene.projectiles[index].frame + LONGEST_FLIGHT_SECONDS * self.scene.fps:
+            return False
+        if (ball := now.projectiles.get(index)) is None:
+            return True
+        approaches = [(state.positions[0] - ball.position)[:2] @ ball.velocity[:2] for state in now.characters]
+        return bool(max(approaches) > SLOWEST_APPROACH * self._integrator.step_seconds)
+
+    def _frame_to_step(self, frame: int) -> int:
+        """The first step at or after `frame`."""
         return math.ceil(frame / self._integrator.frames_per_step - _ROUNDING)
 
-    def _between_steps(self, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The steps (T, K) around each frame, and their weights: a parabola through the next and the two before it."""
+    def _weigh_steps(self, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The steps (T, K) that make up each frame, and their weights.
+
+        A frame lies on the parabola through the next step and the two before that. No later step is used, so a frame
+        does not change when the simulation goes on.
+        """
         times = frames[:, None] / self._integrator.frames_per_step
         after = np.ceil(times - _ROUNDING).astype(int)
         if self._integrator.frames_per_step == 1:
@@ -162,43 +161,39 @@ class Simulation:
 
 @dataclass(frozen=True)
 class Reaction:
-    motions: tuple[Motion, ...]
-    projectile_paths: tuple[np.ndarray, ...]
-    first_touches: tuple[int | None, ...]
+    motions: tuple[Motion, ...]  # one for each character
+    projectile_paths: tuple[np.ndarray, ...]  # (T, 3) for each projectile
+    first_touches: tuple[int | None, ...]  # for each character, the last frame that is still the clip's
 
 
 def react(
-    scene: Scene, progress: Progress = no_progress, extend: bool = False, options: DropSettings = DEFAULT_SETTINGS
+    scene: Scene, progress: Progress = no_progress, extend: bool = False, settings: DropSettings = DEFAULT_SETTINGS
 ) -> Reaction:
-    """Each motion has its clip's frames, or with `extend` as many as the scene takes to come to an end."""
-    reactor, chunk = Simulation(scene, options), math.ceil(scene.fps)
+    """Each motion has as many frames as its clip, or with `extend` as many as the scene takes to end."""
+    simulation, chunk = Simulation(scene, settings), math.ceil(scene.fps)
     for frame in range(0, scene.frame_count, chunk):
         progress("Simulating", frame / scene.frame_count)
-        reactor.advance(min(frame + chunk, scene.frame_count) - 1)
-    while extend and not reactor.finished:
-        reactor.advance(reactor.frames_done)
+        simulation.advance(min(frame + chunk, scene.frame_count) - 1)
+    while extend and not simulation.finished:
+        simulation.advance(simulation.frames_done)
     progress("Simulating", 1.0)
-    counts = [reactor.frames_done if extend else len(character.motion) for character in scene.characters]
+    done = simulation.frames_done
+    counts = [done if extend else len(character.motion) for character in scene.characters]
     return Reaction(
-        tuple(reactor.motion(index, 0, count) for index, count in enumerate(counts)),
-        tuple(reactor.build_projectile_path(index, 0, reactor.frames_done) for index in range(len(scene.projectiles))),
-        tuple(map(reactor.find_first_touch, range(len(counts)))),
+        tuple(simulation.build_motion(index, 0, count) for index, count in enumerate(counts)),
+        tuple(simulation.build_projectile_path(index, 0, done) for index in range(len(scene.projectiles))),
+        tuple(map(simulation.find_first_touch, range(len(counts)))),
     )
 
 
-def has_same_start(old: Scene, new: Scene) -> bool:
-    """Whether the two are alike in all that acts from the first frame."""
+def _has_same_start(old: Scene, new: Scene) -> bool:
+    """Whether two scenes agree in everything that acts from the first frame."""
     casts = [[(character.motion, character.target) for character in scene.characters] for scene in (old, new)]
     return casts[0] == casts[1] and (old.colliders, old.floor_height) == (new.colliders, new.floor_height)
 
 
-def has_same_responses(old: Scene, new: Scene) -> bool:
-    """Whether a character that is touched answers alike in both."""
-    return (old.characters, old.seed) == (new.characters, new.seed)
-
-
-def find_first_changed_event(old: Scene, new: Scene) -> float:
-    """The frame of the earliest push or projectile that differs; infinity for none."""
+def _find_first_changed_event(old: Scene, new: Scene) -> float:
+    """The frame of the earliest push or projectile that differs; infinity if none does."""
     before, after = Counter(old.pushes), Counter(new.pushes)
     frames = [push.frame for push in (before - after) + (after - before)]
     for pair in zip_longest(old.projectiles, new.projectiles):

@@ -1,56 +1,115 @@
-"""A character after one step. No array in it is ever changed, so any step can be returned to."""
+"""A character's state after a step, and the interface of the behaviours that take it to the next step.
 
-from enum import Enum, auto
-from typing import NamedTuple
+No state or array is ever changed in place, so a simulation can be resumed from any earlier step.
+"""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from .planning.gait import GaitState
+from .character.particle_body import ParticleBody
+from .character.particles import UP
+from .solver.projective_dynamics import FactoredSystem
 from .stepped_motion import SteppedMotion
+from .surroundings import Surroundings
 
 
-class Mode(Enum):
-    PLAYING = auto()  # the clip, exactly
-    BALANCING = auto()  # the prior drives it
-    FALLING = auto()
-    RISING = auto()
-    RETURNING = auto()  # a planned blend into the clip and its path
-    RESTING = auto()  # held still
+class Behaviour:
+    """What a character is doing. Each subclass is a frozen dataclass whose fields are that behaviour's own state.
 
+    Subclass `SimulatedBehaviour` or `KinematicBehaviour`. The flags tell the solver how to treat the body.
+    """
 
-SIMULATED = frozenset({Mode.BALANCING, Mode.FALLING, Mode.RISING})
+    is_on_feet: ClassVar[bool] = False  # it leans on obstacles, and its limbs pass through each other
+    is_limp: ClassVar[bool] = False  # it slides with full friction, and its limbs collide with each other
+    is_still: ClassVar[bool] = False  # it does not move until something touches it
 
 
 class CharacterState(NamedTuple):
-    mode: Mode
-    positions: np.ndarray  # (22, 3)
-    velocities: np.ndarray  # (22, 3) metres a step
-    local: np.ndarray  # (22, 3, 3)
-    world: np.ndarray  # (22, 3, 3)
-    root: np.ndarray  # (3,)
-    down: np.ndarray  # (4,) heels, then balls
-    level: float  # the height of what it stands on
-    earlier: np.ndarray  # (22, 3, 3) `local` a step ago
-    held: np.ndarray  # (22, 3, 3) `local` when it was touched
-    since: int = 0  # the step at which the mode began
-    touched: int = 0  # the last step at which something hit it
+    """What every behaviour has in common. Velocities are in metres a step."""
+
+    behaviour: Behaviour
+    positions: np.ndarray  # (22, 3) of the particles
+    velocities: np.ndarray  # (22, 3)
+    local: np.ndarray  # (22, 3, 3) the joints' rotations in the pose that is shown
+    world: np.ndarray  # (22, 3, 3) the same, in the world
+    root: np.ndarray  # (3,) the pelvis in that pose
+    down: np.ndarray  # (4,) whether each heel, then each ball, is on the ground
+    ground_height: float  # of what it stands on
+    previous_local: np.ndarray  # (22, 3, 3) `local` a step ago
+    local_at_touch: np.ndarray  # (22, 3, 3) `local` when it left its clip or finished rising; stiff joints keep this
+    touch_step: int = 0  # the last step at which something hit it
     strength: float = 1.0
-    yaw: float = 0.0  # radians by which the clip is turned, as a goal
-    pace: GaitState | None = None  # while the clip is not its goal
-    carried: np.ndarray = np.zeros(3)  # metres a step that its ground moves
-    ridden: bool = False  # whether its ground has ever moved, which takes its marks away
-    sloped: bool = False
-    track: SteppedMotion | None = None  # what it follows while rising or returning
-    astray: np.ndarray = np.zeros((22, 3))  # from that track when it began to rise
-    aloft: np.ndarray = np.zeros(2, int)  # steps for which each foot has been off the ground
-    quiet: int = 0  # steps for which it has hardly moved
-    energy: float = np.nan  # the prior's
+    ground_velocity: np.ndarray = np.zeros(3)
+    was_carried: bool = False  # whether its ground has ever moved, after which it does not return to the clip's path
+    is_on_slope: bool = False
+    swing_steps: np.ndarray = np.zeros(2, int)  # for which each foot has been off the ground
+    quiet_steps: int = 0  # for which it has hardly moved
+    prior_energy: float = np.nan  # mean square metres from the particles to the prior's sample
+
+    @property
+    def is_simulated(self) -> bool:
+        return isinstance(self.behaviour, SimulatedBehaviour)
+
+    def coast(self, body: ParticleBody, push: np.ndarray | float = 0.0) -> np.ndarray:
+        """(22, 3) where momentum, gravity and `push` alone would take the particles in a step."""
+        return np.asarray(self.positions + self.velocities + push - body.gravity * UP)
 
 
-def read_state(mode: Mode, track: SteppedMotion, step: int) -> CharacterState:
-    now, last = step - track.first, max(step - track.first - 1, 0)
-    positions, rotations = track.positions, track.motion.rotations
+class StepInputs(NamedTuple):
+    """What a simulated behaviour knows in one step."""
+
+    body: ParticleBody
+    state: CharacterState
+    step: int
+    surroundings: Surroundings
+    push: np.ndarray  # (22, 3) metres that pushes move each particle in this step
+    noise: np.ndarray  # (samples, `LATENT_SIZE`) standard normal, decided by the seed, the character and the step
+
+
+class Drive(NamedTuple):
+    """What a simulated behaviour asks of the solver in one step."""
+
+    system: FactoredSystem  # the springs, and how hard the targets pull
+    targets: np.ndarray  # (22, 3) where the particles are pulled
+    guide: np.ndarray  # (22, 3, 3) local rotations, for the twist that particles do not show
+    push: np.ndarray  # (22, 3) `StepInputs.push`, as the body takes it
+    down: np.ndarray = np.zeros(4, bool)  # the heels and balls that it stands on
+    is_balanced: bool = False  # whether its feet were placed by `place_feet`, and soft correction applies
+    foot_floors: np.ndarray | None = None  # (4,) heights that a balanced body's `FEET` stay above
+    loose_system: FactoredSystem | None = None  # softer bones for a first solve, since stiff ones are slow to turn
+    prior_sample: np.ndarray | None = None  # (22, 3) before range of motion and foot placement changed it
+
+
+class SimulatedBehaviour(Behaviour, ABC):
+    """The solver moves the body, toward targets that the behaviour sets."""
+
+    @abstractmethod
+    def drive(self, inputs: StepInputs) -> Drive: ...
+
+
+class KinematicBehaviour(Behaviour, ABC):
+    """The behaviour sets the pose itself, and no physics runs until something touches the body."""
+
+    @abstractmethod
+    def play(self, body: ParticleBody, state: CharacterState, step: int) -> CharacterState:
+        """The state at `step`, given the `state` one step earlier."""
+
+
+def read_state(behaviour: Behaviour, motion: SteppedMotion, step: int) -> CharacterState:
+    """The state of a body that is exactly on `motion` at `step`."""
+    now, before = step - motion.first, max(step - motion.first - 1, 0)
+    positions, rotations = motion.positions, motion.motion.rotations
     return CharacterState(
-        mode, positions[now], positions[now] - positions[last], rotations[now], track.world[now], positions[now, 0],
-        track.down[now], track.levels[now], rotations[last], rotations[now], track=track,
-    )  # fmt: skip
+        behaviour,
+        positions=positions[now],
+        velocities=positions[now] - positions[before],
+        local=rotations[now],
+        world=motion.world[now],
+        root=positions[now, 0],
+        down=motion.down[now],
+        ground_height=motion.ground_heights[now],
+        previous_local=rotations[before],
+        local_at_touch=rotations[now],
+    )

@@ -1,4 +1,4 @@
-"""Motions at the simulation's steps."""
+"""Motions at the simulation's rate of one frame a step, with the joint positions and foot contacts that DROP reads."""
 
 from typing import NamedTuple
 
@@ -19,9 +19,9 @@ from .character.particles import (
 from .prior import LOOK_AHEAD
 
 BLOCK_STEPS = 128
-STILL_FOOT, STILL_BODY = 0.006, 0.008
+STILL_FOOT_SPEED, STILL_BODY_SPEED = 0.006, 0.008
 """Metres a step, for an adult."""
-_NEAR_LOWEST = 0.02
+_STANDING_RANGE = 0.02
 """Metres above the lowest sole within which a still foot is standing on something."""
 
 
@@ -45,28 +45,28 @@ def interpolate_poses(motion: Motion, frames: np.ndarray, fps: float) -> Motion:
 
 
 class SteppedMotion(NamedTuple):
-    """A motion with one frame a step. Its frame 0 is the step `first`."""
+    """Its frame 0 is the simulation's step `first`."""
 
     first: int
     motion: Motion
     positions: np.ndarray  # (T, 22, 3)
-    world: np.ndarray  # (T, 22, 3, 3)
-    down: np.ndarray  # (T, 4) heels, then balls
-    planted: np.ndarray  # (T, 2)
-    levels: np.ndarray  # (T,) the height of what it stands on
-    headings: np.ndarray  # (T,)
+    world: np.ndarray  # (T, 22, 3, 3) rotations
+    down: np.ndarray  # (T, 4) whether each heel, then each ball, is on the ground
+    planted: np.ndarray  # (T, 2) whether either end of each foot is
+    ground_heights: np.ndarray  # (T,) of what it stands on, or last stood on
+    headings: np.ndarray  # (T,) radians
 
     @classmethod
-    def of(cls, motion: Motion, first: int, body: Body, floor_height: float) -> "SteppedMotion":
+    def from_motion(cls, motion: Motion, first: int, body: Body, floor_height: float) -> "SteppedMotion":
         positions, world = motion.in_world()
         soles, size = measure_sole_heights(body, body.carry(positions, world)), body.skeleton.size
         lowest = soles.min(1, keepdims=True)
         # A clip may stand on a prop, or a little off the floor.
-        still = norm(np.gradient(positions[:, FEET], axis=0))[..., 0] < STILL_FOOT * size
-        down = (soles < floor_height + CONTACT_DISTANCE * size) | (still & (soles < lowest + _NEAR_LOWEST * size))
-        latest = np.maximum.accumulate(np.where(down.any(1), np.arange(len(motion)), down.any(1).argmax()))
-        levels = np.where(down.any(), lowest[latest, 0], floor_height)
-        return cls(first, motion, positions, world, down, is_planted(down), levels, compute_heading(positions))
+        is_still = norm(np.gradient(positions[:, FEET], axis=0))[..., 0] < STILL_FOOT_SPEED * size
+        down = (soles < floor_height + CONTACT_DISTANCE * size) | (is_still & (soles < lowest + _STANDING_RANGE * size))
+        last_down = np.maximum.accumulate(np.where(down.any(1), np.arange(len(motion)), down.any(1).argmax()))
+        heights = np.where(down.any(), lowest[last_down, 0], floor_height)
+        return cls(first, motion, positions, world, down, is_planted(down), heights, compute_heading(positions))
 
     @property
     def last(self) -> int:
@@ -74,24 +74,25 @@ class SteppedMotion(NamedTuple):
 
 
 class SteppedClip:
-    """The animator's clip, worked out a block at a time, since it may be an hour long."""
+    """The animator's clip. It is resampled a block at a time, on demand, since it may be an hour long."""
 
     def __init__(self, motion: Motion, body: Body, frames_per_step: float, floor_height: float) -> None:
         self._motion, self._body, self._floor_height = motion, body, floor_height
         self._frames_per_step, self._blocks = frames_per_step, dict[int, SteppedMotion]()
         self.last_step = int((len(motion) - 1) / frames_per_step + 1e-9)
-        ending = self.between(max(self.last_step - 2, 0), self.last_step + 1)
+        ending = self.sample(max(self.last_step - 2, 0), self.last_step + 1)
         speed = norm(MASS_SHARES @ (ending.positions[1] - ending.positions[0]))[0]
-        self.ends_at_rest = bool(speed < STILL_BODY * body.skeleton.size and ending.planted[:3].all())
+        self.ends_at_rest = bool(speed < STILL_BODY_SPEED * body.skeleton.size and ending.planted[:3].all())
 
-    def around(self, step: int) -> SteppedMotion:
-        """It holds the step before, and as many after as the prior looks ahead."""
+    def get_block(self, step: int) -> SteppedMotion:
+        """A block that holds `step`, the step before it, and as many after it as the prior looks ahead."""
         index = step // BLOCK_STEPS
         if index not in self._blocks:
-            self._blocks[index] = self.between(index * BLOCK_STEPS - 1, (index + 1) * BLOCK_STEPS + LOOK_AHEAD[-1])
+            self._blocks[index] = self.sample(index * BLOCK_STEPS - 1, (index + 1) * BLOCK_STEPS + LOOK_AHEAD[-1])
         return self._blocks[index]
 
-    def between(self, first: int, last: int) -> SteppedMotion:
+    def sample(self, first: int, last: int) -> SteppedMotion:
+        """The steps from `first` to `last`, inclusive."""
         frames = np.arange(first, last + 1) * self._frames_per_step
         motion = interpolate_poses(self._motion, frames, self._motion.fps / self._frames_per_step)
-        return SteppedMotion.of(motion, first, self._body, self._floor_height)
+        return SteppedMotion.from_motion(motion, first, self._body, self._floor_height)

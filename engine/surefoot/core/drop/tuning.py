@@ -1,20 +1,198 @@
-"""What an experiment may change about the method. A scene's own settings are on its characters."""
+"""DROP's tuned numbers, in one frozen dataclass for each stage. A scene's own settings are on its characters.
 
-from dataclasses import dataclass
+Lengths and times are an average adult's, and are scaled to each body. A step is 1/30 s for that adult. Stiffnesses and
+pulls are in particle masses, since the solver folds the step's length into them.
+"""
 
-from .prior import Prior
+from dataclasses import dataclass, field
+
+from .prior import LearnedPrior, Prior
+
+
+@dataclass(frozen=True)
+class BodyTuning:
+    """The particle body."""
+
+    bone_stiffness: float = 80.0  # of a bone 0.4 m long; shorter bones are stiffer
+    truss_stiffness: float = 20.0  # of the extra springs that keep a falling trunk's shape
+    splint_stiffness: float = 400.0  # of the spring across a wholly stiff joint
+    stiff_knee_play: float = 0.15  # radians that a wholly stiff knee may still bend
+    buckling: float = 0.45  # share of the body's weight that a wholly limp hip or knee fails to carry
+    push_falloff: float = 0.62  # metres along the bones over which a push's effect falls to 1/e
+    push_falloff_below: float = 0.28  # metres downward over which it falls again, since the ground holds the legs
+    sphere_margin: float = 0.01  # metres added to a capsule's radius, to fill the dips between its spheres
+
+
+@dataclass(frozen=True)
+class ContactTuning:
+    """Contact with the terrain, with projectiles, with other characters, and of a body with itself."""
+
+    search_margin: float = 0.06  # metres within which a surface may be reached in a step
+    allowed_overlap: float = 0.02  # metres that a clip may sink into a collider without counting as touched
+    allowed_overlap_underfoot: float = 0.05  # the same for a foot on top of a collider
+    separation_speed: float = 0.015  # metres a step at which a sphere leaves what it was already inside
+    sliding_friction: float = 0.8  # of a fallen body, as a share of a sole's
+    brushing_friction: float = 0.15  # of any other body against obstacles and characters, as a share of a sole's
+    projectile_friction: float = 0.3  # between a projectile and a body
+    rolling_friction: float = 0.15  # of a projectile, as a share of the surface's friction
+    most_rows_per_pair: int = 10  # contacts between two characters; the deepest are kept
+    self_compression: float = 0.9  # share of their radii to which two spheres of one body can be pressed
+    tightest_elbow: float = 0.2  # metres from a wrist to its shoulder
+    level_normal_z: float = 0.998  # ground whose normal rises less than this is a slope
+    fastest_particle: float = 1.2  # metres a step
+
+
+@dataclass(frozen=True)
+class CorrectionTuning:
+    """Soft correction: the residual wrench, which no contact explains, that a body is allowed."""
+
+    sturdy_residual: float = 0.25  # body weights at a strength of 1; studio capture has 0.13 on average
+    feeble_residual: float = 0.03  # body weights at a strength of 0
+    full_grip_friction: float = 0.6  # below this the allowance shrinks, or it would replace grip on ice
+
+
+@dataclass(frozen=True)
+class PoseTuning:
+    """Joint rotations from particles."""
+
+    fastest_joint: float = 0.5  # radians a step; a nearly straight knee would snap for a few millimetres of travel
+    fastest_twist: float = 0.22  # radians a step, about a limb's own axis; twice this in the trunk
+    tip_return: float = 0.2  # share of the way to the guide pose that the head, hands and toes turn in a step
+    guide_weight: float = 0.4  # of the guide pose in a limb's twist, where the last step's twist has a weight of 1
+    hinge_weight: float = 2.0  # of the plane of a bent knee or elbow, on the same scale
+    sole_weight: float = 12.0  # of a level sole, on the same scale
+    levelling_height: float = 0.12  # metres from the ground within which a sole follows its slope
+    deepest_skin: float = 0.004  # metres that the body may be shown below the floor
+    deepest_arm: float = 0.015  # metres below the floor at which an arm is raised
+    realignment: float = 0.5  # share of the way to the shown pose that a falling body's particles move in a step
+    realignment_gap: float = 0.04  # metres from the shown pose within which they are left alone
+
+
+@dataclass(frozen=True)
+class BalanceTuning:
+    """Balancing under the motion prior."""
+
+    prior_pull: float = 20.0  # weight of the prior's energy
+    push_share: float = 0.88  # share of a push that every sample takes; the stance resists the rest
+    temperature: float = 0.35  # standard deviation of the latent codes
+    slow_noise_weight: float = 0.7  # of the codes' slow part, so that seeds differ in performance, not in tremor
+    slow_noise_steps: int = 16  # steps between the slow part's keys
+    hardest_acceleration: float = 0.13  # metres a step squared; far from its data the prior may ask for anything
+    braking_from: float = 0.02  # metres a step off the goal's velocity at which braking begins
+    braking_full: float = 0.04  # metres a step at which it is greatest
+    braking_force: float = 0.15  # body weights
+    capture_steps: int = 10  # steps of the present velocity that lead to the capture point
+    easy_balance: float = 0.09  # metres from the capture point to the line between the feet, in a stance to keep
+    easy_stance: float = 0.38  # metres between the ankles, in a stance to keep
+    sidestep_turn: float = 0.15  # radians a step that a walker turns to get past what blocks it
+
+
+@dataclass(frozen=True)
+class FollowTuning:
+    """Following a clip that crawls, lies or is upside down."""
+
+    clip_pull: float = 20.0  # weight of the targets
+    stiffness: float = 0.05  # share of the error in pose that a step takes back
+    damping: float = 0.3  # share of the error in velocity that a step takes back
+    lowest_centre: float = 0.5  # metres; a clip whose centre of mass is lower is off its feet
+    least_trunk_rise: float = 0.05  # metres from pelvis up to neck; a clip with less is off its feet
+
+
+@dataclass(frozen=True)
+class FootTuning:
+    """Planting and lifting the feet of a balancing body."""
+
+    swing_clearance: float = 0.014  # metres under a swinging foot
+    clearance_slope: float = 0.07  # metres more for each metre that the foot travels in a step
+    landing_height: float = 0.035  # metres; a higher foot is not down, whatever the prior expects
+    hover_height: float = 0.008  # metres above its clearance within which a slow foot is put down
+    hover_speed: float = 0.03  # metres a step under which a foot is that slow
+    hover_steps: int = 6  # steps in the air before it may be; sooner, it is only starting its swing
+    widest_twist: float = 0.7  # radians between a foot and the hips
+    fastest_pivot: float = 0.12  # radians a step
+    trip_lift: float = 0.045  # metres a step squared, upward, for a foot that an obstacle has caught
+    heel_overreach: float = 0.012  # metres past a straight leg's length at which a planted heel lifts
+    ball_overreach: float = 0.125  # the same for a planted ball
+
+
+@dataclass(frozen=True)
+class GoalTuning:
+    """Steering a character whose goal is the gait model."""
+
+    walking_speed: float = 1.2  # m/s toward a target
+    moving_speed: float = 0.3  # m/s; a slower clip counts as standing
+    catch_up_speed: float = 1.5  # m/s at most, on top of the clip's own
+    slowest_speed: float = 0.35  # m/s, at which it starts, stops and turns round
+    acceleration: float = 1.1  # m/s^2
+    turning_speed: float = 1.4  # rad/s
+    arrival_distance: float = 0.3  # metres from a target at which it stops
+    restart_distance: float = 0.7  # metres from a target at which it sets out again
+    joining_distance: float = 0.9  # metres from a moving clip at which it starts to match the clip's phase
+    phase_correction: float = 0.007  # strides that it gains or loses in a step to do so
+    phase_tolerance: float = 0.07  # strides within which the phases match
+    longest_lag: float = 0.35  # m/s that a walking body may lag its goal before the goal waits
+    loosest_yaw: float = 0.4  # radians that the body may turn from its goal before the goal turns with it
+
+
+@dataclass(frozen=True)
+class ReturnTuning:
+    """The planned return to the clip."""
+
+    pose_rate: float = 6.0  # 1/s at which the error in pose decays
+    foot_rate: float = 14.0  # 1/s, for the feet
+    balance_rate: float = 4.5  # 1/s, for the centre of mass
+    pendulum_rate: float = 3.1  # 1/s, of the inverted pendulum that carries the centre of mass over the feet
+    standing_wait: float = 1.2  # seconds after the recovery time before a standing character walks back
+    near_speed: float = 0.3  # m/s at which the last of the distance is made up
+    far_speed: float = 0.55  # m/s at which a long distance is made up
+    turning_speed: float = 1.1  # rad/s
+    longest_seconds: float = 40.0  # of one return
+    swing_seconds: float = 0.36  # of a footstep that is added to the clip
+    pause_seconds: float = 0.1  # after that footstep
+    step_height: float = 0.04  # metres
+    narrowest_stance: float = 0.13  # metres
+    longest_stride: float = 0.42  # metres
+    tolerance_on_the_way: float = 0.045  # metres out of place at which a standing foot takes a step
+    tolerance_at_the_end: float = 0.012  # the same, once the body has arrived
+    foot_yaw_lever: float = 0.15  # metres out of place that a radian of a foot's yaw counts as
+
+
+@dataclass(frozen=True)
+class TransitionTuning:
+    """When one behaviour hands over to another."""
+
+    noticed_force: float = 0.05  # body weights; a lighter contact does not restart the recovery time
+    felling_force: float = 0.25  # body weights that knock a rising character down again
+    rag_doll_strength: float = 0.05  # a weaker character falls at any touch
+    farthest_from_feet: float = 0.72  # metres from the centre of mass to the nearest foot, past which it falls
+    fastest_caught: float = 2.85  # m/s off its goal's velocity, past which a sturdy character falls
+    standing_height: float = 0.93  # metres, of the centre of mass
+    lowest_share: float = 0.62  # share of the centre of mass's proper height under which the body is down
+    quiet_speed: float = 0.004  # metres a step, of the mean particle or half the fastest, under which it is quiet
+    near_pose: float = 0.035  # metres from the clip's pose at which it may return; this widens with time
+    near_velocity: float = 0.004  # the same for its velocity, in metres a step
 
 
 @dataclass(frozen=True)
 class DropSettings:
-    """The three switches are the paper's ablations. Without a `prior`, the shipped one is used."""
+    """All that an experiment may change about the method. The first three switch the paper's ablations."""
 
-    prior_mean: bool = False
+    prior_mean: bool = False  # use the prior's mean in place of a batch of samples
     contact_and_range: bool = True
     soft_correction: bool = True
-    prior: Prior | None = None
-    samples: int = 32
-    iterations: int = 6
+    prior: Prior = field(default_factory=LearnedPrior)
+    samples: int = 32  # drawn from the prior in each step
+    iterations: int = 6  # of projective dynamics in each step
+    body: BodyTuning = field(default_factory=BodyTuning)
+    contact: ContactTuning = field(default_factory=ContactTuning)
+    correction: CorrectionTuning = field(default_factory=CorrectionTuning)
+    pose: PoseTuning = field(default_factory=PoseTuning)
+    balance: BalanceTuning = field(default_factory=BalanceTuning)
+    follow: FollowTuning = field(default_factory=FollowTuning)
+    feet: FootTuning = field(default_factory=FootTuning)
+    goal: GoalTuning = field(default_factory=GoalTuning)
+    returning: ReturnTuning = field(default_factory=ReturnTuning)
+    transitions: TransitionTuning = field(default_factory=TransitionTuning)
 
 
 DEFAULT_SETTINGS = DropSettings()

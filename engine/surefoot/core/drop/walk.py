@@ -1,4 +1,4 @@
-"""A clip that the prior performs from nothing."""
+"""Generates a clip with no capture behind it: the prior walks a character to a target."""
 
 from collections.abc import Sequence
 

@@ -1,9 +1,4 @@
-"""Who is in a scene and what happens to them.
-
-Frames count from 0 on one clock that all clips share. The world is Z up, in metres; forces are newtons in its axes.
-Vectors are kept as tuples, so that `==` tells whether a push, a projectile or a character has changed. Motions and
-colliders are compared by identity.
-"""
+"""Limits on what a scene may hold, for Restore and DROP alike."""
 
 from ..errors import SurefootError
 
@@ -16,7 +11,7 @@ MOST_CHARACTERS, MOST_PUSHES, MOST_PROJECTILES, MOST_COLLIDERS = 16, 1000, 100, 
 
 
 def check_triangle_count(count: int, whose: str) -> None:
-    """Call it before reading a large mesh, so that the refusal is quick."""
+    """Refuses too many triangles. Call it before reading a large mesh, so that the refusal is quick."""
     if count > MOST_TRIANGLES:
         raise SurefootError(
             f"{whose}: {count:,} triangles are more than the {MOST_TRIANGLES:,} that a scene's colliders may have. "

@@ -1,15 +1,15 @@
-"""A triangle mesh in its own space, arranged so that a query reads only the triangles near it."""
+"""A triangle mesh in its own space. Its triangles are clustered, so that a query reads only those near it."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 CLUSTER_SIZE = 32
-"""Neighbouring triangles that share a bounding box."""
+"""The number of neighbouring triangles that share a bounding box."""
 _PAIRS_AT_ONCE = 1 << 18
 _TINY = 1e-12
 _TIE = 1e-7
-"""Metres. Triangles that meet at the nearest point are this equal; the one that faces the query decides its side."""
+"""Metres within which two triangles are equally near. The one that faces the query then says which side it is on."""
 
 
 class NearestPoints(NamedTuple):
@@ -31,13 +31,13 @@ def _measure_box_distances(points: np.ndarray, lows: np.ndarray, highs: np.ndarr
 
 
 def _sort_by_morton_code(points: np.ndarray) -> np.ndarray:
-    """An order in which neighbours in space stay close."""
+    """An order of `points` (N, 3) in which neighbours in space stay close."""
     cells = ((points - points.min(0)) * (1023 / max(np.ptp(points, axis=0).max(), _TINY))).astype(np.int64)
     return np.argsort(sum(((cells >> bit) & 1) @ [1, 2, 4] << 3 * bit for bit in range(10)), kind="stable")
 
 
 def _is_closed(triangles: np.ndarray) -> bool:
-    """Every edge is walked as often one way as the other."""
+    """Whether every edge is used as often in one direction as in the other."""
     starts, ends = triangles.astype(np.int64), np.roll(triangles, -1, axis=1).astype(np.int64)
     return np.array_equal(np.sort(starts << 32 | ends, axis=None), np.sort(ends << 32 | starts, axis=None))
 
@@ -50,7 +50,7 @@ class TriangleMesh:
         corners = corners[_sort_by_morton_code(corners.mean(1))]
         centred = corners - corners.mean((0, 1))
         volume = _dot(centred[:, 0], np.cross(centred[:, 1], centred[:, 2])).sum() / 6
-        self.closed = _is_closed(triangles) and abs(volume) > _TINY
+        self.is_closed = _is_closed(triangles) and abs(volume) > _TINY
         self._corners = corners[:, ::-1].copy() if volume < 0 else corners
         self._edges = np.roll(self._corners, -1, axis=1) - self._corners
         self._edge_inverses = self._edges / np.maximum(_dot(self._edges, self._edges), _TINY**2)[..., None]
@@ -66,15 +66,15 @@ class TriangleMesh:
         self._cluster_highs = np.maximum.reduceat(self._highs, firsts)
         self.low, self.high = self._lows.min(0), self._highs.max(0)
 
-    def nearest(self, queries: np.ndarray, reaches: np.ndarray, solid: bool) -> NearestPoints | None:
+    def find_nearest(self, queries: np.ndarray, reaches: np.ndarray, solid: bool) -> NearestPoints | None:
         """The surface's nearest point to each of `queries` (N, 3), within `reaches` (N,); None if there is none.
 
         Normals point to the query's side of the surface, or out of a solid.
         """
-        rows, triangles = self._candidates(queries, reaches)
+        rows, triangles = self._find_candidates(queries, reaches)
         if not len(rows):
             return None
-        away, faces = self._away(queries[rows], triangles), self._normals[triangles]
+        away, faces = self._measure_offsets(queries[rows], triangles), self._normals[triangles]
         distances = np.sqrt(_dot(away, away))
         directions = np.where(distances[:, None] > _TINY, away / np.maximum(distances, _TINY)[:, None], faces)
         facing = _dot(directions, faces)
@@ -87,9 +87,9 @@ class TriangleMesh:
         rows = rows[best]
         return NearestPoints(rows, queries[rows] - away[best], directions[best] * side[:, None], distances[best] * side)
 
-    def first_hit(self, start: np.ndarray, end: np.ndarray) -> float:
+    def cast_ray(self, start: np.ndarray, end: np.ndarray) -> float:
         """The share of the way from `start` to `end` (3,) at which the surface is met; infinite if it is not."""
-        triangles = self._members[self._clusters_in(np.minimum(start, end), np.maximum(start, end))].ravel()
+        triangles = self._members[self._find_clusters(np.minimum(start, end), np.maximum(start, end))].ravel()
         normals, offsets = self._normals[triangles], start - self._corners[triangles]
         approach = normals @ (start - end)
         shares = np.divide(_dot(offsets[:, 0], normals), approach, np.full(len(normals), -1.0), where=approach != 0)
@@ -97,30 +97,30 @@ class TriangleMesh:
         return float(shares.min(where=within & (shares >= 0) & (shares <= 1), initial=np.inf))
 
     def encloses(self, point: np.ndarray) -> bool:
-        """By the solid angle that the surface fills, seen from `point` (3,)."""
-        if not (self.closed and (self.low < point).all() and (point < self.high).all()):
+        """Whether `point` (3,) is inside a closed mesh, by the solid angle that the surface fills from there."""
+        if not (self.is_closed and (self.low < point).all() and (point < self.high).all()):
             return False
         rays = self._corners - point
         a, b, c = np.moveaxis(rays / np.maximum(np.linalg.norm(rays, axis=-1, keepdims=True), _TINY), 1, 0)
         return bool(np.arctan2(_dot(a, np.cross(b, c)), 1 + _dot(a, b) + _dot(b, c) + _dot(c, a)).sum() > np.pi)
 
-    def _clusters_in(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    def _find_clusters(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
         return np.flatnonzero(((self._cluster_lows <= high + _TIE) & (self._cluster_highs >= low - _TIE)).all(1))
 
-    def _candidates(self, queries: np.ndarray, reaches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _find_candidates(self, queries: np.ndarray, reaches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Pairs of a query and a triangle that may be its nearest, in the queries' order."""
         if len(self._members) == 1:
             rows, triangles = np.nonzero(
                 _measure_box_distances(queries[:, None], self._lows, self._highs) <= reaches[:, None]
             )
             return rows, triangles
-        clusters = self._clusters_in(queries.min(0) - reaches.max(), queries.max(0) + reaches.max())
+        clusters = self._find_clusters(queries.min(0) - reaches.max(), queries.max(0) + reaches.max())
         if not len(clusters):
             return clusters, clusters
         if len(queries) > 1 and len(queries) * len(clusters) > _PAIRS_AT_ONCE:
             half = len(queries) // 2
-            first = self._candidates(queries[:half], reaches[:half])
-            second = self._candidates(queries[half:], reaches[half:])
+            first = self._find_candidates(queries[:half], reaches[:half])
+            second = self._find_candidates(queries[half:], reaches[half:])
             return np.concatenate([first[0], second[0] + half]), np.concatenate([first[1], second[1]])
         distances = _measure_box_distances(
             queries[:, None], self._cluster_lows[clusters], self._cluster_highs[clusters]
@@ -134,7 +134,7 @@ class TriangleMesh:
         pairs, members = np.nonzero(close <= reaches[rows, None])
         return rows[pairs], triangles[pairs, members]
 
-    def _away(self, points: np.ndarray, triangles: np.ndarray) -> np.ndarray:
+    def _measure_offsets(self, points: np.ndarray, triangles: np.ndarray) -> np.ndarray:
         """(P, 3) from the nearest point of each triangle to its point."""
         offsets, normals = points[:, None] - self._corners[triangles], self._normals[triangles]
         along = np.clip(_dot(offsets, self._edge_inverses[triangles]), 0, 1)

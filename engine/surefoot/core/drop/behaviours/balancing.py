@@ -1,89 +1,141 @@
-"""The motion prior's energy: of a batch of next frames, the one nearest to where the body is going."""
+"""Balancing: the motion prior drives the body, and takes the recovery steps.
+
+The prior draws a batch of next frames. The one nearest to where momentum would take the body becomes the target.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..character.joint_stiffness import apply_joint_stiffness, hide_limp_arms, set_splint_lengths
 from ..character.particle_body import ParticleBody
-from ..character.particles import ABOVE_FEET, ANKLES, FEET, HORIZONTAL, MASS_SHARES, UP, clamp_norm, is_planted, norm
-from ..drive import Drive
+from ..character.particles import (
+    ABOVE_FEET,
+    ANKLES,
+    FEET,
+    HORIZONTAL,
+    MASS_SHARES,
+    STEP_RATE,
+    UP,
+    clamp_norm,
+    compute_heading,
+    heading_to_axes,
+    is_planted,
+    norm,
+)
 from ..planning.foot_placement import lift_caught_feet, place_feet
-from ..planning.goals import compute_goal
-from ..prior import Prior, PriorInput
-from ..state import CharacterState
-from ..surroundings import Surroundings
-from ..tuning import DropSettings
-
-PRIOR_PULL = 20.0
-"""The prior's weight, in particles' masses."""
-SHOVE_TAKEN = 0.88
-"""The share of a push that every sample takes. The stance resists the rest."""
-BRAKES_FROM, BRAKES_FULLY, BRAKING = 0.02, 0.04, 0.15
-"""Metres a step off the goal's pace, twice; then body weights."""
-CAPTURE_STEPS = 10
-"""Of its present travel, to where an adult would have to stand to come to rest."""
-EASY_BALANCE, EASY_STANCE = 0.09, 0.38
-"""Metres: from there to the line between its feet, and between its ankles."""
-TEMPERATURE = 0.35
-"""Of the codes that are drawn."""
-HARDEST_ACCELERATION = 0.13
-"""Metres a step squared, for an adult: a prior that is far from its data may ask for anything."""
+from ..planning.goals import Intent, compute_goal, is_clip_off_feet, measure_clip_velocity
+from ..prior import PriorInput
+from ..state import CharacterState, Drive, SimulatedBehaviour, StepInputs
+from ..tuning import BalanceTuning
 
 
-def balance(
-    figure: ParticleBody,
-    state: CharacterState,
-    step: int,
-    ground: Surroundings,
-    shove: np.ndarray,
-    prior: Prior,
-    noise: np.ndarray,
-    options: DropSettings,
-) -> Drive:
-    """`shove` (22, 3) is how far pushes move each particle. Every sample takes it too, or the prior would absorb it."""
-    size, tempo, (goal, guide) = figure.size, figure.tempo, compute_goal(figure, state, step)
-    clearances = ground.clearances(figure, state.positions) + ground.moves[:, 2]
-    positions = (state.positions - state.level * UP) / size
-    velocities = (state.velocities - state.carried) / (size * tempo)
-    situation = PriorInput(positions, velocities, clearances / size, goal)
-    samples = prior.sample(
-        hide_limp_arms(figure, situation), np.zeros_like(noise[:1]) if options.prior_mean else TEMPERATURE * noise
-    )
-    nearest = (np.einsum("nja,nja->nj", samples.accelerations, samples.accelerations) @ MASS_SHARES).argmin()
-    acceleration = clamp_norm(samples.accelerations[nearest], HARDEST_ACCELERATION) * (size * tempo**2)
-    sample = state.positions + state.velocities + SHOVE_TAKEN * shove + acceleration
+@dataclass(frozen=True)
+class Balancing(SimulatedBehaviour):
+    intent: Intent
 
-    # Muscles make up for the share of the solve that inertia and gravity keep.
-    targets = sample + (acceleration + figure.fall * UP) / PRIOR_PULL
-    if step >= state.touched:
-        targets = targets + _braking(situation) * (state.strength * figure.fall * ABOVE_FEET)
-    targets = apply_joint_stiffness(figure, state, targets)
-    down, floors = samples.contacts[nearest] > 0.5, None
-    if state.pace and not state.pace.speed and _at_ease(situation, state):
-        down = np.ones_like(down)
-    if options.contact_and_range:
-        targets, down = lift_caught_feet(figure, ground, figure.range_of_motion.project(targets, MASS_SHARES), down)
-        targets, down, floors = place_feet(figure, state, ground, targets, down)
-    return Drive(
-        set_splint_lengths(figure, state, figure.factored(PRIOR_PULL, impaired=True)),
-        targets,
-        guide,
-        down,
-        upright=True,
-        floors=floors,
-        sample=sample,
-    )
+    is_on_feet = True
+
+    def drive(self, inputs: StepInputs) -> Drive:
+        body, state, step, surroundings, push, noise = inputs
+        settings, tuning, size, tempo = body.settings, body.settings.balance, body.size, body.tempo
+        goal, guide = compute_goal(body, self.intent, step)
+        clearances = surroundings.measure_clearances(body, state.positions) + surroundings.velocities[:, 2]
+        positions = (state.positions - state.ground_height * UP) / size
+        velocities = (state.velocities - state.ground_velocity) / (size * tempo)
+        observed = PriorInput(positions, velocities, clearances / size, goal)
+        codes = np.zeros_like(noise[:1]) if settings.prior_mean else tuning.temperature * noise
+        accelerations, contacts = settings.prior.sample(hide_limp_arms(body, observed), codes)
+        nearest = (np.einsum("nja,nja->nj", accelerations, accelerations) @ MASS_SHARES).argmin()
+        acceleration = clamp_norm(accelerations[nearest], tuning.hardest_acceleration) * (size * tempo**2)
+        # The sample takes the push too. Otherwise the pull toward it would cancel the push.
+        sample = state.positions + state.velocities + tuning.push_share * push + acceleration
+        # The solve averages the targets with free fall, so the targets overshoot by that share.
+        targets = sample + (acceleration + body.gravity * UP) / tuning.prior_pull
+        if step >= state.touch_step:
+            targets = targets + _compute_braking(observed, tuning) * (state.strength * body.gravity * ABOVE_FEET)
+        targets = apply_joint_stiffness(body, state, targets)
+
+        down, floors = contacts[nearest] > 0.5, None
+        if self.intent.gait and not self.intent.gait.speed and _is_stance_good(observed, state, tuning):
+            down = np.ones_like(down)
+        if settings.contact_and_range:
+            targets = body.range_of_motion.project(targets, MASS_SHARES)
+            targets, down = lift_caught_feet(body, surroundings, targets, down)
+            targets, down, floors = place_feet(body, state, surroundings, targets, down)
+        system = set_splint_lengths(body, state, body.factorise(tuning.prior_pull, impaired=True))
+        return Drive(system, targets, guide, push, down, is_balanced=True, foot_floors=floors, prior_sample=sample)
+
+    def turn_aside(self, body: ParticleBody, state: CharacterState, step: int, blocking: np.ndarray) -> "Balancing":
+        """A walker turns to get past what blocks it. `blocking` (3,) is that force, as a share of the whole contact."""
+        yaw, gait = self.intent
+        ahead, left, _ = blocking @ heading_to_axes(compute_heading(state.positions))
+        is_walking = (
+            gait.speed if gait else norm(measure_clip_velocity(body, step))[0] > body.settings.goal.moving_speed
+        )
+        if not is_walking or ahead >= 0:
+            return self
+        turn = body.settings.balance.sidestep_turn * body.tempo * min(-ahead, 1) * (1 if left > 0 else -1)
+        return replace(self, intent=Intent(yaw + turn, gait and gait._replace(heading=gait.heading + turn)))
+
+    def has_lost_balance(self, body: ParticleBody, state: CharacterState, step: int) -> bool:
+        """Whether the body is too low, too far from its feet, or has just been thrown too fast for a step to catch."""
+        tuning, size, (yaw, gait) = body.settings.transitions, body.size, self.intent
+        clip, centre = body.clip.get_block(step), MASS_SHARES @ state.positions
+        clip_height = MASS_SHARES @ clip.positions[step - clip.first, :, 2] - clip.ground_heights[step - clip.first]
+        proper_height = min(np.inf if gait else clip_height, tuning.standing_height * size)
+        if centre[2] - state.ground_height < tuning.lowest_share * proper_height:
+            return True
+        from_feet = norm((state.positions[FEET] - centre) * HORIZONTAL).min()
+        if from_feet > tuning.farthest_from_feet * size and not is_clip_off_feet(body, self.intent, step):
+            return True
+        if step > state.touch_step:
+            return False
+        if gait:
+            wanted = gait.speed * heading_to_axes(gait.heading)[:, 0]
+        else:
+            wanted = heading_to_axes(yaw) @ measure_clip_velocity(body, step)
+        travel = (MASS_SHARES @ state.velocities - state.ground_velocity) * HORIZONTAL
+        velocity = travel * STEP_RATE / (size * body.tempo)
+        return bool(norm(velocity - wanted)[0] > tuning.fastest_caught * (0.25 + 0.75 * state.strength))
+
+    def can_return(self, body: ParticleBody, state: CharacterState, step: int) -> bool:
+        """Whether the body is near enough to the clip, in pose and velocity, to blend back onto it."""
+        tuning, size, clip = body.settings.transitions, body.size, body.clip.get_block(step)
+        now, turn = step - clip.first, heading_to_axes(self.intent.yaw).T
+        elapsed = (step - state.touch_step) * body.step_seconds / body.character.recovery_seconds
+        # A body on the floor may return to a clip that floats, but a body on top of an obstacle may not return.
+        is_raised = state.ground_height > body.floor_height + 0.01 * size
+        is_on_obstacle = is_raised and abs(state.ground_height - clip.ground_heights[now]) > 0.09 * size
+        if self.intent.gait or elapsed < 0.4 or state.was_carried or state.is_on_slope or is_on_obstacle:
+            return False
+        offsets = state.positions - clip.positions[now] @ turn
+        drifts = state.velocities - (clip.positions[now] - clip.positions[now - 1]) @ turn
+        pose_error = MASS_SHARES @ norm(offsets - MASS_SHARES @ offsets)[:, 0] / size
+        velocity_error = norm(MASS_SHARES @ drifts * HORIZONTAL)[0] / (size * body.tempo)
+        is_in_step, slack = (is_planted(state.down) == clip.planted[now]).all(), 0.5 + elapsed**3
+        is_near = pose_error < tuning.near_pose * slack and velocity_error < tuning.near_velocity * slack
+        return bool(is_near and (is_in_step or elapsed > 2))
+
+    def can_rest(self, body: ParticleBody, state: CharacterState, step: int) -> bool:
+        """Whether the clip is over, and the body stands still with nowhere to go."""
+        gait = self.intent.gait
+        has_no_goal = not gait.speed if gait else state.was_carried or state.is_on_slope
+        is_still = state.quiet_steps > body.count_steps(0.3) and state.down[2:].all()
+        return bool(step > body.clip.last_step and has_no_goal and is_still and not state.ground_velocity.any())
 
 
-def _at_ease(situation: PriorInput, state: CharacterState) -> bool:
-    """Whether it stands well enough as it is. The prior would fidget for ever over a stance that is a little off."""
-    capture = MASS_SHARES @ (situation.positions + CAPTURE_STEPS * situation.velocities)
-    ankles, (left, right) = situation.positions[ANKLES], situation.positions[FEET].reshape(2, 2, 3).mean(0)
-    supported = norm((capture - np.linspace(left, right, 5)) * HORIZONTAL).min() < EASY_BALANCE
-    return bool(supported and is_planted(state.down).all() and norm(ankles[0] - ankles[1])[0] < EASY_STANCE)
+def _is_stance_good(observed: PriorInput, state: CharacterState, tuning: BalanceTuning) -> bool:
+    """Whether both feet can stay planted. The prior would shuffle for ever in a stance that is slightly off."""
+    capture_point = MASS_SHARES @ (observed.positions + tuning.capture_steps * observed.velocities)
+    ankles, (left, right) = observed.positions[ANKLES], observed.positions[FEET].reshape(2, 2, 3).mean(0)
+    is_supported = norm((capture_point - np.linspace(left, right, 5)) * HORIZONTAL).min() < tuning.easy_balance
+    return bool(is_supported and is_planted(state.down).all() and norm(ankles[0] - ankles[1])[0] < tuning.easy_stance)
 
 
-def _braking(situation: PriorInput) -> np.ndarray:
-    """(3,) in body weights. Left alone, a long stagger runs on for metres. Soft correction bounds this too."""
-    excess = MASS_SHARES @ (situation.velocities - situation.goal.velocities) * HORIZONTAL
+def _compute_braking(observed: PriorInput, tuning: BalanceTuning) -> np.ndarray:
+    """(3,) body weights against a fast stagger, which would otherwise run on for metres. Soft correction limits it."""
+    excess = MASS_SHARES @ (observed.velocities - observed.goal.velocities) * HORIZONTAL
     speed = norm(excess)[0]
-    return np.asarray(-BRAKING * min(max((speed - BRAKES_FROM) / (BRAKES_FULLY - BRAKES_FROM), 0), 1) * excess / speed)
+    share = min(max((speed - tuning.braking_from) / (tuning.braking_full - tuning.braking_from), 0), 1)
+    return np.asarray(-tuning.braking_force * share * excess / speed)

@@ -1,4 +1,6 @@
-"""A body that has lost its balance. Its joints resist, stay in range, brace for the ground, and then let go."""
+"""Falling: the body has lost its balance. Its joints are viscous and stay in range; they brace, and then go slack."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -6,81 +8,83 @@ from ...motion.rotations import matrix_to_rotvec, rotvec_to_matrix
 from ...motion.skeleton import JOINT, JOINT_COUNT
 from ...scene.anatomy import JOINT_RANGES
 from ..character.particle_body import ParticleBody
-from ..character.particles import ELBOWS, HIPS, KNEES, MASS_SHARES, SHOULDERS, WRISTS, clamp_norm, find_joint_pair, norm
+from ..character.particles import ELBOWS, HIPS, KNEES, MASS_SHARES, SHOULDERS, WRISTS, find_joint_pair
 from ..character.rotation_fitting import to_world
-from ..drive import Drive
+from ..planning.gait import GaitState
 from ..range_of_motion import align_rigidly
-from ..state import CharacterState
-from ..tuning import DropSettings
+from ..state import CharacterState, Drive, SimulatedBehaviour, StepInputs
 
 SHAPE_PULL = 2.0
-"""The weight of the joints' own will, in particles' masses."""
-LOOSE_BONES = 10.0
-"""Their stiffness in the first solve, in particles' masses."""
+"""The weight of the targets, in particle masses."""
+LOOSE_BONE_STIFFNESS = 10.0
+"""For the first solve, in particle masses."""
 SPEED_KEPT = 0.55
-"""Of a joint's, from one step to the next."""
+"""The share of a joint's speed that it keeps from one step to the next."""
 LIMIT_RETURN = 0.25
 """The share of the way back into range that a step takes. With more, joints bounce off their limits."""
-BRACING, SLACK = 0.07, 0.003
-"""The share of the way to the braced pose that a step takes, at first and once it lies."""
+BRACING_RATE, SLACK_RATE = 0.07, 0.003
+"""The share of the way to the braced pose that a step takes, at first and after `BRACING_SECONDS`."""
 BRACING_SECONDS = 0.9
-EVENED = 0.6
-"""The share of a push that a falling body takes as a whole."""
-COMFORT = 0.75
-"""The share of an athlete's range that a falling body uses."""
+PUSH_EVENING = 0.6
+"""The share of a push that is spread evenly over a falling body. A local push would spin it head over heels."""
+RANGE_USED = 0.75
+"""The share of an athlete's range of motion that a falling body uses."""
+QUIET_SECONDS, LONGEST_SECONDS = 0.35, 2.6
+"""A fall ends when the body has been quiet for the first, or is nearly quiet after the second."""
 
 
-def _mirrored(left: tuple[float, float, float]) -> np.ndarray:
-    return np.radians(np.array(left) * [[1, 1, 1], [1, -1, -1]])
+def _make_braced_pose() -> np.ndarray:
+    """(22, 3) rotation vectors: knees and hips bent, arms forward, chin down."""
+    pose = np.zeros((JOINT_COUNT, 3))
+    left_side = {"hip": (-25, 0, 8), "knee": (40, 0, 0), "shoulder": (0, -35, -35), "elbow": (0, -50, 0)}
+    for part, degrees in left_side.items():
+        pose[find_joint_pair(part)] = np.radians(np.array(degrees) * [[1, 1, 1], [1, -1, -1]])
+    pose[[JOINT["spine1"], JOINT["neck"]], 0] = np.radians(8)
+    return pose
 
 
-_BRACED = np.zeros((JOINT_COUNT, 3))
-for _part, _turn in {"hip": (-25, 0, 8), "knee": (40, 0, 0), "shoulder": (0, -35, -35), "elbow": (0, -50, 0)}.items():
-    _BRACED[find_joint_pair(_part)] = _mirrored(_turn)
-_BRACED[[JOINT["spine1"], JOINT["neck"]], 0] = np.radians(8)
-_SLACK = np.full((JOINT_COUNT, 1), SLACK)
-_SLACK[HIPS] *= 5  # or it may end folded over its legs
+_BRACED = _make_braced_pose()
+_SLACK_RATES = np.full((JOINT_COUNT, 1), SLACK_RATE)
+_SLACK_RATES[HIPS] *= 5  # or the body may end folded over its legs
 _ARMS = np.array([*ELBOWS, *WRISTS])
-_LEAST, _MOST = np.moveaxis(COMFORT * JOINT_RANGES, 2, 0)
+_LEAST, _MOST = np.moveaxis(RANGE_USED * JOINT_RANGES, 2, 0)
 _LEAST[KNEES], _MOST[KNEES] = np.radians([3, -10, -5]), np.radians([130, 10, 5])
 _LEAST[SHOULDERS], _MOST[SHOULDERS] = np.moveaxis(0.95 * JOINT_RANGES[SHOULDERS], 2, 0)
 _LEAST[HIPS, 0] = np.radians(-95)
 _LEAST[ELBOWS, 2], _MOST[ELBOWS, 2] = np.radians([-15, 15])
 
 
-def within_range(local: np.ndarray, last: np.ndarray) -> np.ndarray:
-    """A pose's rotations (22, 3, 3), none past what an athlete's joint can do, or further past than in `last`."""
-    turns, before = matrix_to_rotvec(np.array([local, last]))
-    # Past half a turn a rotation vector flips, and would be stopped by the limit on the other side.
-    flipped = (turns * before).sum(1, keepdims=True) < -(np.pi**2) / 3
-    turns = np.where(flipped, turns * (1 - 2 * np.pi / norm(turns)), turns)
-    turns = np.clip(turns, np.minimum(JOINT_RANGES[..., 0], before), np.maximum(JOINT_RANGES[..., 1], before))
-    turns[1:] = clamp_norm(turns[1:], 0.97 * np.pi)
-    return rotvec_to_matrix(turns)
+@dataclass(frozen=True)
+class Falling(SimulatedBehaviour):
+    first_step: int
+    gait: GaitState | None  # that the fall interrupted
 
+    is_limp = True
 
-def evened(shove: np.ndarray) -> np.ndarray:
-    """A push (22, 3) is spread so that the trunk gives. Off its feet, that would spin a body head over heels."""
-    return np.asarray(shove + EVENED * (MASS_SHARES @ shove - shove))
+    def drive(self, inputs: StepInputs) -> Drive:
+        body, state = inputs.body, inputs.state
+        push = inputs.push + PUSH_EVENING * (MASS_SHARES @ inputs.push - inputs.push)
+        bracing = max(1 - (inputs.step - self.first_step) / body.count_steps(BRACING_SECONDS), 0)
+        turns = matrix_to_rotvec(state.local)
+        turns = turns + (_SLACK_RATES + BRACING_RATE * state.strength * bracing) * (_BRACED - turns)
+        if body.settings.contact_and_range:
+            turns += LIMIT_RETURN * (0.3 + 0.7 * bracing) * (np.clip(turns, _LEAST, _MOST) - turns)
+        # Only the rotations' change is used. They never quite match the particles, and would drive them for ever.
+        change = body.fitter.locate_joints(to_world(rotvec_to_matrix(turns))) - body.fitter.locate_joints(state.world)
+        shape = state.positions + (SPEED_KEPT + (1 - SPEED_KEPT) * bracing / 2) * state.velocities + push + change
+        if body.settings.contact_and_range:
+            shape += LIMIT_RETURN * bracing * (body.range_of_motion.project(shape, MASS_SHARES) - shape)
+        shape[_ARMS, 2] -= (1 - bracing) * body.gravity / 2  # arms are too light to overcome the joints' viscosity
+        return Drive(
+            body.factorise(SHAPE_PULL, trussed=True),
+            align_rigidly(shape, state.coast(body, push), MASS_SHARES),
+            rotvec_to_matrix(np.clip(turns, _LEAST, _MOST)),
+            push,
+            loose_system=body.factorise(SHAPE_PULL, bone_stiffness=LOOSE_BONE_STIFFNESS, trussed=True),
+        )
 
-
-def fall(figure: ParticleBody, state: CharacterState, step: int, shove: np.ndarray, options: DropSettings) -> Drive:
-    now, fresh = matrix_to_rotvec(state.local), max(1 - (step - state.since) / figure.steps(BRACING_SECONDS), 0)
-    turns = now + (_SLACK + BRACING * state.strength * fresh) * (_BRACED - now)
-    if options.contact_and_range:
-        turns += LIMIT_RETURN * (0.3 + 0.7 * fresh) * (np.clip(turns, _LEAST, _MOST) - turns)
-    guide, posed = rotvec_to_matrix(turns), figure.bones.shape(state.world)
-    # Only the change is taken from the rotations: they never quite match the particles, and would drive them for ever.
-    change = figure.bones.shape(to_world(guide)) - posed
-    shape = state.positions + (SPEED_KEPT + (1 - SPEED_KEPT) * fresh / 2) * state.velocities + shove + change
-    if options.contact_and_range:
-        shape += LIMIT_RETURN * fresh * (figure.range_of_motion.project(shape, MASS_SHARES) - shape)
-    shape[_ARMS, 2] -= (1 - fresh) * figure.fall / 2  # they are too light to overcome the joints' viscosity
-    guide = rotvec_to_matrix(np.clip(turns, _LEAST, _MOST))
-    loose = figure.factored(SHAPE_PULL, bones=LOOSE_BONES, trussed=True)
-    return Drive(
-        figure.factored(SHAPE_PULL, trussed=True),
-        align_rigidly(shape, figure.coasting(state, shove), MASS_SHARES),
-        guide,
-        loose=loose,
-    )
+    def has_ended(self, body: ParticleBody, state: CharacterState, step: int, mean_speed: float) -> bool:
+        """`mean_speed` is the particles', in an adult's metres a step."""
+        is_overdue = step - max(self.first_step, state.touch_step) > body.count_steps(LONGEST_SECONDS)
+        is_nearly_quiet = mean_speed < 3 * body.settings.transitions.quiet_speed
+        return state.quiet_steps >= body.count_steps(QUIET_SECONDS) or (is_overdue and is_nearly_quiet)

@@ -1,177 +1,134 @@
-"""When a character wakes, falls, gets up, hands over to its clip and comes to rest."""
+"""Every change from one behaviour to another.
+
+    Playing, Returning, Resting  --touched-->       Balancing, or Falling if it lies
+    Balancing                    <--as the clip-->  Following
+    Balancing, Following         -->                Returning --> Playing;  or Falling;  or Resting
+    Falling                      -->                Rising --> Balancing;  or Resting
+    Rising                       --touched hard-->  Falling
+
+To add a behaviour, write its module in this folder. Then start it in `apply_touch` or `choose_next`, and end it in
+`choose_next` if it is simulated, or in `play_next` if it is kinematic.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 
 from ..character.particle_body import ParticleBody
-from ..character.particles import (
-    FEET,
-    HORIZONTAL,
-    MASS_SHARES,
-    STEP_RATE,
-    compute_heading,
-    heading_to_axes,
-    is_planted,
-    norm,
-)
-from ..planning.goals import MOVING_SPEED, measure_clip_velocity, measure_yaw_from_clip, start_gait, update_goal
-from ..planning.return_planner import plan_return
-from ..state import SIMULATED, CharacterState, Mode, read_state
+from ..character.particles import MASS_SHARES, norm
+from ..planning.goals import Intent, is_clip_off_feet, measure_yaw_from_clip, start_gait, update_goal
+from ..state import CharacterState, KinematicBehaviour
 from ..surroundings import Surroundings
-from .following import is_off_its_feet
-from .rising import begin_rising
-
-RAG_DOLL_STRENGTH = 0.05
-"""Under this, a touch fells it."""
-FARTHEST_FROM_FEET = 0.72
-"""Metres from an adult's centre of mass to its nearest foot, past which no step can catch it."""
-FASTEST_CAUGHT = 2.85
-"""m/s that a sturdy adult may be thrown off its pace by."""
-LOWEST_SHARE = 0.62
-"""Of the height that its centre of mass should have."""
-STANDING_HEIGHT = 0.93
-"""Metres, of an adult's centre of mass."""
-QUIET_SPEED = 0.004
-"""Metres a step: the mean of an adult's particles, or half the fastest."""
-LIES_FOR_SECONDS, LONGEST_FALL_SECONDS = 0.35, 2.6
-"""A fall is over when the body has been quiet for the first, or is nearly quiet after the second."""
-NEAR_POSE, NEAR_TRAVEL = 0.035, 0.004
-"""Metres, and metres a step, within which an adult is near its clip as the recovery time ends. Both then widen."""
-NOTICED_FORCE = 0.05
-"""Body weights. A lighter contact does not start the recovery anew."""
-SIDESTEP_TURN = 0.15
-"""Radians a step."""
-FELLING_FORCE = 0.25
-"""Body weights that knock a rising character down again."""
+from .balancing import Balancing
+from .falling import Falling
+from .following import Following
+from .playing import Playing
+from .resting import Resting, start_resting
+from .returning import Returning, start_returning
+from .rising import Rising, start_rising
 
 
-def played(figure: ParticleBody, state: CharacterState, step: int) -> CharacterState:
-    """The state at `step` if nothing touches it. One that is being simulated is left as it is."""
-    if state.mode is Mode.RETURNING:
-        assert state.track is not None
-        if step <= state.track.last:
-            return read_state(Mode.RETURNING, state.track, step)._replace(touched=state.touched)
-        if step > figure.clip.last_step and not figure.clip.ends_at_rest:
-            return _resting(state)
-    if state.mode is Mode.RESTING or state.mode in SIMULATED:
-        return state
-    return read_state(Mode.PLAYING, figure.clip.around(step), step)
+def play_next(body: ParticleBody, state: CharacterState, step: int) -> CharacterState:
+    """The state at `step` of a kinematic character that nothing touches. A simulated one is returned as it is."""
+    behaviour = state.behaviour
+    if isinstance(behaviour, Returning) and step > behaviour.plan.last:
+        if step > body.clip.last_step and not body.clip.ends_at_rest:
+            return start_resting(state)
+        behaviour = Playing()
+    return behaviour.play(body, state, step) if isinstance(behaviour, KinematicBehaviour) else state
 
 
-def wakes(figure: ParticleBody, state: CharacterState, ground: Surroundings, step: int) -> bool:
-    """Whether steering or a collider takes a character that is not being simulated off its course."""
-    if state.mode is Mode.RESTING:
-        return ground.touches and bool(
-            ground.moves.any() or (ground.obstacles and ground.obstacles.displacements.any())
-        )
-    return ground.touches or (step == 0 and figure.character.target is not None)
+def is_disturbed(body: ParticleBody, state: CharacterState, surroundings: Surroundings, step: int) -> bool:
+    """Whether a collider, or a target to steer to, means that a kinematic character must be simulated."""
+    if state.behaviour.is_still:
+        return surroundings.is_touching and surroundings.is_moving
+    return surroundings.is_touching or (step == 0 and body.character.target is not None)
 
 
-def jostled(
-    figure: ParticleBody, state: CharacterState, step: int, force: float, blocking: np.ndarray
-) -> CharacterState:
-    """After a contact of `force` body weights. A walker turns aside to get past what is `blocking` (3,) its way."""
-    if force < NOTICED_FORCE:
-        return state
-    ahead, left, _ = blocking @ heading_to_axes(compute_heading(state.positions)) / force
-    walks = state.pace.speed if state.pace else norm(measure_clip_velocity(figure, step))[0] > MOVING_SPEED
-    if walks and ahead < 0:
-        aside = SIDESTEP_TURN * figure.tempo * min(-ahead, 1) * (1 if left > 0 else -1)
-        pace = state.pace and state.pace._replace(heading=state.pace.heading + aside)
-        state = state._replace(yaw=state.yaw + aside, pace=pace)
-    return touched(figure, state, step, force)
+def is_idle(body: ParticleBody, state: CharacterState) -> bool:
+    """Whether a character gives no reason to simulate past the end of the clips."""
+    if isinstance(state.behaviour, Returning):
+        return not body.clip.ends_at_rest
+    return isinstance(state.behaviour, Playing | Resting)
 
 
-def touched(figure: ParticleBody, state: CharacterState, step: int, force: float = 0.0) -> CharacterState:
-    """The state from which a touch, of `force` body weights, is simulated."""
-    strength = figure.character.strength
-    if state.mode not in SIMULATED:
-        lying = state.mode is Mode.RESTING and _height(state) < LOWEST_SHARE * STANDING_HEIGHT * figure.size
-        state = state._replace(mode=Mode.FALLING if lying else Mode.BALANCING, since=step, held=state.local, track=None)
-        state = state._replace(yaw=measure_yaw_from_clip(figure, state, step), quiet=0, touched=step + 1)
-        state = update_goal(figure, state, step)
-    if state.mode is Mode.RISING and force < FELLING_FORCE:
-        return state
-    if state.mode is Mode.RISING or (state.mode is Mode.BALANCING and strength < RAG_DOLL_STRENGTH):
-        state = state._replace(mode=Mode.FALLING, since=step)
-    return state._replace(touched=step + 1, strength=strength)
-
-
-def reviewed(figure: ParticleBody, state: CharacterState, step: int, style: float) -> CharacterState:
-    """The simulated `state` at `step`, in the mode in which it goes on."""
-    speeds = norm(state.velocities - state.carried)[:, 0] / (figure.size * figure.tempo)
-    speed = max(MASS_SHARES @ speeds, speeds.max() / 2)
-    state = state._replace(quiet=state.quiet + 1 if speed < QUIET_SPEED and step > state.touched else 0)
-    if state.mode is Mode.BALANCING:
-        return _balancing(figure, state, step)
-    if state.mode is Mode.RISING:
-        assert state.track is not None
-        if step < state.track.last:
+def apply_touch(body: ParticleBody, state: CharacterState, step: int, force: float = 0.0) -> CharacterState:
+    """The simulated state in which a character takes a touch of `force` body weights."""
+    tuning, strength = body.settings.transitions, body.character.strength
+    if not state.is_simulated:
+        state = _start_simulating(body, state, step)
+    behaviour = state.behaviour
+    if isinstance(behaviour, Rising):
+        if force < tuning.felling_force:
             return state
-        pace = start_gait(figure, state, step, standing=True)
-        pace = pace._replace(cruise=state.pace.cruise) if state.pace else pace
-        down = state.track.down[-1]
-        return state._replace(mode=Mode.BALANCING, since=step, touched=step, held=state.local, down=down, pace=pace)
-    overdue = (
-        step - max(state.since, state.touched) > figure.steps(LONGEST_FALL_SECONDS)
-        and MASS_SHARES @ speeds < 3 * QUIET_SPEED
-    )
-    if state.quiet < figure.steps(LIES_FOR_SECONDS) and not overdue:
+        behaviour = Falling(step, behaviour.gait)
+    elif isinstance(behaviour, Balancing) and strength < tuning.rag_doll_strength:
+        behaviour = Falling(step, behaviour.intent.gait)
+    return state._replace(behaviour=behaviour, touch_step=step + 1, strength=strength)
+
+
+def apply_collision(
+    body: ParticleBody, state: CharacterState, step: int, force: float, blocking: np.ndarray
+) -> CharacterState:
+    """The state after the solver found contacts of `force` body weights. `blocking` (3,) is the part in its way."""
+    if force < body.settings.transitions.noticed_force:
         return state
-    if figure.character.gets_up:
-        return begin_rising(figure, state, step, style)
-    return state if state.carried.any() else _resting(state)
+    if isinstance(state.behaviour, Balancing):
+        state = state._replace(behaviour=state.behaviour.turn_aside(body, state, step, blocking / force))
+    return apply_touch(body, state, step, force)
 
 
-def _resting(state: CharacterState) -> CharacterState:
-    return state._replace(mode=Mode.RESTING, velocities=np.zeros_like(state.velocities), earlier=state.local)
+def match_clip_posture(body: ParticleBody, state: CharacterState, step: int) -> CharacterState:
+    """A balancing character changes to `Following` while its clip is off its feet, and back."""
+    if not isinstance(state.behaviour, Balancing):
+        return state
+    intent = state.behaviour.intent
+    return state._replace(behaviour=Following(intent) if is_clip_off_feet(body, intent, step) else Balancing(intent))
 
 
-def _height(state: CharacterState) -> float:
-    return float(MASS_SHARES @ state.positions[:, 2] - state.level)
+def choose_next(body: ParticleBody, state: CharacterState, step: int, style: float) -> CharacterState:
+    """The simulated `state` at `step`, with the behaviour in which it goes on. `style` is random, from -1 to 1."""
+    speeds = norm(state.velocities - state.ground_velocity)[:, 0] / (body.size * body.tempo)
+    mean_speed = float(MASS_SHARES @ speeds)
+    is_quiet = max(mean_speed, speeds.max() / 2) < body.settings.transitions.quiet_speed and step > state.touch_step
+    state = state._replace(quiet_steps=state.quiet_steps + 1 if is_quiet else 0)
+
+    behaviour = state.behaviour
+    if isinstance(behaviour, Balancing):
+        return _continue_balancing(body, state, behaviour, step)
+    if isinstance(behaviour, Falling) and behaviour.has_ended(body, state, step, mean_speed):
+        if body.character.gets_up:
+            return start_rising(body, state, step, style, behaviour.gait)
+        return state if state.ground_velocity.any() else start_resting(state, behaviour.gait)
+    if isinstance(behaviour, Rising) and step >= behaviour.plan.last:
+        return _finish_rising(body, state, behaviour, step)
+    return state
 
 
-def _lost_balance(figure: ParticleBody, state: CharacterState, step: int) -> bool:
-    track, size, centre = figure.clip.around(step), figure.size, MASS_SHARES @ state.positions
-    usual_height = MASS_SHARES @ track.positions[step - track.first, :, 2] - track.levels[step - track.first]
-    if _height(state) < LOWEST_SHARE * min(np.inf if state.pace else usual_height, STANDING_HEIGHT * size):
-        return True
-    from_feet = norm((state.positions[FEET] - centre) * HORIZONTAL).min()
-    if from_feet > FARTHEST_FROM_FEET * size and not is_off_its_feet(figure, state, step):
-        return True
-    if step > state.touched:
-        return False
-    pace = state.pace
-    wanted = (
-        pace.speed * heading_to_axes(pace.heading)[:, 0]
-        if pace
-        else heading_to_axes(state.yaw) @ measure_clip_velocity(figure, step)
-    )
-    velocity = (MASS_SHARES @ state.velocities - state.carried) * HORIZONTAL * STEP_RATE / (size * figure.tempo)
-    return bool(norm(velocity - wanted)[0] > FASTEST_CAUGHT * (0.25 + 0.75 * state.strength))
+def _start_simulating(body: ParticleBody, state: CharacterState, step: int) -> CharacterState:
+    tuning, gait, is_lying = body.settings.transitions, None, False
+    if isinstance(state.behaviour, Resting):
+        gait, height = state.behaviour.gait, MASS_SHARES @ state.positions[:, 2] - state.ground_height
+        is_lying = height < tuning.lowest_share * tuning.standing_height * body.size
+    state = state._replace(local_at_touch=state.local, quiet_steps=0, touch_step=step + 1)
+    intent = update_goal(body, state, Intent(measure_yaw_from_clip(body, state, step), gait), step)
+    return state._replace(behaviour=Falling(step, intent.gait) if is_lying else Balancing(intent))
 
 
-def _near_clip(figure: ParticleBody, state: CharacterState, step: int) -> bool:
-    track, size = figure.clip.around(step), figure.size
-    now, turn = step - track.first, heading_to_axes(state.yaw).T
-    due = (step - state.touched) * figure.step_seconds / figure.character.recovery_seconds
-    # A clip that floats may be returned to from the floor, but no clip from the top of an obstacle.
-    elsewhere = abs(state.level - track.levels[now]) > 0.09 * size and state.level > figure.floor_height + 0.01 * size
-    if due < 0.4 or state.ridden or state.sloped or elsewhere:
-        return False
-    apart = state.positions - track.positions[now] @ turn
-    parting = state.velocities - (track.positions[now] - track.positions[now - 1]) @ turn
-    pose_gap = MASS_SHARES @ norm(apart - MASS_SHARES @ apart)[:, 0] / size
-    travel_gap = norm(MASS_SHARES @ parting * HORIZONTAL)[0] / (size * figure.tempo)
-    in_step, slack = (is_planted(state.down) == track.planted[now]).all(), 0.5 + due**3
-    return bool((in_step or due > 2) and pose_gap < NEAR_POSE * slack and travel_gap < NEAR_TRAVEL * slack)
+def _continue_balancing(body: ParticleBody, state: CharacterState, balancing: Balancing, step: int) -> CharacterState:
+    if balancing.has_lost_balance(body, state, step):
+        return state._replace(behaviour=Falling(step, balancing.intent.gait), quiet_steps=0)
+    balancing = replace(balancing, intent=update_goal(body, state, balancing.intent, step))
+    if balancing.can_return(body, state, step):
+        return start_returning(body, state, step)
+    if balancing.can_rest(body, state, step):
+        return start_resting(state, balancing.intent.gait)
+    return state._replace(behaviour=balancing)
 
 
-def _balancing(figure: ParticleBody, state: CharacterState, step: int) -> CharacterState:
-    if _lost_balance(figure, state, step):
-        return state._replace(mode=Mode.FALLING, since=step, quiet=0)
-    state = update_goal(figure, state, step)
-    if not state.pace and _near_clip(figure, state, step):
-        return state._replace(mode=Mode.RETURNING, since=step, track=plan_return(figure, state, step))
-    stranded = not state.pace.speed if state.pace else state.ridden or state.sloped
-    still = stranded and state.quiet > figure.steps(0.3) and state.down[2:].all() and not state.carried.any()
-    return _resting(state) if still and step > figure.clip.last_step else state
+def _finish_rising(body: ParticleBody, state: CharacterState, rising: Rising, step: int) -> CharacterState:
+    gait = start_gait(body, state, step)._replace(speed=0.0)
+    if rising.gait:
+        gait = gait._replace(cruise_speed=rising.gait.cruise_speed)
+    balancing = Balancing(Intent(0.0, gait))
+    return state._replace(behaviour=balancing, touch_step=step, local_at_touch=state.local, down=rising.plan.down[-1])

@@ -1,4 +1,4 @@
-"""Moves the feet of a motion, and bends its legs to follow."""
+"""Two-bone inverse kinematics: moves the feet of a motion, and bends its legs to follow."""
 
 from dataclasses import replace
 
@@ -10,11 +10,11 @@ from .particles import ANKLES, HIPS, KNEES, cross, norm, normalise
 
 _HINGE = np.array([1.0, 0.0, 0.0])
 _OVERSTRAIGHT_FADE = 0.15
-"""Radians of new bend over which a knee that was bent backward lets go of that."""
+"""Radians of added bend over which a knee's hyperextension fades out."""
 _KNEE_FOLLOWS_FOOT = 0.7
 """The share of a foot's turn about the leg that the hip takes."""
 _LONGEST = 0.992
-"""Of a straight leg: nearer to straight, the knee would snap."""
+"""The share of a straight leg's length that it may reach. Nearer to straight, the knee would snap."""
 
 
 def _locate_hips(motion: Motion) -> np.ndarray:
@@ -37,7 +37,7 @@ def measure_pelvis_drop(motion: Motion, ankles: np.ndarray) -> np.ndarray:
 
 
 def smooth_peaks(values: np.ndarray, frames: int) -> np.ndarray:
-    """A smooth curve that is nowhere under `values` (T,), and leaves them alone further than 2 `frames` from a peak."""
+    """A smooth curve that is nowhere under `values` (T,). A peak affects it for twice `frames` on either side."""
     window = np.hanning(2 * frames + 3)[1:-1]
     padded = np.pad(values, 2 * frames, mode="edge")
     widened = np.lib.stride_tricks.sliding_window_view(padded, len(window)).max(1)
@@ -45,7 +45,10 @@ def smooth_peaks(values: np.ndarray, frames: int) -> np.ndarray:
 
 
 def solve_leg_ik(motion: Motion, ankles: np.ndarray, feet: np.ndarray) -> Motion:
-    """`ankles` (T, 2, 3) and the `feet`'s rotations (T, 2, 3, 3) are in the world. Its own change nothing."""
+    """`motion` with its ankles at `ankles` (T, 2, 3) and its feet turned to `feet` (T, 2, 3, 3), in the world.
+
+    Given the motion's own ankles and feet, it changes nothing.
+    """
     rotations, pelvis = motion.rotations.copy(), motion.rotations[:, :1]
     thigh, own = motion.skeleton.offsets[KNEES], _measure_legs(motion)
     shin, wanted = own - thigh, ankles - _locate_hips(motion)

@@ -1,4 +1,4 @@
-"""The character as 22 particles, one at each joint. Shares and groups here hold for any skeleton."""
+"""The 22 particles of a character, one at each joint, and the vector helpers that DROP uses on them."""
 
 import numpy as np
 
@@ -6,12 +6,12 @@ from ...motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, PARENTS, Skeleton
 from ...scene.body import SIDES, Body
 
 STEP_RATE = 30.0
-"""Steps a second for an adult, which is the rate that the prior learned."""
+"""Steps a second for an adult. The prior was trained at this rate."""
 UP, HORIZONTAL = np.array([0.0, 0.0, 1.0]), np.array([1.0, 1.0, 0.0])
 
 
 CONTACT_DISTANCE = 0.008
-"""Metres from the ground at which an adult's heel or ball is down."""
+"""Metres from the ground within which an adult's heel or ball counts as down."""
 
 
 def find_joint_pair(part: str) -> np.ndarray:
@@ -22,31 +22,44 @@ def find_joint_pair(part: str) -> np.ndarray:
 HIPS, KNEES, ANKLES, BALLS = map(find_joint_pair, ("hip", "knee", "ankle", "foot"))
 COLLARS, SHOULDERS, ELBOWS, WRISTS = map(find_joint_pair, ("collar", "shoulder", "elbow", "wrist"))
 FEET = np.concatenate([ANKLES, BALLS])
+"""The ankles, which stand for the heels, and then the balls of the feet."""
 ABOVE_FEET = ~np.isin(np.arange(JOINT_COUNT), FEET)[:, None]
 PARENT = np.array([0, *PARENTS[1:]])
-"""The pelvis is its own."""
+"""(22,) each joint's parent; the pelvis is its own."""
 
-_LIMB_SHARES = {"hip": 0.095, "knee": 0.075, "ankle": 0.027, "foot": 0.012}
-_LIMB_SHARES |= {"collar": 0.03, "shoulder": 0.025, "elbow": 0.021, "wrist": 0.014}
-_TRUNK_SHARES = {"pelvis": 0.07, "spine1": 0.1, "spine2": 0.085, "spine3": 0.05, "neck": 0.027, "head": 0.07}
-MASS_SHARES = np.array([(_LIMB_SHARES | _TRUNK_SHARES)[name.split("_")[-1]] for name in JOINT])
-"""(22,) each particle's part of the mass: the capsule body's, lumped at the nearest joints."""
-MASS_SHARES /= MASS_SHARES.sum()
+
+def _lump_masses(body: Body) -> np.ndarray:
+    """Shares each capsule's mass among the joints by inverse square distance, and evenly between the two sides.
+
+    Giving it all to the nearest joint would leave the pelvis, the chest and the neck with no mass.
+    """
+    along, shares = (np.arange(8)[:, None] + 0.5) / 8, np.zeros(JOINT_COUNT)
+    for capsule in body.capsules:
+        places = (1 - along) * capsule.ends[0] + along * capsule.ends[1]
+        weights = 1 / ((places[:, None] - body.skeleton.joints) ** 2).sum(-1)
+        shares += capsule.share * (weights / weights.sum(1, keepdims=True)).mean(0)
+    for pair in (HIPS, KNEES, ANKLES, BALLS, COLLARS, SHOULDERS, ELBOWS, WRISTS):
+        shares[pair] = shares[pair].mean()
+    return np.asarray(shares / shares.sum())
+
+
+MASS_SHARES = _lump_masses(Body(Skeleton.mean()))
+"""(22,) each particle's share of the mass. As in `Body`, the shares are the same for every skeleton."""
 
 IS_ANCESTOR = ANCESTRY.T > 0
-"""(22, 22) whether the row's joint is the column's, or one of its ancestors."""
+"""(22, 22) whether the row's joint is the column's joint or one of its ancestors."""
 _NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 _ACROSS = np.zeros(JOINT_COUNT)
 _ACROSS[HIPS], _ACROSS[SHOULDERS] = (2, -2), (0.5, -0.5)
 
 
 def cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """As `np.cross`, which takes five times as long on a few vectors."""
+    """The same as `np.cross`, which takes five times as long on a few vectors."""
     return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
 
 
 def norm(vectors: np.ndarray) -> np.ndarray:
-    """(..., 1), and never quite zero."""
+    """(..., 1) lengths that are never quite zero, so that they can be divided by."""
     return np.sqrt((vectors * vectors).sum(-1, keepdims=True) + 1e-18)
 
 
@@ -84,13 +97,13 @@ def is_planted(down: np.ndarray) -> np.ndarray:
 
 
 def gather_shoe_points(skeleton: Skeleton) -> np.ndarray:
-    """(2, 6, 4) each foot's points of the heel, ball and toes: where from their joints at rest, and their radii."""
+    """(2, 6, 4) each foot's heel, ball and toe points: the offset from their joint at rest, then the radius."""
     body = Body(skeleton)
     return np.column_stack([body.point_offsets, body.point_radii])[body.foot_points]
 
 
 def measure_standing_heights(skeleton: Skeleton) -> np.ndarray:
-    """(4,) of the `FEET` particles above a flat sole."""
+    """(4,) the heights of the `FEET` particles above a flat sole."""
     body = Body(skeleton)
     point = body.foot_points[0, 0]
     sole = skeleton.joints[body.point_joints[point], 1] + body.point_offsets[point, 1] - body.point_radii[point]
@@ -98,6 +111,6 @@ def measure_standing_heights(skeleton: Skeleton) -> np.ndarray:
 
 
 def measure_sole_heights(body: Body, points: np.ndarray) -> np.ndarray:
-    """(T, 4) of the heels, then of the balls or toes, above z = 0, for the body's points (T, 42, 3)."""
+    """(T, 4) the heights above z = 0 of the heels, then of the balls or toes, for the body's points (T, 42, 3)."""
     heights = body.heights(points)[:, body.foot_points]
     return np.concatenate([heights[..., :2].min(2), heights[..., 2:].min(2)], axis=1)

@@ -1,13 +1,14 @@
-"""Full rotations from particles, which carry no twist.
+"""Joint rotations from particles, which show where a bone points but not how it is twisted.
 
-Each bone points exactly at its child. Its twist is carried over from the last step, and turns at a limited rate toward
-what the particles show (the line of the hips, the plane of a bent knee, a level sole) and toward a guiding pose.
+Each bone points exactly at its child. Its twist is carried over from the last step. It turns at a limited rate toward
+what the particles suggest (the line of the hips, the plane of a bent knee, a level sole) and toward a guide pose.
 """
 
 import numpy as np
 
 from ...motion.rotations import matrix_to_rotvec, rotate, rotvec_to_matrix, transpose
 from ...motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, Skeleton
+from ..tuning import PoseTuning
 from .particles import (
     ANKLES,
     BALLS,
@@ -26,14 +27,11 @@ from .particles import (
     normalise,
 )
 
-FASTEST_TWIST = 0.22
-"""Radians a step."""
-TIP_RETURN = 0.2
-"""The share of the way to the guide that the head, hands and toes turn in a step."""
 _PELVIS, _SPINE1, _SPINE2, _CHEST, _NECK, _HEAD = (
     JOINT[name] for name in ("pelvis", "spine1", "spine2", "spine3", "neck", "head")
 )
 _TIPS = np.array([*BALLS, _HEAD, *WRISTS])
+"""The joints that have no child to point at: the toes, the head and the hands."""
 _TIP_DIRECTIONS = np.array([[0.0, 0, 1], [0, 0, 1], [0, 1, 0], [1, 0, 0], [-1, 0, 0]])
 _TIP_LENGTHS, _TIP_RADII = np.array([0.045, 0.045, 0.065, 0.12, 0.12]), np.array([0.02, 0.02, 0.085, 0.022, 0.022])
 _UPPERS, _LOWERS = np.array([*HIPS, *SHOULDERS]), np.array([*KNEES, *ELBOWS])
@@ -41,7 +39,7 @@ _AT = np.eye(JOINT_COUNT)
 
 
 def _make_direction_maps() -> tuple[np.ndarray, np.ndarray]:
-    """Two (22, 22) maps from positions: to where each bone points, and to what lies across it in the trunk."""
+    """Two (22, 22) maps from positions: to the direction of each bone, and to a direction across it in the trunk."""
     along, across = np.zeros((2, JOINT_COUNT, JOINT_COUNT))
     along[PARENT[1:]] = _AT[1:] - _AT[PARENT[1:]]
     along[_TIPS] = along[PARENT[_TIPS]]
@@ -54,11 +52,10 @@ def _make_direction_maps() -> tuple[np.ndarray, np.ndarray]:
 
 
 _ALONG, _ACROSS = _make_direction_maps()
-_SHOWN = abs(_ACROSS).sum(1, keepdims=True) > 0
-_SHOWN_SAY = np.where(_SHOWN, 2.0, 0.0)
-_SHOWN_SAY[[_PELVIS, _CHEST]] = 100
-_GUIDE_SAY, _HINGE_SAY, _SOLE_SAY = np.where(_SHOWN, 0.0, 0.4), 2.0, 12.0
-_TWIST_LIMITS = np.where(_SHOWN, 2 * FASTEST_TWIST, FASTEST_TWIST)
+_IS_TRUNK = abs(_ACROSS).sum(1, keepdims=True) > 0
+"""(22, 1) the bones whose twist the particles do show."""
+_TRUNK_WEIGHTS = np.where(_IS_TRUNK, 2.0, 0.0)
+_TRUNK_WEIGHTS[[_PELVIS, _CHEST]] = 100
 _DEPTHS = [np.flatnonzero(ANCESTRY.sum(1) == depth) for depth in range(2, int(ANCESTRY.sum(1).max()) + 1)]
 
 
@@ -67,19 +64,19 @@ def _orthogonalise(along: np.ndarray, side: np.ndarray) -> np.ndarray:
 
 
 def _make_frames(along: np.ndarray, side: np.ndarray) -> np.ndarray:
-    """(N, 3, 3) whose rows are `along`, the part of `side` square to it, and their normal."""
+    """(N, 3, 3) whose rows are `along`, the part of `side` perpendicular to it, and their cross product."""
     side = _orthogonalise(along, side + 1e-9)
     return np.concatenate([along, side, cross(along, side)], axis=1).reshape(-1, 3, 3)
 
 
 def limit_joint_speeds(local: np.ndarray, last: np.ndarray, fastest: float) -> np.ndarray:
-    """`local` (22, 3, 3), with no joint more than `fastest` radians from `last`; itself if none is."""
-    hasty = (local * last).sum((1, 2)) < 1 + 2 * np.cos(fastest)
-    if not hasty.any():
+    """`local` (22, 3, 3) with no joint more than `fastest` radians from `last`; the same array if none is."""
+    too_fast = (local * last).sum((1, 2)) < 1 + 2 * np.cos(fastest)
+    if not too_fast.any():
         return local
     local = local.copy()
-    turns = matrix_to_rotvec(transpose(last[hasty]) @ local[hasty])
-    local[hasty] = last[hasty] @ rotvec_to_matrix(clamp_norm(turns, fastest))
+    turns = matrix_to_rotvec(transpose(last[too_fast]) @ local[too_fast])
+    local[too_fast] = last[too_fast] @ rotvec_to_matrix(clamp_norm(turns, fastest))
     return local
 
 
@@ -92,11 +89,13 @@ def to_world(local: np.ndarray) -> np.ndarray:
 
 
 class RotationFitter:
-    def __init__(self, skeleton: Skeleton) -> None:
+    def __init__(self, skeleton: Skeleton, tuning: PoseTuning) -> None:
+        self._tuning, self._guide_weights = tuning, np.where(_IS_TRUNK, 0.0, tuning.guide_weight)
+        self._twist_limits = np.where(_IS_TRUNK, 2 * tuning.fastest_twist, tuning.fastest_twist)
         self._offsets, self._size = skeleton.offsets, skeleton.size
         along = normalise(_ALONG @ skeleton.joints)
         along[_TIPS] = _TIP_DIRECTIONS
-        side = np.where(_SHOWN, _ACROSS @ skeleton.joints, [1.0, 0, 0])
+        side = np.where(_IS_TRUNK, _ACROSS @ skeleton.joints, [1.0, 0, 0])
         side[[*SHOULDERS, *ELBOWS, *WRISTS]] = [[0, -1, 0], [0, 1, 0]] * 3  # the elbows' hinges
         self._rest = _make_frames(along, side)
         self._side = self._rest[:, 1]
@@ -106,58 +105,59 @@ class RotationFitter:
             self._tip_lengths[:2] = np.maximum(toes[..., 2].max(1), 1e-3)
             self._tip_radii[:2] = (toes[..., 3] - toes[..., 1]).max(1)
 
-    def shape(self, world: np.ndarray) -> np.ndarray:
-        """(22, 3) the joints, from the pelvis, for world rotations (22, 3, 3)."""
+    def locate_joints(self, world: np.ndarray) -> np.ndarray:
+        """(22, 3) the joints' positions relative to the pelvis, for world rotations (22, 3, 3)."""
         return np.asarray(ANCESTRY @ rotate(world[PARENT], self._offsets))
 
-    def root(self, positions: np.ndarray, world: np.ndarray) -> np.ndarray:
-        """Where the pelvis puts the ankles nearest to their particles."""
-        return np.asarray((positions - self.shape(world))[ANKLES].sum(0) / 2)
+    def place_root(self, positions: np.ndarray, world: np.ndarray) -> np.ndarray:
+        """(3,) the pelvis's position that puts the ankles nearest to their particles."""
+        return np.asarray((positions - self.locate_joints(world))[ANKLES].sum(0) / 2)
 
-    def _levelled(self, along: np.ndarray, side: np.ndarray, normals: np.ndarray) -> np.ndarray:
-        """(2, 3) the feet's `side`, rolled toward where the line across each sole is square to `normals`."""
+    def _level_soles(self, along: np.ndarray, side: np.ndarray, normals: np.ndarray) -> np.ndarray:
+        """(2, 3) each foot's `side` vector, rolled so that the sole lies across ground with these `normals`."""
         third, across = cross(along, side), self._rest[ANKLES, :2, 0]
         rises = (np.array([along, side, third]) * normals).sum(2)
         tilt, leverage = across[:, 0] * rises[0] + across[:, 1] * rises[1], across[:, 1] * rises[2]
-        say = np.maximum(leverage, 0)[:, None] ** 3  # a foot that points down has no level
-        return np.asarray(say * (leverage[:, None] * side - tilt[:, None] * third))
+        weight = np.maximum(leverage, 0)[:, None] ** 3  # a foot that points down cannot be levelled
+        return np.asarray(weight * (leverage[:, None] * side - tilt[:, None] * third))
 
     def fit(
         self,
         positions: np.ndarray,
         last: tuple[np.ndarray, np.ndarray],
         guide: np.ndarray,
-        level_soles: np.ndarray,
-        under_tips: np.ndarray,
+        sole_normals: np.ndarray,
+        tip_floors: np.ndarray,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Local and world rotations (22, 3, 3), given the `last` step's two and the `guide`'s local ones.
 
-        level_soles: (2, 3) the ground's normal under each foot, scaled by how much the sole should follow it.
-        under_tips: (5,) heights that the toes, the head and the hands stay above.
+        sole_normals: (2, 3) the ground's normal under each foot, scaled by how much the sole should follow it.
+        tip_floors: (5,) heights that the toes, the head and the hands stay above.
         """
         last_local, last_world = last
         along = normalise(_ALONG @ positions)
         side = _orthogonalise(along, rotate(last_world, self._side))
-        wanted = side + _SHOWN_SAY * normalise(_ACROSS @ positions)
-        wanted += _GUIDE_SAY * rotate(last_world[PARENT], rotate(guide, self._side))
-        # The guide's joints are not quite hinges either, and what they are off by is not twist.
+        wanted = side + _TRUNK_WEIGHTS * normalise(_ACROSS @ positions)
+        wanted += self._guide_weights * rotate(last_world[PARENT], rotate(guide, self._side))
+        # The guide's knees and elbows also bend a little off their hinges. That must not be mistaken for twist.
         off = cross(self._rest[_UPPERS, 0], rotate(guide[_LOWERS], self._rest[_LOWERS, 0]))
         off -= self._side[_UPPERS] * (off * self._side[_UPPERS]).sum(1, keepdims=True)
         hinges = cross(along[_UPPERS], along[_LOWERS]) - rotate(last_world[_UPPERS], off)
-        hinges *= _HINGE_SAY * norm(hinges)
+        hinges *= self._tuning.hinge_weight * norm(hinges)
         wanted[_UPPERS] += hinges
         wanted[KNEES] += hinges[:2]
-        wanted[ANKLES] += _SOLE_SAY * self._levelled(along[ANKLES], side[ANKLES], level_soles)
+        wanted[ANKLES] += self._tuning.sole_weight * self._level_soles(along[ANKLES], side[ANKLES], sole_normals)
         world = (
-            transpose(_make_frames(along, side + clamp_norm(_orthogonalise(along, wanted) - side, _TWIST_LIMITS)))
+            transpose(_make_frames(along, side + clamp_norm(_orthogonalise(along, wanted) - side, self._twist_limits)))
             @ self._rest
         )
 
-        tips = last_local[_TIPS] + TIP_RETURN * (guide[_TIPS] - last_local[_TIPS])
+        # The tips ease toward the guide, and are tilted up where they would enter the ground.
+        tips = last_local[_TIPS] + self._tuning.tip_return * (guide[_TIPS] - last_local[_TIPS])
         tips = self._rest[_TIPS] @ transpose(world[PARENT[_TIPS]] @ tips)
         along = normalise(tips[:, 0])
-        lowest = ((under_tips - positions[_TIPS, 2]) / self._size + self._tip_radii) / self._tip_lengths
-        raised = np.clip(np.minimum(lowest, 0.15) - along[:, 2], 0, 2 * FASTEST_TWIST)[:, None]
+        lowest = ((tip_floors - positions[_TIPS, 2]) / self._size + self._tip_radii) / self._tip_lengths
+        raised = np.clip(np.minimum(lowest, 0.15) - along[:, 2], 0, 2 * self._tuning.fastest_twist)[:, None]
         along = normalise(along + raised * (UP - along * along[:, 2:]) / np.maximum(1 - along[:, 2:] ** 2, 0.5))
         world[_TIPS] = transpose(_make_frames(along, tips[:, 1])) @ self._rest[_TIPS]
 

@@ -1,4 +1,4 @@
-"""The usual way to stand, walk and run, fitted to the corpus. It is the prior's goal when the clip is not."""
+"""A model of standing, walking and running, fitted to the corpus. It is the prior's goal when the clip is not."""
 
 from typing import NamedTuple
 
@@ -13,9 +13,9 @@ from ..character.particles import ANKLES, HORIZONTAL, MASS_SHARES, STEP_RATE, UP
 from ..prior import CONTACT_LOOK_AHEAD, LANDMARKS, LOOK_AHEAD, Goal
 
 SPEEDS = np.array([0.5, 0.8, 1.2, 1.7, 2.3, 3.0, 3.8])
-"""m/s, of an adult."""
+"""An adult's speeds, in m/s, at which the model has a cycle."""
 FULL_STRIDE = 0.75
-"""m/s. Slower than this, it takes shorter steps at the same rate, down to the stance."""
+"""m/s. At lower speeds the stride shortens toward the standing pose, and its rate stays."""
 PHASES = 32
 HARMONICS = np.arange(8)
 UPRIGHT = heading_to_axes(np.pi / 2) @ Y_UP_TO_Z_UP
@@ -27,7 +27,7 @@ class GaitState(NamedTuple):
     speed: float  # m/s, of an adult; 0 to stand
     phase: float  # strides since a landing of the left foot
     heading: float  # radians
-    cruise: float  # the speed that it keeps when it has nowhere to go
+    cruise_speed: float  # m/s that it keeps when it has no target
 
 
 def _interpolate_speed(table: np.ndarray, speed: float) -> np.ndarray:
@@ -38,7 +38,7 @@ def _interpolate_speed(table: np.ndarray, speed: float) -> np.ndarray:
 
 
 class GaitModel:
-    """On one body. What it returns is in the prior's units."""
+    """The model on one body. Its results are in the prior's units."""
 
     def __init__(self, body: Body) -> None:
         model, size = load_weights("gait"), body.skeleton.size
@@ -61,36 +61,37 @@ class GaitModel:
             np.ones(2 * len(CONTACT_LOOK_AHEAD)),
         )  # fmt: skip
 
-    def strides_a_step(self, speed: float) -> float:
+    def compute_stride_rate(self, speed: float) -> float:
+        """Strides a step."""
         return float(1 / (STEP_RATE * _interpolate_speed(self._seconds, speed)))
 
-    def planted(self, pace: GaitState) -> np.ndarray:
-        """(2,)."""
-        return np.asarray(_interpolate_speed(self._planted, pace.speed)[round(pace.phase * PHASES) % PHASES] > 0.5)
+    def is_planted(self, gait: GaitState) -> np.ndarray:
+        """(2,) whether each foot is on the ground."""
+        return np.asarray(_interpolate_speed(self._planted, gait.speed)[round(gait.phase * PHASES) % PHASES] > 0.5)
 
-    def goal(self, pace: GaitState) -> tuple[Goal, np.ndarray]:
-        """Heading along +X; then its local rotations (22, 3, 3)."""
-        if not pace.speed:
+    def compute_goal(self, gait: GaitState) -> tuple[Goal, np.ndarray]:
+        """The goal, heading along +X, and its local rotations (22, 3, 3)."""
+        if not gait.speed:
             return self._standing, self.stance.rotations[0]
-        rate = self.strides_a_step(pace.speed)
-        waves = np.exp(2j * np.pi * np.outer(pace.phase + rate * _TIMES, HARMONICS))
-        poses = (waves @ _interpolate_speed(self._waves, pace.speed)).real.reshape(len(_TIMES), -1, 3)
-        poses = self._standing.positions + min(pace.speed / FULL_STRIDE, 1) * (poses - self._standing.positions)
-        poses[..., 0] += _TIMES[:, None] * pace.speed / STEP_RATE
+        rate = self.compute_stride_rate(gait.speed)
+        waves = np.exp(2j * np.pi * np.outer(gait.phase + rate * _TIMES, HARMONICS))
+        poses = (waves @ _interpolate_speed(self._waves, gait.speed)).real.reshape(len(_TIMES), -1, 3)
+        poses = self._standing.positions + min(gait.speed / FULL_STRIDE, 1) * (poses - self._standing.positions)
+        poses[..., 0] += _TIMES[:, None] * gait.speed / STEP_RATE
         poses -= MASS_SHARES @ poses[1] * HORIZONTAL
         before, now, after = poses[:3]
-        soon = np.round((pace.phase + rate * CONTACT_LOOK_AHEAD) * PHASES).astype(int) % PHASES
-        planted = (_interpolate_speed(self._planted, pace.speed)[soon] > 0.5).ravel()
+        soon = np.round((gait.phase + rate * CONTACT_LOOK_AHEAD) * PHASES).astype(int) % PHASES
+        planted = (_interpolate_speed(self._planted, gait.speed)[soon] > 0.5).ravel()
         goal = Goal(now, now - before, after - 2 * now + before, poses[3:, LANDMARKS].reshape(-1, 3), planted)
-        return goal, self._local[abs(SPEEDS - max(pace.speed, FULL_STRIDE)).argmin(), soon[0]]
+        return goal, self._local[abs(SPEEDS - max(gait.speed, FULL_STRIDE)).argmin(), soon[0]]
 
-    def phase_of(self, positions: np.ndarray, velocities: np.ndarray, speed: float) -> float:
-        """At which its ankles are most like these (22, 3), which head along +X."""
+    def match_phase(self, positions: np.ndarray, velocities: np.ndarray, speed: float) -> float:
+        """The phase at which the model's ankles move most like those of particles (22, 3) that head along +X."""
         apart = (
             _interpolate_speed(self._cycles, speed)[:, ANKLES[0]]
             - _interpolate_speed(self._cycles, speed)[:, ANKLES[1]]
         )
-        parting = (apart - np.roll(apart, 1, axis=0)) * PHASES * self.strides_a_step(speed)
+        parting = (apart - np.roll(apart, 1, axis=0)) * PHASES * self.compute_stride_rate(speed)
         left, right = ANKLES
         misses = apart - positions[left] + positions[right], 5 * (parting - velocities[left] + velocities[right])
         return float((np.array(misses) ** 2).sum((0, 2)).argmin() / PHASES)
@@ -103,7 +104,7 @@ def _turns_to_rotations(turns: np.ndarray) -> np.ndarray:
 
 
 def _put_on_floor(cycle: Motion, body: Body, planted: np.ndarray) -> Motion:
-    """With planted soles on the floor, which a mean of strides on other legs only comes near to."""
+    """Puts the planted soles exactly on the floor. A mean of other people's strides only comes near it."""
     positions, world = cycle.in_world()
     soles = measure_sole_heights(body, body.carry(positions, world)).reshape(-1, 2, 2).min(1)
     floor = soles[planted].mean()

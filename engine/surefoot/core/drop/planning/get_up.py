@@ -14,16 +14,16 @@ from ..range_of_motion import compute_pelvis_axes
 from .get_up_model import FPS, SECONDS, generate_poses, place_on_floor
 
 LATEST_ENTRY_SECONDS = 2.1
-"""Into the model's get-up. It is on its hands and knees by then."""
+"""The latest time at which the model's get-up may be entered. It is on its hands and knees by then."""
 STIRRING_SECONDS = 0.4
-"""How long the get-up takes to reach its pace."""
+"""How long the get-up takes to reach its full speed."""
 LEAST_SECONDS = 3.0
-"""One that is entered late is slowed to last this long."""
+"""A get-up that is entered late is slowed to last this long."""
 ROLL_LEVER = 0.25
-"""Metres of misfit that a radian of roll counts as: joints near the spine hardly tell the back from the front."""
+"""Metres of misfit that a radian of roll counts as. Joints near the spine hardly tell the back from the front."""
 
 _JOINT_WEIGHTS = np.array([0.05 if name.endswith(("elbow", "wrist", "ankle", "foot")) else 1.0 for name in JOINT_NAMES])
-_JOINT_WEIGHTS /= _JOINT_WEIGHTS.sum()  # how much each joint counts in laying a pose over the body
+_JOINT_WEIGHTS /= _JOINT_WEIGHTS.sum()  # for aligning a pose with the body
 
 
 def plan_get_up(
@@ -35,7 +35,7 @@ def plan_get_up(
 ) -> Motion:
     """From the joints (22, 3) of a fallen body to standing, in 3 to 4 s at 30 fps, on a level floor.
 
-    It starts at rest, in that pose of the model's which is most like the body's, laid where the body lies. The limbs
+    It starts at rest, in the model's pose that is most like the body's, placed where the body lies. The limbs
     of the two differ, so ease toward the first goals. `style` runs from -1 to 1.
     """
     weights = weights or load_weights("get_up")
@@ -54,7 +54,7 @@ def plan_get_up(
 
 
 def _measure_roll(poses: np.ndarray) -> np.ndarray:
-    """(..., 3) which way is up, as the pelvis sees it."""
+    """(..., 3) the world's up direction, in the pelvis's axes."""
     return compute_pelvis_axes(poses)[..., 2]
 
 
@@ -66,7 +66,7 @@ def _schedule_frames(entry: float) -> np.ndarray:
 
 
 def _align_on_floor(poses: np.ndarray, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each of `poses` (T, 22, 3): the yaw, then the level shift as x + iy, that fit it best; and its misfit."""
+    """For each of `poses` (T, 22, 3): the yaw and the shift, as x + iy, that best fit `positions`, and the misfit."""
     level, wanted = poses[..., 0] + 1j * poses[..., 1], positions[:, 0] + 1j * positions[:, 1]
     yaws = np.angle(
         (level - (level @ _JOINT_WEIGHTS)[:, None]).conj() @ (_JOINT_WEIGHTS * (wanted - wanted @ _JOINT_WEIGHTS))

@@ -25,13 +25,13 @@ GRIP_HEIGHT = 0.008
 _PROPORTION_UNIT = 0.03
 """Metres."""
 _STYLE_GAIN = 10
-"""One input among 66 others is not heard without it."""
+"""Without this gain, the network would ignore one input among 66 others."""
 
 
 def make_inputs(skeleton: Skeleton, style: float) -> np.ndarray:
     """(`INPUTS`,) for a style from -1 to 1."""
     proportions = (skeleton.offsets / skeleton.size - Skeleton.mean().offsets) / _PROPORTION_UNIT
-    # Far from any body that it has seen, the model should do as for the nearest one.
+    # Clipping makes a body far outside the training data behave like the nearest one inside it.
     return np.append(proportions.clip(-4, 4), _STYLE_GAIN * style).astype(np.float32)
 
 
@@ -47,10 +47,10 @@ def predict_quaternions(weights: Mapping[str, Any], inputs: Any, basis: Any) -> 
 
 
 def infer_root_travel(points: Any, rotations: Any, radii: Any, clearances: Any) -> tuple[Any, Any]:
-    """The root's level travel in each step (T - 1, 2), and the slip of the skin under each point (T - 1, 42, 2).
+    """The root's horizontal travel in each step (T - 1, 2), and the slip of the skin under each point (T - 1, 42, 2).
 
-    points (T, 42, 3) and their world rotations (T, 42, 3, 3) are those of a body whose root is held at the origin.
-    clearances (T, 42) are their heights over the lowest.
+    `points` (T, 42, 3) and their world `rotations` (T, 42, 3, 3) are those of a body whose root is held at the origin.
+    `clearances` (T, 42) are their heights above the lowest point.
     """
     rolled = (rotations[1:] * rotations[:-1, :, 2:]).sum(-1)
     travel = (points[1:] - points[:-1] - radii[:, None] * rolled)[..., :2]

@@ -50,11 +50,11 @@ def read_scene(path: str | PathLike[str], clip: Motion) -> SceneFile:
 
 
 def list_named_files(path: Path) -> list[Path]:
-    """The clips and meshes of a scene file, without reading them."""
+    """The paths of the clips and meshes that a scene file names. Those files are not read."""
     try:
         document = read_document(path)
         for name, most, field in (("characters", MOST_CHARACTERS, "clip"), ("colliders", MOST_COLLIDERS, "mesh")):
-            document.each(name, most, partial(_name_file, field))
+            document.read_each(name, most, partial(_name_file, field))
         return document.files[1:]
     except SurefootError as error:
         raise SurefootError(f"{path}: {error}") from error
@@ -72,16 +72,16 @@ def _build_scene(document: JsonObject, clip: Motion, notes: list[str]) -> Scene:
     document.allow("version", "characters", "pushes", "projectiles", "colliders", "floor_height", "seed")
     lengths, triangles = [], []
 
-    def character(entry: JsonObject) -> Character:
+    def read_next_character(entry: JsonObject) -> Character:
         made = _read_character(entry, clip, notes)
         lengths.append(len(made.motion))
         if sum(lengths) > MOST_FRAMES_IN_ALL:
             raise SurefootError(f"clip, with those before, has over {MOST_FRAMES_IN_ALL} frames. Use shorter clips.")
         return made
 
-    cast = Scene(document.each("characters", MOST_CHARACTERS, character) or [Character(clip)])
+    cast = Scene(document.read_each("characters", MOST_CHARACTERS, read_next_character) or [Character(clip)])
 
-    def collider(entry: JsonObject) -> Collider:
+    def read_next_collider(entry: JsonObject) -> Collider:
         made = read_collider(entry, cast)
         triangles.append(len(made.triangles))
         check_triangle_count(sum(triangles), "faces, with those before")
@@ -89,10 +89,10 @@ def _build_scene(document: JsonObject, clip: Motion, notes: list[str]) -> Scene:
 
     return Scene(
         cast.characters,
-        document.each("pushes", MOST_PUSHES, lambda entry: _read_push(entry, cast)),
-        document.each("projectiles", MOST_PROJECTILES, lambda entry: _read_projectile(entry, cast)),
-        document.each("colliders", MOST_COLLIDERS, collider),
-        **document.given("floor_height", "seed"),
+        document.read_each("pushes", MOST_PUSHES, lambda entry: _read_push(entry, cast)),
+        document.read_each("projectiles", MOST_PROJECTILES, lambda entry: _read_projectile(entry, cast)),
+        document.read_each("colliders", MOST_COLLIDERS, read_next_collider),
+        **document.get_given("floor_height", "seed"),
     )
 
 
@@ -116,7 +116,7 @@ def _read_character(entry: JsonObject, clip: Motion, notes: list[str]) -> Charac
         length = 3 if isinstance(position, list) and len(position) > 2 else 2
         x, y, *lift = checks.require_vector("position", position, length, FARTHEST, "metres")
         clip = clip.shifted(np.array([x - clip.root[0, 0], y - clip.root[0, 1], sum(lift)]))
-    return Character(clip, **entry.given(*settings))
+    return Character(clip, **entry.get_given(*settings))
 
 
 def _find_character(entry: JsonObject, cast: Scene) -> int:
@@ -134,20 +134,20 @@ def _find_character(entry: JsonObject, cast: Scene) -> int:
 def _read_push(entry: JsonObject, cast: Scene) -> Push:
     entry.allow("frame", "joint", "force", "seconds", "character")
     entry.require("frame", "joint", "force")
-    return Push(**entry.given("frame", "joint", "force", "seconds"), character=_find_character(entry, cast))
+    return Push(**entry.get_given("frame", "joint", "force", "seconds"), character=_find_character(entry, cast))
 
 
 def _read_projectile(entry: JsonObject, cast: Scene) -> Projectile:
     settings = [field.name for field in fields(Projectile) if field.name != "velocity"]
-    aimed = entry.one_of("velocity", "aim") == "aim"
+    aimed = entry.require_one_of("velocity", "aim") == "aim"
     entry.allow(*settings, *(("aim", "flight_seconds", "character") if aimed else ("velocity",)))
     entry.require("frame", "position")
-    projectile = Projectile(**entry.given(*settings), velocity=entry.get("velocity", (0, 0, 0)))
+    projectile = Projectile(**entry.get_given(*settings), velocity=entry.get("velocity", (0, 0, 0)))
     return replace(projectile, velocity=_aim_projectile(entry, projectile, cast)) if aimed else projectile
 
 
 def _aim_projectile(entry: JsonObject, projectile: Projectile, cast: Scene) -> list[float]:
-    """At a point, or at where the clip will have a joint when the projectile arrives."""
+    """The velocity that hits a point, or the place where the clip has a joint when the projectile arrives."""
     seconds = checks.require_number("flight_seconds", entry.get("flight_seconds", FLIGHT_SECONDS), 0.01, 10)
     if isinstance(entry.get("aim"), str):
         motion = cast.characters[_find_character(entry, cast)].motion

@@ -23,7 +23,7 @@ _SHAPE_FIELDS = {"box": ("box",), "vertices": ("vertices", "faces"), "mesh": ("m
 
 
 def read_collider(entry: JsonObject, cast: Scene) -> Collider:
-    shape = entry.one_of(*_SHAPE_FIELDS)
+    shape = entry.require_one_of(*_SHAPE_FIELDS)
     entry.allow(*_SHAPE_FIELDS[shape], "position", "rotation_degrees", "keys", "ease", "friction", "name")
     if shape == "box":
         size = checks.require_vector("box", entry.get("box"), 3, FARTHEST, "metres")
@@ -40,7 +40,7 @@ def read_collider(entry: JsonObject, cast: Scene) -> Collider:
         vertices, triangles = entry.read_file("mesh", lambda path: _read_obj(path, entry.files))
         vertices = rotate(Y_UP_TO_Z_UP, vertices) if up == "y" else vertices
     transforms = _read_transforms(entry, cast.frame_count + round(SECONDS_PAST_CLIP * cast.fps))
-    return Collider(vertices, triangles, transforms, **entry.given("friction", "name"))
+    return Collider(vertices, triangles, transforms, **entry.get_given("friction", "name"))
 
 
 def _triangulate(vertices: Any, faces: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -101,7 +101,7 @@ def _read_transforms(entry: JsonObject, most_frames: int) -> np.ndarray:
         )
         poses.append(_read_pose(key, poses[-1]))
 
-    entry.each("keys", MOST_KEYS, add_key)
+    entry.read_each("keys", MOST_KEYS, add_key)
     keys = np.array(poses[1:] or poses)
     place = np.interp(np.arange(min(max(frames, default=0) + 1, most_frames)), frames or [0], np.arange(len(keys)))
     if checks.require_bool("ease", entry.get("ease", False)):

@@ -11,13 +11,16 @@ from ...errors import SurefootError
 from ...formats.containers.text_files import check_json_size, read_limited
 
 MOST_BYTES, FEWER_FACES = 2**25, "Use meshes with fewer faces."
-"""Of the scene file, and of its meshes in all."""
+"""The limit on a scene file, and on all its meshes together; and the advice for one that is over it."""
 
 Value = TypeVar("Value")
 
 
 class JsonObject:
-    """One JSON object. A field that is null counts as left out. `files` lists all that the document has read."""
+    """One object of the file. A field that is null counts as left out.
+
+    `files` is shared by the whole document. It lists the scene file, and then each file that has been read for it.
+    """
 
     def __init__(self, fields: dict[str, Any], files: list[Path]) -> None:
         self._fields = {name: value for name, value in fields.items() if value is not None}
@@ -29,11 +32,11 @@ class JsonObject:
     def get(self, name: str, default: Any = None) -> Any:
         return self._fields.get(name, default)
 
-    def given(self, *names: str) -> dict[str, Any]:
+    def get_given(self, *names: str) -> dict[str, Any]:
         return {name: self._fields[name] for name in names if name in self}
 
     def allow(self, *names: str) -> None:
-        """A misspelt field must not pass as one that was left out."""
+        """Refuses any other field, so that a misspelt one does not pass as left out."""
         for name in self._fields:
             if name not in names:
                 raise SurefootError(f"{checks.abbreviate(name)} is no field here. {checks.suggest_name(name, names)}")
@@ -43,15 +46,15 @@ class JsonObject:
             if name not in self:
                 raise SurefootError(f"{name} is missing. Add it.")
 
-    def one_of(self, *names: str) -> str:
-        given = list(self.given(*names))
+    def require_one_of(self, *names: str) -> str:
+        given = list(self.get_given(*names))
         if len(given) != 1:
             problem = f"{' and '.join(given)} exclude each other" if given else f"{' or '.join(names)} is missing"
             raise SurefootError(f"{problem}. Give one.")
         return given[0]
 
-    def each(self, name: str, most: int, read: Callable[["JsonObject"], Value]) -> list[Value]:
-        """What `read` makes of every object in a list. Its messages must start with a field's name."""
+    def read_each(self, name: str, most: int, read: Callable[["JsonObject"], Value]) -> list[Value]:
+        """Calls `read` on each object of a list. Its error messages must start with a field's name."""
         items = self.get(name, [])
         if not isinstance(items, list):
             raise SurefootError(f"{name} is {checks.abbreviate(items)}. Give a list, in square brackets.")
@@ -68,7 +71,7 @@ class JsonObject:
         return values
 
     def read_file(self, name: str, read: Callable[[Path], Value]) -> Value:
-        """The file that a field names, from the document's folder."""
+        """Calls `read` on the path in a field, which is relative to the scene file's folder."""
         text = checks.require_text(name, self.get(name))
         if not text.isprintable():
             raise SurefootError(f"{name} is {checks.abbreviate(text)}. Write the path with forward slashes.")

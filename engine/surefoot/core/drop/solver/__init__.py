@@ -1,0 +1,1 @@
+"""The physics of one step: contacts, projective dynamics and soft correction."""

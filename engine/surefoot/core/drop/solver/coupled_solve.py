@@ -1,128 +1,156 @@
-"""Gathers the bodies and the contacts of one step into one problem.
+"""One solve for all the simulated characters and the projectiles that hit them, so that they exchange momentum."""
 
-One solve for every character that is simulated and every ball that strikes one, so that momentum is exchanged.
-"""
-
-from itertools import zip_longest
-from typing import NamedTuple
+from itertools import accumulate, zip_longest
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from ..character.particle_body import ParticleBody
 from ..character.particles import norm, normalise
-from ..drive import Drive
-from ..projectiles import Flight, Impact
-from ..state import CharacterState, Mode
+from ..projectiles import Flight, Impact, rebound_from_body
+from ..state import CharacterState, Drive
 from ..surroundings import Surroundings
 from ..tuning import DropSettings
-from . import contact_rows
-from .projective_dynamics import BodySystem, ContactRows, FactoredSystem, StepSolution, solve
-from .state_update import settled, snapped, softly_corrected
+from .contact_rows import can_lean_on, collide_with_ground, collide_with_itself, collide_with_obstacles
+from .projective_dynamics import BodySystem, ContactRows, StepSolution, factorise_point_mass, solve
+from .soft_correction import SupportPoints, apply_soft_correction
+from .state_update import snap_to_ground, update_state
 
-_NO_TOUCHES = ContactRows(
+_Key = TypeVar("_Key")
+_Group = tuple[str, tuple[int, ...]]
+"""A kind of contact, and the bodies whose particles its rows span. Projectile i is body ~i."""
+_NO_CONTACTS = ContactRows(
     np.zeros((0, 0)), np.zeros((0, 3)), np.zeros((0, 3)), np.zeros(0), np.zeros(0), np.zeros(0, bool)
 )
 
 
-class ContactTable:
-    def __init__(self) -> None:
-        self.systems: list[BodySystem] = []
-        self.bodies: dict[int, slice] = {}
-        """Each body's particles among them all."""
-        self._touches: list[tuple[ContactRows, slice, tuple[int, ...]]] = []
-        self._particle_count = self._row_count = 0
-
-    def add_body(self, key: int, system: BodySystem) -> None:
-        self.systems.append(system)
-        self.bodies[key] = slice(self._particle_count, self._particle_count + len(system.coasting))
-        self._particle_count += len(system.coasting)
-
-    def add_touches(self, touches: ContactRows, *bodies: int) -> slice:
-        """Their rows span the particles of these `bodies`, in order. Returns where they will be among all rows."""
-        rows = slice(self._row_count, self._row_count + len(touches.rows))
-        self._touches.append((touches, rows, bodies))
-        self._row_count = rows.stop
-        return rows
-
-    def joined(self) -> ContactRows:
-        if len(self.systems) == len(self._touches) == 1:
-            return self._touches[0][0]
-        whole = np.zeros((self._row_count, self._particle_count))
-        for touches, rows, bodies in self._touches:
-            whole[rows, np.r_[tuple(self.bodies[key] for key in bodies)]] = touches.rows
-        columns = zip(_NO_TOUCHES[1:], *(touches[1:] for touches, *_ in self._touches), strict=True)
-        return ContactRows(whole, *map(np.concatenate, columns))
-
-
 class DrivenBody(NamedTuple):
-    figure: ParticleBody
+    body: ParticleBody
     state: CharacterState
-    ground: Surroundings
+    surroundings: Surroundings
     drive: Drive
-    shove: np.ndarray  # (22, 3) metres that pushes move each particle
+    sphere_offsets: np.ndarray  # (S, 3)
 
 
 class StepOutcome(NamedTuple):
     state: CharacterState
     force: float  # body weights, from other bodies and from obstacles
-    blocking: np.ndarray  # (3,) the same, less what it could step over
+    blocking: np.ndarray  # (3,) the part of that force which comes from what it cannot step over
 
 
-class JointSolve:
-    def __init__(self, movers: dict[int, DrivenBody], options: DropSettings) -> None:
-        self._movers, self._options, self._table = movers, options, ContactTable()
-        self._underfoot: dict[int, tuple[ContactRows, slice]] = {}
-        self._obstacles: dict[int, tuple[ContactRows, slice]] = {}
-        self._ways_clear: dict[int, np.ndarray] = {}
-        for index, (figure, state, ground, drive, shove) in movers.items():
-            self._table.add_body(index, BodySystem(drive.factored, figure.coasting(state, shove), drive.targets))
-            if not options.contact_and_range:
-                continue
-            underfoot = contact_rows.on_ground(figure, state, ground, drive)
-            self._underfoot[index] = underfoot, self._table.add_touches(underfoot, index)
-            if obstacles := contact_rows.on_obstacles(figure, state, ground):
-                self._obstacles[index] = obstacles, self._table.add_touches(obstacles, index)
-            if state.mode is not Mode.BALANCING and (own := contact_rows.on_itself(figure, state, drive.targets)):
-                self._table.add_touches(own, index)
+def solve_step(
+    driven: dict[int, DrivenBody],
+    collisions: dict[tuple[int, int], ContactRows],
+    impacts: dict[int, Impact],
+    flights: dict[int, Flight],
+    settings: DropSettings,
+) -> tuple[dict[int, StepOutcome], dict[int, Flight]]:
+    """What became of each character, and the `flights` with their rebounds. Keys are places in the scene's lists."""
+    systems: dict[int, BodySystem] = {}
+    groups: dict[_Group, ContactRows] = {}
+    for index, each in driven.items():
+        systems[index] = BodySystem(each.drive.system, each.state.coast(each.body, each.drive.push), each.drive.targets)
+        if settings.contact_and_range:
+            groups |= {(kind, (index,)): contacts for kind, contacts in _find_own_contacts(each).items() if contacts}
+    groups |= {("characters", pair): contacts for pair, contacts in collisions.items()}
+    for index, impact in impacts.items():
+        end = flights[index].end.position[None]
+        systems[~index] = BodySystem(factorise_point_mass(flights[index].projectile.mass), end, end)
+        groups["projectile", (impact.character, ~index)] = impact.contact
 
-    def add_meeting(self, pair: tuple[int, int], meeting: ContactRows) -> None:
-        self._table.add_touches(meeting, *pair)
-        first, second = (self._movers[index].state.positions[0] for index in pair)
-        self._ways_clear |= {pair[0]: normalise(first - second), pair[1]: normalise(second - first)}
+    columns = _assign_slices({index: len(system.targets) for index, system in systems.items()})
+    rows = _assign_slices({group: len(contacts.rows) for group, contacts in groups.items()})
+    contacts = _stack_contacts(groups, rows, columns)
+    solution = _solve_systems(list(systems.values()), driven, contacts, settings.iterations)
 
-    def add_strike(self, ball: int, flight: Flight, whom: int, strike: Impact) -> None:
-        end = flight.end.position[None]
-        self._table.add_body(~ball, BodySystem(FactoredSystem.ball(flight.projectile.mass), end, end))
-        self._table.add_touches(strike.touch, whom, ~ball)
+    from_bodies = contacts.rows.T @ (solution.impulses * contacts.between_bodies[:, None])
+    escapes = _find_escapes(driven, collisions)
+    outcomes = {}
+    for index, each in driven.items():
+        own = {kind: (groups[kind, who], span) for (kind, who), span in rows.items() if who == (index,)}
+        positions, impulses = solution.positions[columns[index]], from_bodies[columns[index]]
+        outcomes[index] = _finish_step(each, positions, impulses, escapes.get(index, np.zeros(3)), own, solution)
+    rebounds = {
+        index: rebound_from_body(flights[index], impact, solution.positions[columns[~index].start])
+        for index, impact in impacts.items()
+    }
+    return outcomes, flights | rebounds
 
-    def solve(self) -> tuple[dict[int, StepOutcome], dict[int, np.ndarray]]:
-        """What became of each character, and where each ball was put."""
-        systems, joined, iterations = self._table.systems, self._table.joined(), self._options.iterations
-        start, loose = None, [mover.drive.loose for mover in self._movers.values()]
-        if any(loose):
-            softer = [system._replace(factored=soft or system.factored) for system, soft in zip_longest(systems, loose)]
-            start = solve(softer, joined, iterations).positions
-        solution = solve(systems, joined, iterations, start)
-        blows, bodies = joined.rows.T @ (solution.impulses * joined.blows[:, None]), self._table.bodies
-        characters = {index: self._moved(index, solution, blows[bodies[index]]) for index in self._movers}
-        return characters, {~key: solution.positions[span.start] for key, span in bodies.items() if key < 0}
 
-    def _moved(self, index: int, solution: StepSolution, blows: np.ndarray) -> StepOutcome:
-        figure, state, ground, drive, shove = self._movers[index]
-        positions, leaning = solution.positions[self._table.bodies[index]], None
-        impulse = blows.sum(0)
-        blocking = norm(impulse) * self._ways_clear.get(index, np.zeros(3))
-        if state.mode is Mode.BALANCING and index in self._obstacles:
-            near, rows = self._obstacles[index]
-            impulse = impulse + solution.impulses[rows].sum(0)
-            bearing = solution.impulses[rows].any(1) & contact_rows.can_lean(near)
-            blocking = blocking + solution.impulses[rows][bearing].sum(0)
-            leaning = near.anchors[bearing], near.normals[bearing], near.friction[bearing]
-        if drive.upright and self._options.soft_correction:
-            outside = blows + figure.masses * shove
-            positions = softly_corrected(figure, state, ground, drive, positions, outside, leaning)
-        if index in self._underfoot:
-            underfoot, rows = self._underfoot[index]
-            positions = snapped(positions, underfoot, solution.stuck[rows])
-        state = settled(figure, state, ground, drive, positions, self._options.contact_and_range)
-        return StepOutcome(state, norm(impulse)[0] / figure.weight, blocking / figure.weight)
+def _find_own_contacts(driven: DrivenBody) -> dict[str, ContactRows | None]:
+    body, state, surroundings, drive, offsets = driven
+    return {
+        "ground": collide_with_ground(body, state, surroundings, drive),
+        "obstacles": collide_with_obstacles(body, state, surroundings),
+        "self": None if state.behaviour.is_on_feet else collide_with_itself(body, state, drive.targets, offsets),
+    }
+
+
+def _assign_slices(counts: dict[_Key, int]) -> dict[_Key, slice]:
+    """Where each part lies once they are all concatenated."""
+    stops = accumulate(counts.values())
+    return {key: slice(stop - count, stop) for (key, count), stop in zip(counts.items(), stops, strict=True)}
+
+
+def _stack_contacts(
+    groups: dict[_Group, ContactRows], rows: dict[_Group, slice], columns: dict[int, slice]
+) -> ContactRows:
+    if len(columns) == len(groups) == 1:
+        return next(iter(groups.values()))
+    shape = [max((span.stop for span in spans.values()), default=0) for spans in (rows, columns)]
+    matrix = np.zeros(shape)
+    for group, contacts in groups.items():
+        matrix[rows[group], np.r_[tuple(columns[body] for body in group[1])]] = contacts.rows
+    fields = zip(_NO_CONTACTS[1:], *(contacts[1:] for contacts in groups.values()), strict=True)
+    return ContactRows(matrix, *map(np.concatenate, fields))
+
+
+def _solve_systems(
+    systems: list[BodySystem], driven: dict[int, DrivenBody], contacts: ContactRows, iterations: int
+) -> StepSolution:
+    """If a behaviour asks for it, a solve with looser bones gives the starting positions."""
+    start, loose = None, [each.drive.loose_system for each in driven.values()]
+    if any(loose):
+        softer = [system._replace(factored=soft or system.factored) for system, soft in zip_longest(systems, loose)]
+        start = solve(softer, contacts, iterations).positions
+    return solve(systems, contacts, iterations, start)
+
+
+def _find_escapes(
+    driven: dict[int, DrivenBody], collisions: dict[tuple[int, int], ContactRows]
+) -> dict[int, np.ndarray]:
+    """For each character that collides with another, the direction (3,) away from it."""
+    escapes: dict[int, np.ndarray] = {}
+    for first, second in collisions:
+        away = normalise(driven[first].state.positions[0] - driven[second].state.positions[0])
+        escapes |= {first: away, second: -away}
+    return escapes
+
+
+def _finish_step(
+    driven: DrivenBody,
+    positions: np.ndarray,
+    from_bodies: np.ndarray,
+    escape: np.ndarray,
+    own: dict[str, tuple[ContactRows, slice]],
+    solution: StepSolution,
+) -> StepOutcome:
+    """`from_bodies` (22, 3) are other bodies' impulses. `own` are its other contacts, with their rows in `solution`."""
+    body, state, surroundings, drive, offsets = driven
+    impulse, leaning = from_bodies.sum(0), None
+    blocking = norm(impulse) * escape
+    if state.behaviour.is_on_feet and surroundings.obstacles and "obstacles" in own:
+        obstacles, rows = own["obstacles"]
+        bearing = solution.impulses[rows].any(1) & can_lean_on(obstacles)
+        impulse = impulse + solution.impulses[rows].sum(0)
+        blocking = blocking + solution.impulses[rows][bearing].sum(0)
+        places = obstacles.anchors + offsets[surroundings.obstacles.spheres]
+        leaning = SupportPoints(places[bearing], obstacles.normals[bearing], obstacles.friction[bearing])
+    if drive.is_balanced and body.settings.soft_correction:
+        external = from_bodies + body.masses * drive.push
+        positions = apply_soft_correction(body, state, surroundings, drive.down, positions, external, leaning)
+    if "ground" in own:
+        ground, rows = own["ground"]
+        positions = snap_to_ground(positions, ground, solution.stuck[rows])
+    state = update_state(body, state, surroundings, drive, positions)
+    return StepOutcome(state, norm(impulse)[0] / body.weight, blocking / body.weight)

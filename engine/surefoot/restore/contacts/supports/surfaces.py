@@ -29,7 +29,7 @@ class NearbySurfaces(NamedTuple):
     @classmethod
     def around(cls, terrain: Terrain, places: np.ndarray) -> "NearbySurfaces":
         place = np.median(places, axis=0)
-        rows, planes = terrain.surfaces(place + _SHIFTS)
+        rows, planes = terrain.find_surfaces(place + _SHIFTS)
         if not len(rows):  # deep inside a wall
             rows, planes = np.zeros(1, int), np.zeros((1, 3))
         return cls(_SHIFTS[rows], planes, evaluate_planes(planes, place + _SHIFTS[rows]))
@@ -58,7 +58,7 @@ def find_uneven_frames(motion: Motion, terrain: Terrain) -> np.ndarray:
     """(T,) where the two feet are over different ground."""
     stride, uneven = round(motion.fps / 4), []
     for places in PartPaths(motion[::stride]).places[:, FEET]:
-        rows, planes = terrain.surfaces(places)
+        rows, planes = terrain.find_surfaces(places)
         tops = [evaluate_planes(planes, places[foot])[rows == foot].max(initial=0) for foot in FEET]
         uneven.append(abs(tops[0] - tops[1]) > 0.01)
     return np.repeat(np.convolve(uneven, np.ones(3))[1:-1] > 0, stride)[: len(motion)]

@@ -35,7 +35,7 @@ def find_deep_penetrations(motion: Motion, terrain: Terrain, depth: float) -> np
     """(T, 42) each passage of a limb through a prop that goes deeper than `depth` metres."""
     body = Body(motion.skeleton)
     centres, owners = place_collision_spheres(body, body.points(motion))
-    near = terrain.near(centres.reshape(-1, 3), np.tile(body.point_radii[owners], len(centres)), 0.0)
+    near = terrain.find_contacts(centres.reshape(-1, 3), np.tile(body.point_radii[owners], len(centres)), 0.0)
     limbs = np.unique([capsule.limb for capsule in body.capsules], return_inverse=True)[1].repeat(2)
     frames, spheres = np.divmod(near.spheres, len(owners))
     deep = np.zeros((len(centres), limbs.max() + 1), bool)
@@ -48,7 +48,7 @@ def penalise_prop_collision(problem: Problem, pose: Linearisation) -> Iterator[R
         return
     body, allow = pose.body, problem.tolerances
     centres, owners = place_collision_spheres(body, pose.points)
-    near = terrain.near(
+    near = terrain.find_contacts(
         centres.reshape(-1, 3), np.tile(body.point_radii[owners], len(centres)), allow.clearance + SIDE_CLEARANCE
     )
     frames, spheres = np.divmod(near.spheres, len(owners))

@@ -1,0 +1,27 @@
+"""A simulation's random numbers. They depend only on the seed, the character and the step, so a step can be redone."""
+
+import numpy as np
+
+from .prior import LATENT_SIZE
+from .tuning import DropSettings
+
+_ROWS = 4099
+"""A prime, so that the strides below visit every row of the table before they repeat."""
+
+
+class LatentNoise:
+    def __init__(self, seed: int, settings: DropSettings) -> None:
+        self._samples, self._tuning = settings.samples, settings.balance
+        self._table = np.random.default_rng(seed).standard_normal((_ROWS + self._samples, LATENT_SIZE))
+
+    def draw_codes(self, character: int, step: int) -> np.ndarray:
+        """(samples, `LATENT_SIZE`) standard normal: a slowly changing part that all samples share, and a fresh part."""
+        key, share = divmod(step / self._tuning.slow_noise_steps, 1)
+        slow_row, fresh_row = (int(key) + 577 * character) % _ROWS, (37 * step + 1013 * character) % _ROWS
+        angle, weight = share * np.pi / 2, self._tuning.slow_noise_weight
+        slow = np.cos(angle) * self._table[slow_row] + np.sin(angle) * self._table[slow_row + 1]
+        return np.asarray(weight * slow + (1 - weight**2) ** 0.5 * self._table[fresh_row : fresh_row + self._samples])
+
+    def draw_style(self, character: int, step: int) -> float:
+        """From -1 to 1."""
+        return float(np.tanh(self._table[(step + character) % _ROWS, 0]))
