@@ -1,29 +1,45 @@
-"""Surefoot in Blender: import a capture, restore its physics, push it, and get keys back."""
+"""Surefoot in Blender: import a capture, restore its physics, push it, and get keys back.
+
+Each folder is one feature, with its properties, operators, panels and drawing:
+
+    engine/    installs and starts the engine, and sends it jobs
+    rig/       reads an armature as a Motion, and turns a Motion into bone channels
+    bake/      writes a Motion to a result action, and keeps results linked to their originals
+    restore/   Restore Physics, with its controls, flawed spans and contact keys
+    push/      pushes and projectiles, with their preview
+    io/        import and export
+    ui/        what the features' interfaces share
+"""
 
 import bpy
 
-from . import compat, preferences, settings
+from . import colliders, compat, settings
 from .bake import anchors, records
-from .bake import operators as show_operator
-from .engine import operators, session
-from .engine import panels as boxes
+from .bake import operators as bake_operators
+from .engine import operators as engine_operators
+from .engine import panels as engine_panels
+from .engine import session
 from .engine.installer import running
-from .io import operators as file_operators
-from .push import bake_operator, hit_properties, object_properties
-from .push import operators as hit_operators
+from .io import operators as io_operators
+from .push import operators as push_operators
 from .push import panels as push_panels
+from .push import properties as push_properties
 from .push.preview import live
-from .push.viewport import drag_operators, gizmos, overlay
-from .restore import control_panels, controls, markers, metrics, result_panel, support_operator
-from .restore import operators as restore_operator
-from .restore import panel as panels
+from .push.viewport import drag_operators, gizmos
+from .push.viewport import overlay as push_overlay
+from .restore import controls, markers, metrics, result_panel, supports
+from .restore import operators as restore_operators
+from .restore import overlay as restore_overlay
+from .restore import panel as restore_panel
 from .restore.contacts import panel as contact_panel
-from .restore.contacts import properties
+from .restore.contacts import properties as contact_properties
 from .restore.flaws import operators as flaw_operators
-from .restore.flaws import panels as repair_panels
-from .restore.flaws import properties as repair_settings
-from .rig import bone_map, panel
+from .restore.flaws import panels as flaw_panels
+from .restore.flaws import properties as flaw_properties
+from .rig import bone_map
+from .rig import panel as bones_panel
 from .ui import stepped_operator
+from .ui.overlays import add_overlays, remove_overlays
 
 # Read by Blender before 4.2; later versions read blender_manifest.toml.
 bl_info = {
@@ -36,30 +52,43 @@ bl_info = {
     "category": "Animation",
 }
 
-_OF_OBJECTS = (object_properties, repair_settings, bone_map, controls, properties)
-_MODULES = (
-    *(preferences, hit_properties, settings, anchors, records, *_OF_OBJECTS),
-    *(file_operators, restore_operator, flaw_operators, show_operator, support_operator),
-    *(operators, boxes, metrics),
-    *(hit_operators, bake_operator, drag_operators, gizmos),
-    *(panels, repair_panels, control_panels, panel, result_panel, contact_panel, push_panels),
+
+# Each of these modules lists its `CLASSES`. A property group must be registered before any that holds it, and the
+# sidebar shows panels in the order of their registration.
+_PROPERTIES = (push_properties, settings, anchors, records, flaw_properties, bone_map, contact_properties)
+_OPERATORS = (
+    *(io_operators, engine_operators, bake_operators),
+    *(restore_operators, flaw_operators, supports, metrics),
+    *(push_operators, drag_operators, gizmos),
 )
-_ATTACHED = (settings, records, markers, *_OF_OBJECTS, file_operators, drag_operators, live, overlay, metrics, compat)
-_register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    [cls for module in _MODULES for cls in module.CLASSES]
+_PANELS = (
+    *(engine_panels, restore_panel, flaw_panels, controls, bones_panel),
+    *(result_panel, contact_panel, push_panels, colliders),
 )
+CLASSES = [cls for module in (*_PROPERTIES, *_OPERATORS, *_PANELS) for cls in module.CLASSES]
+OVERLAYS = (*restore_overlay.OVERLAYS, *push_overlay.OVERLAYS)
+
+# Each of these has `attach` and `detach`, for what it adds to Blender's own types, menus, keymaps and handlers.
+_ATTACHED = (
+    *(settings, records, markers, flaw_properties, bone_map, controls, contact_properties, metrics),
+    *(io_operators, drag_operators, live, compat),
+)
+
+_register_classes, _unregister_classes = bpy.utils.register_classes_factory(CLASSES)
 
 
 def register() -> None:
     _register_classes()
     for module in _ATTACHED:
         module.attach()
+    add_overlays(OVERLAYS)
 
 
 def unregister() -> None:
     stepped_operator.stop_running()
     running.stop()
     session.stop()
+    remove_overlays()
     for module in reversed(_ATTACHED):
         module.detach()
     _unregister_classes()

@@ -1,10 +1,10 @@
 """Reads the objects around the characters: colliders and steering targets."""
 
-from collections.abc import Sequence
+from typing import ClassVar
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Context, Object, Panel, Scene
 
 from .addresses import find_scene, make_finder
 from .core.errors import SurefootError
@@ -13,9 +13,10 @@ from .core.scene.colliders import Collider
 from .core.scene.limits import check_triangle_count
 from .rig.checks import SCALE_TOLERANCE
 from .rig.reading import get_frame_rate
-from .rig.sampling import isolate_in_scene
+from .rig.sampling import sample_world_matrices
 from .rig.shared_world import SharedWorld
 from .steps import Steps, StepStatus, map_chunks
+from .ui.sidebar import SidebarPanel, draw_paragraph
 
 READING_COLLIDERS = StepStatus("Reading colliders", 1.0)
 _AFTER_CLIP_SECONDS = 20
@@ -29,7 +30,7 @@ def read_collider(obj: Object, scene: Scene, world: SharedWorld) -> Steps[Collid
     frames = range(world.frames.start, stop) if _may_move(obj) else world.frames[:1]
     found, address = make_finder(obj), scene.as_pointer()
     pieces = yield from map_chunks(
-        READING_COLLIDERS, len(frames), lambda rows: _sample_world_matrices(found(), find_scene(address), frames[rows])
+        READING_COLLIDERS, len(frames), lambda rows: sample_world_matrices(found(), find_scene(address), frames[rows])
     )
     obj, placements = found(), np.diag([*world.scale, 1]) @ np.concatenate(pieces)
     if not np.isfinite(placements).all():
@@ -44,11 +45,6 @@ def read_collider(obj: Object, scene: Scene, world: SharedWorld) -> Steps[Collid
 
 def is_same_collider(first: Collider, second: Collider) -> bool:
     return all(np.array_equal(value, vars(second)[field]) for field, value in vars(first).items())
-
-
-def read_target(obj: Object, scene: Scene, world: SharedWorld) -> tuple[float, ...]:
-    """Its x and y in metres when the clips end."""
-    return tuple(world.from_blender(_sample_world_matrices(obj, scene, world.frames[-1:])[0, :3, 3])[:2].tolist())
 
 
 def _read_triangles(obj: Object) -> tuple[np.ndarray, np.ndarray]:
@@ -72,21 +68,6 @@ def _may_move(obj: Object | None) -> bool:
     return obj is not None and bool(obj.animation_data or obj.constraints or _may_move(obj.parent))
 
 
-def _sample_world_matrices(obj: Object, scene: Scene, frames: Sequence[int]) -> np.ndarray:
-    """(T, 4, 4), by way of an empty that follows `obj`, so that Blender need not evaluate its mesh."""
-    follower = bpy.data.objects.new("Surefoot", None)
-    try:
-        follower.constraints.new("COPY_TRANSFORMS").target = obj
-        matrices = []
-        with isolate_in_scene(follower, scene) as stage:
-            for frame in frames:
-                stage.frame_set(frame)
-                matrices.append(np.array(follower.evaluated_get(stage.view_layers[0].depsgraph).matrix_world))
-        return np.array(matrices, float)
-    finally:
-        bpy.data.objects.remove(follower)
-
-
 def _remove_scale(placements: np.ndarray, name: str) -> np.ndarray:
     """The rigid moves of a shape that already has the first frame's scale and rotation. A plane may have no height."""
     linear = placements[:, :3, :3]
@@ -97,3 +78,29 @@ def _remove_scale(placements: np.ndarray, name: str) -> np.ndarray:
     if np.abs(moves[:, :3, :3] @ linear[0] - linear).max() > SCALE_TOLERANCE * np.abs(linear[0]).max():
         raise SurefootError(f"The collider {name} changes its scale. Animate only its location and rotation.")
     return moves
+
+
+def list_colliders(scene: Scene) -> list[Object]:
+    return [obj for obj in scene.objects if obj.type == "MESH" and obj.surefoot.collides]
+
+
+class SUREFOOT_PT_colliders(SidebarPanel, Panel):
+    bl_label = "Colliders"
+    bl_options: ClassVar = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        active, meshes = context.view_layer.objects.active, list_colliders(context.scene)
+        if active and active.type == "MESH" and active not in meshes and not active.find_armature():
+            meshes.append(active)
+        for obj in meshes:
+            column = self.layout.column(align=True)
+            column.prop(obj.surefoot, "collides", text=obj.name, translate=False)
+            if obj.surefoot.collides:
+                column.prop(obj.surefoot, "friction")
+        if not meshes:
+            draw_paragraph(self.layout, context, "Select a mesh to make it a step, a seat or an obstacle.", "INFO")
+        if not list_colliders(context.scene):
+            self.layout.prop(context.scene.surefoot, "infer_supports")
+
+
+CLASSES = (SUREFOOT_PT_colliders,)

@@ -1,13 +1,14 @@
 """What belongs to this computer rather than to a .blend file."""
 
 from bpy.props import BoolProperty, StringProperty
-from bpy.types import AddonPreferences, Context
+from bpy.types import Context
 
-from .engine.remote_fields import draw_remote_engine
 from .engine.token_store import load_token, store_token
 
 
-class Preferences(AddonPreferences):
+class PreferenceFields:
+    """The properties of `SurefootPreferences`. That class is in `engine.panels`, since it draws the engine's state."""
+
     bl_idname = __package__
 
     engine_folder: StringProperty(
@@ -46,19 +47,6 @@ class Preferences(AddonPreferences):
         subtype="FILE_PATH",
     )
 
-    def draw(self, context: Context) -> None:
-        from .engine.panels import draw_management  # which reads these preferences
 
-        draw_management(self.layout, context)
-        self.layout.prop(self, "engine_python")
-        draw_remote_engine(self.layout, self)
-        self.layout.prop(self, "sam_checkpoint")
-        self.layout.label(text="Only for reading videos. Without one, 375 MB are downloaded on first use.")
-        self.layout.prop(self, "body_model")
-
-
-def get_preferences(context: Context) -> Preferences:
+def get_preferences(context: Context) -> PreferenceFields:
     return context.preferences.addons[__package__].preferences
-
-
-CLASSES = (Preferences,)

@@ -1,25 +1,17 @@
-"""The settings that are saved with a scene, as `scene.surefoot`."""
+"""`scene.surefoot` and `object.surefoot`: the floor and the colliders, joined with each feature's own settings."""
 
-from typing import Any
+from bpy.props import BoolProperty, FloatProperty, PointerProperty
+from bpy.types import Object, PropertyGroup, Scene
 
-from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
-from bpy.types import Context, PropertyGroup, Scene
-
-from .push.hit_properties import SurefootHit
+from .core.scene.colliders import Collider
+from .core.scene.limits import GREATEST_FRICTION
 from .push.preview.live import note_change
-from .ui.redrawing import redraw_editors
+from .push.properties import LIVE_SETTING, PushSettings, ReactionSettings
+from .restore.properties import RestoreSettings
+from .ui.properties import OVERRIDABLE
 
 
-def _initialise_range(settings: PropertyGroup, context: Context) -> None:
-    """The first time, it is the range that the timeline plays."""
-    scene = settings.id_data
-    if not (settings.is_property_set("first_frame") or settings.is_property_set("last_frame")):
-        previewed = scene.frame_preview_start, scene.frame_preview_end
-        ends = previewed if scene.use_preview_range else (scene.frame_start, scene.frame_end)
-        settings.first_frame, settings.last_frame = ends
-
-
-class SurefootSceneSettings(PropertyGroup):
+class SurefootSceneSettings(RestoreSettings, PushSettings, PropertyGroup):
     floor_height: FloatProperty(
         name="Floor Height",
         description="The world Z of the floor that the character is to stand on",
@@ -27,93 +19,26 @@ class SurefootSceneSettings(PropertyGroup):
         options=set(),
         update=note_change,
     )
-    repair: BoolProperty(
-        name="Repair",
-        description="Before the physics, regenerate the frames where the capture broke and take out its noise",
-        default=True,
-        options=set(),
-    )
-    quality: EnumProperty(
-        name="Quality",
-        items=[
-            ("FAST", "Fast", "Takes about as long as the clip"),
-            ("BEST", "Best", "Also practise the hard parts of this clip, until they need no help or the time is up"),
-        ],
-        options=set(),
-    )
-    budget_seconds: FloatProperty(
-        name="Seconds at Most",
-        description="How long to practise. Leave it at 0 for 20 times the clip's length",
-        min=0,
-        max=86400,
-        step=1000,
-        precision=0,
-        options=set(),
-    )
-    infer_supports: BoolProperty(
-        name="Infer Steps and Seats",
-        description="Without colliders, let Restore tell from the motion what the character stands or sits on",
-        default=True,
-        options=set(),
-    )
-    use_range: BoolProperty(
-        name="Frame Range",
-        description="Restore only some frames, and leave the others as they are",
-        update=_initialise_range,
-        options=set(),
-    )
-    first_frame: IntProperty(name="First", description="The first frame to restore", options=set())
-    last_frame: IntProperty(name="Last", description="The last frame to restore", options=set())
-    sparse_keys: BoolProperty(
-        name="Sparse Keys", description="Bake few smooth keys instead of one on every frame", options=set()
-    )
-    tolerance_mm: FloatProperty(
-        name="Within (mm)",
-        description="How far sparse keys may take a joint, or anything within 10 cm of one, from the restored motion",
-        default=5,
-        min=0.1,
-        max=100,
-        soft_max=20,
-        step=50,
-        precision=1,
-        options=set(),
-    )
-    show_physics: BoolProperty(
-        name="Show Physics",
-        description="Draw contacts, floor forces and the centre of mass, and the helping force on the timeline",
-        options=set(),
-        update=redraw_editors,
-    )
-    hits: CollectionProperty(description="The pushes and projectiles", type=SurefootHit)
-    active_hit: IntProperty(name="Push or Projectile", options=set())
-    show_ghost: BoolProperty(
-        name="Ghost", description="Show the original beside the response", default=True, options=set()
-    )
-    seed: IntProperty(
-        name="Take",
-        description="The same take always gives the same response",
-        min=0,
-        options=set(),
-        update=note_change,
-    )
 
-    def choices(self) -> dict[str, Any]:
-        """Entries of `Options`, but with the floor's height in Blender's units."""
-        as_set = {name: getattr(self, name) for name in ("floor_height", "repair", "infer_supports")}
-        return as_set | {"quality": self.quality.lower(), "budget_seconds": self.budget_seconds or None}
 
-    def get_frame_range(self) -> range | None:
-        """None stands for all."""
-        first, last = sorted((self.first_frame, self.last_frame))
-        return range(first, last + 1) if self.use_range else None
+class SurefootObjectSettings(ReactionSettings, PropertyGroup):
+    collides: BoolProperty(
+        name="Collider",
+        description="Let characters and projectiles meet this mesh, in restores and in pushes",
+        **LIVE_SETTING,
+    )
+    friction: FloatProperty(
+        name="Friction", default=Collider.friction, min=0, max=GREATEST_FRICTION, soft_max=2, **LIVE_SETTING
+    )
 
 
 def attach() -> None:
     Scene.surefoot = PointerProperty(type=SurefootSceneSettings)
+    Object.surefoot = PointerProperty(type=SurefootObjectSettings, **OVERRIDABLE)
 
 
 def detach() -> None:
-    del Scene.surefoot
+    del Scene.surefoot, Object.surefoot
 
 
-CLASSES = (SurefootSceneSettings,)
+CLASSES = (SurefootSceneSettings, SurefootObjectSettings)

@@ -4,26 +4,26 @@ from bpy.props import IntProperty
 from bpy.types import Object, PropertyGroup
 
 from ..rig.animation.playback import find_keyed_frames
+from ..ui.properties import OVERRIDABLE
 
 _ANY_CHANNEL = ("",)
-_OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
 
 
 class SurefootAnchor(PropertyGroup):
-    first: IntProperty(description="The clip's first frame, when it was recorded", override=_OVERRIDABLE)
-    count: IntProperty(description="Its length; 0 if nothing is recorded", override=_OVERRIDABLE)
+    first: IntProperty(description="The clip's first frame, when it was recorded", **OVERRIDABLE)
+    count: IntProperty(description="Its length; 0 if nothing is recorded", **OVERRIDABLE)
     first_key: IntProperty(
-        description="The same for all of the object's keys, which are quicker to find", override=_OVERRIDABLE
+        description="The same for all of the object's keys, which are quicker to find", **OVERRIDABLE
     )
-    key_count: IntProperty(override=_OVERRIDABLE)
+    key_count: IntProperty(**OVERRIDABLE)
 
-    def drop(self, armature: Object, frames: range) -> None:
+    def record(self, armature: Object, frames: range) -> None:
         self.record_at(find_keyed_frames(armature, _ANY_CHANNEL), frames)
 
     def record_at(self, keyed: range, frames: range) -> None:
         self.first, self.count, self.first_key, self.key_count = frames.start, len(frames), keyed.start, len(keyed)
 
-    def frames(self, armature: Object) -> range:
+    def locate(self, armature: Object) -> range:
         return self.locate_at(find_keyed_frames(armature, _ANY_CHANNEL))
 
     def locate_at(self, keyed: range) -> range:

@@ -41,7 +41,7 @@ def bake(
     keep: Callable[[list[BakedTake]], T],
     last_check: Callable[[], None] = lambda: None,
 ) -> Steps[T]:
-    """Makes a take for each and tries it on a twin. The last step hands all of them to `keep`, or none is left."""
+    """Makes a take for each and tries it on a copy. The last step hands all of them to `keep`, or none is left."""
     all_keys = []
     for each in requests:
         keys = dict(zip(each.clip.setup.blended, each.reading.samples.channels.T, strict=True))
@@ -62,14 +62,14 @@ def bake(
         for draft in drafts:
             draft.get()
         with ExitStack() as stack:
-            twins = []
+            copies = []
             for each in requests:
                 with prefix_errors(each.clip.name, len(requests) > 1):
-                    twins.append(stack.enter_context(each.clip.twin()))
-                    _check_unchanged(each, twins[-1])
+                    copies.append(stack.enter_context(each.clip.make_copy()))
+                    _check_unchanged(each, copies[-1])
             takes = [
-                BakedTake(draft_to_result(twin, kind, make_take_id(), body, keys), correctives)
-                for twin, keys, (body, correctives) in zip(twins, all_keys, made, strict=True)
+                BakedTake(draft_to_result(copy, kind, make_take_id(), body, keys), correctives)
+                for copy, keys, (body, correctives) in zip(copies, all_keys, made, strict=True)
             ]
         return keep(takes)
 
@@ -83,26 +83,26 @@ def _wait_for_undoable_mode() -> Steps[None]:
         yield StepStatus("Waiting for Object or Pose Mode", 1.0, waiting=True)
 
 
-def _check_unchanged(request: BakeRequest, twin: Object) -> None:
+def _check_unchanged(request: BakeRequest, copy: Object) -> None:
     check_keyable(request.clip.armature, request.reading.rig)
-    request.clip.check_unchanged(twin, request.frames, request.reading.samples)
+    request.clip.check_unchanged(copy, request.frames, request.reading.samples)
 
 
 def _draft_and_verify(request: BakeRequest, keys: Keys, kind: ResultKind, drafts: DraftBlocks) -> Steps[DraftBlock]:
     clip = request.clip
-    with clip.twin() as twin:
-        clip.check_rig_unchanged(twin)
-        draft = draft_result(twin, kind, keys, drafts)
+    with clip.make_copy() as copy:
+        clip.check_rig_unchanged(copy)
+        draft = draft_result(copy, kind, keys, drafts)
     yield from fill_draft(draft, request.frames, keys, request.repeats)
     yield from fingerprint_draft(draft)
     yield WRITING._replace(long=True)
-    with clip.twin() as twin:
-        clip.check_rig_unchanged(twin)
-        show_result(twin, draft.get())
-        astray = _find_misplaced_bone(request, twin)
+    with clip.make_copy() as copy:
+        clip.check_rig_unchanged(copy)
+        show_result(copy, draft.get())
+        astray = _find_misplaced_bone(request, copy)
     if astray:
-        with clip.twin() as twin:
-            _check_unchanged(request, twin)  # which would be the likelier cause
+        with clip.make_copy() as copy:
+            _check_unchanged(request, copy)  # which would be the likelier cause
         raise SurefootError(f"A constraint, driver or connected bone keeps {astray} from its keys. {BAKE_FIRST}")
     return draft
 
@@ -122,14 +122,14 @@ def _draft_correctives(
     return drafted
 
 
-def _find_misplaced_bone(request: BakeRequest, twin: Object) -> str | None:
+def _find_misplaced_bone(request: BakeRequest, copy: Object) -> str | None:
     reading, motion, exact = request.reading, request.motion, request.exact_rows
     if not exact:
         return None
     rows = exact.start + pick_spot_rows(exact)
     reading = replace(reading, samples=reading.samples[rows])
     spots = Motion(motion.rotations[rows], motion.root[rows], motion.fps, motion.skeleton)
-    played = request.clip.spot_check(twin, request.frames[exact.start : exact.stop]).poses[:, reading.rig.body_bones]
+    played = request.clip.spot_check(copy, request.frames[exact.start : exact.stop]).poses[:, reading.rig.body_bones]
     played, wanted = (reading.to_world[:, None] @ poses for poses in (played, compute_body_poses(reading, spots).poses))
     slack = request.tolerance or 0.0
     moved = np.linalg.norm((played - wanted)[..., :3, 3], axis=-1) > POSITION_TOLERANCE * motion.skeleton.size + slack

@@ -34,8 +34,8 @@ def pick_spot_rows(frames: range) -> np.ndarray:
     return np.unique(np.linspace(0, len(frames) - 1, _SPOT_CHECKS).astype(int))
 
 
-def _compute_spot_poses(twin: Object, frames: range) -> PoseSamples:
-    return compute_keyed_poses(twin, Rig.of(twin), [frames[row] for row in pick_spot_rows(frames)])
+def _compute_spot_poses(copy: Object, frames: range) -> PoseSamples:
+    return compute_keyed_poses(copy, Rig.from_armature(copy), [frames[row] for row in pick_spot_rows(frames)])
 
 
 @dataclass(frozen=True)
@@ -54,14 +54,14 @@ class ClipSetup:
     cycles: bool
 
     @classmethod
-    def of(cls, twin: Object, scene: Scene, source_for: ResultKind | None) -> "ClipSetup":
-        rig = Rig.of(twin)
+    def from_armature(cls, copy: Object, scene: Scene, source_for: ResultKind | None) -> "ClipSetup":
+        rig = Rig.from_armature(copy)
         bones = ["pose.bones"] if rig.controls else [bone.path for bone in rig.bones]
         paths = (*_OBJECT_CHANNELS, *bones)
-        frames = find_keyed_frames(twin, paths)
-        if cycles := bool(frames) and source_for == PUSHED and is_cyclic(twin, paths):
+        frames = find_keyed_frames(copy, paths)
+        if cycles := bool(frames) and source_for == PUSHED and is_cyclic(copy, paths):
             frames = enclose_spans([(frames[0], frames[-1]), (scene.frame_start, scene.frame_end)])
-        blended, curves = list_blended_channels(twin), hash_curves(list_all_curves(twin))
+        blended, curves = list_blended_channels(copy), hash_curves(list_all_curves(copy))
         return cls(rig, frames, get_frame_rate(scene), get_scene_unit(scene), blended, curves, cycles)
 
 
@@ -72,8 +72,8 @@ class ArmatureClip:
         self.address, self._scene_address = armature.as_pointer(), scene.as_pointer()
         self.name, self._source_for = armature.name, source_for
         self._is_only_keyed: bool | None = None
-        with self.twin() as twin:
-            self.setup = ClipSetup.of(twin, scene, source_for)
+        with self.make_copy() as copy:
+            self.setup = ClipSetup.from_armature(copy, scene, source_for)
         frames = self.setup.frames
         if not frames:
             raise SurefootError(f"{self.name} has no animation on its body. Give it an action or an NLA strip.")
@@ -89,13 +89,13 @@ class ArmatureClip:
         return find_scene(self._scene_address)
 
     @contextmanager
-    def twin(self) -> Iterator[Object]:
+    def make_copy(self) -> Iterator[Object]:
         check_readable(self.armature)
-        with copy_temporarily(self.armature) as twin:
-            release_pose(twin)
+        with copy_temporarily(self.armature) as copy:
+            release_pose(copy)
             if self._source_for:
-                show_source(twin, self._source_for)
-            yield twin
+                show_source(copy, self._source_for)
+            yield copy
 
     def read(self, frames: range | None = None) -> Steps[RigReading]:
         """By default, the frames that are keyed."""
@@ -106,11 +106,11 @@ class ArmatureClip:
     def read_frame(self, frame: int) -> RigReading:
         """One frame, at once. The body is not fitted to the mesh."""
         setup = self.setup
-        with self.twin() as twin:
-            if is_only_keyed(twin, setup.rig):
-                samples = compute_keyed_poses(twin, setup.rig, [frame])
+        with self.make_copy() as copy:
+            if is_only_keyed(copy, setup.rig):
+                samples = compute_keyed_poses(copy, setup.rig, [frame])
             else:
-                samples = sample_poses(twin, self.scene, setup.rig, [frame])
+                samples = sample_poses(copy, self.scene, setup.rig, [frame])
         run_to_end(work_to_steps(READING, check_samples(setup.rig, samples, [frame])))
         return run_to_end(read_motion(setup.rig, samples, setup.fps, setup.unit))
 
@@ -122,44 +122,44 @@ class ArmatureClip:
         parts: list[PoseSamples] = []
         while (done := sum(map(len, parts))) < len(frames):
             yield READING._replace(done=done / len(frames), long=not self._is_only_keyed)
-            with self.twin() as twin:
-                self.check_rig_unchanged(twin)
+            with self.make_copy() as copy:
+                self.check_rig_unchanged(copy)
                 if trial:
-                    show_result(twin, trial.get())
+                    show_result(copy, trial.get())
                 if self._is_only_keyed is None:
-                    self._is_only_keyed = is_only_keyed(twin, rig) and self._do_keys_match_playback(twin)
+                    self._is_only_keyed = is_only_keyed(copy, rig) and self._do_keys_match_playback(copy)
                     continue
                 if self._is_only_keyed:
-                    parts.append(compute_keyed_poses(twin, rig, frames[done : done + _KEYED_AT_ONCE], channels))
+                    parts.append(compute_keyed_poses(copy, rig, frames[done : done + _KEYED_AT_ONCE], channels))
                 else:
-                    parts.append(sample_poses(twin, self.scene, rig, frames[done:], channels, sliced=True))
+                    parts.append(sample_poses(copy, self.scene, rig, frames[done:], channels, sliced=True))
         yield READING
-        samples = PoseSamples.joined(parts)
+        samples = PoseSamples.concatenate(parts)
         if not trial:
             yield from work_to_steps(READING, check_samples(rig, samples, frames))
         return samples
 
-    def _do_keys_match_playback(self, twin: Object) -> bool:
+    def _do_keys_match_playback(self, copy: Object) -> bool:
         """Blender has the last word."""
-        return self.spot_check(twin, self.setup.frames).is_close_to(_compute_spot_poses(twin, self.setup.frames))
+        return self.spot_check(copy, self.setup.frames).is_close_to(_compute_spot_poses(copy, self.setup.frames))
 
-    def spot_check(self, twin: Object, frames: range) -> PoseSamples:
-        """The `pick_spot_rows` of `frames`, as `twin` plays them now."""
-        return sample_poses(twin, self.scene, self.setup.rig, [frames[row] for row in pick_spot_rows(frames)])
+    def spot_check(self, copy: Object, frames: range) -> PoseSamples:
+        """The `pick_spot_rows` of `frames`, as `copy` plays them now."""
+        return sample_poses(copy, self.scene, self.setup.rig, [frames[row] for row in pick_spot_rows(frames)])
 
-    def check_rig_unchanged(self, twin: Object) -> None:
-        rig = Rig.of(twin)
-        more_than_keyed = self._is_only_keyed and not is_only_keyed(twin, rig)
-        if rig != self.setup.rig or list_blended_channels(twin) != self.setup.blended or more_than_keyed:
-            raise self.changed()
+    def check_rig_unchanged(self, copy: Object) -> None:
+        rig = Rig.from_armature(copy)
+        more_than_keyed = self._is_only_keyed and not is_only_keyed(copy, rig)
+        if rig != self.setup.rig or list_blended_channels(copy) != self.setup.blended or more_than_keyed:
+            raise self.make_changed_error()
 
-    def check_unchanged(self, twin: Object, frames: range, samples: PoseSamples) -> None:
-        self.check_rig_unchanged(twin)
-        if ClipSetup.of(twin, self.scene, self._source_for) != self.setup:
-            raise self.changed()
-        now = _compute_spot_poses(twin, frames) if self._is_only_keyed else self.spot_check(twin, frames)
+    def check_unchanged(self, copy: Object, frames: range, samples: PoseSamples) -> None:
+        self.check_rig_unchanged(copy)
+        if ClipSetup.from_armature(copy, self.scene, self._source_for) != self.setup:
+            raise self.make_changed_error()
+        now = _compute_spot_poses(copy, frames) if self._is_only_keyed else self.spot_check(copy, frames)
         if not now.is_close_to(samples[pick_spot_rows(frames)]):
-            raise self.changed()
+            raise self.make_changed_error()
 
-    def changed(self) -> SurefootError:
+    def make_changed_error(self) -> SurefootError:
         return SurefootError(f"{self.name} was changed while Surefoot was working on it. Try again.")

@@ -1,12 +1,22 @@
 """Few smooth keys through many samples. A knot is a sample that gets a key; between knots the curve is a cubic."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ..core.rigs.incremental import Incremental
 
-_PRUNING_PASSES, _SLOPE_PASSES = 6, 4
-_SLOPE_REGULARISATION = 0.05
-"""Frames squared. It draws a slope to the samples' own, so that close knots do not swing between frames."""
+
+@dataclass(frozen=True)
+class ThinningTuning:
+    pruning_passes: int = 6
+    """How often knots are tried for removal, alternating between the odd and the even ones."""
+    slope_passes: int = 4
+    """Gauss-Seidel sweeps that solve for the slopes."""
+    slope_regularisation: float = 0.05
+    """Frames squared. It pulls each slope toward the samples' own, so that close knots do not overshoot."""
+    refined_share: float = 0.75
+    """On a frame that exceeds the tolerance, a property gets a key if its error is over this share of the worst."""
 
 
 class HermiteFit:
@@ -16,14 +26,15 @@ class HermiteFit:
     errors: (T,) metres between the samples and the curve.
     """
 
-    def __init__(self, values: np.ndarray, weight: float) -> None:
+    def __init__(self, values: np.ndarray, weight: float, tuning: ThinningTuning) -> None:
+        self._tuning = tuning
         self.values, self._weight, self._gradient = values, weight, np.gradient(values, axis=0)
         self._take(np.array([0, len(values) - 1]))
 
     def thin(self, allowed: float) -> Incremental[None]:
         """Finds few knots that keep every error within `allowed` metres."""
         yield from self.refine(allowed)
-        for turn in range(_PRUNING_PASSES):
+        for turn in range(self._tuning.pruning_passes):
             yield
             self._prune(1 + turn % 2, allowed)
         yield from self.refine(allowed)
@@ -61,10 +72,10 @@ class HermiteFit:
         def sums(terms: np.ndarray, padding: tuple[int, int]) -> np.ndarray:
             return np.pad(np.add.reduceat(terms, knots[:-1]), (padding, (0, 0)))
 
-        diagonal = sums(leaving**2, (0, 1)) + sums(arriving**2, (1, 0)) + _SLOPE_REGULARISATION
+        diagonal = sums(leaving**2, (0, 1)) + sums(arriving**2, (1, 0)) + self._tuning.slope_regularisation
         coupling, slopes = sums(leaving * arriving, (1, 1)), self._gradient[knots]
-        wanted = sums(leaving * bow, (0, 1)) + sums(arriving * bow, (1, 0)) + _SLOPE_REGULARISATION * slopes
-        for parity in (0, 1) * _SLOPE_PASSES:
+        wanted = sums(leaving * bow, (0, 1)) + sums(arriving * bow, (1, 0)) + self._tuning.slope_regularisation * slopes
+        for parity in (0, 1) * self._tuning.slope_passes:
             others = coupling[:-1] * np.roll(slopes, 1, 0) + coupling[1:] * np.roll(slopes, -1, 0)
             slopes[parity::2] = ((wanted - others) / diagonal)[parity::2]
         errors = np.linalg.norm(leaving * slopes[segment] + arriving * slopes[segment + 1] - bow, axis=1)

@@ -71,8 +71,8 @@ def _play(request: BakeRequest, rows: range, keys: Keys, some: np.ndarray) -> St
     times = frames.start + some
 
     def play(drafts: DraftBlocks) -> Steps[PoseSamples]:
-        with clip.twin() as twin:
-            trial = draft_result(twin, RESTORED, keys, drafts)
+        with clip.make_copy() as copy:
+            trial = draft_result(copy, RESTORED, keys, drafts)
         yield from fill_draft(
             trial, frames, {channel: _select_neighbouring_keys(values, times) for channel, values in keys.items()}
         )

@@ -7,11 +7,12 @@ from bpy.types import Context, Operator
 
 from ..core.errors import SurefootError
 from ..push.preview import live
+from ..rig.checks import check_not_tweaking
 from ..ui.activity import refuse
 from ..ui.selection import require_armature
 from .records import PUSHED, RESTORED, ResultKind
 from .results import get_current_result
-from .takes import check_not_tweaking, hide_take, show_take
+from .takes import hide_take, show_take
 
 
 class SUREFOOT_OT_show(Operator):

@@ -115,7 +115,7 @@ def draft_result(owner: ID, kind: ResultKind, keys: Keys, drafts: DraftBlocks) -
     result.use_fake_user, result.surefoot.slot, result.surefoot.take = False, slot, ""
     result.surefoot.source = None  # or Blender would copy that action too, to play this one
     compat.drop_other_slots(result, slot)
-    remove_curves(result, slot, lambda curve: is_contact(curve) or CurveChannel.of(curve) in keys)
+    remove_curves(result, slot, lambda curve: is_contact(curve) or CurveChannel.from_curve(curve) in keys)
     return drafts.add(result)
 
 

@@ -40,8 +40,8 @@ def splice_keys(keys: Keys, inside: Keys, source: Keys, clip: ArmatureClip, fram
         agrees = np.linalg.norm(values - theirs, axis=1) <= _SAME * np.maximum(np.linalg.norm(theirs, axis=1), 1)
         into, out = (LINEAR if agrees[row % len(frames)] else CONSTANT for row in (rows.start - 1, rows.stop))
         yield _JOINING
-        with clip.twin() as twin:
-            curves = _list_plain_curves(twin)
+        with clip.make_copy() as copy:
+            curves = _list_plain_curves(copy)
         for channel in channels:
             own = copy_keyframes(curves[channel]) if channel in curves else make_keyframes([], np.zeros(0))
             first = _key_outside(own[own["co"][:, 0] <= frames[rows.start] - 1], times[before], source[channel][before])
@@ -52,11 +52,11 @@ def splice_keys(keys: Keys, inside: Keys, source: Keys, clip: ArmatureClip, fram
     return result
 
 
-def _list_plain_curves(twin: Object) -> dict[CurveChannel, FCurve]:
+def _list_plain_curves(copy: Object) -> dict[CurveChannel, FCurve]:
     """Those whose keys say all about them. Blender gives garbage for the enums of a linked action."""
-    curves = [] if list_blended_channels(twin) else list_action_curves(twin)
+    curves = [] if list_blended_channels(copy) else list_action_curves(copy)
     return {
-        CurveChannel.of(curve): curve
+        CurveChannel.from_curve(curve): curve
         for curve in curves
         if curve.extrapolation == "CONSTANT" and not (curve.mute or curve.modifiers or curve.id_data.library)
     }

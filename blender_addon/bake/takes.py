@@ -5,11 +5,9 @@ import uuid
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
-from bpy.types import Action, Object, Scene
+from bpy.types import Action, Object
 
-from ..core.errors import SurefootError
 from ..core.report import Report
-from ..restore.markers import add_markers, remove_markers
 from ..rig.animation.curves import Keys
 from ..rig.animation.drafts import DraftBlock
 from ..rig.correctives import list_shape_keys
@@ -28,12 +26,6 @@ class BakedTake(NamedTuple):
 
     result: Action
     correctives: dict[int, tuple[DraftBlock, Keys]]
-
-
-def mark_helped_spans(armature: Object, scene: Scene, result: Action, frames: range, report: Report) -> None:
-    """Call it before `install_take`, while the earlier takes can still be found."""
-    remove_markers(scene, {earlier.surefoot.take for earlier in list_results(armature)})
-    add_markers(scene, result.surefoot.take, report.physics.helped_spans if report.physics else [], frames)
 
 
 def install_take(armature: Object, take: BakedTake) -> None:
@@ -62,13 +54,6 @@ def show_take(armature: Object, result: Action) -> None:
 def hide_take(armature: Object) -> None:
     for owner in (armature, *list_shape_keys(armature)):
         show_source(owner, RESTORED)
-
-
-def check_not_tweaking(armature: Object) -> None:
-    """Blender lets nobody change the action of an owner while one of its NLA strips is being edited."""
-    owners = (armature, *list_shape_keys(armature))
-    if any(owner.animation_data and owner.animation_data.use_tweak_mode for owner in owners):
-        raise SurefootError(f"An NLA strip of {armature.name} is being edited. Press Tab in the NLA editor.")
 
 
 def cache_by_take(read: Callable[[Action], T]) -> Callable[[Action], T]:

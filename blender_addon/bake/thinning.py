@@ -9,21 +9,27 @@ from ..rig.animation.curves import Keys, group_by_property
 from ..rig.animation.keyframes import key_changes, make_smooth_keyframes
 from ..rig.reading import RigReading
 from ..steps import Steps, StepStatus, map_chunks, work_to_steps
-from .hermite_fit import HermiteFit
+from .hermite_fit import HermiteFit, ThinningTuning
 
 BONE_RADIUS = 0.1
 """Metres. The tolerance holds for every point this near a body bone's head, and so for a sole or a hand."""
-_REFINED_SHARE = 0.75
-"""Where the body strays, the bones whose own error is over this share of the worst get another key."""
 _LEVER = {"rotation_quaternion": 2.0, "rotation_axis_angle": 2.0, "rotation_euler": 1.0}
 """Radians of turn for one unit of the property."""
 THINNING = StepStatus("Thinning the keys", 1.0)
 
 Play = Callable[[Keys, np.ndarray], Steps[np.ndarray]]
 """The body bones (n, B, 4, 4) in metres in the world, as Blender plays some keys at some of their rows (n,)."""
+_DEFAULT_TUNING = ThinningTuning()
 
 
-def thin_keys(keys: Keys, frames: range, reading: RigReading, tolerance: float, play: Play) -> Steps[Keys]:
+def thin_keys(
+    keys: Keys,
+    frames: range,
+    reading: RigReading,
+    tolerance: float,
+    play: Play,
+    tuning: ThinningTuning = _DEFAULT_TUNING,
+) -> Steps[Keys]:
     """Keyframes that play within `tolerance` metres of `keys`, which have a value for each of `frames`."""
     weights, fits = _compute_weights(reading), {}
     # What is no part of the body, such as a camera or a rig's switch, stays exact.
@@ -32,7 +38,7 @@ def thin_keys(keys: Keys, frames: range, reading: RigReading, tolerance: float, 
     for channels, values in group_by_property(keys).items():
         yield THINNING
         if weight := weights.get(channels[0].path):
-            fits[channels] = HermiteFit(values, weight)
+            fits[channels] = HermiteFit(values, weight, tuning)
             yield from work_to_steps(THINNING, fits[channels].thin(tolerance))
         else:
             result |= {channel: key_changes(times, keys[channel]) for channel in channels}
@@ -49,7 +55,7 @@ def thin_keys(keys: Keys, frames: range, reading: RigReading, tolerance: float, 
         played = yield from play(result, rows)
         astray = rows[(yield from _measure_errors(played, wanted[rows])) > tolerance]
         allowed = np.full(len(frames), tolerance)
-        allowed[astray] = _REFINED_SHARE * errors[:, astray].max(0)
+        allowed[astray] = tuning.refined_share * errors[:, astray].max(0)
         for fit in fits.values():
             yield from work_to_steps(THINNING, fit.refine(allowed))
         before, errors = errors, np.array([fit.errors for fit in fits.values()])

@@ -32,9 +32,9 @@ class _InstallerOperator:
         if self.task == "install" and get_install_state(context) is InstallState.READY:
             return {"FINISHED"}
         try:
-            order = make_install_request(context, self.task)
+            request = make_install_request(context, self.task)
             session.stop()  # Windows cannot delete a running engine's files
-            running.start(order)
+            running.start(request)
             if waits:
                 running.wait()
         except SurefootError as error:
@@ -78,7 +78,7 @@ class SUREFOOT_OT_cancel_install(Operator):
     @classmethod
     def poll(cls: Any, context: Context) -> bool:
         worker = running.progress.worker
-        return bool(worker and not worker.cancelled and worker.order.task != "remove")
+        return bool(worker and not worker.cancelled and worker.request.task != "remove")
 
     def execute(self, context: Context) -> set[str]:
         assert running.progress.worker

@@ -1,9 +1,10 @@
 """The engine's state and its buttons, in the Restore panel and in the preferences."""
 
-from bpy.types import Context, Menu, UILayout
+from bpy.types import AddonPreferences, Context, Menu, UILayout
 
 from .. import compat
-from ..preferences import get_preferences
+from ..core.errors import SurefootError
+from ..preferences import PreferenceFields, get_preferences
 from ..ui.sidebar import draw_paragraph
 from .installer.folder import InstallState
 from .installer.local_engine import (
@@ -21,6 +22,7 @@ from .operators import (
     SUREFOOT_OT_remove_engine,
     SUREFOOT_OT_repair_engine,
 )
+from .remote import RemoteEngine
 
 _SIZE = "It is a download of 0.4 GB, or about 3 GB with an NVIDIA card."
 
@@ -46,7 +48,7 @@ def draw_install_prompt(layout: UILayout, context: Context) -> None:
         _draw_install_button(layout.box(), context, state)
 
 
-def draw_management(layout: UILayout, context: Context) -> None:
+def _draw_management(layout: UILayout, context: Context) -> None:
     box, state = layout.box(), get_install_state(context)
     if progress.worker:
         _draw_progress(box)
@@ -96,4 +98,27 @@ def _draw_progress(box: UILayout) -> None:
     corner.operator(SUREFOOT_OT_cancel_install.bl_idname, icon="X")
 
 
-CLASSES = (SUREFOOT_MT_remove_engine,)
+def _draw_remote_engine(layout: UILayout, chosen: AddonPreferences) -> None:
+    layout.prop(chosen, "engine_address")
+    if not chosen.engine_address.strip():
+        layout.label(text="Only for an engine on another computer: the near end of its tunnel, as localhost:8750.")
+        return
+    layout.prop(chosen, "engine_token")
+    try:
+        RemoteEngine(chosen.engine_address, chosen.engine_token)
+    except SurefootError as error:
+        for number, sentence in enumerate(str(error).rstrip(".").split(". ")):
+            layout.label(text=f"{sentence}.", icon="BLANK1" if number else "ERROR", translate=False)
+
+
+class SurefootPreferences(PreferenceFields, AddonPreferences):
+    def draw(self, context: Context) -> None:
+        _draw_management(self.layout, context)
+        self.layout.prop(self, "engine_python")
+        _draw_remote_engine(self.layout, self)
+        self.layout.prop(self, "sam_checkpoint")
+        self.layout.label(text="Only for reading videos. Without one, 375 MB are downloaded on first use.")
+        self.layout.prop(self, "body_model")
+
+
+CLASSES = (SurefootPreferences, SUREFOOT_MT_remove_engine)

@@ -72,7 +72,7 @@ class _KeyedCapture(NamedTuple):
 def _key_capture(name: str, motion: Motion, frames: np.ndarray, unit: float, drafts: DraftBlocks) -> Steps[DraftBlock]:
     yield StepStatus("Making keys", 0.0, long=True)
     with add_temporary_armature(name, motion.skeleton, compute_rest_to_armature(motion.skeleton, unit)) as armature:
-        rig, draft = Rig.of(armature), draft_blank_result(armature, drafts)
+        rig, draft = Rig.from_armature(armature), draft_blank_result(armature, drafts)
     at_rest = run_to_end(read_motion(rig, _make_rest_samples(rig, 1), motion.fps, unit))
     keys = yield from make_pose_keys(replace(at_rest, samples=_make_rest_samples(rig, len(motion))), motion)
     yield from fill_draft(draft, frames, keys)
@@ -123,7 +123,7 @@ def _add_character(
         add_mannequin(armature, build_mannequin_parts(skeleton), to_armature)
     if motion.footage and camera:
         add_camera(armature, motion.footage, unit)
-        rig = Rig.of(armature)
+        rig = Rig.from_armature(armature)
         to_world = run_to_end(read_motion(rig, _make_rest_samples(rig, 1), motion.fps, unit)).to_world
         write_keys(action, action.surefoot.slot, arrival.frames, make_camera_keys(armature, motion.footage, to_world))
     store_extra_poses(action, motion.extra_poses)

@@ -1,19 +1,111 @@
 """Export, and the entries for it and for import in the File menu."""
 
+from pathlib import Path
 from typing import ClassVar
 
 import bpy
-from bpy.props import EnumProperty, StringProperty
-from bpy.types import Context, Event, Menu, Operator
-from bpy_extras.io_utils import ExportHelper
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
+from bpy.types import Context, Event, Menu, Operator, OperatorFileListElement
+from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ..bake.clip import ArmatureClip
-from ..core.formats import SUFFIXES, WRITERS, check_output_path
-from ..steps import Steps
+from ..core.formats import SUFFIXES, WRITERS, Capture, check_output_path, read_captures
+from ..core.formats.body_model import BodyModel, read_body_model
+from ..core.formats.inference.unit import UNITS
+from ..core.formats.inference.up_axis import TO_Z_UP
+from ..core.motion.limits import FPS_RANGE, check_limits
+from ..preferences import get_preferences
+from ..steps import Steps, StepStatus
 from ..ui.selection import require_armature
 from ..ui.stepped_operator import FileOperator
 from .exporting import export
-from .import_operator import SUREFOOT_FH_capture, SUREFOOT_OT_import_motion
+from .importing import add_captures
+
+_AUTOMATIC = "AUTO", "Automatic", "As the format has it, or as the motion shows"
+# These tools give every result the same file name, so it is named after the folder that many levels up.
+_FOLDER_LEVELS = {"hmr4d_results.pt": 0, "wham_output.pkl": 0, "camera.npy": 0, "hps_track_*.npy": 1}
+
+
+class SUREFOOT_OT_import_motion(FileOperator, Operator, ImportHelper):
+    """Import everybody in a motion capture, as animated mannequins"""
+
+    bl_idname = "surefoot.import_motion"
+    bl_label = "Import Capture"
+
+    filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in SUFFIXES), options={"HIDDEN"})
+    directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN", "SKIP_SAVE"})
+    files: CollectionProperty(type=OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
+    fps: FloatProperty(
+        name="Frame Rate",
+        description="The rate at which it was filmed. Leave it at 0 for the file's own, or the one that its jumps show",
+        min=0,
+        max=FPS_RANGE[1],
+        options={"SKIP_SAVE"},
+    )
+    up: EnumProperty(
+        name="Up",
+        description="The file's axis that points up",
+        items=[_AUTOMATIC, *((axis, axis, "") for axis in TO_Z_UP)],
+        options={"SKIP_SAVE"},
+    )
+    unit: EnumProperty(
+        name="Unit",
+        description="The file's unit of length",
+        items=[_AUTOMATIC, *((unit, unit, "") for unit in UNITS)],
+        options={"SKIP_SAVE"},
+    )
+    camera: BoolProperty(name="Camera", description="Import the capture's camera and video, if any", default=True)
+    fit_scene: BoolProperty(
+        name="Fit Scene to Clip",
+        description="Give the scene the clip's frame rate, length and camera. Otherwise keys are spaced for its rate",
+        default=True,
+    )
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        dropped = self.directory and self.files
+        return self.execute(context) if dropped else ImportHelper.invoke(self, context, event)
+
+    def steps(self, context: Context) -> Steps[tuple[str, list[str]]]:
+        chosen = [Path(bpy.path.abspath(self.directory), file.name) for file in self.files if file.name]
+        return self._import(chosen or [Path(bpy.path.abspath(self.filepath))], get_preferences(context).body_model)
+
+    def report_result(self, result: tuple[str, list[str]]) -> None:
+        self.report({"WARNING" if result[1] else "INFO"}, " ".join([result[0], *result[1]]))
+
+    def _import(self, paths: list[Path], model_path: str) -> Steps[tuple[str, list[str]]]:
+        """What was imported, in words, and notes."""
+        model, captures = read_body_model(bpy.path.abspath(model_path)) if model_path else None, []
+        for path in paths:
+            yield StepStatus("Reading the file", 0.0, long=True)
+            captures += self._read(path, model)
+        notes = yield from add_captures(captures, model, self.fit_scene, self.camera)
+        notes = [*dict.fromkeys(note for _, capture in captures for note in capture.notes), *notes]
+        first = captures[0][1].motion
+        count = f"{len(captures)} people" if captures[1:] else f"{len(first)} frames"
+        return f"Imported {count} at {first.fps:g} fps.", notes
+
+    def _read(self, path: Path, model: BodyModel | None) -> list[tuple[str, Capture]]:
+        up, unit = (None if choice == _AUTOMATIC[0] else choice for choice in (self.up, self.unit))
+        captures = read_captures(path, self.fps or None, up=up, unit=unit, body_model=model)
+        for capture in captures:
+            check_limits(capture.motion)
+        folders = [*(folder.name for folder in path.absolute().parents), ""]
+        level = next((level for pattern, level in _FOLDER_LEVELS.items() if path.match(pattern)), None)
+        name = (level is not None and folders[level]) or path.stem
+        return [(f"{name} {number}" if captures[1:] else name, each) for number, each in enumerate(captures, start=1)]
+
+
+class SUREFOOT_FH_capture(getattr(bpy.types, "FileHandler", object)):  # type: ignore[misc]
+    """Blender takes dropped files from 4.1."""
+
+    bl_idname = "SUREFOOT_FH_capture"
+    bl_label = "Surefoot Capture"
+    bl_import_operator = SUREFOOT_OT_import_motion.bl_idname
+    bl_file_extensions = ";".join(SUFFIXES)
+
+    @classmethod
+    def poll_drop(cls, context: Context) -> bool:
+        return bool(context.area and context.area.type in ("VIEW_3D", "OUTLINER"))
 
 
 class SUREFOOT_OT_export_motion(FileOperator, Operator, ExportHelper):

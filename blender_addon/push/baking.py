@@ -34,7 +34,7 @@ def bake_response(cache: SimulationCache, extend: bool = True, seed: int | None 
     rows = yield from scale_progress(_simulate(scene_sim, extend), _READ_SHARE, 1 - _KEY_SHARE)
     touched: dict[SourceClip, BakeRequest] = {}
     for index, source in enumerate(scene_sim.sources):
-        touch = scene_sim.reactor.find_first_touch(index)
+        touch = scene_sim.simulation.find_first_touch(index)
         if touch is not None and touch < rows:
             performing = _gather_motion(scene_sim, index, rows, touch)
             touched[source] = yield from scale_progress(performing, 1 - _KEY_SHARE, 1 - _KEY_SHARE)
@@ -78,18 +78,18 @@ def _apply_results(
 
 def _simulate(scene_sim: SceneSimulation, extend: bool) -> Steps[int]:
     """Returns the number of frames to key."""
-    reactor, clip_rows = scene_sim.reactor, len(scene_sim.world.frames)
-    while not reactor.finished and (extend or reactor.frames_done < clip_rows):
-        yield StepStatus("Simulating", min(reactor.frames_done / clip_rows, 1))
-        reactor.advance(reactor.frames_done)
-    return reactor.frames_done if extend else clip_rows
+    simulation, clip_rows = scene_sim.simulation, len(scene_sim.world.frames)
+    while not simulation.finished and (extend or simulation.frames_done < clip_rows):
+        yield StepStatus("Simulating", min(simulation.frames_done / clip_rows, 1))
+        simulation.advance(simulation.frames_done)
+    return simulation.frames_done if extend else clip_rows
 
 
 def _gather_motion(scene_sim: SceneSimulation, index: int, rows: int, touch: int) -> Steps[BakeRequest]:
     """The character's own clip, and as much before and after it as the response takes."""
-    source, reactor = scene_sim.sources[index], scene_sim.reactor
+    source, simulation = scene_sim.sources[index], scene_sim.simulation
     motion = concatenate_motions(
-        (yield from map_chunks(_GATHERING, rows, lambda some: reactor.build_motion(index, some.start, some.stop)))
+        (yield from map_chunks(_GATHERING, rows, lambda some: simulation.motion(index, some.start, some.stop)))
     )
     yield _GATHERING
     first = min(source.frames.index(source.clip.setup.frames.start), touch)
@@ -97,7 +97,7 @@ def _gather_motion(scene_sim: SceneSimulation, index: int, rows: int, touch: int
     frames = range(source.frames.start + first, source.frames.start + stop)
     samples = source.reading.samples
     if beyond := range(source.frames.stop, frames.stop):
-        samples = PoseSamples.joined([samples, (yield from source.clip.sample(beyond))])
+        samples = PoseSamples.concatenate([samples, (yield from source.clip.sample(beyond))])
     return BakeRequest(source.clip, replace(source.reading, samples=samples[first:]), frames, motion[first:stop])
 
 

@@ -9,6 +9,7 @@ from ..core.errors import SurefootError
 from ..core.motion.motion import Motion
 from ..core.motion.skeleton import JOINT_NAMES
 from ..error_prefix import prefix_errors
+from ..rig.sampling import sample_world_matrices
 from ..rig.shared_world import SharedWorld
 from .hits import PUSH, is_in_scene
 
@@ -43,7 +44,7 @@ def make_character(armature: Object, motion: Motion, target: Sequence[float] | N
 def make_push(hit: PropertyGroup, character: int, world: SharedWorld) -> Push:
     check_frame(hit.name, hit.frame, world.frames)
     with prefix_errors(hit.name):
-        return Push(world.row(hit.frame), hit.joint, world.force(hit.force), hit.seconds, character)
+        return Push(world.frame_to_row(hit.frame), hit.joint, world.mirror_force(hit.force), hit.seconds, character)
 
 
 def make_projectile(hit: PropertyGroup, world: SharedWorld) -> Projectile:
@@ -51,4 +52,9 @@ def make_projectile(hit: PropertyGroup, world: SharedWorld) -> Projectile:
     position, velocity = (world.from_blender(vector).tolist() for vector in (hit.position, hit.velocity))
     with prefix_errors(hit.name):
         radius = hit.radius * world.metres_per_unit
-        return Projectile(world.row(hit.frame), position, velocity, hit.mass, radius, hit.bounce)
+        return Projectile(world.frame_to_row(hit.frame), position, velocity, hit.mass, radius, hit.bounce)
+
+
+def read_target(obj: Object, scene: Scene, world: SharedWorld) -> tuple[float, ...]:
+    """Its x and y in metres when the clips end."""
+    return tuple(world.from_blender(sample_world_matrices(obj, scene, world.frames[-1:])[0, :3, 3])[:2].tolist())

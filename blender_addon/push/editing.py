@@ -45,7 +45,7 @@ def add_push(
     world, joints, left = _read_pose(clip, frame)
     with prefix_errors("The push"):
         if force is None:
-            force = world.force(left * checks.require_number("newtons", newtons, 0, GREATEST_FORCE))
+            force = world.mirror_force(left * checks.require_number("newtons", newtons, 0, GREATEST_FORCE))
         push = Push(0, joint, tuple(force), seconds)
     armature.surefoot.reacts = True
     anchor = world.to_blender(joints[push.joint_index])
@@ -90,11 +90,11 @@ def add_push_in_preview(scene: Scene, scene_sim: SceneSimulation, armature: Obje
     """One of no force yet, on the current frame of a preview. It reads nothing, so playback does not stutter."""
     world, frame = scene_sim.world, scene.frame_current
     check_frame("The push", frame, world.frames)
-    row = min(world.row(frame), scene_sim.reactor.frames_done - 1)
+    row = min(world.frame_to_row(frame), scene_sim.simulation.frames_done - 1)
     values = {
         "character": armature,
         "joint": joint,
-        "anchor": scene_sim.joints(scene_sim.find_index(armature), row)[JOINT[joint]],
+        "anchor": scene_sim.get_joints(scene_sim.find_index(armature), row)[JOINT[joint]],
     }
     return _add(scene, PUSH, frame=frame, metres_per_unit=world.metres_per_unit, **values)
 
@@ -131,7 +131,7 @@ def _add(scene: Scene, kind: str, **values: Any) -> PropertyGroup:
 
 
 def _open_clip(armature: Object, scene: Scene, frame: int, what: str) -> ArmatureClip:
-    check_keyable(armature, Rig.of(armature))
+    check_keyable(armature, Rig.from_armature(armature))
     clip = ArmatureClip(armature, scene, source_for=PUSHED)
     check_frame(what, frame, clip.setup.frames)
     return clip
@@ -143,7 +143,7 @@ def _read_pose(clip: ArmatureClip, frame: int) -> tuple[SharedWorld, np.ndarray,
     left = reading.motion.rotations[0, 0, :, 0]
     bearing = np.arctan2(left[1], left[0])
     joints = reading.motion.in_world()[0][0]
-    return SharedWorld.of(reading, clip.setup.frames), joints, np.array([np.cos(bearing), np.sin(bearing), 0])
+    return SharedWorld.from_reading(reading, clip.setup.frames), joints, np.array([np.cos(bearing), np.sin(bearing), 0])
 
 
 def _aim_projectile(clip: ArmatureClip, frame: int, start: np.ndarray, joint: int, speed: float) -> np.ndarray:

@@ -29,7 +29,3 @@ def find_hit(scene: Scene, hit_id: str) -> PropertyGroup | None:
 def list_characters(scene: Scene) -> list[Object]:
     pushed = [hit.character for hit in list_enabled_hits(scene) if hit.kind == PUSH]
     return [obj for obj in scene.objects if obj.type == "ARMATURE" and (obj.surefoot.reacts or obj in pushed)]
-
-
-def list_colliders(scene: Scene) -> list[Object]:
-    return [obj for obj in scene.objects if obj.type == "MESH" and obj.surefoot.collides]

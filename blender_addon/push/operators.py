@@ -4,16 +4,20 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 import bpy
-from bpy.props import FloatProperty, FloatVectorProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Object, Operator, PropertyGroup
 
 from ..core.drop.scene import PUSH_SECONDS, Projectile
 from ..core.errors import SurefootError
+from ..steps import Steps
 from ..ui.activity import activity, refuse
 from ..ui.selection import get_active_armature, require_armature
+from ..ui.stepped_operator import SteppedOperator
 from . import editing
+from .baking import bake_response
 from .hits import get_active_hit, list_characters, list_enabled_hits
 from .preview import live
+from .simulation import SimulationCache
 
 _NOT_REMEMBERED = {"options": {"SKIP_SAVE"}}
 """An argument is not remembered for the next call."""
@@ -172,6 +176,34 @@ class SUREFOOT_OT_preview(Operator):
         return {"FINISHED"}
 
 
+class SUREFOOT_OT_bake(SteppedOperator, Operator):
+    """Write the response to a new action for each character and projectile in it"""
+
+    bl_idname = "surefoot.bake"
+    bl_label = "Bake"
+
+    extend: BoolProperty(
+        name="Extend",
+        description="Go on past the clip's end until the response is over",
+        default=True,
+        options={"SKIP_SAVE"},
+    )
+    seed: IntProperty(name="Take", description="Bake this take, and make it the scene's", min=0, options={"SKIP_SAVE"})
+
+    def steps(self, context: Context) -> Steps[int]:
+        preview = live.get_preview(context.scene)
+        live.stop()
+        seed = self.seed if self.properties.is_property_set("seed") else None
+        return bake_response(preview.cache if preview else SimulationCache(context.scene), self.extend, seed)
+
+    def report_result(self, result: int) -> None:
+        live.stop()
+        if result:
+            self.report({"INFO"}, f"Baked the response of {result} character{'s' * (result > 1)}.")
+        else:
+            self.report({"WARNING"}, "Nothing touches a character, so each keeps its clip.")
+
+
 CLASSES = (
     SUREFOOT_OT_add_push,
     SUREFOOT_OT_add_projectile,
@@ -179,4 +211,5 @@ CLASSES = (
     SUREFOOT_OT_delete_hit,
     SUREFOOT_OT_another_take,
     SUREFOOT_OT_preview,
+    SUREFOOT_OT_bake,
 )

@@ -7,12 +7,12 @@ from bpy.types import Context, Panel, PropertyGroup, UILayout, UIList
 from ..core.motion.skeleton import JOINT_NAMES
 from ..ui.selection import get_active_armature, require_armature
 from ..ui.sidebar import SidebarPanel, draw_failure, draw_job_button, draw_paragraph
-from .bake_operator import SUREFOOT_OT_bake
-from .hits import PUSH, get_active_hit, is_in_scene, list_colliders
+from .hits import PUSH, get_active_hit, is_in_scene
 from .operators import (
     SUREFOOT_OT_add_projectile,
     SUREFOOT_OT_add_push,
     SUREFOOT_OT_another_take,
+    SUREFOOT_OT_bake,
     SUREFOOT_OT_delete_hit,
     SUREFOOT_OT_duplicate_hit,
     SUREFOOT_OT_preview,
@@ -153,25 +153,6 @@ class SUREFOOT_PT_stiffness(SidebarPanel, Panel):
                 column.prop(armature.surefoot.stiffness, joint, slider=True)
 
 
-class SUREFOOT_PT_colliders(SidebarPanel, Panel):
-    bl_label = "Colliders"
-    bl_options: ClassVar = {"DEFAULT_CLOSED"}
-
-    def draw(self, context: Context) -> None:
-        active, meshes = context.view_layer.objects.active, list_colliders(context.scene)
-        if active and active.type == "MESH" and active not in meshes and not active.find_armature():
-            meshes.append(active)
-        for obj in meshes:
-            column = self.layout.column(align=True)
-            column.prop(obj.surefoot, "collides", text=obj.name, translate=False)
-            if obj.surefoot.collides:
-                column.prop(obj.surefoot, "friction")
-        if not meshes:
-            draw_paragraph(self.layout, context, "Select a mesh to make it a step, a seat or an obstacle.", "INFO")
-        if not list_colliders(context.scene):
-            self.layout.prop(context.scene.surefoot, "infer_supports")
-
-
 def _draw_column(layout: UILayout, settings: PropertyGroup, *names: str) -> None:
     column = layout.column(align=True)
     for name in names:
@@ -184,5 +165,4 @@ CLASSES = (
     SUREFOOT_PT_hit,
     SUREFOOT_PT_character,
     SUREFOOT_PT_stiffness,
-    SUREFOOT_PT_colliders,
 )

@@ -9,7 +9,7 @@ from bpy.types import Object, Scene
 from ..addresses import find_object, find_scene
 from ..bake.clip import ArmatureClip
 from ..bake.records import PUSHED
-from ..colliders import READING_COLLIDERS, is_same_collider, read_collider, read_target
+from ..colliders import READING_COLLIDERS, is_same_collider, list_colliders, read_collider
 from ..core.drop import scene as drop
 from ..core.errors import SurefootError
 from ..core.scene.colliders import Collider
@@ -18,8 +18,8 @@ from ..rig.reading import get_frame_rate, get_scene_unit
 from ..rig.rig import Rig
 from ..rig.shared_world import SharedWorld, make_shared_world
 from ..steps import Steps, StepStatus
-from .conversion import check_not_orphaned, make_character, make_projectile, make_push
-from .hits import PROJECTILE, PUSH, is_in_scene, list_characters, list_colliders, list_enabled_hits
+from .conversion import check_not_orphaned, make_character, make_projectile, make_push, read_target
+from .hits import PROJECTILE, PUSH, is_in_scene, list_characters, list_enabled_hits
 from .source_clip import SourceClip, read_source_clip
 
 if TYPE_CHECKING:
@@ -28,22 +28,24 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class SceneSimulation:
-    """The reactor's scene, with what stands for its characters, pushes and projectiles in Blender, in their order."""
+    """The simulation's scene, with what stands for its characters, pushes and projectiles in Blender, in their order."""
 
     scene: drop.Scene
-    reactor: "Simulation"
+    simulation: "Simulation"
     world: SharedWorld
     sources: list[SourceClip]
     push_ids: list[str]
     projectile_ids: list[str]
 
-    def joints(self, character: int, row: int) -> np.ndarray:
+    def get_joints(self, character: int, row: int) -> np.ndarray:
         """(22, 3) in Blender's world, for a simulated row."""
-        return self.world.to_blender(self.reactor.build_motion(character, row, row + 1).in_world()[0][0])
+        return self.world.to_blender(self.simulation.motion(character, row, row + 1).in_world()[0][0])
 
     def get_ball_path(self, hit_id: str, start: int, stop: int) -> np.ndarray:
         """(n, 3) in Blender's world, for simulated rows."""
-        return self.world.to_blender(self.reactor.build_projectile_path(self.projectile_ids.index(hit_id), start, stop))
+        return self.world.to_blender(
+            self.simulation.build_projectile_path(self.projectile_ids.index(hit_id), start, stop)
+        )
 
     def find_index(self, armature: Object) -> int:
         return [source.clip.address for source in self.sources].index(armature.as_pointer())
@@ -93,7 +95,7 @@ class SimulationCache:
         projectiles = [hit for hit in hits if hit.kind == PROJECTILE]
         wanted = drop.Scene(
             [
-                make_character(obj, source.reading.motion, self._target(obj, world))
+                make_character(obj, source.reading.motion, self._read_target(obj, world))
                 for obj, source in zip(armatures, sources, strict=True)
             ],
             [make_push(hit, armatures.index(hit.character), world) for hit in pushes],
@@ -103,24 +105,24 @@ class SimulationCache:
             scene.surefoot.seed if seed is None else seed,
         )
         ids = ([hit.id for hit in some] for some in (pushes, projectiles))
-        self.scene_sim = SceneSimulation(wanted, self._reactor_for(wanted), world, sources, *ids)
+        self.scene_sim = SceneSimulation(wanted, self._update_simulation(wanted), world, sources, *ids)
         return self.scene_sim
 
-    def _reactor_for(self, wanted: drop.Scene) -> "Simulation":
+    def _update_simulation(self, wanted: drop.Scene) -> "Simulation":
         if self.scene_sim is None:
             from ..core.drop.simulation import Simulation  # not before, since it would slow Blender's start
 
             return Simulation(wanted)
-        if wanted != self.scene_sim.reactor.scene:
-            self.scene_sim.reactor.update(wanted)
-        return self.scene_sim.reactor
+        if wanted != self.scene_sim.simulation.scene:
+            self.scene_sim.simulation.update(wanted)
+        return self.scene_sim.simulation
 
     def _forget_objects(self) -> None:
         self._trusted_colliders.clear()
         self._targets.clear()
 
     def _read_sources(self) -> Steps[list[SourceClip]]:
-        clips = [self._clip(armature) for armature in list_characters(self.scene)]
+        clips = [self._open_clip(armature) for armature in list_characters(self.scene)]
         if not clips:
             raise SurefootError("No character reacts yet. Select one, and add a push or a projectile.")
         start = min(clip.setup.frames.start for clip in clips)
@@ -130,11 +132,11 @@ class SimulationCache:
                 self._sources[clip.address] = yield from read_source_clip(clip, start)
         return [self._sources[clip.address] for clip in clips]
 
-    def _clip(self, armature: Object) -> ArmatureClip:
+    def _open_clip(self, armature: Object) -> ArmatureClip:
         scene, known = self.scene, self._sources.get(armature.as_pointer())
         if known and (known.clip.setup.fps, known.clip.setup.unit) == (get_frame_rate(scene), get_scene_unit(scene)):
             return known.clip
-        check_keyable(armature, Rig.of(armature))
+        check_keyable(armature, Rig.from_armature(armature))
         return ArmatureClip(armature, scene, source_for=PUSHED)
 
     def _read_colliders(self, world: SharedWorld) -> Steps[list[Collider]]:
@@ -143,13 +145,13 @@ class SimulationCache:
             if address not in self._trusted_colliders:
                 yield READING_COLLIDERS
                 collider = yield from read_collider(find_object(address, name), self.scene, world)
-                # The reactor tells colliders apart by identity, and would start again for an equal one.
+                # The simulation tells colliders apart by identity, and would start again for an equal one.
                 if not (address in self._colliders and is_same_collider(self._colliders[address], collider)):
                     self._colliders[address] = collider
                 self._trusted_colliders.add(address)
         return [self._colliders[address] for address in names]
 
-    def _target(self, armature: Object, world: SharedWorld) -> tuple[float, ...] | None:
+    def _read_target(self, armature: Object, world: SharedWorld) -> tuple[float, ...] | None:
         target = armature.surefoot.target
         if not is_in_scene(self.scene, target):
             return None

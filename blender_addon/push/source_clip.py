@@ -29,9 +29,9 @@ class SourceClip:
 
     def is_current(self) -> bool:
         try:
-            with self.clip.twin() as twin:
-                self.clip.check_unchanged(twin, self.frames, self.reading.samples)
-                return _find_baked_hits(twin) == self.baked_hits
+            with self.clip.make_copy() as copy:
+                self.clip.check_unchanged(copy, self.frames, self.reading.samples)
+                return _find_baked_hits(copy) == self.baked_hits
         except SurefootError:
             return False
 
@@ -50,8 +50,8 @@ class SourceClip:
 def read_source_clip(clip: ArmatureClip, start: int) -> Steps[SourceClip]:
     frames = range(start, clip.setup.frames.stop)
     reading = yield from clip.read(frames)
-    with clip.twin() as twin:
-        return SourceClip(clip, frames, reading, _find_baked_hits(twin))
+    with clip.make_copy() as copy:
+        return SourceClip(clip, frames, reading, _find_baked_hits(copy))
 
 
 def _find_baked_hits(armature: Object) -> frozenset[str]:

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from ..addresses import make_finder
 from ..bake.clip import ArmatureClip
-from ..colliders import READING_COLLIDERS, read_collider
+from ..colliders import READING_COLLIDERS, list_colliders, read_collider
 from ..core.protocol import Person
 from ..core.scene.colliders import Collider
 from ..error_prefix import prefix_errors
-from ..push.hits import list_colliders
 from ..rig.reading import READING, RigReading
 from ..rig.shared_world import SharedWorld, make_shared_world
 from ..steps import Steps, scale_progress
@@ -31,14 +30,14 @@ def read_inputs(targets: Sequence[RestoreTarget]) -> Steps[RestoreInputs]:
         with prefix_errors(target.clip.name, count > 1):
             readings.append((yield from scale_progress(target.clip.read(), index / count, (index + 1) / count)))
             yield READING._replace(done=(index + 1) / count, long=True)
-            person, told = target.person(readings[-1])
+            person, told = target.make_person(readings[-1])
         people.append(person)
         notes.append(told)
     frames = range(min(each.frames.start for each in targets), max(each.frames.stop for each in targets))
     world = make_shared_world([each.clip.name for each in targets], readings, frames)
     colliders = (yield from _read_colliders(targets[0].clip, world)) if targets[0].options.physics else ()
     for index, (person, target) in enumerate(zip(people, targets, strict=True)):
-        options = replace(person.options, colliders=colliders, start=world.row(target.frames.start))
+        options = replace(person.options, colliders=colliders, start=world.frame_to_row(target.frames.start))
         people[index] = replace(person, options=options)
     return RestoreInputs(readings, people, notes)
 

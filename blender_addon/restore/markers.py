@@ -3,10 +3,12 @@
 from collections.abc import Collection, Iterable
 
 from bpy.props import StringProperty
-from bpy.types import Scene, TimelineMarker
+from bpy.types import Action, Object, Scene, TimelineMarker
 
 from .. import compat
+from ..bake.results import list_results
 from ..core.physics_report import HelpedSpan
+from ..core.report import Report
 
 
 def add_markers(scene: Scene, take: str, spans: Iterable[HelpedSpan], frames: range) -> None:
@@ -21,6 +23,12 @@ def remove_markers(scene: Scene, takes: Collection[str]) -> None:
     for marker in [marker for marker in scene.timeline_markers if marker.surefoot_take]:
         if marker.surefoot_take in takes:
             compat.remove_marker(scene, marker)
+
+
+def mark_helped_spans(armature: Object, scene: Scene, result: Action, frames: range, report: Report) -> None:
+    """Call it before `install_take`, while the earlier takes can still be found."""
+    remove_markers(scene, {earlier.surefoot.take for earlier in list_results(armature)})
+    add_markers(scene, result.surefoot.take, report.physics.helped_spans if report.physics else [], frames)
 
 
 def attach() -> None:

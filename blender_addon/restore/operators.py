@@ -22,13 +22,15 @@ class RestoreOperator(SteppedOperator):
     def report_result(self, result: list[Report]) -> None:
         live.stop()
         flaws, physics = sum(len(report.flaws) for report in result), [report.physics for report in result]
-        told = [f"Physics restored for {len(result)} characters." if result[1:] else "Physics restored."] * any(physics)
+        sentences = [f"Physics restored for {len(result)} characters." if result[1:] else "Physics restored."] * any(
+            physics
+        )
         if flaws or not any(physics):
-            told.append(f"{format_span_count(flaws, 'flawed span')} repaired.")
+            sentences.append(f"{format_span_count(flaws, 'flawed span')} repaired.")
         if any(each and each.helped_spans for each in physics):
-            told.append("Timeline markers show where it needed help.")
+            sentences.append("Timeline markers show where it needed help.")
         notes = list(dict.fromkeys(note for report in result for note in report.notes))
-        self.report({"WARNING" if notes else "INFO"}, " ".join(told + notes))
+        self.report({"WARNING" if notes else "INFO"}, " ".join(sentences + notes))
 
 
 class SUREFOOT_OT_restore(RestoreOperator, Operator):

@@ -1,18 +1,28 @@
 """Over the 3D view: where the body touches the floor, how hard the floor pushes, and the centre of mass."""
 
+import bpy
 import numpy as np
-from bpy.types import Context, Object
+from bpy.types import Context, Object, SpaceDopeSheetEditor, SpaceView3D
 
+from ..core.physics_report import MAX_RESIDUAL_BW
+from ..push.preview import live
 from ..rig.reading import get_frame_rate
 from ..ui import drawing
 from ..ui.projection import world_to_pixels
-from .physics import StoredPhysics
+from ..ui.selection import get_active_armature
+from ..ui.timeline import LEAST_HEIGHT, frames_to_pixels, get_free_band
+from .flaws.spans import has_flaw_list
+from .physics import StoredPhysics, get_shown_physics
 
 METRES_PER_BODY_WEIGHT = 0.7
 _TRAIL_SECONDS = 0.5
 _FORCE_COLOUR, _MASS_COLOUR = (0.2, 0.9, 0.4, 1.0), (0.3, 0.75, 1.0, 1.0)
 _NOTICEABLE = 0.01
 """Body weights."""
+_FLAW_COLOUR = (1.0, 0.2, 0.25)
+_RESIDUAL_COLOUR = (1.0, 0.6, 0.15, 1.0)
+_MOST_HEIGHT, _EDGE = 70, 3
+"""Pixels."""
 
 
 def draw_forces(context: Context, armature: Object, physics: StoredPhysics) -> None:
@@ -52,5 +62,58 @@ def draw_forces(context: Context, armature: Object, physics: StoredPhysics) -> N
             f"Help {residual:.2f}",
             centre[0] + drawing.to_pixels(14),
             centre[1] - drawing.to_pixels(4),
-            drawing.RESIDUAL_COLOUR,
+            _RESIDUAL_COLOUR,
         )
+
+
+def draw_flaws(context: Context, armature: Object) -> None:
+    settings = armature.surefoot_repair
+    if not (settings.spans and has_flaw_list(armature)):
+        return
+    start, (bottom, top) = settings.anchor.locate(armature).start, get_free_band(context)
+    for index, span in enumerate(settings.spans):
+        left, right = frames_to_pixels(context, start + np.array([span.first_row - 0.5, span.last_row + 0.5]))
+        if right < 0 or left > context.region.width:
+            continue
+        right = max(right, left + drawing.to_pixels(_EDGE))
+        drawing.draw_box(left, bottom, right, top, (*_FLAW_COLOUR, 0.4 if index == settings.active_span else 0.22))
+        drawing.draw_box(left, top - drawing.to_pixels(_EDGE), right, top, (*_FLAW_COLOUR, 1.0))
+
+
+def draw_residual_force(context: Context, physics: StoredPhysics) -> None:
+    """The top is the most help that a clip may have and still count as simulated, or the clip's own most."""
+    residual, (bottom, top) = np.array(physics.report.residual_force_bw), get_free_band(context)
+    most = max(MAX_RESIDUAL_BW, residual.max())
+    height = min(top - bottom - drawing.to_pixels(_EDGE), drawing.to_pixels(_MOST_HEIGHT))
+    curve = np.column_stack(
+        [frames_to_pixels(context, np.array(physics.frames)), bottom + 1 + residual / most * height]
+    )
+    shown = (curve[1:, 0] > 0) & (curve[:-1, 0] < context.region.width)
+    if not shown.any():
+        return
+    if height > drawing.to_pixels(LEAST_HEIGHT):  # or else they would hide the ruler's numbers
+        left, label = max(curve[0, 0], 0), f"Help: up to {residual.max():.2f} body weights"
+        drawing.draw_box(left, bottom, curve[-1, 0], bottom + height + 2, (0, 0, 0, 0.45))
+        drawing.draw_text(
+            label, left + drawing.to_pixels(12), bottom + height - drawing.to_pixels(11), _RESIDUAL_COLOUR
+        )
+    drawing.draw_segments(curve[:-1][shown], curve[1:][shown], 2, _RESIDUAL_COLOUR)
+
+
+def _draw_over_view() -> None:
+    context = bpy.context
+    armature = get_active_armature(context)
+    is_wanted = context.scene.surefoot.show_physics and not live.get_preview(context.scene)
+    if armature and is_wanted and (physics := get_shown_physics(armature)):
+        draw_forces(context, armature, physics)
+
+
+def _draw_over_timeline() -> None:
+    context = bpy.context
+    if armature := get_active_armature(context):
+        if context.scene.surefoot.show_physics and (physics := get_shown_physics(armature)):
+            draw_residual_force(context, physics)
+        draw_flaws(context, armature)
+
+
+OVERLAYS = ((SpaceView3D, _draw_over_view, "POST_PIXEL"), (SpaceDopeSheetEditor, _draw_over_timeline, "POST_PIXEL"))

@@ -46,7 +46,7 @@ def get_shown_physics(armature: Object) -> StoredPhysics | None:
         return None
     if not (report := load_report(result).physics):
         return None
-    return StoredPhysics(report, result.surefoot.anchor.frames(armature), *record)
+    return StoredPhysics(report, result.surefoot.anchor.locate(armature), *record)
 
 
 @cache_by_take

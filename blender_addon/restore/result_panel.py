@@ -13,8 +13,7 @@ from ..ui.selection import get_active_armature
 from ..ui.sidebar import SidebarPanel, draw_paragraph
 from .metrics import draw_metrics
 from .operators import format_span_count
-from .support_operator import SUREFOOT_OT_add_supports
-from .supports import list_missing_supports
+from .supports import SUREFOOT_OT_add_supports, list_missing_supports
 
 
 class SUREFOOT_PT_result(SidebarPanel, Panel):

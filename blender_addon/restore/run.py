@@ -53,46 +53,46 @@ class RestoreRun:
     def restore(self) -> Steps[list[Report]]:
         readings, people, notes = yield from scale_progress(read_inputs(self.targets), 0, _READ_SHARE)
         yield _PACKING
-        asked = hash_request(people)
+        request_hash = hash_request(people)
         yield _PACKING
-        order = Order(attach_earlier_results(people, [each.clip.armature for each in self.targets], asked))
+        order = Order(attach_earlier_results(people, [each.clip.armature for each in self.targets], request_hash))
         packed = yield from self._ask(order, notes)
-        return (yield from scale_progress(self._bake(readings, packed, notes, asked), 1 - _BAKE_SHARE, 1))
+        return (yield from scale_progress(self._bake(readings, packed, notes, request_hash), 1 - _BAKE_SHARE, 1))
 
     def _bake(
-        self, readings: list[RigReading], packed: bytes, notes: list[list[str]], asked: str
+        self, readings: list[RigReading], packed: bytes, notes: list[list[str]], request_hash: str
     ) -> Steps[list[Report]]:
-        """`asked` is the order's signature."""
+        """`request_hash` is the order's signature."""
         yield StepStatus("Reading the result", 0.0, long=True)
-        performances, reports, records = [], [], []
-        for target, reading, told, restoration in zip(
+        requests, reports, records = [], [], []
+        for target, reading, own_notes, restoration in zip(
             self.targets, readings, notes, unpack_restorations(packed), strict=True
         ):
-            report = replace(restoration.report, notes=[*dict.fromkeys(told + restoration.report.notes)])
-            performances.append(target.performance(reading, restoration.motion, self._tolerance))
+            report = replace(restoration.report, notes=[*dict.fromkeys(own_notes + restoration.report.notes)])
+            requests.append(target.make_bake_request(reading, restoration.motion, self._tolerance))
             reports.append(report)
             records.append(
-                (yield from scale_progress(target.records(reading, replace(restoration, report=report)), 0, 0))
+                (yield from scale_progress(target.encode_records(reading, replace(restoration, report=report)), 0, 0))
             )
 
         def keep(takes: list[BakedTake]) -> list[Report]:
             for target, take, report, record in zip(self.targets, takes, reports, records, strict=True):
-                target.keep(take, report, record | {"signature": asked})
+                target.keep(take, report, record | {"signature": request_hash})
             return reports
 
-        return (yield from bake(performances, RESTORED, keep, self._check_contacts_unchanged))
+        return (yield from bake(requests, RESTORED, keep, self._check_contacts_unchanged))
 
-    def find(self) -> Steps[tuple[list[Flaw], list[str]]]:
+    def find_flaws(self) -> Steps[tuple[list[Flaw], list[str]]]:
         """The first character's flaws, and notes. Spans that the animator marked stay in the list."""
         target = self.targets[0]
         target.options = replace(target.options, flaws=None, frames=None)
         _, people, notes = yield from scale_progress(read_inputs(self.targets), 0, _READ_SHARE)
         found, remarks = unpack_findings((yield from self._ask(Order(people, "find"), notes)))
-        armature, told = target.clip.armature, notes[0] + remarks
+        armature, own_notes = target.clip.armature, notes[0] + remarks
         marked = [flaw for flaw in read_flaws(armature, target.frames) if not flaw.kind]
         write_flaws(armature, target.frames, marked + found, keep=bool(marked))
-        armature.surefoot_repair.notes = "\n".join(told + ([] if found else ["No flaws found."]))
-        return found, told
+        armature.surefoot_repair.notes = "\n".join(own_notes + ([] if found else ["No flaws found."]))
+        return found, own_notes
 
     def _ask(self, order: Order, notes: list[list[str]]) -> Steps[bytes]:
         """Adds to each person's `notes`."""

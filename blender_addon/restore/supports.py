@@ -1,10 +1,11 @@
 """Puts the steps and seats that a restore inferred into the scene, as colliders."""
 
 from dataclasses import replace
+from typing import Any, ClassVar
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Context, Object, Operator, Scene
 from mathutils import Matrix
 
 from ..bake.results import get_shown_result
@@ -12,6 +13,7 @@ from ..bake.takes import load_report
 from ..core.motion.rotations import yaw_matrix
 from ..core.motion.transforms import make_transforms, transform_points
 from ..core.scene.contacts import Support
+from ..ui.selection import get_selected_armatures
 from .physics import get_shown_physics
 
 _TAKE_KEY = "surefoot_take"
@@ -48,3 +50,25 @@ def _make_box(support: Support, to_scene: np.ndarray) -> Object:
     box = bpy.data.objects.new(mesh.name, mesh)
     box.location, box.rotation_euler = location, rotation.to_euler()
     return box
+
+
+class SUREFOOT_OT_add_supports(Operator):
+    """Add the steps and seats that the restore inferred to the scene, as colliders that you can edit"""
+
+    bl_idname = "surefoot.add_supports"
+    bl_label = "Add to Scene"
+    bl_options: ClassVar = {"UNDO"}
+
+    @classmethod
+    def poll(cls: Any, context: Context) -> bool:
+        cls.poll_message_set("Needs Object or Pose Mode, and a restored character whose supports are not in the scene")
+        has_some = any(list_missing_supports(armature, context.scene) for armature in get_selected_armatures(context))
+        return has_some and context.mode in ("OBJECT", "POSE")
+
+    def execute(self, context: Context) -> set[str]:
+        count = sum(len(add_supports(armature, context.scene)) for armature in get_selected_armatures(context))
+        self.report({"INFO"}, f"Added {count} collider{'s' * (count > 1)}.")
+        return {"FINISHED"}
+
+
+CLASSES = (SUREFOOT_OT_add_supports,)

@@ -11,7 +11,7 @@ from ..bake.clip import ArmatureClip
 from ..bake.key_selection import BakeRequest
 from ..bake.records import RESTORED
 from ..bake.results import WRITING
-from ..bake.takes import BakedTake, install_take, mark_helped_spans
+from ..bake.takes import BakedTake, install_take
 from ..core.errors import SurefootError
 from ..core.flaws import Flaw
 from ..core.motion.limits import check_limits
@@ -28,6 +28,7 @@ from ..steps import Steps
 from .contacts.edits import key_contacts, read_contact_edits
 from .flaws.spans import read_flaws, read_kept_flaws, write_flaws
 from .incremental import encode_motion
+from .markers import mark_helped_spans
 from .physics import encode_physics
 
 _NO_CAMERA = "A video needs the capture's camera, and this character has none. Clear Video."
@@ -38,7 +39,7 @@ class RestoreTarget:
 
     def __init__(self, armature: Object, scene: Scene, shared: Options, wanted: range | None) -> None:
         """`wanted` are frames of the scene, or None for all."""
-        check_keyable(armature, Rig.of(armature))
+        check_keyable(armature, Rig.from_armature(armature))
         self.clip = ArmatureClip(armature, scene, source_for=RESTORED)
         self.frames = frames = self.clip.setup.frames
         self.rows = rows = _frames_to_rows(frames, wanted)
@@ -50,7 +51,7 @@ class RestoreTarget:
             **armature.surefoot_controls.choices(),
         )
         if self._edits and shared.physics:
-            self.options = replace(self.options, contacts=self._edits.move_to_clip(frames).within(rows))
+            self.options = replace(self.options, contacts=self._edits.move_to_clip(frames).crop(rows))
         settings = armature.surefoot_repair
         self._uses_footage = shared.repair and settings.use_footage
         self._needs_video = self._uses_footage and bool(settings.video)
@@ -59,7 +60,7 @@ class RestoreTarget:
                 raise SurefootError(_NO_CAMERA)
             open_video(Path(bpy.path.abspath(settings.video, library=armature.library))).close()
 
-    def person(self, reading: RigReading) -> tuple[Person, list[str]]:
+    def make_person(self, reading: RigReading) -> tuple[Person, list[str]]:
         """For the engine, and notes."""
         check_limits(reading.motion)
         motion, notes = attach_footage(self.clip.armature, reading)
@@ -71,16 +72,16 @@ class RestoreTarget:
         options = replace(self.options, floor_height=self.options.floor_height * reading.metres_per_unit)
         return Person(motion, options, self._needs_video), notes
 
-    def performance(self, reading: RigReading, motion: Motion, tolerance: float | None) -> BakeRequest:
+    def make_bake_request(self, reading: RigReading, motion: Motion, tolerance: float | None) -> BakeRequest:
         repeats = self.options.loop and self.options.physics
         return BakeRequest(self.clip, reading, self.frames, motion, self.rows, tolerance, repeats)
 
     def check_contacts_unchanged(self) -> None:
         """They are in the result that is about to be replaced."""
         if read_contact_edits(self.clip.armature) != self._edits:
-            raise self.clip.changed()
+            raise self.clip.make_changed_error()
 
-    def records(self, reading: RigReading, restoration: Restoration) -> Steps[dict[str, str]]:
+    def encode_records(self, reading: RigReading, restoration: Restoration) -> Steps[dict[str, str]]:
         """The long texts that its result is to hold, by the record's names."""
         floor_height = self.options.floor_height * reading.metres_per_unit
         physics = yield from encode_physics(restoration.motion, reading.to_world, floor_height)
@@ -95,12 +96,12 @@ class RestoreTarget:
             setattr(result.surefoot, name, text)
         mark_helped_spans(armature, self.clip.scene, result, self.frames, report)
         install_take(armature, take)
-        result.surefoot.anchor.drop(armature, self.frames)
+        result.surefoot.anchor.record(armature, self.frames)
         key_contacts(armature, result, self.frames, self.rows, report, edits and edits.move_to_clip(self.frames))
         if options.repair:
-            self._list(report.flaws if options.flaws is None else list(options.flaws))
+            self._update_flaw_list(report.flaws if options.flaws is None else list(options.flaws))
 
-    def _list(self, flaws: list[Flaw]) -> None:
+    def _update_flaw_list(self, flaws: list[Flaw]) -> None:
         """Unless the animator has edited the list meanwhile."""
         if read_flaws(self.clip.armature, self.frames) == self._listed:
             write_flaws(self.clip.armature, self.frames, flaws, keep=self.options.flaws is not None)

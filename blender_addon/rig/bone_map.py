@@ -7,8 +7,8 @@ from bpy.types import Object, PropertyGroup
 
 from ..core.errors import SurefootError
 from ..core.motion.skeleton import JOINT_NAMES
+from ..ui.properties import OVERRIDABLE
 
-_OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
 _PARTS = {"hip": "thigh", "knee": "shin", "ankle": "foot", "foot": "toes", "shoulder": "upper arm"}
 _PARTS |= {"elbow": "forearm", "wrist": "hand", "spine1": "lower spine", "spine2": "middle spine", "spine3": "chest"}
 CHOOSE_BONES = "Choose its bones in Surefoot's Bones panel."
@@ -24,7 +24,7 @@ class SurefootBoneMap(PropertyGroup):
         joint: StringProperty(
             name=format_bone(joint),
             description=f"The bone that begins at {joint}. Leave it empty to have it found",
-            override=_OVERRIDABLE,
+            **OVERRIDABLE,
         )
         for joint in JOINT_NAMES
     }
@@ -42,7 +42,7 @@ def read_chosen_bones(armature: Object, names: Sequence[str]) -> dict[str, int]:
 
 
 def attach() -> None:
-    Object.surefoot_bones = PointerProperty(type=SurefootBoneMap, override=_OVERRIDABLE)
+    Object.surefoot_bones = PointerProperty(type=SurefootBoneMap, **OVERRIDABLE)
 
 
 def detach() -> None:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from bpy.types import Object
 
-from ..bake.takes import check_not_tweaking
 from ..core.errors import SurefootError
 from ..core.rigs.incremental import Incremental
+from .correctives import list_shape_keys
 from .rig import Rig
 from .sampling import PoseSamples
 
@@ -56,3 +56,10 @@ def _check_transform(what: str, matrices: np.ndarray, frames: Sequence[int], may
     uneven = np.abs(squares - typical * np.eye(3)).max() >= 2 * SCALE_TOLERANCE * typical
     if (uneven and not may_stretch) or not np.linalg.det(linear).all():
         raise SurefootError(f"{what} has a scale that is uneven, zero or animated. Give it one scale on all axes.")
+
+
+def check_not_tweaking(armature: Object) -> None:
+    """Blender lets nobody change the action of an owner while one of its NLA strips is being edited."""
+    owners = (armature, *list_shape_keys(armature))
+    if any(owner.animation_data and owner.animation_data.use_tweak_mode for owner in owners):
+        raise SurefootError(f"An NLA strip of {armature.name} is being edited. Press Tab in the NLA editor.")

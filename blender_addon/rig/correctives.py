@@ -22,7 +22,7 @@ def _is_deformed(obj: Object, armature: Object) -> bool:
 
 def make_corrective_keys(shape_keys: Key, motion: Motion) -> Keys:
     """New values for the correctives that are keyed: the entries of R - I, nine for each joint after the pelvis."""
-    keyed = {CurveChannel.of(curve) for curve in list_all_curves(shape_keys)}
+    keyed = {CurveChannel.from_curve(curve) for curve in list_all_curves(shape_keys)}
     values = (motion.rotations[:, 1:] - np.eye(3)).reshape(len(motion), -1)
     blocks = ((shape_keys.key_blocks.get(f"Pose{index:03}"), column) for index, column in enumerate(values.T))
     keys = {CurveChannel(block.path_from_id("value"), 0): column for block, column in blocks if block}

@@ -40,7 +40,9 @@ def compute_keyed_poses(
     armature: Object, rig: Rig, frames: Sequence[int], channels: Sequence[CurveChannel] = ()
 ) -> PoseSamples:
     curves = {
-        CurveChannel.of(curve): curve for curve in list_action_curves(armature) if not (curve.mute or curve.is_empty)
+        CurveChannel.from_curve(curve): curve
+        for curve in list_action_curves(armature)
+        if not (curve.mute or curve.is_empty)
     }
 
     def values(wanted: Sequence[CurveChannel]) -> np.ndarray:

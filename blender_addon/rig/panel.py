@@ -6,9 +6,8 @@ from ..core.errors import SurefootError
 from ..core.motion.skeleton import ANCESTRY, JOINT, JOINT_NAMES
 from ..core.rigs.hierarchy import BoneMap
 from ..core.rigs.mapping import REQUIRED_JOINTS, find_joints, guess_joints
-from ..restore.flaws.panels import RestoreSubpanel
 from ..ui.selection import get_active_armature, require_armature
-from ..ui.sidebar import draw_paragraph
+from ..ui.sidebar import RestoreSubpanel, draw_paragraph
 from .bone_map import format_bone, read_chosen_bones
 from .rig import read_bone_tree
 

@@ -32,7 +32,7 @@ class RigBone:
     local_location: bool
 
     @classmethod
-    def of(cls, bone: PoseBone, index: dict[str, int]) -> "RigBone":
+    def from_pose_bone(cls, bone: PoseBone, index: dict[str, int]) -> "RigBone":
         return cls(
             name=bone.name,
             parent=index[bone.parent.name] if bone.parent else None,
@@ -61,7 +61,7 @@ class Rig:
     rest_origin: tuple[float, ...] | None
 
     @classmethod
-    def of(cls, armature: Object) -> "Rig":
+    def from_armature(cls, armature: Object) -> "Rig":
         tree = read_bone_tree(armature)
         try:
             joints = find_joints(tree, read_chosen_bones(armature, tree.names))
@@ -81,7 +81,7 @@ class Rig:
         chain = {link.name: link for bone in wanted for link in (*reversed(bone.parent_recursive), bone)}
         index = {name: position for position, name in enumerate(chain)}
         origin = armature.data.get(REST_ORIGIN_KEY)
-        bones = tuple(RigBone.of(bone, index) for bone in chain.values())
+        bones = tuple(RigBone.from_pose_bone(bone, index) for bone in chain.values())
         return cls(bones, body, joint_names, controls, None if origin is None else tuple(origin))
 
     def offset(self, bone: RigBone) -> np.ndarray:

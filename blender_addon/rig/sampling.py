@@ -37,20 +37,20 @@ class PoseSamples:
         return all(np.allclose(ours, theirs, atol=1e-5 * max(np.abs(ours).max(), 1)) for ours, theirs in pairs)
 
     @classmethod
-    def joined(cls, parts: Sequence["PoseSamples"]) -> "PoseSamples":
+    def concatenate(cls, parts: Sequence["PoseSamples"]) -> "PoseSamples":
         fields = zip(*((part.world, part.poses, part.channels) for part in parts), strict=True)
         return cls(*map(np.concatenate, fields))
 
 
 @contextmanager
 def copy_temporarily(armature: Object) -> Iterator[Object]:
-    """A short-lived twin, which can play another action while the animator's armature stays as it is."""
-    twin = armature.copy()
-    twin.hide_viewport = False
+    """A short-lived copy, which can play another action while the animator's armature stays as it is."""
+    copy = armature.copy()
+    copy.hide_viewport = False
     try:
-        yield twin
+        yield copy
     finally:
-        bpy.data.objects.remove(twin)
+        bpy.data.objects.remove(copy)
 
 
 @contextmanager
@@ -66,7 +66,7 @@ def isolate_in_scene(obj: Object, scene: Scene) -> Iterator[Scene]:
 
 
 def sample_poses(
-    twin: Object,
+    copy: Object,
     scene: Scene,
     rig: Rig,
     frames: Sequence[int],
@@ -74,16 +74,16 @@ def sample_poses(
     sliced: bool = False,
 ) -> PoseSamples:
     """All of `frames`, or if `sliced` only as many as one slice of time allows."""
-    wanted = [twin.pose.bones.find(bone.name) for bone in rig.bones]
-    every_pose = np.empty((len(twin.pose.bones), 4, 4), np.float32)
+    wanted = [copy.pose.bones.find(bone.name) for bone in rig.bones]
+    every_pose = np.empty((len(copy.pose.bones), 4, 4), np.float32)
     world, poses, values = [], [], []
-    # Blender would copy every action that the twin refers to, whether it plays or not.
-    twin.surefoot_results.clear()
-    twin.surefoot_repair.action = None
-    with isolate_in_scene(twin, scene) as stage:
+    # Blender would copy every action that the copy refers to, whether it plays or not.
+    copy.surefoot_results.clear()
+    copy.surefoot_repair.action = None
+    with isolate_in_scene(copy, scene) as stage:
         started = time.perf_counter()
         stage.frame_set(frames[0])
-        evaluated = twin.evaluated_get(stage.view_layers[0].depsgraph)
+        evaluated = copy.evaluated_get(stage.view_layers[0].depsgraph)
         # The first evaluation copies the whole action. Slices grow with that cost, or long clips would be quadratic.
         ready = time.perf_counter()
         deadline = ready + max(SLICE_SECONDS, 2 * (ready - started))
@@ -96,3 +96,18 @@ def sample_poses(
             if sliced and time.perf_counter() > deadline:
                 break
     return PoseSamples(np.array(world), np.array(poses, float).swapaxes(-1, -2), np.array(values))
+
+
+def sample_world_matrices(obj: Object, scene: Scene, frames: Sequence[int]) -> np.ndarray:
+    """(T, 4, 4), by way of an empty that follows `obj`, so that Blender need not evaluate its mesh."""
+    follower = bpy.data.objects.new("Surefoot", None)
+    try:
+        follower.constraints.new("COPY_TRANSFORMS").target = obj
+        matrices = []
+        with isolate_in_scene(follower, scene) as stage:
+            for frame in frames:
+                stage.frame_set(frame)
+                matrices.append(np.array(follower.evaluated_get(stage.view_layers[0].depsgraph).matrix_world))
+        return np.array(matrices, float)
+    finally:
+        bpy.data.objects.remove(follower)

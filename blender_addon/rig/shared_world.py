@@ -17,7 +17,7 @@ class SharedWorld:
     frames: range
 
     @classmethod
-    def of(cls, reading: RigReading, frames: range) -> "SharedWorld":
+    def from_reading(cls, reading: RigReading, frames: range) -> "SharedWorld":
         return cls(tuple(reading.space.diagonal()[:3].tolist()), frames)
 
     @property
@@ -30,18 +30,18 @@ class SharedWorld:
     def to_blender(self, points: np.ndarray | Sequence[float]) -> np.ndarray:
         return np.divide(points, self.scale)
 
-    def force(self, newtons: Sequence[float]) -> list[float]:
+    def mirror_force(self, newtons: Sequence[float]) -> list[float]:
         return np.multiply(newtons, np.sign(self.scale)).tolist()
 
-    def row(self, frame: int) -> int:
+    def frame_to_row(self, frame: int) -> int:
         """The simulation's number for a frame of the scene."""
         return frame - self.frames.start
 
 
 def make_shared_world(names: Sequence[str], readings: Sequence[RigReading], frames: range) -> SharedWorld:
-    world = SharedWorld.of(readings[0], frames)
+    world = SharedWorld.from_reading(readings[0], frames)
     for name, reading in zip(names, readings, strict=True):
-        if SharedWorld.of(reading, frames) != world:
+        if SharedWorld.from_reading(reading, frames) != world:
             raise SurefootError(
                 f"{names[0]} and {name} differ in units, or only one is mirrored. Give both the same scale."
             )

@@ -135,15 +135,15 @@ def _get_parent_bone(obj: Object, armature: Object) -> str:
 
 def _evaluate_mesh(obj: Object, armature: Object, scene: Scene) -> tuple[Mesh, np.ndarray]:
     """A new mesh, and what takes it (4, 4) to the armature's rest pose."""
-    with copy_temporarily(obj) as twin:
-        for modifier in [modifier for modifier in twin.modifiers if modifier.type in _MOVING_MODIFIERS]:
-            twin.modifiers.remove(modifier)
-        if twin.parent_type == "ARMATURE":
-            twin.parent_type = "OBJECT"
-        with isolate_in_scene(twin, scene) as stage:
+    with copy_temporarily(obj) as copy:
+        for modifier in [modifier for modifier in copy.modifiers if modifier.type in _MOVING_MODIFIERS]:
+            copy.modifiers.remove(modifier)
+        if copy.parent_type == "ARMATURE":
+            copy.parent_type = "OBJECT"
+        with isolate_in_scene(copy, scene) as stage:
             stage.collection.objects.link(armature)
             stage.frame_set(scene.frame_current)
-            evaluated, posed = (each.evaluated_get(stage.view_layers[0].depsgraph) for each in (twin, armature))
+            evaluated, posed = (each.evaluated_get(stage.view_layers[0].depsgraph) for each in (copy, armature))
             to_rest = posed.matrix_world.inverted_safe() @ evaluated.matrix_world
             if bone := posed.pose.bones.get(_get_parent_bone(obj, armature)):
                 to_rest = bone.bone.matrix_local @ bone.matrix.inverted_safe() @ to_rest

@@ -1,24 +1,18 @@
 """Flat shapes and text. Sizes are pixels at an interface scale of 1; places are the region's own pixels."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import blf
 import bpy
 import gpu
 import numpy as np
-from bpy.types import PropertyGroup
 from gpu_extras.batch import batch_for_shader
-
-from ..push.balls import BALL_COLOUR
-from ..push.hits import PUSH
 
 Colour = tuple[float, ...]
 
 WHITE = (1.0, 1.0, 1.0, 1.0)
 OUTLINE = (0.02, 0.02, 0.02, 0.8)
-RESIDUAL_COLOUR = (1.0, 0.6, 0.15, 1.0)
-_PUSH_COLOUR = (1.0, 0.8, 0.1, 1.0)
-_UNSELECTED_ALPHA = 0.55
 _ARROW = np.array([6, 5, 20, 18])
 """The tail's radius, the shaft's width, and the head's length and width."""
 _FONT, _FONT_POINTS = 0, 12
@@ -28,10 +22,6 @@ _CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
 
 def to_pixels(size: float) -> float:
     return size * bpy.context.preferences.system.ui_scale
-
-
-def get_hit_colour(hit: PropertyGroup, selected: bool) -> Colour:
-    return (*(_PUSH_COLOUR if hit.kind == PUSH else BALL_COLOUR)[:3], 1.0 if selected else _UNSELECTED_ALPHA)
 
 
 def draw_triangles(vertices: np.ndarray, indices: np.ndarray, colour: Colour) -> None:
@@ -100,3 +90,16 @@ def draw_text(words: str, x: float, y: float, colour: Colour = WHITE) -> None:
         blf.position(_FONT, round(x) + shift, round(y) - shift, 0)
         blf.color(_FONT, *shade)
         blf.draw(_FONT, words)
+
+
+def triangulate(faces: Iterable[Sequence[int]]) -> np.ndarray:
+    fans = [(face[0], face[corner - 1], face[corner]) for face in faces for corner in range(2, len(face))]
+    return np.array(fans, np.int32)
+
+
+def draw_solid(vertices: np.ndarray, triangles: np.ndarray, colour: Colour) -> None:
+    gpu.state.depth_test_set("LESS")
+    gpu.state.face_culling_set("BACK")
+    draw_triangles(vertices, triangles, colour)
+    gpu.state.face_culling_set("NONE")
+    gpu.state.depth_test_set("NONE")

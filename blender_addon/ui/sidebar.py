@@ -1,11 +1,13 @@
 """What the panels of the Surefoot tab share."""
 
 import textwrap
+from typing import ClassVar
 
 from bpy.types import Context, UILayout
 
 from .. import compat
 from .activity import activity
+from .selection import get_active_armature
 
 _CHARACTER_PIXELS, _MARGIN_PIXELS = 6.8, 75
 """At an interface scale of 1. Labels do not wrap by themselves."""
@@ -51,3 +53,14 @@ def draw_paragraph(layout: UILayout, context: Context, text: str, icon: str) -> 
     column.scale_y = 0.85
     for number, line in enumerate(textwrap.wrap(text, max(int(width), 12))):
         column.label(text=line, icon="BLANK1" if number else icon, translate=False)
+
+
+class RestoreSubpanel(SidebarPanel):
+    """A folded panel inside the Restore panel, shown while a character is selected."""
+
+    bl_parent_id = "SUREFOOT_PT_restore"
+    bl_options: ClassVar = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return get_active_armature(context) is not None

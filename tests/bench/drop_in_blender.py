@@ -31,7 +31,7 @@ def pushed_characters(clip, count):
 def idle_preview(scene):
     preview = live.start(scene)
     while not preview.is_idle:
-        preview.take_turn()
+        preview.run_time_slice()
     return preview
 
 
@@ -57,9 +57,9 @@ def drag_seconds(scene, newtons):
     scene.surefoot.hits[0].newtons = newtons
     preview.play_from(PUSH_FRAME, held=True)
     time.sleep(live.IDLE_SECONDS)
-    preview.take_turn()
-    while scene.frame_current <= PUSH_FRAME or preview.scene_sim.reactor.frames_done < scene.frame_current:
-        preview.take_turn()
+    preview.run_time_slice()
+    while scene.frame_current <= PUSH_FRAME or preview.scene_sim.simulation.frames_done < scene.frame_current:
+        preview.run_time_slice()
     seconds = time.perf_counter() - started
     preview.end_playback()
     return seconds

@@ -54,7 +54,7 @@ def test_cancelling_ends_pip_and_leaves_nothing_and_a_second_blender_must_wait(o
         started = set(psutil.Process().children(recursive=True)) - before
         with pytest.raises(SurefootError, match="Another Blender"):
             work(replace(order, task="remove"), tmp_path / "second log")
-        assert len(started) >= 2 and folder.state(order.origin) is InstallState.UNFINISHED
+        assert len(started) >= 2 and folder.find_state(order.origin) is InstallState.UNFINISHED
         worker.cancel()  # which closes its input, as Blender's death does
         with pytest.raises(CancelledError):
             run_to_end(worker.steps())
@@ -63,32 +63,32 @@ def test_cancelling_ends_pip_and_leaves_nothing_and_a_second_blender_must_wait(o
 
 
 def test_without_a_connection_a_repair_says_so_and_keeps_the_old_engine(order, folder, index, tmp_path, monkeypatch):
-    for path in (folder.python("a"), folder.path / "a" / "pyvenv.cfg", folder.downloads / "left by a power cut"):
+    for path in (folder.get_python("a"), folder.path / "a" / "pyvenv.cfg", folder.downloads / "left by a power cut"):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
-    folder.keep(InstallRecord("a", order.origin))
+    folder.write_record(InstallRecord("a", order.origin))
     monkeypatch.setenv("PIP_RETRIES", "1")
     monkeypatch.setenv("PIP_TIMEOUT", "0.05")
     with pytest.raises(SurefootError, match="index cannot be reached"):
         work(replace(order, task="repair"), tmp_path / "log")
-    assert folder.state(order.origin) is InstallState.READY and folder.list_leftovers() == []
+    assert folder.find_state(order.origin) is InstallState.READY and folder.list_leftovers() == []
 
 
 def test_the_state_follows_what_has_changed(order, folder):
     origin = order.origin
-    assert folder.state(origin) is InstallState.MISSING
+    assert folder.find_state(origin) is InstallState.MISSING
     folder.downloads.mkdir(parents=True)
-    folder.keep(InstallRecord("b", origin))
-    assert folder.state(origin) is InstallState.DAMAGED
-    folder.python("b").parent.mkdir(parents=True)
-    for path in (folder.python("b"), folder.path / "b" / "pyvenv.cfg"):
+    folder.write_record(InstallRecord("b", origin))
+    assert folder.find_state(origin) is InstallState.DAMAGED
+    folder.get_python("b").parent.mkdir(parents=True)
+    for path in (folder.get_python("b"), folder.path / "b" / "pyvenv.cfg"):
         path.touch()
-    assert folder.state(origin) is InstallState.READY
+    assert folder.find_state(origin) is InstallState.READY
     for field in ("interpreter", "wheel_digest", "folder"):
-        assert folder.state(replace(origin, **{field: "another"})) is InstallState.OUTDATED
-    assert folder.state(replace(origin, python="a newer one")) is InstallState.OTHER_PYTHON
+        assert folder.find_state(replace(origin, **{field: "another"})) is InstallState.OUTDATED
+    assert folder.find_state(replace(origin, python="a newer one")) is InstallState.OTHER_PYTHON
     folder.record_path.write_text(folder.record_path.read_text().replace('"b"', '".."'))
-    assert folder.state(origin) is InstallState.UNFINISHED
+    assert folder.find_state(origin) is InstallState.UNFINISHED
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_a_failure_is_told_by_its_cause(stage, line, words, folder):
     log = InstallLog(folder)
     for each in ("Retrying, in an earlier step", InstallStep(stage, "a", 1).to_line(), line):
         log.add(each)
-    assert words in log.cause(online=True)
+    assert words in log.explain_failure(online=True)
 
 
 def test_progress_adds_up_the_downloads(folder):
@@ -135,6 +135,6 @@ def test_progress_adds_up_the_downloads(folder):
     for name in ("numba", "mujoco_core"):
         log.add(f"  Downloading {name}-1.0-cp311-cp311-win_amd64.whl (3.0 MB)\r")
         log.add("Progress 3000000 of 3000000\r")
-        statuses.append(log.status())
+        statuses.append(log.get_status())
     assert statuses[1].stage == "Getting mujoco_core" and statuses[1].done == pytest.approx(2 * statuses[0].done)
     assert statuses[0].done > 0

@@ -55,32 +55,32 @@ class EngineFolder:
     def downloads(self) -> Path:
         return self.path / "downloads"
 
-    def python(self, slot: str) -> Path:
+    def get_python(self, slot: str) -> Path:
         return self.path / slot / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 
     def count_packages(self, slot: str) -> int:
         libraries = "Lib" if sys.platform == "win32" else "lib/*"
         return len(list((self.path / slot).glob(f"{libraries}/site-packages/*.dist-info")))
 
-    def record(self) -> InstallRecord | None:
+    def read_record(self) -> InstallRecord | None:
         try:
             saved = json.loads(self.record_path.read_bytes())
             return InstallRecord(saved["slot"], InstallOrigin(**saved["origin"])) if saved["slot"] in SLOTS else None
         except (OSError, ValueError, KeyError, TypeError):
             return None
 
-    def keep(self, record: InstallRecord) -> None:
+    def write_record(self, record: InstallRecord) -> None:
         partial = self.downloads / self.record_path.name
         partial.write_text(json.dumps(asdict(record), indent=2))
         partial.replace(self.record_path)
 
     def list_leftovers(self) -> list[Path]:
-        record = self.record()
+        record = self.read_record()
         unused = [self.path / slot for slot in SLOTS if not record or slot != record.slot]
         return [path for path in (*unused, self.downloads) if _exists(path)]
 
-    def state(self, wanted: InstallOrigin) -> InstallState:
-        record = self.record()
+    def find_state(self, wanted: InstallOrigin) -> InstallState:
+        record = self.read_record()
         if record is None:
             return InstallState.UNFINISHED if self.list_leftovers() else InstallState.MISSING
         if record.origin.python != wanted.python:
@@ -89,4 +89,4 @@ class EngineFolder:
             return InstallState.DAMAGED
         if record.origin != wanted:
             return InstallState.OUTDATED
-        return InstallState.READY if _exists(self.python(record.slot)) else InstallState.DAMAGED
+        return InstallState.READY if _exists(self.get_python(record.slot)) else InstallState.DAMAGED

@@ -43,9 +43,9 @@ def find_engine_python(context: Context) -> str:
     if progress.worker:
         raise SurefootError("The engine is being installed or removed. Wait for that.")
     folder, state = get_engine_folder(context), get_install_state(context)
-    record = folder.record()
+    record = folder.read_record()
     if record and state is InstallState.READY:
-        return str(folder.python(record.slot))
+        return str(folder.get_python(record.slot))
     lack, button = REMEDIES.get(state, REMEDIES[InstallState.MISSING])
     raise SurefootError(f"{lack} Click {button}, in the Restore panel or in Surefoot's preferences.")
 
@@ -60,7 +60,7 @@ def get_engine_folder(context: Context) -> EngineFolder:
 
 def get_install_state(context: Context) -> InstallState:
     folder = get_engine_folder(context)
-    return folder.state(_describe_origin(folder))
+    return folder.find_state(_describe_origin(folder))
 
 
 def needs_permission(context: Context, task: InstallTask) -> bool:

@@ -50,7 +50,7 @@ class InstallLog:
         elif line:
             self._lines.append(line)
 
-    def status(self) -> StepStatus:
+    def get_status(self) -> StepStatus:
         if self._stage == COMPILING:
             self._done = _DOWNLOAD_SHARE + _UNPACK_SHARE
         elif self._step.slot:
@@ -59,7 +59,7 @@ class InstallLog:
             self._done = max(self._done, _DOWNLOAD_SHARE * min(downloaded, 1) + _UNPACK_SHARE * min(unpacked, 1))
         return StepStatus(self._stage, self._done, waiting=True)
 
-    def cause(self, online: bool) -> str:
+    def explain_failure(self, online: bool) -> str:
         """Of the failure, in one line."""
         text = "\n".join(self._lines)
         if found := re.search(f"{ERROR_PREFIX}(.*)", text):

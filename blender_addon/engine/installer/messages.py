@@ -1,4 +1,4 @@
-"""What Blender and the worker tell each other: an order as its argument, and announcements in its log."""
+"""What Blender and the worker tell each other: an request as its argument, and announcements in its log."""
 
 import json
 from dataclasses import asdict, dataclass

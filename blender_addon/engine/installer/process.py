@@ -18,12 +18,12 @@ _FLAGS = ("-I", "-S", "-B", "-u", "-X", "utf8")
 class InstallerProcess:
     """Starts the worker and returns at once."""
 
-    def __init__(self, order: InstallRequest, log_path: Path) -> None:
-        self.order, self._log_path, self.cancelled = order, log_path, False
+    def __init__(self, request: InstallRequest, log_path: Path) -> None:
+        self.request, self._log_path, self.cancelled = request, log_path, False
         try:
             with log_path.open("wb") as log:
                 self._process = subprocess.Popen(
-                    [order.origin.interpreter, *_FLAGS, "-c", _START, Path(__file__).parents[1], order.to_text()],
+                    [request.origin.interpreter, *_FLAGS, "-c", _START, Path(__file__).parents[1], request.to_text()],
                     stdin=subprocess.PIPE,
                     stdout=log,
                     stderr=subprocess.STDOUT,
@@ -37,7 +37,7 @@ class InstallerProcess:
 
     def steps(self) -> Steps[None]:
         """Until the worker has ended. Closing them cancels it."""
-        log, unfinished = InstallLog(EngineFolder(Path(self.order.origin.folder))), b""
+        log, unfinished = InstallLog(EngineFolder(Path(self.request.origin.folder))), b""
         try:
             with self._log_path.open("rb") as file:
                 while True:
@@ -47,9 +47,13 @@ class InstallerProcess:
                         log.add(line.decode(errors="replace"))
                     if code is not None:
                         break
-                    yield log.status()
+                    yield log.get_status()
             if code:
-                raise CancelledError("Cancelled.") if self.cancelled else SurefootError(log.cause(self.order.online))
+                raise (
+                    CancelledError("Cancelled.")
+                    if self.cancelled
+                    else SurefootError(log.explain_failure(self.request.online))
+                )
         finally:
             self.cancel()
 

@@ -34,8 +34,8 @@ def get_log_path() -> Path:
     return Path(bpy.app.tempdir, _LOG_NAME)
 
 
-def start(order: InstallRequest) -> None:
-    worker = InstallerProcess(order, get_log_path())
+def start(request: InstallRequest) -> None:
+    worker = InstallerProcess(request, get_log_path())
     progress.worker, progress.status, progress.failure = worker, _FIRST_STATUS, ""
     _steps.append(worker.steps())
     bpy.app.timers.register(_poll_worker, persistent=True)

@@ -27,54 +27,54 @@ _PIP_DESTINATIONS = ("PIP_TARGET", "PIP_PREFIX", "PIP_ROOT", "PIP_PYTHON")
 _CANCEL_SECONDS = 0.05
 
 
-def main(order_text: str) -> None:
-    order = InstallRequest.from_text(order_text)
-    folder = EngineFolder(Path(order.origin.folder))
+def main(request_text: str) -> None:
+    request = InstallRequest.from_text(request_text)
+    folder = EngineFolder(Path(request.origin.folder))
     folder.path.mkdir(parents=True, exist_ok=True)
     with (folder.path / "lock").open("ab") as lock:
         _acquire_lock(lock)
-        if order.task == "remove":
+        if request.task == "remove":
             _remove(folder)
             return
         try:
-            Installation(order, folder, lock).run()
+            Installation(request, folder, lock).run()
         finally:
             _delete_leftovers(folder)
 
 
 class Installation:
-    def __init__(self, order: InstallRequest, folder: EngineFolder, lock: BinaryIO) -> None:
-        self._order, self._folder, self._lock = order, folder, lock
-        record = folder.record()
-        self._is_update = order.task == "install" and folder.state(order.origin) is InstallState.OUTDATED
+    def __init__(self, request: InstallRequest, folder: EngineFolder, lock: BinaryIO) -> None:
+        self._request, self._folder, self._lock = request, folder, lock
+        record = folder.read_record()
+        self._is_update = request.task == "install" and folder.find_state(request.origin) is InstallState.OUTDATED
         spare = next(slot for slot in SLOTS if not record or slot != record.slot)
         self._slot = record.slot if record and self._is_update else spare
-        self._torch = choose_build(sysconfig.get_platform(), has_cuda_card, order.torch_from_pypi)
+        self._torch = choose_build(sysconfig.get_platform(), has_cuda_card, request.torch_from_pypi)
         # Only now: on Windows, loading the driver's library can hang while another thread reads standard input.
         self._watcher = threading.Thread(target=os.read, args=(0, 1), daemon=True)
         self._watcher.start()
 
     def run(self) -> None:
-        order, folder = self._order, self._folder
+        request, folder = self._request, self._folder
         _delete_leftovers(folder)
         self._announce(PREPARING)
         folder.downloads.mkdir(exist_ok=True)
         if self._is_update:  # it must count as outdated for every add-on until it is whole again
-            folder.keep(InstallRecord(self._slot, replace(order.origin, wheel_digest="")))
+            folder.write_record(InstallRecord(self._slot, replace(request.origin, wheel_digest="")))
         else:
             self._check_room()
         self._create_environment()
-        if self._torch.index and (requirements := read_torch_requirements(order.wheel)):
+        if self._torch.index and (requirements := read_torch_requirements(request.wheel)):
             self._announce(PYTORCH)
             # An extra index in pip's settings could offer a newer torch of the wrong build.
             self._pip("--index-url", self._torch.index, *requirements, PIP_EXTRA_INDEX_URL=self._torch.index)
         self._announce(LIBRARIES)
         if self._is_update:  # pip would skip a changed wheel of the same version
-            self._pip("--force-reinstall", "--no-deps", order.wheel)
-        self._pip(order.wheel)
+            self._pip("--force-reinstall", "--no-deps", request.wheel)
+        self._pip(request.wheel)
         self._announce(COMPILING)
         self._python("-m", "surefoot.warm_up")
-        folder.keep(InstallRecord(self._slot, order.origin))
+        folder.write_record(InstallRecord(self._slot, request.origin))
 
     def _check_room(self) -> None:
         free, needed = shutil.disk_usage(self._folder.path).free / 1e9, self._torch.disk_gigabytes
@@ -85,20 +85,20 @@ class Installation:
             )
 
     def _create_environment(self) -> None:
-        for link in self._folder.python(self._slot).parent.glob("python*"):
+        for link in self._folder.get_python(self._slot).parent.glob("python*"):
             link.unlink()  # venv would keep those to a Blender that has moved
         venv.create(self._folder.path / self._slot, clear=not self._is_update, symlinks=sys.platform != "win32")
 
     def _pip(self, *arguments: str, **variables: str) -> None:
         """The add-on's own, because a distribution's Python may have none."""
-        offline = () if self._order.online else ("--no-index",)
-        self._python(str(Path(self._order.pip, "pip")), "install", *_PIP_OPTIONS, *offline, *arguments, **variables)
+        offline = () if self._request.online else ("--no-index",)
+        self._python(str(Path(self._request.pip, "pip")), "install", *_PIP_OPTIONS, *offline, *arguments, **variables)
 
     def _python(self, *arguments: str, **variables: str) -> None:
         inherited = {name: value for name, value in os.environ.items() if name not in _PIP_DESTINATIONS}
         downloads = str(self._folder.downloads)
         with subprocess.Popen(
-            [self._folder.python(self._slot), "-I", "-u", "-X", "utf8", *arguments],
+            [self._folder.get_python(self._slot), "-I", "-u", "-X", "utf8", *arguments],
             stdin=subprocess.DEVNULL,
             stdout=sys.stdout,
             stderr=subprocess.STDOUT,

@@ -5,6 +5,7 @@ from bpy.app.handlers import persistent
 from bpy.types import Context, Depsgraph, PropertyGroup, Scene
 
 from ...rig.animation.held_pose import release_all_poses
+from ...ui.redrawing import redraw_editors
 from .preview import LivePreview
 
 IDLE_SECONDS, _BUSY_SECONDS = 0.02, 0.002
@@ -33,7 +34,7 @@ def stop() -> None:
     if _running:
         _running.pop().end_playback()
         release_all_poses()
-        _redraw()
+        redraw_editors()
 
 
 def note_change(settings: PropertyGroup | None, context: Context) -> None:
@@ -61,20 +62,13 @@ def _tick() -> float | None:
         return IDLE_SECONDS
     before = preview.appearance
     try:
-        preview.take_turn()
+        preview.run_time_slice()
     except BaseException:
         stop()  # Blender drops the timer, and the characters must not stay posed
         raise
     if preview.appearance != before:
-        _redraw()
+        redraw_editors()
     return _BUSY_SECONDS
-
-
-def _redraw() -> None:
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            if area.type in ("VIEW_3D", "DOPESHEET_EDITOR"):
-                area.tag_redraw()
 
 
 @persistent

@@ -14,15 +14,13 @@ _SAME_PLACE = 1e-4
 
 def get_shown_row(scene_sim: SceneSimulation, scene: Scene) -> int | None:
     """The current frame's, or the latest that has been simulated. None before the clips begin."""
-    row = min(scene_sim.world.row(scene.frame_current), scene_sim.reactor.frames_done - 1)
+    row = min(scene_sim.world.frame_to_row(scene.frame_current), scene_sim.simulation.frames_done - 1)
     return row if row >= 0 else None
 
 
 def show_row(scene_sim: SceneSimulation, scene: Scene, row: int) -> None:
     for index, source in enumerate(scene_sim.sources):
-        hold_pose(
-            source.clip.armature, source.compute_channels(scene_sim.reactor.build_motion(index, row, row + 1), row)
-        )
+        hold_pose(source.clip.armature, source.compute_channels(scene_sim.simulation.motion(index, row, row + 1), row))
     for hit_id in scene_sim.projectile_ids:
         hit = find_hit(scene, hit_id)
         if hit and is_in_scene(scene, hit.ball):
@@ -34,8 +32,8 @@ def show_row(scene_sim: SceneSimulation, scene: Scene, row: int) -> None:
 def anchor_pushes(scene_sim: SceneSimulation, scene: Scene) -> None:
     """Moves each arrow to where its joint is when it begins, once that frame is simulated."""
     for hit in (hit for hit in scene.surefoot.hits if hit.id in scene_sim.push_ids):
-        row = scene_sim.world.row(hit.frame)
-        if 0 <= row < scene_sim.reactor.frames_done:
-            joint = scene_sim.joints(scene_sim.find_index(hit.character), row)[JOINT[hit.joint]]
+        row = scene_sim.world.frame_to_row(hit.frame)
+        if 0 <= row < scene_sim.simulation.frames_done:
+            joint = scene_sim.get_joints(scene_sim.find_index(hit.character), row)[JOINT[hit.joint]]
             if abs(joint - hit.anchor).max() * scene_sim.world.metres_per_unit > _SAME_PLACE:
                 hit.anchor = joint

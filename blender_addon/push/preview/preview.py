@@ -1,6 +1,7 @@
 """The live response. It works in short turns on a timer, and poses the characters whenever the frame changes."""
 
 import time
+from dataclasses import dataclass
 
 import bpy
 from bpy.types import Action, Depsgraph, Object, Scene, Window
@@ -13,25 +14,32 @@ from ..simulation import SceneSimulation, SimulationCache
 from .playback import ResponsePlayback
 from .posing import anchor_pushes, get_shown_row, show_row
 
-_CATCH_UP_SECONDS = 0.03
-"""How far into a turn, or a change of frame, it simulates to reach the playhead."""
-_RUN_AHEAD_SECONDS = 0.01
-"""The longest that one turn simulates beyond it."""
-_HORIZON_SECONDS = 6
-"""How much of the animation is simulated beyond the playhead and the last hit."""
-_SETTLE_SECONDS = 0.15
-"""Clips and meshes are checked once the animator has left them alone for this long."""
+
+@dataclass(frozen=True)
+class PreviewTuning:
+    catch_up_seconds: float = 0.03
+    """How long one time slice, or one change of frame, may simulate to reach the playhead."""
+    run_ahead_seconds: float = 0.01
+    """How long one time slice may simulate beyond the playhead."""
+    horizon_seconds: float = 6.0
+    """How much of the animation is simulated beyond the playhead and the last hit."""
+    settle_seconds: float = 0.15
+    """Clips and meshes are checked for changes once the user has left them alone for this long."""
+
+
+_DEFAULT_TUNING = PreviewTuning()
 
 
 class LivePreview:
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, tuning: PreviewTuning = _DEFAULT_TUNING) -> None:
+        self._tuning = tuning
         self.cache = SimulationCache(scene)
         self.playback: ResponsePlayback | None = None
         self.status: StepStatus | None = None
         self.failure = ""
         self._stale = True
         self._posed = self._working = self._was_playing = False
-        self._turn_began = 0.0
+        self._slice_began = 0.0
         self._edited_at: float | None = None
         self._updating: Steps[SceneSimulation] | None = None
 
@@ -57,7 +65,7 @@ class LivePreview:
         if self._stale or self._updating or self._edited_at or self.playback:
             return False
         return self.scene_sim is None or (
-            self._posed and not self._needs_frames(self._horizon(self.scene_sim), self.scene_sim)
+            self._posed and not self._needs_frames(self._find_horizon(self.scene_sim), self.scene_sim)
         )
 
     @property
@@ -103,15 +111,15 @@ class LivePreview:
         if playback and self.window and self.window.scene.frame_current != playback.home_frame:
             self.window.scene.frame_set(playback.home_frame)
 
-    def take_turn(self) -> None:
+    def run_time_slice(self) -> None:
         window = self.window
         assert window
         # The animator's edits are evaluated before, and ours within, so that only theirs are noted as changes.
         window.view_layer.update()
-        self._working, self._turn_began = True, time.perf_counter()
+        self._working, self._slice_began = True, time.perf_counter()
         try:
             self._update()
-            if (scene_sim := self.scene_sim) and self._seconds_left() > 0:
+            if (scene_sim := self.scene_sim) and self._get_seconds_left() > 0:
                 self._play(scene_sim, window)
         except SurefootError as error:
             self.failure, self.status, self._updating = str(error), None, None
@@ -126,7 +134,9 @@ class LivePreview:
         if not (scene_sim := self.scene_sim):
             return
         self._simulate(
-            scene_sim.world.row(scene.frame_current), scene_sim, max(self._seconds_left(), _RUN_AHEAD_SECONDS)
+            scene_sim.world.frame_to_row(scene.frame_current),
+            scene_sim,
+            max(self._get_seconds_left(), self._tuning.run_ahead_seconds),
         )
         row = get_shown_row(scene_sim, scene)
         try:
@@ -136,14 +146,14 @@ class LivePreview:
                 show_row(scene_sim, scene, row)
         except (SurefootError, ValueError):  # a character or a bone has just been deleted or renamed
             self.note_data_change()
-        self._posed = not self._needs_frames(scene_sim.world.row(scene.frame_current), scene_sim)
+        self._posed = not self._needs_frames(scene_sim.world.frame_to_row(scene.frame_current), scene_sim)
 
-    def _seconds_left(self) -> float:
-        return _CATCH_UP_SECONDS - (time.perf_counter() - self._turn_began if self._working else 0)
+    def _get_seconds_left(self) -> float:
+        return self._tuning.catch_up_seconds - (time.perf_counter() - self._slice_began if self._working else 0)
 
     def _update(self) -> None:
         if self._updating is None:
-            if self._edited_at and time.monotonic() - self._edited_at > _SETTLE_SECONDS:
+            if self._edited_at and time.monotonic() - self._edited_at > self._tuning.settle_seconds:
                 self._edited_at, self._stale = None, True
                 self.cache.revalidate()
                 return
@@ -166,27 +176,27 @@ class LivePreview:
                 self.end_playback()
             elif frame != scene.frame_current:
                 scene.frame_set(frame)
-        if self._seconds_left() < 0:  # skinning a dense mesh has used up the turn
+        if self._get_seconds_left() < 0:  # skinning a dense mesh has used up the time slice
             return
         if self._posed:
-            self._simulate(self._horizon(scene_sim), scene_sim, _RUN_AHEAD_SECONDS)
+            self._simulate(self._find_horizon(scene_sim), scene_sim, self._tuning.run_ahead_seconds)
         else:
             self.show(scene)
         if not (self._stale or self._updating):
             anchor_pushes(scene_sim, scene)
 
-    def _horizon(self, scene_sim: SceneSimulation) -> int:
+    def _find_horizon(self, scene_sim: SceneSimulation) -> int:
         hits = [push.frame for push in scene_sim.scene.pushes] + [ball.frame for ball in scene_sim.scene.projectiles]
-        latest = max([scene_sim.world.row(self.cache.scene.frame_current), *hits])
-        return latest + round(_HORIZON_SECONDS * scene_sim.scene.fps)
+        latest = max([scene_sim.world.frame_to_row(self.cache.scene.frame_current), *hits])
+        return latest + round(self._tuning.horizon_seconds * scene_sim.scene.fps)
 
     @staticmethod
     def _needs_frames(row: int, scene_sim: SceneSimulation) -> bool:
-        return scene_sim.reactor.frames_done <= row and not scene_sim.reactor.finished
+        return scene_sim.simulation.frames_done <= row and not scene_sim.simulation.finished
 
     def _simulate(self, row: int, scene_sim: SceneSimulation, seconds: float) -> None:
         deadline = time.perf_counter() + seconds
         while self._needs_frames(row, scene_sim):
-            scene_sim.reactor.advance(scene_sim.reactor.frames_done)
+            scene_sim.simulation.advance(scene_sim.simulation.frames_done)
             if time.perf_counter() > deadline:
                 break

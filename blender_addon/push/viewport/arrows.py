@@ -8,6 +8,7 @@ from bpy.types import Context, PropertyGroup
 
 from ...ui import drawing
 from ...ui.projection import measure_pixel_distances, world_to_pixels
+from ..balls import BALL_COLOUR
 from ..hits import PUSH, get_active_hit, is_in_scene, list_enabled_hits
 
 NEWTONS_PER_METRE = 500.0
@@ -16,6 +17,8 @@ AIM_SECONDS = 0.12
 """A projectile's arrow is as long as it would fly in this time."""
 _GRAB_RADIUS = 16
 """Pixels."""
+_PUSH_COLOUR = (1.0, 0.8, 0.1, 1.0)
+_UNSELECTED_ALPHA = 0.55
 
 
 class HitHandle(NamedTuple):
@@ -70,10 +73,14 @@ def draw_arrows(context: Context) -> None:
     for hit in list_shown_hits(context):
         tail, tip = world_to_pixels(context, get_arrow_ends(hit))
         if np.isfinite([tail, tip]).all():
-            drawing.draw_arrow(tail, tip, drawing.get_hit_colour(hit, hit == get_active_hit(context.scene)))
+            drawing.draw_arrow(tail, tip, get_hit_colour(hit, hit == get_active_hit(context.scene)))
             drawing.draw_text(format_strength(hit), tip[0] - drawing.to_pixels(18), tip[1] + drawing.to_pixels(16))
 
 
 def draw_highlight(context: Context, handle: HitHandle) -> None:
     tail, tip = world_to_pixels(context, get_arrow_ends(handle.hit))
     drawing.draw_disc(tip if handle.end == "tip" else tail, _GRAB_RADIUS, (*drawing.WHITE[:3], 0.3))
+
+
+def get_hit_colour(hit: PropertyGroup, selected: bool) -> drawing.Colour:
+    return (*(_PUSH_COLOUR if hit.kind == PUSH else BALL_COLOUR)[:3], 1.0 if selected else _UNSELECTED_ALPHA)

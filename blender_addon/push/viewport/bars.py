@@ -7,10 +7,11 @@ from bpy.types import Context, PropertyGroup
 
 from ...rig.reading import get_frame_rate
 from ...ui import drawing
+from ...ui.timeline import get_free_band
 from ..hits import PUSH, get_active_hit, list_enabled_hits
-from .arrows import HitHandle, format_strength
+from .arrows import HitHandle, format_strength, get_hit_colour
 
-_RULER_HEIGHT, _SCROLLER_HEIGHT, _HEIGHT, _GAP, _LEAST_WIDTH, _GRIP_WIDTH = 24, 12, 15, 2, 14, 6
+_HEIGHT, _GAP, _LEAST_WIDTH, _GRIP_WIDTH = 15, 2, 14, 6
 """Pixels."""
 
 
@@ -25,11 +26,8 @@ class TimelineBar(NamedTuple):
 def lay_out_bars(context: Context) -> list[TimelineBar]:
     """From left to right. One that would cover another goes in a lane below, if the editor is tall enough."""
     view, fps = context.region.view2d, get_frame_rate(context.scene)
-    # On a small screen the timeline is nothing but its ruler, so the bars lie on that.
-    ceiling = max(
-        context.region.height - drawing.to_pixels(_RULER_HEIGHT), drawing.to_pixels(_SCROLLER_HEIGHT + _HEIGHT)
-    )
-    lanes = (ceiling - drawing.to_pixels(_SCROLLER_HEIGHT)) // drawing.to_pixels(_HEIGHT + _GAP)
+    floor, ceiling = get_free_band(context)
+    lanes = (ceiling - floor) // drawing.to_pixels(_HEIGHT + _GAP)
     bars, lane_ends = [], [float("-inf")] * max(int(lanes), 1)
     for hit in sorted(list_enabled_hits(context.scene), key=lambda hit: hit.frame):
         frames = hit.seconds * fps if hit.kind == PUSH else 0
@@ -64,7 +62,7 @@ def draw_bars(context: Context) -> None:
         room = min((later.left for later in bars[index + 1 :] if later.top == top), default=float("inf")) - right
         label = label if drawing.measure_text(label) < room else ""
         drawing.draw_box(left - 1, bottom - 1, right + drawing.measure_text(label) + 1, top + 1, drawing.OUTLINE)
-        drawing.draw_box(left, bottom, right, top, drawing.get_hit_colour(hit, hit == get_active_hit(context.scene)))
+        drawing.draw_box(left, bottom, right, top, get_hit_colour(hit, hit == get_active_hit(context.scene)))
         if hit.kind == PUSH:
             grip = right - drawing.to_pixels(_GRIP_WIDTH)
             drawing.draw_box(grip, bottom, grip + drawing.to_pixels(1), top, drawing.OUTLINE)

@@ -56,10 +56,10 @@ def move_to_joint(context: Context, hit: PropertyGroup, pixel: Pixel, scene_sim:
     if (
         not scene_sim
         or hit.id not in scene_sim.push_ids
-        or not 0 <= scene_sim.world.row(hit.frame) < scene_sim.reactor.frames_done
+        or not 0 <= scene_sim.world.frame_to_row(hit.frame) < scene_sim.simulation.frames_done
     ):
         return
-    joints = scene_sim.joints(scene_sim.find_index(hit.character), scene_sim.world.row(hit.frame))
+    joints = scene_sim.get_joints(scene_sim.find_index(hit.character), scene_sim.world.frame_to_row(hit.frame))
     nearest = JOINT_NAMES[measure_pixel_distances(context, joints, pixel).argmin()]
     if nearest != hit.joint:
         hit.joint = nearest
@@ -86,7 +86,7 @@ def pick_joint(context: Context, pixel: Pixel, scene_sim: SceneSimulation) -> Pi
         return None
     gaps = []
     for index in range(len(scene_sim.sources)):
-        pose = scene_sim.reactor.build_motion(index, row, row + 1)
+        pose = scene_sim.simulation.motion(index, row, row + 1)
         body = Body(pose.skeleton)
         points = scene_sim.world.to_blender(body.points(pose)[0])
         axes = (points[::2] + _ALONG_CAPSULE * (points[1::2] - points[::2])).reshape(-1, 3)
@@ -98,7 +98,7 @@ def pick_joint(context: Context, pixel: Pixel, scene_sim: SceneSimulation) -> Pi
     index = int(np.argmin(gaps))
     if not gaps[index] <= _GRAB_SLACK:
         return None
-    joint = measure_pixel_distances(context, scene_sim.joints(index, row), pixel).argmin()
+    joint = measure_pixel_distances(context, scene_sim.get_joints(index, row), pixel).argmin()
     return PickedJoint(scene_sim.sources[index].clip.armature, JOINT_NAMES[joint])
 
 

@@ -9,7 +9,7 @@ from ...core.motion.motion import Motion
 from ...core.motion.rotations import rotate
 from ...core.motion.skeleton import JOINT, JOINT_COUNT, Skeleton
 from ...rig.character.mannequin_parts import build_mannequin_parts
-from ...ui.solids import draw_solid, triangulate
+from ...ui.drawing import draw_solid, triangulate
 from ..simulation import SceneSimulation
 
 _COLOUR = (0.75, 0.88, 1.0, 0.22)
@@ -29,7 +29,7 @@ def list_ghost_poses(scene_sim: SceneSimulation, row: int) -> list[Motion]:
     """The clip's pose for each character that has left it."""
     ghosts = []
     for index, source in enumerate(scene_sim.sources):
-        clip, response = source.get_clip_pose(row), scene_sim.reactor.build_motion(index, row, row + 1)
+        clip, response = source.get_clip_pose(row), scene_sim.simulation.motion(index, row, row + 1)
         if np.abs(clip.in_world()[0] - response.in_world()[0]).max() > _APART * clip.skeleton.size:
             ghosts.append(clip)
     return ghosts

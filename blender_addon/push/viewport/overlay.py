@@ -1,15 +1,10 @@
 """Hooks the drawing into Blender's editors."""
 
-from collections.abc import Callable
 from typing import Any
 
 import bpy
 from bpy.types import Context, SpaceDopeSheetEditor, SpaceView3D
 
-from ...restore.overlay import draw_forces
-from ...restore.physics import get_shown_physics
-from ...ui import timeline
-from ...ui.selection import get_active_armature
 from ..preview import live
 from ..preview.posing import get_shown_row
 from . import arrows, bars
@@ -18,7 +13,6 @@ from .trajectories import draw_arcs, draw_balls
 
 _hovered: dict[int, tuple[int, int]] = {}
 """At most one: where the pointer is over a handle, under the address of its region."""
-_attached: list[tuple[Any, object]] = []
 
 
 def note_hover(context: Context, pixel: tuple[int, int] | None) -> None:
@@ -47,9 +41,6 @@ def _draw_in_scene() -> None:
 def _draw_over_view() -> None:
     context = bpy.context
     preview = live.get_preview(context.scene)
-    armature = get_active_armature(context)
-    if armature and not preview and context.scene.surefoot.show_physics and (physics := get_shown_physics(armature)):
-        draw_forces(context, armature, physics)
     draw_arcs(context, preview.scene_sim if preview else None)
     _draw_hover(context, arrows)
     arrows.draw_arrows(context)
@@ -57,27 +48,12 @@ def _draw_over_view() -> None:
 
 def _draw_over_timeline() -> None:
     context = bpy.context
-    if armature := get_active_armature(context):
-        if context.scene.surefoot.show_physics and (physics := get_shown_physics(armature)):
-            timeline.draw_residual_force(context, physics)
-        timeline.draw_flaws(context, armature)
     bars.draw_bars(context)
     _draw_hover(context, bars)
 
 
-_LAYERS: tuple[tuple[Any, Callable[[], None], str], ...] = (
+OVERLAYS = (
     (SpaceView3D, _draw_in_scene, "POST_VIEW"),
     (SpaceView3D, _draw_over_view, "POST_PIXEL"),
     (SpaceDopeSheetEditor, _draw_over_timeline, "POST_PIXEL"),
 )
-
-
-def attach() -> None:
-    for space, draw, when in _LAYERS:
-        _attached.append((space, space.draw_handler_add(draw, (), "WINDOW", when)))
-
-
-def detach() -> None:
-    while _attached:
-        space, handler = _attached.pop()
-        space.draw_handler_remove(handler, "WINDOW")

@@ -6,12 +6,12 @@ from bpy.types import Context, PropertyGroup, Scene
 from ...core.scene.body import GRAVITY
 from ...rig.reading import get_frame_rate
 from ...ui import drawing
+from ...ui.drawing import draw_solid, triangulate
 from ...ui.projection import world_to_pixels
-from ...ui.solids import draw_solid, triangulate
 from ..balls import make_unit_ball
 from ..hits import PROJECTILE, find_hit, get_active_hit, is_in_scene
 from ..simulation import SceneSimulation
-from .arrows import list_shown_hits
+from .arrows import get_hit_colour, list_shown_hits
 
 _ARC_SECONDS = 2.5
 _ARC_WIDTH, _FORECAST_ALPHA = 2, 0.35
@@ -21,7 +21,7 @@ _BALL_VERTICES, _BALL_TRIANGLES = make_unit_ball()[0], triangulate(make_unit_bal
 def draw_arcs(context: Context, scene_sim: SceneSimulation | None) -> None:
     scene = context.scene
     for hit in (hit for hit in list_shown_hits(context) if hit.kind == PROJECTILE):
-        colour = drawing.get_hit_colour(hit, hit == get_active_hit(scene))
+        colour = get_hit_colour(hit, hit == get_active_hit(scene))
         flown, forecast = compute_arc(hit, scene, scene_sim)
         for path, shade in ((flown, colour), (forecast, (*colour[:3], _FORECAST_ALPHA))):
             points = world_to_pixels(context, path)
@@ -38,7 +38,7 @@ def compute_arc(hit: PropertyGroup, scene: Scene, scene_sim: SceneSimulation | N
     fall = np.array([0, 0, -GRAVITY / hit.metres_per_unit])
     if scene_sim and hit.id in scene_sim.projectile_ids:
         first = scene_sim.scene.projectiles[scene_sim.projectile_ids.index(hit.id)].frame
-        stop = min(first + frames, scene_sim.reactor.frames_done)
+        stop = min(first + frames, scene_sim.simulation.frames_done)
         if stop - first > 1:
             flown = scene_sim.get_ball_path(hit.id, first, stop)
             velocity = (flown[-1] - flown[-2]) * fps + fall / fps / 2
@@ -52,6 +52,4 @@ def draw_balls(scene: Scene, scene_sim: SceneSimulation, row: int) -> None:
         hit = find_hit(scene, hit_id)
         if hit and not is_in_scene(scene, hit.ball):
             centre = scene_sim.get_ball_path(hit_id, row, row + 1)[0]
-            draw_solid(
-                centre + hit.radius * _BALL_VERTICES, _BALL_TRIANGLES, drawing.get_hit_colour(hit, selected=True)
-            )
+            draw_solid(centre + hit.radius * _BALL_VERTICES, _BALL_TRIANGLES, get_hit_colour(hit, selected=True))

@@ -29,7 +29,7 @@ class ContactEdits:
         covered = range(max(self.covered.start + shift, 0), min(self.covered.stop + shift, len(frames)))
         return ContactEdits(_crop_contacts(self.contacts, covered, shift), frames, covered)
 
-    def within(self, rows: range) -> tuple[Contact, ...]:
+    def crop(self, rows: range) -> tuple[Contact, ...]:
         if rows[0] not in self.covered or rows[-1] not in self.covered:
             first, last = (self.frames.start + row for row in (self.covered.start, self.covered.stop - 1))
             raise SurefootError(

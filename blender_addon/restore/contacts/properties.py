@@ -9,10 +9,10 @@ from ...bake.records import RESTORED
 from ...bake.results import get_shown_result
 from ...core.physics_report import CONTACT_PARTS
 from ...rig.animation.curves import CONTACT_GROUP, CONTACTS
+from ...ui.properties import OVERRIDABLE
 from ...ui.redrawing import redraw_editors
 from .keys import FREE, KEY_TYPES, PLANTED, SLIDING, get_contact_curves
 
-_OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
 _STATES = [
     ("FREE", "Free", "Bears no weight", "BLANK1", FREE),
     ("PLANTED", "Planted", "Bears weight, and stays where it is", "KEYTYPE_JITTER_VEC", PLANTED),
@@ -44,14 +44,14 @@ class SurefootContacts(PropertyGroup):
             description="From this frame to the next key",
             items=_STATES,
             update=_key_on_change(part),
-            override=_OVERRIDABLE,
+            **OVERRIDABLE,
         )
         for part in CONTACT_PARTS
     }
 
 
 def attach() -> None:
-    contacts = PointerProperty(name="Contacts", type=SurefootContacts, override=_OVERRIDABLE)
+    contacts = PointerProperty(name="Contacts", type=SurefootContacts, **OVERRIDABLE)
     setattr(Object, CONTACTS, contacts)
 
 

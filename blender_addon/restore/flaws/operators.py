@@ -31,7 +31,7 @@ class SUREFOOT_OT_find_flaws(SteppedOperator, Operator):
     bl_label = "Find Flaws"
 
     def steps(self, context: Context) -> Steps[tuple[list[Flaw], list[str]]]:
-        return RestoreRun(context, [require_armature(context)], repair=True, physics=False).find()
+        return RestoreRun(context, [require_armature(context)], repair=True, physics=False).find_flaws()
 
     def report_result(self, result: tuple[list[Flaw], list[str]]) -> None:
         flaws, notes = result
@@ -83,7 +83,7 @@ class SUREFOOT_OT_add_flaw(Operator):
         try:
             armature = require_armature(context)
             setup = ArmatureClip(armature, context.scene, source_for=RESTORED).setup
-            frames, (first, last) = setup.frames, self._wanted(context, round(_NEW_SPAN_SECONDS * setup.fps))
+            frames, (first, last) = setup.frames, self._choose_frames(context, round(_NEW_SPAN_SECONDS * setup.fps))
             flaw = Flaw(max(first - frames.start, 0), min(last - frames.start, len(frames) - 1))
             if flaw.first > flaw.last:
                 raise SurefootError(f"The span must lie in the clip. Go to a frame from {frames[0]} to {frames[-1]}.")
@@ -94,7 +94,7 @@ class SUREFOOT_OT_add_flaw(Operator):
         activity.show(activity.status)
         return {"FINISHED"}
 
-    def _wanted(self, context: Context, length: int) -> tuple[int, int]:
+    def _choose_frames(self, context: Context, length: int) -> tuple[int, int]:
         scene, given = context.scene, self.properties.is_property_set
         if scene.use_preview_range and not given("first"):
             return scene.frame_preview_start, scene.frame_preview_end

@@ -1,15 +1,14 @@
 """What folds away under the Restore button: flawed spans, footage and quality."""
 
 from pathlib import PureWindowsPath
-from typing import Any, ClassVar
+from typing import Any
 
 from bpy.types import Context, Panel, PropertyGroup, UILayout, UIList
 
 from ... import compat
 from ...preferences import get_preferences
-from ...ui.selection import get_active_armature, require_armature
-from ...ui.sidebar import SidebarPanel, draw_failure, draw_job_progress, draw_paragraph
-from ..panel import SUREFOOT_PT_restore
+from ...ui.selection import require_armature
+from ...ui.sidebar import RestoreSubpanel, draw_failure, draw_job_progress, draw_paragraph
 from .operators import (
     SUREFOOT_OT_add_flaw,
     SUREFOOT_OT_find_flaws,
@@ -18,15 +17,6 @@ from .operators import (
     SUREFOOT_OT_repair_again,
 )
 from .spans import has_flaw_list
-
-
-class RestoreSubpanel(SidebarPanel):
-    bl_parent_id = SUREFOOT_PT_restore.__name__
-    bl_options: ClassVar = {"DEFAULT_CLOSED"}
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return get_active_armature(context) is not None
 
 
 class SUREFOOT_UL_flaws(UIList):
@@ -105,19 +95,4 @@ class SUREFOOT_PT_footage(RestoreSubpanel, Panel):
             draw_paragraph(layout, context, "The first video needs online access, to download its models.", "URL")
 
 
-class SUREFOOT_PT_quality(RestoreSubpanel, Panel):
-    bl_label = "Quality"
-
-    def draw_header_preset(self, context: Context) -> None:
-        self.layout.label(text=f"{context.scene.surefoot.quality.capitalize()}  ")
-
-    def draw(self, context: Context) -> None:
-        settings = context.scene.surefoot
-        self.layout.row().prop(settings, "quality", expand=True)
-        if settings.quality == "BEST":
-            self.layout.prop(settings, "budget_seconds")
-            if not settings.budget_seconds:
-                draw_paragraph(self.layout, context, "Up to 20 times the clip's length.", "TIME")
-
-
-CLASSES = (SUREFOOT_UL_flaws, SUREFOOT_PT_flaws, SUREFOOT_PT_footage, SUREFOOT_PT_quality)
+CLASSES = (SUREFOOT_UL_flaws, SUREFOOT_PT_flaws, SUREFOOT_PT_footage)

@@ -7,10 +7,8 @@ from bpy.props import BoolProperty, CollectionProperty, IntProperty, PointerProp
 from bpy.types import Action, Context, Object, PropertyGroup
 
 from ...bake.anchors import SurefootAnchor
+from ...ui.properties import OVERRIDABLE, SETTING
 from ...ui.redrawing import redraw_editors
-
-_OVERRIDABLE: dict[str, Any] = {"override": {"LIBRARY_OVERRIDABLE"}}
-_PLAIN: dict[str, Any] = {"options": set(), **_OVERRIDABLE}
 
 
 def _make_frame_accessors(end: str) -> dict[str, Callable[..., Any]]:
@@ -30,7 +28,7 @@ def _make_frame_accessors(end: str) -> dict[str, Callable[..., Any]]:
 
 
 def _get_clip_frames(span: PropertyGroup) -> range:
-    return span.id_data.surefoot_repair.anchor.frames(span.id_data)
+    return span.id_data.surefoot_repair.anchor.locate(span.id_data)
 
 
 def _keep_list(span: PropertyGroup, context: Context | None) -> None:
@@ -45,48 +43,48 @@ def _go_to_span(settings: PropertyGroup, context: Context) -> None:
 
 
 class SurefootSpan(PropertyGroup):
-    first_row: IntProperty(description="Counted from the clip's first frame", **_PLAIN)
-    last_row: IntProperty(**_PLAIN)
-    kind: StringProperty(description="What was found to be wrong; empty if the animator marked it", **_PLAIN)
+    first_row: IntProperty(description="Counted from the clip's first frame", **SETTING)
+    last_row: IntProperty(**SETTING)
+    kind: StringProperty(description="What was found to be wrong; empty if the animator marked it", **SETTING)
     take: IntProperty(
-        name="Take", description="The same take always gives the same repair", min=0, update=_keep_list, **_PLAIN
+        name="Take", description="The same take always gives the same repair", min=0, update=_keep_list, **SETTING
     )
     first: IntProperty(
-        name="First", description="The first frame to repair", **_PLAIN, **_make_frame_accessors("first_row")
+        name="First", description="The first frame to repair", **SETTING, **_make_frame_accessors("first_row")
     )
     last: IntProperty(
-        name="Last", description="The last frame to repair", **_PLAIN, **_make_frame_accessors("last_row")
+        name="Last", description="The last frame to repair", **SETTING, **_make_frame_accessors("last_row")
     )
 
 
 class SurefootRepair(PropertyGroup):
     spans: CollectionProperty(type=SurefootSpan, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"})
-    active_span: IntProperty(name="Flawed Span", min=0, update=_go_to_span, **_PLAIN)
+    active_span: IntProperty(name="Flawed Span", min=0, update=_go_to_span, **SETTING)
     keep_list: BoolProperty(
         name="Only These Spans",
         description="Repair the listed spans and no others. Otherwise each restore looks for flaws anew",
-        **_PLAIN,
+        **SETTING,
     )
-    action: PointerProperty(description="The original that the spans belong to", type=Action, **_OVERRIDABLE)
-    anchor: PointerProperty(type=SurefootAnchor, **_OVERRIDABLE)
-    notes: StringProperty(description="From the last search for flaws, a line each", **_PLAIN)
+    action: PointerProperty(description="The original that the spans belong to", type=Action, **OVERRIDABLE)
+    anchor: PointerProperty(type=SurefootAnchor, **OVERRIDABLE)
+    notes: StringProperty(description="From the last search for flaws, a line each", **SETTING)
 
-    footage: StringProperty(description="The capture's camera, keypoints and masks: an npz, in base64", **_PLAIN)
-    contents: StringProperty(description="What the footage holds, in words", **_PLAIN)
-    found_video: StringProperty(description="The video that lay beside the capture", **_PLAIN)
+    footage: StringProperty(description="The capture's camera, keypoints and masks: an npz, in base64", **SETTING)
+    contents: StringProperty(description="What the footage holds, in words", **SETTING)
+    found_video: StringProperty(description="The video that lay beside the capture", **SETTING)
     use_footage: BoolProperty(
-        name="Use Footage", description="Check the motion against what the camera saw", default=True, **_PLAIN
+        name="Use Footage", description="Check the motion against what the camera saw", default=True, **SETTING
     )
     video: StringProperty(
         name="Video",
         description="The whole video that the motion was captured from. Leave it empty for the one beside the capture",
         subtype="FILE_PATH",
-        **_OVERRIDABLE,
+        **OVERRIDABLE,
     )
 
 
 def attach() -> None:
-    Object.surefoot_repair = PointerProperty(type=SurefootRepair, **_OVERRIDABLE)
+    Object.surefoot_repair = PointerProperty(type=SurefootRepair, **OVERRIDABLE)
 
 
 def detach() -> None:

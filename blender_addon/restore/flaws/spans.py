@@ -44,7 +44,7 @@ def write_flaws(armature: Object, frames: range, flaws: Iterable[Flaw], keep: bo
         span.first_row, span.last_row, span.kind, span.take = flaw.first, flaw.last, flaw.kind, flaw.take
     is_list = keep or len(settings.spans) > 0
     settings.action, settings.keep_list, settings.notes = get_original(armature) if is_list else None, keep, ""
-    settings.anchor.drop(armature, frames if is_list else range(0))
+    settings.anchor.record(armature, frames if is_list else range(0))
 
 
 def _read_all_flaws(armature: Object, frames: range) -> list[Flaw]:
@@ -52,7 +52,7 @@ def _read_all_flaws(armature: Object, frames: range) -> list[Flaw]:
     if not has_flaw_list(armature):
         return []
     settings = armature.surefoot_repair
-    shift = 0 if len(frames) == settings.anchor.count else settings.anchor.frames(armature).start - frames.start
+    shift = 0 if len(frames) == settings.anchor.count else settings.anchor.locate(armature).start - frames.start
     return [
         Flaw(max(span.first_row + shift, 0), min(span.last_row + shift, len(frames) - 1), span.kind, span.take)
         for span in settings.spans

@@ -24,7 +24,7 @@ class CurveChannel(NamedTuple):
     component: int
 
     @classmethod
-    def of(cls, curve: FCurve) -> "CurveChannel":
+    def from_curve(cls, curve: FCurve) -> "CurveChannel":
         return cls(curve.data_path, curve.array_index)
 
 
@@ -80,7 +80,7 @@ def set_channel(owner: ID, channel: CurveChannel, value: float) -> None:
 
 def write_keys(action: Action, slot: str, frames: Frames, keys: Keys, repeats: bool = False) -> None:
     """Replaces the curves of `keys`' channels, and leaves the action's other curves alone."""
-    remove_curves(action, slot, lambda curve: CurveChannel.of(curve) in keys)
+    remove_curves(action, slot, lambda curve: CurveChannel.from_curve(curve) in keys)
     add_curves(action, slot, np.array(frames), keys, repeats)
 
 
@@ -114,8 +114,10 @@ def _get_group_name(curve: FCurve) -> str:
 def hash_curves(curves: Iterable[FCurve]) -> str:
     """Changes when a curve is added, removed, muted or given a modifier, or a key is moved or eased."""
     digest = hashlib.sha256()
-    for curve in sorted((curve for curve in curves if not is_contact(curve)), key=CurveChannel.of):
-        digest.update(repr((CurveChannel.of(curve), curve.mute, curve.extrapolation, len(curve.modifiers))).encode())
+    for curve in sorted((curve for curve in curves if not is_contact(curve)), key=CurveChannel.from_curve):
+        digest.update(
+            repr((CurveChannel.from_curve(curve), curve.mute, curve.extrapolation, len(curve.modifiers))).encode()
+        )
         # Blender gives garbage for the enums of a linked action, which nobody can edit anyway.
         eased = [] if curve.id_data.library else [("interpolation", 1, INTERPOLATION)]
         for name, width, dtype in (("co", 2, np.float32), *eased):

@@ -1,6 +1,6 @@
 """Poses an object as an animator does before keying, so that no action changes.
 
-The values from before are kept on the object itself. Whatever copy of it an undo, an autosave or a twin brings
+The values from before are kept on the object itself. Whatever copy of it an undo, an autosave or a copy brings
 back can therefore be released too.
 """
 

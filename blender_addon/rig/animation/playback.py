@@ -68,5 +68,5 @@ def list_blended_channels(owner: ID) -> list[CurveChannel]:
     blend = animation.action_blend_type, animation.action_influence, animation.action_extrapolation
     if blend == ("REPLACE", 1.0, "HOLD"):
         return []
-    channels = (CurveChannel.of(curve) for curve in list_action_curves(owner) if not curve.mute)
+    channels = (CurveChannel.from_curve(curve) for curve in list_action_curves(owner) if not curve.mute)
     return [channel for channel in channels if has_channel(owner, channel)]

@@ -9,7 +9,7 @@ from bpy.types import Object
 from ...core.formats.body_model import BodyModel, ShapedSkeleton
 from ...core.motion.skeleton import JOINT_NAMES, Skeleton
 from ...core.motion.transforms import transform_points
-from .mannequin import ensure_material
+from .mannequin import bind_to_armature, ensure_material
 
 _SHAPE_KEY = "surefoot_shape"
 _MATERIAL = "Surefoot Body", (0.55, 0.57, 0.6, 1.0)
@@ -29,10 +29,7 @@ def add_body_mesh(armature: Object, model: BodyModel, skeleton: ShapedSkeleton, 
         group = body.vertex_groups.new(name=name)
         for vertex in np.flatnonzero(weights > 0).tolist():
             group.add([vertex], weights[vertex], "REPLACE")
-    body.parent = armature
-    body.modifiers.new("Armature", "ARMATURE").object = armature
-    for collection in armature.users_collection:
-        collection.objects.link(body)
+    bind_to_armature(body, armature)
     return body
 
 

@@ -39,10 +39,7 @@ def add_mannequin(armature: Object, parts: list[MannequinPart], to_armature: np.
         for joint, shares in part.weights.items():
             for share in np.unique(shares[shares > 0]):
                 groups[joint].add((start + np.flatnonzero(shares == share)).tolist(), share, "REPLACE")
-    mannequin.parent = armature
-    mannequin.modifiers.new("Armature", "ARMATURE").object = armature
-    for collection in armature.users_collection:
-        collection.objects.link(mannequin)
+    bind_to_armature(mannequin, armature)
     return mannequin
 
 
@@ -56,3 +53,11 @@ def ensure_material(name: str, colour: tuple[float, ...]) -> Material:
     shader.inputs["Base Color"].default_value = colour
     shader.inputs["Roughness"].default_value = _ROUGHNESS
     return material
+
+
+def bind_to_armature(mesh_object: Object, armature: Object) -> None:
+    """Parents and skins the mesh to `armature`, and puts it in the same collections."""
+    mesh_object.parent = armature
+    mesh_object.modifiers.new("Armature", "ARMATURE").object = armature
+    for collection in armature.users_collection:
+        collection.objects.link(mesh_object)

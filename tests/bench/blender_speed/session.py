@@ -25,7 +25,7 @@ from blender_addon.restore.run import RestoreRun  # noqa: E402
 from blender_addon.steps import StepStatus  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
 from tests.bench.blender_speed.heavy_mesh import make_heavy  # noqa: E402
-from tests.bench.blender_speed.stopwatch import Stopwatch, addon_classes  # noqa: E402
+from tests.bench.blender_speed.stopwatch import Stopwatch  # noqa: E402
 from tools.in_blender import driving  # noqa: E402
 from tools.in_blender.driving import in_view, settle, until  # noqa: E402
 
@@ -181,7 +181,7 @@ def clear_scene():
 
 
 def open_every_panel():
-    panels = [cls for cls in addon_classes() if issubclass(cls, bpy.types.Panel)]
+    panels = [cls for cls in blender_addon.CLASSES if issubclass(cls, bpy.types.Panel)]
     for panel in reversed(panels):
         bpy.utils.unregister_class(panel)
     for panel in panels:

@@ -8,7 +8,7 @@ import bpy
 
 import blender_addon
 from blender_addon.push.preview import live
-from blender_addon.push.viewport import overlay
+from blender_addon.ui.overlays import add_overlays, remove_overlays
 
 _METHODS = "invoke", "execute", "modal", "poll", "draw", "draw_header", "draw_header_preset", "test_select"
 
@@ -50,7 +50,7 @@ class Stopwatch:
             self.updates.append(1000 * (time.thread_time() - self._update_began))
 
     def watch_the_addon(self):
-        for cls in addon_classes():
+        for cls in blender_addon.CLASSES:
             for name in _METHODS:
                 method = inspect.getattr_static(cls, name, None)
                 if isinstance(method, classmethod):
@@ -62,10 +62,5 @@ class Stopwatch:
         live._HANDLERS, live._tick = (), self.timed(live._tick)
         bpy.app.handlers.depsgraph_update_pre.append(self._before_update)
         bpy.app.handlers.depsgraph_update_post.insert(0, self._after_update)
-        overlay.detach()
-        overlay._LAYERS = [(space, self.timed(draw), when) for space, draw, when in overlay._LAYERS]
-        overlay.attach()
-
-
-def addon_classes():
-    return [cls for module in blender_addon._MODULES for cls in module.CLASSES]
+        remove_overlays()
+        add_overlays((editor, self.timed(draw), stage) for editor, draw, stage in blender_addon.OVERLAYS)

@@ -10,11 +10,12 @@ from blender_addon.bake.baking import bake
 from blender_addon.bake.clip import ArmatureClip
 from blender_addon.bake.key_selection import BakeRequest
 from blender_addon.bake.records import RESTORED
-from blender_addon.bake.takes import install_take, mark_helped_spans
+from blender_addon.bake.takes import install_take
 from blender_addon.core.motion.metrics import measure
 from blender_addon.core.motion.rotations import rotvec_to_matrix
 from blender_addon.core.physics_report import PhysicsReport
 from blender_addon.core.report import Report
+from blender_addon.restore.markers import mark_helped_spans
 from blender_addon.steps import run_to_end
 
 

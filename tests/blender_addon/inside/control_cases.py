@@ -10,11 +10,10 @@ from observing import action_names, at_frames, curves, heads, inventory, keys, r
 from refusal_cases import assert_refused, steps_up_to
 
 from blender_addon.bake.takes import load_report
-from blender_addon.colliders import read_collider
+from blender_addon.colliders import list_colliders, read_collider
 from blender_addon.core.errors import SurefootError
 from blender_addon.core.formats import save
 from blender_addon.core.scene.contacts import Support
-from blender_addon.push.hits import list_colliders
 from blender_addon.restore.contacts.edits import read_contact_edits
 from blender_addon.restore.contacts.keys import get_contact_curves
 from blender_addon.restore.run import RestoreRun

@@ -13,9 +13,9 @@ zip_path, engine_python, clip, screenshots = script_arguments()
 install_addon(zip_path, engine_python)
 
 from blender_addon.bake.takes import load_report  # noqa: E402
-from blender_addon.restore import control_panels  # noqa: E402
 from blender_addon.restore.contacts.edits import read_contact_edits  # noqa: E402
 from blender_addon.restore.contacts.keys import get_contact_curves  # noqa: E402
+from blender_addon.restore.controls import SUREFOOT_PT_controls  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
 from tools.in_blender.driving import (  # noqa: E402
     click_until,
@@ -89,7 +89,7 @@ def session():
     yield from open_panel(clip)
     add_partner()
     bpy.context.scene.surefoot.repair = False
-    header = yield from unfold(control_panels.SUREFOOT_PT_controls, range(246, 200, -8))
+    header = yield from unfold(SUREFOOT_PT_controls, range(246, 200, -8))
     controls = bpy.context.object.surefoot_controls
     yield from click_until(lambda: controls.slide, 130, range(depth_of(header) + 60, depth_of(header) + 40, -6))
     yield from screenshot("10_controls")

@@ -20,7 +20,7 @@ _AROUND = np.column_stack([np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]) * BON
 
 def flesh(armature, frames):
     """(T, bones, 7, 3) each body bone's head in the world, and the points around it."""
-    bones = [armature.pose.bones[name] for name, _ in Rig.of(armature).body]
+    bones = [armature.pose.bones[name] for name, _ in Rig.from_armature(armature).body]
     poses = at_frames(frames, lambda: [(armature.matrix_world @ bone.matrix).normalized() for bone in bones])
     return (_AROUND @ poses.swapaxes(-1, -2))[..., :3]
 

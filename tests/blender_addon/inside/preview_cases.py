@@ -90,7 +90,7 @@ def test_a_preview_goes_on_after_a_save_and_an_export_that_hold_none_of_it(pushe
 
 def test_a_preview_follows_edits_of_the_character_its_keys_and_colliders(pushed):
     def pelvis():
-        return previewed().scene_sim.joints(0, 9)[0]
+        return previewed().scene_sim.get_joints(0, 9)[0]
 
     start = pelvis()
     pushed.location.x = 2
@@ -110,7 +110,7 @@ def test_a_later_push_keeps_the_frames_before_it_and_reads_no_clip_again(pushed,
     cache = live.get_preview(scene).cache
     cache.revalidate()
     assert not list(cache.update())
-    assert cache.scene_sim.sources == before.sources and 50 < cache.scene_sim.reactor.frames_done <= 61
+    assert cache.scene_sim.sources == before.sources and 50 < cache.scene_sim.simulation.frames_done <= 61
 
 
 def test_the_ghost_is_the_clip_and_shows_only_once_the_character_has_left_it(pushed):

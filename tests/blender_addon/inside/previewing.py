@@ -11,7 +11,7 @@ def previewed():
     bpy.context.view_layer.update()
     preview = live.start(bpy.context.scene)
     while not preview.is_idle:
-        preview.take_turn()
+        preview.run_time_slice()
     return preview
 
 

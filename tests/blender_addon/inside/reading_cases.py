@@ -28,7 +28,7 @@ def test_keyed_poses_are_blenders(mode, character, scene):
                 owner.keyframe_insert(name, frame=frame)
     curves(character)[0].mute = True
     curves(character)[8].modifiers.new("NOISE")
-    rig = Rig.of(character)
+    rig = Rig.from_armature(character)
     assert is_only_keyed(character, rig)
     assert sample_poses(character, scene, rig, FRAMES).is_close_to(compute_keyed_poses(character, rig, FRAMES))
     curves(character)[20].group.mute = True
@@ -67,8 +67,8 @@ def test_shape_keys_are_mixed_as_blender_mixes_them(character, scene):
         block.value = value
     blocks[2].relative_key, blocks[3].mute = blocks[1], True
     bpy.context.view_layer.update()
-    mixed = run_to_end(read_skin(character, scene, Rig.of(character)))
+    mixed = run_to_end(read_skin(character, scene, Rig.from_armature(character)))
     body.modifiers.new("Nothing", "DISPLACE").strength = 0
-    evaluated = run_to_end(read_skin(character, scene, Rig.of(character)))
+    evaluated = run_to_end(read_skin(character, scene, Rig.from_armature(character)))
     np.testing.assert_allclose(mixed.vertices, evaluated.vertices, atol=1e-5)
     np.testing.assert_array_equal(mixed.joints, evaluated.joints)

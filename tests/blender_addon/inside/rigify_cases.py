@@ -58,7 +58,7 @@ def assert_limbs_play(armature, motion, prefix):
 def test_the_metarig_is_mapped_and_keyed():
     turn = "rotation_quaternion"
     armature = swayed(rigify_metarig("human"), [("spine", "location", 1, 0.1), ("thigh.L", turn, 1, 0.2)])
-    names = dict(zip(JOINT_NAMES, Rig.of(armature).joint_names, strict=True))
+    names = dict(zip(JOINT_NAMES, Rig.from_armature(armature).joint_names, strict=True))
     assert [names[joint] for joint in ("pelvis", "spine3", "neck", "head")] == [
         f"spine{number}" for number in ("", ".003", ".004", ".006")
     ]

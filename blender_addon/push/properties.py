@@ -1,7 +1,8 @@
-"""A push or a projectile as it is saved in the .blend: an item of `scene.surefoot.hits`."""
+"""What a .blend stores about pushes: the hits, how each character reacts, and the seed."""
 
 from bpy.props import (
     BoolProperty,
+    CollectionProperty,
     EnumProperty,
     FloatProperty,
     FloatVectorProperty,
@@ -14,10 +15,12 @@ from mathutils import Vector
 
 from ..core.drop import scene as drop
 from ..core.motion.skeleton import JOINT_NAMES
+from ..ui.properties import OVERRIDABLE, SETTING
 from .hits import PROJECTILE, PUSH
-from .preview.live import show_change
+from .preview.live import note_change, show_change
 
 _LIVE = {"update": show_change, "options": set()}
+LIVE_SETTING = {"update": note_change, **SETTING}
 
 
 def format_joint(joint: str) -> str:
@@ -109,4 +112,80 @@ class SurefootHit(PropertyGroup):
     ball: PointerProperty(description="The object that the first bake added", type=Object)
 
 
-CLASSES = (SurefootHit,)
+class SurefootStiffness(PropertyGroup):
+    __annotations__ = {
+        joint: FloatProperty(
+            name=format_joint(joint), description="From limp at -1 to stiff at 1", min=-1, max=1, **LIVE_SETTING
+        )
+        for joint in JOINT_NAMES[1:]
+    }
+
+
+class ReactionSettings:
+    """How an armature reacts: its part of `object.surefoot`."""
+
+    reacts: BoolProperty(
+        name="Reacts", description="Let projectiles, colliders and other characters touch this one", **LIVE_SETTING
+    )
+    mass: FloatProperty(
+        name="Mass (kg)",
+        default=drop.Character.mass,
+        min=1,
+        max=drop.BODY_MASS_RANGE[1],
+        soft_max=200,
+        step=100,
+        precision=0,
+        **LIVE_SETTING,
+    )
+    strength: FloatProperty(
+        name="Strength",
+        description="From a rag doll at 0 to sturdy at 1",
+        subtype="FACTOR",
+        default=drop.Character.strength,
+        min=0,
+        max=1,
+        **LIVE_SETTING,
+    )
+    recovery_seconds: FloatProperty(
+        name="Recovery",
+        description="How long it takes to get back to the clip",
+        subtype="TIME_ABSOLUTE",
+        default=drop.RECOVERY_SECONDS,
+        min=drop.RECOVERY_RANGE[0],
+        max=drop.RECOVERY_RANGE[1],
+        step=10,
+        **LIVE_SETTING,
+    )
+    afterwards: EnumProperty(
+        name="Afterwards",
+        items=[
+            ("RETURN", "Return", "Go back to the clip: first its pose, then its path"),
+            ("FREE", "Go Free", "Carry on from wherever the response ends"),
+        ],
+        **LIVE_SETTING,
+    )
+    gets_up: BoolProperty(name="Get Up After a Fall", default=True, **LIVE_SETTING)
+    target: PointerProperty(
+        name="Steer To", description="An object to walk toward", type=Object, update=note_change, **OVERRIDABLE
+    )
+    stiffness: PointerProperty(type=SurefootStiffness, **OVERRIDABLE)
+
+
+class PushSettings:
+    """The pushes' part of `scene.surefoot`."""
+
+    hits: CollectionProperty(description="The pushes and projectiles", type=SurefootHit)
+    active_hit: IntProperty(name="Push or Projectile", options=set())
+    show_ghost: BoolProperty(
+        name="Ghost", description="Show the original beside the response", default=True, options=set()
+    )
+    seed: IntProperty(
+        name="Take",
+        description="The same take always gives the same response",
+        min=0,
+        options=set(),
+        update=note_change,
+    )
+
+
+CLASSES = (SurefootHit, SurefootStiffness)
