@@ -1,4 +1,8 @@
-"""Python's references to Blender data do not survive an undo, and names can change. Addresses outlast both."""
+"""Finds objects and scenes again by their memory address.
+
+A Python reference to Blender data is invalid after an undo, and the user can rename anything. The address
+(`as_pointer`) survives both, so work that spans several steps keeps that.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +13,7 @@ from bpy.types import ID, Object, Scene
 from .core.errors import SurefootError
 
 Finder = Callable[[], ID]
-"""Gives a data-block anew at each call, or refuses if it has been deleted."""
+"""Looks a data-block up at each call. Raises `SurefootError` if it has been deleted."""
 
 
 def make_finder(obj: Object) -> Finder:

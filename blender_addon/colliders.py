@@ -1,4 +1,4 @@
-"""Reads the objects around the characters: colliders and steering targets."""
+"""The meshes that are ticked as colliders, for restores and for pushes: how they are read, and their panel."""
 
 from typing import ClassVar
 
@@ -24,7 +24,7 @@ _AFTER_CLIP_SECONDS = 20
 
 
 def read_collider(obj: Object, scene: Scene, world: SharedWorld) -> Steps[Collider]:
-    """Its shape as it is now, modifiers included, and its movement as a rigid whole."""
+    """Reads the mesh's current shape, modifiers included, and its animation as a rigid body."""
     vertices, triangles = _read_triangles(obj)
     stop = world.frames.stop + round(_AFTER_CLIP_SECONDS * get_frame_rate(scene))
     frames = range(world.frames.start, stop) if _may_move(obj) else world.frames[:1]
@@ -69,7 +69,10 @@ def _may_move(obj: Object | None) -> bool:
 
 
 def _remove_scale(placements: np.ndarray, name: str) -> np.ndarray:
-    """The rigid moves of a shape that already has the first frame's scale and rotation. A plane may have no height."""
+    """Rigid transforms (T, 4, 4) for a shape that already has the first frame's scale and rotation.
+
+    They come from an SVD and not from an inverse, because a plane may be scaled to no height.
+    """
     linear = placements[:, :3, :3]
     left, _, right = np.linalg.svd(linear @ linear[0].T)
     left[:, :, 2] *= np.linalg.det(left @ right)[:, None]

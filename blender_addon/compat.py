@@ -24,7 +24,7 @@ from bpy.types import (
 _SLOTTED = bpy.app.version >= (4, 4)
 
 NO_SLOT = ""
-"""Stands for the slot in versions that have none."""
+"""The slot identifier in Blender versions that have no slots."""
 
 
 def get_slot(player: AnimData | NlaStrip) -> str:
@@ -59,7 +59,7 @@ def get_curves(action: Action | None, slot: str) -> list[FCurve]:
 
 
 def ensure_curve_holder(action: Action, slot: str) -> Any:
-    """What holds the slot's `fcurves` and `groups`, made if it is missing."""
+    """The action or channel bag that holds the slot's `fcurves` and `groups`. It is made if it is missing."""
     if not _SLOTTED:
         return action
     layer = action.layers[0] if action.layers else action.layers.new("Layer")
@@ -80,12 +80,12 @@ def remove_marker(scene: Scene, marker: TimelineMarker) -> None:
 
 
 def may_go_online() -> bool:
-    """Before 4.2 Blender has no such permission."""
+    """Whether Allow Online Access is ticked. Before 4.2 Blender has no such setting."""
     return bpy.app.version < (4, 2) or bpy.app.online_access
 
 
 def get_user_folder() -> Path:
-    """For the add-on's own files. An extension's outlasts updates, and goes when the extension is uninstalled."""
+    """The folder for the add-on's own files. An extension's survives updates, and is deleted with the extension."""
     if __package__.startswith("bl_ext."):
         return Path(bpy.utils.extension_path_user(__package__))
     return Path(bpy.utils.user_resource("DATAFILES"), __package__)
@@ -109,7 +109,7 @@ def _prepare_overrides(*_: object) -> None:
 
 
 def _make_groups(owner: ID | PropertyGroup, prefix: str = "") -> None:
-    """Reading a group makes it."""
+    """Creates the add-on's property groups on `owner`, recursively. Blender creates a group when it is first read."""
     for name, definition in owner.bl_rna.properties.items():
         is_ours = definition.is_runtime and name.startswith(prefix)
         if is_ours and definition.type == "POINTER" and isinstance(group := getattr(owner, name), PropertyGroup):

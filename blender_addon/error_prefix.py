@@ -1,4 +1,4 @@
-"""Names the object that a refusal is about."""
+"""Adds an object's name to the errors that are about it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +8,7 @@ from .core.errors import SurefootError
 
 @contextmanager
 def prefix_errors(name: str, among_others: bool = True) -> Iterator[None]:
+    """Re-raises a `SurefootError` as "`name`: message". Without `among_others` the name is obvious, and left out."""
     try:
         yield
     except SurefootError as error:

@@ -6,12 +6,12 @@ from bpy.types import Object, PropertyGroup, Scene
 from .core.scene.colliders import Collider
 from .core.scene.limits import GREATEST_FRICTION
 from .push.preview.live import note_change
-from .push.properties import LIVE_SETTING, PushSettings, ReactionSettings
-from .restore.properties import RestoreSettings
+from .push.properties import LIVE_SETTING, PushProperties, ReactionProperties
+from .restore.properties import RestoreProperties
 from .ui.properties import OVERRIDABLE
 
 
-class SurefootSceneSettings(RestoreSettings, PushSettings, PropertyGroup):
+class SurefootSceneSettings(RestoreProperties, PushProperties, PropertyGroup):
     floor_height: FloatProperty(
         name="Floor Height",
         description="The world Z of the floor that the character is to stand on",
@@ -21,7 +21,7 @@ class SurefootSceneSettings(RestoreSettings, PushSettings, PropertyGroup):
     )
 
 
-class SurefootObjectSettings(ReactionSettings, PropertyGroup):
+class SurefootObjectSettings(ReactionProperties, PropertyGroup):
     collides: BoolProperty(
         name="Collider",
         description="Let characters and projectiles meet this mesh, in restores and in pushes",

@@ -1,4 +1,4 @@
-"""Long work is written as a generator, so that the interface can run between its steps without threads."""
+"""Long work is written as a generator of steps, so that Blender's interface can run between them without threads."""
 
 import time
 from collections.abc import Callable, Generator
@@ -10,15 +10,17 @@ T = TypeVar("T")
 
 POLL_SECONDS = 0.02
 _SLICE_SECONDS = 0.03
-"""How long quick steps may follow each other before the interface gets a turn."""
+"""How long steps may run in a row before the interface handles its events."""
 _FRAMES_AT_ONCE = 512
 
 
 class StepStatus(NamedTuple):
-    """`done` runs from 0 to 1. `waiting` means that the next step has nothing to do yet.
+    """What a generator of steps yields before each step.
 
-    `stoppable` means that the job can be told to finish with what it has. `long` means that the next step
-    grows with the clip and cannot be split, so it needs a turn to itself.
+    done: progress, from 0 to 1.
+    waiting: the next step has nothing to do yet.
+    stoppable: the job can be told to finish early with its best result so far.
+    long: the next step grows with the clip and cannot be split, so it starts a new time slice.
     """
 
     stage: str
@@ -32,7 +34,7 @@ Steps = Generator[StepStatus, None, T]
 
 
 def run_to_end(steps: Steps[T]) -> T:
-    """Run every step now, as scripts expect."""
+    """Runs every step now, as a script expects."""
     while True:
         try:
             status = next(steps)
@@ -43,7 +45,7 @@ def run_to_end(steps: Steps[T]) -> T:
 
 
 def run_time_slice(steps: Steps[T]) -> StepStatus:
-    """Run as many steps as the interface can wait for. Raises `StopIteration` with the result after the last."""
+    """Runs steps for one time slice. After the last step it raises `StopIteration`, which holds the result."""
     deadline = time.perf_counter() + _SLICE_SECONDS
     status = next(steps)
     while not (status.waiting or status.long) and time.perf_counter() < deadline:
@@ -52,7 +54,7 @@ def run_time_slice(steps: Steps[T]) -> StepStatus:
 
 
 def map_chunks(status: StepStatus, frame_count: int, work: Callable[[slice], T]) -> Steps[list[T]]:
-    """What `work` gives for each run of the frames, a step for each."""
+    """Calls `work` on consecutive chunks of the frames, one chunk a step, and returns the results."""
     pieces = []
     for start in range(0, frame_count, _FRAMES_AT_ONCE):
         yield status
@@ -61,6 +63,7 @@ def map_chunks(status: StepStatus, frame_count: int, work: Callable[[slice], T])
 
 
 def work_to_steps(status: StepStatus, work: Incremental[T]) -> Steps[T]:
+    """Runs one of core's `Work` generators, and reports `status` at each of its pauses."""
     try:
         while True:
             next(work)
@@ -70,18 +73,19 @@ def work_to_steps(status: StepStatus, work: Incremental[T]) -> Steps[T]:
 
 
 def scale_progress(steps: Steps[T], start: float, end: float) -> Steps[T]:
-    """`steps` as the part of a longer job that lies between `start` and `end`."""
+    """Runs `steps` with their progress mapped to the part of a longer job between `start` and `end`."""
     return _map_status(steps, lambda status: status._replace(done=start + status.done * (end - start)))
 
 
 def report_as(shown: StepStatus, steps: Steps[T]) -> Steps[T]:
+    """Runs `steps`, but reports the stage and the progress of `shown`."""
     return _map_status(steps, lambda status: status._replace(stage=shown.stage, done=shown.done))
 
 
-def _map_status(steps: Steps[T], retell: Callable[[StepStatus], StepStatus]) -> Steps[T]:
+def _map_status(steps: Steps[T], change: Callable[[StepStatus], StepStatus]) -> Steps[T]:
     try:
         while True:
-            yield retell(next(steps))
+            yield change(next(steps))
     except StopIteration as stop:
         return stop.value
     finally:

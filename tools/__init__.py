@@ -1,1 +1,1 @@
-"""What builds, demonstrates and tests Surefoot. None of it ships."""
+"""Scripts that build, demonstrate and test Surefoot. None of them ships."""

@@ -7,9 +7,9 @@ from .packaging import ADDON, CORE
 
 
 def expose_addon_modules() -> None:
-    """`blender_addon` becomes a package without its __init__, which needs Blender.
+    """Registers `blender_addon` as a package without running its __init__, which needs Blender.
 
-    As in Blender, its `.core` is a copy apart from `surefoot.core`, with exception classes of its own.
+    As in Blender, its `.core` is imported separately from `surefoot.core`, and so has its own exception classes.
     """
     package = sys.modules["blender_addon"] = ModuleType("blender_addon")
     package.__path__ = [str(ADDON), str(CORE.parent)]

@@ -33,7 +33,7 @@ def run_in_blender(
     timeout: float = 900,
     options: Sequence[str] = (),
 ) -> str:
-    """Everything that Blender printed. The script finds `args` after "--" in `sys.argv`.
+    """Runs `script`, and returns all that Blender printed. The script finds `args` after "--" in `sys.argv`.
 
     With `gui` it runs in the real interface, which takes simulated events, and must quit Blender from a timer.
     Raises `BuildError`, with the output, if the script raises or takes longer than `timeout` seconds.
@@ -77,7 +77,7 @@ def _make_command(blender: Blender, gui: bool, options: Sequence[str]) -> list[s
 
 
 def _make_profile(folder: Path) -> dict[str, str]:
-    """Blender ignores these variables unless their folders exist."""
+    """Makes a profile's folders, and returns the variables that name them. Blender ignores one that does not exist."""
     variables = {"BLENDER_USER_RESOURCES": str(folder)}
     for part in ("config", "scripts", "datafiles", "extensions"):
         (folder / part).mkdir(parents=True, exist_ok=True)

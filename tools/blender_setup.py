@@ -1,4 +1,4 @@
-"""Gets a Blender: one that is installed, else the bpy wheel, else the distribution's package."""
+"""Finds or installs a Blender: one that is already installed, else the bpy wheel, else the distribution's package."""
 
 import functools
 import os
@@ -13,7 +13,7 @@ from pathlib import Path
 from .environment import VENV, BuildError, create_environment, pip, python_in
 
 _WHEEL_ENVIRONMENT = VENV / "bpy"
-"""Apart from .venv, because bpy pins its own numpy."""
+"""A separate environment, because bpy pins its own numpy."""
 _DEBIAN_PACKAGES = ("blender", "python3-numpy", "libopenblas0-pthread", "xvfb", "xauth", "libgl1-mesa-dri", "libegl1")
 
 

@@ -25,7 +25,7 @@ _SAMPLE_SECONDS = 6
 _WALK_TO = (0.0, -5.0)
 """Metres."""
 _PALETTE_FRAMES = 32
-_BLENDERS_CHATTER = re.compile(r"$|Info: |Blender |Modules Installed|addon_utils|Error: Not freed memory")
+_ROUTINE_OUTPUT = re.compile(r"$|Info: |Blender |Modules Installed|addon_utils|Error: Not freed memory")
 
 
 def run_demo(clip: Path | None, out: Path) -> None:
@@ -44,14 +44,14 @@ def run_demo(clip: Path | None, out: Path) -> None:
     with tempfile.TemporaryDirectory() as profile:
         arguments = [build_zip(ROOT / "dist"), Path(sys.executable), clip, out]
         output = run_in_blender(Path(__file__).with_name("demo_in_blender.py"), arguments, Path(profile))
-    print("\n".join(line for line in output.splitlines() if not _BLENDERS_CHATTER.match(line)))
+    print("\n".join(line for line in output.splitlines() if not _ROUTINE_OUTPUT.match(line)))
     join_frames(frames, out / "preview.gif")
     shutil.rmtree(frames)
     print(f"Scene:   {out / 'demo.blend'}\nPreview: {out / 'preview.gif'}")
 
 
 def join_frames(folder: Path, gif: Path) -> None:
-    """From the folder's PNGs, at the rate in its fps.txt."""
+    """Makes a GIF of the folder's PNGs, at the rate in its fps.txt."""
     fps = float((folder / "fps.txt").read_text())
     pictures = [Image.open(path).convert("RGB") for path in sorted(folder.glob("*.png"))]
     # With one palette for all, what stands still does not flicker and is stored once.

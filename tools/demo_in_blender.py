@@ -1,4 +1,4 @@
-"""The demo's half inside Blender. Arguments: ZIP ENGINE_PYTHON CLIP OUT_DIR."""
+"""The part of the demo that runs inside Blender. Arguments: ZIP ENGINE_PYTHON CLIP OUT_DIR."""
 
 import sys
 import time
@@ -12,7 +12,7 @@ from tools.in_blender.install import empty_scene, install_addon, script_argument
 
 _NEWTONS = 400
 _PUSHED_BY_SECONDS = 2.0
-"""So that the preview of a long clip holds the response."""
+"""The push comes no later than this, so that the preview of a long clip still shows the response."""
 
 
 def run_demo(clip: str, folder: Path) -> None:

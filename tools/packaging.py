@@ -1,4 +1,4 @@
-"""The add-on's zip."""
+"""Builds the add-on's zip."""
 
 import importlib.metadata
 import runpy
@@ -44,21 +44,24 @@ def build_wheel(folder: Path) -> Path:
 
 
 def pack_pip(folder: Path) -> Path:
-    """This environment's pip with its licences, for Install Engine: Blender's may be missing, or report no progress."""
+    """Zips this environment's pip with its licences, for Install Engine.
+
+    Blender's own may be missing, or report no progress.
+    """
     path = folder / "pip.zip"
     with zipfile.ZipFile(path, "w", strict_timestamps=False) as archive:
         for file in importlib.metadata.files("pip") or ():
-            if not any(_is_litter(part) for part in file.parts):
+            if not any(_is_cache_or_hidden(part) for part in file.parts):
                 archive.write(str(file.locate()), file)
     return path
 
 
 def _list_files(folder: Path) -> dict[Path, Path]:
     files = {file.relative_to(folder): file for file in folder.rglob("*") if file.is_file()}
-    return {name: file for name, file in files.items() if not any(_is_litter(part) for part in name.parts)}
+    return {name: file for name, file in files.items() if not any(_is_cache_or_hidden(part) for part in name.parts)}
 
 
-def _is_litter(name: str) -> bool:
+def _is_cache_or_hidden(name: str) -> bool:
     return name == "__pycache__" or name.startswith(".")
 
 

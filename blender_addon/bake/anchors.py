@@ -1,4 +1,4 @@
-"""What is recorded about a clip's frames must follow its keys when the animator slides them along the timeline."""
+"""Keeps stored frame numbers correct when the user slides a clip's keys along the timeline."""
 
 from bpy.props import IntProperty
 from bpy.types import Object, PropertyGroup
@@ -10,6 +10,8 @@ _ANY_CHANNEL = ("",)
 
 
 class SurefootAnchor(PropertyGroup):
+    """A range of frames, stored with the range of the keys at that time. If the keys move, the frames follow."""
+
     first: IntProperty(description="The clip's first frame, when it was recorded", **OVERRIDABLE)
     count: IntProperty(description="Its length; 0 if nothing is recorded", **OVERRIDABLE)
     first_key: IntProperty(
@@ -27,7 +29,7 @@ class SurefootAnchor(PropertyGroup):
         return self.locate_at(find_keyed_frames(armature, _ANY_CHANNEL))
 
     def locate_at(self, keyed: range) -> range:
-        """Where they lie now. A clip that was trimmed or lengthened is taken not to have moved."""
+        """The frames now that the keys span `keyed`. A clip that was trimmed or lengthened counts as not moved."""
         first = self.first + (keyed.start - self.first_key if len(keyed) == self.key_count else 0)
         return range(first, first + self.count)
 

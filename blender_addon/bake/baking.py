@@ -1,4 +1,4 @@
-"""Puts new motions on the armatures that they were read from."""
+"""Bakes new motions onto the armatures that they were read from."""
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
@@ -41,7 +41,11 @@ def bake(
     keep: Callable[[list[BakedTake]], T],
     last_check: Callable[[], None] = lambda: None,
 ) -> Steps[T]:
-    """Makes a take for each and tries it on a copy. The last step hands all of them to `keep`, or none is left."""
+    """Keys each request, and verifies the keys on a temporary copy of its armature.
+
+    The last step calls `last_check`, and then passes all the takes to `keep`. If anything fails, no take is left
+    behind.
+    """
     all_keys = []
     for each in requests:
         keys = dict(zip(each.clip.setup.blended, each.reading.samples.channels.T, strict=True))
@@ -99,11 +103,11 @@ def _draft_and_verify(request: BakeRequest, keys: Keys, kind: ResultKind, drafts
     with clip.make_copy() as copy:
         clip.check_rig_unchanged(copy)
         show_result(copy, draft.get())
-        astray = _find_misplaced_bone(request, copy)
-    if astray:
+        misplaced = _find_misplaced_bone(request, copy)
+    if misplaced:
         with clip.make_copy() as copy:
-            _check_unchanged(request, copy)  # which would be the likelier cause
-        raise SurefootError(f"A constraint, driver or connected bone keeps {astray} from its keys. {BAKE_FIRST}")
+            _check_unchanged(request, copy)  # an edit is the likelier cause
+        raise SurefootError(f"A constraint, driver or connected bone keeps {misplaced} from its keys. {BAKE_FIRST}")
     return draft
 
 
@@ -123,6 +127,7 @@ def _draft_correctives(
 
 
 def _find_misplaced_bone(request: BakeRequest, copy: Object) -> str | None:
+    """The first joint's bone that Blender does not play where the motion has it, on a few frames."""
     reading, motion, exact = request.reading, request.motion, request.exact_rows
     if not exact:
         return None
@@ -137,5 +142,5 @@ def _find_misplaced_bone(request: BakeRequest, copy: Object) -> str | None:
         np.abs(extract_rotation(played) - extract_rotation(wanted)).max((-1, -2))
         > ROTATION_TOLERANCE + slack / BONE_RADIUS
     )
-    astray = (reading.rig.tree.names[bone] for bone in np.flatnonzero((moved | turned).any(0)))
-    return next((name for name in astray if name in reading.rig.joint_names), None)
+    misplaced = (reading.rig.tree.names[bone] for bone in np.flatnonzero((moved | turned).any(0)))
+    return next((name for name in misplaced if name in reading.rig.joint_names), None)

@@ -1,4 +1,4 @@
-"""One armature's animation, read in steps. Between steps the animator may rename, delete, edit or undo anything."""
+"""Reads one armature's animation in steps. Between steps the user may rename, delete, edit or undo anything."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -30,7 +30,7 @@ _KEYED_AT_ONCE = 512
 
 
 def pick_spot_rows(frames: range) -> np.ndarray:
-    """Which of `frames` a spot check looks at."""
+    """The indices of the few `frames` that a spot check compares."""
     return np.unique(np.linspace(0, len(frames) - 1, _SPOT_CHECKS).astype(int))
 
 
@@ -40,9 +40,10 @@ def _compute_spot_poses(copy: Object, frames: range) -> PoseSamples:
 
 @dataclass(frozen=True)
 class ClipSetup:
-    """What must stay the same for a reading to remain true.
+    """What must stay the same for a reading of the clip to remain valid.
 
-    cycles: it is pushed, and repeats, so `frames` take in the scene's range.
+    curves: a hash of the curves.
+    cycles: the clip repeats and is read for pushes, so `frames` also cover the scene's range.
     """
 
     rig: Rig
@@ -66,7 +67,7 @@ class ClipSetup:
 
 
 class ArmatureClip:
-    """Reads what `armature` plays or, given `source_for`, what a new result of that kind starts from."""
+    """Reads what `armature` plays or, given `source_for`, the action that a new result of that kind starts from."""
 
     def __init__(self, armature: Object, scene: Scene, source_for: ResultKind | None = None) -> None:
         self.address, self._scene_address = armature.as_pointer(), scene.as_pointer()
@@ -90,6 +91,7 @@ class ArmatureClip:
 
     @contextmanager
     def make_copy(self) -> Iterator[Object]:
+        """A temporary copy of the armature that plays the clip, without any previewed pose."""
         check_readable(self.armature)
         with copy_temporarily(self.armature) as copy:
             release_pose(copy)
@@ -98,13 +100,13 @@ class ArmatureClip:
             yield copy
 
     def read(self, frames: range | None = None) -> Steps[RigReading]:
-        """By default, the frames that are keyed."""
+        """Reads `frames`, which default to all that are keyed."""
         samples, setup = (yield from self.sample(frames or self.setup.frames)), self.setup
         skin = yield from read_skin(self.armature, self.scene, setup.rig)
         return (yield from read_motion(setup.rig, samples, setup.fps, setup.unit, skin, self._source_for == PUSHED))
 
     def read_frame(self, frame: int) -> RigReading:
-        """One frame, at once. The body is not fitted to the mesh."""
+        """Reads one frame at once, without fitting the body to the mesh."""
         setup = self.setup
         with self.make_copy() as copy:
             if is_only_keyed(copy, setup.rig):
@@ -117,7 +119,10 @@ class ArmatureClip:
     def sample(
         self, frames: Sequence[int], channels: list[CurveChannel] | None = None, trial: DraftBlock | None = None
     ) -> Steps[PoseSamples]:
-        """With the values of `channels`; by default, of those that are blended. A `trial` result plays in its place."""
+        """Samples the poses, and the values of `channels` (by default the blended ones).
+
+        trial: a draft action to play in place of the clip.
+        """
         rig, channels = self.setup.rig, channels or self.setup.blended
         parts: list[PoseSamples] = []
         while (done := sum(map(len, parts))) < len(frames):
@@ -140,11 +145,11 @@ class ArmatureClip:
         return samples
 
     def _do_keys_match_playback(self, copy: Object) -> bool:
-        """Blender has the last word."""
+        """Whether poses computed from the curves match Blender's own playback, on a few frames."""
         return self.spot_check(copy, self.setup.frames).is_close_to(_compute_spot_poses(copy, self.setup.frames))
 
     def spot_check(self, copy: Object, frames: range) -> PoseSamples:
-        """The `pick_spot_rows` of `frames`, as `copy` plays them now."""
+        """Samples a few of `frames`, as `copy` plays them now."""
         return sample_poses(copy, self.scene, self.setup.rig, [frames[row] for row in pick_spot_rows(frames)])
 
     def check_rig_unchanged(self, copy: Object) -> None:

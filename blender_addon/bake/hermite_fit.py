@@ -1,4 +1,4 @@
-"""Few smooth keys through many samples. A knot is a sample that gets a key; between knots the curve is a cubic."""
+"""Fits a cubic Hermite spline with few knots to many samples. Each knot is a sample, and becomes a key."""
 
 from dataclasses import dataclass
 
@@ -20,16 +20,16 @@ class ThinningTuning:
 
 
 class HermiteFit:
-    """For `values` (T, C), T > 1, whose columns share their knots. `weight` turns a distance in them into metres.
+    """A fit to `values` (T, C), T > 1, whose columns share their knots. `weight` converts their units to metres.
 
-    slopes: (knots, C) for a frame.
-    errors: (T,) metres between the samples and the curve.
+    slopes: (knots, C) change per frame.
+    errors: (T,) metres between the samples and the spline.
     """
 
     def __init__(self, values: np.ndarray, weight: float, tuning: ThinningTuning) -> None:
         self._tuning = tuning
         self.values, self._weight, self._gradient = values, weight, np.gradient(values, axis=0)
-        self._take(np.array([0, len(values) - 1]))
+        self._set_knots(np.array([0, len(values) - 1]))
 
     def thin(self, allowed: float) -> Incremental[None]:
         """Finds few knots that keep every error within `allowed` metres."""
@@ -47,19 +47,19 @@ class HermiteFit:
             segment = np.searchsorted(starts, np.arange(len(excess)), "right")
             worst = np.lexsort((-excess, segment))[starts]
             margin = (ends - starts) // 4  # a split near the middle bounds the number of rounds
-            self._take(np.union1d(self.knots, np.clip(worst, starts + margin, ends - margin)[excess[worst] > 0]))
+            self._set_knots(np.union1d(self.knots, np.clip(worst, starts + margin, ends - margin)[excess[worst] > 0]))
 
     def _prune(self, first: int, allowed: float) -> None:
-        """Tries every other knot at once: neighbours cannot go together."""
+        """Tries to remove every second knot at once. Two neighbouring knots cannot be tested together."""
         tried = np.arange(first, len(self.knots) - 1, 2)
         others = np.delete(self.knots, tried)
-        worst = np.maximum.reduceat(self._through(others)[1], others[:-1])
-        self._take(np.delete(self.knots, tried[worst[np.searchsorted(others, self.knots[tried]) - 1] <= allowed]))
+        worst = np.maximum.reduceat(self._solve_slopes(others)[1], others[:-1])
+        self._set_knots(np.delete(self.knots, tried[worst[np.searchsorted(others, self.knots[tried]) - 1] <= allowed]))
 
-    def _take(self, knots: np.ndarray) -> None:
-        self.knots, (self.slopes, self.errors) = knots, self._through(knots)
+    def _set_knots(self, knots: np.ndarray) -> None:
+        self.knots, (self.slopes, self.errors) = knots, self._solve_slopes(knots)
 
-    def _through(self, knots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _solve_slopes(self, knots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The slopes of least squared error, by Gauss-Seidel on their tridiagonal equations, and the errors."""
         rows = np.arange(len(self.values))
         segment = np.minimum(np.searchsorted(knots, rows, "right"), len(knots) - 1) - 1
@@ -69,12 +69,18 @@ class HermiteFit:
         eased = self.values[start] + share**2 * (3 - 2 * share) * (self.values[end] - self.values[start])
         bow, leaving, arriving = self.values - eased, length * share * (1 - share) ** 2, length * share**2 * (share - 1)
 
-        def sums(terms: np.ndarray, padding: tuple[int, int]) -> np.ndarray:
+        def sum_segments(terms: np.ndarray, padding: tuple[int, int]) -> np.ndarray:
             return np.pad(np.add.reduceat(terms, knots[:-1]), (padding, (0, 0)))
 
-        diagonal = sums(leaving**2, (0, 1)) + sums(arriving**2, (1, 0)) + self._tuning.slope_regularisation
-        coupling, slopes = sums(leaving * arriving, (1, 1)), self._gradient[knots]
-        wanted = sums(leaving * bow, (0, 1)) + sums(arriving * bow, (1, 0)) + self._tuning.slope_regularisation * slopes
+        diagonal = (
+            sum_segments(leaving**2, (0, 1)) + sum_segments(arriving**2, (1, 0)) + self._tuning.slope_regularisation
+        )
+        coupling, slopes = sum_segments(leaving * arriving, (1, 1)), self._gradient[knots]
+        wanted = (
+            sum_segments(leaving * bow, (0, 1))
+            + sum_segments(arriving * bow, (1, 0))
+            + self._tuning.slope_regularisation * slopes
+        )
         for parity in (0, 1) * self._tuning.slope_passes:
             others = coupling[:-1] * np.roll(slopes, 1, 0) + coupling[1:] * np.roll(slopes, -1, 0)
             slopes[parity::2] = ((wanted - others) / diagonal)[parity::2]

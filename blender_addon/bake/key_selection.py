@@ -1,4 +1,4 @@
-"""Which keys a result gets: one on every frame or only a few, over the whole clip or only a range of it."""
+"""Chooses a result's keys: one on every frame or only a few, over the whole clip or only a range of it."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -20,11 +20,11 @@ from .thinning import THINNING, thin_keys
 
 @dataclass(frozen=True)
 class BakeRequest:
-    """A `motion` for the scene's `frames`. `reading` holds the clip's samples of those same frames.
+    """A `motion` to key on the scene's `frames`. `reading` holds the clip's samples of those frames.
 
-    rows: the only frames in which it differs from the clip, counted from the first. None stands for all.
-    tolerance: metres that sparse keys may be off. None keys every frame.
-    repeats: the last frame is the first again, and the keys are to cycle.
+    rows: the only frames in which the motion differs from the clip, counted from the first. None means all.
+    tolerance: how far sparse keys may be off, in metres. None keys every frame.
+    repeats: the last frame repeats the first, and the curves are to cycle.
     """
 
     clip: ArmatureClip
@@ -37,14 +37,14 @@ class BakeRequest:
 
     @property
     def exact_rows(self) -> range:
-        """Those in which its keys alone decide the pose."""
+        """The rows in which the new keys alone decide the pose: all but those that blend with the clip."""
         if not self.rows or len(self.rows) == len(self.frames):
             return range(len(self.frames))
         return self.rows[EASE_FRAMES:-EASE_FRAMES]
 
 
 def select_keys(request: BakeRequest, keys: Keys) -> Steps[Keys]:
-    """`keys` have a value for each frame."""
+    """Thins and splices `keys`, which have a value for each frame, as the request asks."""
     frames, rows = request.frames, request.rows or range(len(request.frames))
     if len(rows) == len(frames):
         return (yield from _thin_if_asked(request, keys, rows))
@@ -66,7 +66,10 @@ def _thin_if_asked(request: BakeRequest, keys: Keys, rows: range) -> Steps[Keys]
 
 
 def _play(request: BakeRequest, rows: range, keys: Keys, some: np.ndarray) -> Steps[np.ndarray]:
-    """The body bones (n, B, 4, 4) in the motion's world, at `some` (n,) of the `rows` that `keys` are for."""
+    """Plays `keys`, which cover `rows`, at the indices `some` (n,).
+
+    Returns the body bones (n, B, 4, 4) in the motion's world.
+    """
     clip, reading, frames = request.clip, request.reading, request.frames[rows.start : rows.stop]
     times = frames.start + some
 
@@ -85,7 +88,7 @@ def _play(request: BakeRequest, rows: range, keys: Keys, some: np.ndarray) -> St
 
 
 def _select_neighbouring_keys(values: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """Of keyframes, those on either side of the `times`. A value for each frame stays as it is."""
+    """Keeps only the keyframes on either side of each of `times`. Values for each frame are returned as they are."""
     if not values.dtype.names:
         return values
     after, wanted = np.searchsorted(values["co"][:, 0], times), np.zeros(len(values) + 1, bool)

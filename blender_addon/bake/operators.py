@@ -1,4 +1,4 @@
-"""The switch between the original and the results."""
+"""The operator that switches between the original and the results."""
 
 from typing import ClassVar
 

@@ -16,7 +16,7 @@ from bpy.types import Action, Key, Object, PropertyGroup
 from .anchors import SurefootAnchor
 
 ResultKind = Literal["Restored", "Pushed"]
-"""A result is restored from an original, or pushed from either. The kind also ends its name."""
+"""A result is restored from an original, or pushed from an original or a restored one. Its name ends with the kind."""
 RESTORED: Final = "Restored"
 PUSHED: Final = "Pushed"
 
@@ -26,15 +26,15 @@ class SurefootRecord(PropertyGroup):
     kind: StringProperty(default=RESTORED)
     hits: StringProperty(description="The ids of the pushes and projectiles that are in these keys, between spaces")
     slot: StringProperty()
-    fingerprint: StringProperty(description="Of the curves as they were baked")
+    fingerprint: StringProperty(description="A hash of the curves as they were baked")
     report: StringProperty(description="The engine's report, as JSON")
     anchor: PointerProperty(description="The frames that the report counts", type=SurefootAnchor)
     physics: StringProperty(description="As JSON, what it takes to draw the report's forces")
     motion: StringProperty(description="The engine's own result: an npz, in base64")
-    signature: StringProperty(description="Of what the engine was asked, but for the contacts")
+    signature: StringProperty(description="A hash of what the engine was asked, except the contacts")
 
     contact_anchor: PointerProperty(description="The frames that the contact keys count", type=SurefootAnchor)
-    contact_rows: IntVectorProperty(description="The start and stop of those that they speak for", size=2)
+    contact_rows: IntVectorProperty(description="The start and stop of the rows that they cover", size=2)
     own_contacts: BoolProperty(description="Whether its contacts were the animator's")
 
     source: PointerProperty(type=Action)
@@ -47,13 +47,13 @@ class SurefootRecord(PropertyGroup):
 
 
 class SurefootResultLink(PropertyGroup):
-    """Also counts as a user, so a result that is not being shown is still saved."""
+    """The link counts as a user of the action, so a result is saved even while it is not shown."""
 
     action: PointerProperty(type=Action, override={"LIBRARY_OVERRIDABLE"})
 
 
 def add_entry(collection: Any) -> PropertyGroup:
-    """A library override is saved with only one of the entries that share a name."""
+    """Adds an item with a unique name. Of items that share a name, a library override would save only one."""
     entry = collection.add()
     entry.name = uuid.uuid4().hex
     return entry

@@ -1,4 +1,4 @@
-"""Makes, finds, shows and retires the result actions of one owner: an armature, a ball or a mesh's shape keys."""
+"""Makes, finds, shows and discards the result actions of an owner: an armature, a ball or a mesh's shape keys."""
 
 import json
 
@@ -29,7 +29,7 @@ WRITING = StepStatus("Writing keys", 1.0)
 
 
 def _is_result(action: Action | None) -> bool:
-    """A result whose source was deleted is an original like any other."""
+    """A result whose source has been deleted counts as an original."""
     return bool(action and action.surefoot.take and (action.surefoot.source or not action.surefoot.had_source))
 
 
@@ -38,6 +38,7 @@ def _is_kind(action: Action | None, kind: ResultKind) -> bool:
 
 
 def _skip_result(action: Action | None, kind: ResultKind) -> Action | None:
+    """The source of `action` if that is a result of this kind, and otherwise `action` itself."""
     return action.surefoot.source if action and _is_kind(action, kind) else action
 
 
@@ -46,12 +47,12 @@ def _trace_original(action: Action | None) -> Action | None:
 
 
 def get_original(owner: ID) -> Action | None:
-    """The animator's own action, whether `owner` plays it or a result that was made from it."""
+    """The user's own action, whether `owner` plays it or a result that was made from it."""
     return _trace_original(owner.animation_data.action if owner.animation_data else None)
 
 
 def list_results(owner: ID) -> list[Action]:
-    """Oldest first."""
+    """The owner's results, oldest first."""
     return [link.action for link in owner.surefoot_results if _is_result(link.action)]
 
 
@@ -65,8 +66,8 @@ def get_current_result(owner: ID, kind: ResultKind) -> Action | None:
     if not owner.animation_data:
         return None
     playing = owner.animation_data.action
-    kin = [result for result in list_results(owner) if _trace_original(result) == _trace_original(playing)]
-    candidates = (playing, _skip_result(playing, PUSHED), *reversed(kin))
+    related = [result for result in list_results(owner) if _trace_original(result) == _trace_original(playing)]
+    candidates = (playing, _skip_result(playing, PUSHED), *reversed(related))
     return next((action for action in candidates if _is_kind(action, kind)), None)
 
 
@@ -78,7 +79,10 @@ def show_result(owner: ID, result: Action) -> None:
 
 
 def show_source(owner: ID, kind: ResultKind) -> None:
-    """Play what a new result of this kind starts from. Pushes keep a restoration, and a restore keeps neither."""
+    """Plays the action that a new result of this kind starts from.
+
+    A push starts from the restored result if there is one. A restore always starts from the original.
+    """
     release_pose(owner)
     for layer in _list_replaced_kinds(kind):
         if _is_kind(result := get_shown_result(owner), layer):
@@ -133,14 +137,14 @@ def fill_draft(draft: DraftBlock, frames: Frames, keys: Keys, repeats: bool = Fa
 
 
 def fingerprint_draft(draft: DraftBlock) -> Steps[None]:
-    """From now on, an edit to its keys can be told."""
+    """Stores a hash of the finished curves, by which a later edit is detected."""
     yield WRITING._replace(long=True)
     result = draft.get()
     result.surefoot.fingerprint = hash_curves(compat.get_curves(result, result.surefoot.slot))
 
 
 def draft_to_result(owner: ID, kind: ResultKind, take: str, draft: DraftBlock, keys: Keys) -> Action:
-    """Makes a sealed `draft` with those `keys` a result of the source that `owner` is playing. Not yet shown."""
+    """Makes a fingerprinted `draft` a result of the source that `owner` is playing. It is not shown yet."""
     animation, result = owner.animation_data, draft.keep(owner.name)
     source, source_slot, record = animation.action, compat.get_slot(animation), result.surefoot
     record.take = take
@@ -155,7 +159,7 @@ def draft_to_result(owner: ID, kind: ResultKind, take: str, draft: DraftBlock, k
 
 
 def install_result(owner: ID, result: Action) -> None:
-    """Show `result`, in place of the earlier results that it replaces."""
+    """Shows `result`, and discards the earlier results that it replaces."""
     source, kind = result.surefoot.source, result.surefoot.kind
     discard_results(owner, kind)
     if source and not source.library and not _is_result(source):
@@ -166,7 +170,7 @@ def install_result(owner: ID, result: Action) -> None:
 
 
 def discard_results(owner: ID, kind: ResultKind) -> None:
-    """Go back to the source, and drop what was made from it, unless somebody has edited that or put it to other use."""
+    """Goes back to the source and deletes the results made from it, except those that are edited or used elsewhere."""
     show_source(owner, kind)
     original = get_original(owner)
     for index in reversed(range(len(owner.surefoot_results))):  # a result goes before the one that it builds on

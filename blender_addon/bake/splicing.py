@@ -1,4 +1,4 @@
-"""Outside a restored frame range, a result plays what the source did, with the animator's own keys where it can."""
+"""Joins a restored frame range to the source around it, and keeps the user's own keys there where it can."""
 
 import numpy as np
 from bpy.types import FCurve, Object
@@ -10,13 +10,14 @@ from ..steps import Steps, StepStatus
 from .clip import ArmatureClip
 
 EASE_FRAMES = 4
+"""At each end of the range, the frames over which a Rigify limb blends between IK and FK."""
 _JOINING = StepStatus("Joining the keys", 1.0)
 _SAME = 0.01
-"""A share of a property's size, or of 1 if that is more."""
+"""Two values are the same if they differ by this fraction of their size, or of 1 if that is more."""
 
 
 def align_rotations(keys: Keys, source: Keys, row: int) -> Keys:
-    """The same poses, but at `row` each rotation has the sign or the whole turns that it has in `source`."""
+    """The same poses, with each quaternion's sign and each Euler angle's whole turns matched to `source` at `row`."""
     result: Keys = {}
     for (channels, values), theirs in zip(
         group_by_property(keys).items(), group_by_property(source).values(), strict=True
@@ -30,7 +31,10 @@ def align_rotations(keys: Keys, source: Keys, row: int) -> Keys:
 
 
 def splice_keys(keys: Keys, inside: Keys, source: Keys, clip: ArmatureClip, frames: range, rows: range) -> Steps[Keys]:
-    """`keys` and `source`, which `clip` plays, have a value for each of `frames`. `inside` is for the `rows`."""
+    """Keyframes that are `inside` on the `rows`, and play `source` elsewhere.
+
+    `keys` (the new motion) and `source` (what `clip` plays) have a value for each of `frames`.
+    """
     times, result = np.array(frames), {}
     before, after = slice(rows.start), slice(rows.stop, None)
     for (channels, values), theirs in zip(
@@ -53,7 +57,10 @@ def splice_keys(keys: Keys, inside: Keys, source: Keys, clip: ArmatureClip, fram
 
 
 def _list_plain_curves(copy: Object) -> dict[CurveChannel, FCurve]:
-    """Those whose keys say all about them. Blender gives garbage for the enums of a linked action."""
+    """The curves that their keyframes fully describe.
+
+    A linked action is left out: Blender gives garbage for its enums.
+    """
     curves = [] if list_blended_channels(copy) else list_action_curves(copy)
     return {
         CurveChannel.from_curve(curve): curve
@@ -63,7 +70,7 @@ def _list_plain_curves(copy: Object) -> dict[CurveChannel, FCurve]:
 
 
 def _key_outside(own: np.ndarray, times: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """The keyframes `own`, and beyond them the `values` (n,) at those of the `times` (n,) where they change."""
+    """Keyframes for one side of the range: the user's `own` and, beyond those, the `values` (n,) at `times` (n,)."""
     if not len(own):
         return key_changes(times, values)
     start, end = own["co"][[0, -1], 0]
@@ -73,7 +80,7 @@ def _key_outside(own: np.ndarray, times: np.ndarray, values: np.ndarray) -> np.n
 
 
 def ease_channels(keys: Keys, source: Keys, channels: list[CurveChannel], rows: range, frame_count: int) -> Keys:
-    """The `channels` take over from `source` within the first frames of `rows`, and hand back within the last."""
+    """Blends `channels` from `source` to `keys` over the first frames of `rows`, and back over the last."""
     ends = [row for row in (rows.start - 1, rows.stop) if 0 <= row < frame_count]
     share = np.minimum(np.abs(np.arange(frame_count)[:, None] - ends).min(1) / (EASE_FRAMES + 1), 1)
     return keys | {channel: source[channel] + share * (keys[channel] - source[channel]) for channel in channels}

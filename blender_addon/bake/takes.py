@@ -1,4 +1,4 @@
-"""A take is one bake: the armature's result, those of its correctives, and its markers. They switch together."""
+"""A take is all that one bake makes for a character: its result and its correctives' results. They switch together."""
 
 import json
 import uuid
@@ -22,7 +22,10 @@ def make_take_id() -> str:
 
 
 class BakedTake(NamedTuple):
-    """Made, and not yet shown. `correctives` has a draft and its keys for each address of shape keys."""
+    """A take that is not shown yet.
+
+    `correctives` has a draft and its keys for the address of each mesh's shape keys.
+    """
 
     result: Action
     correctives: dict[int, tuple[DraftBlock, Keys]]
@@ -57,16 +60,16 @@ def hide_take(armature: Object) -> None:
 
 
 def cache_by_take(read: Callable[[Action], T]) -> Callable[[Action], T]:
-    """Remembers what was read from the latest take's record. Panels ask at every redraw, and it can be megabytes."""
+    """Caches `read` for the latest take. Panels ask at every redraw, and a record can be megabytes."""
     known: dict[str, T] = {}
 
-    def remembered(result: Action) -> T:
+    def read_cached(result: Action) -> T:
         if (take := result.surefoot.take) not in known:
             known.clear()
             known[take] = read(result)
         return known[take]
 
-    return remembered
+    return read_cached
 
 
 @cache_by_take

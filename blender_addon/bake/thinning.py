@@ -1,4 +1,7 @@
-"""Sparse keys. Errors add up along a limb and pass through a rig's constraints, so Blender itself measures them."""
+"""Sparse keys.
+
+Errors add up along a limb and pass through a rig's constraints, so they are measured by playing the keys.
+"""
 
 from collections.abc import Callable
 
@@ -18,7 +21,7 @@ _LEVER = {"rotation_quaternion": 2.0, "rotation_axis_angle": 2.0, "rotation_eule
 THINNING = StepStatus("Thinning the keys", 1.0)
 
 Play = Callable[[Keys, np.ndarray], Steps[np.ndarray]]
-"""The body bones (n, B, 4, 4) in metres in the world, as Blender plays some keys at some of their rows (n,)."""
+"""Plays keys in Blender at some rows (n,), and returns the body bones (n, B, 4, 4) in the world, in metres."""
 _DEFAULT_TUNING = ThinningTuning()
 
 
@@ -53,9 +56,9 @@ def thin_keys(
         if not len(rows):
             return {channel: result[channel] for channel in keys}
         played = yield from play(result, rows)
-        astray = rows[(yield from _measure_errors(played, wanted[rows])) > tolerance]
+        too_far = rows[(yield from _measure_errors(played, wanted[rows])) > tolerance]
         allowed = np.full(len(frames), tolerance)
-        allowed[astray] = tuning.refined_share * errors[:, astray].max(0)
+        allowed[too_far] = tuning.refined_share * errors[:, too_far].max(0)
         for fit in fits.values():
             yield from work_to_steps(THINNING, fit.refine(allowed))
         before, errors = errors, np.array([fit.errors for fit in fits.values()])
@@ -63,7 +66,7 @@ def thin_keys(
 
 
 def _compute_weights(reading: RigReading) -> dict[str, float]:
-    """By property, about how many metres the body moves for one unit of it."""
+    """For each property's path, roughly how many metres the body moves for one unit of it."""
     rig, tree = reading.rig, reading.rig.tree
     poses = reading.to_world[0] @ reading.samples.poses[0]
     heads = poses[rig.body_bones, :3, 3]
@@ -83,13 +86,13 @@ def _compute_weights(reading: RigReading) -> dict[str, float]:
 
 
 def _measure_errors(played: np.ndarray, wanted: np.ndarray) -> Steps[np.ndarray]:
-    """(n,) the farthest that a point within `BONE_RADIUS` of a bone's head can be from its place."""
+    """For each row (n,), a bound on how far a point within `BONE_RADIUS` of a bone's head is from its wanted position."""
 
-    def farthest(rows: slice) -> np.ndarray:
+    def measure_chunk(rows: slice) -> np.ndarray:
         moved = np.linalg.norm((played[rows] - wanted[rows])[..., :3, 3], axis=-1)
         turned = np.linalg.norm(
             extract_rotation(played[rows]) - extract_rotation(wanted[rows]), axis=(-1, -2)
         ) / np.sqrt(2)
         return (moved + BONE_RADIUS * turned).max(1)
 
-    return np.concatenate((yield from map_chunks(THINNING, len(played), farthest)))
+    return np.concatenate((yield from map_chunks(THINNING, len(played), measure_chunk)))

@@ -1,4 +1,4 @@
-"""A job on the engine, advanced a little at each poll."""
+"""Runs one job on the engine without blocking Blender: each poll does a little of the work."""
 
 import io
 import json
@@ -17,7 +17,7 @@ from .endpoint import EngineEndpoint
 from .request import EngineRequest
 
 _WAIT_SECONDS = 0.1
-"""For how long the engine holds back a job's status, unless the job ends."""
+"""The long poll's length: the engine delays its answer about a job's status this long, unless the job ends."""
 _RETRY_PAUSE_SECONDS, _LATE_SECONDS = 0.25, 3.0
 _LOST = "Waiting for an answer"
 _DYING_SECONDS = 1.0
@@ -36,7 +36,10 @@ def open_video(path: Path) -> BinaryIO:
 
 
 class EngineJob:
-    """`stage` and `done` (0 to 1) tell where it is. Set `has_enough` to have it finish with the best so far."""
+    """`stage` and `done` (0 to 1) are the job's progress.
+
+    Set `has_enough` to finish early with the best result so far.
+    """
 
     def __init__(self, engine: EngineEndpoint, order: Order) -> None:
         self.stage, self.done = engine.first_stage, 0.0
@@ -48,7 +51,7 @@ class EngineJob:
         self._steps = self._run(order)
 
     def poll(self) -> bytes | None:
-        """The packed result, or None while it works. Raises `SurefootError` if the job fails or the engine ends."""
+        """The packed result, or None while the job runs. Raises `SurefootError` if it fails or the engine ends."""
         if self._outcome is None:
             try:
                 next(self._steps)
@@ -61,7 +64,7 @@ class EngineJob:
         return self._outcome
 
     def cancel(self) -> None:
-        """Stop the work. The engine stays warm."""
+        """Stops the job. The engine keeps running."""
         if self._outcome is None:
             self._outcome = CancelledError("Cancelled.")
             self._steps.close()
@@ -73,7 +76,7 @@ class EngineJob:
             yield from self._ask("GET", "/health", stage=self._engine.first_stage)
             try:
                 yield from self._send(order)
-                return (yield from self._result())
+                return (yield from self._wait_for_result())
             finally:
                 self._delete_job()
         except OSError as error:
@@ -108,7 +111,7 @@ class EngineJob:
         target = f"{self._target}?{urlencode(order.query())}"
         yield from self._ask("PUT", target, io.BytesIO(order.body()), "Sending the motion")
 
-    def _result(self) -> Generator[None, None, bytes]:
+    def _wait_for_result(self) -> Generator[None, None, bytes]:
         while True:
             if self.has_enough:
                 yield from self._ask_with_retries("POST", f"{self._target}/enough")
@@ -121,7 +124,7 @@ class EngineJob:
             yield
 
     def _ask_with_retries(self, method: str, target: str, stage: str = "") -> Generator[None, None, bytes]:
-        """The job goes on in the engine while a dropped link is being mended."""
+        """Retries after a dropped connection, because the job goes on in the engine meanwhile."""
         deadline = math.inf
         while True:
             try:
@@ -138,7 +141,7 @@ class EngineJob:
     def _ask(
         self, method: str, target: str, body: BinaryIO | None = None, stage: str = ""
     ) -> Generator[None, None, bytes]:
-        with closing(self._request(method, target, body)) as request:
+        with closing(self._open_request(method, target, body)) as request:
             while (reply := request.poll()) is None:
                 if stage:
                     self.stage = f"{stage} ({request.share:.0%})" if 0 < request.share < 1 else stage
@@ -149,11 +152,11 @@ class EngineJob:
         return reply
 
     def _delete_job(self) -> None:
-        """Stops the job, or frees its result. No answer is awaited: an engine that misses it drops the job in time."""
+        """Stops the job, or frees its result. It awaits no answer: the engine drops an abandoned job by itself."""
         with suppress(OSError, SurefootError):
-            self._request("DELETE", self._target).close()
+            self._open_request("DELETE", self._target).close()
 
-    def _request(self, method: str, target: str, body: BinaryIO | None = None) -> EngineRequest:
+    def _open_request(self, method: str, target: str, body: BinaryIO | None = None) -> EngineRequest:
         self._engine.check()
         port = self._engine.port()
         assert port

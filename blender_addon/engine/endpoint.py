@@ -1,12 +1,14 @@
-"""What a job needs of an engine, here or elsewhere."""
+"""What a job needs of an engine, whether that is a local process or a remote server."""
 
 from typing import Protocol
 
 
 class EngineEndpoint(Protocol):
-    """
-    patience_seconds: for its start, and for a connection that has fallen silent.
-    retry_seconds: for how long a connection that failed is tried again.
+    """An engine that listens on a port of this computer.
+
+    first_stage: the progress text until the engine answers.
+    patience_seconds: the timeout for its start, and for a silent connection.
+    retry_seconds: for how long a failed connection is tried again.
     """
 
     token: str
@@ -15,10 +17,10 @@ class EngineEndpoint(Protocol):
     retry_seconds: float
 
     def port(self) -> int | None:
-        """On this computer, or None until it takes connections."""
+        """The local port, or None until the engine takes connections."""
 
     def check(self) -> None:
-        """Raises `SurefootError` if it is known to have ended."""
+        """Raises `SurefootError` if the engine is known to have ended."""
 
     def give_up(self, cause: str) -> str:
-        """It does not answer. Returns what to tell the user."""
+        """Called when the engine does not answer. Returns the message for the user."""

@@ -39,7 +39,7 @@ class SUREFOOT_MT_remove_engine(Menu):
 
 
 def draw_install_prompt(layout: UILayout, context: Context) -> None:
-    """Nothing, unless Restore lacks its engine."""
+    """Draws the Install Engine box if Restore needs it, and otherwise nothing."""
     if not uses_own_engine(context):
         return
     if progress.worker:
@@ -74,13 +74,13 @@ def _draw_install_button(box: UILayout, context: Context, state: InstallState) -
     if reason := find_obstacle():
         draw_paragraph(box, context, reason, "INFO")
         return
-    lack, button = REMEDIES[state]
-    is_barred = needs_permission(context, "install")
+    problem, button = REMEDIES[state]
+    is_blocked = needs_permission(context, "install")
     if not progress.failure:
-        draw_paragraph(box, context, lack if state is InstallState.OUTDATED else f"{lack} {_SIZE}", "INFO")
-    _draw_install_failure(box, context, is_barred or bool(progress.failure and not compat.may_go_online()))
+        draw_paragraph(box, context, problem if state is InstallState.OUTDATED else f"{problem} {_SIZE}", "INFO")
+    _draw_install_failure(box, context, is_blocked or bool(progress.failure and not compat.may_go_online()))
     row = box.row()
-    row.enabled = not is_barred
+    row.enabled = not is_blocked
     row.operator(SUREFOOT_OT_install_engine.bl_idname, text=button, icon="IMPORT")
 
 

@@ -1,4 +1,4 @@
-"""The engine's process, as its parent sees it."""
+"""Starts, watches and stops a local engine process."""
 
 import os
 import re
@@ -17,11 +17,11 @@ _CHOOSE_PYTHON = "In Surefoot's preferences, click Repair Engine, or check Engin
 
 
 class EngineProcess:
-    """Starts `surefoot serve` and returns at once. A failure to start is told by `explain_end`, like any other."""
+    """Starts `surefoot serve` and returns at once. If it cannot start, `check` raises with the reason."""
 
     first_stage = "Starting the engine"
     patience_seconds = 120.0
-    """A first start after installing can spend long in a virus scanner."""
+    """A virus scanner can delay the first start after an install this long."""
     retry_seconds = 1.0
 
     def __init__(self, python: str, log_path: Path, sam_checkpoint: str = "") -> None:
@@ -66,7 +66,7 @@ class EngineProcess:
 
     def port(self) -> int | None:
         """None until the engine takes connections."""
-        if self._port is None and (found := re.search(re.escape(LISTENING) + r"(\d+)\s", self._log())):
+        if self._port is None and (found := re.search(re.escape(LISTENING) + r"(\d+)\s", self._read_log())):
             self._port = int(found[1])
         return self._port
 
@@ -79,7 +79,7 @@ class EngineProcess:
         return f"The engine does not answer ({cause}). Restore again to start a new one."
 
     def stop(self) -> None:
-        """Leaves no file behind, not even the log."""
+        """Kills the process, and deletes its temporary files and its log."""
         self._kill()
         with suppress(OSError):
             self.log_path.unlink()
@@ -98,11 +98,11 @@ class EngineProcess:
             shutil.rmtree(folder, ignore_errors=True)
 
     def explain_end(self) -> str:
-        """Why it is not running, in one line."""
+        """Why the process is not running, in one line."""
         if self._known_cause:
             return self._known_cause
         assert self._process
-        code, lines = self._process.returncode, self._log().strip().splitlines()
+        code, lines = self._process.returncode, self._read_log().strip().splitlines()
         last_line = lines[-1].strip()[:200] if lines and LISTENING not in lines[-1] else f"exit code {code}"
         if code < 0:
             reason = signal.strsignal(-code)
@@ -115,7 +115,7 @@ class EngineProcess:
             return f"The engine did not start ({last_line}). {_CHOOSE_PYTHON}"
         return f"The engine stopped ({last_line}). Restore again to start a new one."
 
-    def _log(self) -> str:
+    def _read_log(self) -> str:
         try:
             return self.log_path.read_text(encoding="utf-8", errors="replace")
         except FileNotFoundError:  # systems clear their temporary folders now and then

@@ -1,4 +1,4 @@
-"""An engine that the user runs, here or at the far end of an SSH tunnel."""
+"""An engine that the user has started, on this computer or at the far end of an SSH tunnel."""
 
 import re
 
@@ -22,7 +22,7 @@ class RemoteEngine:
         return self._port
 
     def check(self) -> None:
-        """Only a request can tell."""
+        """Does nothing: only a request can show that a remote engine has ended."""
 
     def give_up(self, cause: str) -> str:
         return (
@@ -32,7 +32,10 @@ class RemoteEngine:
 
 
 def parse_port(address: str) -> int:
-    """Refuses another computer's address. Its messages never repeat `address`, where a token may have been pasted."""
+    """The port of a local address. Another computer's address is refused, because the connection is not encrypted.
+
+    The messages never repeat `address`, since the user may have pasted the token there.
+    """
     found = re.fullmatch(r"(?:(?:http://)?([^/]+?):)?([0-9]{1,5})/?", address.strip().lower())
     if not found or not 0 < int(found[2]) < 2**16:
         raise SurefootError("The engine's address is not understood. In the preferences, write it as localhost:8750.")

@@ -1,4 +1,4 @@
-"""The engine's answer to a request, as it arrives. Whatever listens on a port may have sent it."""
+"""Parses the engine's HTTP reply as it arrives. It is not trusted: any program may be listening on the port."""
 
 import json
 import re
@@ -14,7 +14,7 @@ _NO_ENGINE = "What answers at the engine's address is not a Surefoot engine. Che
 
 
 class EngineReply:
-    """`wants_body` turns True when the engine has agreed to an upload, and `code` is set by its final answer."""
+    """`wants_body` turns True at "100 Continue", and `code` is 0 until the final status has arrived."""
 
     def __init__(self) -> None:
         self.wants_body, self.code = False, 0
@@ -30,11 +30,11 @@ class EngineReply:
 
     @property
     def share(self) -> float:
-        """Of the body, which has arrived."""
+        """The fraction of the body that has arrived."""
         return min(len(self._received) / self._length, 1.0) if self._length else float(bool(self.code))
 
     def body(self) -> bytes:
-        """Raises the engine's refusal, if it is one."""
+        """The body. If the status is an error, raises `SurefootError` with the engine's message."""
         if self.code < 300:
             return bytes(self._received)
         try:

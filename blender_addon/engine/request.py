@@ -15,14 +15,14 @@ from ..core.version import VERSION
 from .reply import EngineReply
 
 _CONNECT_SECONDS = 0.05
-"""The system itself answers on loopback. Only Windows is slow to refuse."""
+"""On loopback the system accepts at once. Windows is slow to refuse, so a timeout counts as a refusal."""
 _TURN_SECONDS = 0.01
 """The longest that one poll works or waits."""
 _CHUNK_BYTES = 2**20
 _SEND_BUFFER_BYTES = 2**18
-"""A larger one takes so long to drain into a slow link that the link seems dead."""
+"""A larger send buffer takes so long to drain into a slow link that the link seems dead."""
 _MOST_BUFFERED_BYTES, _SLOWEST_BYTES_A_SECOND = 2**23, 2**15
-"""What was sent may still be in a tunnel's buffers, and the engine cannot answer before it has all arrived."""
+"""They extend the timeout after an upload, which may still be in a tunnel's buffers."""
 
 
 class EngineRequest:
@@ -53,7 +53,7 @@ class EngineRequest:
 
     @property
     def share(self) -> float:
-        """Of the upload that was sent, or else of the reply that has arrived."""
+        """The fraction of the upload that has been sent or, without an upload, of the reply that has arrived."""
         return self._sent / self._length if self._length else self._reply.share
 
     @property
@@ -61,7 +61,7 @@ class EngineRequest:
         return time.monotonic() - self._moved_at
 
     def poll(self) -> bytes | None:
-        """The reply's body, once all of it is there."""
+        """Sends and receives for a moment. Returns the reply's body once all of it has arrived."""
         deadline = time.monotonic() + _TURN_SECONDS
         while ready := self._ready(min(deadline, self._moved_at + _TURN_SECONDS) - time.monotonic()):
             self._moved_at = time.monotonic()

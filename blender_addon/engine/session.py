@@ -1,4 +1,4 @@
-"""The one engine of this Blender: started when first needed, and kept warm."""
+"""Chooses the engine. A local one starts when it is first needed, and then keeps running."""
 
 from pathlib import Path
 
@@ -12,10 +12,11 @@ from .process import EngineProcess
 from .remote import RemoteEngine
 
 _engines: dict[tuple[str, str], EngineProcess] = {}
-"""At most one, under the paths of its interpreter and its SAM checkpoint."""
+"""At most one process, keyed by the paths of its interpreter and its SAM checkpoint."""
 
 
 def get_engine(context: Context) -> EngineEndpoint:
+    """The remote engine if the preferences name an address, and otherwise the local one."""
     chosen = get_preferences(context)
     if not chosen.engine_address.strip():
         return ensure_local_engine(context)

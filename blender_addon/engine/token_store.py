@@ -1,4 +1,4 @@
-"""The token of an engine elsewhere. Blender saves preferences in a .blend that people share, so it is kept apart."""
+"""Keeps a remote engine's token in a private file. Blender saves preferences in a .blend, which people share."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Takes a motion out of the scene."""
+"""Reads the motion that an armature plays, and saves it."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -20,7 +20,7 @@ def read_played_motion(armature: Object, scene: Scene) -> Motion:
 
 
 def export(clip: ArmatureClip, path: Path) -> Steps[int]:
-    """Returns the number of frames."""
+    """Saves the clip to `path`, and returns the number of frames."""
     motion = yield from _read_played(clip)
     yield StepStatus("Saving", 1.0, long=True)
     save(motion, path)
@@ -28,7 +28,7 @@ def export(clip: ArmatureClip, path: Path) -> Steps[int]:
 
 
 def _read_played(clip: ArmatureClip) -> Steps[Motion]:
-    """What the animator sees it do, on its own skeleton, with the capture's footage while that fits."""
+    """The motion on the armature's own skeleton, with the capture's footage if that still matches."""
     reading = yield from clip.read()
     yield READING._replace(long=True)
     motion, _ = attach_footage(armature := clip.armature, reading)

@@ -1,4 +1,7 @@
-"""A file's face and finger poses have no bones in the imported armature, so its action carries them to the export."""
+"""Carries a file's face and finger poses from import to export.
+
+The armature has no bones for them, so its action stores them.
+"""
 
 import numpy as np
 from bpy.types import Action
@@ -17,9 +20,9 @@ def store_extra_poses(action: Action, extra_poses: np.ndarray | None) -> None:
 
 
 def load_extra_poses(action: Action | None, frames: range) -> np.ndarray | None:
-    """None once the clip has been cut or stretched, as they then belong to other frames.
+    """The poses (T, joints, 3), or None if the clip has been cut or stretched so that they no longer match its frames.
 
-    A response to a push may outlast the clip, and holds the nearest of them meanwhile.
+    A response to a push may outlast the clip, and holds the nearest pose meanwhile.
     """
     if action is None:
         return None

@@ -1,4 +1,4 @@
-"""An imported armature keeps its capture's footage, and gives it back for as long as its keys are the capture's."""
+"""Stores a capture's footage on its armature, and returns it for as long as the keys still match the capture."""
 
 import base64
 import io
@@ -19,14 +19,14 @@ from ..rig.reading import RigReading
 
 _CHECKED_JOINTS = [JOINT[name] for name in ("pelvis", "head", "left_wrist", "right_wrist", "left_ankle", "right_ankle")]
 _UNMOVED = 0.003
-"""Metres from where the capture had them, for joints whose keys nobody has touched."""
+"""Metres. A joint this near its stored position counts as unedited."""
 _LEAST_UNMOVED = 0.5
-"""The share of frames. An animator may mend some poses, but beyond this it is another motion."""
+"""The share of frames that must be unedited. A user may fix some poses, but beyond this it is another motion."""
 NO_LONGER_MATCHES = "The capture's footage was not used: the animation has been cut, retimed or replaced since."
 
 
 def store_footage(armature: Object, motion: Motion, unit: float) -> None:
-    """Call it while the armature plays `motion` with its object at the origin, in a scene of `unit` metres."""
+    """`armature` must play `motion` with its object at the origin. `unit` is the metres in one Blender unit."""
     footage, settings = motion.footage, armature.surefoot_repair
     if footage is None and motion.missing is None:
         return
@@ -43,7 +43,7 @@ def store_footage(armature: Object, motion: Motion, unit: float) -> None:
 
 
 def attach_footage(armature: Object, reading: RigReading) -> tuple[Motion, list[str]]:
-    """The motion that was read, with any footage and missing frames that still belong to it, and notes."""
+    """The motion that was read, with the footage and the missing frames that still match it, and notes for the user."""
     motion, settings = reading.motion, armature.surefoot_repair
     if not settings.footage:
         return motion, []
@@ -80,7 +80,10 @@ def _interpolate(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 
 def _transform_footage(footage: Footage, rows: np.ndarray, to_capture: np.ndarray) -> Footage:
-    """At `rows` (T,), seen from the world that `to_capture` (T, 4, 4) leaves. A scaled body has a farther camera."""
+    """The footage at fractional `rows` (T,), in the world that `to_capture` (T, 4, 4) maps from.
+
+    If the body has been scaled, the camera's distance is scaled with it.
+    """
     nearest = footage[np.round(rows).astype(int)]
     cameras = _interpolate(footage.world_to_camera, rows) @ to_capture
     cameras[:, :3] /= np.cbrt(np.linalg.det(cameras[:, :3, :3]))[:, None, None]

@@ -34,33 +34,33 @@ from .footage import store_footage
 def add_captures(
     captures: list[tuple[str, Capture]], model: BodyModel | None, fit_scene: bool, cameras: bool
 ) -> Steps[list[str]]:
-    """Each by its name, playing at its true speed. They end up selected, the first one active. Returns notes.
+    """Adds a character for each (name, capture), playing at its true speed, and returns notes for the user.
 
-    Only the last step changes the scene.
+    The characters end up selected, with the first one active. Only the last step changes the scene.
     """
     scene = bpy.context.scene
     rate = captures[0][1].motion.fps if fit_scene else get_frame_rate(scene)
     start, unit = scene.frame_start, get_scene_unit(scene)
 
     def add(drafts: DraftBlocks) -> Steps[list[str]]:
-        arrivals = []
+        keyed_captures = []
         for index, (name, capture) in enumerate(captures):
             # Rounded, because Blender stores the rate in single precision and keys should still land on whole frames.
             step = round(rate / capture.motion.fps, 6)
             frames = start + (capture.first_frame + np.arange(len(capture.motion))) * step
             keying = _key_capture(name, capture.motion, frames, unit, drafts)
             draft = yield from scale_progress(keying, index / len(captures), (index + 1) / len(captures))
-            arrivals.append(_KeyedCapture(name, capture.motion, frames, step == 1, draft))
+            keyed_captures.append(_KeyedCapture(name, capture.motion, frames, step == 1, draft))
         yield WRITING._replace(long=True)
         for draft in drafts:
             draft.get()
-        return _add_all(bpy.context, arrivals, unit, model, rate if fit_scene else None, cameras)
+        return _add_all(bpy.context, keyed_captures, unit, model, rate if fit_scene else None, cameras)
 
     return (yield from run_with_drafts(add))
 
 
 class _KeyedCapture(NamedTuple):
-    """`frames` (T,) are the scene's, and `action` keys the body on them."""
+    """A capture whose draft `action` keys the body on the scene's `frames` (T,)."""
 
     name: str
     motion: Motion
@@ -81,42 +81,40 @@ def _key_capture(name: str, motion: Motion, frames: np.ndarray, unit: float, dra
 
 def _add_all(
     context: Context,
-    arrivals: list[_KeyedCapture],
+    keyed_captures: list[_KeyedCapture],
     unit: float,
     model: BodyModel | None,
     fps: float | None,
     cameras: bool,
 ) -> list[str]:
-    """With `fps`, the scene is fitted to them."""
+    """Adds the characters. With `fps`, the scene takes that rate, their length and the first one's camera."""
     armatures, notes = [], []
     with _roll_back_on_error():
-        for arrival in arrivals:
-            armatures.append(_add_character(context, arrival, unit, model, cameras))
-            footage = arrival.motion.footage
+        for keyed in keyed_captures:
+            armatures.append(_add_character(context, keyed, unit, model, cameras))
+            footage = keyed.motion.footage
             if (camera := _find_camera(armatures[-1])) and footage and footage.video:
-                if arrival.keeps_rate:
-                    notes += add_background_video(
-                        camera.data, footage.video, int(arrival.frames[0]), len(arrival.frames)
-                    )
+                if keyed.keeps_rate:
+                    notes += add_background_video(camera.data, footage.video, int(keyed.frames[0]), len(keyed.frames))
                 else:
                     notes.append("The video was left out: Blender would play it at the scene's rate.")
-    for armature, arrival in zip(armatures, arrivals, strict=True):
-        arrival.action.keep(arrival.name)
+    for armature, keyed in zip(armatures, keyed_captures, strict=True):
+        keyed.action.keep(keyed.name)
         armature.select_set(True)
     if fps:
-        _fit_scene(context.scene, fps, max(arrival.frames[-1] for arrival in arrivals))
-        if (camera := _find_camera(armatures[0])) and (footage := arrivals[0].motion.footage):
+        _fit_scene(context.scene, fps, max(keyed.frames[-1] for keyed in keyed_captures))
+        if (camera := _find_camera(armatures[0])) and (footage := keyed_captures[0].motion.footage):
             set_scene_camera(context.scene, camera, footage)
     context.view_layer.objects.active = armatures[0]
     return notes
 
 
 def _add_character(
-    context: Context, arrival: _KeyedCapture, unit: float, model: BodyModel | None, camera: bool
+    context: Context, keyed: _KeyedCapture, unit: float, model: BodyModel | None, camera: bool
 ) -> Object:
-    motion, skeleton, action = arrival.motion, arrival.motion.skeleton, arrival.action.get()
+    motion, skeleton, action = keyed.motion, keyed.motion.skeleton, keyed.action.get()
     to_armature = compute_rest_to_armature(skeleton, unit)
-    armature = add_armature(context, arrival.name, skeleton, to_armature)
+    armature = add_armature(context, keyed.name, skeleton, to_armature)
     if model and (shaped := model.match_skeleton(skeleton)):
         add_body_mesh(armature, model, shaped, to_armature)
     else:
@@ -125,7 +123,7 @@ def _add_character(
         add_camera(armature, motion.footage, unit)
         rig = Rig.from_armature(armature)
         to_world = run_to_end(read_motion(rig, _make_rest_samples(rig, 1), motion.fps, unit)).to_world
-        write_keys(action, action.surefoot.slot, arrival.frames, make_camera_keys(armature, motion.footage, to_world))
+        write_keys(action, action.surefoot.slot, keyed.frames, make_camera_keys(armature, motion.footage, to_world))
     store_extra_poses(action, motion.extra_poses)
     compat.assign(armature.animation_data_create(), action, action.surefoot.slot)
     store_footage(armature, motion, unit)
@@ -146,15 +144,15 @@ def _fit_scene(scene: Scene, fps: float, last_frame: float) -> None:
 
 @contextmanager
 def _roll_back_on_error() -> Iterator[None]:
-    def blocks() -> set[ID]:
+    def list_blocks() -> set[ID]:
         data = bpy.data
         return {*data.objects, *data.armatures, *data.meshes, *data.cameras, *data.actions, *data.movieclips}
 
-    before = blocks()
+    before = list_blocks()
     try:
         yield
     except Exception:
-        bpy.data.batch_remove(blocks() - before)
+        bpy.data.batch_remove(list_blocks() - before)
         raise
 
 

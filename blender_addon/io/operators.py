@@ -1,4 +1,4 @@
-"""Export, and the entries for it and for import in the File menu."""
+"""The Import and Export operators, their entries in the File menu, and the handler for dropped files."""
 
 from pathlib import Path
 from typing import ClassVar
@@ -73,7 +73,7 @@ class SUREFOOT_OT_import_motion(FileOperator, Operator, ImportHelper):
         self.report({"WARNING" if result[1] else "INFO"}, " ".join([result[0], *result[1]]))
 
     def _import(self, paths: list[Path], model_path: str) -> Steps[tuple[str, list[str]]]:
-        """What was imported, in words, and notes."""
+        """Returns a summary of what was imported, and notes."""
         model, captures = read_body_model(bpy.path.abspath(model_path)) if model_path else None, []
         for path in paths:
             yield StepStatus("Reading the file", 0.0, long=True)
@@ -96,7 +96,7 @@ class SUREFOOT_OT_import_motion(FileOperator, Operator, ImportHelper):
 
 
 class SUREFOOT_FH_capture(getattr(bpy.types, "FileHandler", object)):  # type: ignore[misc]
-    """Blender takes dropped files from 4.1."""
+    """Imports dropped files. Blender has file handlers from 4.1."""
 
     bl_idname = "SUREFOOT_FH_capture"
     bl_label = "Surefoot Capture"

@@ -1,4 +1,4 @@
-"""Bake: the whole response, as new actions for every character and projectile in it."""
+"""Bakes the whole response into new actions, for every character and projectile in it."""
 
 from dataclasses import replace
 from functools import partial
@@ -20,10 +20,10 @@ from .simulation import SceneSimulation, SimulationCache
 from .source_clip import SourceClip
 
 _READ_SHARE, _KEY_SHARE = 0.1, 0.1
-"""Of the progress bar."""
+"""Shares of the progress bar."""
 _GATHERING = StepStatus("Making keys", 1 - _KEY_SHARE)
 _STILL = 1e-5
-"""Metres, or radians, within which a pose is the final one."""
+"""A pose within this many metres, or radians, of the last one counts as at rest."""
 
 
 def bake_response(cache: SimulationCache, extend: bool = True, seed: int | None = None) -> Steps[int]:
@@ -36,8 +36,8 @@ def bake_response(cache: SimulationCache, extend: bool = True, seed: int | None 
     for index, source in enumerate(scene_sim.sources):
         touch = scene_sim.simulation.find_first_touch(index)
         if touch is not None and touch < rows:
-            performing = _gather_motion(scene_sim, index, rows, touch)
-            touched[source] = yield from scale_progress(performing, 1 - _KEY_SHARE, 1 - _KEY_SHARE)
+            gathering = _gather_motion(scene_sim, index, rows, touch)
+            touched[source] = yield from scale_progress(gathering, 1 - _KEY_SHARE, 1 - _KEY_SHARE)
     paths = {}
     for hit_id in scene_sim.projectile_ids:
         pieces = yield from map_chunks(_GATHERING, rows, partial(_get_ball_path, scene_sim, hit_id))
@@ -77,7 +77,7 @@ def _apply_results(
 
 
 def _simulate(scene_sim: SceneSimulation, extend: bool) -> Steps[int]:
-    """Returns the number of frames to key."""
+    """Simulates to the clips' end or, with `extend`, to the response's. Returns the number of frames to key."""
     simulation, clip_rows = scene_sim.simulation, len(scene_sim.world.frames)
     while not simulation.finished and (extend or simulation.frames_done < clip_rows):
         yield StepStatus("Simulating", min(simulation.frames_done / clip_rows, 1))
@@ -86,7 +86,7 @@ def _simulate(scene_sim: SceneSimulation, extend: bool) -> Steps[int]:
 
 
 def _gather_motion(scene_sim: SceneSimulation, index: int, rows: int, touch: int) -> Steps[BakeRequest]:
-    """The character's own clip, and as much before and after it as the response takes."""
+    """The motion to key: the clip's own frames, and as many before and after as the response takes."""
     source, simulation = scene_sim.sources[index], scene_sim.simulation
     motion = concatenate_motions(
         (yield from map_chunks(_GATHERING, rows, lambda some: simulation.motion(index, some.start, some.stop)))

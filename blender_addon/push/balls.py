@@ -1,4 +1,4 @@
-"""The object that a baked projectile flies as."""
+"""The ball object that a baked projectile is keyed on."""
 
 from functools import partial
 
@@ -20,7 +20,7 @@ BALL_COLOUR = (0.95, 0.36, 0.08, 1.0)
 
 
 def make_unit_ball() -> tuple[np.ndarray, list[tuple[int, ...]]]:
-    """Vertices at a distance of one from the origin, and faces."""
+    """The vertices (V, 3) and faces of a sphere of radius 1 at the origin."""
     shape = loft_ball(np.zeros(3), 1.0)
     return shape.vertices / np.linalg.norm(shape.vertices, axis=1, keepdims=True), shape.faces
 

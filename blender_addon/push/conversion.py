@@ -1,4 +1,4 @@
-"""Turns the settings in the file into the simulation's values, and names the culprit when one will not do."""
+"""Converts the settings in the .blend to DROP's values. An error names the object or the hit that it is about."""
 
 from collections.abc import Sequence
 
@@ -56,5 +56,5 @@ def make_projectile(hit: PropertyGroup, world: SharedWorld) -> Projectile:
 
 
 def read_target(obj: Object, scene: Scene, world: SharedWorld) -> tuple[float, ...]:
-    """Its x and y in metres when the clips end."""
+    """The x and y of a steering target on the clips' last frame, in metres."""
     return tuple(world.from_blender(sample_world_matrices(obj, scene, world.frames[-1:])[0, :3, 3])[:2].tolist())

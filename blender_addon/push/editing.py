@@ -40,7 +40,7 @@ def add_push(
     newtons: float = DEFAULT_NEWTONS,
     seconds: float = PUSH_SECONDS,
 ) -> PropertyGroup:
-    """Without a `force`, it is `newtons` from the character's right."""
+    """Adds a push. Without a `force`, it pushes with `newtons` from the character's right."""
     clip = _open_clip(armature, scene, frame, "The push")
     world, joints, left = _read_pose(clip, frame)
     with prefix_errors("The push"):
@@ -65,7 +65,7 @@ def add_projectile(
     mass: float = Projectile.mass,
     bounce: float = Projectile.bounce,
 ) -> PropertyGroup:
-    """Lengths are in Blender's units. Without a `velocity`, it is aimed at where `joint` will be when it gets there."""
+    """Adds a projectile; lengths are in Blender's units. Without a `velocity`, it is aimed at the moving `joint`."""
     clip = _open_clip(armature, scene, frame, "The projectile")
     world, joints, left = _read_pose(clip, frame)
     with prefix_errors("The projectile"):
@@ -87,7 +87,7 @@ def add_projectile(
 
 
 def add_push_in_preview(scene: Scene, scene_sim: SceneSimulation, armature: Object, joint: str) -> PropertyGroup:
-    """One of no force yet, on the current frame of a preview. It reads nothing, so playback does not stutter."""
+    """Adds a push of no force on the current frame. It reads no clip, so that playback does not stutter."""
     world, frame = scene_sim.world, scene.frame_current
     check_frame("The push", frame, world.frames)
     row = min(world.frame_to_row(frame), scene_sim.simulation.frames_done - 1)
@@ -100,7 +100,7 @@ def add_push_in_preview(scene: Scene, scene_sim: SceneSimulation, armature: Obje
 
 
 def copy_values(hit: PropertyGroup) -> dict[str, Any]:
-    """A copy of its settings, which stays good when the collection moves its items."""
+    """A copy of the hit's settings. A reference to the hit itself goes stale when the collection changes."""
     values = {name: getattr(hit, name) for name in set(hit.bl_rna.properties.keys()) - _NOT_COPIED}
     return {name: value.copy() if isinstance(value, Vector) else value for name, value in values.items()}
 
@@ -115,7 +115,7 @@ def duplicate(scene: Scene, hit: PropertyGroup) -> PropertyGroup:
 
 
 def delete(scene: Scene, index: int) -> None:
-    """A ball that it was baked to stays, as all baked animation does."""
+    """Deletes the hit. Its baked ball stays, as all baked animation does."""
     settings = scene.surefoot
     settings.hits.remove(index)
     settings.active_hit = max(min(settings.active_hit, len(settings.hits) - 1), 0)
@@ -138,7 +138,7 @@ def _open_clip(armature: Object, scene: Scene, frame: int, what: str) -> Armatur
 
 
 def _read_pose(clip: ArmatureClip, frame: int) -> tuple[SharedWorld, np.ndarray, np.ndarray]:
-    """The joints (22, 3) in metres, and the level direction (3,) of the character's left."""
+    """The world, the joints (22, 3) in metres, and the horizontal direction (3,) of the character's left."""
     reading = clip.read_frame(frame)
     left = reading.motion.rotations[0, 0, :, 0]
     bearing = np.arctan2(left[1], left[0])
@@ -147,7 +147,10 @@ def _read_pose(clip: ArmatureClip, frame: int) -> tuple[SharedWorld, np.ndarray,
 
 
 def _aim_projectile(clip: ArmatureClip, frame: int, start: np.ndarray, joint: int, speed: float) -> np.ndarray:
-    """The velocity that leads a moving joint. Each round corrects the time of flight for the last one's lead."""
+    """The launch velocity that hits a moving joint.
+
+    The time of flight and the joint's position are found by iteration.
+    """
     seconds = 0.0
     for _ in range(3):
         arrival = min(frame + round(seconds * clip.setup.fps), clip.setup.frames[-1])

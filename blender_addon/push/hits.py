@@ -1,4 +1,4 @@
-"""Which objects and hits of a scene take part. A hit is a push or a projectile."""
+"""Finds the hits and the reacting characters of a scene. A hit is a push or a projectile."""
 
 from typing import Final
 
@@ -9,7 +9,7 @@ PROJECTILE: Final = "PROJECTILE"
 
 
 def is_in_scene(scene: Scene, obj: Object | None) -> bool:
-    """An object that something still points at outlives its deletion, in no scene."""
+    """False for a deleted object too: one that a property still points at goes on existing, in no scene."""
     return obj is not None and scene in obj.users_scene
 
 

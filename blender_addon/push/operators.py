@@ -1,4 +1,4 @@
-"""Adding, duplicating and deleting pushes and projectiles, and the preview's buttons."""
+"""The operators that add, duplicate and delete hits, and that preview and bake the response."""
 
 from collections.abc import Callable
 from typing import Any, ClassVar
@@ -20,11 +20,11 @@ from .preview import live
 from .simulation import SimulationCache
 
 _NOT_REMEMBERED = {"options": {"SKIP_SAVE"}}
-"""An argument is not remembered for the next call."""
+"""Blender would otherwise reuse an argument in the next call."""
 
 
 def _choose_character(context: Context, name: str = "") -> Object:
-    """The one that is named, or selected, or else the first that reacts."""
+    """The armature that is named, or else the selected one, or else the first that reacts."""
     if not name:
         reacting = list_characters(context.scene)
         return reacting[0] if reacting and not get_active_armature(context) else require_armature(context)

@@ -1,4 +1,4 @@
-"""The panels for pushes and projectiles, for how a character reacts, and for colliders."""
+"""The panels for pushes and projectiles, and for how a character reacts."""
 
 from typing import Any, ClassVar
 

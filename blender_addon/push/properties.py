@@ -44,11 +44,13 @@ def _is_armature(hit: "SurefootHit", obj: Object) -> bool:
 
 
 class SurefootHit(PropertyGroup):
-    id: StringProperty(description="By which a baked action tells that it already holds this hit")
+    id: StringProperty(description="A baked action lists the ids of the hits that it holds")
     kind: EnumProperty(items=[(PUSH, "Push", ""), (PROJECTILE, "Projectile", "")], options=set())
     enabled: BoolProperty(name="Enabled", description="Whether it is previewed and baked", default=True, **_LIVE)
     frame: IntProperty(name="Frame", description="When it begins", **_LIVE)
-    metres_per_unit: FloatProperty(description="Of the character's world, to size the arrow", default=1.0, min=1e-9)
+    metres_per_unit: FloatProperty(
+        description="The scale of the character's world, for the arrow", default=1.0, min=1e-9
+    )
 
     character: PointerProperty(name="Character", type=Object, poll=_is_armature, update=show_change)
     joint: EnumProperty(name="Joint", items=[(name, format_joint(name), "") for name in JOINT_NAMES], **_LIVE)
@@ -121,7 +123,7 @@ class SurefootStiffness(PropertyGroup):
     }
 
 
-class ReactionSettings:
+class ReactionProperties:
     """How an armature reacts: its part of `object.surefoot`."""
 
     reacts: BoolProperty(
@@ -171,7 +173,7 @@ class ReactionSettings:
     stiffness: PointerProperty(type=SurefootStiffness, **OVERRIDABLE)
 
 
-class PushSettings:
+class PushProperties:
     """The pushes' part of `scene.surefoot`."""
 
     hits: CollectionProperty(description="The pushes and projectiles", type=SurefootHit)

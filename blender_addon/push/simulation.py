@@ -1,4 +1,4 @@
-"""A Blender scene's simulation, kept up to date. The preview plays it and Bake keys it."""
+"""Keeps the DROP simulation of a Blender scene up to date. The preview plays it, and Bake keys it."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class SceneSimulation:
-    """The simulation's scene, with what stands for its characters, pushes and projectiles in Blender, in their order."""
+    """A DROP scene and its simulation, with Blender's clips and hit ids in the order of its characters and hits."""
 
     scene: drop.Scene
     simulation: "Simulation"
@@ -38,11 +38,11 @@ class SceneSimulation:
     projectile_ids: list[str]
 
     def get_joints(self, character: int, row: int) -> np.ndarray:
-        """(22, 3) in Blender's world, for a simulated row."""
+        """A character's joints (22, 3) in Blender's world, on a simulated row."""
         return self.world.to_blender(self.simulation.motion(character, row, row + 1).in_world()[0][0])
 
     def get_ball_path(self, hit_id: str, start: int, stop: int) -> np.ndarray:
-        """(n, 3) in Blender's world, for simulated rows."""
+        """A projectile's positions (n, 3) in Blender's world, on simulated rows."""
         return self.world.to_blender(
             self.simulation.build_projectile_path(self.projectile_ids.index(hit_id), start, stop)
         )
@@ -52,7 +52,10 @@ class SceneSimulation:
 
 
 class SimulationCache:
-    """Clips and meshes are slow to read, so they are trusted until `revalidate` is called. Settings are read each time."""
+    """Builds a scene's simulation.
+
+    Settings are read at each `update`; clips and meshes are slow to read, so they are cached.
+    """
 
     def __init__(self, scene: Scene) -> None:
         self.address = scene.as_pointer()
@@ -68,11 +71,12 @@ class SimulationCache:
         return find_scene(self.address)
 
     def revalidate(self) -> None:
+        """Forgets the clips that have changed. The next `update` reads those, the colliders and the targets again."""
         self._sources = {address: source for address, source in self._sources.items() if source.is_current()}
         self._forget_objects()
 
     def update(self, seed: int | None = None) -> Steps[SceneSimulation]:
-        """`scene_sim` changes in the last step alone. Simulated frames that no change can affect are kept."""
+        """Brings `scene_sim` up to date, in the last step. Simulated frames that no change can affect are kept."""
         for hit in list_enabled_hits(self.scene):
             check_not_orphaned(hit, self.scene)
         sources = yield from self._read_sources()

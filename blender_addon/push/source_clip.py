@@ -1,4 +1,4 @@
-"""A character's clip, as it was read for the simulation."""
+"""A character's clip, read once as the input of the simulation."""
 
 from dataclasses import dataclass, replace
 
@@ -17,9 +17,11 @@ from ..steps import Steps, run_to_end
 
 @dataclass(frozen=True, eq=False)
 class SourceClip:
-    """`frames` run from the start of the scene's earliest clip to the end of its own.
+    """The clip that a character plays until something touches it.
 
-    `baked_hits` are the ids of the hits that its clip already answers, such as a bake pushed down to an NLA track.
+    frames: from the start of the scene's earliest clip to the end of this one.
+    baked_hits: the ids of hits whose response is already in the clip, as in a bake that was pushed down to an NLA
+        track.
     """
 
     clip: ArmatureClip
@@ -36,12 +38,12 @@ class SourceClip:
             return False
 
     def get_clip_pose(self, row: int) -> Motion:
-        """One frame of the clip, which holds its last."""
+        """One frame of the clip. Past its end, that is the last frame."""
         row = min(row, len(self.frames) - 1)
         return self.reading.motion[row : row + 1]
 
     def compute_channels(self, pose: Motion, row: int) -> dict[CurveChannel, float]:
-        """What a bake would key for a motion of one frame."""
+        """The channel values that a bake would key for `pose`, a motion of one frame."""
         samples = self.reading.samples[np.array([min(row, len(self.frames) - 1)])]
         keys = run_to_end(make_pose_keys(replace(self.reading, samples=samples), pose))
         return {channel: values[0] for channel, values in keys.items()}

@@ -1,1 +1,1 @@
-"""Restore Physics, from the click to the keys, and the controls that give the animator the last word."""
+"""Restore Physics: its controls, the job from the click to the keys, and what shows the result."""

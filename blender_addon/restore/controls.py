@@ -1,4 +1,4 @@
-"""How a character is to be restored, as `armature.surefoot_controls`."""
+"""A character's restore controls, `armature.surefoot_controls`, and the Quality, Controls and Locked Bones panels."""
 
 from typing import Any, ClassVar
 
@@ -65,7 +65,7 @@ class SUREFOOT_PT_controls(RestoreSubpanel, Panel):
     bl_label = "Controls"
 
     def draw_header_preset(self, context: Context) -> None:
-        """So that a folded panel cannot hide a choice that was forgotten."""
+        """Counts the changed controls, so that the folded panel does not hide a forgotten one."""
         scene, usual = context.scene.surefoot, Options()
         choices = require_armature(context).surefoot_controls.choices()
         changed = sum(value != getattr(usual, name) for name, value in choices.items())

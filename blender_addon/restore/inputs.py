@@ -1,4 +1,4 @@
-"""Reads the characters that are restored together, and the colliders around them, into one world on one clock."""
+"""Reads the characters that are restored together, and the colliders around them, into one shared world."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ from .target import RestoreTarget
 
 
 class RestoreInputs(NamedTuple):
-    """An entry for each subject."""
+    """Each list has an entry for each target."""
 
     readings: list[RigReading]
     people: list[Person]
@@ -30,9 +30,9 @@ def read_inputs(targets: Sequence[RestoreTarget]) -> Steps[RestoreInputs]:
         with prefix_errors(target.clip.name, count > 1):
             readings.append((yield from scale_progress(target.clip.read(), index / count, (index + 1) / count)))
             yield READING._replace(done=(index + 1) / count, long=True)
-            person, told = target.make_person(readings[-1])
+            person, own_notes = target.make_person(readings[-1])
         people.append(person)
-        notes.append(told)
+        notes.append(own_notes)
     frames = range(min(each.frames.start for each in targets), max(each.frames.stop for each in targets))
     world = make_shared_world([each.clip.name for each in targets], readings, frames)
     colliders = (yield from _read_colliders(targets[0].clip, world)) if targets[0].options.physics else ()

@@ -1,4 +1,4 @@
-"""Timeline markers on the spans that needed help. A property tells them from the animator's own."""
+"""Timeline markers on the spans that needed help. Their `surefoot_take` tells them from the user's own markers."""
 
 from collections.abc import Collection, Iterable
 
@@ -26,7 +26,10 @@ def remove_markers(scene: Scene, takes: Collection[str]) -> None:
 
 
 def mark_helped_spans(armature: Object, scene: Scene, result: Action, frames: range, report: Report) -> None:
-    """Call it before `install_take`, while the earlier takes can still be found."""
+    """Replaces the markers of the armature's earlier results with those of `result`.
+
+    Call it before `install_take`, which discards those earlier results.
+    """
     remove_markers(scene, {earlier.surefoot.take for earlier in list_results(armature)})
     add_markers(scene, result.surefoot.take, report.physics.helped_spans if report.physics else [], frames)
 

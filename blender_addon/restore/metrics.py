@@ -1,4 +1,4 @@
-"""The plausibility figures: the button that needs no engine, and how they are drawn."""
+"""The Measure operator, which needs no engine, and how the panels draw metrics."""
 
 import json
 from dataclasses import asdict
@@ -63,7 +63,7 @@ def _identify_clip(armature: Object) -> list[str]:
 
 
 def draw_measured(layout: UILayout, context: Context) -> None:
-    """Only while the character and the action that were measured are at hand."""
+    """Draws the last measurement, as long as its character and action are still the active ones."""
     saved, armature = context.window_manager.surefoot_measured, get_active_armature(context)
     if draw_job_progress(layout, SUREFOOT_OT_measure.bl_idname) or not (saved and armature):
         return
@@ -77,7 +77,7 @@ def draw_measured(layout: UILayout, context: Context) -> None:
 
 
 def draw_metrics(layout: UILayout, *stages: Metrics) -> None:
-    """Two lines for each, because the sidebar opens too narrow for a table."""
+    """Draws each metric on two lines, because the sidebar opens too narrow for a table."""
     worded = [figures.in_words() for figures in stages]
     for label in worded[0]:
         figure = layout.column(align=True)

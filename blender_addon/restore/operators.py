@@ -1,4 +1,4 @@
-"""The Restore Physics button, and the one that ends its best quality early."""
+"""The Restore Physics operator, and Stop and Keep, which ends a restore at the best quality early."""
 
 from typing import Any, ClassVar
 
@@ -17,7 +17,7 @@ def format_span_count(count: int, kind: str = "span") -> str:
 
 
 class RestoreOperator(SteppedOperator):
-    """A job that ends with a new restoration."""
+    """An operator whose steps end with new restored results."""
 
     def report_result(self, result: list[Report]) -> None:
         live.stop()

@@ -1,4 +1,4 @@
-"""Over the 3D view: where the body touches the floor, how hard the floor pushes, and the centre of mass."""
+"""Draws a restore's forces and centre of mass in the 3D view, and its residual force and flaws on the timeline."""
 
 import bpy
 import numpy as np
@@ -18,7 +18,7 @@ METRES_PER_BODY_WEIGHT = 0.7
 _TRAIL_SECONDS = 0.5
 _FORCE_COLOUR, _MASS_COLOUR = (0.2, 0.9, 0.4, 1.0), (0.3, 0.75, 1.0, 1.0)
 _NOTICEABLE = 0.01
-"""Body weights."""
+"""A force under this many body weights gets no label."""
 _FLAW_COLOUR = (1.0, 0.2, 0.25)
 _RESIDUAL_COLOUR = (1.0, 0.6, 0.15, 1.0)
 _MOST_HEIGHT, _EDGE = 70, 3
@@ -31,15 +31,15 @@ def draw_forces(context: Context, armature: Object, physics: StoredPhysics) -> N
     row = context.scene.frame_current - physics.frames.start
     to_scene = physics.to_scene(armature, row)
 
-    def pixels(points: np.ndarray) -> np.ndarray:
+    def project(points: np.ndarray) -> np.ndarray:
         return world_to_pixels(context, points @ to_scene[:3, :3].T + to_scene[:3, 3])
 
     reach = round(_TRAIL_SECONDS * get_frame_rate(context.scene))
-    trail = pixels(physics.centres[max(row - reach, 0) : row + reach + 1])
-    centre, below = pixels(np.array([physics.centres[row], [*physics.centres[row, :2], physics.floor_height]]))
+    trail = project(physics.centres[max(row - reach, 0) : row + reach + 1])
+    centre, below = project(np.array([physics.centres[row], [*physics.centres[row, :2], physics.floor_height]]))
     contacts = np.array(physics.report.contacts[row] if physics.report.contacts else []).reshape(-1, 7)
     places, forces = contacts[:, 1:4], contacts[:, 4:]
-    tails, tips = pixels(places), pixels(places + METRES_PER_BODY_WEIGHT * forces)
+    tails, tips = project(places), project(places + METRES_PER_BODY_WEIGHT * forces)
     if np.isnan(np.concatenate([trail, [below], tails, tips])).any():
         return
 
@@ -81,7 +81,10 @@ def draw_flaws(context: Context, armature: Object) -> None:
 
 
 def draw_residual_force(context: Context, physics: StoredPhysics) -> None:
-    """The top is the most help that a clip may have and still count as simulated, or the clip's own most."""
+    """Plots the residual force.
+
+    The plot's top is the most that still counts as simulated, or the clip's peak if that is more.
+    """
     residual, (bottom, top) = np.array(physics.report.residual_force_bw), get_free_band(context)
     most = max(MAX_RESIDUAL_BW, residual.max())
     height = min(top - bottom - drawing.to_pixels(_EDGE), drawing.to_pixels(_MOST_HEIGHT))
@@ -91,7 +94,7 @@ def draw_residual_force(context: Context, physics: StoredPhysics) -> None:
     shown = (curve[1:, 0] > 0) & (curve[:-1, 0] < context.region.width)
     if not shown.any():
         return
-    if height > drawing.to_pixels(LEAST_HEIGHT):  # or else they would hide the ruler's numbers
+    if height > drawing.to_pixels(LEAST_HEIGHT):  # else the label would hide the ruler's numbers
         left, label = max(curve[0, 0], 0), f"Help: up to {residual.max():.2f} body weights"
         drawing.draw_box(left, bottom, curve[-1, 0], bottom + height + 2, (0, 0, 0, 0.45))
         drawing.draw_text(

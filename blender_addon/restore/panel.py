@@ -1,4 +1,4 @@
-"""The panel for importing and restoring."""
+"""The Restore panel, which also has the buttons for import, export and measuring."""
 
 from bpy.types import Context, Panel
 

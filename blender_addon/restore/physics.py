@@ -1,4 +1,4 @@
-"""The forces behind a restored action, kept with it so that they can be drawn."""
+"""The contact forces and centres of mass of a restored action, stored with it for the overlay."""
 
 import json
 from dataclasses import dataclass
@@ -17,8 +17,12 @@ from ..steps import Steps, map_chunks
 
 @dataclass(frozen=True, eq=False)
 class StoredPhysics:
-    """For the scene's `frames`. `centres` (T, 3) of mass are in the report's world, which `to_world` (T or 1, 4, 4)
-    reaches from the armature's space."""
+    """The physics of a restored action.
+
+    frames: the scene's frames that the report covers.
+    centres: (T, 3) the centre of mass, in the report's world.
+    to_world: (T or 1, 4, 4) from armature space to the report's world.
+    """
 
     report: PhysicsReport
     frames: range
@@ -32,7 +36,7 @@ class StoredPhysics:
 
 
 def encode_physics(motion: Motion, to_world: np.ndarray, floor_height: float) -> Steps[str]:
-    """For a result's `physics`. `to_world` (T, 4, 4) is its reading's."""
+    """The text for a result's `physics` property. `to_world` (T, 4, 4) is the reading's."""
     body, stands_still = Body(motion.skeleton), (to_world == to_world[0]).all()
     pieces = yield from map_chunks(WRITING, len(motion), lambda rows: body.centre_of_mass(body.points(motion[rows])))
     centres = np.concatenate(pieces).round(4)
@@ -40,7 +44,7 @@ def encode_physics(motion: Motion, to_world: np.ndarray, floor_height: float) ->
 
 
 def get_shown_physics(armature: Object) -> StoredPhysics | None:
-    """None unless it plays a restoration that had physics."""
+    """None unless `armature` plays a result that was restored with physics."""
     result = get_shown_result(armature)
     if not (result and result.surefoot.kind == RESTORED and (record := _decode_physics(result))):
         return None

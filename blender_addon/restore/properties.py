@@ -9,7 +9,7 @@ from ..ui.redrawing import redraw_editors
 
 
 def _initialise_range(settings: PropertyGroup, context: Context) -> None:
-    """The first time, it is the range that the timeline plays."""
+    """When Frame Range is first ticked, sets it to the range that the timeline plays."""
     scene = settings.id_data
     if not (settings.is_property_set("first_frame") or settings.is_property_set("last_frame")):
         previewed = scene.frame_preview_start, scene.frame_preview_end
@@ -17,7 +17,7 @@ def _initialise_range(settings: PropertyGroup, context: Context) -> None:
         settings.first_frame, settings.last_frame = ends
 
 
-class RestoreSettings:
+class RestoreProperties:
     """Restore's part of `scene.surefoot`."""
 
     repair: BoolProperty(
@@ -84,6 +84,6 @@ class RestoreSettings:
         return as_set | {"quality": self.quality.lower(), "budget_seconds": self.budget_seconds or None}
 
     def get_frame_range(self) -> range | None:
-        """None stands for all."""
+        """The frames to restore, or None for all."""
         first, last = sorted((self.first_frame, self.last_frame))
         return range(first, last + 1) if self.use_range else None

@@ -48,7 +48,7 @@ class SUREFOOT_PT_result(SidebarPanel, Panel):
 
 
 def _summarise(report: Report) -> Iterator[tuple[str, str]]:
-    """Each line with its icon."""
+    """The report's lines, each with its icon."""
     yield from ((note, "INFO") for note in report.notes)
     if report.flaws:
         yield f"{format_span_count(len(report.flaws), 'flawed span')} repaired.", "BRUSH_DATA"

@@ -28,17 +28,20 @@ from .inputs import read_inputs
 from .target import RestoreTarget
 
 _READ_SHARE, _BAKE_SHARE = 0.05, 0.05
-"""Of the progress bar."""
+"""Shares of the progress bar."""
 _PACKING = StepStatus("Packing the motion", _READ_SHARE, long=True)
 
 
 class RestoreRun:
-    """Refuses at once what it can, and leaves `context` alone after that: it is valid only during this call."""
+    """Reads the settings, and raises at once for what it can refuse.
+
+    It does not keep `context`, which soon goes stale.
+    """
 
     def __init__(
         self, context: Context, armatures: Sequence[Object], enough: Enough = never_enough, **overrides: bool
     ) -> None:
-        """`overrides` are `repair` and `physics`, in place of the scene's."""
+        """`overrides` may set `repair` and `physics`, in place of the scene's settings."""
         if len(armatures) > MOST_CHARACTERS:
             raise SurefootError(f"{len(armatures)} characters are selected. Select at most {MOST_CHARACTERS}.")
         chosen = context.scene.surefoot
@@ -51,6 +54,7 @@ class RestoreRun:
         self._tolerance = chosen.tolerance_mm / 1000 if chosen.sparse_keys else None
 
     def restore(self) -> Steps[list[Report]]:
+        """Reads the characters, has the engine restore them, and bakes the results."""
         readings, people, notes = yield from scale_progress(read_inputs(self.targets), 0, _READ_SHARE)
         yield _PACKING
         request_hash = hash_request(people)
@@ -62,7 +66,6 @@ class RestoreRun:
     def _bake(
         self, readings: list[RigReading], packed: bytes, notes: list[list[str]], request_hash: str
     ) -> Steps[list[Report]]:
-        """`request_hash` is the order's signature."""
         yield StepStatus("Reading the result", 0.0, long=True)
         requests, reports, records = [], [], []
         for target, reading, own_notes, restoration in zip(
@@ -83,7 +86,10 @@ class RestoreRun:
         return (yield from bake(requests, RESTORED, keep, self._check_contacts_unchanged))
 
     def find_flaws(self) -> Steps[tuple[list[Flaw], list[str]]]:
-        """The first character's flaws, and notes. Spans that the animator marked stay in the list."""
+        """Lists the first character's flaws, and returns them with notes.
+
+        Spans that the user marked stay in the list.
+        """
         target = self.targets[0]
         target.options = replace(target.options, flaws=None, frames=None)
         _, people, notes = yield from scale_progress(read_inputs(self.targets), 0, _READ_SHARE)
@@ -95,7 +101,7 @@ class RestoreRun:
         return found, own_notes
 
     def _ask(self, order: Order, notes: list[list[str]]) -> Steps[bytes]:
-        """Adds to each person's `notes`."""
+        """Runs `order` on the engine, and returns its packed answer. It appends to each person's `notes`."""
         job = EngineJob(self._engine, order)
         stoppable = self._shared.physics and self._shared.quality == "best"
         try:

@@ -1,4 +1,4 @@
-"""Puts the steps and seats that a restore inferred into the scene, as colliders."""
+"""Adds the steps and seats that a restore inferred to the scene, as colliders."""
 
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -21,7 +21,7 @@ _SIDES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), 
 
 
 def list_missing_supports(armature: Object, scene: Scene) -> list[Support]:
-    """Those of the restoration that it plays, unless they have been added."""
+    """The supports of the result that `armature` plays, or none if they have been added to the scene already."""
     if not (get_shown_physics(armature) and (result := get_shown_result(armature))):
         return []
     supports, take = load_report(result).supports, result.surefoot.take
@@ -29,7 +29,7 @@ def list_missing_supports(armature: Object, scene: Scene) -> list[Support]:
 
 
 def add_supports(armature: Object, scene: Scene) -> list[Object]:
-    """Under the character, wherever its object has been moved since."""
+    """Adds the boxes under the character, wherever its object has been moved since the restore."""
     if not (physics := get_shown_physics(armature)):
         return []
     row = int(np.clip(scene.frame_current - physics.frames.start, 0, len(physics.frames) - 1))
@@ -41,7 +41,7 @@ def add_supports(armature: Object, scene: Scene) -> list[Object]:
 
 
 def _make_box(support: Support, to_scene: np.ndarray) -> Object:
-    """With its origin at its centre and a scale of 1, ready to be edited."""
+    """A box with its origin at its centre and a scale of 1, so that it is easy to edit."""
     placement = to_scene @ make_transforms(yaw_matrix(support.yaw), np.array(support.centre))
     location, rotation, scale = Matrix(placement.tolist()).decompose()
     corners = replace(support, centre=(0, 0, 0), yaw=0).collider().vertices

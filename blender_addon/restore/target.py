@@ -1,4 +1,4 @@
-"""One character in a restore: what the engine is asked about it, and what it keeps of the answer."""
+"""One character in a restore: what is sent to the engine about it, and what is stored of the answer."""
 
 import json
 from dataclasses import replace
@@ -35,10 +35,10 @@ _NO_CAMERA = "A video needs the capture's camera, and this character has none. C
 
 
 class RestoreTarget:
-    """Refuses at once what it can. `rows` are those of the clip's `frames` that are to be restored."""
+    """Raises at once for a character that cannot be restored. `rows` index those of the clip's `frames` to restore."""
 
     def __init__(self, armature: Object, scene: Scene, shared: Options, wanted: range | None) -> None:
-        """`wanted` are frames of the scene, or None for all."""
+        """`shared` are the scene's options. `wanted` are the scene's frames to restore, or None for all."""
         check_keyable(armature, Rig.from_armature(armature))
         self.clip = ArmatureClip(armature, scene, source_for=RESTORED)
         self.frames = frames = self.clip.setup.frames
@@ -61,10 +61,10 @@ class RestoreTarget:
             open_video(Path(bpy.path.abspath(settings.video, library=armature.library))).close()
 
     def make_person(self, reading: RigReading) -> tuple[Person, list[str]]:
-        """For the engine, and notes."""
+        """The engine's input for this character, and notes for the user."""
         check_limits(reading.motion)
         motion, notes = attach_footage(self.clip.armature, reading)
-        if not self._uses_footage:  # the bare camera is no evidence, and must follow the body
+        if not self._uses_footage:  # the camera alone guides no repair, but must move with the body
             camera = motion.footage and replace(motion.footage, keypoints=None, masks=None, video=None)
             motion, notes = replace(motion, footage=camera), []
         if self._needs_video and not motion.footage:
@@ -77,12 +77,12 @@ class RestoreTarget:
         return BakeRequest(self.clip, reading, self.frames, motion, self.rows, tolerance, repeats)
 
     def check_contacts_unchanged(self) -> None:
-        """They are in the result that is about to be replaced."""
+        """Edits made during the restore would be lost, because they are in the result that it replaces."""
         if read_contact_edits(self.clip.armature) != self._edits:
             raise self.clip.make_changed_error()
 
     def encode_records(self, reading: RigReading, restoration: Restoration) -> Steps[dict[str, str]]:
-        """The long texts that its result is to hold, by the record's names."""
+        """The long texts to store on the result, by the names of their properties."""
         floor_height = self.options.floor_height * reading.metres_per_unit
         physics = yield from encode_physics(restoration.motion, reading.to_world, floor_height)
         yield WRITING._replace(long=True)
@@ -91,6 +91,7 @@ class RestoreTarget:
         return {"physics": physics, "report": report, "motion": encode_motion(restoration.motion)}
 
     def keep(self, take: BakedTake, report: Report, records: dict[str, str]) -> None:
+        """Shows the new take, and stores the records, markers, contact keys and flaws that go with it."""
         armature, options, result, edits = self.clip.armature, self.options, take.result, self._edits
         for name, text in records.items():
             setattr(result.surefoot, name, text)
@@ -102,7 +103,7 @@ class RestoreTarget:
             self._update_flaw_list(report.flaws if options.flaws is None else list(options.flaws))
 
     def _update_flaw_list(self, flaws: list[Flaw]) -> None:
-        """Unless the animator has edited the list meanwhile."""
+        """Lists `flaws`, unless the user has edited the list during the restore."""
         if read_flaws(self.clip.armature, self.frames) == self._listed:
             write_flaws(self.clip.armature, self.frames, flaws, keep=self.options.flaws is not None)
 

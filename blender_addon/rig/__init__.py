@@ -1,1 +1,1 @@
-"""From an armature's evaluated bones to a `Motion`, and back to bone channels."""
+"""Reads an armature's bones as a `Motion`, and turns a `Motion` back into bone channels."""

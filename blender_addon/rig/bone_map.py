@@ -1,4 +1,4 @@
-"""The animator's own choice of bones: `object.surefoot_bones`. A joint that is left empty is found by its name."""
+"""The user's own choice of bones: `object.surefoot_bones`. A joint that is left empty is found automatically."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ CHOOSE_BONES = "Choose its bones in Surefoot's Bones panel."
 
 
 def format_bone(joint: str) -> str:
-    """What animators call the bone that begins at `joint`."""
+    """The animator's word for the bone that begins at `joint`, such as "Left Shin" for left_knee."""
     return " ".join(_PARTS.get(word, word) for word in joint.split("_")).title()
 
 
@@ -31,7 +31,7 @@ class SurefootBoneMap(PropertyGroup):
 
 
 def read_chosen_bones(armature: Object, names: Sequence[str]) -> dict[str, int]:
-    """By joint, as indices of `names`."""
+    """For each joint that the user has chosen a bone for, that bone's index in `names`."""
     chosen = {joint: name for joint in JOINT_NAMES if (name := getattr(armature.surefoot_bones, joint))}
     for joint, name in chosen.items():
         if name not in names:

@@ -1,4 +1,4 @@
-"""The capture's camera and its video. A bone of the character carries it, so each action has the camera that fits."""
+"""The capture's camera and its video. The camera is parented to a bone, so each action carries its own camera path."""
 
 from pathlib import Path
 
@@ -16,11 +16,11 @@ CAMERA_BONE = "surefoot_camera"
 _BONE_LENGTH = 0.1
 _SENSOR_WIDTH = 36.0
 _LOOKING_DOWN_Z = np.diag([1.0, -1.0, -1.0, 1.0])
-"""Blender's camera looks along -Z, with Y up."""
+"""From Blender's camera axes (looking along -Z, Y up) to the footage's (looking along Z, Y down)."""
 
 
 def get_picture_size(footage: Footage) -> tuple[int, int]:
-    """Width and height in pixels. Without masks, the lens is taken to be in the middle."""
+    """Width and height in pixels. Without masks, the principal point is taken to be the picture's centre."""
     if footage.masks is not None:
         return footage.masks.shape[2], footage.masks.shape[1]
     width, height = np.clip(np.round(2 * footage.intrinsics[:2, 2]), 4, 2**16)
@@ -28,7 +28,7 @@ def get_picture_size(footage: Footage) -> tuple[int, int]:
 
 
 def add_camera(armature: Object, footage: Footage, unit: float) -> Object:
-    """`armature` must be the active object. The camera stands at its origin until `make_camera_keys` are written."""
+    """`armature` must be the active object. The camera stays at its origin until the camera bone is keyed."""
     bpy.ops.object.mode_set(mode="EDIT")
     bone = armature.data.edit_bones.new(CAMERA_BONE)
     bone.tail, bone.use_deform = (0, _BONE_LENGTH / unit, 0), False
@@ -44,14 +44,17 @@ def add_camera(armature: Object, footage: Footage, unit: float) -> Object:
     camera.parent, camera.parent_type, camera.parent_bone = armature, "BONE", CAMERA_BONE
     camera.matrix_parent_inverse = Matrix.Translation(
         -armature.data.bones[CAMERA_BONE].tail_local
-    )  # children hang there
+    )  # a child starts at the tail
     for collection in armature.users_collection:
         collection.objects.link(camera)
     return camera
 
 
 def make_camera_keys(armature: Object, footage: Footage | None, to_world: np.ndarray) -> Keys:
-    """`to_world` (T, 4, 4) takes the armature's space to the footage's world. A mirrored camera cannot be keyed."""
+    """Keys for the camera bone, or none for a mirrored armature.
+
+    `to_world` (T, 4, 4) takes armature space to the footage's world.
+    """
     bone = armature.pose.bones.get(CAMERA_BONE)
     if footage is None or bone is None or np.linalg.det(to_world[0]) < 0:
         return {}
@@ -61,18 +64,18 @@ def make_camera_keys(armature: Object, footage: Footage | None, to_world: np.nda
 
 
 def add_background_video(lens: Camera, video: Path, first_frame: int, frame_count: int) -> list[str]:
-    """Shows the video behind the scene in the camera's view, or returns why not."""
+    """Shows the video behind the scene in the camera's view. Returns a note if it cannot."""
     try:
-        plate = bpy.data.movieclips.load(str(video))
+        movie = bpy.data.movieclips.load(str(video))
     except RuntimeError:
         return [f"{video.name} cannot be read, so the camera has no background."]
     # Its length is known once it has been opened, which asking for its size does.
-    if not plate.size[0] or abs(plate.frame_duration - frame_count) > 1:
-        bpy.data.movieclips.remove(plate)
+    if not movie.size[0] or abs(movie.frame_duration - frame_count) > 1:
+        bpy.data.movieclips.remove(movie)
         return [f"{video.name} is not a video of {frame_count} frames, so the camera has no background."]
-    plate.frame_start = first_frame
+    movie.frame_start = first_frame
     background = lens.background_images.new()
-    background.source, background.clip, background.alpha, background.frame_method = "MOVIE_CLIP", plate, 1.0, "FIT"
+    background.source, background.clip, background.alpha, background.frame_method = "MOVIE_CLIP", movie, 1.0, "FIT"
     lens.show_background_images = True
     return []
 

@@ -1,4 +1,4 @@
-"""Armatures that cannot be read or keyed, each refused with what to do about it."""
+"""Refuses armatures that cannot be read or keyed, and says what to do about each."""
 
 from collections.abc import Sequence
 
@@ -36,7 +36,7 @@ def check_keyable(armature: Object, rig: Rig) -> None:
 
 
 def check_samples(rig: Rig, samples: PoseSamples, frames: Sequence[int]) -> Incremental[None]:
-    """Blames the object before its bones, and parents before their children, which inherit the fault."""
+    """Checks the object before its bones, and parents before children, so that the error names the fault's origin."""
     _check_transform("The armature object", samples.world, frames)
     for index, bone in enumerate(rig.bones):
         yield

@@ -1,4 +1,4 @@
-"""SMPL's pose correctives: shape keys Pose000 and on, which are keyed rather than driven and so go stale."""
+"""SMPL's pose correctives: the shape keys Pose000 and on. They are keyed, not driven, so new poses need new keys."""
 
 import bpy
 import numpy as np
@@ -10,7 +10,7 @@ from .animation.playback import list_all_curves
 
 
 def list_shape_keys(armature: Object) -> list[Key]:
-    """Those of the meshes that `armature` deforms, where they are animated."""
+    """The animated, local shape keys of the meshes that `armature` deforms."""
     meshes = (obj.data for obj in bpy.data.objects if obj.type == "MESH" and _is_deformed(obj, armature))
     shape_keys = dict.fromkeys(mesh.shape_keys for mesh in meshes)
     return [keys for keys in shape_keys if keys and keys.animation_data and not keys.library]

@@ -1,4 +1,7 @@
-"""The poses of an armature that only its action moves, worked out from the curves: far quicker than playing it."""
+"""Computes poses straight from the curves, for an armature that only its action moves.
+
+That is far quicker than playing it.
+"""
 
 from collections.abc import Sequence
 
@@ -14,7 +17,7 @@ from .sampling import PoseSamples
 
 
 def is_only_keyed(armature: Object, rig: Rig) -> bool:
-    """Whether every bone is simply where its keys and its parent put it."""
+    """Whether each bone's pose depends on nothing but its own keys and its parent."""
     animation = armature.animation_data
     if not animation or animation.drivers or armature.data.animation_data or armature.parent or armature.constraints:
         return False
@@ -39,13 +42,14 @@ def is_only_keyed(armature: Object, rig: Rig) -> bool:
 def compute_keyed_poses(
     armature: Object, rig: Rig, frames: Sequence[int], channels: Sequence[CurveChannel] = ()
 ) -> PoseSamples:
+    """The samples that playing `frames` would give, provided that `is_only_keyed` holds."""
     curves = {
         CurveChannel.from_curve(curve): curve
         for curve in list_action_curves(armature)
         if not (curve.mute or curve.is_empty)
     }
 
-    def values(wanted: Sequence[CurveChannel]) -> np.ndarray:
+    def evaluate(wanted: Sequence[CurveChannel]) -> np.ndarray:
         table = np.empty((len(wanted), len(frames)))
         for row, channel in zip(table, wanted, strict=True):
             row[:] = (
@@ -53,9 +57,9 @@ def compute_keyed_poses(
             )
         return table.T
 
-    def basis(owner: Object | PoseBone, prefix: str = "", may_move: bool = True) -> np.ndarray:
+    def compute_basis(owner: Object | PoseBone, prefix: str = "", may_move: bool = True) -> np.ndarray:
         location, rotation, scale = (
-            values([CurveChannel(prefix + name, component) for component in range(len(getattr(owner, name)))])
+            evaluate([CurveChannel(prefix + name, component) for component in range(len(getattr(owner, name)))])
             for name in ("location", get_rotation_property(owner.rotation_mode), "scale")
         )
         return make_transforms(from_rotation_mode(rotation, owner.rotation_mode) * scale[:, None], location * may_move)
@@ -63,6 +67,8 @@ def compute_keyed_poses(
     poses = np.empty((len(rig.bones), len(frames), 4, 4))
     with np.errstate(invalid="ignore"):  # a NaN key is refused later, by name
         for index, bone in enumerate(rig.bones):
-            local = rig.offset(bone) @ basis(armature.pose.bones[bone.name], f"{bone.path}.", not bone.connected)
+            local = rig.offset(bone) @ compute_basis(
+                armature.pose.bones[bone.name], f"{bone.path}.", not bone.connected
+            )
             poses[index] = local if bone.parent is None else poses[bone.parent] @ local
-        return PoseSamples(basis(armature), poses.swapaxes(0, 1), values(channels))
+        return PoseSamples(compute_basis(armature), poses.swapaxes(0, 1), evaluate(channels))

@@ -1,4 +1,4 @@
-"""The panel in which the animator sees which bone is which joint, and can choose others."""
+"""The Bones panel, which shows the bone that was found for each joint and lets the user choose another."""
 
 from bpy.types import Context, Panel
 

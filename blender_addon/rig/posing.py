@@ -23,7 +23,7 @@ _MAKING = StepStatus("Making keys", 0.0)
 
 
 def compute_body_poses(reading: RigReading, motion: Motion) -> RetargetedPoses:
-    """Of the bones of `Rig.tree`, in armature space."""
+    """The poses of the bones of `Rig.tree` that perform `motion`, in armature space."""
     rig, to_binding = reading.rig, reading.to_binding[:, None]
     # Blender ignores the location of a connected bone.
     fixed = {bone for bone, index in enumerate(rig.body_bones) if rig.bones[index].connected and not rig.controls}
@@ -74,6 +74,7 @@ def make_pose_keys(reading: RigReading, motion: Motion) -> Steps[Keys]:
 def _pose_controls(
     rig: Rig, controls: RigifyControls, old: np.ndarray, body: dict[int, np.ndarray]
 ) -> Steps[dict[int, np.ndarray]]:
+    """Poses (T, 4, 4) of Rigify's controls, by index in `rig.bones`, that put the body bones at `body`."""
     poses = {}
     for control, bone in ((rig.index[control], rig.index[bone]) for control, bone in controls.following):
         yield _MAKING

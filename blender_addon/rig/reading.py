@@ -25,9 +25,9 @@ READING = StepStatus("Reading the animation", 1.0)
 
 @dataclass(frozen=True, eq=False)
 class RigReading:
-    """A motion, and what it takes to put another in its place.
+    """An armature's motion, with all that is needed to key another motion on that armature.
 
-    space: (4, 4) from Blender's world to the motion's, which is in metres and may be its mirror image.
+    space: (4, 4) from Blender's world to the motion's, which is in metres and may be mirrored.
     """
 
     motion: Motion
@@ -47,7 +47,7 @@ class RigReading:
 
     @property
     def to_binding(self) -> np.ndarray:
-        """(T, 4, 4) from armature space to the binding's world: the motion's, but in Blender's units."""
+        """(T, 4, 4) from armature space to the binding's world, which is the motion's world in Blender's units."""
         return np.sign(self.space) @ self.samples.world
 
 
@@ -61,7 +61,10 @@ def get_scene_unit(scene: Scene) -> float:
 
 
 def get_body_poses(rig: Rig, samples: PoseSamples) -> np.ndarray:
-    """(T, B, 4, 4) the bones of `rig.tree`. FK controls will play them, so they lose the stretch that IK gave them."""
+    """Poses (T, B, 4, 4) of the bones of `rig.tree`.
+
+    On a control rig IK's stretch is removed, as FK cannot play it.
+    """
     poses = samples.poses[:, rig.body_bones]
     return remove_stretch(rig.tree, rig.joints, poses) if rig.controls else poses
 
@@ -69,14 +72,17 @@ def get_body_poses(rig: Rig, samples: PoseSamples) -> np.ndarray:
 def read_motion(
     rig: Rig, samples: PoseSamples, fps: float, unit: float, skin: Skin | None = None, may_fall: bool = False
 ) -> Steps[RigReading]:
-    """The vertices of `skin` are in armature space. `may_fall` is as for `fitted`."""
+    """With a `skin`, whose vertices are in armature space, the body's capsules are fitted to it.
+
+    may_fall: the motion is for pushes, where any part of the body may meet the floor.
+    """
     # Physics is the same in a mirror, so a mirrored object is solved there.
     mirror = np.diag([np.sign(np.linalg.det(samples.world[0])), 1, 1, 1])
 
-    def poses(rows: slice) -> np.ndarray:
+    def get_poses(rows: slice) -> np.ndarray:
         return (mirror @ samples.world[rows])[:, None] @ get_body_poses(rig, samples[rows])
 
-    spread = poses(pick_sample_frames(len(samples)))
+    spread = get_poses(pick_sample_frames(len(samples)))
     binding = Binding.from_poses(
         rig.tree, rig.joints, spread, skinned=skin is not None, smpl=rig.rest_origin is not None
     )
@@ -87,7 +93,7 @@ def read_motion(
 
     metres = infer_rig_unit(binding.rest_joints, unit)
     motion = concatenate_motions(
-        (yield from map_chunks(READING, len(samples), lambda rows: binding.motion(poses(rows), fps, metres)))
+        (yield from map_chunks(READING, len(samples), lambda rows: binding.motion(get_poses(rows), fps, metres)))
     )
     if skin is not None:
         yield FITTING._replace(long=True)
@@ -103,6 +109,6 @@ def read_motion(
 
 
 def concatenate_motions(pieces: Sequence[Motion]) -> Motion:
-    """Of bare motions, one after the other."""
+    """Joins the rotations and root positions of `pieces`. They must carry no other per-frame data."""
     rotations, root = (np.concatenate([getattr(piece, name) for piece in pieces]) for name in ("rotations", "root"))
     return replace(pieces[0], rotations=rotations, root=root)

@@ -1,4 +1,4 @@
-"""A copy of what matters in an armature's rest pose. It holds no Blender data, so it outlives an undo."""
+"""A snapshot of an armature's rest pose and bone mapping. It holds no Blender data, so it survives an undo."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,7 +15,7 @@ from . import rigify
 from .bone_map import CHOOSE_BONES, read_chosen_bones
 
 REST_ORIGIN_KEY = "surefoot_rest_origin"
-"""A custom property of the armatures that Surefoot makes: where in one the origin of SMPL's rest space lies."""
+"""A custom property of the armatures that Surefoot makes: the origin of SMPL's rest space, in armature space."""
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,12 @@ class RigBone:
 
 @dataclass(frozen=True)
 class Rig:
-    """`bones` are all that are read or keyed, and their ancestors, parents first.
+    """The bones of an armature that Surefoot reads or keys.
 
-    body: the joints' bones and those that carry them, each with its parent in the body. As a rule that is all `bones`.
+    bones: those bones and their ancestors, parents first.
+    body: the joints' bones and their ancestors, as (name, parent's name). Without controls these are all of `bones`.
     joint_names: each joint's bone, or None where the rig has no such joint.
-    controls: what is keyed in place of the body, if that is driven.
+    controls: the bones to key instead, if constraints drive the body's.
     """
 
     bones: tuple[RigBone, ...]
@@ -85,7 +86,7 @@ class Rig:
         return cls(bones, body, joint_names, controls, None if origin is None else tuple(origin))
 
     def offset(self, bone: RigBone) -> np.ndarray:
-        """(4, 4) its rest pose in its parent's."""
+        """The bone's rest pose (4, 4), relative to its parent's."""
         return bone.rest if bone.parent is None else np.linalg.inv(self.bones[bone.parent].rest) @ bone.rest
 
     @cached_property
@@ -94,7 +95,7 @@ class Rig:
 
     @cached_property
     def body_bones(self) -> list[int]:
-        """Where in `bones` each bone of `tree` is."""
+        """For each bone of `tree`, its index in `bones`."""
         return [self.index[name] for name, _ in self.body]
 
     @cached_property
@@ -103,12 +104,12 @@ class Rig:
 
     @property
     def joints(self) -> BoneMap:
-        """As bones of `tree`."""
+        """For each joint, the index of its bone in `tree`."""
         return tuple(None if name is None else self.tree.names.index(name) for name in self.joint_names)
 
 
 def read_bone_tree(armature: Object) -> BoneHierarchy:
-    """Every bone that could be a joint."""
+    """The tree of all bones that could be a joint."""
     bones = armature.data.bones
     if rigify.is_generated(armature):
         parents = rigify.find_body_parents(armature)

@@ -16,12 +16,12 @@ _NECK_FOLLOWS = {"neck_follow": 1.0, "head_follow": 1.0}
 
 @dataclass(frozen=True)
 class RigifyControls:
-    """How to key a rig whose body bones are driven.
+    """How to key a rig whose body bones are driven by constraints.
 
-    following: a control, and the body bone whose change it takes on.
-    snapped: a control that may not have been in charge, and the body bone that it is put on.
-    switches: a custom property's path, and the value that puts those controls in charge.
-    released: bones that the switches leave at rest on their parents.
+    following: (control, body bone). The control is moved by as much as the body bone has moved.
+    snapped: (control, body bone). The control may have been unused, as FK is under IK, so it is put on the body bone.
+    switches: (a custom property's path, the value that activates those controls).
+    released: bones that are at rest on their parents once the switches are set.
     """
 
     following: tuple[tuple[str, str], ...]
@@ -31,12 +31,12 @@ class RigifyControls:
 
     @property
     def ik_switches(self) -> list[str]:
-        """The paths of those that blend a limb from IK to FK."""
+        """The paths of the switches that blend a limb from IK to FK."""
         return [path for path, _ in self.switches if path.endswith('["IK_FK"]')]
 
 
 def is_generated(armature: Object) -> bool:
-    """One whose constraints were baked away is an armature like any other."""
+    """Whether Rigify generated the armature and its constraints still drive it."""
     driven = (bone.name.startswith(_BODY) and bone.constraints for bone in armature.pose.bones)
     return "rig_id" in armature.data and any(driven)
 
@@ -58,27 +58,30 @@ def find_body_bone(bone: PoseBone) -> str | None:
 
 
 def find_controls(armature: Object, joints: Sequence[str | None], spine: Sequence[str]) -> RigifyControls | None:
-    """None unless it has the controls of Rigify's human. `spine` are the body bones between the pelvis and chest."""
+    """The controls of Rigify's human rig, or None for another.
+
+    `spine` are the body bones between the pelvis and the chest.
+    """
     bones = armature.pose.bones
 
-    def named(body: str, suffix: str) -> str:
+    def name_control(body: str, suffix: str) -> str:
         stem, dot, rest = body.removeprefix(_BODY).partition(".")
         return stem + suffix + dot + rest
 
     at = {joint: bone for joint, index in JOINT.items() if (bone := joints[index])}
-    following = [("torso", at["pelvis"]), (named(at["spine3"], "_fk"), at["spine3"]), ("head", at["head"])]
-    following += [("tweak_" + named(bone, ""), bone) for bone in spine]
+    following = [("torso", at["pelvis"]), (name_control(at["spine3"], "_fk"), at["spine3"]), ("head", at["head"])]
+    following += [("tweak_" + name_control(bone, ""), bone) for bone in spine]
     following += [("neck", at["neck"])] if "neck" in at else []
     snapped, holders = [], {"torso": _NECK_FOLLOWS}
     released = [name for name in ("MCH-ROT-neck", "MCH-ROT-head") if name in bones]
     for side in SIDES:
-        following += [(named(bone, ""), bone) for bone in filter(None, [at.get(f"{side}_collar")])]
+        following += [(name_control(bone, ""), bone) for bone in filter(None, [at.get(f"{side}_collar")])]
         for limb in LIMBS:
-            snapped += [(named(at[f"{side}_{part}"], "_fk"), at[f"{side}_{part}"]) for part in limb]
-            holders[holder := named(at[f"{side}_{limb[0]}"], "_parent")] = _TO_FK
+            snapped += [(name_control(at[f"{side}_{part}"], "_fk"), at[f"{side}_{part}"]) for part in limb]
+            holders[holder := name_control(at[f"{side}_{limb[0]}"], "_parent")] = _TO_FK
             released.append(f"MCH-{holder}")
         if toe := at.get(f"{side}_foot"):
-            snapped.append((named(toe, "_fk" if named(toe, "_fk") in bones else ""), toe))
+            snapped.append((name_control(toe, "_fk" if name_control(toe, "_fk") in bones else ""), toe))
     if not all(name in bones for name in (*dict(following), *dict(snapped), *holders, *released)):
         return None
     switches = [

@@ -12,7 +12,7 @@ def get_rotation_property(mode: str) -> str:
 
 
 def from_rotation_mode(values: np.ndarray, mode: str) -> np.ndarray:
-    """(T, 3, 3) for the values (T, 3 or 4) of that mode's property."""
+    """Rotation matrices (T, 3, 3) for the values (T, 3 or 4) of that mode's property."""
     if mode == "QUATERNION":
         return quaternion_to_matrix(np.where(values.any(1, keepdims=True), values, [0, 1, 0, 0]))  # as Blender does
     if mode == "AXIS_ANGLE":

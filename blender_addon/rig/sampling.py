@@ -13,13 +13,17 @@ from .animation.curves import CurveChannel, read_channel
 from .rig import Rig
 
 SLICE_SECONDS = 0.04
-"""How long to sample before the interface gets a turn."""
+"""How long to sample before the interface handles its events."""
 
 
 @dataclass(frozen=True, eq=False)
 class PoseSamples:
-    """For T frames: the object's world matrix (T, 4, 4), its `Rig.bones` in armature space (T, B, 4, 4), and the
-    values (T, C) of any other channels that were asked for."""
+    """An armature as Blender evaluates it on T frames.
+
+    world: (T, 4, 4) the object's world matrix.
+    poses: (T, B, 4, 4) the `Rig.bones`, in armature space.
+    channels: (T, C) the values of any other channels that were asked for.
+    """
 
     world: np.ndarray
     poses: np.ndarray
@@ -32,7 +36,7 @@ class PoseSamples:
         return PoseSamples(self.world[rows], self.poses[rows], self.channels[rows])
 
     def is_close_to(self, other: "PoseSamples") -> bool:
-        """Within what Blender's single precision leaves of a rig's size and place."""
+        """Whether the two differ by no more than single precision allows, for a rig of this size and position."""
         pairs = (self.world, other.world), (self.poses, other.poses)
         return all(np.allclose(ours, theirs, atol=1e-5 * max(np.abs(ours).max(), 1)) for ours, theirs in pairs)
 
@@ -44,7 +48,7 @@ class PoseSamples:
 
 @contextmanager
 def copy_temporarily(armature: Object) -> Iterator[Object]:
-    """A short-lived copy, which can play another action while the animator's armature stays as it is."""
+    """A temporary copy of the object, which can play another action while the user's own stays as it is."""
     copy = armature.copy()
     copy.hide_viewport = False
     try:
@@ -55,7 +59,10 @@ def copy_temporarily(armature: Object) -> Iterator[Object]:
 
 @contextmanager
 def isolate_in_scene(obj: Object, scene: Scene) -> Iterator[Scene]:
-    """A scene with nothing else in it. Blender then evaluates what `obj` depends on, and skins no mesh."""
+    """A temporary scene that holds only `obj`.
+
+    Blender then evaluates just what `obj` depends on, and skins no mesh.
+    """
     stage = bpy.data.scenes.new("Surefoot")
     try:
         stage.render.fps, stage.render.fps_base = scene.render.fps, scene.render.fps_base
@@ -73,7 +80,7 @@ def sample_poses(
     channels: Sequence[CurveChannel] = (),
     sliced: bool = False,
 ) -> PoseSamples:
-    """All of `frames`, or if `sliced` only as many as one slice of time allows."""
+    """Plays all of `frames` or, if `sliced`, as many of the first as fit in one time slice."""
     wanted = [copy.pose.bones.find(bone.name) for bone in rig.bones]
     every_pose = np.empty((len(copy.pose.bones), 4, 4), np.float32)
     world, poses, values = [], [], []
@@ -99,7 +106,7 @@ def sample_poses(
 
 
 def sample_world_matrices(obj: Object, scene: Scene, frames: Sequence[int]) -> np.ndarray:
-    """(T, 4, 4), by way of an empty that follows `obj`, so that Blender need not evaluate its mesh."""
+    """World matrices (T, 4, 4) of `obj`. They are read from an empty that follows it, so its mesh is not evaluated."""
     follower = bpy.data.objects.new("Surefoot", None)
     try:
         follower.constraints.new("COPY_TRANSFORMS").target = obj

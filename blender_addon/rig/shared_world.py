@@ -1,4 +1,4 @@
-"""Between Blender's units and frame numbers and the simulation's."""
+"""Converts Blender's units and frame numbers to the metres and rows that several characters share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,10 @@ from .reading import RigReading
 
 @dataclass(frozen=True)
 class SharedWorld:
-    """`scale` takes each of Blender's axes to metres; X's is negative in a mirror. `frames` are those of all clips."""
+    """`scale` takes each of Blender's axes to metres, and its X is negative in a mirror.
+
+    `frames` span all the clips.
+    """
 
     scale: tuple[float, ...]
     frames: range
@@ -31,10 +34,11 @@ class SharedWorld:
         return np.divide(points, self.scale)
 
     def mirror_force(self, newtons: Sequence[float]) -> list[float]:
+        """A force along Blender's axes, in this world: it is mirrored, but not scaled."""
         return np.multiply(newtons, np.sign(self.scale)).tolist()
 
     def frame_to_row(self, frame: int) -> int:
-        """The simulation's number for a frame of the scene."""
+        """A frame of the scene, counted from the first of `frames`."""
         return frame - self.frames.start
 
 

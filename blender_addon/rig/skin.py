@@ -1,4 +1,4 @@
-"""The meshes that an armature moves, as they are at rest."""
+"""Reads the meshes that an armature deforms, in their rest pose."""
 
 from functools import partial
 
@@ -17,14 +17,14 @@ from .rig import Rig
 from .sampling import copy_temporarily, isolate_in_scene
 
 MANNEQUIN_KEY = "surefoot_mannequin"
-"""A custom property of the mesh that Surefoot makes, which was modelled on the capsules in the first place."""
+"""A custom property that marks Surefoot's mannequin. It is modelled on the capsules, so they need no fitting to it."""
 _MOVING_MODIFIERS = ("ARMATURE", "CLOTH", "SOFT_BODY", "PARTICLE_SYSTEM")
 _VERTICES_AT_ONCE = 4096
 FITTING = StepStatus("Measuring the mesh", 1.0)
 
 
 def read_skin(armature: Object, scene: Scene, rig: Rig) -> Steps[Skin | None]:
-    """In armature space. None for a bare armature."""
+    """The vertices in armature space. None if the armature has no mesh, or only the mannequin."""
     meshes = [obj for obj in scene.objects if obj.type == "MESH" and _is_moved_by(obj, armature)]
     # Hidden meshes are other outfits, unless all are hidden to speed up playback.
     shown = [obj for obj in meshes if obj.visible_get(view_layer=scene.view_layers[0])]
@@ -46,7 +46,7 @@ def _is_moved_by(obj: Object, armature: Object) -> bool:
 
 
 def _map_bones_to_joints(armature: Object, rig: Rig) -> dict[str, int]:
-    """Twist bones, fingers and the like go with the joint that carries them."""
+    """Each bone's joint. Twist bones, fingers and the like belong to the joint that carries them."""
     own, joints = {name: joint for joint, name in enumerate(rig.joint_names) if name}, {}
     parents = dict(rig.body)
     for bone in armature.pose.bones:
@@ -63,7 +63,10 @@ def _map_bones_to_joints(armature: Object, rig: Rig) -> dict[str, int]:
 def _read_rest_mesh(
     mesh_object: Finder, armature: Finder, scene: Finder, joints: dict[str, int], drafts: DraftBlocks
 ) -> Steps[Skin]:
-    """With its other modifiers and its shape keys. A vertex that no joint moves has -1."""
+    """One mesh at rest, with its shape keys and its other modifiers.
+
+    A vertex that no joint moves gets the joint -1.
+    """
     yield FITTING._replace(long=True)
     obj = mesh_object()
     on_bone, groups = _get_parent_bone(obj, armature()), {group.index: group.name for group in obj.vertex_groups}
@@ -86,7 +89,7 @@ def _read_rest_mesh(
 
 
 def _is_only_skinned(obj: Object, armature: Object) -> bool:
-    """Whether its shape at rest is a plain mix of its shape keys. Blender would copy them all to evaluate it."""
+    """Whether the rest shape is a plain mix of shape keys. Mixing them here avoids Blender's copy of them all."""
     is_placed = obj.visible_get() and armature.visible_get() and not _get_parent_bone(obj, armature)
     if not is_placed or obj.mode != "OBJECT" or any(each.type not in _MOVING_MODIFIERS for each in obj.modifiers):
         return False
@@ -106,7 +109,7 @@ def _get_unchanged_mesh(mesh_object: Finder, counts: tuple[int, int]) -> Mesh:
 
 
 def _mix_shape_keys(mesh: Finder) -> Steps[np.ndarray]:
-    """(V, 3) with the shape keys at the values that they have now."""
+    """Vertices (V, 3) with the shape keys at their current values."""
     if not (keys := mesh().shape_keys):
         return _read_positions(mesh().vertices)
     shares = np.zeros(len(keys.key_blocks))
@@ -134,7 +137,7 @@ def _get_parent_bone(obj: Object, armature: Object) -> str:
 
 
 def _evaluate_mesh(obj: Object, armature: Object, scene: Scene) -> tuple[Mesh, np.ndarray]:
-    """A new mesh, and what takes it (4, 4) to the armature's rest pose."""
+    """A new, evaluated mesh, and the matrix (4, 4) that takes it to the armature's rest pose."""
     with copy_temporarily(obj) as copy:
         for modifier in [modifier for modifier in copy.modifiers if modifier.type in _MOVING_MODIFIERS]:
             copy.modifiers.remove(modifier)

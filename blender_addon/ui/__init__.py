@@ -1,1 +1,1 @@
-"""Operators and panels."""
+"""What the features' operators, panels and overlays share."""

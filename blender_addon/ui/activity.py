@@ -1,4 +1,4 @@
-"""What the panel says about work in progress, and about the last failure. None of it is saved or undone."""
+"""The running job's progress and the last error, as the panels show them. Neither is saved or undone."""
 
 from dataclasses import dataclass
 
@@ -14,12 +14,12 @@ class JobActivity:
     status: StepStatus | None = None
     failure: str = ""
     job: str = ""
-    """The operator that `status` belongs to."""
+    """The `bl_idname` of the operator that `status` belongs to."""
     failed_operator: type | None = None
-    """The operator's class that `failure` came from."""
+    """The class of the operator that `failure` came from."""
 
     has_enough: bool = False
-    """The animator wants the running job to finish with what it has."""
+    """The user has clicked Stop and Keep."""
 
     def show(self, status: StepStatus | None = None, failure: str = "") -> None:
         if (status, failure) == (self.status, self.failure):
@@ -33,7 +33,7 @@ activity = JobActivity()
 
 
 def refuse(operator: Operator, error: SurefootError) -> set[str]:
-    """Ends `operator` with one line: in the panel for the animator, and as a RuntimeError for a script."""
+    """Cancels `operator` with the error's message: the panel shows it, and a script gets a RuntimeError."""
     activity.failed_operator = type(operator)
     activity.show(activity.status, str(error))
     operator.report({"ERROR"}, str(error))

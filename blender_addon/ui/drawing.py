@@ -1,4 +1,7 @@
-"""Flat shapes and text. Sizes are pixels at an interface scale of 1; places are the region's own pixels."""
+"""Draws flat shapes, solids and text.
+
+Sizes are in pixels at an interface scale of 1, and a flat shape's position is in the region's pixels.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -21,6 +24,7 @@ _CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
 
 
 def to_pixels(size: float) -> float:
+    """Applies the interface scale to `size`."""
     return size * bpy.context.preferences.system.ui_scale
 
 
@@ -39,7 +43,7 @@ def draw_triangles(vertices: np.ndarray, indices: np.ndarray, colour: Colour) ->
 
 
 def draw_polygon(corners: np.ndarray, colour: Colour) -> None:
-    """A convex one."""
+    """The polygon must be convex."""
     second = np.arange(1, len(corners) - 1)
     draw_triangles(corners, np.column_stack([0 * second, second, second + 1]), colour)
 
@@ -53,7 +57,7 @@ def draw_disc(centre: np.ndarray, radius: float, colour: Colour) -> None:
 
 
 def draw_segments(starts: np.ndarray, ends: np.ndarray, width: float, colour: Colour) -> None:
-    """Lines (N, 2) as thin boxes, since wide lines are not drawn alike by every graphics backend."""
+    """Draws lines from `starts` to `ends` (N, 2) as thin quads, because graphics backends differ on wide lines."""
     along = ends - starts
     across = along[:, ::-1] * [-1, 1] * to_pixels(width / 2) / np.maximum(np.linalg.norm(along, axis=1), 1e-6)[:, None]
     corners = np.stack([starts - across, ends - across, ends + across, starts + across], axis=1).reshape(-1, 2)
@@ -98,6 +102,7 @@ def triangulate(faces: Iterable[Sequence[int]]) -> np.ndarray:
 
 
 def draw_solid(vertices: np.ndarray, triangles: np.ndarray, colour: Colour) -> None:
+    """Draws a closed mesh in the scene, hidden by whatever stands in front of it."""
     gpu.state.depth_test_set("LESS")
     gpu.state.face_culling_set("BACK")
     draw_triangles(vertices, triangles, colour)

@@ -1,4 +1,4 @@
-"""Between the world and a 3D view's pixels."""
+"""Converts between world positions and a 3D view's pixels."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from bpy_extras.view3d_utils import region_2d_to_location_3d
 
 
 def world_to_pixels(context: Context, points: np.ndarray) -> np.ndarray:
-    """(N, 2) for points (N, 3). One that is behind the eye gives NaN."""
+    """Pixels (N, 2) of `points` (N, 3). A point behind the camera gives NaN."""
     matrix = np.array(context.region_data.perspective_matrix)
     clip = points @ matrix[:, :3].T + matrix[:, 3]
     depth = np.where(clip[:, 3:] > 1e-6, clip[:, 3:], np.nan)
@@ -16,10 +16,10 @@ def world_to_pixels(context: Context, points: np.ndarray) -> np.ndarray:
 
 
 def measure_pixel_distances(context: Context, points: np.ndarray, pixel: Sequence[float]) -> np.ndarray:
-    """(N,) in pixels; infinite behind the eye."""
+    """Distances (N,) from `pixel` to `points` (N, 3), in pixels. A point behind the camera is infinitely far."""
     return np.nan_to_num(np.linalg.norm(world_to_pixels(context, points) - pixel, axis=1), nan=np.inf, posinf=np.inf)
 
 
 def pixel_to_world(context: Context, point: np.ndarray | Sequence[float], pixel: Sequence[float]) -> np.ndarray:
-    """The place under `pixel` that is as deep in the view as `point`."""
+    """The world position under `pixel`, at the same depth in the view as `point`."""
     return np.array(region_2d_to_location_3d(context.region, context.region_data, pixel, tuple(point)))

@@ -1,14 +1,14 @@
-"""Blender does not know what Surefoot's overlays and panels depend on."""
+"""Asks for redraws, because Blender does not know what Surefoot's overlays and panels depend on."""
 
 import bpy
 
 _OVERLAID = ("VIEW_3D", "DOPESHEET_EDITOR")
 SIDEBAR, PREFERENCES = ("VIEW_3D", "UI"), ("PREFERENCES", "WINDOW")
-"""The types of an area and of its region."""
+"""Each is an area type and a region type."""
 
 
 def redraw_editors(settings: object = None, context: object = None) -> None:
-    """Also serves as a property's `update`."""
+    """Redraws the 3D views and timelines. It can be a property's `update` callback."""
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
             if area.type in _OVERLAID:

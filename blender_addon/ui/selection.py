@@ -1,4 +1,4 @@
-"""Which characters the animator means. A mesh stands for the armature that deforms it."""
+"""Finds the selected characters. Selecting a mesh selects the armature that deforms it."""
 
 from bpy.types import Context, Object
 
@@ -7,12 +7,11 @@ from ..rig.animation.playback import find_keyed_frames
 
 
 def get_active_armature(context: Context) -> Object | None:
-    """The active one."""
     return _find_armature(context.view_layer.objects.active)
 
 
 def get_selected_armatures(context: Context) -> list[Object]:
-    """The active one first, then the other selected ones that are animated."""
+    """The active armature first, then the other selected ones that are animated."""
     others = filter(None, map(_find_armature, context.view_layer.objects.selected))
     animated = (armature for armature in dict.fromkeys(others) if find_keyed_frames(armature, ("",)))
     return list(dict.fromkeys(filter(None, (get_active_armature(context), *animated))))

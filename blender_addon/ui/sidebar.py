@@ -10,7 +10,7 @@ from .activity import activity
 from .selection import get_active_armature
 
 _CHARACTER_PIXELS, _MARGIN_PIXELS = 6.8, 75
-"""At an interface scale of 1. Labels do not wrap by themselves."""
+"""A letter's width and the panel's margins, at an interface scale of 1. Blender's labels do not wrap by themselves."""
 
 
 class SidebarPanel:
@@ -20,13 +20,13 @@ class SidebarPanel:
 
 
 def draw_job_button(layout: UILayout, operator: str, icon: str) -> None:
-    """The job's progress takes its place while it runs."""
+    """Draws the operator's button or, while it runs, its progress."""
     if not draw_job_progress(layout, operator):
         _add_tall_column(layout).operator(operator, icon=icon)
 
 
 def draw_job_progress(layout: UILayout, *operators: str) -> bool:
-    """Draws nothing, and returns False, unless one of `operators` is running."""
+    """Draws the progress if one of `operators` is running, and returns whether one is."""
     if not activity.status or activity.job not in operators:
         return False
     compat.draw_progress(_add_tall_column(layout), activity.status.done, activity.status.stage)

@@ -1,4 +1,7 @@
-"""Operators that take a while. A click runs one between the interface's events; a script waits for it."""
+"""Operators that take a while.
+
+After a click their steps run between the interface's events; a script waits for them.
+"""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -19,7 +22,7 @@ class _RunningJob:
 
 
 _running: list[_RunningJob] = []
-"""At most one. It is kept here so that disabling the add-on can end it."""
+"""At most one job. It is kept here so that disabling the add-on can end it."""
 
 
 def stop_running() -> None:
@@ -31,7 +34,7 @@ def stop_running() -> None:
 
 
 class SteppedOperator:
-    """A mix-in for an operator that has `steps` and `report_result`."""
+    """A mix-in for an operator, which supplies `steps` and `report_result`."""
 
     bl_options: ClassVar = {"UNDO"}
     bl_idname: ClassVar[str]
@@ -101,7 +104,10 @@ class SteppedOperator:
 
 
 class FileOperator(SteppedOperator):
-    """The file browser ends a click with `execute`. Beside another job, it runs in one go."""
+    """An operator that opens the file browser, which calls `execute` after a click too.
+
+    If another job is running, this one runs to its end at once.
+    """
 
     options: Any
 

@@ -1,4 +1,4 @@
-"""The demo's set: three characters side by side on a chequered floor, and a camera that follows them."""
+"""The demo's scene: three characters side by side on a chequered floor, and a camera that follows them."""
 
 from collections.abc import Sequence
 
@@ -34,13 +34,13 @@ def compute_view_axes(motion: Motion, degrees: float = _VIEW_DEGREES) -> tuple[n
 
 
 def line_up(characters: Sequence[Object], motions: Sequence[Motion], right: np.ndarray) -> None:
-    """From left to right, around the second."""
+    """Places the characters from left to right, with the second in the middle."""
     for place, (character, motion) in enumerate(zip(characters, motions, strict=True), start=-1):
         character.location = (motions[1].root - motion.root).mean(0) * [1, 1, 0] + place * _GAP * right
 
 
 def build_demo_scene(scene: Scene, characters: Sequence[Object], motions: Sequence[Motion]) -> None:
-    """Each is labelled with its name, and the first has a colour of its own."""
+    """Adds the camera, labels, arrows, floor and light, and gives the first character its own colour."""
     back, right = compute_view_axes(motions[1])
     paint_as_captured(characters[0])
 
@@ -76,7 +76,7 @@ def paint(material: Material, colour: tuple[float, ...]) -> Material:
 
 
 def _add_camera(scene: Scene, joints: np.ndarray, fps: float, back: np.ndarray, right: np.ndarray) -> Object:
-    """It follows the group's smoothed middle, from far enough to keep every joint and the floor in view."""
+    """The camera follows the group's smoothed centre, from far enough to keep every joint and the floor in view."""
     window = np.hanning(2 * round(_FOLLOW_SECONDS * fps) + 1)
     middle = np.pad(joints.mean(1), ((len(window) // 2,) * 2, (0, 0)), mode="edge")
     target = np.column_stack([np.convolve(axis, window / window.sum(), "valid") for axis in middle.T])
@@ -101,7 +101,7 @@ def _animate(obj: Object, frames: np.ndarray, keys: Keys) -> None:
 
 
 def _add_arrow(scene: Scene, push: PropertyGroup, fps: float) -> None:
-    """A render shows no gizmo, so this one is a mesh that follows the joint."""
+    """Adds a mesh arrow that follows the pushed joint, because a render shows no overlays."""
     x, y, z = np.eye(3)
     shape = loft([(-behind * z, radius, radius) for behind, radius in _ARROW_PROFILE], x, y)
     arrow = link(scene, "Arrow", bpy.data.meshes.new("Arrow"))
@@ -123,7 +123,7 @@ def _add_label(scene: Scene, camera: Object, text: str, across: float) -> None:
 
 
 def add_floor(centre: np.ndarray, size: float) -> Object:
-    """Half-metre tiles, against which a sliding foot shows."""
+    """Adds a floor of half-metre tiles, against which a sliding foot shows."""
     bpy.ops.mesh.primitive_plane_add(size=size, location=(centre[0], centre[1], 0))
     floor = bpy.context.view_layer.objects.active
     floor.name, floor.hide_select = "Floor", True

@@ -1,6 +1,6 @@
-"""Works the real interface with simulated events.
+"""Drives Blender's real interface with simulated events.
 
-Each step is a generator: Blender handles events and draws between its yields.
+Each action is a generator: Blender handles events and draws between its yields.
 """
 
 import time
@@ -75,7 +75,7 @@ def mouse(kind: str, value: str, place: np.ndarray, **modifiers: bool) -> Iterat
 
 
 def take_and_move(start: np.ndarray, by: np.ndarray, **modifiers: bool) -> Generator[None, None, np.ndarray]:
-    """The button stays down. Returns where the pointer is."""
+    """Presses the left button at `start`, and moves the pointer without releasing it. Returns the new position."""
     yield from mouse("MOUSEMOVE", "NOTHING", start)
     yield from mouse("LEFTMOUSE", "PRESS", start)
     for share in (0.5, 1):
@@ -104,7 +104,7 @@ def unfold(panel: Panel, depths: range) -> Generator[None, None, Place]:
 
 
 def screenshot(name: str) -> Iterator[None]:
-    """Into the folder that is the script's last argument."""
+    """Saves `name`.png in the folder that is the script's last argument."""
     yield from settle()
     with bpy.context.temp_override(window=window()):
         bpy.ops.screen.screenshot(filepath=str(Path(script_arguments()[-1], f"{name}.png")))

@@ -34,7 +34,7 @@ def render_preview(scene: Scene, folder: Path, samples: int = 4) -> None:
 
 
 def _trade_realism_for_speed(scene: Scene, samples: int) -> None:
-    """One sun and an even ambient light leave nothing to chance, so a few samples give a clean picture."""
+    """One sun and an even ambient light give no noise, so a few samples make a clean picture."""
     scene.render.engine = "CYCLES"
     scene.render.resolution_percentage = 50
     scene.render.use_persistent_data = True

@@ -19,7 +19,7 @@ _STILL, _SLIDING = 0.001, 0.03
 _OFF_THE_FLOOR = 0.01
 """Metres, up or down."""
 _SMOOTHING_FRAMES = 11
-"""So that a number can be read before it changes."""
+"""The numbers are averaged over this many frames, so that they can be read before they change."""
 _INK, _WRONG, _RIGHT = (25, 30, 38), (196, 36, 28), (18, 122, 62)
 
 
@@ -29,7 +29,7 @@ def find_footfalls(motion: Motion, performed: Motion) -> np.ndarray:
 
 
 def make_captions(motion: Motion, performed: Motion) -> list[list[str]]:
-    """For each frame its faults, or that it has none. There is no caption while the performer was in the air."""
+    """For each frame, its faults or "planted". There is no caption while the performer was in the air."""
     grounded = _measure_clearances(performed) < _OFF_THE_FLOOR / 2
     heights, speeds = (
         _smooth(_measure_clearances(motion), grounded),
@@ -44,7 +44,7 @@ def make_captions(motion: Motion, performed: Motion) -> list[list[str]]:
 
 
 def add_captions(folder: Path, motions: Sequence[Motion], performed: Motion) -> None:
-    """To the folder's PNGs, which are named by their frame, counted from 1. `motions` stand from left to right."""
+    """Draws on the folder's PNGs, which are named by their frame from 1. `motions` stand from left to right."""
     sides = [make_captions(motion, performed) for motion in motions]
     title_font, font = ImageFont.load_default(26), ImageFont.load_default(21)
     for path in folder.glob("*.png"):
@@ -62,7 +62,7 @@ def add_captions(folder: Path, motions: Sequence[Motion], performed: Motion) -> 
 
 
 def _find_planted(performed: Motion) -> np.ndarray:
-    """(T, 2). A frame at either end of a stance is left out as in doubt."""
+    """Whether each foot is planted: (T, 2). The frame at either end of a stance is uncertain, and left out."""
     return binary_erosion(_measure_ball_speeds(performed) < _STILL, np.ones((3, 1)), border_value=1)
 
 
@@ -79,5 +79,5 @@ def _measure_clearances(motion: Motion) -> np.ndarray:
 
 
 def _measure_ball_speeds(motion: Motion) -> np.ndarray:
-    """(T, 2) along the floor, in metres a second."""
+    """The horizontal speed (T, 2) of the ball of each foot, in m/s."""
     return np.linalg.norm(np.gradient(motion.in_world()[0][:, _BALLS, :2], axis=0), axis=-1) * motion.fps

@@ -1,4 +1,4 @@
-"""What capture from one video does to a performance."""
+"""Adds the typical errors of capture from one video to a clean motion."""
 
 from dataclasses import replace
 
@@ -21,11 +21,11 @@ _FADE_SECONDS = 4.0
 
 
 def add_capture_faults(motion: Motion, seed: int = 0) -> Motion:
-    """With float, drift, slide, tilt, jitter and jumps of the wrong height."""
+    """Adds floating, drift, foot sliding, tilt, jitter and jumps of the wrong height."""
     random, frames = np.random.default_rng(seed), len(motion)
 
     def noise(size: float, seconds: float, *shape: int) -> np.ndarray:
-        """Of standard deviation `size`, changing over about `seconds`."""
+        """Smooth noise of standard deviation `size`, which changes over about `seconds`."""
         width = seconds * motion.fps
         margin = int(4 * width) + 1
         white = random.normal(size=(frames + 2 * margin, *shape))

@@ -38,7 +38,7 @@ def _make_rotation(axis: np.ndarray, degrees: np.ndarray | float) -> np.ndarray:
 
 
 def _measure_upright_height(upper_body: np.ndarray, body: Body) -> float:
-    """Of the centre of mass, on straight legs."""
+    """The height of the centre of mass when the legs are straight."""
     points = body.points(Motion(upper_body, np.zeros((1, 3)), 1, body.skeleton))[0]
     return float(body.centre_of_mass(points)[1] - (points[:, 1] - body.point_radii).min())
 

@@ -1,7 +1,7 @@
 """The installed engine on disk.
 
-There are two slots for a virtual environment, and a record that names the finished one. A new engine is built in the
-other slot, so whatever interrupts it, the record still names one that works.
+The folder has two slots for a virtual environment, and a record that names the finished one. A new engine is built in
+the other slot, so after any interruption the record still names one that works.
 """
 
 import json
@@ -12,8 +12,8 @@ from enum import Enum, auto
 from pathlib import Path
 
 SLOTS = ("a", "b")
-"""Short, because Windows limits a path to 260 characters."""
-# `Path`'s own raises where the folder may not be read, and panels must still draw.
+"""The slots' folder names. They are short because Windows limits a path to 260 characters."""
+# `Path.exists` raises for a folder that may not be read, and the panels must still draw.
 _exists = os.path.exists
 
 
@@ -23,13 +23,13 @@ class InstallState(Enum):
     DAMAGED = auto()
     OTHER_PYTHON = auto()
     OUTDATED = auto()
-    """Its libraries still serve."""
+    """The wheel, Blender's path or the folder has changed. The installed libraries can be kept."""
     READY = auto()
 
 
 @dataclass(frozen=True)
 class InstallOrigin:
-    """What an engine is made from, and where. Compiled libraries fit one `python`: a version and a platform."""
+    """What an engine is installed from, and where. `python` is a version and a platform, which wheels must match."""
 
     python: str
     interpreter: str

@@ -1,4 +1,4 @@
-"""This Blender's own engine: where it belongs, what it is made from, and whether it is ready."""
+"""The engine that this Blender installs: its folder, what it is installed from, and whether it is ready."""
 
 import os
 import sys
@@ -28,7 +28,7 @@ REMEDIES = {
     InstallState.OTHER_PYTHON: ("The engine was made for another Blender's Python.", "Install Engine"),
     InstallState.OUTDATED: ("The add-on or Blender has changed since the engine was installed.", "Update Engine"),
 }
-"""What is wrong, and the button that mends it."""
+"""For each state, what is wrong and the label of the button that fixes it."""
 
 
 def uses_own_engine(context: Context) -> bool:
@@ -46,8 +46,8 @@ def find_engine_python(context: Context) -> str:
     record = folder.read_record()
     if record and state is InstallState.READY:
         return str(folder.get_python(record.slot))
-    lack, button = REMEDIES.get(state, REMEDIES[InstallState.MISSING])
-    raise SurefootError(f"{lack} Click {button}, in the Restore panel or in Surefoot's preferences.")
+    problem, button = REMEDIES.get(state, REMEDIES[InstallState.MISSING])
+    raise SurefootError(f"{problem} Click {button}, in the Restore panel or in Surefoot's preferences.")
 
 
 def get_engine_folder(context: Context) -> EngineFolder:
@@ -64,13 +64,13 @@ def get_install_state(context: Context) -> InstallState:
 
 
 def needs_permission(context: Context, task: InstallTask) -> bool:
-    """An update seldom downloads anything, so it is tried without."""
+    """Whether `task` needs online access that the user has not allowed. An update seldom downloads, so it is tried."""
     downloads = task == "repair" or (task == "install" and get_install_state(context) is not InstallState.OUTDATED)
     return downloads and not compat.may_go_online()
 
 
 def find_obstacle() -> str:
-    """Why no engine can be installed from this Blender, if so."""
+    """Why this Blender cannot install an engine, or "" if it can."""
     if sys.version_info < _OLDEST_PYTHON:
         return "This Blender's Python is too old for the engine. Use Blender 4.1 or newer, or name an Engine Python."
     return "" if _find_wheel() else "This copy of Surefoot carries no engine. Install the add-on from its zip."
@@ -96,13 +96,16 @@ def _describe_origin(folder: EngineFolder) -> InstallOrigin:
 
 
 def _find_wheel() -> Path | None:
-    """Blender before 4.2 installs an add-on over the last one, whose wheel stays."""
+    """The bundled wheel of this version. Before 4.2 Blender installs an add-on over the old one, whose wheel stays."""
     return next(_BUNDLE_FOLDER.glob(f"surefoot-{VERSION}-*.whl"), None)
 
 
 @lru_cache(maxsize=1)
 def _digest_wheel(wheel: Path, modified: int) -> str:
-    """A wheel's RECORD lists the hashes of all its files, so that entry's checksum stands for the whole."""
+    """Identifies the wheel's contents by the checksum of its RECORD, which lists the hashes of all its files.
+
+    `modified` is only part of the cache's key.
+    """
     with zipfile.ZipFile(wheel) as archive:
         (record,) = (entry for entry in archive.infolist() if entry.filename.endswith(".dist-info/RECORD"))
     return f"{VERSION} {record.CRC:08x}"

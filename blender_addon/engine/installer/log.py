@@ -1,4 +1,4 @@
-"""Reads the worker's log, which is mostly pip's: how far it is, and why it failed."""
+"""Reads the progress, and the cause of a failure, from the worker's log. Most of that log is pip's output."""
 
 import re
 
@@ -7,9 +7,9 @@ from .folder import EngineFolder
 from .messages import COMPILING, ERROR_PREFIX, PREPARING, PYTORCH, STEP_PREFIX, TIDYING, InstallStep
 
 _DOWNLOAD_SHARE, _UNPACK_SHARE = 0.55, 0.3
-"""Of the progress bar. The rest is for compiling."""
+"""Shares of the progress bar. The rest is for compiling."""
 _PACKAGES = 77
-"""About how many the engine comes to."""
+"""Roughly how many packages an install unpacks."""
 _UNPACKING = "Unpacking"
 
 _NO_CONNECTION = "Retrying|connection-failed|connection-timeout|incomplete-download|HTTP error"
@@ -32,7 +32,7 @@ class InstallLog:
         self._stage, self._done = PREPARING, 0.0
         self._earlier_bytes = self._bytes = 0
         self._lines: list[str] = []
-        """Since the step began."""
+        """The unrecognised lines since the step began."""
 
     def add(self, line: str) -> None:
         line = line.strip()
@@ -60,7 +60,7 @@ class InstallLog:
         return StepStatus(self._stage, self._done, waiting=True)
 
     def explain_failure(self, online: bool) -> str:
-        """Of the failure, in one line."""
+        """Why the install failed, in one line."""
         text = "\n".join(self._lines)
         if found := re.search(f"{ERROR_PREFIX}(.*)", text):
             return found[1]

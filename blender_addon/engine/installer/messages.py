@@ -1,4 +1,4 @@
-"""What Blender and the worker tell each other: an request as its argument, and announcements in its log."""
+"""What Blender and the worker exchange: a request as the worker's argument, and its steps as lines in its log."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -15,7 +15,7 @@ TIDYING = "Deleting files"
 
 @dataclass(frozen=True)
 class InstallRequest:
-    """`wheel` is the engine's, and `pip` a zip that holds that package."""
+    """`wheel` is the path of the engine's wheel, and `pip` that of a zip which holds pip."""
 
     task: InstallTask
     origin: InstallOrigin
@@ -35,7 +35,7 @@ class InstallRequest:
 
 @dataclass(frozen=True)
 class InstallStep:
-    """`megabytes` is about what the whole install downloads."""
+    """`megabytes` is the rough size of the whole install's downloads."""
 
     stage: str
     slot: str = ""

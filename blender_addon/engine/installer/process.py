@@ -1,4 +1,4 @@
-"""The worker's process, as Blender sees it."""
+"""Starts the installer's worker process, and follows its log."""
 
 import subprocess
 from pathlib import Path
@@ -36,7 +36,7 @@ class InstallerProcess:
             ) from error
 
     def steps(self) -> Steps[None]:
-        """Until the worker has ended. Closing them cancels it."""
+        """Reports progress until the worker has ended. Closing the generator cancels the install."""
         log, unfinished = InstallLog(EngineFolder(Path(self.request.origin.folder))), b""
         try:
             with self._log_path.open("rb") as file:
@@ -58,7 +58,7 @@ class InstallerProcess:
             self.cancel()
 
     def cancel(self) -> None:
-        """The worker then ends pip, and deletes what it has half made."""
+        """Closes the worker's standard input. It then ends pip, and deletes the unfinished files."""
         assert self._process.stdin
         self.cancelled = True
         self._process.stdin.close()

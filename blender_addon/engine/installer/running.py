@@ -1,4 +1,4 @@
-"""The install in progress. It takes minutes, so it is no modal operator: those end with their window or file."""
+"""The install in progress. It runs on a timer, because a modal operator would end with its window or file."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,7 +27,7 @@ class InstallProgress:
 
 progress = InstallProgress()
 _steps: list[Steps[None]] = []
-"""At most one."""
+"""The steps of at most one worker."""
 
 
 def get_log_path() -> Path:
@@ -42,7 +42,7 @@ def start(request: InstallRequest) -> None:
 
 
 def wait() -> None:
-    """For a script, during which timers do not fire."""
+    """Blocks until the install ends. It is for scripts, during which timers do not fire."""
     try:
         run_to_end(_steps[0])
     finally:

@@ -16,7 +16,7 @@ _CAPABILITY_ATTRIBUTES = (75, 76)
 
 @dataclass(frozen=True)
 class TorchBuild:
-    """`index` is empty for the one that pip is set to. The sizes are those of the whole engine, roughly."""
+    """`index` is a package index, or empty for pip's default. The sizes are rough, and for the whole engine."""
 
     index: str = ""
     download_megabytes: int = 400
@@ -33,7 +33,7 @@ def choose_build(platform: str, has_card: Callable[[], bool], from_pypi: bool) -
 
 
 def has_cuda_card() -> bool:
-    """Asks the driver itself: a sandboxed Blender has that, but no nvidia-smi."""
+    """Asks the CUDA driver's library, because a sandboxed Blender has that but no nvidia-smi."""
     try:
         driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:
@@ -48,7 +48,7 @@ def has_cuda_card() -> bool:
 
 
 def read_torch_requirements(wheel: str) -> list[str]:
-    """What the engine's wheel asks of torch and torchvision, which must come from one index."""
+    """The wheel's requirements on torch and torchvision, which must both come from one index."""
     with zipfile.ZipFile(wheel) as archive:
         (name,) = (name for name in archive.namelist() if name.endswith(".dist-info/METADATA"))
         requirements = message_from_bytes(archive.read(name)).get_all("Requires-Dist", [])

@@ -1,6 +1,7 @@
 """Installs, repairs or removes the engine, in a process of its own.
 
-It gives up and tidies when its standard input closes. That is how Blender cancels, and it also happens if Blender dies.
+It stops and cleans up when its standard input closes. That is how Blender cancels it, and it also happens if Blender
+dies.
 """
 
 import os
@@ -67,13 +68,13 @@ class Installation:
         if self._torch.index and (requirements := read_torch_requirements(request.wheel)):
             self._announce(PYTORCH)
             # An extra index in pip's settings could offer a newer torch of the wrong build.
-            self._pip("--index-url", self._torch.index, *requirements, PIP_EXTRA_INDEX_URL=self._torch.index)
+            self._run_pip("--index-url", self._torch.index, *requirements, PIP_EXTRA_INDEX_URL=self._torch.index)
         self._announce(LIBRARIES)
         if self._is_update:  # pip would skip a changed wheel of the same version
-            self._pip("--force-reinstall", "--no-deps", request.wheel)
-        self._pip(request.wheel)
+            self._run_pip("--force-reinstall", "--no-deps", request.wheel)
+        self._run_pip(request.wheel)
         self._announce(COMPILING)
-        self._python("-m", "surefoot.warm_up")
+        self._run_python("-m", "surefoot.warm_up")
         folder.write_record(InstallRecord(self._slot, request.origin))
 
     def _check_room(self) -> None:
@@ -89,12 +90,14 @@ class Installation:
             link.unlink()  # venv would keep those to a Blender that has moved
         venv.create(self._folder.path / self._slot, clear=not self._is_update, symlinks=sys.platform != "win32")
 
-    def _pip(self, *arguments: str, **variables: str) -> None:
-        """The add-on's own, because a distribution's Python may have none."""
+    def _run_pip(self, *arguments: str, **variables: str) -> None:
+        """Runs the pip that the add-on bundles, because a distribution's Python may have none."""
         offline = () if self._request.online else ("--no-index",)
-        self._python(str(Path(self._request.pip, "pip")), "install", *_PIP_OPTIONS, *offline, *arguments, **variables)
+        self._run_python(
+            str(Path(self._request.pip, "pip")), "install", *_PIP_OPTIONS, *offline, *arguments, **variables
+        )
 
-    def _python(self, *arguments: str, **variables: str) -> None:
+    def _run_python(self, *arguments: str, **variables: str) -> None:
         inherited = {name: value for name, value in os.environ.items() if name not in _PIP_DESTINATIONS}
         downloads = str(self._folder.downloads)
         with subprocess.Popen(
@@ -103,8 +106,8 @@ class Installation:
             stdout=sys.stdout,
             stderr=subprocess.STDOUT,
             cwd=downloads,
-            env=inherited | variables | {"TMPDIR": downloads},  # the system's may be a small one in memory
-            pass_fds=() if sys.platform == "win32" else (self._lock.fileno(),),  # if this process is killed
+            env=inherited | variables | {"TMPDIR": downloads},  # the system's may be a small RAM disk
+            pass_fds=() if sys.platform == "win32" else (self._lock.fileno(),),  # holds the lock if we are killed
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         ) as child:
             while child.poll() is None:
@@ -120,7 +123,7 @@ class Installation:
 
 
 def _acquire_lock(lock: BinaryIO) -> None:
-    """The system releases it however the process ends."""
+    """Locks the folder against other Blenders. The system releases the lock however this process ends."""
     try:
         if sys.platform == "win32":
             import msvcrt
@@ -142,7 +145,7 @@ def _remove(folder: EngineFolder) -> None:
 
 
 def _delete_leftovers(folder: EngineFolder) -> None:
-    """Windows keeps the files that another Blender's engine has open. They go next time."""
+    """Windows cannot delete files that another Blender's engine has open. The next run deletes those."""
     print(InstallStep(TIDYING).to_line())
     for path in folder.list_leftovers():
         shutil.rmtree(path, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""The live preview, which poses the characters with the response and changes no action."""

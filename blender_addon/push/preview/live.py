@@ -1,4 +1,4 @@
-"""The one preview of this Blender, and the timer and handlers that drive it."""
+"""Starts and stops the preview, of which there is at most one, and drives it from a timer and Blender's handlers."""
 
 import bpy
 from bpy.app.handlers import persistent
@@ -9,10 +9,10 @@ from ...ui.redrawing import redraw_editors
 from .preview import LivePreview
 
 IDLE_SECONDS, _BUSY_SECONDS = 0.02, 0.002
-"""Between turns."""
+"""The timer's intervals, without and with work to do."""
 
 _running: list[LivePreview] = []
-"""At most one."""
+"""At most one preview."""
 
 
 def get_preview(scene: Scene) -> LivePreview | None:
@@ -30,7 +30,7 @@ def start(scene: Scene) -> LivePreview:
 
 
 def stop() -> None:
-    """The timer ends itself at its next tick."""
+    """Ends the preview and releases its poses. The timer ends itself at its next tick."""
     if _running:
         _running.pop().end_playback()
         release_all_poses()
@@ -38,13 +38,13 @@ def stop() -> None:
 
 
 def note_change(settings: PropertyGroup | None, context: Context) -> None:
-    """The `update` of any setting that the response depends on."""
+    """The `update` callback of any setting that the response depends on."""
     for preview in _running:
         preview.note_settings_change()
 
 
 def show_change(settings: PropertyGroup | None, context: Context) -> None:
-    """The same for a hit, whose response the animator will want to see."""
+    """The `update` callback of a hit's settings. It also starts the preview, so that the user sees the effect."""
     if not bpy.app.background:
         start(context.scene)
     note_change(settings, context)
@@ -86,7 +86,7 @@ def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
 
 @persistent
 def _after_undo(*_: object) -> None:
-    """The step may have been recorded in the middle of a preview."""
+    """The undo step may have been recorded during a preview, and so hold its pose."""
     release_all_poses()
     for preview in _running:
         preview.playback = None
@@ -107,7 +107,7 @@ def _before_load(*_: object) -> None:
 
 @persistent
 def _after_load(*_: object) -> None:
-    """An autosave tells no handler, so it may hold a previewed pose."""
+    """An autosave calls no handler, so the loaded file may hold a previewed pose."""
     release_all_poses()
 
 

@@ -1,4 +1,4 @@
-"""Plays a response from its start, again and again while its arrow is held."""
+"""Plays a response from its start, and loops it while its arrow is held."""
 
 import time
 from dataclasses import dataclass
@@ -9,14 +9,14 @@ from ...rig.reading import get_frame_rate
 
 _PLAYBACK_SECONDS = 4.0
 _REST_SECONDS = 0.3
-"""A change after the hand has rested this long starts the response again."""
+"""A change after the pointer has rested this long starts the response again."""
 _RESTART_SECONDS = 1.0
-"""How much of the response plays between restarts while the hand keeps moving."""
+"""How much of the response plays between restarts while the pointer keeps moving."""
 
 
 @dataclass
 class ResponsePlayback:
-    """It moves the playhead by the clock, so it also runs past the scene's last frame."""
+    """Moves the playhead by the clock, so unlike Blender's playback it can run past the scene's last frame."""
 
     first_frame: int
     home_frame: int
@@ -34,7 +34,10 @@ class ResponsePlayback:
         self.first_frame, self._changed = first_frame, now
 
     def next_frame(self, scene: Scene, playing: bool) -> int | None:
-        """None when it is over. Blender's own playback, if it is `playing`, is only sent back to the start."""
+        """The frame to show now, or None when it is over.
+
+        If Blender is `playing` itself, that is only sent to the start.
+        """
         now = time.monotonic()
         if self._began is None or (self.held and now - self._began > _PLAYBACK_SECONDS):
             self._began, self._placed = now, self.first_frame

@@ -1,4 +1,4 @@
-"""Puts one simulated frame on the characters and balls, without a key."""
+"""Poses the characters and balls for one simulated frame, without keying them."""
 
 from bpy.types import Scene
 
@@ -13,7 +13,7 @@ _SAME_PLACE = 1e-4
 
 
 def get_shown_row(scene_sim: SceneSimulation, scene: Scene) -> int | None:
-    """The current frame's, or the latest that has been simulated. None before the clips begin."""
+    """The current frame's row, or the latest one that has been simulated. None before the clips begin."""
     row = min(scene_sim.world.frame_to_row(scene.frame_current), scene_sim.simulation.frames_done - 1)
     return row if row >= 0 else None
 
@@ -30,7 +30,7 @@ def show_row(scene_sim: SceneSimulation, scene: Scene, row: int) -> None:
 
 
 def anchor_pushes(scene_sim: SceneSimulation, scene: Scene) -> None:
-    """Moves each arrow to where its joint is when it begins, once that frame is simulated."""
+    """Moves each push's arrow to where its joint is when the push begins, once that frame is simulated."""
     for hit in (hit for hit in scene.surefoot.hits if hit.id in scene_sim.push_ids):
         row = scene_sim.world.frame_to_row(hit.frame)
         if 0 <= row < scene_sim.simulation.frames_done:

@@ -1,4 +1,7 @@
-"""The live response. It works in short turns on a timer, and poses the characters whenever the frame changes."""
+"""The live response.
+
+It simulates in short time slices on a timer, and poses the characters whenever the frame changes.
+"""
 
 import time
 from dataclasses import dataclass
@@ -54,7 +57,7 @@ class LivePreview:
 
     @property
     def is_wanted(self) -> bool:
-        """Not once its scene has left the screen, or has lost everything to preview."""
+        """False once its scene is in no window, or has nothing left to preview."""
         window = self.window
         return window is not None and not (
             self._stale and not window.scene.surefoot.hits and not list_characters(window.scene)
@@ -70,7 +73,10 @@ class LivePreview:
 
     @property
     def appearance(self) -> tuple[object, ...]:
-        """Changes whenever the panel or the overlays would. Arcs grow as the simulation runs ahead."""
+        """A value that changes whenever the panel or the overlays need a redraw.
+
+        That includes the end of running ahead, because a projectile's arc has grown by then.
+        """
         scene_sim = self.scene_sim
         return self.failure, self.status, scene_sim, bool(scene_sim and scene_sim.projectile_ids and self.is_idle)
 
@@ -90,14 +96,14 @@ class LivePreview:
                 self.note_data_change()
 
     def note_playback(self) -> None:
-        """An edit that Blender evaluates together with a frame of playback is reported to no handler."""
+        """Checks for edits when playback stops. Blender reports no edit that it evaluates with a frame of playback."""
         playing = bool(self.window and self.window.screen.is_animation_playing)
         if self._was_playing and not playing:
             self.note_data_change()
         self._was_playing = playing
 
     def release(self) -> None:
-        """The next turn poses the characters again."""
+        """Takes the previewed pose off the characters. The next time slice poses them again."""
         release_all_poses()
         self._posed = False
 

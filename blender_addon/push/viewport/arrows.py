@@ -12,9 +12,9 @@ from ..balls import BALL_COLOUR
 from ..hits import PUSH, get_active_hit, is_in_scene, list_enabled_hits
 
 NEWTONS_PER_METRE = 500.0
-"""Of a push's arrow."""
+"""The scale of a push's arrow."""
 AIM_SECONDS = 0.12
-"""A projectile's arrow is as long as it would fly in this time."""
+"""A projectile's arrow is as long as the distance that it flies in this time."""
 _GRAB_RADIUS = 16
 """Pixels."""
 _PUSH_COLOUR = (1.0, 0.8, 0.1, 1.0)
@@ -27,7 +27,7 @@ class HitHandle(NamedTuple):
 
 
 def _get_arrow_scale(hit: PropertyGroup) -> float:
-    """Blender's units of arrow for one of force or velocity."""
+    """The arrow's length in Blender's units, for one unit of force or velocity."""
     return 1 / (NEWTONS_PER_METRE * hit.metres_per_unit) if hit.kind == PUSH else AIM_SECONDS
 
 
@@ -47,7 +47,7 @@ def format_strength(hit: PropertyGroup) -> str:
 
 
 def list_shown_hits(context: Context) -> list[PropertyGroup]:
-    """The selected one last, so that it is on top."""
+    """The hits that have an arrow. The selected one is last, so that it is drawn on top."""
     scene = context.scene
     if not context.space_data.show_gizmo:
         return []
@@ -56,7 +56,10 @@ def list_shown_hits(context: Context) -> list[PropertyGroup]:
 
 
 def find_handle(context: Context, pixel: Sequence[float]) -> HitHandle | None:
-    """Of two in one place, a tip is taken before a tail, or an arrow that points at the eye could not be changed."""
+    """The arrow's end under `pixel`.
+
+    A tip wins over a tail, or an arrow that points at the camera could not be changed.
+    """
     nearest, least = None, drawing.to_pixels(_GRAB_RADIUS)
     for hit in list_shown_hits(context):
         to_tail, to_tip = measure_pixel_distances(context, get_arrow_ends(hit), pixel)

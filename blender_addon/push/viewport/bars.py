@@ -24,7 +24,7 @@ class TimelineBar(NamedTuple):
 
 
 def lay_out_bars(context: Context) -> list[TimelineBar]:
-    """From left to right. One that would cover another goes in a lane below, if the editor is tall enough."""
+    """The bars from left to right. One that would cover another goes in a lane below, if the editor is tall enough."""
     view, fps = context.region.view2d, get_frame_rate(context.scene)
     floor, ceiling = get_free_band(context)
     lanes = (ceiling - floor) // drawing.to_pixels(_HEIGHT + _GAP)

@@ -22,7 +22,7 @@ def _get_pixel(event: Event) -> tuple[int, int]:
 
 
 class _DragOperator:
-    """It holds its hit by id, since a script may change the collection meanwhile."""
+    """A modal drag. It refers to its hit by id, since a script may change the collection meanwhile."""
 
     bl_options: ClassVar = {"UNDO", "INTERNAL"}
 
@@ -44,28 +44,28 @@ class _DragOperator:
             return {"CANCELLED"}
         if event.type == "LEFTMOUSE" and event.value == "RELEASE":
             context.workspace.status_text_set(None)
-            return self._drop(context, hit)
+            return self._on_release(context, hit)
         if (_get_pixel(event), event.ctrl) != self._last:
             self._last = _get_pixel(event), event.ctrl
             self._drag(context, hit, *self._last)
-            self._moved(context, hit)
+            self._on_move(context, hit)
             context.area.tag_redraw()
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
         context.workspace.status_text_set(None)
         if hit := find_hit(context.scene, self._id):
-            self._take_back(context, hit)
+            self._revert(context, hit)
 
-    def _moved(self, context: Context, hit: PropertyGroup) -> None:
+    def _on_move(self, context: Context, hit: PropertyGroup) -> None:
         live.start(context.scene).play_from(hit.frame, held=True)
 
-    def _drop(self, context: Context, hit: PropertyGroup) -> set[str]:
+    def _on_release(self, context: Context, hit: PropertyGroup) -> set[str]:
         if (preview := live.get_preview(context.scene)) and preview.playback:
             preview.playback.held = False
         return {"FINISHED"}
 
-    def _take_back(self, context: Context, hit: PropertyGroup) -> None:
+    def _revert(self, context: Context, hit: PropertyGroup) -> None:
         editing.set_values(hit, self._before)
         live.start(context.scene).end_playback()
 
@@ -93,9 +93,9 @@ class SUREFOOT_OT_drag_arrow(_DragOperator, Operator):
             lambda context, hit, pixel, _: drags.move_to_joint(context, hit, pixel, preview.scene_sim),
         )
 
-    def _moved(self, context: Context, hit: PropertyGroup) -> None:
-        if not self._choosing_joint:  # for which the body has to stand still
-            super()._moved(context, hit)
+    def _on_move(self, context: Context, hit: PropertyGroup) -> None:
+        if not self._choosing_joint:  # choosing a joint needs the body to stand still
+            super()._on_move(context, hit)
 
 
 class SUREFOOT_OT_drag_bar(_DragOperator, Operator):
@@ -136,23 +136,26 @@ class SUREFOOT_OT_push_here(_DragOperator, Operator):
             context, event, hit, drags.make_arrow_drag(context, arrows.HitHandle(hit, "tip"), _get_pixel(event))
         )
 
-    def _moved(self, context: Context, hit: PropertyGroup) -> None:
-        if not self._dragged:  # the hand may have waited on the body
+    def _on_move(self, context: Context, hit: PropertyGroup) -> None:
+        if not self._dragged:  # the user may have held the button a while before dragging
             hit.frame, self._dragged = context.scene.frame_current, True
 
-    def _drop(self, context: Context, hit: PropertyGroup) -> set[str]:
+    def _on_release(self, context: Context, hit: PropertyGroup) -> set[str]:
         if self._dragged:
             return {"FINISHED"}
-        self._take_back(context, hit)
+        self._revert(context, hit)
         return {"CANCELLED"}
 
-    def _take_back(self, context: Context, hit: PropertyGroup) -> None:
+    def _revert(self, context: Context, hit: PropertyGroup) -> None:
         editing.delete(context.scene, list(context.scene.surefoot.hits).index(hit))
         live.note_change(None, context)
 
 
 def attach() -> None:
-    """A key and no gizmo, since a gizmo is looked for when the pointer moves, and here the body does."""
+    """Binds Push During Playback to a key.
+
+    A gizmo is only hit-tested when the pointer moves, and here the body moves.
+    """
     keys = bpy.context.window_manager.keyconfigs.addon  # there is none without an interface
     for name in _KEYMAPS if keys else ():
         keymap = keys.keymaps.new(name, space_type="VIEW_3D")

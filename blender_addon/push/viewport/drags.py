@@ -1,4 +1,4 @@
-"""What moving the pointer does to the hit that it holds."""
+"""How moving the pointer changes the hit that is being dragged."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -22,7 +22,8 @@ Drag = Callable[[Context, PropertyGroup, Pixel, bool], None]
 """Changes the hit for the pointer's new place. The flag asks to keep the arrow level."""
 
 _GRAB_SLACK = 0.08
-"""Metres beside an adult's skin that still count as on it: the body moves while the animator aims."""
+"""A click this many metres beside an adult's skin still counts as on it, because the body moves while the user aims.
+"""
 _ALONG_CAPSULE = np.linspace(0, 1, 5)[:, None, None]
 
 
@@ -32,7 +33,7 @@ class PickedJoint(NamedTuple):
 
 
 def make_arrow_drag(context: Context, handle: HitHandle, grabbed: Pixel) -> Drag:
-    """For a tip, or a projectile's tail. It moves across the view, by as much as the pointer does."""
+    """Drags an arrow's tip, or a projectile's tail, parallel to the view and by as much as the pointer moves."""
     tail, tip = get_arrow_ends(handle.hit)
     end, held = handle.end, tip if handle.end == "tip" else tail
     start = pixel_to_world(context, held, grabbed)
@@ -52,7 +53,7 @@ def make_arrow_drag(context: Context, handle: HitHandle, grabbed: Pixel) -> Drag
 
 
 def move_to_joint(context: Context, hit: PropertyGroup, pixel: Pixel, scene_sim: SceneSimulation | None) -> None:
-    """For a push's tail. It snaps to the joints as they are when the push begins."""
+    """Drags a push's tail. It snaps to the joints as they are when the push begins."""
     if (
         not scene_sim
         or hit.id not in scene_sim.push_ids

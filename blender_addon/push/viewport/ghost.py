@@ -14,7 +14,7 @@ from ..simulation import SceneSimulation
 
 _COLOUR = (0.75, 0.88, 1.0, 0.22)
 _APART = 0.01
-"""Metres by which some joint must be off its clip. A ghost on top of its character would only flicker."""
+"""The ghost is drawn once a joint is this many metres off the clip. On top of its character it would only flicker."""
 
 
 class _GhostMesh(NamedTuple):
@@ -26,7 +26,7 @@ class _GhostMesh(NamedTuple):
 
 
 def list_ghost_poses(scene_sim: SceneSimulation, row: int) -> list[Motion]:
-    """The clip's pose for each character that has left it."""
+    """The clip's pose for each character whose response has left it."""
     ghosts = []
     for index, source in enumerate(scene_sim.sources):
         clip, response = source.get_clip_pose(row), scene_sim.simulation.motion(index, row, row + 1)
@@ -42,6 +42,7 @@ def draw_ghosts(scene_sim: SceneSimulation, row: int) -> None:
 
 
 def _skin_vertices(skin: _GhostMesh, pose: Motion) -> np.ndarray:
+    """The vertices (V, 3) for a motion of one frame, by linear blend skinning."""
     positions, rotations = (part[0] for part in pose.in_world())
     turns = (skin.weights @ rotations.reshape(JOINT_COUNT, 9)).reshape(-1, 3, 3)
     return rotate(turns, skin.vertices) + skin.weights @ (positions - rotate(rotations, pose.skeleton.joints))

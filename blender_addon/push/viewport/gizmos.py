@@ -1,4 +1,7 @@
-"""Makes the arrows and the timeline's bars answer the pointer. They are drawn in `overlay`, playing or not."""
+"""Gizmos that make the arrows and the timeline's bars respond to the pointer.
+
+`overlay` draws them, also during playback.
+"""
 
 from types import ModuleType
 from typing import Any, ClassVar
@@ -16,7 +19,7 @@ class _HandleGizmo:
     shapes: ModuleType
 
     def draw(self, context: Context) -> None:
-        """Blender asks for it."""
+        """Draws nothing, but Blender requires the method."""
 
     def test_select(self, context: Context, location: tuple[int, int]) -> int:
         found = self.shapes.handle_at(context, location) is not None

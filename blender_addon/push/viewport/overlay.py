@@ -1,4 +1,4 @@
-"""Hooks the drawing into Blender's editors."""
+"""Draws the hits' arrows, arcs and bars, the previewed balls and the ghosts."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from .ghost import draw_ghosts
 from .trajectories import draw_arcs, draw_balls
 
 _hovered: dict[int, tuple[int, int]] = {}
-"""At most one: where the pointer is over a handle, under the address of its region."""
+"""The pointer's position while it is over a handle, keyed by its region's address. It has at most one entry."""
 
 
 def note_hover(context: Context, pixel: tuple[int, int] | None) -> None:

@@ -1,4 +1,4 @@
-"""Each projectile's arc, and its ball until a bake has added a real one."""
+"""Draws each projectile's arc, and its ball until a bake has added a real one."""
 
 import numpy as np
 from bpy.types import Context, PropertyGroup, Scene

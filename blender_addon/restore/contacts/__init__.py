@@ -1,0 +1,1 @@
+"""The contact keys of a restored action, which the user can edit."""

@@ -1,4 +1,4 @@
-"""Contacts are found anew by each restore until the animator edits a key. From then on the keys decide."""
+"""Each restore finds the contacts anew, until the user edits a contact key. From then on the keys decide them."""
 
 from dataclasses import dataclass, replace
 
@@ -17,14 +17,17 @@ from .keys import FREE, contacts_to_states, get_contact_frames, read_states, sta
 
 @dataclass(frozen=True)
 class ContactEdits:
-    """`contacts` count from the first of the scene's `frames`, and say nothing outside the `covered` rows of those."""
+    """Edited `contacts`, counted from the first of the scene's `frames`. They apply only to the `covered` rows."""
 
     contacts: tuple[Contact, ...]
     frames: range
     covered: range
 
     def move_to_clip(self, frames: range) -> "ContactEdits":
-        """A clip of the same length has been slid to the scene's `frames`. Any other has been cut or lengthened."""
+        """The edits for a clip that now lies on `frames`.
+
+        One of the same length was slid; any other was cut or lengthened.
+        """
         shift = 0 if len(frames) == len(self.frames) else self.frames.start - frames.start
         covered = range(max(self.covered.start + shift, 0), min(self.covered.stop + shift, len(frames)))
         return ContactEdits(_crop_contacts(self.contacts, covered, shift), frames, covered)
@@ -48,7 +51,7 @@ def _crop_contacts(contacts: tuple[Contact, ...], rows: range, shift: int = 0) -
 
 
 def read_contact_edits(armature: Object) -> ContactEdits | None:
-    """None while its contacts are automatic."""
+    """The user's edits, or None while the contacts are automatic."""
     result = get_current_result(armature, RESTORED)
     if not result or (states := read_states(result)) is None:
         return None
@@ -60,7 +63,7 @@ def read_contact_edits(armature: Object) -> ContactEdits | None:
 def key_contacts(
     armature: Object, result: Action, frames: range, rows: range, report: Report, edits: ContactEdits | None
 ) -> None:
-    """With a new result, of which `rows` were restored. It hands on the edits that it did not perform."""
+    """Keys the contacts of a new result, of which `rows` were restored. Edits outside those rows are carried over."""
     if not (report.physics or edits):
         return
     states = contacts_to_states(edits.contacts if edits else (), len(frames))
@@ -72,9 +75,12 @@ def key_contacts(
 
 
 def make_automatic(armature: Object, result: Action) -> None:
-    """The keys go back to what `result` performs, and the next restore finds its own."""
+    """Resets the keys to the contacts that `result` was baked with, so that the next restore finds its own."""
     if result.surefoot.own_contacts:
-        result.surefoot.own_contacts, result.surefoot.signature = False, ""  # its motion is no longer one to go on from
+        result.surefoot.own_contacts, result.surefoot.signature = (
+            False,
+            "",
+        )  # the next restore must not reuse its motion
     if ((baked := _get_baked_states(result)) != FREE).any():
         write_states(armature, result, get_contact_frames(result), baked)
     else:

@@ -1,4 +1,4 @@
-"""A restored action keys what bears weight when: a stepped curve for each part of the body."""
+"""Contacts as keys in a restored action: one stepped curve for each part of the body."""
 
 from collections.abc import Iterable
 from itertools import groupby
@@ -19,7 +19,7 @@ KEY_TYPES = {FREE: "KEYFRAME", PLANTED: "JITTER", SLIDING: "BREAKDOWN"}
 
 
 def contacts_to_states(contacts: Iterable[Contact], frame_count: int) -> np.ndarray:
-    """(parts, T)"""
+    """FREE, PLANTED or SLIDING for each part and frame: (parts, T)."""
     states = np.full((len(CONTACT_PARTS), frame_count), FREE)
     for contact in contacts:
         part = CONTACT_PARTS.index(contact.part)
@@ -40,7 +40,7 @@ def states_to_contacts(states: np.ndarray) -> tuple[Contact, ...]:
 
 
 def write_states(armature: Object, result: Action, frames: range, states: np.ndarray) -> None:
-    """`states` (parts, T) are for `frames`."""
+    """Keys `states` (parts, T) on the scene's `frames`."""
     keys = {}
     for part, row in zip(CONTACT_PARTS, states, strict=True):
         changes = np.flatnonzero(np.diff(row, prepend=-1))
@@ -57,7 +57,7 @@ def write_states(armature: Object, result: Action, frames: range, states: np.nda
 
 
 def read_states(result: Action) -> np.ndarray | None:
-    """(parts, T) over `get_contact_frames`, or None if it has no contact keys. A part whose keys are gone is free."""
+    """The states (parts, T) on `get_contact_frames`, or None without contact keys. A part with no keys is free."""
     if not (curves := get_contact_curves(result)):
         return None
     frames = get_contact_frames(result)

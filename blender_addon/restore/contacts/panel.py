@@ -1,4 +1,4 @@
-"""The result's contacts at the current frame, and the way back to automatic ones."""
+"""The Contacts panel, and the operator that makes the contacts automatic again."""
 
 from typing import Any, ClassVar
 

@@ -22,7 +22,7 @@ _NUMBERS = {state[0]: state[-1] for state in _STATES}
 
 
 def _key_on_change(part: str) -> Callable[[PropertyGroup, Context], None]:
-    """An unkeyed change would be lost with the next frame. The animator's own action never gets a key."""
+    """An `update` callback that keys the change, which the next frame would otherwise undo. It keys only results."""
 
     def key(contacts: PropertyGroup, context: Context) -> None:
         result, frame = get_shown_result(contacts.id_data), context.scene.frame_current

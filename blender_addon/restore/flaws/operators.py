@@ -1,4 +1,4 @@
-"""Finding, marking and repairing flawed spans."""
+"""The operators that find, mark and repair flawed spans."""
 
 from dataclasses import replace
 from typing import Any, ClassVar

@@ -1,4 +1,4 @@
-"""What folds away under the Restore button: flawed spans, footage and quality."""
+"""The Flawed Frames and Footage panels."""
 
 from pathlib import PureWindowsPath
 from typing import Any

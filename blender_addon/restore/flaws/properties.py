@@ -1,4 +1,4 @@
-"""What is saved with an armature, as `armature.surefoot_repair`."""
+"""An armature's flawed spans and footage: `armature.surefoot_repair`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,7 +12,7 @@ from ...ui.redrawing import redraw_editors
 
 
 def _make_frame_accessors(end: str) -> dict[str, Callable[..., Any]]:
-    """Shows the stored row `end` as a frame of the scene, wherever the clip has been moved to."""
+    """A getter and a setter that show the stored row `end` as a frame of the scene, wherever the clip now lies."""
 
     def get(span: PropertyGroup) -> int:
         return _get_clip_frames(span).start + getattr(span, end)

@@ -11,7 +11,7 @@ from ...rig.animation.playback import list_playing_strips
 
 
 def has_flaw_list(armature: Object) -> bool:
-    """False once the armature plays another clip than the one that the list was made for."""
+    """Whether there is a list, and the armature still plays the clip that it was made for."""
     settings = armature.surefoot_repair
     playing = [get_original(armature), *(strip.action for strip in list_playing_strips(armature))]
     return settings.anchor.count > 0 and settings.action in playing
@@ -29,7 +29,7 @@ def get_active_flaw(armature: Object, frames: range) -> Flaw | None:
 
 
 def read_kept_flaws(armature: Object, frames: range) -> tuple[Flaw, ...] | None:
-    """What a restore is to repair, or None if it is to look for itself."""
+    """The flaws that a restore must repair, or None if it is to find them itself."""
     return (
         tuple(read_flaws(armature, frames)) if has_flaw_list(armature) and armature.surefoot_repair.keep_list else None
     )
@@ -48,7 +48,7 @@ def write_flaws(armature: Object, frames: range, flaws: Iterable[Flaw], keep: bo
 
 
 def _read_all_flaws(armature: Object, frames: range) -> list[Flaw]:
-    """A span outside `frames` ends before it starts."""
+    """One flaw for each span. For a span outside `frames`, `last` is less than `first`."""
     if not has_flaw_list(armature):
         return []
     settings = armature.surefoot_repair

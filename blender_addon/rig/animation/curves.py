@@ -1,4 +1,4 @@
-"""Reading and writing many keys at once."""
+"""Reads and writes many keys at once."""
 
 import hashlib
 from collections.abc import Callable, Iterable
@@ -14,7 +14,7 @@ from .keyframes import INTERPOLATION, Frames, add_keyframes, make_keyframes, mak
 
 CONTACT_GROUP = "Contacts"
 CONTACTS = "surefoot_contacts"
-"""The property of an armature that a result's contact keys animate. They are no part of its motion."""
+"""The armature's property that a result's contact keys animate. Those keys are not part of its motion."""
 
 
 class CurveChannel(NamedTuple):
@@ -29,11 +29,11 @@ class CurveChannel(NamedTuple):
 
 
 Keys = dict[CurveChannel, np.ndarray]
-"""For each channel a value for every frame, or else its keyframes."""
+"""For each channel, either a value for every frame (T,) or an array of keyframes."""
 
 
 def make_keys(path: str, values: np.ndarray) -> Keys:
-    """`values` (T, components)."""
+    """One channel of the property `path` for each column of `values` (T, components)."""
     return {CurveChannel(path, component): column for component, column in enumerate(values.T)}
 
 
@@ -52,7 +52,7 @@ def is_contact(curve: FCurve) -> bool:
 
 
 def has_channel(owner: ID, channel: CurveChannel) -> bool:
-    """Actions keep the curves of bones and shape keys that are gone."""
+    """Whether `owner` still has the property. Actions keep the curves of bones and shape keys that are gone."""
     try:
         read_channel(owner, channel)
     except (ValueError, IndexError, TypeError):
@@ -85,7 +85,7 @@ def write_keys(action: Action, slot: str, frames: Frames, keys: Keys, repeats: b
 
 
 def add_curves(action: Action, slot: str, frames: np.ndarray, keys: Keys, repeats: bool = False) -> None:
-    """For channels that have none."""
+    """Adds a curve for each of `keys`, whose channels must have none yet. `repeats` adds a Cycles modifier."""
     holder = compat.ensure_curve_holder(action, slot)
     for channel, values in keys.items():
         curve = holder.fcurves.new(channel.path, index=channel.component)
@@ -112,7 +112,7 @@ def _get_group_name(curve: FCurve) -> str:
 
 
 def hash_curves(curves: Iterable[FCurve]) -> str:
-    """Changes when a curve is added, removed, muted or given a modifier, or a key is moved or eased."""
+    """A hash that changes when a curve is added, removed, muted or given a modifier, or a key is moved or eased."""
     digest = hashlib.sha256()
     for curve in sorted((curve for curve in curves if not is_contact(curve)), key=CurveChannel.from_curve):
         digest.update(

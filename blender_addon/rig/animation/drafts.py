@@ -1,6 +1,6 @@
-"""Data-blocks that take several steps to make or to read.
+"""Temporary data-blocks, for work that takes several steps and may be undone in between.
 
-A draft has no users, so it is never saved, and its name hides it from Blender's lists.
+A draft has no users, so it is never saved, and its name starts with a dot, which hides it from Blender's lists.
 """
 
 import uuid
@@ -22,7 +22,11 @@ class _UndoneError(Exception):
 
 
 class DraftBlock:
-    """Python's reference to a data-block would not survive an undo, so each step calls `get`."""
+    """A Python reference would not survive an undo, so each step looks the data-block up with `get`.
+
+    `get` counts its calls both here and in the data-block. The counts differ if an undo has rolled the data-block
+    back.
+    """
 
     def __init__(self, block: ID, collection: str) -> None:
         self._collection, self._visits = collection, 0
@@ -37,7 +41,7 @@ class DraftBlock:
         return block
 
     def keep(self, name: str) -> ID:
-        """Only in the last step, and after a `get` there."""
+        """Makes the draft permanent. Call it only in the last step, after a `get` of every draft has shown no undo."""
         block = self.get()
         del block[_VISITS_KEY]
         block.name = name
@@ -58,7 +62,7 @@ class DraftBlocks(list[DraftBlock]):
 
 
 def run_with_drafts(work: Callable[[DraftBlocks], Steps[T]]) -> Steps[T]:
-    """Runs `work`, from its start again after an undo. However it ends, the drafts that it did not keep are removed."""
+    """Runs `work`, and starts it again after an undo. However it ends, the drafts that it did not keep are removed."""
     while True:
         drafts = DraftBlocks()
         try:

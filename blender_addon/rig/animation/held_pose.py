@@ -1,7 +1,7 @@
-"""Poses an object as an animator does before keying, so that no action changes.
+"""Sets an object's channels without keying them, so that no action changes.
 
-The values from before are kept on the object itself. Whatever copy of it an undo, an autosave or a copy brings
-back can therefore be released too.
+The earlier values are stored on the object itself. So any copy of it can be released too, whether that comes from an
+undo, an autosave or `copy_temporarily`.
 """
 
 import json
@@ -26,6 +26,7 @@ def hold_pose(owner: ID, values: Mapping[CurveChannel, float]) -> None:
 
 
 def release_pose(owner: ID) -> None:
+    """Puts back the values that `hold_pose` replaced."""
     if _BEFORE_KEY not in owner:
         return
     for channel, value in _load_values_before(owner).items():

@@ -12,7 +12,7 @@ _HANDLES = ("AUTO_CLAMPED", "ALIGNED", "FREE", "VECTOR")
 _ALIGNED = _HANDLES.index("ALIGNED")
 
 INTERPOLATION = np.int8
-"""As Blender stores it, which it copies ten times as fast as any other type."""
+"""The type in which Blender stores interpolation. `foreach_set` copies it ten times as fast as any other type."""
 _PLAIN = [("co", np.float32, (2,)), ("interpolation", INTERPOLATION)]
 _SIDES = ("handle_left", "handle_right")
 _HANDLE_TYPES = tuple(f"{side}_type" for side in _SIDES)
@@ -27,7 +27,7 @@ Frames = Sequence[int] | np.ndarray
 
 
 def make_plain_keyframes(frames: Frames, values: np.ndarray) -> np.ndarray:
-    """Linear, and with only the fields that this needs: there may be millions."""
+    """Linear keyframes with only the fields that they need, since there may be millions."""
     keys = np.empty(len(frames), _PLAIN)
     keys["co"][:, 0], keys["co"][:, 1], keys["interpolation"] = frames, values, LINEAR
     return keys
@@ -42,14 +42,17 @@ def make_keyframes(frames: Frames, values: np.ndarray, interpolation: int = LINE
 
 
 def key_changes(frames: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Linear. Of a run of equal values only the ends are keyed."""
+    """Linear keyframes. Of a run of equal values, only the first and the last are keyed."""
     needed, changes = np.ones(len(values), bool), np.diff(values) != 0
     needed[1:-1] = changes[1:] | changes[:-1]
     return make_keyframes(frames[needed], values[needed])
 
 
 def make_smooth_keyframes(frames: np.ndarray, values: np.ndarray, slopes: np.ndarray) -> np.ndarray:
-    """Handles a third of the way to the next key make Blender's Bezier the cubic with these `slopes` a frame."""
+    """Bezier keyframes with these `slopes` (change per frame).
+
+    Handles that reach a third of the way to the next key make Blender's Bezier curve a cubic Hermite spline.
+    """
     keys, thirds = make_keyframes(frames, values, BEZIER), np.diff(frames) / 3
     for side, reach in zip(_SIDES, (-np.r_[thirds[0], thirds], np.r_[thirds, thirds[-1]]), strict=True):
         keys[side] += np.column_stack([reach, reach * slopes])
@@ -58,7 +61,7 @@ def make_smooth_keyframes(frames: np.ndarray, values: np.ndarray, slopes: np.nda
 
 
 def copy_keyframes(curve: FCurve) -> np.ndarray:
-    """Its keys, with handles that stay as they are when other keys come and go."""
+    """The curve's keyframes. Automatic handles become aligned, so they stay put when neighbouring keys change."""
     keys = np.zeros(len(curve.keyframe_points), _WHOLE)
     for name in _list_bulk_fields(keys):
         column = np.ascontiguousarray(keys[name])
@@ -73,7 +76,7 @@ def copy_keyframes(curve: FCurve) -> np.ndarray:
 
 
 def add_keyframes(curve: FCurve, keys: np.ndarray) -> None:
-    """To a curve that has none."""
+    """Adds `keys` to a curve that has none."""
     points = curve.keyframe_points
     points.add(len(keys))
     for name in set(_HANDLE_TYPES) & set(keys.dtype.names or ()):

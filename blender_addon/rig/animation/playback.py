@@ -33,13 +33,13 @@ def list_all_curves(owner: ID) -> list[FCurve]:
 def find_keyed_frames(owner: ID, paths: tuple[str, ...]) -> range:
     """The scene frames over which channels that begin with one of `paths` move; empty if none does."""
 
-    def moves(curve: FCurve) -> bool:
+    def is_moving(curve: FCurve) -> bool:
         points = len(curve.keyframe_points) + len(curve.sampled_points)
         return points > 1 and not (curve.mute or is_contact(curve)) and curve.data_path.startswith(paths)
 
-    spans = [tuple(curve.range()) for curve in list_action_curves(owner) if moves(curve)]
+    spans = [tuple(curve.range()) for curve in list_action_curves(owner) if is_moving(curve)]
     for strip in list_playing_strips(owner):
-        if any(map(moves, list_strip_curves(strip))):
+        if any(map(is_moving, list_strip_curves(strip))):
             spans.append((strip.frame_start, strip.frame_end))
     return enclose_spans(spans)
 
@@ -58,9 +58,10 @@ def enclose_spans(spans: list[tuple[float, ...]]) -> range:
 
 
 def list_blended_channels(owner: ID) -> list[CurveChannel]:
-    """The active action's channels, if it is blended with what lies under it instead of replacing that.
+    """The active action's channels if it is blended with the NLA strips under it, and otherwise none.
 
-    A result always replaces, so it cannot reuse these curves: it needs the values that the blend gave.
+    A result always replaces what is under it, so it cannot reuse these curves: it needs the values that the blend
+    gave.
     """
     animation = owner.animation_data
     if not animation:

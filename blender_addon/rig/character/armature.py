@@ -35,7 +35,7 @@ def compute_rest_to_armature(skeleton: Skeleton, unit: float) -> np.ndarray:
 
 
 def add_armature(context: Context, name: str, skeleton: Skeleton, to_armature: np.ndarray) -> Object:
-    """It becomes the active object, and the only selected one."""
+    """Adds the armature, and makes it the active and the only selected object."""
     if context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
     for selected in context.selected_objects:
@@ -64,7 +64,7 @@ def add_armature(context: Context, name: str, skeleton: Skeleton, to_armature: n
 
 @contextmanager
 def add_temporary_armature(name: str, skeleton: Skeleton, to_armature: np.ndarray) -> Iterator[Object]:
-    """One that is gone again afterwards, with the selection and the mode as they were."""
+    """Adds an armature, and afterwards removes it and restores the selection and the mode."""
     context, objects = bpy.context, bpy.context.view_layer.objects
     active, selected, mode = objects.active, list(objects.selected), objects.active and objects.active.mode
     armature = add_armature(context, name, skeleton, to_armature)

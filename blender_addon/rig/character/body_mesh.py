@@ -1,4 +1,4 @@
-"""The mesh of the user's own body model, in place of the mannequin, and the shape that an export names again."""
+"""The mesh of the user's own body model, in place of the mannequin, and its betas, which are kept for export."""
 
 import json
 

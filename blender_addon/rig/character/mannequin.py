@@ -44,7 +44,7 @@ def add_mannequin(armature: Object, parts: list[MannequinPart], to_armature: np.
 
 
 def ensure_material(name: str, colour: tuple[float, ...]) -> Material:
-    """It is made once, so recolouring one object recolours the next too."""
+    """The material of that name, made if it is missing. Characters share it, so recolouring one recolours all."""
     if material := bpy.data.materials.get(name):
         return material
     material = bpy.data.materials.new(name)

@@ -20,7 +20,7 @@ Joints = dict[str, np.ndarray]
 
 
 class MannequinPart(NamedTuple):
-    """`weights`: for each joint that moves the part, its share of every vertex."""
+    """`weights` has, for each joint that moves the part, the skin weights (V,) of its vertices."""
 
     shape: LoftedMesh
     finish: Finish
@@ -41,13 +41,13 @@ def _bind_rigid(shape: LoftedMesh, finish: Finish, joint: str) -> MannequinPart:
 
 
 def _bind_blended(shape: LoftedMesh, finish: Finish, axis: np.ndarray, stations: dict[str, float]) -> MannequinPart:
-    """Each joint has the part to itself at its station along `axis`, and hands over to the next in between."""
+    """Each joint has full weight at its station along `axis`, and the weights blend linearly in between."""
     shares = (np.interp(shape.vertices @ axis, list(stations.values()), own) for own in np.eye(len(stations)))
     return MannequinPart(shape, finish, dict(zip(stations, shares, strict=True)))
 
 
 def _loft_limb(start: np.ndarray, end: np.ndarray, profile: Sequence[tuple[float, float, float, float]]) -> LoftedMesh:
-    """`profile` rows: the share of the way to `end`, the half-width, the half-depth, and a shift ahead."""
+    """Each row of `profile` is the fraction of the way to `end`, half-width, half-depth and shift forward."""
     across = np.cross(end - start, AHEAD)
     across /= np.linalg.norm(across)
     through = np.cross(across, end - start) / np.linalg.norm(end - start)
@@ -60,7 +60,7 @@ def _build_trunk(at: Joints) -> Iterator[MannequinPart]:
     broad = np.linalg.norm(at["left_shoulder"] - at["right_shoulder"]) / 2
 
     def body(*profile: tuple[float, float, float, float]) -> LoftedMesh:
-        """Rows as for a limb from the hips to the shoulders."""
+        """The rows are those of `_loft_limb`, from the hips to the shoulders."""
         rows = [(hips + way * (shoulders - hips) + shift * AHEAD, width, depth) for way, width, depth, shift in profile]
         return loft(rows, LEFT, AHEAD, boxiness=2.5)
 
