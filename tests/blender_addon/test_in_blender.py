@@ -1,4 +1,8 @@
-"""Runs each file of cases in inside/ in a Blender of its own, with the zip installed and the real engine."""
+"""Runs each *_cases.py in a Blender of its own, with the zip installed and the real engine.
+
+The folders mirror the add-on's. `inside/` has the harness and the helpers that the cases import by their bare names.
+The scripts that click and drag run in the real interface.
+"""
 
 import sys
 from pathlib import Path
@@ -12,7 +16,7 @@ from tools.blender import can_show_interface, run_in_blender
 from tools.packaging import ADDON
 from tools.sample_clip import add_capture_faults, make_sample_clip
 
-INSIDE = Path(__file__).with_name("inside")
+HERE = Path(__file__).parent
 
 
 def test_the_addon_declares_the_engines_version():
@@ -27,31 +31,33 @@ def clip(tmp_path):
     return tmp_path / "walk.npz"
 
 
-@pytest.mark.parametrize("cases", sorted(INSIDE.glob("*_cases.py")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("cases", sorted(HERE.rglob("*_cases.py")), ids=lambda path: path.relative_to(HERE).as_posix())
 def test_cases_pass_in_blender(cases, addon_zip, clip, tmp_path):
     site_packages = Path(pytest.__file__).parents[1]
-    output = run_in_blender(INSIDE / "run.py", [addon_zip, sys.executable, site_packages, clip, cases], tmp_path)
+    output = run_in_blender(
+        HERE / "inside" / "run.py", [addon_zip, sys.executable, site_packages, clip, cases], tmp_path
+    )
     assert " passed" in output
 
 
 def work_the_interface(script, arguments, folder):
     if sys.platform == "win32" or not can_show_interface():
         pytest.skip("needs the Blender program, a screen or xvfb, and POSIX signals")
-    output = run_in_blender(INSIDE / script, [*arguments, folder], folder, gui=True, timeout=400)
+    output = run_in_blender(HERE / script, [*arguments, folder], folder, gui=True, timeout=400)
     assert "Every step passed" in output and "Traceback" not in output, output
 
 
 def test_an_animator_can_work_the_real_interface(addon_zip, clip, tmp_path):
-    work_the_interface("interface.py", [addon_zip, sys.executable, clip], tmp_path)
+    work_the_interface("restore/click_restore.py", [addon_zip, sys.executable, clip], tmp_path)
 
 
 def test_an_animator_can_mark_flaws_and_stop_the_best_quality(addon_zip, clip, tmp_path):
-    work_the_interface("repairing.py", [addon_zip, sys.executable, clip.with_name("stroll.npz")], tmp_path)
+    work_the_interface("restore/click_flaws.py", [addon_zip, sys.executable, clip.with_name("stroll.npz")], tmp_path)
 
 
 def test_an_animator_can_restore_two_characters_and_move_a_contact(addon_zip, clip, tmp_path):
-    work_the_interface("deciding.py", [addon_zip, sys.executable, clip.with_name("stroll.npz")], tmp_path)
+    work_the_interface("restore/click_controls.py", [addon_zip, sys.executable, clip.with_name("stroll.npz")], tmp_path)
 
 
 def test_an_animator_can_drag_pushes_and_bake_them(addon_zip, clip, tmp_path):
-    work_the_interface("dragging.py", [addon_zip, clip.with_name("stroll.npz")], tmp_path)
+    work_the_interface("push/drag_hits.py", [addon_zip, clip.with_name("stroll.npz")], tmp_path)

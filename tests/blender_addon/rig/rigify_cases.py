@@ -3,16 +3,16 @@
 import bpy
 import numpy as np
 import pytest
+from baking import bake_chosen
 from characters import add_skin, lowest_skin, rigify_metarig
-from chosen import bake_chosen
 from observing import at_frames, curves, heads, poses
-from refusal_cases import assert_refused
 
 from blender_addon.bake.clip import ArmatureClip
 from blender_addon.core.motion.rotations import transpose
 from blender_addon.core.motion.skeleton import JOINT, JOINT_NAMES
 from blender_addon.rig.rig import Rig
 from blender_addon.steps import run_to_end
+from tests.blender_addon.restore.refusal_cases import assert_refused
 
 FRAMES = range(1, 17)
 LIMBS = {"left_ankle": "foot.L", "right_knee": "shin.R", "left_foot": "toe.L", "right_wrist": "hand.R"}

@@ -6,7 +6,7 @@ from importlib import import_module
 import bpy
 import numpy as np
 import pytest
-from chosen import bake_chosen, push_down
+from baking import bake_chosen, push_down
 from observing import action_names, at_frames, curves, finger, heads, keys, poses, reopened
 from previewing import add_box, previewed, previewed_poses
 from rigs import AS_ANIMATORS_LEAVE_THEM, AS_THEY_ARRIVE, build

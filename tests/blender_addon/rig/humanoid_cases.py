@@ -6,8 +6,8 @@ import addon_utils
 import bpy
 import numpy as np
 import pytest
+from baking import bake_chosen
 from characters import build, lowest_skin, resized
-from chosen import bake_chosen
 from observing import assert_same_motion, at_frames, heads, poses, reopened
 
 from blender_addon.core.formats import read_capture

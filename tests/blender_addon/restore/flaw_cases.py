@@ -5,7 +5,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 import pytest
-from chosen import push_down
+from baking import push_down
 from observing import action_names, curves, heads, inventory, keys, reopened
 
 from blender_addon.bake.takes import load_report

@@ -5,15 +5,15 @@ from dataclasses import replace
 import bpy
 import numpy as np
 import pytest
+from baking import bake_chosen, push_down
 from characters import build
-from chosen import bake_chosen, push_down
 from observing import action_names, at_frames, curves, keys
-from rigify_cases import generated
 
 from blender_addon.bake.thinning import BONE_RADIUS
 from blender_addon.core.formats import read_capture
 from blender_addon.core.motion.rotations import rotvec_to_matrix
 from blender_addon.rig.rig import Rig
+from tests.blender_addon.rig.rigify_cases import generated
 
 _AROUND = np.column_stack([np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]) * BONE_RADIUS, np.ones(7)])
 

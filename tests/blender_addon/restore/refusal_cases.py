@@ -4,7 +4,7 @@ import time
 
 import bpy
 import pytest
-from chosen import push_down
+from baking import push_down
 from observing import action_names, curves, inventory, keys
 
 from blender_addon.core.errors import SurefootError

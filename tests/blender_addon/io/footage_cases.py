@@ -5,7 +5,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 import pytest
-from chosen import bake_chosen, push_down
+from baking import bake_chosen, push_down
 from observing import curves, inventory, reopened
 
 from blender_addon.bake.clip import ArmatureClip

@@ -7,7 +7,6 @@ import bpy
 import numpy as np
 import pytest
 from observing import action_names, at_frames, curves, heads, inventory, keys, reopened
-from refusal_cases import assert_refused, steps_up_to
 
 from blender_addon.bake.takes import load_report
 from blender_addon.colliders import list_colliders, read_collider
@@ -19,6 +18,7 @@ from blender_addon.restore.contacts.keys import get_contact_curves
 from blender_addon.restore.run import RestoreRun
 from blender_addon.rig.shared_world import SharedWorld
 from blender_addon.steps import run_to_end
+from tests.blender_addon.restore.refusal_cases import assert_refused, steps_up_to
 
 FRAMES = range(1, 76)
 FEET = ("left_foot", "right_foot")

@@ -5,7 +5,7 @@ from dataclasses import astuple, replace
 import bpy
 import numpy as np
 import pytest
-from chosen import bake_chosen, push_down
+from baking import bake_chosen, push_down
 from observing import assert_same_motion, at_frames, curves, finger, heads, keys, poses
 from rigs import AS_ANIMATORS_LEAVE_THEM, AS_THEY_ARRIVE, Style, build, placed
 

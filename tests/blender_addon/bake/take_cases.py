@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from chosen import bake_chosen, disturbed, push_down
+from baking import bake_chosen, disturbed, push_down
 from observing import action_names, assert_same_motion, at_frames, curves, heads, keys, reopened
 
 from blender_addon.bake.takes import load_report

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import bpy
 
-sys.path += [str(Path(__file__).parent), str(Path(__file__).parents[3])]
+sys.path += [str(Path(__file__).parents[1] / "inside"), str(Path(__file__).parents[3])]
 
 from tools.in_blender.install import install_addon, script_arguments
 

@@ -13,7 +13,7 @@ from tests.engines import serving, wait_for
 from tools.blender import run_in_blender
 from tools.environment import BuildError
 
-INSIDE = Path(__file__).with_name("inside")
+HERE = Path(__file__).parent
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and file modes")
 
 
@@ -34,7 +34,7 @@ def has_ended(pid):
 def test_no_engine_and_no_file_outlives_blender_or_the_addon(ending, addon_zip, clip, tmp_path):
     (tmp_path / "tmp").mkdir()
     with pytest.raises(BuildError) if ending in ("crashes", "killed") else nullcontext():
-        run_in_blender(INSIDE / "ending.py", [addon_zip, sys.executable, clip, ending, tmp_path], tmp_path)
+        run_in_blender(HERE / "end_during_job.py", [addon_zip, sys.executable, clip, ending, tmp_path], tmp_path)
     engine = json.loads((tmp_path / "engine.json").read_text())
     assert len(engine["files"]) >= 2 and all(Path(path).is_relative_to(tmp_path / "tmp") for path in engine["files"])
     wait_for(lambda: has_ended(engine["pid"]))
@@ -44,7 +44,7 @@ def test_no_engine_and_no_file_outlives_blender_or_the_addon(ending, addon_zip, 
 def test_an_engine_elsewhere_restores_and_its_token_is_in_one_private_file(addon_zip, clip, tmp_path, monkeypatch):
     with serving(tmp_path) as served:
         monkeypatch.setenv("PASTED_TOKEN", served.token)
-        output = run_in_blender(INSIDE / "remote.py", [addon_zip, clip, served.port, tmp_path], tmp_path)
+        output = run_in_blender(HERE / "restore_remotely.py", [addon_zip, clip, served.port, tmp_path], tmp_path)
     assert f"localhost:{served.port}".encode() in (tmp_path / "config" / "userpref.blend").read_bytes()
     (holder,) = (path for path in tmp_path.rglob("*") if path.is_file() and served.token.encode() in path.read_bytes())
     assert holder.name == "surefoot_token" and holder.stat().st_mode & 0o077 == 0 and served.token not in output
