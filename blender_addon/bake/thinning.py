@@ -86,7 +86,7 @@ def _compute_weights(reading: RigReading) -> dict[str, float]:
 
 
 def _measure_errors(played: np.ndarray, wanted: np.ndarray) -> Steps[np.ndarray]:
-    """For each row (n,), a bound on how far a point within `BONE_RADIUS` of a bone's head is from its wanted position."""
+    """(n,) a bound on how far any point within `BONE_RADIUS` of a bone's head is from its wanted position."""
 
     def measure_chunk(rows: slice) -> np.ndarray:
         moved = np.linalg.norm((played[rows] - wanted[rows])[..., :3, 3], axis=-1)
