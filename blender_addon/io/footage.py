@@ -13,6 +13,7 @@ from ..core.formats.cameras import footage_to_arrays, read_footage
 from ..core.formats.containers.archive import Archive, arrays_to_npz
 from ..core.motion.footage import Footage
 from ..core.motion.motion import Motion
+from ..core.motion.resampling import sample_linearly
 from ..core.motion.rotations import rotate
 from ..core.motion.skeleton import JOINT
 from ..rig.reading import RigReading
@@ -59,24 +60,18 @@ def attach_footage(armature: Object, reading: RigReading) -> tuple[Motion, list[
     played = rotate(to_capture[:, None, :3, :3], motion.in_world()[0][:, _CHECKED_JOINTS]) + to_capture[:, None, :3, 3]
     leeway = (
         _UNMOVED
-        + np.linalg.norm(_interpolate(joints, np.ceil(rows)) - _interpolate(joints, np.floor(rows)), axis=-1) / 4
+        + np.linalg.norm(sample_linearly(joints, np.ceil(rows)) - sample_linearly(joints, np.floor(rows)), axis=-1) / 4
     )
-    unmoved = (np.linalg.norm(played - _interpolate(joints, rows), axis=-1) < leeway).all(1)
+    unmoved = (np.linalg.norm(played - sample_linearly(joints, rows), axis=-1) < leeway).all(1)
     if unmoved.mean() < _LEAST_UNMOVED:
         return motion, [NO_LONGER_MATCHES]
 
     notes: list[str] = []
-    missing = (_interpolate(archive["missing"], rows) > 0) & unmoved
+    missing = (sample_linearly(archive["missing"], rows) > 0) & unmoved
     if footage := read_footage(archive, len(joints), notes):
         video = bpy.path.abspath(settings.video or settings.found_video, library=armature.library)
         footage = replace(_transform_footage(footage, rows, to_capture), video=Path(video) if video else None)
     return replace(motion, footage=footage, missing=missing if missing.any() else None), notes
-
-
-def _interpolate(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """`values` (N, ...) at fractional `rows` (T,)."""
-    share = (rows % 1).reshape(-1, *[1] * (values.ndim - 1))
-    return (1 - share) * values[np.floor(rows).astype(int)] + share * values[np.ceil(rows).astype(int)]
 
 
 def _transform_footage(footage: Footage, rows: np.ndarray, to_capture: np.ndarray) -> Footage:
@@ -85,12 +80,12 @@ def _transform_footage(footage: Footage, rows: np.ndarray, to_capture: np.ndarra
     If the body has been scaled, the camera's distance is scaled with it.
     """
     nearest = footage[np.round(rows).astype(int)]
-    cameras = _interpolate(footage.world_to_camera, rows) @ to_capture
+    cameras = sample_linearly(footage.world_to_camera, rows) @ to_capture
     cameras[:, :3] /= np.cbrt(np.linalg.det(cameras[:, :3, :3]))[:, None, None]
     left, _, right = np.linalg.svd(cameras[:, :3, :3])
     cameras[:, :3, :3] = left @ right
     keypoints = None
     if footage.keypoints is not None:
-        keypoints = _interpolate(footage.keypoints, rows)
+        keypoints = sample_linearly(footage.keypoints, rows)
         keypoints[..., 2] = np.minimum(*(footage.keypoints[to(rows).astype(int), :, 2] for to in (np.floor, np.ceil)))
     return replace(nearest, world_to_camera=cameras, keypoints=keypoints)

@@ -89,7 +89,7 @@ def _gather_motion(scene_sim: SceneSimulation, index: int, rows: int, touch: int
     """The motion to key: the clip's own frames, and as many before and after as the response takes."""
     source, simulation = scene_sim.sources[index], scene_sim.simulation
     motion = concatenate_motions(
-        (yield from map_chunks(_GATHERING, rows, lambda some: simulation.motion(index, some.start, some.stop)))
+        (yield from map_chunks(_GATHERING, rows, lambda some: simulation.build_motion(index, some.start, some.stop)))
     )
     yield _GATHERING
     first = min(source.frames.index(source.clip.setup.frames.start), touch)

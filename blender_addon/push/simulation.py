@@ -12,6 +12,7 @@ from ..bake.records import PUSHED
 from ..colliders import READING_COLLIDERS, is_same_collider, list_colliders, read_collider
 from ..core.drop import scene as drop
 from ..core.errors import SurefootError
+from ..core.motion.motion import Motion
 from ..core.scene.colliders import Collider
 from ..rig.checks import check_keyable
 from ..rig.reading import get_frame_rate, get_scene_unit
@@ -37,9 +38,13 @@ class SceneSimulation:
     push_ids: list[str]
     projectile_ids: list[str]
 
+    def get_pose(self, character: int, row: int) -> Motion:
+        """A character's motion of one frame, on a simulated row."""
+        return self.simulation.build_motion(character, row, row + 1)
+
     def get_joints(self, character: int, row: int) -> np.ndarray:
         """A character's joints (22, 3) in Blender's world, on a simulated row."""
-        return self.world.to_blender(self.simulation.motion(character, row, row + 1).in_world()[0][0])
+        return self.world.to_blender(self.get_pose(character, row).in_world()[0][0])
 
     def get_ball_path(self, hit_id: str, start: int, stop: int) -> np.ndarray:
         """A projectile's positions (n, 3) in Blender's world, on simulated rows."""

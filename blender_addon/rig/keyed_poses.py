@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from bpy.types import Object, PoseBone
 
+from ..core.motion.kinematics import local_to_world
 from ..core.motion.transforms import make_transforms
 from .animation.curves import CurveChannel, read_channel
 from .animation.playback import list_action_curves, list_blended_channels, list_playing_strips
@@ -64,11 +65,10 @@ def compute_keyed_poses(
         )
         return make_transforms(from_rotation_mode(rotation, owner.rotation_mode) * scale[:, None], location * may_move)
 
-    poses = np.empty((len(rig.bones), len(frames), 4, 4))
     with np.errstate(invalid="ignore"):  # a NaN key is refused later, by name
-        for index, bone in enumerate(rig.bones):
-            local = rig.offset(bone) @ compute_basis(
-                armature.pose.bones[bone.name], f"{bone.path}.", not bone.connected
-            )
-            poses[index] = local if bone.parent is None else poses[bone.parent] @ local
-        return PoseSamples(compute_basis(armature), poses.swapaxes(0, 1), evaluate(channels))
+        local = [
+            rig.offset(bone) @ compute_basis(armature.pose.bones[bone.name], f"{bone.path}.", not bone.connected)
+            for bone in rig.bones
+        ]
+        poses = local_to_world(np.stack(local, axis=1), [bone.parent for bone in rig.bones])
+        return PoseSamples(compute_basis(armature), poses, evaluate(channels))

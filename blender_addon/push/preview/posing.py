@@ -20,7 +20,7 @@ def get_shown_row(scene_sim: SceneSimulation, scene: Scene) -> int | None:
 
 def show_row(scene_sim: SceneSimulation, scene: Scene, row: int) -> None:
     for index, source in enumerate(scene_sim.sources):
-        hold_pose(source.clip.armature, source.compute_channels(scene_sim.simulation.motion(index, row, row + 1), row))
+        hold_pose(source.clip.armature, source.compute_channels(scene_sim.get_pose(index, row), row))
     for hit_id in scene_sim.projectile_ids:
         hit = find_hit(scene, hit_id)
         if hit and is_in_scene(scene, hit.ball):

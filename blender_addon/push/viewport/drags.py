@@ -87,7 +87,7 @@ def pick_joint(context: Context, pixel: Pixel, scene_sim: SceneSimulation) -> Pi
         return None
     gaps = []
     for index in range(len(scene_sim.sources)):
-        pose = scene_sim.simulation.motion(index, row, row + 1)
+        pose = scene_sim.get_pose(index, row)
         body = Body(pose.skeleton)
         points = scene_sim.world.to_blender(body.points(pose)[0])
         axes = (points[::2] + _ALONG_CAPSULE * (points[1::2] - points[::2])).reshape(-1, 3)

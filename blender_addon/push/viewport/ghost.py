@@ -29,7 +29,7 @@ def list_ghost_poses(scene_sim: SceneSimulation, row: int) -> list[Motion]:
     """The clip's pose for each character whose response has left it."""
     ghosts = []
     for index, source in enumerate(scene_sim.sources):
-        clip, response = source.get_clip_pose(row), scene_sim.simulation.motion(index, row, row + 1)
+        clip, response = source.get_clip_pose(row), scene_sim.get_pose(index, row)
         if np.abs(clip.in_world()[0] - response.in_world()[0]).max() > _APART * clip.skeleton.size:
             ghosts.append(clip)
     return ghosts
