@@ -11,30 +11,40 @@ from surefoot.core.formats import clip
 from surefoot.core.formats.containers.archive import arrays_to_npz
 from surefoot.core.motion.metrics import measure
 from surefoot.core.options import Options
-from surefoot.core.protocol import PER_PERSON_OPTIONS, SHARED_OPTIONS, Order, Person
+from surefoot.core.protocol import Order, Person
 from surefoot.core.report import Report, Restoration
 from surefoot.core.scene.contacts import Contact, Support
-from surefoot.server.orders import JobQuery, read_order
+from surefoot.server.orders import JobQuery, PersonOptions, read_order
 from tests.clips import assert_same_motion
 
 
-def sent(order):
+def round_trip(order):
     return read_order(JobQuery(**order.query()), io.BytesIO(order.body()))
 
 
 def test_every_option_travels_or_is_a_path():
     apart = {"colliders", "earlier", "policy", "sam_checkpoint"}
-    assert {*PER_PERSON_OPTIONS, *SHARED_OPTIONS, *apart} == vars(Options()).keys()
+    fields = {*JobQuery.model_fields, *PersonOptions.model_fields} - {"task", "needs_video"}
+    assert fields == vars(Options()).keys() - apart
 
 
-def test_people_travel_with_their_own_choices_and_share_the_firsts(captured):
+def test_the_json_has_the_keys_and_the_order_of_0_1_0(captured):
+    """A .blend holds a hash of them, by which the add-on knows that only the contacts have changed."""
+    order = Order([Person(captured[:20])])
+    assert " ".join(order.query()).startswith("task floor_height repair physics quality download infer_supports")
+    with np.load(io.BytesIO(order.body())) as arrays:
+        keys = " ".join(json.loads(arrays["choices"].tobytes()))
+    assert keys.startswith("flaws contacts frames start slide in_place loop locked closeness")
+
+
+def test_people_travel_with_their_own_options_and_share_the_firsts(captured):
     box = replace(Support("step", (1, 2, 3), (1, 1, 1)).collider(), name='Stufe "ü" 段', friction=0.3)
     figures = measure(captured)
     earlier = Restoration(captured[:30], Report(figures, figures, None, contact_spans=[Contact("seat", 1, 2)]))
     first = Options(floor_height=2, flaws=(Flaw(0, 4, "swapped legs", 2),), locked=("head",), frames=(3, 19))
     second = Options(flaws=(), contacts=(Contact("left_foot", 0, 9, True),), start=7, loop=True, closeness=0.1)
     people = Person(captured[:20], replace(first, colliders=(box,))), Person(captured[:30], second, True)
-    one, two = sent(Order([people[0], replace(people[1], options=replace(second, earlier=earlier))])).people
+    one, two = round_trip(Order([people[0], replace(people[1], options=replace(second, earlier=earlier))])).people
 
     assert replace(one.options, colliders=()) == first and (one.needs_video, two.needs_video) == (False, True)
     assert replace(two.options, colliders=(), earlier=None) == replace(second, floor_height=2)
@@ -47,7 +57,7 @@ def test_people_travel_with_their_own_choices_and_share_the_firsts(captured):
 @pytest.mark.parametrize("flaw", [Flaw(5, 4), Flaw(-1, 4), Flaw(140, 150), Flaw(1, 4, take=-1)])
 def test_a_flaw_that_is_no_span_of_the_clip_is_refused(captured, flaw):
     with pytest.raises(SurefootError, match="0 to 149"):
-        sent(Order([Person(captured, Options(flaws=(flaw,)))]))
+        round_trip(Order([Person(captured, Options(flaws=(flaw,)))]))
 
 
 @pytest.mark.parametrize(
@@ -56,6 +66,7 @@ def test_a_flaw_that_is_no_span_of_the_clip_is_refused(captured, flaw):
         ("choices", {"flaws": [{"first": 1.5, "last": 4}]}, r"flaws\[0\].first"),
         ("choices", {"policy": "a.npz"}, "policy"),
         ("choices", {"closeness": "near"}, "closeness"),
+        ("choices", {"closeness": 1.5}, "closeness"),
         ("collider1", {}, "damaged"),
         ("earlier", {}, "damaged"),
         ("person2", {}, "damaged"),
@@ -69,4 +80,4 @@ def test_a_malformed_part_is_named(captured, key, content, told):
 
 def test_too_many_people_are_refused(captured):
     with pytest.raises(SurefootError, match="at most 16"):
-        sent(Order([Person(captured[:20])] * 17))
+        round_trip(Order([Person(captured[:20])] * 17))

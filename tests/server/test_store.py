@@ -19,56 +19,56 @@ def store(tmp_path, clock):
     return JobStore(tmp_path, StoreLimits(patience_seconds=30, jobs=3, stored_bytes=100, kept_seconds=600))
 
 
-def sent(store, name, size=1, ordered=True):
-    with store.receiving(name, size) as job:
+def upload(store, name, size=1, queued=True):
+    with store.open_upload(name, size) as job:
         job.folder.mkdir(exist_ok=True)
-        job.is_ordered = ordered
+        job.is_queued = queued
     return job
 
 
-def refusal(store, name, size=1):
+def get_refusal_status(store, name, size=1):
     with pytest.raises(HTTPException) as caught:
-        sent(store, name, size)
+        upload(store, name, size)
     return caught.value.status_code
 
 
 def test_a_full_store_is_busy_until_a_client_has_been_silent(store, clock):
-    a, b, c = (sent(store, name) for name in "abc")
-    assert refusal(store, "d") == 503
+    a, b, c = (upload(store, name) for name in "abc")
+    assert get_refusal_status(store, "d") == 503
     clock.now = 5
     store.find("a")
     store.find("c")
     clock.now = 40
-    d = sent(store, "d")
+    d = upload(store, "d")
     assert list(store) == [a, c, d] and b.cancelled and not b.folder.exists()
 
 
 def test_disk_is_set_aside_for_every_upload_of_a_job(store):
-    sent(store, "a", 40, ordered=False)
-    sent(store, "a", 40, ordered=False)
-    assert (refusal(store, "b", 30), store.stored_bytes) == (503, 80)
-    assert (refusal(store, "a", 30), store.stored_bytes) == (413, 0)
+    upload(store, "a", 40, queued=False)
+    upload(store, "a", 40, queued=False)
+    assert (get_refusal_status(store, "b", 30), store.stored_bytes) == (503, 80)
+    assert (get_refusal_status(store, "a", 30), store.stored_bytes) == (413, 0)
 
 
 def test_a_job_dropped_while_in_use_keeps_its_files_and_its_room_until_then(store):
-    with store.using(job := sent(store, "a", 90)):
+    with store.hold_files(job := upload(store, "a", 90)):
         store.drop(job)
-        assert store.find("a") is None and job.folder.exists() and refusal(store, "b", 20) == 503
-    assert not job.folder.exists() and sent(store, "b", 20)
+        assert store.find("a") is None and job.folder.exists() and get_refusal_status(store, "b", 20) == 503
+    assert not job.folder.exists() and upload(store, "b", 20)
 
 
 def test_a_job_replaces_one_of_its_name(store):
-    first, second = sent(store, "a"), sent(store, "a")
+    first, second = upload(store, "a"), upload(store, "a")
     assert first.cancelled and list(store) == [second]
 
 
 def test_a_silent_clients_job_goes_on_until_another_waits_and_its_result_stays_longer(store, clock):
-    working, finished = sent(store, "working"), sent(store, "finished")
+    working, finished = upload(store, "working"), upload(store, "finished")
     finished.ended.set()
     clock.now = 100
     store.drop_abandoned()
     assert list(store) == [working, finished]
-    newcomer = sent(store, "newcomer")
+    newcomer = upload(store, "newcomer")
     store.drop_abandoned()
     assert list(store) == [finished, newcomer]
     clock.now = 601

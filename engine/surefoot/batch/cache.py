@@ -1,11 +1,13 @@
-"""A folder of results: the name that each input has there, which results are fresh, and adding one."""
+"""A folder of results as a cache: each input's name in it, which results are fresh, and how one is stored."""
 
 import json
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ..core.errors import SurefootError
 from ..core.files import PARTIAL_FILES, write_atomically
@@ -13,7 +15,7 @@ from ..core.formats.clip import is_saved_by_surefoot
 from ..core.formats.containers.archive import open_archive
 from ..core.formats.registry import list_input_files
 from ..core.report import Report
-from .messages import print_note
+from .inputs import Notify
 from .names import NameAllocator
 from .outputs import ProtectedFiles
 from .records import (
@@ -31,125 +33,140 @@ from .restoring import EncodedResult, RestoreSettings, ResultSummary
 from .sources import CaptureSource
 
 
+class StoredResult(NamedTuple):
+    """One input's result, with an output and a summary for each person. `notes` come from reading the input."""
+
+    outputs: list[Path]
+    summaries: list[ResultSummary]
+    notes: list[str]
+
+
 class ResultCache:
-    """`inputs` are all the files that the run reads. Nothing is written before `tidy` or `keep`."""
+    """Constructing one writes nothing. `inputs` are all the files that the run reads, and are never overwritten."""
 
     def __init__(
-        self, folder: Path, sources: list[CaptureSource], settings: RestoreSettings, inputs: list[Path]
+        self, folder: Path, sources: list[CaptureSource], settings: RestoreSettings, inputs: list[Path], notify: Notify
     ) -> None:
-        self.folder, self._real_folder, self._inputs = folder, os.path.realpath(folder), ProtectedFiles(inputs)
-        choices = settings.with_paths(lambda path: Path(path.name)), fingerprint_files(settings.files)
-        self._settings = hash_bytes(repr((fingerprint_engine(), choices)).encode())
-        # Taken before any input is read, so that one which changes meanwhile is stale.
-        self._contents = {source: fingerprint_files(list_input_files(source.path)) for source in sources}
+        self.folder, self._real_folder = folder, os.path.realpath(folder)
+        self._inputs, self._notify = ProtectedFiles(inputs), notify
+        # Files count by their name and content, not by their folder, so that moving them makes nothing stale.
+        described = settings.map_paths(lambda path: Path(path.name)), fingerprint_files(settings.files)
+        self._settings_fingerprint = hash_bytes(repr((fingerprint_engine(), described)).encode())
+        # Taken before any input is read, so that an input that changes during the run is stale afterwards.
+        self._input_fingerprints = {source: fingerprint_files(list_input_files(source.path)) for source in sources}
         records = read_records(folder)
-        self._unused = NameAllocator((source.home for source in sources), [*records, *self._strangers(records)])
-        self._names = self._named(sources, records)
-        for name in self._names.values():
-            self._inputs.check(folder / f"{name}.npz")
+        taken = [*records, *self._find_foreign_names(records)]
+        self._allocator = NameAllocator((source.base for source in sources), taken)
+        self._names = self._assign_names(sources, records)
+        self._inputs.check(*(folder / f"{name}.npz" for name in self._names.values()))
 
     def is_fresh(self, source: CaptureSource) -> bool:
         name = self._names[source]
         record = read_record(self.folder, name)
-        if not record or (record.content, record.settings) != (self._contents[source], self._settings):
+        expected = self._input_fingerprints[source], self._settings_fingerprint
+        if not record or (record.content, record.settings) != expected:
             return False
-        return list(map(hash_file, record.files(self.folder, name))) == record.digests
+        return list(map(hash_file, record.list_files(self.folder, name))) == record.digests
 
-    def kept(self, source: CaptureSource) -> tuple[list[Path], list[ResultSummary], list[str]]:
-        """The files, accounts and notes of a result that is fresh, or was just kept."""
+    def load(self, source: CaptureSource) -> StoredResult:
+        """The result that the folder holds for this input. There must be one."""
         name = self._names[source]
         stored = json.loads(list_result_files(self.folder, name, 1)[0].read_bytes())
-        accounts = [ResultSummary._make([*facts, Report.from_dict(report)]) for *facts, report in stored["people"]]
-        return list_result_files(self.folder, name, len(accounts))[1:], accounts, stored["notes"]
+        summaries = [ResultSummary._make([*facts, Report.from_dict(report)]) for *facts, report in stored["people"]]
+        return StoredResult(list_result_files(self.folder, name, len(summaries))[1:], summaries, stored["notes"])
 
-    def keep(self, source: CaptureSource, restored: list[EncodedResult], notes: list[str], final: bool) -> list[Path]:
-        """A result that is not `final` is redone by the next run.
+    def store(self, source: CaptureSource, results: list[EncodedResult], notes: list[str], final: bool) -> list[Path]:
+        """Write an input's results, and return their paths. Results that are not `final` are redone by the next run.
 
-        The record comes first, so that after a kill at any moment each file is known as a result, and none as fresh
-        unless all are there.
+        The record is written first. So if the process is killed at any moment, every file is still known to be a
+        result, and the input counts as fresh only if all of its files were written.
         """
-        people = [[*each.account[:-1], each.account.report.to_dict()] for each in restored]
-        contents = [json.dumps({"people": people, "notes": notes}).encode(), *(each.content for each in restored)]
-        settings = self._settings if final else ""
+        people = [[*each.summary[:-1], each.summary.report.to_dict()] for each in results]
+        contents = [json.dumps({"people": people, "notes": notes}).encode(), *(each.content for each in results)]
         record = ResultRecord(
-            self._seen_from_here(source), self._contents[source], settings, list(map(hash_bytes, contents))
+            source=self._make_relative(source),
+            content=self._input_fingerprints[source],
+            settings=self._settings_fingerprint if final else "",
+            digests=list(map(hash_bytes, contents)),
         )
-        with self._alone():
-            while (old := read_record(self.folder, self._names[source])) and not self._owns(source, old):
-                self._names[source] = self._unused.new(source.home)  # a run beside this one has taken it
+        with self._lock():
+            while (old := read_record(self.folder, self._names[source])) and not self._is_record_of(source, old):
+                self._names[source] = self._allocator.allocate(source.base)  # a concurrent run has taken the name
             name = self._names[source]
-            files = record.files(self.folder, name)
-            gone = old.files(self.folder, name)[len(files) :] if old else []
-            for file in files + gone:
-                self._inputs.check(file)
-            for file in files[1:] + gone:
-                self._spare(file, old.digests if old else [])
-            for file in gone:
+            files = record.list_files(self.folder, name)
+            obsolete = old.list_files(self.folder, name)[len(files) :] if old else []
+            self._inputs.check(*files, *obsolete)
+            for file in files[1:] + obsolete:
+                self._back_up_if_edited(file, old.digests if old else [])
+            for file in obsolete:
                 file.unlink(missing_ok=True)
             record.write(self.folder, name)
             for file, content in zip(files, contents, strict=True):
                 write_atomically(file, content)
         return files[1:]
 
-    def write(self, name: str, content: bytes) -> None:
-        with self._alone():
+    def write_file(self, name: str, content: bytes) -> None:
+        """Write a file that is no result, such as the table."""
+        with self._lock():
             write_atomically(self.folder / name, content)
 
-    def tidy(self) -> None:
-        """Delete what a killed run was writing, and follow inputs that were moved."""
-        with self._alone():
+    def clean_up(self) -> None:
+        """Delete the partial files of a killed run, and update the records of inputs that were moved."""
+        with self._lock():
             for folder in (self.folder, self.folder / RECORDS_FOLDER):
                 for partial in folder.glob(PARTIAL_FILES):
                     partial.unlink(missing_ok=True)
             for source, name in self._names.items():
-                old, here = read_record(self.folder, name), self._seen_from_here(source)
-                if old and old.source != here and self._owns(source, old):
-                    ResultRecord(here, old.content, old.settings, old.digests).write(self.folder, name)
+                old, path = read_record(self.folder, name), self._make_relative(source)
+                if old and old.source != path and self._is_record_of(source, old):
+                    replace(old, source=path).write(self.folder, name)
 
-    def _spare(self, file: Path, digests: list[str]) -> None:
-        """A file that is none of the recorded results may hold somebody's work."""
-        if (found := hash_file(file)) and found not in digests:
-            place = self.folder / RECORDS_FOLDER / "replaced" / f"{file.stem}.{found[:8]}{file.suffix}"
-            place.parent.mkdir(exist_ok=True)
-            file.replace(place)
-            print_note(f"{file} was changed or put there since the last restore. It is kept as {place}.")
+    def _back_up_if_edited(self, file: Path, recorded_digests: list[str]) -> None:
+        """A file that matches none of the recorded results may hold somebody's work, so it is moved aside."""
+        if (digest := hash_file(file)) and digest not in recorded_digests:
+            backup = self.folder / RECORDS_FOLDER / "replaced" / f"{file.stem}.{digest[:8]}{file.suffix}"
+            backup.parent.mkdir(exist_ok=True)
+            file.replace(backup)
+            self._notify(f"{file} was changed or put there since the last restore. It is kept as {backup}.")
 
-    def _named(self, sources: list[CaptureSource], records: dict[str, ResultRecord]) -> dict[CaptureSource, str]:
-        by_place = {record.source: name for name, record in records.items()}
-        moved: dict[str, list[str]] = {}
+    def _assign_names(self, sources: list[CaptureSource], records: dict[str, ResultRecord]) -> dict[CaptureSource, str]:
+        """An input keeps the name recorded for its path, or else for its content if it was moved."""
+        by_path = {record.source: name for name, record in records.items()}
+        moved_by_content: dict[str, list[str]] = {}
         for name, record in records.items():
-            if self._has_lost_its_input(record):
-                moved.setdefault(record.content, []).append(name)
+            if self._is_input_missing(record):
+                moved_by_content.setdefault(record.content, []).append(name)
         names = {}
-        for source in sorted(sources, key=lambda source: source.location):  # whatever order they were given in
-            name = by_place.get(self._seen_from_here(source), "")
-            if not name and (before := moved.get(self._contents[source])):
-                name = before.pop(0)
-            names[source] = name or self._unused.new(source.home)
+        for source in sorted(sources, key=lambda source: source.location):  # so the order of arguments is irrelevant
+            name = by_path.get(self._make_relative(source), "")
+            if not name and (old_names := moved_by_content.get(self._input_fingerprints[source])):
+                name = old_names.pop(0)
+            names[source] = name or self._allocator.allocate(source.base)
         return names
 
-    def _strangers(self, records: dict[str, ResultRecord]) -> Iterator[str]:
-        """The names of captures that lie in the folder, and are no input. Another tool's work is not replaced."""
+    def _find_foreign_names(self, records: dict[str, ResultRecord]) -> Iterator[str]:
+        """The names of the npz files that other tools wrote in the folder, which no result may replace."""
         for path in self.folder.glob("*.npz"):
             if path.stem not in records and path not in self._inputs:
                 with suppress(SurefootError), open_archive(path) as archive:
                     if not is_saved_by_surefoot(archive):
                         yield re.sub(r"\.person\d+$", "", path.stem)
 
-    def _owns(self, source: CaptureSource, record: ResultRecord) -> bool:
-        was_moved = record.content == self._contents[source] and self._has_lost_its_input(record)
-        return was_moved or record.source == self._seen_from_here(source)
+    def _is_record_of(self, source: CaptureSource, record: ResultRecord) -> bool:
+        was_moved = record.content == self._input_fingerprints[source] and self._is_input_missing(record)
+        return was_moved or record.source == self._make_relative(source)
 
-    def _has_lost_its_input(self, record: ResultRecord) -> bool:
+    def _is_input_missing(self, record: ResultRecord) -> bool:
         return not os.path.lexists(os.path.normpath(Path(self._real_folder, record.source)))
 
-    def _seen_from_here(self, source: CaptureSource) -> str:
+    def _make_relative(self, source: CaptureSource) -> str:
+        """The input's path from this folder. Between Windows drives there is none, so it stays absolute."""
         on_one_drive = source.location.drive == Path(self._real_folder).drive
         return Path(os.path.relpath(source.location, self._real_folder) if on_one_drive else source.location).as_posix()
 
     @contextmanager
-    def _alone(self) -> Iterator[None]:
-        """Several runs may fill one folder. The system frees the lock of one that is killed."""
+    def _lock(self) -> Iterator[None]:
+        """Several runs may write to one folder. The operating system frees the lock of one that is killed."""
         from filelock import FileLock
 
         try:

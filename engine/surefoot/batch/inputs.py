@@ -1,21 +1,26 @@
-"""How the commands read a capture file."""
+"""Reads the capture files that the commands are given."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from ..core.errors import SurefootError
 from ..core.formats import Capture, read_capture, read_captures
 from ..core.formats.body_model import BodyModel, read_body_model
 from ..core.motion.limits import check_limits
 from ..core.motion.motion import Motion
 from ..core.options import Options
 from ..core.progress import Progress
-from .messages import Notify, prefix_errors, print_note
+
+Notify = Callable[[str], None]
+"""Called with a one-line note for the user."""
 
 
 class InputPerson(NamedTuple):
-    """`start` is their first frame in the video."""
+    """One person in a capture file. `name` is for messages, and `start` is their first frame in the video."""
 
     name: str
     motion: Motion
@@ -24,7 +29,7 @@ class InputPerson(NamedTuple):
 
 @dataclass(frozen=True)
 class CaptureReader:
-    """What the user said about the inputs. None leaves it to each file."""
+    """Reads captures with the user's overrides. Where a field is None, each file decides for itself."""
 
     fps: float | None = None
     up: str | None = None
@@ -36,18 +41,18 @@ class CaptureReader:
     def model(self) -> BodyModel | None:
         return read_body_model(self.body_model) if self.body_model else None
 
-    def one(self, path: Path, within_limits: bool = True, tell: Notify = print_note) -> Motion:
-        """The chosen person, or the first."""
+    def read_one(self, path: Path, notify: Notify, within_limits: bool = True) -> Motion:
+        """The chosen person, or else the first."""
         capture = read_capture(path, self.fps, person=self.person, up=self.up, unit=self.unit, body_model=self.model)
-        return _announced(capture, str(path), within_limits, tell)
+        return _check_capture(capture, str(path), notify, within_limits)
 
-    def people(self, path: Path, within_limits: bool = True, tell: Notify = print_note) -> list[InputPerson]:
-        """The chosen person, or all."""
+    def read_people(self, path: Path, notify: Notify, within_limits: bool = True) -> list[InputPerson]:
+        """The chosen person, or else everybody."""
         if self.person is not None:
-            return [InputPerson(str(path), self.one(path, within_limits, tell))]
+            return [InputPerson(str(path), self.read_one(path, notify, within_limits))]
         captures = read_captures(path, self.fps, up=self.up, unit=self.unit, body_model=self.model)
         return [
-            InputPerson(name, _announced(capture, name, within_limits, tell), capture.first_frame)
+            InputPerson(name, _check_capture(capture, name, notify, within_limits), capture.first_frame)
             for name, capture in zip(name_people(path, len(captures)), captures, strict=True)
         ]
 
@@ -57,6 +62,7 @@ def name_people(path: Path, count: int) -> list[str]:
 
 
 def attach_video(motion: Motion, video: Path | None, options: Options, progress: Progress) -> Motion:
+    """The motion with the video that the user named, if any. A video that cannot be used is an error."""
     if video is None:
         return motion
     from ..restore.repair.video.masks import require_video
@@ -64,11 +70,21 @@ def attach_video(motion: Motion, video: Path | None, options: Options, progress:
     return require_video(motion, video, options, progress)
 
 
-def _announced(capture: Capture, name: str, within_limits: bool, tell: Notify) -> Motion:
+@contextmanager
+def prefix_errors(path: Path | str) -> Iterator[None]:
+    """Put the file's name before the message of any `SurefootError` raised in the block."""
+    try:
+        yield
+    except SurefootError as error:
+        raise SurefootError(f"{path}: {error}") from error
+
+
+def _check_capture(capture: Capture, name: str, notify: Notify, within_limits: bool) -> Motion:
+    """Return its motion, after passing on the notes about what was assumed."""
     if within_limits:
         with prefix_errors(name):
             check_limits(capture.motion)
     start = [f"It starts at frame {capture.first_frame} of its video."] if capture.first_frame else []
     for note in (*capture.notes, *start):
-        tell(f"{name}: {note}")
+        notify(f"{name}: {note}")
     return capture.motion

@@ -1,4 +1,4 @@
-"""Workers on a Ray cluster. Files travel with each task, so the machines need no common disk."""
+"""Workers on a Ray cluster. Files are sent with each task, so the machines need no common disk."""
 
 import logging
 import os
@@ -14,10 +14,10 @@ from ..core.formats.containers.archive import open_file
 from ..core.formats.registry import list_input_files
 from ..core.progress import never_enough, no_progress
 from ..core.version import VERSION
-from .messages import prefix_errors
+from .inputs import prefix_errors
 from .restoring import RestoreSettings
 from .sources import CaptureSource
-from .workers import WAIT_SECONDS, TaskDone, TaskFailed, WorkerDied, WorkerEvent, run_task
+from .workers import POLL_SECONDS, TaskDone, TaskFailed, WorkerDied, WorkerEvent, run_task
 
 try:
     import ray
@@ -26,29 +26,32 @@ except ImportError as error:
 
 _CONNECT_SECONDS = 5
 _TASKS_PER_CORE = 1.5
-"""More than can run, so that no core waits for its files, and a cluster that can grow sees the need."""
+"""More than can run at once, so that no core waits for its files, and an autoscaler sees the demand."""
 
-Files = dict[str, bytes]
-"""By `_portable` path."""
+FileContents = dict[str, bytes]
+"""Keyed by the path that `_make_portable` gives."""
 
 
 class RayPool:
+    """A `WorkerPool` on the cluster at `address`. `count` limits the tasks under way."""
+
     def __init__(self, address: str, count: int | None, settings: RestoreSettings) -> None:
         _connect(address)
         self._count, self._task = count, ray.remote(num_cpus=1, max_retries=0)(_restore)
-        self._settings = settings.with_paths(lambda path: Path(_portable(path)))
-        self._shared = ray.put(_packed(settings.files))
+        self._settings = settings.map_paths(lambda path: Path(_make_portable(path)))
+        self._settings_files = ray.put(_read_files(settings.files))
         self._running: dict[Any, CaptureSource] = {}
 
     def has_room(self) -> bool:
         return len(self._running) < (self._count or _TASKS_PER_CORE * ray.cluster_resources().get("CPU", 0) + 1)
 
     def start(self, source: CaptureSource) -> None:
-        files, path = _packed(list_input_files(source.path)), _portable(source.path)
-        self._running[self._task.remote(VERSION, str(source.path), path, files, self._settings, self._shared)] = source
+        files, path = _read_files(list_input_files(source.path)), _make_portable(source.path)
+        task = self._task.remote(VERSION, str(source.path), path, files, self._settings, self._settings_files)
+        self._running[task] = source
 
-    def news(self) -> Iterator[tuple[CaptureSource, WorkerEvent]]:
-        for task in ray.wait(list(self._running), timeout=WAIT_SECONDS)[0]:
+    def poll(self) -> Iterator[tuple[CaptureSource, WorkerEvent]]:
+        for task in ray.wait(list(self._running), timeout=POLL_SECONDS)[0]:
             source = self._running.pop(task)
             try:
                 yield source, ray.get(task)
@@ -59,56 +62,57 @@ class RayPool:
                 yield source, WorkerDied(type(error).__name__)
 
     def finish_early(self) -> None:
-        """A task cannot be told, and runs to its end."""
+        """Does nothing: a running Ray task takes no messages."""
 
     def close(self) -> None:
         ray.shutdown()
 
 
 def _connect(address: str) -> None:
-    """Ray itself would retry a wrong address for minutes, and start a cluster of its own for some words."""
+    """Try the address first. Ray would retry a wrong one for minutes, and start its own cluster for some words."""
     try:
         if address != "auto":
-            place = urlsplit(address if "://" in address else f"//{address}")
-            if not (place.hostname and place.port):
+            url = urlsplit(address if "://" in address else f"//{address}")
+            if not (url.hostname and url.port):
                 raise SurefootError(f"{address!r} is no Ray address. Give the HOST:PORT of `ray start`, or auto.")
-            socket.create_connection((place.hostname, place.port), _CONNECT_SECONDS).close()
+            socket.create_connection((url.hostname, url.port), _CONNECT_SECONDS).close()
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, ValueError, RuntimeError, ImportError, ray.exceptions.RayError) as error:
         reason = " ".join(str(error).split()).rstrip(".")
         raise SurefootError(f"Cannot join the Ray cluster at {address} ({reason}). Check that it runs.") from error
 
 
-def _portable(path: Path) -> str:
-    """Its whole path as a relative one, so that files keep their places among each other."""
+def _make_portable(path: Path) -> str:
+    """The absolute path without its root, so that files keep their relative places under a worker's own folder."""
     return "/".join(Path(os.path.abspath(path)).parts[1:])  # noqa: PTH100, since a link must keep its name
 
 
-def _packed(paths: list[Path]) -> Files:
+def _read_files(paths: list[Path]) -> FileContents:
     files = {}
     for path in paths:
         with prefix_errors(path), open_file(path) as file:
-            files[_portable(path)] = file.read()
+            files[_make_portable(path)] = file.read()
     return files
 
 
 def _restore(
-    version: str, name: str, path: str, files: Files, settings: RestoreSettings, shared: Files
+    version: str, name: str, path: str, files: FileContents, settings: RestoreSettings, settings_files: FileContents
 ) -> TaskDone | TaskFailed:
+    """Runs on a worker, in a temporary folder. Messages call the input by `name`, the path that the user knows."""
     if version != VERSION:
         raise SurefootError(f"It has {VERSION}. Install {version} on every machine.")
     with tempfile.TemporaryDirectory(prefix="surefoot-") as folder:
-        for place, content in (shared | files).items():
-            Path(folder, place).parent.mkdir(parents=True, exist_ok=True)
-            Path(folder, place).write_bytes(content)
-        there = Path(folder, path)
-        outcome = run_task(there, settings.with_paths(lambda each: folder / each), no_progress, never_enough)
+        for portable_path, content in (settings_files | files).items():
+            Path(folder, portable_path).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, portable_path).write_bytes(content)
+        local_path = Path(folder, path)
+        outcome = run_task(local_path, settings.map_paths(lambda each: folder / each), no_progress, never_enough)
 
-    def renamed(text: str) -> str:
-        return text.replace(str(there), name).replace(folder, "")
+    def restore_paths(text: str) -> str:
+        return text.replace(str(local_path), name).replace(folder, "")
 
     if isinstance(outcome, TaskFailed):
-        return TaskFailed(renamed(outcome.reason))
-    for each in outcome.restored:
-        each.account.report.notes[:] = map(renamed, each.account.report.notes)
-    return outcome._replace(notes=list(map(renamed, outcome.notes)))
+        return TaskFailed(restore_paths(outcome.reason))
+    for result in outcome.results:
+        result.summary.report.notes[:] = map(restore_paths, result.summary.report.notes)
+    return outcome._replace(notes=list(map(restore_paths, outcome.notes)))

@@ -1,4 +1,7 @@
-"""What a folder of results remembers of each one, so that a later run knows whose it is and whether it is fresh."""
+"""The record kept for each result in a folder, which tells a later run its input and whether it is still fresh.
+
+A result called NAME has `.surefoot/NAME.json`, its record, and `.surefoot/NAME.accounts`, its summaries and notes.
+"""
 
 import hashlib
 import json
@@ -13,15 +16,17 @@ from .outputs import plan_person_outputs
 
 RECORDS_FOLDER = ".surefoot"
 _MOST_HASHED_BYTES = 2**26
-"""Of an input. Reading every video of a library would make a resumed run wait for minutes."""
+"""A larger input is compared by size and date. Hashing every video of a library would delay a resume by minutes."""
 
 
 @dataclass(frozen=True)
 class ResultRecord:
-    """
-    source: the input, as seen from the folder of results, so that the two can be moved together.
-    content, settings: fingerprints of the input with its side files, and of all else that decides the result.
-    digests: of each of `files`.
+    """The field names are the keys of the stored JSON.
+
+    source: the input's path, relative to the folder of results, so that the two can be moved together.
+    content: the fingerprint of the input and its side files.
+    settings: the fingerprint of everything else that decides the result. Empty if the restore was finished early.
+    digests: the SHA-256 of each file in `list_files`.
     """
 
     source: str
@@ -29,25 +34,24 @@ class ResultRecord:
     settings: str
     digests: list[str]
 
-    def files(self, folder: Path, name: str) -> list[Path]:
-        """The accounts, then each person's result."""
+    def list_files(self, folder: Path, name: str) -> list[Path]:
         return list_result_files(folder, name, len(self.digests) - 1)
 
     def write(self, folder: Path, name: str) -> None:
-        write_atomically(_path(folder, name), json.dumps(asdict(self)).encode())
+        write_atomically(_locate_record(folder, name), json.dumps(asdict(self)).encode())
 
 
 def list_result_files(folder: Path, name: str, people: int) -> list[Path]:
+    """The file of summaries, then each person's clip."""
     return [folder / RECORDS_FOLDER / f"{name}.accounts", *plan_person_outputs(folder / f"{name}.npz", people, [])]
 
 
 def read_record(folder: Path, name: str) -> ResultRecord | None:
-    """One that is damaged only costs its result a second restore."""
+    """None if it is missing or damaged, which only means that the input is restored again."""
     try:
-        fields = json.loads(_path(folder, name).read_bytes())
-        return ResultRecord(
-            str(fields["source"]), str(fields["content"]), str(fields["settings"]), list(fields["digests"])
-        )
+        stored = json.loads(_locate_record(folder, name).read_bytes())
+        source, content, settings = (str(stored[key]) for key in ("source", "content", "settings"))
+        return ResultRecord(source, content, settings, list(stored["digests"]))
     except (OSError, ValueError, TypeError, KeyError):
         return None
 
@@ -58,7 +62,8 @@ def read_records(folder: Path) -> dict[str, ResultRecord]:
 
 
 def list_recorded_names(folder: Path) -> set[str]:
-    return {file.name for name, record in read_records(folder).items() for file in record.files(folder, name)}
+    """The names of the files that earlier runs wrote in this folder."""
+    return {file.name for name, record in read_records(folder).items() for file in record.list_files(folder, name)}
 
 
 def hash_bytes(content: bytes) -> str:
@@ -77,16 +82,17 @@ def hash_file(path: Path) -> str:
 
 
 def fingerprint_files(files: Iterable[Path]) -> str:
-    return hash_bytes(" ".join(map(_mark, files)).encode())
+    return hash_bytes(" ".join(map(_fingerprint_file, files)).encode())
 
 
 @cache
 def fingerprint_engine() -> str:
-    """Of the code and the models, since in a checkout they change while the version stays."""
-    return fingerprint_files([*sorted(Path(__file__).parents[2].rglob("*.py")), *sorted(MODELS.glob("*.npz"))])
+    """The fingerprint of the code and the models. In a checkout they change while the version number stays."""
+    package = Path(__file__).parents[1]
+    return fingerprint_files([*sorted(package.rglob("*.py")), *sorted(MODELS.glob("*.npz"))])
 
 
-def _mark(path: Path) -> str:
+def _fingerprint_file(path: Path) -> str:
     try:
         status = path.stat()
     except OSError:
@@ -94,5 +100,5 @@ def _mark(path: Path) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}" if status.st_size > _MOST_HASHED_BYTES else hash_file(path)
 
 
-def _path(folder: Path, name: str) -> Path:
+def _locate_record(folder: Path, name: str) -> Path:
     return folder / RECORDS_FOLDER / f"{name}.json"

@@ -1,11 +1,9 @@
-"""What `surefoot restore` is told about the shot, besides the clips: its video, its scene and its contacts.
-
-Restoring the people of one capture file, in the command's process or in a worker.
-"""
+"""Restores the people of one capture file, in the command's own process or in a worker."""
 
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,67 +11,29 @@ from ..core.drop.scene_file import list_named_files, read_scene
 from ..core.errors import SurefootError
 from ..core.formats import WRITERS
 from ..core.formats.containers.text_files import check_json_size, read_limited
+from ..core.motion.motion import Motion
 from ..core.options import Options
 from ..core.progress import Enough, Progress, scale_progress
 from ..core.report import Report
 from ..core.scene.contacts import Contact
 from ..core.scene.limits import MOST_CHARACTERS
-from .inputs import CaptureReader, InputPerson, attach_video
-from .messages import Notify, prefix_errors
+from .inputs import CaptureReader, InputPerson, Notify, attach_video, prefix_errors
 
 _MOST_CONTACTS_BYTES = 2**27
 
 
 @dataclass(frozen=True)
-class _Edited:
-    contact_spans: tuple[Contact, ...]
-
-
-@dataclass(frozen=True)
 class SceneInputs:
-    """`floor_height` holds over the scene file's."""
+    """What the user gives besides the clips and the options.
+
+    contacts: a JSON report whose `contact_spans` were edited.
+    floor_height: metres. It overrides the scene file's.
+    """
 
     video: Path | None = None
     scene: Path | None = None
     contacts: Path | None = None
     floor_height: float | None = None
-
-    @property
-    def files(self) -> list[Path]:
-        named = list_named_files(self.scene) if self.scene else []
-        return [path for path in (self.video, self.scene, self.contacts, *named) if path]
-
-    def staged(self, options: Options, person: InputPerson, tell: Notify) -> Options:
-        """With the floor and the colliders."""
-        if self.scene:
-            scene = read_scene(self.scene, person.motion).scene
-            if scene.pushes or scene.projectiles or [each.motion for each in scene.characters] != [person.motion]:
-                tell(f"{self.scene}: A restore takes only its colliders and its floor.")
-            options = replace(options, colliders=tuple(scene.colliders), floor_height=scene.floor_height)
-        return options if self.floor_height is None else replace(options, floor_height=self.floor_height)
-
-    def own_choices(self, people: list[InputPerson]) -> list[dict[str, Any]]:
-        """For each of the people in one file."""
-        start = min(person.start for person in people)
-        each: list[dict[str, Any]] = [{"start": person.start - start} for person in people]
-        if self.contacts:
-            with prefix_errors(self.contacts):
-                for choices, edited in zip(each, _read_contacts(self.contacts, len(people)), strict=True):
-                    choices["contacts"] = edited.contact_spans
-        return each
-
-
-def _read_contacts(path: Path, count: int) -> list[_Edited]:
-    from ..validation import parse_json
-
-    advice = "Keep only its 'contact_spans'."
-    content = check_json_size(read_limited(path, _MOST_CONTACTS_BYTES, advice), advice)
-    text = content.decode(json.detect_encoding(content), "replace")
-    listed = text.lstrip().startswith("[")
-    found = parse_json(list[_Edited] if listed else _Edited, text, "Give a .json report with its 'contact_spans'.")
-    if len(reports := found if listed else [found]) != count:
-        raise SurefootError(f"It has contacts for {len(reports)} clips, not {count}. Give this input's own report.")
-    return reports
 
 
 @dataclass(frozen=True)
@@ -82,23 +42,29 @@ class RestoreSettings:
 
     reader: CaptureReader
     options: Options
-    shot: SceneInputs
+    scene_inputs: SceneInputs
+
+    @cached_property
+    def files(self) -> list[Path]:
+        """Every file that the settings name, including the scene file's meshes and clips."""
+        named = [path for group in self._groups for path in _collect_paths(group).values()]
+        return named + (list_named_files(self.scene_inputs.scene) if self.scene_inputs.scene else [])
+
+    def map_paths(self, change: Callable[[Path], Path]) -> "RestoreSettings":
+        """A copy with `change` applied to each path."""
+
+        def map_group(group: Any) -> Any:
+            return replace(group, **{name: change(path) for name, path in _collect_paths(group).items()})
+
+        return RestoreSettings(*map(map_group, self._groups))
 
     @property
-    def files(self) -> list[Path]:
-        named = self.reader.body_model, self.options.policy, self.options.sam_checkpoint
-        return [*filter(None, named), *self.shot.files]
-
-    def with_paths(self, change: Callable[[Path], Path]) -> "RestoreSettings":
-        def changed(group: Any) -> Any:
-            paths = {name: change(value) for name, value in vars(group).items() if isinstance(value, Path)}
-            return replace(group, **paths)
-
-        return RestoreSettings(changed(self.reader), changed(self.options), changed(self.shot))
+    def _groups(self) -> tuple[Any, ...]:
+        return self.reader, self.options, self.scene_inputs
 
 
 class ResultSummary(NamedTuple):
-    """What is told about one person's result."""
+    """What reports and the table say about one person's result. A folder of results stores the fields in this order."""
 
     frames: int
     fps: float
@@ -107,8 +73,10 @@ class ResultSummary(NamedTuple):
 
 
 class EncodedResult(NamedTuple):
+    """One person's result: the bytes of its file, and its summary."""
+
     content: bytes
-    account: ResultSummary
+    summary: ResultSummary
 
 
 def restore_people(
@@ -116,27 +84,74 @@ def restore_people(
     people: list[InputPerson],
     settings: RestoreSettings,
     suffix: str,
-    tell: Notify,
+    notify: Notify,
     progress: Progress,
     enough: Enough,
 ) -> list[EncodedResult]:
-    """`suffix` names the format of the results."""
-    shot = settings.shot
-    if people[1:] and (shot.video or settings.options.flaws):
+    """Restore the `people` that were read from `path`. `suffix` chooses the format of the results."""
+    scene_inputs = settings.scene_inputs
+    if people[1:] and (scene_inputs.video or settings.options.flaws):
         raise SurefootError(f"{path} holds {len(people)} people. Add --person for --video and --flaw.")
     if people[MOST_CHARACTERS:]:
-        tell(f"{path}: People are kept apart only within each group of {MOST_CHARACTERS}.")
-    options, each = shot.staged(settings.options, people[0], tell), shot.own_choices(people)
+        notify(f"{path}: People are kept apart only within each group of {MOST_CHARACTERS}.")
+    options = _apply_scene(settings.options, scene_inputs, people[0].motion, notify)
+    each = _make_person_options(people, scene_inputs.contacts)
     shared = {name: value for name, value in vars(options).items() if name not in each[0]}
-    motions, restored = [person.motion for person in people], []
+    motions, results = [person.motion for person in people], []
     with prefix_errors(path):
-        motions[0] = attach_video(motions[0], shot.video, options, progress)
+        motions[0] = attach_video(motions[0], scene_inputs.video, options, progress)
         from ..restore.pipeline import restore_together
 
         for first in range(0, len(people), MOST_CHARACTERS):
             group = slice(first, min(first + MOST_CHARACTERS, len(people)))
             step = scale_progress(progress, group.start / len(people), group.stop / len(people))
             for done in restore_together(motions[group], each=each[group], progress=step, enough=enough, **shared):
-                account = ResultSummary(len(done.motion), done.motion.fps, options.floor_height, done.report)
-                restored.append(EncodedResult(WRITERS[suffix.lower()](done.motion), account))
-    return restored
+                summary = ResultSummary(len(done.motion), done.motion.fps, options.floor_height, done.report)
+                results.append(EncodedResult(WRITERS[suffix.lower()](done.motion), summary))
+    return results
+
+
+def _collect_paths(group: Any) -> dict[str, Path]:
+    return {name: value for name, value in vars(group).items() if isinstance(value, Path)}
+
+
+def _apply_scene(options: Options, scene_inputs: SceneInputs, motion: Motion, notify: Notify) -> Options:
+    """The options with the floor and the colliders filled in."""
+    if scene_inputs.scene:
+        scene = read_scene(scene_inputs.scene, motion).scene
+        if scene.pushes or scene.projectiles or [each.motion for each in scene.characters] != [motion]:
+            notify(f"{scene_inputs.scene}: A restore takes only its colliders and its floor.")
+        options = replace(options, colliders=tuple(scene.colliders), floor_height=scene.floor_height)
+    return options if scene_inputs.floor_height is None else replace(options, floor_height=scene_inputs.floor_height)
+
+
+def _make_person_options(people: list[InputPerson], contacts_path: Path | None) -> list[dict[str, Any]]:
+    """The options that differ between the people of one file."""
+    earliest = min(person.start for person in people)
+    each: list[dict[str, Any]] = [{"start": person.start - earliest} for person in people]
+    if contacts_path:
+        with prefix_errors(contacts_path):
+            for options, edited in zip(each, _read_edited_reports(contacts_path, len(people)), strict=True):
+                options["contacts"] = edited.contact_spans
+    return each
+
+
+@dataclass(frozen=True)
+class _EditedReport:
+    """The part of a JSON report that `--contacts` reads."""
+
+    contact_spans: tuple[Contact, ...]
+
+
+def _read_edited_reports(path: Path, count: int) -> list[_EditedReport]:
+    from ..validation import parse_json  # pydantic is slow to import
+
+    advice = "Keep only its 'contact_spans'."
+    content = check_json_size(read_limited(path, _MOST_CONTACTS_BYTES, advice), advice)
+    text = content.decode(json.detect_encoding(content), "replace")
+    is_list = text.lstrip().startswith("[")
+    kind = list[_EditedReport] if is_list else _EditedReport
+    parsed = parse_json(kind, text, "Give a .json report with its 'contact_spans'.")
+    if len(reports := parsed if is_list else [parsed]) != count:
+        raise SurefootError(f"It has contacts for {len(reports)} clips, not {count}. Give this input's own report.")
+    return reports

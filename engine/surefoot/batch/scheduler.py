@@ -1,98 +1,132 @@
-"""A library's restore: handing out the inputs that need it, and keeping what comes back."""
+"""Restores a library: gives the stale inputs to a pool of workers, stores their results, and keeps the table."""
 
 import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Literal, NamedTuple
 
 from ..core.errors import SurefootError
 from ..core.progress import Enough, Progress
-from .cache import ResultCache
-from .messages import print_note, stderr, stdout
+from .cache import ResultCache, StoredResult
+from .inputs import Notify
 from .sources import CaptureSource
 from .table import TABLE_NAME, encode_table, make_result_rows, make_status_rows
 from .workers import TaskDone, TaskFailed, WorkerDied, WorkerPool
 
 MOST_ATTEMPTS = 3
-"""For an input whose worker dies."""
-_TABLE_SECONDS = 10
-"""Between writings of the table, which grows with the library."""
+"""How often an input is tried if its worker keeps dying."""
+_TABLE_INTERVAL_SECONDS = 10
+"""The table grows with the library, so it is not rewritten after every input."""
+
+InputState = Literal["restored", "already done", "failed", "left"]
+"""An input is "left" if the run ended before it had a result."""
 
 
-class _Batch:
-    def __init__(self, sources: list[CaptureSource], shelf: ResultCache) -> None:
-        self._shelf, self._deaths, self._ended = shelf, Counter[CaptureSource](), 0
+class BatchListener(NamedTuple):
+    """Callbacks for what the user should see. The first three take one line of text."""
+
+    result: Callable[[str], None]
+    error: Callable[[str], None]
+    note: Notify
+    progress: Progress
+
+
+def run_batch(
+    sources: list[CaptureSource], cache: ResultCache, pool: WorkerPool, listener: BatchListener, enough: Enough
+) -> dict[CaptureSource, InputState]:
+    """Restore each source without a fresh result. Once `enough()`, running tasks finish early and no others start."""
+    cache.clean_up()
+    scheduler = _Scheduler(sources, cache, pool, listener)
+    scheduler.write_table()
+    try:
+        scheduler.run(enough)
+    finally:
+        scheduler.write_table()
+    return scheduler.states
+
+
+class _Scheduler:
+    def __init__(
+        self, sources: list[CaptureSource], cache: ResultCache, pool: WorkerPool, listener: BatchListener
+    ) -> None:
+        self._cache, self._pool, self._listener = cache, pool, listener
+        self._deaths, self._ended_count = Counter[CaptureSource](), 0
         self._running: dict[CaptureSource, float] = {}
+        """Each running task's progress, from 0 to 1."""
         self._rows = {source: make_status_rows(source.path, "left") for source in sources}
-        self.states = dict.fromkeys(sources, "left")
-        for source in filter(shelf.is_fresh, sources):
-            self.states[source], self._rows[source] = "already done", make_result_rows(source.path, *shelf.kept(source))
-        # Taken from the end: the largest first, so that no core is left with a long clip while the others idle.
-        self._waiting = sorted((source for source in reversed(sources) if self.states[source] == "left"), key=_size)
+        self.states: dict[CaptureSource, InputState] = dict.fromkeys(sources, "left")
+        for source in filter(cache.is_fresh, sources):
+            self.states[source], self._rows[source] = "already done", make_result_rows(source.path, cache.load(source))
+        # Popped from the end, so the largest go first and no core is left with a long clip while the others idle.
+        stale = (source for source in reversed(sources) if self.states[source] == "left")
+        self._waiting = sorted(stale, key=_measure_file_size)
         self._total = len(self._waiting)
 
-    def run(self, crew: WorkerPool, show: Progress, enough: Enough) -> None:
-        written_at, stopping = time.monotonic(), False
+    def run(self, enough: Enough) -> None:
+        written_at, is_finishing = time.monotonic(), False
         while self._running or (self._waiting and not enough()):
-            if enough() and not stopping:
-                stopping = True
-                crew.finish_early()
-            while self._waiting and not enough() and crew.has_room():
-                self._start(crew, self._waiting.pop())
-            for source, news in crew.news() if self._running else ():
-                if isinstance(news, TaskDone | TaskFailed | WorkerDied):
+            if enough() and not is_finishing:
+                is_finishing = True
+                self._pool.finish_early()
+            while self._waiting and not enough() and self._pool.has_room():
+                self._start(self._waiting.pop())
+            for source, event in self._pool.poll() if self._running else ():
+                if isinstance(event, TaskDone | TaskFailed | WorkerDied):
                     del self._running[source]
-                    self._settle(source, news)
+                    self._handle_outcome(source, event)
                 else:
-                    self._running[source] = news
-            show(f"{self._ended} of {self._total}", (self._ended + sum(self._running.values())) / self._total)
-            if time.monotonic() > written_at + _TABLE_SECONDS:
-                with suppress(SurefootError):  # on Windows, while a spreadsheet has it open
+                    self._running[source] = event
+            done = (self._ended_count + sum(self._running.values())) / self._total
+            self._listener.progress(f"{self._ended_count} of {self._total}", done)
+            if time.monotonic() > written_at + _TABLE_INTERVAL_SECONDS:
+                with suppress(SurefootError):  # Windows cannot replace it while a spreadsheet has it open
                     self.write_table()
                 written_at = time.monotonic()
 
     def write_table(self) -> None:
-        self._shelf.write(TABLE_NAME, encode_table([row for rows in self._rows.values() for row in rows]))
+        self._cache.write_file(TABLE_NAME, encode_table([row for rows in self._rows.values() for row in rows]))
 
-    def _start(self, crew: WorkerPool, source: CaptureSource) -> None:
+    def _start(self, source: CaptureSource) -> None:
         try:
-            crew.start(source)
+            self._pool.start(source)
             self._running[source] = 0.0
         except SurefootError as error:
             self._fail(source, str(error))
 
-    def _settle(self, source: CaptureSource, news: TaskDone | TaskFailed | WorkerDied) -> None:
-        if isinstance(news, TaskFailed):
-            self._fail(source, news.reason)
-        elif isinstance(news, TaskDone):
-            self._keep(source, news)
+    def _handle_outcome(self, source: CaptureSource, outcome: TaskDone | TaskFailed | WorkerDied) -> None:
+        if isinstance(outcome, TaskFailed):
+            self._fail(source, outcome.reason)
+        elif isinstance(outcome, TaskDone):
+            self._store(source, outcome)
         elif self._deaths[source] + 1 < MOST_ATTEMPTS:
             self._deaths[source] += 1
-            self._waiting.insert(0, source)  # last, when there may be more memory to spare
-            print_note(f"{source.path}: Its worker died ({news.how}). It will be tried again.")
+            self._waiting.insert(0, source)  # it runs last, when there may be more memory to spare
+            self._listener.note(f"{source.path}: Its worker died ({outcome.cause}). It will be tried again.")
         else:
             advice = "If memory ran out, use fewer --workers."
-            self._fail(source, f"{source.path}: Its worker died {MOST_ATTEMPTS} times ({news.how}). {advice}")
+            self._fail(source, f"{source.path}: Its worker died {MOST_ATTEMPTS} times ({outcome.cause}). {advice}")
 
-    def _keep(self, source: CaptureSource, done: TaskDone) -> None:
+    def _store(self, source: CaptureSource, done: TaskDone) -> None:
         try:
-            outputs = self._shelf.keep(source, *done)
+            outputs = self._cache.store(source, done.results, done.notes, done.final)
         except SurefootError as error:
             return self._fail(source, f"{source.path}: {error}")
-        accounts = [each.account for each in done.restored]
+        summaries = [each.summary for each in done.results]
         self.states[source] = "restored"
-        self._rows[source] = make_result_rows(source.path, outputs, accounts, done.notes)
-        self._ended += 1
-        stdout.print(f"[{self._ended}/{self._total}] {source.path} -> {', '.join(map(str, outputs))}")
-        for note in (*done.notes, *(f"{source.path}: {note}" for each in accounts for note in each.report.notes)):
-            print_note(note)
+        self._rows[source] = make_result_rows(source.path, StoredResult(outputs, summaries, done.notes))
+        self._ended_count += 1
+        self._listener.result(f"[{self._ended_count}/{self._total}] {source.path} -> {', '.join(map(str, outputs))}")
+        for note in (*done.notes, *(f"{source.path}: {note}" for each in summaries for note in each.report.notes)):
+            self._listener.note(note)
 
     def _fail(self, source: CaptureSource, reason: str) -> None:
         self.states[source], self._rows[source] = "failed", make_status_rows(source.path, "failed", reason)
-        self._ended += 1
-        stderr.print(f"[{self._ended}/{self._total}] Error: {reason}")
+        self._ended_count += 1
+        self._listener.error(f"[{self._ended_count}/{self._total}] Error: {reason}")
 
 
-def _size(source: CaptureSource) -> int:
+def _measure_file_size(source: CaptureSource) -> int:
     try:
         return source.path.stat().st_size
     except OSError:

@@ -1,9 +1,9 @@
-"""The `surefoot` command's arguments. Each command imports its work only when it runs, which keeps --help quick."""
+"""The `surefoot` command and its subcommands. Each imports its work only when it runs, which keeps --help quick."""
 
 import io
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
 import typer
 
@@ -11,12 +11,8 @@ from ..core.errors import SurefootError
 from ..core.options import Options
 from ..core.version import VERSION
 from .arguments import (
-    BodyModel,
-    Budget,
-    Checkpoint,
-    Closeness,
-    Contacts,
-    Download,
+    BodyModelFile,
+    ContactsFile,
     Flaws,
     FloorHeight,
     Fps,
@@ -25,12 +21,13 @@ from .arguments import (
     Inputs,
     Locked,
     Out,
-    Person,
+    PersonNumber,
     Ray,
     Unit,
     Up,
-    Video,
+    VideoFile,
     Workers,
+    add_option_flags,
 )
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -50,99 +47,88 @@ def surefoot(
 
 
 @app.command()
+@add_option_flags()
 def restore(
     inputs: Inputs,
     out: Out,
     fps: Fps = None,
     up: Up = None,
     unit: Unit = None,
-    person: Person = None,
-    body_model: BodyModel = None,
+    person: PersonNumber = None,
+    body_model: BodyModelFile = None,
     floor_height: FloorHeight = None,
     scene: Annotated[Path | None, typer.Option(metavar="FILE", help="A JSON scene file with colliders.")] = None,
-    supports: Annotated[bool, typer.Option(help="Without colliders, infer steps and seats.")] = True,
     frames: Frames = None,
-    contacts: Contacts = None,
-    slide: Annotated[bool, typer.Option("--slide", help="Keep feet on the floor, but let them slide.")] = False,
-    in_place: Annotated[bool, typer.Option("--in-place", help="Take the travel out.")] = False,
-    loop: Annotated[bool, typer.Option("--loop", help="End on the first pose, and run smoothly into it.")] = False,
+    contacts: ContactsFile = None,
     lock: Locked = None,
-    closeness: Closeness = Options.closeness,
-    quality: Annotated[Literal["fast", "best"], typer.Option(help="Best also practises each clip.")] = "fast",
-    budget: Budget = None,
-    policy: Annotated[Path | None, typer.Option(metavar="FILE.npz", help="A controller that you trained.")] = None,
-    repair: Annotated[bool, typer.Option(help="Regenerate flawed frames, and take out noise.")] = True,
-    physics: Annotated[bool, typer.Option(help="Re-perform the motion with a simulated body.")] = True,
     flaw: Flaws = None,
-    video: Video = None,
-    sam_checkpoint: Checkpoint = None,
-    download: Download = True,
+    video: VideoFile = None,
     report: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a .json or .html report.")] = None,
     workers: Workers = None,
     ray: Ray = None,
+    **declared_options: Any,
 ) -> None:
     """Repair captured clips, and restore their physics."""
-    for clash, advice in (
-        (not (repair or physics), "--no-repair and --no-physics leave nothing to do. Use `surefoot convert`."),
-        ((video or flaw) and not repair, "--video and --flaw serve the repair. Leave out --no-repair."),
-        ((video or flaw or contacts) and inputs[1:], "--video, --flaw and --contacts belong to one input. Give one."),
-        (
-            (scene or contacts or slide or in_place or loop) and not physics,
-            "--scene, --contacts, --slide, --in-place and --loop serve the physics. Leave out --no-physics.",
-        ),
-        (frames and (in_place or loop), "--in-place and --loop need the whole clip. Leave out --frames."),
-        (quality == "best" and not physics, "--quality best serves the physics. Leave out --no-physics."),
-        (budget and quality != "best", "--budget limits best quality. Add --quality best."),
-    ):
-        if clash:
-            raise typer.BadParameter(advice)
+    options = Options(
+        flaws=tuple(flaw) if flaw else None,
+        frames=(frames[0], frames[-1]) if frames else None,
+        locked=tuple(lock or ()),
+        **declared_options,
+    )
+    _refuse_conflicting_flags(options, len(inputs), video, scene, contacts)
     from ..batch.inputs import CaptureReader
     from ..batch.restoring import RestoreSettings, SceneInputs
     from .restore_command import restore_files
 
-    options = Options(
-        repair=repair,
-        physics=physics,
-        flaws=tuple(flaw) if flaw else None,
-        quality=quality,
-        budget_seconds=budget,
-        policy=policy,
-        download=download,
-        sam_checkpoint=sam_checkpoint,
-        infer_supports=supports,
-        frames=(frames[0], frames[-1]) if frames else None,
-        slide=slide,
-        in_place=in_place,
-        loop=loop,
-        locked=tuple(lock or ()),
-        closeness=closeness,
-    )
-    settings = RestoreSettings(
-        CaptureReader(fps, up, unit, person, body_model), options, SceneInputs(video, scene, contacts, floor_height)
-    )
+    reader = CaptureReader(fps, up, unit, person, body_model)
+    settings = RestoreSettings(reader, options, SceneInputs(video, scene, contacts, floor_height))
     if not restore_files(inputs, out, settings, report, workers, ray):
         raise typer.Exit(1)
 
 
+def _refuse_conflicting_flags(
+    options: Options, input_count: int, video: Path | None, scene: Path | None, contacts: Path | None
+) -> None:
+    repair, physics, is_best = options.repair, options.physics, options.quality == "best"
+    guides_repair, is_cycle = video or options.flaws, options.in_place or options.loop
+    for conflict, advice in (
+        (not (repair or physics), "--no-repair and --no-physics leave nothing to do. Use `surefoot convert`."),
+        (guides_repair and not repair, "--video and --flaw serve the repair. Leave out --no-repair."),
+        (
+            (guides_repair or contacts) and input_count > 1,
+            "--video, --flaw and --contacts belong to one input. Give one.",
+        ),
+        (
+            (scene or contacts or options.slide or is_cycle) and not physics,
+            "--scene, --contacts, --slide, --in-place and --loop serve the physics. Leave out --no-physics.",
+        ),
+        (options.frames and is_cycle, "--in-place and --loop need the whole clip. Leave out --frames."),
+        (is_best and not physics, "--quality best serves the physics. Leave out --no-physics."),
+        (options.budget_seconds and not is_best, "--budget limits best quality. Add --quality best."),
+    ):
+        if conflict:
+            raise typer.BadParameter(advice)
+
+
 @app.command()
+@add_option_flags("sam_checkpoint", "download")
 def check(
     path: Input,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
     fps: Fps = None,
     up: Up = None,
     unit: Unit = None,
-    person: Person = None,
-    body_model: BodyModel = None,
+    person: PersonNumber = None,
+    body_model: BodyModelFile = None,
     floor_height: FloorHeight = 0.0,
-    video: Video = None,
-    sam_checkpoint: Checkpoint = None,
-    download: Download = True,
+    video: VideoFile = None,
+    **declared_options: Any,
 ) -> None:
     """Measure how believable a clip is and list its flawed frames, without changing it."""
     from ..batch.inputs import CaptureReader
     from .commands import check_file
 
-    options = Options(floor_height or 0.0, download=download, sam_checkpoint=sam_checkpoint)
+    options = Options(floor_height=floor_height or 0.0, **declared_options)
     check_file(path, CaptureReader(fps, up, unit, person, body_model), options, video, as_json)
 
 
@@ -161,8 +147,8 @@ def react(
     fps: Fps = None,
     up: Up = None,
     unit: Unit = None,
-    person: Person = None,
-    body_model: BodyModel = None,
+    person: PersonNumber = None,
+    body_model: BodyModelFile = None,
 ) -> None:
     """Push a clip's character, or play a scene file, and write the response."""
     from ..batch.inputs import CaptureReader
@@ -182,8 +168,8 @@ def convert(
     fps: Fps = None,
     up: Up = None,
     unit: Unit = None,
-    person: Person = None,
-    body_model: BodyModel = None,
+    person: PersonNumber = None,
+    body_model: BodyModelFile = None,
 ) -> None:
     """Write a capture in another format, without restoring it."""
     from ..batch.inputs import CaptureReader
@@ -193,21 +179,23 @@ def convert(
 
 
 @app.command()
+@add_option_flags("sam_checkpoint")
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8750,
     patience: Annotated[
-        int, typer.Option(min=1, metavar="SECONDS", help="A job that nobody asks about for this long gives way.")
+        int,
+        typer.Option(min=1, metavar="SECONDS", help="A job whose client is silent this long is dropped for another."),
     ] = 30,
     until_stdin_closes: Annotated[
-        bool, typer.Option("--until-stdin-closes", help="End with the program that holds standard input.")
+        bool, typer.Option("--until-stdin-closes", help="Exit when standard input is closed.")
     ] = False,
-    log: Annotated[Path | None, typer.Option(hidden=True, help="That program's log, to delete when it dies.")] = None,
-    sam_checkpoint: Checkpoint = None,
+    log: Annotated[Path | None, typer.Option(hidden=True, help="A log file to delete when stdin closes.")] = None,
+    **declared_options: Any,
 ) -> None:
     """Run the engine for Blender, on this computer or through an SSH tunnel."""
     from ..server.serve import serve
 
-    serve(port, patience, sam_checkpoint, until_stdin_closes, log)
+    serve(port, patience, declared_options["sam_checkpoint"], until_stdin_closes, log)
 
 
 def main() -> None:

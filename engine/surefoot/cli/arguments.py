@@ -1,38 +1,71 @@
-"""The arguments of the `surefoot` command that need checking, or that several commands take."""
+"""The arguments of the `surefoot` command: flags built from `OPTION_SPECS`, and those that are written by hand."""
 
+import inspect
 import math
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from ..core.flaws import Flaw
+from ..core.options import OPTION_SPECS, OptionSpec
 
-_ENDS = r"\s*(\d{1,9})\s*-\s*(\d{1,9})\s*"
+_FIRST_LAST = r"\s*(\d{1,9})\s*-\s*(\d{1,9})\s*"
 
 
-def _finite(value: float | None) -> float | None:
+def add_option_flags(*names: str) -> Callable[[Any], Any]:
+    """Decorate a command whose last parameter is `**options`, to give it the flags of these `Options`.
+
+    Without names, it gets the flag of every option that declares one.
+    """
+    specs = [OPTION_SPECS[name] for name in names] or [spec for spec in OPTION_SPECS.values() if spec.flag]
+
+    def decorate(command: Any) -> Any:
+        signature = inspect.signature(command)
+        *written, _ = signature.parameters.values()
+        command.__signature__ = signature.replace(parameters=[*written, *map(_make_flag, specs)])  # Typer reads it
+        return command
+
+    return decorate
+
+
+def _make_flag(spec: OptionSpec) -> inspect.Parameter:
+    settings: dict[str, Any] = {"help": spec.help}
+    if spec.holds(Path):
+        settings["metavar"] = "FILE"
+    if spec.limits:
+        least, most = spec.limits
+        settings["metavar"] = spec.unit.upper() or "N"
+        settings["callback"] = _require_positive if spec.refuse_zero else _require_finite
+        settings["min"] = least if math.isfinite(least) and not spec.refuse_zero else None
+        settings["max"] = most if math.isfinite(most) else None
+    annotation = Annotated[spec.type, typer.Option(spec.flag, **settings)]  # type: ignore[name-defined]
+    return inspect.Parameter(spec.name, inspect.Parameter.KEYWORD_ONLY, default=spec.default, annotation=annotation)
+
+
+def _require_finite(value: float | None) -> float | None:
     if value is not None and not math.isfinite(value):
         raise typer.BadParameter("Give a finite number.")
     return value
 
 
-def _positive(value: float | None) -> float | None:
+def _require_positive(value: float | None) -> float | None:
     if value is not None and not 0 < value < math.inf:
         raise typer.BadParameter("Give a number above zero.")
     return value
 
 
-def _span(text: str) -> Flaw:
-    found = re.fullmatch(_ENDS + r"(?:,\s*(\d{1,9})\s*)?", text)
+def _parse_flaw(text: str) -> Flaw:
+    found = re.fullmatch(_FIRST_LAST + r"(?:,\s*(\d{1,9})\s*)?", text)
     if not found or int(found[1]) > int(found[2]):
         raise typer.BadParameter("Give the first frame and the last, such as 40-52, or with a take, 40-52,1.")
     return Flaw(int(found[1]), int(found[2]), take=int(found[3] or 0))
 
 
-def _range(text: str) -> range:
-    found = re.fullmatch(_ENDS, text)
+def _parse_frames(text: str) -> range:
+    found = re.fullmatch(_FIRST_LAST, text)
     if not found or int(found[1]) > int(found[2]):
         raise typer.BadParameter("Give the first frame and the last, such as 40-120.")
     return range(int(found[1]), int(found[2]) + 1)
@@ -40,38 +73,36 @@ def _range(text: str) -> range:
 
 _FORMATS = "A result of GVHMR, WHAM, TRAM or 4D-Humans, or an .npz, .smpl, .mcs or .bvh."
 Inputs = Annotated[
-    list[Path],  # one that cannot be read fails alone, later
+    list[Path],  # not checked here, so that an unreadable input does not stop the others
     typer.Argument(metavar="IN...", readable=False, help=f"{_FORMATS} Or a folder of them."),
 ]
 Input = Annotated[Path, typer.Argument(metavar="IN", help=_FORMATS)]
 Out = Annotated[str, typer.Option("--out", "-o", metavar="OUT", help="An .npz, .smpl or .bvh, or a folder.")]
-Fps = Annotated[float | None, typer.Option(help="The capture's true frame rate.", callback=_finite)]
+Fps = Annotated[float | None, typer.Option(help="The capture's true frame rate.", callback=_require_finite)]
 Up = Annotated[
     Literal["X", "Y", "Z", "-X", "-Y", "-Z"] | None,
     typer.Option(help="The file's axis that points up.", case_sensitive=False),
 ]
 Unit = Annotated[Literal["m", "cm", "mm", "in"] | None, typer.Option(help="The file's unit of length.")]
-Person = Annotated[int | None, typer.Option(metavar="N", min=1, help="Only this person, counting from 1.")]
-BodyModel = Annotated[Path | None, typer.Option(metavar="FILE", help="Your SMPL or SMPL-X model, for the true joints.")]
-FloorHeight = Annotated[float | None, typer.Option(help="The floor's height in metres.", callback=_finite)]
-Budget = Annotated[
-    float | None,
-    typer.Option(metavar="SECONDS", help="The most that best quality practises for.", callback=_positive),
+PersonNumber = Annotated[int | None, typer.Option(metavar="N", min=1, help="Only this person, counting from 1.")]
+BodyModelFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Your SMPL or SMPL-X model, for the performer's true joints.")
 ]
+FloorHeight = Annotated[float | None, typer.Option(help=OPTION_SPECS["floor_height"].help, callback=_require_finite)]
+"""None leaves it to the scene file."""
 Flaws = Annotated[
     list[Flaw] | None,
-    typer.Option(metavar="FIRST-LAST[,TAKE]", help="Repair this span, and search for none.", parser=_span),
+    typer.Option(metavar="FIRST-LAST[,TAKE]", help=OPTION_SPECS["flaws"].help, parser=_parse_flaw),
 ]
 Frames = Annotated[
-    range | None, typer.Option(metavar="FIRST-LAST", help="Restore these frames, and leave the others.", parser=_range)
+    range | None, typer.Option(metavar="FIRST-LAST", help=OPTION_SPECS["frames"].help, parser=_parse_frames)
 ]
-Locked = Annotated[list[str] | None, typer.Option(metavar="JOINT", help="Keep this joint's own rotation.")]
-Closeness = Annotated[float, typer.Option(min=0, max=1, help="How closely to keep the pose.", callback=_finite)]
-Contacts = Annotated[Path | None, typer.Option(metavar="FILE.json", help="A report whose contacts you have edited.")]
-Video = Annotated[Path | None, typer.Option(metavar="FILE", help="The video that the motion was captured from.")]
-Checkpoint = Annotated[Path | None, typer.Option(metavar="FILE", help="SAM's weights, in place of the hub's.")]
+Locked = Annotated[list[str] | None, typer.Option(metavar="JOINT", help=OPTION_SPECS["locked"].help)]
+ContactsFile = Annotated[
+    Path | None, typer.Option(metavar="FILE.json", help="A report whose contacts you have edited.")
+]
+VideoFile = Annotated[Path | None, typer.Option(metavar="FILE", help="The video that the motion was captured from.")]
 Workers = Annotated[
-    int | None, typer.Option(metavar="N", min=1, help="How many clips to restore at once; by default one a core.")
+    int | None, typer.Option(metavar="N", min=1, help="How many clips to restore at once; by default one per core.")
 ]
 Ray = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Restore on this Ray cluster: HOST:PORT, or auto.")]
-Download = Annotated[bool, typer.Option(help="Fetch the models that read a video, on first use.")]

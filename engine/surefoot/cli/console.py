@@ -1,27 +1,35 @@
-"""Telling the user how it goes.
-
-Ctrl-C while a result is being improved.
-"""
+"""The terminal: results, notes, progress bars and Ctrl-C."""
 
 import signal
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from rich.console import Console
+from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
+from rich.progress import Progress as Bar
 from rich.table import Table
 
-from ..batch.messages import print_note, stderr, stdout
 from ..core.flaws import Flaw
 from ..core.motion.metrics import Metrics
-from ..core.progress import Enough
+from ..core.progress import Enough, Progress
 from ..core.report import Report, describe_image_shift, describe_support
+
+# File names are the user's text: brackets and colons in them must not be read as markup or emoji.
+stdout = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+stderr = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+
+def print_note(note: str) -> None:
+    stderr.print(f"Note: {note}")
 
 
 def print_metrics(columns: dict[str, Metrics]) -> None:
+    """`columns` are keyed by their heading. A single column has none."""
     table = Table("", box=None, padding=(0, 0, 0, 2), show_header=len(columns) > 1)
     for heading in columns:
         table.add_column(heading, justify="right")
-    words = [figures.in_words() for figures in columns.values()]
+    words = [metrics.in_words() for metrics in columns.values()]
     for label in words[0]:
         table.add_row(label, *(column[label] for column in words))
     stdout.print(table)
@@ -48,25 +56,34 @@ def print_report(report: Report, name: str) -> None:
 
 
 @contextmanager
-def finish_early_on_interrupt(wanted: bool) -> Iterator[Enough]:
-    """If `wanted`, the first Ctrl-C inside is only noted. The second interrupts as usual."""
-    usual, pressed, told = signal.getsignal(signal.SIGINT), False, False
+def show_progress(label: str, first_stage: str) -> Iterator[Progress]:
+    """Show a progress bar during the block, if standard error is a terminal."""
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    with Bar(*columns, console=stderr, transient=True, disable=not stderr.is_terminal) as bar:
+        task = bar.add_task(f"{label}: {first_stage}", total=1)
+        yield lambda stage, done: bar.update(task, description=f"{label}: {stage}", completed=done)
 
-    def note(*_: object) -> None:
-        nonlocal pressed
-        signal.signal(signal.SIGINT, usual)
-        pressed = True
+
+@contextmanager
+def finish_early_on_interrupt(enabled: bool) -> Iterator[Enough]:
+    """If `enabled`, the first Ctrl-C in the block only makes `enough()` true. The second interrupts as usual."""
+    usual_handler, was_pressed, was_announced = signal.getsignal(signal.SIGINT), False, False
+
+    def handle_interrupt(*_: object) -> None:
+        nonlocal was_pressed
+        signal.signal(signal.SIGINT, usual_handler)
+        was_pressed = True
 
     def enough() -> bool:
-        nonlocal told
-        if pressed and not told:  # not in the handler, which may interrupt other printing
-            told = True
+        nonlocal was_announced
+        if was_pressed and not was_announced:  # not in the handler, which may interrupt other printing
+            was_announced = True
             stderr.print("Finishing with the best result so far. Press Ctrl-C again to cancel.")
-        return pressed
+        return was_pressed
 
-    if wanted:
-        signal.signal(signal.SIGINT, note)
+    if enabled:
+        signal.signal(signal.SIGINT, handle_interrupt)
     try:
         yield enough
     finally:
-        signal.signal(signal.SIGINT, usual)
+        signal.signal(signal.SIGINT, usual_handler)

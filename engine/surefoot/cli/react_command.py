@@ -1,12 +1,11 @@
-"""What `surefoot react` does and prints."""
+"""`surefoot react`: pushes a clip or plays a scene file, and writes the response."""
 
 from pathlib import Path
 
 import numpy as np
 
 from ..batch.inputs import CaptureReader
-from ..batch.messages import print_note, progress_bar, stdout
-from ..batch.outputs import plan_output, refuse_to_overwrite
+from ..batch.outputs import ProtectedFiles, plan_output
 from ..core.drop.scene import Character, Push, Scene
 from ..core.drop.scene_file import SceneFile, read_scene
 from ..core.errors import SurefootError
@@ -14,6 +13,7 @@ from ..core.files import write_atomically
 from ..core.formats import save
 from ..core.formats.containers.archive import arrays_to_npz
 from ..reacting import react
+from .console import print_note, show_progress, stdout
 
 
 def parse_push(text: str) -> Push:
@@ -37,17 +37,16 @@ def react_file(
     extend: bool,
 ) -> None:
     first = plan_output(path, out)
-    clip = reader.one(path)
+    clip = reader.read_one(path, print_note)
     scene, files, notes = read_scene(scene_path, clip) if scene_path else SceneFile(Scene([Character(clip)]), [], [])
     for note in notes:
         print_note(note)
     outputs = [first, *(first.with_suffix(f".character{index}.npz") for index in range(1, len(scene.characters)))]
     projectiles = first.with_suffix(".projectiles.npz")
-    for output in outputs + [projectiles] * bool(scene.projectiles):
-        refuse_to_overwrite(output, [path, *files])
+    ProtectedFiles([path, *files]).check(*outputs, *([projectiles] if scene.projectiles else []))
 
-    with progress_bar(path.name, "Loading the models") as show:
-        reaction = react(scene, pushes, free=free, seed=seed, extend=extend, progress=show)
+    with show_progress(path.name, "Loading the models") as progress:
+        reaction = react(scene, pushes, free=free, seed=seed, extend=extend, progress=progress)
 
     for motion, touch, output in zip(reaction.motions, reaction.first_touches, outputs, strict=True):
         save(motion, output)

@@ -1,31 +1,27 @@
-"""Whether a restore's choices suit its clip."""
+"""Checks that a restore's options are within their limits and suit the clip."""
 
-import math
 from collections.abc import Iterable, Sequence, Sized
 from numbers import Integral
+from typing import Any
 
 from . import checks
 from .errors import SurefootError
 from .flaws import check_flaws
-from .motion.limits import MOST_FRAMES, check_limits, fewest_frames
+from .motion.limits import check_limits, fewest_frames
 from .motion.motion import Motion
-from .options import Options
+from .options import OPTION_SPECS, Options, OptionSpec
 from .physics_report import CONTACT_PARTS
-from .scene.limits import FARTHEST, MOST_CHARACTERS, MOST_COLLIDERS, check_triangle_count
+from .scene.limits import MOST_CHARACTERS, MOST_COLLIDERS, check_triangle_count
 
-_SAME_RATE = 1e-4
+_RATE_TOLERANCE = 1e-4
+"""Two frame rates whose ratio is this close to 1 count as the same."""
 
 
 def check_options(options: Options, motion: Motion) -> None:
     check_limits(motion)
-    checks.require_number("floor_height", options.floor_height, -FARTHEST, FARTHEST, "metres")
-    checks.require_number("closeness", options.closeness, 0, 1)
-    if options.quality not in ("fast", "best"):
-        raise SurefootError(f"quality is {checks.abbreviate(options.quality)}. Give fast or best.")
-    if options.budget_seconds is not None:
-        checks.require_number("budget_seconds", options.budget_seconds, 0, math.inf, "seconds")
+    for spec in OPTION_SPECS.values():
+        _check_declared_limits(spec, getattr(options, spec.name))
     check_flaws(options.flaws or (), len(motion))
-    checks.require_whole_number("start", options.start, -MOST_FRAMES, MOST_FRAMES)
     if "pelvis" in [checks.require_joint("locked", joint) for joint in options.locked]:
         raise SurefootError("The pelvis cannot be locked, since it carries the body. Lock other bones.")
     if len(options.colliders) > MOST_COLLIDERS:
@@ -33,10 +29,8 @@ def check_options(options: Options, motion: Motion) -> None:
     check_triangle_count(sum(len(collider.triangles) for collider in options.colliders), "colliders")
     for contact in options.contacts or ():
         if contact.part not in CONTACT_PARTS:
-            advice = checks.suggest_name(contact.part, CONTACT_PARTS)
-            raise SurefootError(
-                f"A contact names {checks.abbreviate(contact.part)}, which is no part of the body. {advice}"
-            )
+            part, advice = checks.abbreviate(contact.part), checks.suggest_name(contact.part, CONTACT_PARTS)
+            raise SurefootError(f"A contact names {part}, which is no part of the body. {advice}")
         _check_span(f"The {contact.part} contact", (contact.first, contact.last), len(motion))
     if options.frames is not None:
         _check_span("The range", options.frames, len(motion))
@@ -45,25 +39,39 @@ def check_options(options: Options, motion: Motion) -> None:
         if options.loop or options.in_place:
             raise SurefootError("A range cannot loop or be put in place, since the other frames must stay. Choose one.")
     earlier = options.earlier and options.earlier.motion
-    if earlier and (len(earlier) != len(motion) or abs(earlier.fps / motion.fps - 1) > _SAME_RATE):
+    if earlier and (len(earlier) != len(motion) or abs(earlier.fps / motion.fps - 1) > _RATE_TOLERANCE):
         raise SurefootError(
             "The earlier result has another length or rate than the clip. Restore the whole clip again."
         )
 
 
-def check_characters(motions: Sequence[Motion], own_choices: Sized) -> None:
+def check_characters(motions: Sequence[Motion], per_person_options: Sized) -> None:
+    """Check that these clips can be restored together."""
     if not 0 < len(motions) <= MOST_CHARACTERS:
         raise SurefootError(f"There are {len(motions)} people. Restore from 1 to {MOST_CHARACTERS} together.")
-    if len(own_choices) != len(motions):
+    if len(per_person_options) != len(motions):
         raise SurefootError(
-            f"There are {len(motions)} people, and choices for {len(own_choices)}. Give each their own."
+            f"There are {len(motions)} people, and choices for {len(per_person_options)}. Give each their own."
         )
     rates = [motion.fps for motion in motions]
-    if max(rates) > min(rates) * (1 + _SAME_RATE):
+    if max(rates) > min(rates) * (1 + _RATE_TOLERANCE):
         raise SurefootError(f"The clips play at {min(rates):g} and {max(rates):g} fps. Give all of them one rate.")
 
 
-def _check_span(what: str, span: Iterable[int], count: int) -> None:
+def _check_declared_limits(spec: OptionSpec, value: Any) -> None:
+    if value is None and spec.default is None:
+        return
+    if spec.choices and value not in spec.choices:
+        raise SurefootError(f"{spec.name} is {checks.abbreviate(value)}. Give {' or '.join(spec.choices)}.")
+    if spec.limits:
+        least, most = spec.limits
+        if spec.holds(int):
+            checks.require_whole_number(spec.name, value, least, most)
+        else:
+            checks.require_number(spec.name, value, least, most, spec.unit)
+
+
+def _check_span(what: str, span: Iterable[int], frame_count: int) -> None:
     first, last = span
-    if not (isinstance(first, Integral) and isinstance(last, Integral) and 0 <= int(first) <= int(last) < count):
-        raise SurefootError(f"{what} is frames {first} to {last}. Give frames from 0 to {count - 1}, in order.")
+    if not (isinstance(first, Integral) and isinstance(last, Integral) and 0 <= int(first) <= int(last) < frame_count):
+        raise SurefootError(f"{what} is frames {first} to {last}. Give frames from 0 to {frame_count - 1}, in order.")

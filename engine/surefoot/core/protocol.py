@@ -1,6 +1,6 @@
-"""What the add-on and the engine say to each other. Arrays travel as npz and the rest as JSON, never as pickles.
+"""The messages between the add-on and the engine, and the token that authorises them.
 
-The engine's token, in a file that only its owner can read.
+Arrays travel as npz and everything else as JSON, never as pickles. docs/engine.md describes the format.
 """
 
 import io
@@ -20,32 +20,31 @@ from .flaws import Flaw
 from .formats import clip
 from .formats.containers.archive import Archive, arrays_to_npz
 from .motion.motion import Motion
-from .options import Options
+from .options import Options, select_options
 from .report import Report, Restoration
 
 HOST = "127.0.0.1"
 HOST_NAMES = ("localhost", HOST)
-"""The engine answers to no other name, and the add-on talks to no other: what they say is not encrypted."""
+"""The only hosts that the engine answers as and that the add-on connects to, since the traffic is not encrypted."""
 TOKEN_VARIABLE = "SUREFOOT_TOKEN"
 """The token goes through the environment, because other users can read a process's arguments."""
 LISTENING = f"Surefoot engine listening on http://{HOST}:"
-"""The engine prints this and its port once it takes connections."""
+"""The engine prints this and its port once it accepts connections."""
 VERSION_HEADER = "surefoot-version"
-"""Each side names its version in it, and refuses another."""
+"""Each side sends its version in this header, and refuses any other version."""
 SCRATCH_PREFIX = "surefoot-engine-"
-"""Of the temporary folder that holds all of an engine's files."""
+"""The start of the name of the temporary folder that holds all of an engine's files."""
 MOST_VIDEO_BYTES = 2**33
 VIDEO_TOO_LARGE = f"The video is over {MOST_VIDEO_BYTES >> 30} GB. Export it at a lower resolution."
-SHARED_OPTIONS = ("floor_height", "repair", "physics", "quality", "budget_seconds", "download", "infer_supports")
-PER_PERSON_OPTIONS = ("flaws", "contacts", "frames", "start", "slide", "in_place", "loop", "locked", "closeness")
-"""The `Options` that travel in a job's query, and those that travel with each person."""
 
 Task = Literal["restore", "find"]
-"""The second only looks for the flawed spans."""
+"""A "find" task only detects the flawed spans."""
 
 
 @dataclass(frozen=True)
 class JobStatus:
+    """`stage` is in words for the user, and `done` runs from 0 to 1."""
+
     state: Literal["working", "done", "failed"]
     stage: str
     done: float
@@ -54,7 +53,7 @@ class JobStatus:
 
 @dataclass(frozen=True)
 class Person:
-    """With `needs_video`, a video that cannot be used fails the job. Without, the job goes on and notes it."""
+    """With `needs_video`, a video that cannot be used fails the job. Otherwise the job goes on, with a note."""
 
     motion: Motion
     options: Options = field(default_factory=Options)
@@ -63,20 +62,22 @@ class Person:
 
 @dataclass(frozen=True)
 class Order:
-    """All share the first person's colliders and `SHARED_OPTIONS`. No path travels: the engine takes none."""
+    """A request for a job. The shared options are taken from the first person. Options that are paths are not sent."""
 
     people: Sequence[Person]
     task: Task = "restore"
 
     def query(self) -> dict[str, Any]:
-        chosen = {name: getattr(self.people[0].options, name) for name in SHARED_OPTIONS}
-        return {"task": self.task} | {name: value for name, value in chosen.items() if value is not None}
+        """The URL's parameters: the task and the shared options."""
+        shared = select_options(self.people[0].options, per_person=False, json_only=True)
+        return {"task": self.task} | {name: value for name, value in shared.items() if value is not None}
 
     def body(self) -> bytes:
-        people = [_person_arrays(person) for person in self.people]
+        """An npz with the colliders, and each person's clip and options."""
+        people = [_person_to_arrays(person) for person in self.people]
         for number, collider in enumerate(self.people[0].options.colliders, start=1):
             fields = {name: value for name, value in vars(collider).items() if value is not None}
-            people[0][f"collider{number}"] = _as_array(arrays_to_npz(fields))
+            people[0][f"collider{number}"] = _bytes_to_array(arrays_to_npz(fields))
         return _pack_people(people)
 
 
@@ -89,6 +90,26 @@ def check_versions(addon: str, engine: str) -> None:
     raise SurefootError(f"The add-on is Surefoot {addon}, but the engine is {engine}. {advice}")
 
 
+def read_token(path: Path) -> str:
+    """Empty if the file does not exist."""
+    try:
+        return path.read_text(encoding="utf-8-sig", errors="replace").strip()
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        raise SurefootError(f"Cannot read the token in {path} ({error.strerror}). Delete that file.") from error
+
+
+def write_token(path: Path, token: str) -> None:
+    """Only the file's owner can read it."""
+    write_atomically(path, f"{token}\n".encode(), mode=0o600)
+
+
+def is_token(text: str) -> bool:
+    """Whether the text is safe to put in an HTTP header."""
+    return bool(re.fullmatch(r"[!-~]{1,512}", text))
+
+
 def pack_motion(motion: Motion) -> bytes:
     return arrays_to_npz(clip.to_arrays(motion))
 
@@ -99,7 +120,7 @@ def unpack_motion(content: bytes) -> Motion:
 
 def pack_restorations(restorations: Sequence[Restoration]) -> bytes:
     return _pack_people(
-        [clip.to_arrays(each.motion) | {"report": _json_array(each.report.to_dict())} for each in restorations]
+        [clip.to_arrays(each.motion) | {"report": _json_to_array(each.report.to_dict())} for each in restorations]
     )
 
 
@@ -120,47 +141,31 @@ def unpack_findings(content: bytes) -> tuple[list[Flaw], list[str]]:
 
 
 def read_people_archives(file: IO[bytes]) -> list[Archive]:
+    """Each person's npz, from an order's body or a job's result."""
     first = Archive(file)
     others = takewhile(first.__contains__, (f"person{number}" for number in count(2)))
     return [first, *(Archive(io.BytesIO(first[key].tobytes())) for key in others)]
 
 
 def _pack_people(people: list[dict[str, np.ndarray]]) -> bytes:
-    """The first is a clip file like any other. The others' files are arrays of bytes in it."""
-    others = {f"person{number}": _as_array(arrays_to_npz(arrays)) for number, arrays in enumerate(people[1:], start=2)}
+    """The first person makes an ordinary clip file. Each other person's npz is nested in it as an array of bytes."""
+    others = {
+        f"person{number}": _bytes_to_array(arrays_to_npz(each)) for number, each in enumerate(people[1:], start=2)
+    }
     return arrays_to_npz(people[0] | others)
 
 
-def _person_arrays(person: Person) -> dict[str, np.ndarray]:
-    choices = {name: getattr(person.options, name) for name in PER_PERSON_OPTIONS} | {"needs_video": person.needs_video}
-    arrays = clip.to_arrays(person.motion) | {"choices": _json_array(choices)}
+def _person_to_arrays(person: Person) -> dict[str, np.ndarray]:
+    options = select_options(person.options, per_person=True, json_only=True) | {"needs_video": person.needs_video}
+    arrays = clip.to_arrays(person.motion) | {"choices": _json_to_array(options)}
     if earlier := person.options.earlier:
-        arrays["earlier"] = _as_array(pack_restorations([earlier]))
+        arrays["earlier"] = _bytes_to_array(pack_restorations([earlier]))
     return arrays
 
 
-def _json_array(data: object) -> np.ndarray:
-    return _as_array(json.dumps(data, default=asdict).encode())
+def _json_to_array(data: object) -> np.ndarray:
+    return _bytes_to_array(json.dumps(data, default=asdict).encode())
 
 
-def _as_array(content: bytes) -> np.ndarray:
+def _bytes_to_array(content: bytes) -> np.ndarray:
     return np.frombuffer(content, np.uint8)
-
-
-def read_token(path: Path) -> str:
-    """Empty if there is none."""
-    try:
-        return path.read_text(encoding="utf-8-sig", errors="replace").strip()
-    except FileNotFoundError:
-        return ""
-    except OSError as error:
-        raise SurefootError(f"Cannot read the token in {path} ({error.strerror}). Delete that file.") from error
-
-
-def write_token(path: Path, token: str) -> None:
-    write_atomically(path, f"{token}\n".encode(), mode=0o600)
-
-
-def is_token(text: str) -> bool:
-    """Whether it can stand in an HTTP header."""
-    return bool(re.fullmatch(r"[!-~]{1,512}", text))

@@ -5,16 +5,15 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..core import report as wording
 from ..core.motion.motion import Motion
-from ..core.report import Report, Restoration
+from ..core.report import Report, Restoration, describe_image_shift, describe_support
 from ..core.version import VERSION
 from .plots import draw_plots
 
 
 @dataclass(frozen=True)
 class ReportSection:
-    """One clip's part of the page. `picture` is a data address."""
+    """One clip's part of the page. `picture` is a data URL."""
 
     source: str
     output: Path
@@ -23,16 +22,16 @@ class ReportSection:
     report: Report
     picture: str
 
-    @classmethod
-    def of(
-        cls, source: str, output: Path, captured: Motion, result: Restoration, floor_height: float
-    ) -> "ReportSection":
-        return cls(
-            source, output, len(captured), captured.fps, result.report, draw_plots(captured, result, floor_height)
-        )
+
+def make_section(
+    source: str, output: Path, captured: Motion, result: Restoration, floor_height: float
+) -> ReportSection:
+    picture = draw_plots(captured, result, floor_height)
+    return ReportSection(source, output, len(captured), captured.fps, result.report, picture)
 
 
 def render_page(sections: list[ReportSection]) -> bytes:
     templates = Environment(loader=PackageLoader(__name__, "."), autoescape=True, undefined=StrictUndefined)
-    html = templates.get_template("page.html").render(sections=sections, version=VERSION, wording=wording)
+    templates.globals |= {"describe_image_shift": describe_image_shift, "describe_support": describe_support}
+    html = templates.get_template("page.html").render(sections=sections, version=VERSION)
     return html.encode(errors="replace")  # a file's name need not be Unicode

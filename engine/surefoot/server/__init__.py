@@ -1,1 +1,1 @@
-"""Restore as jobs over HTTP, for the Blender add-on."""
+"""The engine: an HTTP server that runs restores as jobs, for the Blender add-on."""

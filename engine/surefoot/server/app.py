@@ -1,7 +1,4 @@
-"""The engine's HTTP routes; docs/engine.md describes them.
-
-A request's body, written to a job's folder. A client sends bytes: it can never point the engine at a file.
-"""
+"""The engine's HTTP routes, which docs/engine.md describes. A client sends bytes, and can never name a file."""
 
 import asyncio
 from contextlib import suppress
@@ -28,16 +25,16 @@ _LONGEST_WAIT_SECONDS = 10
 _CHUNK_BYTES = 2**20
 
 
-def create_app(token: str, jobs: JobQueue) -> FastAPI:
-    """Every route is a coroutine, which keeps `jobs` on the event loop's thread."""
-    store, patience = jobs.store, jobs.store.limits.patience_seconds
+def create_app(token: str, queue: JobQueue) -> FastAPI:
+    """Every route is a coroutine, so that the queue and its store are used only from the event loop's thread."""
+    store, patience = queue.store, queue.store.limits.patience_seconds
 
-    async def known_job(job_id: str) -> ServerJob:
+    async def require_job(job_id: str) -> ServerJob:
         if job := store.find(job_id):
             return job
         raise HTTPException(404, "The engine no longer has this job: it restarted, or lost touch. Restore again.")
 
-    app = FastAPI(openapi_url=None, lifespan=jobs.running)
+    app = FastAPI(openapi_url=None, lifespan=queue.run_in_background)
     app.add_middleware(AccessGuard, token=token)
 
     @app.exception_handler(SurefootError)
@@ -45,46 +42,46 @@ def create_app(token: str, jobs: JobQueue) -> FastAPI:
         return JSONResponse({"detail": str(error)}, 400)
 
     @app.exception_handler(RequestValidationError)
-    async def refuse_setting(request: Request, error: RequestValidationError) -> Response:
+    async def refuse_parameter(request: Request, error: RequestValidationError) -> Response:
         fault = error.errors()[0]
         return JSONResponse({"detail": f"{fault['loc'][-1]}: {fault['msg']}. Mend that setting."}, 422)
 
     @app.get("/health")
-    async def health() -> dict[str, str | int]:
+    async def get_health() -> dict[str, str | int]:
         return {"version": VERSION, "jobs": len(list(store)), "stored_bytes": store.stored_bytes}
 
     @app.put("/jobs/{job_id}/video", status_code=204)
-    async def upload(
+    async def upload_video(
         job_id: str, request: Request, person: Annotated[int, Query(ge=1, le=MOST_CHARACTERS)] = 1
     ) -> None:
-        with store.receiving(job_id, read_content_length(request, MOST_VIDEO_BYTES, VIDEO_TOO_LARGE)) as job:
+        with store.open_upload(job_id, _read_content_length(request, MOST_VIDEO_BYTES, VIDEO_TOO_LARGE)) as job:
             job.videos[person] = job.folder / f"video{person}"
-            await receive_body(request, job, job.videos[person], patience)
+            await _receive_body(request, job, job.videos[person], patience)
 
     @app.put("/jobs/{job_id}", status_code=201)
-    async def submit(job_id: str, request: Request, choices: Annotated[JobQuery, Query()]) -> JobStatus:
-        with store.receiving(job_id, read_content_length(request, MOST_UNPACKED_BYTES, _CLIP_TOO_LARGE)) as job:
-            job.choices = choices
-            await receive_body(request, job, job.order_path, patience)
-            await jobs.submit(job)
-        return jobs.status(job)
+    async def submit_job(job_id: str, request: Request, query: Annotated[JobQuery, Query()]) -> JobStatus:
+        with store.open_upload(job_id, _read_content_length(request, MOST_UNPACKED_BYTES, _CLIP_TOO_LARGE)) as job:
+            job.query = query
+            await _receive_body(request, job, job.order_path, patience)
+            await queue.submit(job)
+        return queue.get_status(job)
 
     @app.get("/jobs/{job_id}")
-    async def status(
+    async def get_status(
         job_id: str,
-        job: Annotated[ServerJob, Depends(known_job)],
+        job: Annotated[ServerJob, Depends(require_job)],
         wait: Annotated[float, Query(ge=0, le=_LONGEST_WAIT_SECONDS)] = 0,
     ) -> JobStatus:
         with suppress(TimeoutError):
-            await asyncio.wait_for(job.ended.wait(), min(wait, patience / 2))
-        return jobs.status(job if not job.cancelled else await known_job(job_id))
+            await asyncio.wait_for(job.ended.wait(), min(wait, patience / 2))  # a waiting client must not seem silent
+        return queue.get_status(job if not job.cancelled else await require_job(job_id))
 
     @app.post("/jobs/{job_id}/enough", status_code=204)
-    async def enough(job: Annotated[ServerJob, Depends(known_job)]) -> None:
+    async def finish_early(job: Annotated[ServerJob, Depends(require_job)]) -> None:
         job.has_enough = True
 
     @app.get("/jobs/{job_id}/result")
-    async def result(job: Annotated[ServerJob, Depends(known_job)], afterwards: BackgroundTasks) -> Response:
+    async def get_result(job: Annotated[ServerJob, Depends(require_job)], afterwards: BackgroundTasks) -> Response:
         if job.status.state != "done":
             raise HTTPException(409, job.status.error or "The job has not finished. Ask again when it is done.")
         file = job.result_path.open("rb")  # now, since a cancel may delete it at the next await
@@ -93,23 +90,23 @@ def create_app(token: str, jobs: JobQueue) -> FastAPI:
         return StreamingResponse(iter(lambda: file.read(_CHUNK_BYTES), b""), headers=headers)
 
     @app.delete("/jobs/{job_id}", status_code=204)
-    async def cancel(job_id: str) -> None:
+    async def cancel_job(job_id: str) -> None:
         store.drop(store.find(job_id))
 
     return app
 
 
-def read_content_length(request: Request, most: int, too_large: str) -> int:
-    """Room is set aside before a body is read, so one of unknown length is refused."""
+def _read_content_length(request: Request, most_bytes: int, too_large_message: str) -> int:
+    """Disk space is reserved before a body is read, so a body of unknown length is refused."""
     if "transfer-encoding" in request.headers or "content-length" not in request.headers:
         raise HTTPException(411, "The body's length is not given. Send it with Content-Length, and not in chunks.")
-    if (size := int(request.headers["content-length"])) > most:
-        raise HTTPException(413, too_large)
+    if (size := int(request.headers["content-length"])) > most_bytes:
+        raise HTTPException(413, too_large_message)
     return size
 
 
-async def receive_body(request: Request, job: ServerJob, path: Path, patience_seconds: float) -> None:
-    """The HTTP parser hands over exactly the declared length, or fails."""
+async def _receive_body(request: Request, job: ServerJob, path: Path, patience_seconds: float) -> None:
+    """Write the body to `path`. It needs no counting: the HTTP parser gives exactly the declared length, or fails."""
     chunks = request.stream()
     try:
         path.parent.mkdir(mode=0o700, exist_ok=True)
@@ -117,7 +114,7 @@ async def receive_body(request: Request, job: ServerJob, path: Path, patience_se
             while chunk := await asyncio.wait_for(anext(chunks, b""), patience_seconds):
                 if job.cancelled:
                     raise HTTPException(409, "The job was cancelled while it was being sent.")
-                job.hear()
+                job.mark_client_seen()
                 file.write(chunk)
     except (TimeoutError, ClientDisconnect) as error:
         raise HTTPException(408, "The upload stopped short. Check the connection, and restore again.") from error

@@ -1,4 +1,4 @@
-"""The engine's end: however it comes, no process and no file is left."""
+"""Ends the engine without leaving a process or a file behind, on a signal or when its parent dies."""
 
 import os
 import shutil
@@ -17,30 +17,33 @@ _ENDING_SIGNALS = [
 
 
 class EngineLifetime:
-    """`folder` is for the engine's files. Only the holder of `port` may make one."""
+    """Makes `folder` for the engine's files, and installs the signal handlers that delete it.
+
+    Create one only while holding `port`, because it deletes the folders of earlier engines on that port.
+    """
 
     def __init__(self, port: int) -> None:
         prefix = f"{SCRATCH_PREFIX}{port}-"
         for left_by_killed_engine in Path(tempfile.gettempdir()).glob(f"{prefix}*"):
             shutil.rmtree(left_by_killed_engine, ignore_errors=True)
         self.folder = Path(tempfile.mkdtemp(prefix=prefix))
-        tempfile.tempdir = str(self.folder)  # for what the libraries leave
+        tempfile.tempdir = str(self.folder)  # so that the libraries' temporary files are deleted too
         for number in _ENDING_SIGNALS:
-            if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            if signal.getsignal(number) != signal.SIG_IGN:  # nohup ignores SIGHUP, and that must stay
                 signal.signal(number, lambda *_: self.end())
 
     def end_with_stdin(self, log: Path | None) -> None:
-        """The system closes a parent's end of the pipe however the parent dies. It cannot delete its `log` then."""
+        """End when standard input closes, as it does however the parent dies. Then delete the parent's `log` too."""
         # On Windows a pending read of descriptor 0 blocks the loading of scipy's libraries, so a copy is watched.
-        pipe, nowhere = os.dup(0), os.open(os.devnull, os.O_RDWR)
-        os.dup2(nowhere, 0)
+        pipe, null_device = os.dup(0), os.open(os.devnull, os.O_RDWR)
+        os.dup2(null_device, 0)
 
         def watch() -> None:
             while os.read(pipe, 1024):
                 pass
             if log:
                 for output in (1, 2):  # Windows cannot delete an open file
-                    os.dup2(nowhere, output)
+                    os.dup2(null_device, output)
                 with suppress(OSError):
                     log.unlink()
             self.end()
@@ -48,7 +51,7 @@ class EngineLifetime:
         threading.Thread(target=watch, daemon=True).start()
 
     def end(self) -> NoReturn:
-        """At once: a running job is of use to nobody, and a thread cannot be stopped."""
+        """Exit at once. Nobody will fetch a running job's result, and its thread cannot be stopped."""
         self.remove_files()
         os._exit(0)
 

@@ -1,77 +1,85 @@
-"""Reads a new job's query and body, as `Order.query` and `Order.body` write them."""
+"""Reads and validates a new job's query and body, as `Order.query` and `Order.body` write them."""
 
 import io
 from itertools import count, takewhile
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any, get_args, get_type_hints
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from ..core.errors import SurefootError
-from ..core.flaws import Flaw, check_flaws
+from ..core.flaws import check_flaws
 from ..core.formats import clip
 from ..core.formats.containers.archive import Archive, refuse_damage
 from ..core.motion.limits import check_limits
-from ..core.options import Options
-from ..core.protocol import PER_PERSON_OPTIONS, Order, Person, Task, read_people_archives, unpack_restorations
+from ..core.options import Options, OptionSpec, list_specs
+from ..core.protocol import Order, Person, Task, read_people_archives, unpack_restorations
+from ..core.report import Restoration
 from ..core.scene.colliders import Collider
 from ..core.scene.contacts import Contact
 from ..core.scene.limits import MOST_CHARACTERS, MOST_COLLIDERS, check_triangle_count
 from ..validation import parse_json
 from .sizes import check_unpacked_size
 
-
-class JobQuery(BaseModel, extra="forbid", allow_inf_nan=False):
-    """The query."""
-
-    task: Task = "restore"
-    floor_height: float = Options.floor_height
-    repair: bool = Options.repair
-    physics: bool = Options.physics
-    quality: Literal["fast", "best"] = Options.quality
-    budget_seconds: float | None = Field(default=None, gt=0)
-    download: bool = Options.download
-    infer_supports: bool = Options.infer_supports
+_OPTION_TYPES = get_type_hints(Options, localns={kind.__name__: kind for kind in (Collider, Contact, Restoration)})
 
 
-class PersonOptions(BaseModel, extra="forbid", allow_inf_nan=False):
-    """A person's `choices`. Only the types are checked here; the restore checks the values."""
+class _StrictModel(BaseModel, extra="forbid", allow_inf_nan=False):
+    pass
 
-    needs_video: bool = False
-    flaws: tuple[Flaw, ...] | None = Field(None, fail_fast=True)
-    contacts: tuple[Contact, ...] | None = Field(None, fail_fast=True)
-    frames: tuple[int, int] | None = None
-    start: int = 0
-    slide: bool = Options.slide
-    in_place: bool = Options.in_place
-    loop: bool = Options.loop
-    locked: tuple[str, ...] = Field(Options.locked, fail_fast=True)
-    closeness: float = Options.closeness
+
+def _make_field(spec: OptionSpec) -> tuple[Any, Any]:
+    constraints: dict[str, Any] = {}
+    if spec.limits:
+        constraints["gt" if spec.refuse_zero else "ge"], constraints["le"] = spec.limits
+    if _is_list(_OPTION_TYPES[spec.name]):
+        constraints["fail_fast"] = True  # an error for each of a million items would fill the memory
+    return _OPTION_TYPES[spec.name], Field(spec.default, **constraints)
+
+
+def _is_list(kind: Any) -> bool:
+    """Whether it is `tuple[X, ...]`, or a union with one."""
+    return any(part is Ellipsis or _is_list(part) for part in get_args(kind))
+
+
+def _make_fields(per_person: bool) -> dict[str, Any]:
+    return {spec.name: _make_field(spec) for spec in list_specs(per_person=per_person, json_only=True)}
+
+
+JobQuery: Any = create_model(
+    "JobQuery", __base__=_StrictModel, task=(Task, "restore"), **_make_fields(per_person=False)
+)
+"""The schema of a job's query."""
+PersonOptions = create_model(
+    "PersonOptions", __base__=_StrictModel, needs_video=(bool, False), **_make_fields(per_person=True)
+)
+"""The schema of the JSON in a person's `choices` array. The restore checks that the values suit the clip."""
 
 
 def read_order(query: JobQuery, body: IO[bytes], sam_checkpoint: Path | None = None) -> Order:
+    """`sam_checkpoint` is the engine's own setting."""
     check_unpacked_size(body)
     archives = read_people_archives(body)
     if len(archives) > (most := 1 if query.task == "find" else MOST_CHARACTERS):
         raise SurefootError(f"The job holds {len(archives)} people. Send at most {most}.")
-    shared = query.model_dump(exclude={"task"})
-    shared |= {"colliders": _colliders(archives[0]), "sam_checkpoint": sam_checkpoint}
-    return Order([_person(archive, shared) for archive in archives], query.task)
+    shared = dict(query) | {"colliders": _read_colliders(archives[0]), "sam_checkpoint": sam_checkpoint}
+    task = shared.pop("task")
+    return Order([_read_person(archive, shared) for archive in archives], task)
 
 
-def _person(archive: Archive, shared: dict[str, Any]) -> Person:
+def _read_person(archive: Archive, shared_options: dict[str, Any]) -> Person:
     motion = clip.from_arrays(archive)
     check_limits(motion)
     content = archive["choices"].tobytes() if "choices" in archive else b"{}"
-    chosen = parse_json(PersonOptions, content, "Mend the job's 'choices'.")
-    check_flaws(chosen.flaws or (), len(motion))
+    own_options = dict(parse_json(PersonOptions, content, "Mend the job's 'choices'."))
+    needs_video = own_options.pop("needs_video")
+    check_flaws(own_options["flaws"] or (), len(motion))
     with refuse_damage("a job with an earlier result"):
         earlier = unpack_restorations(archive["earlier"].tobytes())[0] if "earlier" in archive else None
-    own = {name: getattr(chosen, name) for name in PER_PERSON_OPTIONS}
-    return Person(motion, Options(**shared, **own, earlier=earlier), chosen.needs_video)
+    return Person(motion, Options(**shared_options, **own_options, earlier=earlier), needs_video)
 
 
-def _colliders(archive: Archive) -> tuple[Collider, ...]:
+def _read_colliders(archive: Archive) -> tuple[Collider, ...]:
     keys = list(takewhile(archive.__contains__, (f"collider{number}" for number in count(1))))
     if len(keys) > MOST_COLLIDERS:
         raise SurefootError(f"The scene has {len(keys)} colliders. Use at most {MOST_COLLIDERS}.")

@@ -1,4 +1,4 @@
-"""The engine as a process."""
+"""Starts the engine: its socket, its token, its temporary folder and the HTTP server."""
 
 import math
 import os
@@ -22,17 +22,17 @@ from .work import list_warm_ups
 def serve(
     port: int, patience_seconds: float, sam_checkpoint: Path | None, until_stdin_closes: bool, log: Path | None
 ) -> None:
-    """Take jobs on loopback until stopped. Port 0 is any free one."""
+    """Serve on the loopback interface until stopped. Port 0 takes any free port."""
     try:
         listener = socket.create_server((HOST, port))
     except OSError as error:
         cause = os.strerror(error.errno or 0)
         raise SurefootError(f"Cannot listen on port {port} ({cause}). Choose another with --port.") from error
-    port, token = listener.getsockname()[1], _token()
+    port, token = listener.getsockname()[1], _load_token()
     lifetime = EngineLifetime(port)
     if until_stdin_closes:
         lifetime.end_with_stdin(log)
-    # A parent cannot vanish unnoticed, so its jobs wait for it however long it is kept from asking.
+    # An engine that watches its parent ends with it, so a silent parent is only busy and its jobs never expire.
     kept_seconds = math.inf if until_stdin_closes else max(StoreLimits.kept_seconds, patience_seconds)
     limits = StoreLimits(patience_seconds=patience_seconds, kept_seconds=kept_seconds)
     config = uvicorn.Config(
@@ -51,8 +51,8 @@ def serve(
         lifetime.remove_files()
 
 
-def _token() -> str:
-    """It is never printed, since output ends up in logs."""
+def _load_token() -> str:
+    """From the environment, or else from its file, which is made if needed. It is never printed, as logs keep that."""
     token, source = os.environ.pop(TOKEN_VARIABLE, ""), TOKEN_VARIABLE
     if not token:
         path = user_config_path("surefoot", appauthor=False) / "token"

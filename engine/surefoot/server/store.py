@@ -1,4 +1,4 @@
-"""The jobs that the engine holds: how many, on how much disk, and for how long."""
+"""Holds the engine's jobs, within limits on their number, their disk space and their age."""
 
 import secrets
 import shutil
@@ -15,9 +15,9 @@ from .job import ServerJob
 @dataclass(frozen=True)
 class StoreLimits:
     """
-    patience_seconds: a job that nobody has asked about for this long gives way to any other.
-    jobs, stored_bytes: of all that are being sent, waiting, running or finished.
-    kept_seconds: after a silence this long a job goes in any case.
+    patience_seconds: a job whose client has been silent this long is dropped when another needs its turn or space.
+    jobs, stored_bytes: the most for all jobs together, whether uploading, waiting, running or finished.
+    kept_seconds: a job whose client has been silent this long is dropped in any case.
     """
 
     patience_seconds: float
@@ -27,34 +27,38 @@ class StoreLimits:
 
 
 class JobStore:
-    """Call it from the server's thread only."""
+    """Use it from the event loop's thread only."""
 
     def __init__(self, folder: Path, limits: StoreLimits, sam_checkpoint: Path | None = None) -> None:
         self.limits, self._folder, self._sam_checkpoint = limits, folder, sam_checkpoint
-        self._named: dict[str, ServerJob] = {}
-        self._held: set[ServerJob] = set()
-        """Also those that were dropped while in use, and still have their files."""
+        self._by_id: dict[str, ServerJob] = {}
+        self._on_disk: set[ServerJob] = set()
+        """Includes the jobs that were dropped while in use, and so still have their files."""
 
     def __iter__(self) -> Iterator[ServerJob]:
-        return iter(list(self._named.values()))
+        return iter(list(self._by_id.values()))
 
     @property
     def stored_bytes(self) -> int:
-        return sum(job.stored_bytes for job in self._held)
+        return sum(job.stored_bytes for job in self._on_disk)
 
     def find(self, job_id: str) -> ServerJob | None:
-        if job := self._named.get(job_id):
-            job.hear()
+        """Looking a job up counts as hearing from its client."""
+        if job := self._by_id.get(job_id):
+            job.mark_client_seen()
         return job
 
     @contextmanager
-    def receiving(self, job_id: str, size: int) -> Iterator[ServerJob]:
-        """The job that is being sent under that name, with room for `size` more bytes. A failure inside drops it."""
+    def open_upload(self, job_id: str, size: int) -> Iterator[ServerJob]:
+        """Yield the job that an upload of `size` bytes belongs to, with space reserved. A failure drops the job.
+
+        Uploads under one ID add to one job until it is queued. After that, an upload replaces it.
+        """
         job = self.find(job_id)
-        if job is None or job.is_ordered or job.in_use:
+        if job is None or job.is_queued or job.in_use:
             self.drop(job)
-            job = self._new(job_id)
-        with self.using(job):
+            job = self._add_job(job_id)
+        with self.hold_files(job):
             try:
                 self._reserve(job, size)
                 yield job
@@ -63,8 +67,8 @@ class JobStore:
                 raise
 
     @contextmanager
-    def using(self, job: ServerJob) -> Iterator[None]:
-        """Its files stay until the block ends: Windows cannot delete an open one."""
+    def hold_files(self, job: ServerJob) -> Iterator[None]:
+        """Keep the job's files until the block ends, even if it is dropped. Windows cannot delete an open file."""
         job.in_use = True
         try:
             yield
@@ -74,28 +78,28 @@ class JobStore:
                 self.drop(job)
 
     def drop(self, job: ServerJob | None) -> None:
-        """Forget it, and stop it if it has not finished."""
+        """Forget the job, cancel it if it has not finished, and delete its files."""
         if job is None:
             return
-        self._named = {name: other for name, other in self._named.items() if other is not job}
-        job.cancelled = True
-        job.ended.set()
+        self._by_id = {job_id: other for job_id, other in self._by_id.items() if other is not job}
+        job.cancel()
         if not job.in_use:
-            self._held.discard(job)
+            self._on_disk.discard(job)
             shutil.rmtree(job.folder, ignore_errors=True)
 
     def drop_abandoned(self) -> None:
-        unfinished = [job for job in self if job.is_ordered and not job.ended.is_set()]
-        silent = [job for job in self._silent() if job in unfinished]
+        """Drop expired jobs, and the unfinished jobs of silent clients if a live client is waiting too."""
+        unfinished = [job for job in self if job.is_queued and not job.ended.is_set()]
+        silent = [job for job in self._list_silent() if job in unfinished]
         for job in self:
             if job.silent_seconds > self.limits.kept_seconds or (job in silent and len(silent) < len(unfinished)):
                 self.drop(job)
 
-    def _new(self, job_id: str) -> ServerJob:
-        self._make_room(lambda: len(self._held) < self.limits.jobs, f"it holds {self.limits.jobs} jobs")
+    def _add_job(self, job_id: str) -> ServerJob:
+        self._make_room(lambda: len(self._on_disk) < self.limits.jobs, f"it holds {self.limits.jobs} jobs")
         self._folder.mkdir(0o700, parents=True, exist_ok=True)  # systems clear their temporary folders now and then
-        job = self._named[job_id] = ServerJob(self._folder / secrets.token_hex(8), self._sam_checkpoint)
-        self._held.add(job)
+        job = self._by_id[job_id] = ServerJob(self._folder / secrets.token_hex(8), self._sam_checkpoint)
+        self._on_disk.add(job)
         return job
 
     def _reserve(self, job: ServerJob, size: int) -> None:
@@ -106,13 +110,14 @@ class JobStore:
         job.stored_bytes += size
 
     def _make_room(self, has_room: Callable[[], bool], cause: str) -> None:
-        for job in self._silent():
+        """Drop silent clients' jobs until `has_room()`, or else refuse the request."""
+        for job in self._list_silent():
             if not has_room():
                 self.drop(job)
         if not has_room():
             raise HTTPException(503, f"The engine is busy: {cause}. Try again in a minute.", {"Retry-After": "60"})
 
-    def _silent(self) -> list[ServerJob]:
-        """The longest first."""
+    def _list_silent(self) -> list[ServerJob]:
+        """The jobs whose clients have been silent past the limit, the longest silence first."""
         silent = (job for job in self if job.silent_seconds > self.limits.patience_seconds)
         return sorted(silent, key=lambda job: -job.silent_seconds)

@@ -1,4 +1,4 @@
-"""An order's packed result. The heavy libraries are imported only here, so the engine answers before they load."""
+"""Runs an order. Only this module imports the heavy libraries, and late, so the engine answers before they load."""
 
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -8,28 +8,29 @@ from importlib import import_module
 from pathlib import Path
 
 from ..core.motion.motion import Motion
+from ..core.options import select_options
 from ..core.progress import Enough, Progress
-from ..core.protocol import PER_PERSON_OPTIONS, Order, Person, pack_findings, pack_restorations
+from ..core.protocol import Order, Person, pack_findings, pack_restorations
 
 
 def list_warm_ups() -> Iterator[Callable[[], object]]:
-    """What a first job would wait for. That which most jobs need comes first."""
+    """The loading steps that the first job would otherwise wait for. Those that most jobs need come first."""
     yield _load_physics
     for module in ("torch", "..restore.repair.inbetweening.regeneration"):
         yield partial(import_module, module, __package__)
 
 
 def _load_physics() -> None:
-    import_module("..pipeline", __package__)
+    import_module("..restore.pipeline", __package__)
     from ..restore.tracking.tracker import compile_controller
 
-    # It takes seconds after an install. A job that needs it waits, and can be cancelled meanwhile.
+    # Compiling takes seconds after an install. On its own thread, a job that waits for it can still be cancelled.
     threading.Thread(target=compile_controller, daemon=True).start()
 
 
 def run_order(order: Order, videos: Mapping[int, Path], progress: Progress, enough: Enough) -> bytes:
-    """`videos` are by person, counting from 1."""
-    motions = [_filmed(person, videos.get(number), progress) for number, person in enumerate(order.people, 1)]
+    """Return the packed result. `videos` are keyed by person, counting from 1."""
+    motions = [_attach_video(person, videos.get(number), progress) for number, person in enumerate(order.people, 1)]
     options = order.people[0].options
     if order.task == "find":
         from ..restore.repair.detection import find_flaws
@@ -38,13 +39,12 @@ def run_order(order: Order, videos: Mapping[int, Path], progress: Progress, enou
         return pack_findings(findings.flaws, findings.notes)
     from ..restore.pipeline import restore_together
 
-    own = (*PER_PERSON_OPTIONS, "earlier")
-    each = [{name: getattr(person.options, name) for name in own} for person in order.people]
-    shared = {name: value for name, value in vars(options).items() if name not in own}
+    each = [select_options(person.options, per_person=True) for person in order.people]
+    shared = select_options(options, per_person=False)
     return pack_restorations(restore_together(motions, each=each, progress=progress, enough=enough, **shared))
 
 
-def _filmed(person: Person, video: Path | None, progress: Progress) -> Motion:
+def _attach_video(person: Person, video: Path | None, progress: Progress) -> Motion:
     motion = person.motion
     if video and person.needs_video:
         from ..restore.repair.video.masks import require_video
