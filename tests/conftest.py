@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -44,3 +46,16 @@ def performed():
 @pytest.fixture(scope="session")
 def captured(performed):
     return add_capture_faults(performed, seed=0)
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs the `surefoot` command in `tmp_path`. Keywords are environment variables."""
+
+    def run(*arguments, **environment):
+        command = [sys.executable, "-m", "surefoot", *map(str, arguments)]
+        return subprocess.run(
+            command, cwd=tmp_path, env=os.environ | environment, capture_output=True, encoding="utf-8"
+        )
+
+    return run

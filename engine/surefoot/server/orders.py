@@ -62,9 +62,9 @@ def read_order(query: JobQuery, body: IO[bytes], sam_checkpoint: Path | None = N
     archives = read_people_archives(body)
     if len(archives) > (most := 1 if query.task == "find" else MOST_CHARACTERS):
         raise SurefootError(f"The job holds {len(archives)} people. Send at most {most}.")
-    shared = dict(query) | {"colliders": _read_colliders(archives[0]), "sam_checkpoint": sam_checkpoint}
-    task = shared.pop("task")
-    return Order([_read_person(archive, shared) for archive in archives], task)
+    shared = {name: value for name, value in query if name != "task"}
+    shared |= {"colliders": _read_colliders(archives[0]), "sam_checkpoint": sam_checkpoint}
+    return Order([_read_person(archive, shared) for archive in archives], query.task)
 
 
 def _read_person(archive: Archive, shared_options: dict[str, Any]) -> Person:
