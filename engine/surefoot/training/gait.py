@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 import typer
 
-from ..core.drop.character.particles import STEP_RATE, compute_heading, heading_to_axes, is_planted, wrap_angle
+from ..core.drop.character.particles import compute_heading, heading_to_axes, is_planted, wrap_angle
 from ..core.drop.planning.gait import PHASES, SPEEDS, UPRIGHT
 from ..core.motion.mirror import mirror_motion
 from ..core.motion.motion import Motion
-from ..core.motion.resampling import sample_linearly, sample_motion
+from ..core.motion.resampling import NATIVE_FPS, sample_linearly, sample_motion
 from ..core.motion.rotations import matrix_to_rotvec
 from ..restore.canonical import resize_motion
 from .data.locomotion import load_locomotion
@@ -48,7 +48,7 @@ def _strides(clip: Motion) -> Iterator[Stride]:
     left, right = (np.flatnonzero(planted[1:, side] & ~planted[:-1, side]) + 1 for side in range(2))
     for start, stop in pairwise(left):
         travel, frames = clip.root[stop] - clip.root[start], np.linspace(start, stop, PHASES, endpoint=False)
-        angle, seconds = np.arctan2(travel[1], travel[0]), (stop - start) / STEP_RATE
+        angle, seconds = np.arctan2(travel[1], travel[0]), (stop - start) / NATIVE_FPS
         astray = abs(
             wrap_angle(np.array([headings[stop] - headings[start], headings[start:stop].mean() - angle]))
         ).max()

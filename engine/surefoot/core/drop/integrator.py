@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..motion.resampling import NATIVE_FPS
 from ..motion.skeleton import JOINT, JOINT_COUNT
 from ..scene.terrain import Terrain
 from .behaviours import transitions
 from .behaviours.playing import Playing
 from .character.particle_body import ParticleBody
-from .character.particles import STEP_RATE, norm
+from .character.particles import norm
 from .latent_noise import LatentNoise
 from .projectiles import Flight, Impact, ProjectileState, bounce_off_terrain, find_impact, fly, launch_projectile
 from .scene import Scene
@@ -33,8 +34,8 @@ class SceneState(NamedTuple):
 def choose_step_rate(scene: Scene) -> float:
     """Steps a second; more for small bodies. A rate within 9% of the scene's, or of the prior's, is rounded to it."""
     size = np.exp(np.mean([np.log(character.motion.skeleton.size) for character in scene.characters]))
-    natural = STEP_RATE / float(size) ** 0.5
-    return next((rate for rate in (scene.fps, STEP_RATE) if abs(np.log(rate / natural)) < 0.09), natural)
+    natural = NATIVE_FPS / float(size) ** 0.5
+    return next((rate for rate in (scene.fps, NATIVE_FPS) if abs(np.log(rate / natural)) < 0.09), natural)
 
 
 class Integrator:

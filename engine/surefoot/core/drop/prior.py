@@ -4,13 +4,12 @@ It sees an adult-sized body on level ground at z = 0, in steps of 1/30 s: veloci
 accelerations metres a step squared. Every array may have leading batch axes, as it does in training.
 """
 
-from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from ..motion.skeleton import JOINT, JOINT_COUNT
-from ..nn import load_weights
+from ..nn import Weights, load_weights, relu, run_dense, sigmoid
 from .character.particles import FEET, HORIZONTAL, KNEES, MASS_SHARES, UP, WRISTS, compute_heading, heading_to_axes
 
 LATENT_SIZE = 16
@@ -99,36 +98,26 @@ def compute_features(observed: PriorInput) -> tuple[np.ndarray, np.ndarray, np.n
     return features, cues.astype(np.float32), axes
 
 
-def _relu(values: Any) -> Any:
-    return np.maximum(values, 0)
-
-
-def dense(weights: dict[str, Any], name: str, values: Any) -> Any:
-    return values @ weights[f"{name}.matrix"] + weights[f"{name}.bias"]
-
-
-def encode_context(weights: dict[str, Any], features: Any, relu: Callable[[Any], Any] = _relu) -> Any:
+def encode_context(weights: Weights, features: Any) -> Any:
     """The deep part of the network, which a whole batch of samples shares. It takes numpy arrays or torch tensors."""
-    hidden = relu(dense(weights, "input", features))
+    hidden = relu(run_dense(weights, "input", features))
     for layer in ("first", "second"):
-        hidden = hidden + relu(dense(weights, layer, hidden))
-    return dense(weights, "context", hidden)
+        hidden = hidden + relu(run_dense(weights, layer, hidden))
+    return run_dense(weights, "context", hidden)
 
 
-def decode(
-    weights: dict[str, Any], context: Any, code: Any, cues: Any, relu: Callable[[Any], Any] = _relu
-) -> tuple[Any, Any]:
+def decode(weights: Weights, context: Any, code: Any, cues: Any) -> tuple[Any, Any]:
     """Accelerations (N, 22, 3) in `ACCELERATION_UNIT`s and contact logits (N, 4), for codes (N, `LATENT_SIZE`)."""
-    answer = dense(weights, "output", relu(context + code @ weights["code.matrix"]))
+    outputs = run_dense(weights, "output", relu(context + run_dense(weights, "code", code)))
     own, gains = 3 * JOINT_COUNT, CUE_COUNT * JOINT_COUNT
-    cued = (answer[:, own : own + gains].reshape(-1, CUE_COUNT, JOINT_COUNT, 1) * cues).sum(1)
-    return answer[:, :own].reshape(-1, JOINT_COUNT, 3) + cued, 4 * answer[:, own + gains :]
+    cued = (outputs[:, own : own + gains].reshape(-1, CUE_COUNT, JOINT_COUNT, 1) * cues).sum(1)
+    return outputs[:, :own].reshape(-1, JOINT_COUNT, 3) + cued, 4 * outputs[:, own + gains :]
 
 
 class LearnedPrior:
     """It uses the shipped models/prior.npz, unless it is given other weights."""
 
-    def __init__(self, weights: dict[str, np.ndarray] | None = None) -> None:
+    def __init__(self, weights: Weights | None = None) -> None:
         self._weights = weights
 
     def sample(self, observed: PriorInput, noise: np.ndarray) -> PriorSamples:
@@ -137,4 +126,4 @@ class LearnedPrior:
         context = encode_context(weights, np.clip(features, -12, 12))
         accelerations, logits = decode(weights, context, noise.astype(np.float32), cues)
         in_world = accelerations.reshape(-1, 3) @ (ACCELERATION_UNIT * axes.T)
-        return PriorSamples(in_world.reshape(accelerations.shape), 0.5 + 0.5 * np.tanh(logits / 2))
+        return PriorSamples(in_world.reshape(accelerations.shape), sigmoid(logits))

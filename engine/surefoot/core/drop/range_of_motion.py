@@ -3,13 +3,11 @@
 A pose is each bone's direction in the pelvis's axes, so the body's place and size do not matter.
 """
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from ..motion.rotations import transpose
 from ..motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, JOINT_NAMES, PARENTS, Skeleton
-from ..nn import load_weights, run_mlp
+from ..nn import Weights, load_weights, run_mlp
 from .character.particles import cross, norm
 
 CODE_SIZE = 32
@@ -43,7 +41,7 @@ def compute_pelvis_axes(positions: np.ndarray) -> np.ndarray:
 class RangeOfMotion:
     """For one skeleton. Positions are (..., 22, 3), in any unit."""
 
-    def __init__(self, skeleton: Skeleton, weights: Mapping[str, np.ndarray] | None = None) -> None:
+    def __init__(self, skeleton: Skeleton, weights: Weights | None = None) -> None:
         self._weights = weights
         self._to_rest = compute_pelvis_axes(skeleton.joints)
         bones = _BONES @ skeleton.joints

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..motion.motion import Motion
+from ..motion.resampling import sample_motion
 from ..motion.rotations import matrix_to_quaternion, quaternion_to_matrix
 from ..scene.body import Body
 from .character.particles import (
@@ -29,19 +30,6 @@ def blend_poses(rotations: np.ndarray, roots: np.ndarray, weights: np.ndarray) -
     """Sums of nearby poses (T, K, 22, 3, 3) and (T, K, 3), with `weights` (T, K)."""
     quaternions = matrix_to_quaternion(np.einsum("tk,tkjab->tjab", weights, rotations))
     return quaternion_to_matrix(quaternions), np.einsum("tk,tka->ta", weights, roots)
-
-
-def interpolate_poses(motion: Motion, frames: np.ndarray, fps: float) -> Motion:
-    """At fractional `frames`, on a Catmull-Rom spline. The last pose is held, and the first has its own velocity."""
-    frames = np.minimum(frames, len(motion) - 1)
-    whole = np.maximum(np.floor(frames), 0).astype(int)
-    t = (frames - whole)[:, None]
-    if not t.any():
-        return Motion(motion.rotations[whole], motion.root[whole], fps, motion.skeleton)
-    weights = (t ** np.arange(4)) @ np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
-    weights = np.where(whole[:, None] == 0, [0, 1, 0, 0] + t * [0, -1, 1, 0], weights)
-    near = np.clip(whole[:, None] + np.arange(-1, 3), 0, len(motion) - 1)
-    return Motion(*blend_poses(motion.rotations[near], motion.root[near], weights), fps, motion.skeleton)
 
 
 class SteppedMotion(NamedTuple):
@@ -92,7 +80,15 @@ class SteppedClip:
         return self._blocks[index]
 
     def sample(self, first: int, last: int) -> SteppedMotion:
-        """The steps from `first` to `last`, inclusive."""
-        frames = np.arange(first, last + 1) * self._frames_per_step
-        motion = interpolate_poses(self._motion, frames, self._motion.fps / self._frames_per_step)
+        """The steps from `first`, which is at least -1, to `last`, inclusive. After the clip, its last pose is held."""
+        clip, fps = self._motion, self._motion.fps / self._frames_per_step
+        frames = np.minimum(np.abs(np.arange(first, last + 1)) * self._frames_per_step, len(clip) - 1)
+        if (frames % 1).any():
+            motion = sample_motion(clip, frames, fps)
+        else:
+            motion = Motion(clip.rotations[frames.astype(int)], clip.root[frames.astype(int)], fps, clip.skeleton)
+        if first < 0:  # step -1 is step 1 reflected through step 0, so that the clip starts at its own velocity
+            motion.rotations[:1], motion.root[:1] = blend_poses(
+                motion.rotations[None, :2], motion.root[None, :2], np.array([[-1.0, 2.0]])
+            )
         return SteppedMotion.from_motion(motion, first, self._body, self._floor_height)

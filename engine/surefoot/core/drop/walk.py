@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..motion.motion import Motion
+from ..motion.resampling import NATIVE_FPS
 from ..motion.skeleton import Skeleton
 from ..scene.body import Body
-from .character.particles import STEP_RATE, heading_to_axes
+from .character.particles import heading_to_axes
 from .planning.gait import GaitModel
 from .scene import Character, Scene
 from .simulation import react
@@ -17,7 +18,7 @@ def generate_walk(
     seconds: float,
     target: Sequence[float] = (0.0, -100.0),
     stands_for: float = 1.0,
-    fps: float = STEP_RATE,
+    fps: float = NATIVE_FPS,
     skeleton: Skeleton | None = None,
     seed: int = 0,
 ) -> Motion:

@@ -12,7 +12,8 @@ import numpy as np
 from .. import checks
 from ..checks import store_fields
 from ..errors import SurefootError
-from ..motion.rotations import matrix_to_quaternion, quaternion_to_matrix, transpose
+from ..motion.resampling import slerp
+from ..motion.rotations import transpose
 from .limits import FARTHEST, GREATEST_FRICTION, check_triangle_count
 from .mesh import NearestPoints, TriangleMesh
 
@@ -124,9 +125,7 @@ class PlacedMesh:
         share = frame % 1
         if not share:
             return before[:3, :3], before[:3, 3]
-        first, second = matrix_to_quaternion(np.array([before[:3, :3], after[:3, :3]]))
-        rotation = quaternion_to_matrix(first * (1 - share) + second * math.copysign(share, first @ second))
-        return rotation, before[:3, 3] * (1 - share) + after[:3, 3] * share
+        return slerp(before[:3, :3], after[:3, :3], share), before[:3, 3] * (1 - share) + after[:3, 3] * share
 
     def world_to_local(self, points: np.ndarray, frame: float) -> np.ndarray:
         rotation, position = self.interpolate_pose(frame)

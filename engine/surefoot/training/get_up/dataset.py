@@ -8,9 +8,9 @@ from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.distance import cdist
 
-from ...core.drop.planning.get_up_model import FPS, SECONDS
+from ...core.drop.planning.get_up_model import SECONDS
 from ...core.motion.motion import Motion
-from ...core.motion.resampling import sample_motion
+from ...core.motion.resampling import NATIVE_FPS, sample_motion
 from ...core.motion.rotations import (
     Y_UP_TO_Z_UP,
     make_continuous,
@@ -28,8 +28,8 @@ RISE_SECONDS = (1.2, 3.3)
 """When the recorded part starts and ends."""
 SPLAY_KEPT = 0.5
 """Of the legs' twist and spread in the recordings, whose performer kneels with one knee far out."""
-TIMES = np.arange(round(SECONDS * FPS) + 1) / FPS
-_RISE_TIMES = TIMES[round(RISE_SECONDS[0] * FPS) : round(RISE_SECONDS[1] * FPS) + 1]
+TIMES = np.arange(round(SECONDS * NATIVE_FPS) + 1) / NATIVE_FPS
+_RISE_TIMES = TIMES[round(RISE_SECONDS[0] * NATIVE_FPS) : round(RISE_SECONDS[1] * NATIVE_FPS) + 1]
 _FACE_DOWN = np.diag([-1.0, 1.0, -1.0])  # head toward +Y
 _LEGS = [JOINT[f"{side}_{joint}"] for side in SIDES for joint in ("hip", "knee", "ankle")]
 _SPINE = ("spine1", "spine2", "spine3")
@@ -72,7 +72,7 @@ def schedule_contacts() -> np.ndarray:
     """(T, parts) 1 where a part is on the floor."""
     resting = np.zeros((len(TIMES), len(PART_NAMES)))
     for part, start, end in _RESTING:
-        resting[round(start * FPS) : round(end * FPS) + 1, PART_NAMES.index(part)] = 1
+        resting[round(start * NATIVE_FPS) : round(end * NATIVE_FPS) + 1, PART_NAMES.index(part)] = 1
     return resting
 
 
@@ -113,7 +113,7 @@ class GetUpExamples:
         clock = pairs.mean(1)
         ticks = np.linspace(clock[0], clock[-1], len(_RISE_TIMES))
         frames = [np.interp(ticks, clock, column) for column in pairs.T]
-        self._rises = [sample_motion(rise, at, FPS).rotations for rise, at in zip(rises, frames, strict=True)]
+        self._rises = [sample_motion(rise, at, NATIVE_FPS).rotations for rise, at in zip(rises, frames, strict=True)]
 
     def quaternions(self, style: float) -> np.ndarray:
         """(T, 22, 4). A style of -1 leans to the first recording and 1 to the second; none is either."""

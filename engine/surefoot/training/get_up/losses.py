@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from ...core.drop.planning.get_up_model import FPS, infer_root_travel
+from ...core.drop.planning.get_up_model import infer_root_travel
+from ...core.motion.resampling import NATIVE_FPS
 from ...core.motion.skeleton import ANCESTRY, PARENTS
 from ...core.scene.body import GRAVITY, Body
 from ...core.scene.friction import build_friction_rays
@@ -78,7 +79,7 @@ class GetUpLosses:
     def toppling(self) -> Any:
         """How far the centre of pressure is outside the points that touch the floor."""
         centre = tensor(self._body.point_shares) @ self._points
-        acceleration = (centre[6:] - 2 * centre[3:-3] + centre[:-6]) * (FPS / 3) ** 2
+        acceleration = (centre[6:] - 2 * centre[3:-3] + centre[:-6]) * (NATIVE_FPS / 3) ** 2
         pressure = centre[3:-3, :2] - acceleration[:, :2] * centre[3:-3, 2:] / GRAVITY
         reach = (self._points[3:-3, :, :2] @ _COMPASS).masked_fill(self._heights[3:-3, :, None] > SCUFF_HEIGHT, -1e3)
         return (pressure @ _COMPASS - reach.amax(1) - SUPPORT_MARGIN).relu().amax(1).mean()

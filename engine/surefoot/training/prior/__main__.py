@@ -8,8 +8,9 @@ import numpy as np
 import torch
 import typer
 
-from ...core.drop.prior import CUE_COUNT, LATENT_SIZE, decode, dense, encode_context
+from ...core.drop.prior import CUE_COUNT, LATENT_SIZE, decode, encode_context
 from ...core.motion.skeleton import JOINT_COUNT
+from ...core.nn import run_dense
 from ..data.corpus import read_corpus
 from ..data.locomotion import load_locomotion
 from .dataset import PriorDataset, build_dataset, draw_variants
@@ -45,13 +46,13 @@ def _loss(weights: dict[str, Any], lesson: PriorBatch) -> tuple[Any, Any, Any]:
     """The loss, then the accelerations and contact logits that the prior's mean gives."""
     features, cues, wanted, contacts = map(torch.from_numpy, lesson)
     with torch.autocast("cpu", torch.bfloat16):
-        context = encode_context(weights, features.clamp(-12, 12), torch.relu)
-        usual, usual_logits = decode(weights, context, torch.zeros(len(context), LATENT_SIZE), cues, torch.relu)
+        context = encode_context(weights, features.clamp(-12, 12))
+        usual, usual_logits = decode(weights, context, torch.zeros(len(context), LATENT_SIZE), cues)
         # The code has to explain only what the situation does not.
         surprise = (wanted - usual.detach()).flatten(1).clamp(-4, 4)
-        mean, log_variance = dense(weights, "posterior", dense(weights, "encoder", surprise).relu()).chunk(2, 1)
+        mean, log_variance = run_dense(weights, "posterior", run_dense(weights, "encoder", surprise).relu()).chunk(2, 1)
         code = mean + torch.randn_like(mean) * (log_variance / 2).exp()
-        coded, coded_logits = decode(weights, context, code, cues, torch.relu)
+        coded, coded_logits = decode(weights, context, code, cues)
     loss = DIVERGENCE_WEIGHT * (mean**2 + log_variance.exp() - 1 - log_variance).sum(1).mean() / 2
     for accelerations, logits in ((usual, usual_logits), (coded, coded_logits)):
         misses = (((accelerations - wanted) ** 2).sum(2) + 0.1).sqrt()

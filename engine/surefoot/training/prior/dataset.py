@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.drop.character.particles import FEET, MASS_SHARES, STEP_RATE, measure_standing_heights, norm
+from ...core.drop.character.particles import FEET, MASS_SHARES, measure_standing_heights, norm
 from ...core.motion.mirror import mirror_motion
 from ...core.motion.motion import Motion
+from ...core.motion.resampling import NATIVE_FPS
 from ...restore.canonical import resize_motion
 from .stumbles import label_foot_contacts, simulate_stumbles
 from .variants import hold_stance, vary_locomotion
@@ -42,7 +43,7 @@ def draw_variants(
 ) -> list[Motion]:
     """`rounds` of each clip, and a third as many again that stand."""
     adults = [resize_motion(clip, 1 / clip.skeleton.size) for clip in clips if len(clip) > 30]
-    adults = [Motion(clip.rotations, clip.root, STEP_RATE, clip.skeleton) for clip in adults]
+    adults = [Motion(clip.rotations, clip.root, NATIVE_FPS, clip.skeleton) for clip in adults]
     stills = [(clip, frames) for clip in adults if len(frames := find_still_frames(clip))]
     chosen = adults * rounds
     for index in random.choice(len(stills), len(chosen) // 3 if stills else 0):

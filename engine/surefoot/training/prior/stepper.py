@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.drop.character.particles import STEP_RATE, clamp_norm, norm, normalise
-from ...core.motion.resampling import sample_linearly
+from ...core.drop.character.particles import clamp_norm, norm, normalise
+from ...core.motion.resampling import NATIVE_FPS, sample_linearly
 from ...core.scene.body import GRAVITY
 
-STEP = 1 / STEP_RATE
+STEP = 1 / NATIVE_FPS
 PENDULUM = 1.05
 """Metres: the height of the centre of mass, and a little for the legs' inertia."""
 OMEGA = (GRAVITY / PENDULUM) ** 0.5

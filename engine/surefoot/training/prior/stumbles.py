@@ -15,7 +15,6 @@ from ...core.drop.character.particles import (
     MASS_SHARES,
     PARENT,
     SHOULDERS,
-    STEP_RATE,
     UP,
     clamp_norm,
     compute_heading,
@@ -25,7 +24,7 @@ from ...core.drop.character.particles import (
     measure_sole_heights,
 )
 from ...core.motion.motion import Motion
-from ...core.motion.resampling import sample_motion
+from ...core.motion.resampling import NATIVE_FPS, sample_motion
 from ...core.motion.rotations import rotate, rotvec_to_matrix, transpose
 from ...core.motion.skeleton import JOINT
 from ...core.scene.body import Body
@@ -119,8 +118,8 @@ def _hesitations(pushes: np.ndarray, random: np.random.Generator) -> np.ndarray:
 def _gait(clip: Motion) -> ReferenceGait:
     positions, planted = clip.in_world()[0], is_planted(label_foot_contacts(clip))
     centre = MASS_SHARES @ positions
-    velocity = np.pad(np.diff(centre, axis=0), ((1, 0), (0, 0)), mode="edge") * STEP_RATE
-    acceleration = np.pad(np.diff(velocity, axis=0), ((0, 1), (0, 0)), mode="edge") * STEP_RATE
+    velocity = np.pad(np.diff(centre, axis=0), ((1, 0), (0, 0)), mode="edge") * NATIVE_FPS
+    acceleration = np.pad(np.diff(velocity, axis=0), ((0, 1), (0, 0)), mode="edge") * NATIVE_FPS
     feet = 0.45 * positions[:, ANKLES, :2] + 0.55 * positions[:, BALLS, :2]
     left = heading_to_axes(compute_heading(positions))[:, :2, 1]
     return ReferenceGait(
@@ -176,7 +175,7 @@ def _feet(positions: np.ndarray, world: np.ndarray, record: _StumbleStates) -> t
     yaws, along = heading_to_axes(record.yaws), positions[:, BALLS] - positions[:, ANKLES]
     feet, along = yaws @ world[:, ANKLES], rotate(yaws, along)
     arc = np.sin(np.pi * record.swing_share)
-    speed = np.linalg.norm(np.gradient(record.offsets, axis=0), axis=2) * STEP_RATE
+    speed = np.linalg.norm(np.gradient(record.offsets, axis=0), axis=2) * NATIVE_FPS
     lift = arc * (0.055 + 0.03 * record.alarm[:, None]) + 0.012 * np.minimum(speed, 3) * np.minimum(3 * arc, 1)
     balls = positions[:, BALLS] + _level(record.offsets) + lift[..., None] * UP
     ahead = feet[..., 2] * [1, 1, 0]

@@ -31,7 +31,7 @@ def _draw(examples: PoseSampler, skeleton: Skeleton) -> np.ndarray:
     """(3, N, features) sound poses, wrenched ones, and those put back in range."""
     wrenched = examples.wrenched(POSES_EACH)
     poses = examples.in_range(POSES_EACH), wrenched, examples.clamped(wrenched)
-    return np.array([RangeOfMotion(skeleton).features(compute_positions(each, skeleton)) for each in poses])
+    return np.array([RangeOfMotion(skeleton).compute_features(compute_positions(each, skeleton)) for each in poses])
 
 
 def _bone_errors(first: Any, second: Any) -> Any:
@@ -63,10 +63,10 @@ def report(weights: dict[str, np.ndarray], clips: list[CorpusClip], examples: Po
     model = RangeOfMotion(skeleton, weights)
     wrenched, mended = (
         compute_positions(poses, skeleton),
-        model.features(compute_positions(examples.clamped(poses), skeleton)),
+        model.compute_features(compute_positions(examples.clamped(poses), skeleton)),
     )
-    before = _bone_errors(model.features(wrenched), mended).max(1)
-    after = _bone_errors(model.features(model.project(wrenched)), mended).max(1)
+    before = _bone_errors(model.compute_features(wrenched), mended).max(1)
+    after = _bone_errors(model.compute_features(model.project(wrenched)), mended).max(1)
     out = before > CLEARLY_OUT
     return (
         f"real frames left alone {(np.concatenate(moved) < 1e-6).mean():.1%}, "

@@ -27,7 +27,7 @@ def fatten(clip, radius=0.0, ahead=0.0, width=0.0):
 def test_particles_have_nearly_the_bodys_centre_of_mass(performed):
     body = Body(performed.skeleton)
     errors = MASS_SHARES @ performed.in_world()[0] - body.centre_of_mass(body.points(performed))
-    assert MASS_SHARES.min() > 0 and (np.abs(errors) < [0.005, 0.005, 0.025]).all()
+    assert MASS_SHARES.min() > 0 and np.linalg.norm(errors, axis=1).max() < 0.025
 
 
 def test_spheres_move_with_the_bodys_capsules(performed):

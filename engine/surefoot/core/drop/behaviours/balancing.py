@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...motion.resampling import NATIVE_FPS
 from ..character.joint_stiffness import apply_joint_stiffness, hide_limp_arms, set_splint_lengths
 from ..character.particle_body import ParticleBody
 from ..character.particles import (
@@ -15,7 +16,6 @@ from ..character.particles import (
     FEET,
     HORIZONTAL,
     MASS_SHARES,
-    STEP_RATE,
     UP,
     clamp_norm,
     compute_heading,
@@ -96,7 +96,7 @@ class Balancing(SimulatedBehaviour):
         else:
             wanted = heading_to_axes(yaw) @ measure_clip_velocity(body, step)
         travel = (MASS_SHARES @ state.velocities - state.ground_velocity) * HORIZONTAL
-        velocity = travel * STEP_RATE / (size * body.tempo)
+        velocity = travel * NATIVE_FPS / (size * body.tempo)
         return bool(norm(velocity - wanted)[0] > tuning.fastest_caught * (0.25 + 0.75 * state.strength))
 
     def can_return(self, body: ParticleBody, state: CharacterState, step: int) -> bool:

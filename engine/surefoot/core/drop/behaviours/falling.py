@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...motion.kinematics import local_to_world
 from ...motion.rotations import matrix_to_rotvec, rotvec_to_matrix
 from ...motion.skeleton import JOINT, JOINT_COUNT
 from ...scene.anatomy import JOINT_RANGES
 from ..character.particle_body import ParticleBody
 from ..character.particles import ELBOWS, HIPS, KNEES, MASS_SHARES, SHOULDERS, WRISTS, find_joint_pair
-from ..character.rotation_fitting import to_world
 from ..planning.gait import GaitState
 from ..range_of_motion import align_rigidly
 from ..state import CharacterState, Drive, SimulatedBehaviour, StepInputs
@@ -70,7 +70,9 @@ class Falling(SimulatedBehaviour):
         if body.settings.contact_and_range:
             turns += LIMIT_RETURN * (0.3 + 0.7 * bracing) * (np.clip(turns, _LEAST, _MOST) - turns)
         # Only the rotations' change is used. They never quite match the particles, and would drive them for ever.
-        change = body.fitter.locate_joints(to_world(rotvec_to_matrix(turns))) - body.fitter.locate_joints(state.world)
+        change = body.fitter.locate_joints(local_to_world(rotvec_to_matrix(turns))) - body.fitter.locate_joints(
+            state.world
+        )
         shape = state.positions + (SPEED_KEPT + (1 - SPEED_KEPT) * bracing / 2) * state.velocities + push + change
         if body.settings.contact_and_range:
             shape += LIMIT_RETURN * bracing * (body.range_of_motion.project(shape, MASS_SHARES) - shape)

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...motion.resampling import sample_motion
 from ..character.particle_body import ParticleBody
 from ..planning.gait import GaitState
 from ..planning.get_up import plan_get_up
 from ..state import CharacterState, Drive, SimulatedBehaviour, StepInputs
-from ..stepped_motion import SteppedMotion, interpolate_poses
+from ..stepped_motion import SteppedMotion
 
 PLAN_PULL = 20.0
 """The weight of the targets, in particle masses."""
@@ -37,7 +38,7 @@ def start_rising(
     ground = float((state.positions[:, 2] - body.measure_skin_depths(state.world)).min())
     ground = body.floor_height if ground < body.floor_height + 0.03 * body.size else ground
     poses = plan_get_up(state.positions, body.skeleton, ground, style)
-    poses = interpolate_poses(poses, np.arange(0, len(poses) - 1, body.tempo), 1 / body.step_seconds)
+    poses = sample_motion(poses, np.arange(0, len(poses) - 1, body.tempo), 1 / body.step_seconds)
     plan = SteppedMotion.from_motion(poses, step, body.capsule_body, ground)
     rising = Rising(plan, state.positions - plan.positions[0], gait)
     return state._replace(behaviour=rising, ground_height=ground, strength=1.0)

@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 
+from ...motion.resampling import NATIVE_FPS
 from ...motion.rotations import rotate
 from ...motion.skeleton import JOINT, JOINT_COUNT
 from ...scene.body import GRAVITY, Body
@@ -25,7 +26,6 @@ from .particles import (
     MASS_SHARES,
     PARENT,
     SHOULDERS,
-    STEP_RATE,
     gather_shoe_points,
     measure_standing_heights,
     norm,
@@ -61,11 +61,11 @@ class ParticleBody:
         self.skeleton = skeleton = character.motion.skeleton
         self.size, self.capsule_body = skeleton.size, Body(skeleton)
         self.spheres = CollisionSpheres(self.capsule_body, settings.body.sphere_margin * self.size)
-        self.fitter, self.range_of_motion = RotationFitter(skeleton, settings.pose), RangeOfMotion(skeleton)
+        self.fitter, self.range_of_motion = RotationFitter(self.capsule_body, settings.pose), RangeOfMotion(skeleton)
         frames_per_step = round(character.motion.fps * step_seconds, 9)
         self.clip = SteppedClip(character.motion, self.capsule_body, frames_per_step, floor_height)
 
-        self.tempo = step_seconds * STEP_RATE / self.size**0.5
+        self.tempo = step_seconds * NATIVE_FPS / self.size**0.5
         """How many of an adult's steps one step is worth. Time scales with the square root of size."""
         self.gravity = GRAVITY * step_seconds**2
         """Metres a step squared."""
@@ -109,7 +109,7 @@ class ParticleBody:
 
     def count_steps(self, seconds: float) -> float:
         """The steps that this body needs for what takes an adult `seconds`."""
-        return seconds * STEP_RATE / self.tempo
+        return seconds * NATIVE_FPS / self.tempo
 
     def factorise(
         self, pull: float, impaired: bool = False, bone_stiffness: float | None = None, trussed: bool = False

@@ -5,8 +5,6 @@ import numpy as np
 from ...motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, PARENTS, Skeleton
 from ...scene.body import SIDES, Body
 
-STEP_RATE = 30.0
-"""Steps a second for an adult. The prior was trained at this rate."""
 UP, HORIZONTAL = np.array([0.0, 0.0, 1.0]), np.array([1.0, 1.0, 0.0])
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...motion.kinematics import local_to_world
 from ...motion.rotations import matrix_to_rotvec, rotvec_to_matrix
 from ...scene.anatomy import JOINT_RANGES
 from ..state import CharacterState, Drive
@@ -9,7 +10,7 @@ from ..surroundings import Surroundings
 from .joint_stiffness import hold_stiff_knees
 from .particle_body import ParticleBody
 from .particles import ANKLES, ELBOWS, IS_ANCESTOR, MASS_SHARES, PARENT, SHOULDERS, UP, clamp_norm, cross, norm
-from .rotation_fitting import limit_joint_speeds, to_world
+from .rotation_fitting import limit_joint_speeds
 
 
 def fit_pose(
@@ -25,21 +26,21 @@ def fit_pose(
     fitted, world = fitter.fit(positions, (state.local, state.world), drive.guide, sole_normals, tip_floors)
     local = limit_joint_speeds(hold_stiff_knees(body, state, fitted), state.local, settings.pose.fastest_joint)
     if drive.is_balanced:
-        root, world = fitter.place_root(positions, world), world if local is fitted else to_world(local)
+        root, world = fitter.place_root(positions, world), world if local is fitted else local_to_world(local)
         if body.skeleton.capsules is not None:  # a fitted shoe's corners reach further than the particles do
             points = body.capsule_body.carry(root + fitter.locate_joints(world)[None], world[None])[0]
             root = _lift_out_of_floor(body, root, points)
         return local, world, root
     if not settings.contact_and_range:
-        world = to_world(local)
+        world = local_to_world(local)
         return local, world, _match_centre_of_mass(body, world, positions)[0][0]
 
     local = _clamp_to_range(local, state.local)
-    world = to_world(local)
+    world = local_to_world(local)
     joints, points = _match_centre_of_mass(body, world, positions)
     if (raised := _raise_sunken_arms(body, local, world, joints, points)) is not local:
         local = _clamp_to_range(limit_joint_speeds(raised, state.local, settings.pose.fastest_joint), state.local)
-        world = to_world(local)
+        world = local_to_world(local)
         joints, points = _match_centre_of_mass(body, world, positions)
     return local, world, _lift_out_of_floor(body, joints[0], points)
 

@@ -6,8 +6,10 @@ what the particles suggest (the line of the hips, the plane of a bent knee, a le
 
 import numpy as np
 
+from ...motion.kinematics import compute_joint_positions, world_to_local
 from ...motion.rotations import matrix_to_rotvec, rotate, rotvec_to_matrix, transpose
-from ...motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, Skeleton
+from ...motion.skeleton import JOINT, JOINT_COUNT
+from ...scene.body import Body
 from ..tuning import PoseTuning
 from .particles import (
     ANKLES,
@@ -22,7 +24,6 @@ from .particles import (
     WRISTS,
     clamp_norm,
     cross,
-    gather_shoe_points,
     norm,
     normalise,
 )
@@ -33,7 +34,7 @@ _PELVIS, _SPINE1, _SPINE2, _CHEST, _NECK, _HEAD = (
 _TIPS = np.array([*BALLS, _HEAD, *WRISTS])
 """The joints that have no child to point at: the toes, the head and the hands."""
 _TIP_DIRECTIONS = np.array([[0.0, 0, 1], [0, 0, 1], [0, 1, 0], [1, 0, 0], [-1, 0, 0]])
-_TIP_LENGTHS, _TIP_RADII = np.array([0.045, 0.045, 0.065, 0.12, 0.12]), np.array([0.02, 0.02, 0.085, 0.022, 0.022])
+_TIP_CAPSULES = ("left_toes", "right_toes", "head", "left_hand", "right_hand")
 _UPPERS, _LOWERS = np.array([*HIPS, *SHOULDERS]), np.array([*KNEES, *ELBOWS])
 _AT = np.eye(JOINT_COUNT)
 
@@ -56,7 +57,6 @@ _IS_TRUNK = abs(_ACROSS).sum(1, keepdims=True) > 0
 """(22, 1) the bones whose twist the particles do show."""
 _TRUNK_WEIGHTS = np.where(_IS_TRUNK, 2.0, 0.0)
 _TRUNK_WEIGHTS[[_PELVIS, _CHEST]] = 100
-_DEPTHS = [np.flatnonzero(ANCESTRY.sum(1) == depth) for depth in range(2, int(ANCESTRY.sum(1).max()) + 1)]
 
 
 def _orthogonalise(along: np.ndarray, side: np.ndarray) -> np.ndarray:
@@ -80,16 +80,9 @@ def limit_joint_speeds(local: np.ndarray, last: np.ndarray, fastest: float) -> n
     return local
 
 
-def to_world(local: np.ndarray) -> np.ndarray:
-    """(22, 3, 3) for one pose."""
-    world = local.copy()
-    for joints in _DEPTHS:
-        world[joints] = world[PARENT[joints]] @ local[joints]
-    return world
-
-
 class RotationFitter:
-    def __init__(self, skeleton: Skeleton, tuning: PoseTuning) -> None:
+    def __init__(self, body: Body, tuning: PoseTuning) -> None:
+        skeleton = body.skeleton
         self._tuning, self._guide_weights = tuning, np.where(_IS_TRUNK, 0.0, tuning.guide_weight)
         self._twist_limits = np.where(_IS_TRUNK, 2 * tuning.fastest_twist, tuning.fastest_twist)
         self._offsets, self._size = skeleton.offsets, skeleton.size
@@ -99,15 +92,15 @@ class RotationFitter:
         side[[*SHOULDERS, *ELBOWS, *WRISTS]] = [[0, -1, 0], [0, 1, 0]] * 3  # the elbows' hinges
         self._rest = _make_frames(along, side)
         self._side = self._rest[:, 1]
-        self._tip_lengths, self._tip_radii = _TIP_LENGTHS.copy(), _TIP_RADII.copy()
-        if skeleton.capsules is not None:
-            toes = gather_shoe_points(skeleton)[:, 4:] / self._size
-            self._tip_lengths[:2] = np.maximum(toes[..., 2].max(1), 1e-3)
-            self._tip_radii[:2] = (toes[..., 3] - toes[..., 1]).max(1)
+        tips = body.points_of(*_TIP_CAPSULES).reshape(-1, 2)
+        offsets, radii = body.point_offsets[tips] / self._size, body.point_radii[tips] / self._size
+        radii[:2] -= offsets[:2, :, 1]  # the toes' depth is measured from their joint
+        self._tip_lengths = np.maximum((offsets * _TIP_DIRECTIONS[:, None]).sum(2).max(1), 1e-3)
+        self._tip_radii = radii.max(1)
 
     def locate_joints(self, world: np.ndarray) -> np.ndarray:
         """(22, 3) the joints' positions relative to the pelvis, for world rotations (22, 3, 3)."""
-        return np.asarray(ANCESTRY @ rotate(world[PARENT], self._offsets))
+        return compute_joint_positions(world, self._offsets)
 
     def place_root(self, positions: np.ndarray, world: np.ndarray) -> np.ndarray:
         """(3,) the pelvis's position that puts the ankles nearest to their particles."""
@@ -147,10 +140,8 @@ class RotationFitter:
         wanted[_UPPERS] += hinges
         wanted[KNEES] += hinges[:2]
         wanted[ANKLES] += self._tuning.sole_weight * self._level_soles(along[ANKLES], side[ANKLES], sole_normals)
-        world = (
-            transpose(_make_frames(along, side + clamp_norm(_orthogonalise(along, wanted) - side, self._twist_limits)))
-            @ self._rest
-        )
+        side = side + clamp_norm(_orthogonalise(along, wanted) - side, self._twist_limits)
+        world = transpose(_make_frames(along, side)) @ self._rest
 
         # The tips ease toward the guide, and are tilted up where they would enter the ground.
         tips = last_local[_TIPS] + self._tuning.tip_return * (guide[_TIPS] - last_local[_TIPS])
@@ -161,6 +152,4 @@ class RotationFitter:
         along = normalise(along + raised * (UP - along * along[:, 2:]) / np.maximum(1 - along[:, 2:] ** 2, 0.5))
         world[_TIPS] = transpose(_make_frames(along, tips[:, 1])) @ self._rest[_TIPS]
 
-        local = transpose(world[PARENT]) @ world
-        local[0] = world[0]
-        return local, world
+        return world_to_local(world), world

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...motion.resampling import NATIVE_FPS
 from ...motion.rotations import transpose
 from ..character.particle_body import ParticleBody
-from ..character.particles import ANKLES, BALLS, MASS_SHARES, STEP_RATE, is_planted, wrap_angle
+from ..character.particles import ANKLES, BALLS, MASS_SHARES, is_planted, wrap_angle
 from ..state import CharacterState
 from ..stepped_motion import STILL_BODY_SPEED, SteppedMotion
 
@@ -120,7 +121,7 @@ def _plan_path(
     body: ParticleBody, offset: complex, yaw: float, travel: np.ndarray, waits: tuple[int, int]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The whole body's offset and yaw at each step. While it is turned, the clip's own `travel` adds to the offset."""
-    tuning, seconds, size = body.settings.returning, body.tempo / STEP_RATE, body.size
+    tuning, seconds, size = body.settings.returning, body.tempo / NATIVE_FPS, body.size
     path, yaws, speed = [], [], 0.0
     for step, stride in enumerate(travel.tolist()):
         path.append(offset)

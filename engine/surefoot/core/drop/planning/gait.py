@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...motion.motion import Motion
+from ...motion.resampling import NATIVE_FPS
 from ...motion.rotations import Y_UP_TO_Z_UP, rotvec_to_matrix
 from ...nn import load_weights
 from ...scene.body import Body
 from ..character.leg_ik import measure_pelvis_drop, smooth_peaks, solve_leg_ik
-from ..character.particles import ANKLES, HORIZONTAL, MASS_SHARES, STEP_RATE, UP, heading_to_axes, measure_sole_heights
+from ..character.particles import ANKLES, HORIZONTAL, MASS_SHARES, UP, heading_to_axes, measure_sole_heights
 from ..prior import CONTACT_LOOK_AHEAD, LANDMARKS, LOOK_AHEAD, Goal
 
 SPEEDS = np.array([0.5, 0.8, 1.2, 1.7, 2.3, 3.0, 3.8])
@@ -45,14 +46,14 @@ class GaitModel:
         self._planted, self._seconds = model["planted"], model["seconds"]
         self._local = _turns_to_rotations(model["turns"])
         cycles = [
-            _put_on_floor(Motion(local, sway * size, STEP_RATE, body.skeleton), body, planted > 0.5)
+            _put_on_floor(Motion(local, sway * size, NATIVE_FPS, body.skeleton), body, planted > 0.5)
             for local, sway, planted in zip(self._local, model["sway"].astype(float), self._planted, strict=True)
         ]
         self._cycles = np.array([cycle.in_world()[0] for cycle in cycles]) / size
         self._waves = np.fft.rfft(self._cycles.reshape(len(SPEEDS), PHASES, -1), axis=1)[:, HARMONICS] / PHASES
         self._waves[:, 1:] *= 2
 
-        stance = Motion(_turns_to_rotations(model["stance"][None]), np.zeros((1, 3)), STEP_RATE, body.skeleton)
+        stance = Motion(_turns_to_rotations(model["stance"][None]), np.zeros((1, 3)), NATIVE_FPS, body.skeleton)
         self.stance = _flatten_feet(stance, body)
         standing = self.stance.in_world()[0][0] / size
         standing = standing - MASS_SHARES @ standing * HORIZONTAL
@@ -63,7 +64,7 @@ class GaitModel:
 
     def compute_stride_rate(self, speed: float) -> float:
         """Strides a step."""
-        return float(1 / (STEP_RATE * _interpolate_speed(self._seconds, speed)))
+        return float(1 / (NATIVE_FPS * _interpolate_speed(self._seconds, speed)))
 
     def is_planted(self, gait: GaitState) -> np.ndarray:
         """(2,) whether each foot is on the ground."""
@@ -77,7 +78,7 @@ class GaitModel:
         waves = np.exp(2j * np.pi * np.outer(gait.phase + rate * _TIMES, HARMONICS))
         poses = (waves @ _interpolate_speed(self._waves, gait.speed)).real.reshape(len(_TIMES), -1, 3)
         poses = self._standing.positions + min(gait.speed / FULL_STRIDE, 1) * (poses - self._standing.positions)
-        poses[..., 0] += _TIMES[:, None] * gait.speed / STEP_RATE
+        poses[..., 0] += _TIMES[:, None] * gait.speed / NATIVE_FPS
         poses -= MASS_SHARES @ poses[1] * HORIZONTAL
         before, now, after = poses[:3]
         soon = np.round((gait.phase + rate * CONTACT_LOOK_AHEAD) * PHASES).astype(int) % PHASES

@@ -1,17 +1,17 @@
 """Goal poses that take a fallen body back to its feet."""
 
 import math
-from collections.abc import Mapping
 
 import numpy as np
 
 from ...motion.mirror import mirror_joints, mirror_motion, mirror_skeleton
 from ...motion.motion import Motion
+from ...motion.resampling import NATIVE_FPS
 from ...motion.rotations import yaw_matrix
 from ...motion.skeleton import JOINT_NAMES, Skeleton
-from ...nn import load_weights
+from ...nn import Weights, load_weights
 from ..range_of_motion import compute_pelvis_axes
-from .get_up_model import FPS, SECONDS, generate_poses, place_on_floor
+from .get_up_model import SECONDS, generate_poses, place_on_floor
 
 LATEST_ENTRY_SECONDS = 2.1
 """The latest time at which the model's get-up may be entered. It is on its hands and knees by then."""
@@ -31,7 +31,7 @@ def plan_get_up(
     skeleton: Skeleton,
     floor_height: float = 0.0,
     style: float = 0.0,
-    weights: Mapping[str, np.ndarray] | None = None,
+    weights: Weights | None = None,
 ) -> Motion:
     """From the joints (22, 3) of a fallen body to standing, in 3 to 4 s at 30 fps, on a level floor.
 
@@ -40,7 +40,7 @@ def plan_get_up(
     """
     weights = weights or load_weights("get_up")
     ways = (skeleton, positions), (mirror_skeleton(skeleton), mirror_joints(positions))
-    entries = np.arange(0, LATEST_ENTRY_SECONDS, 1 / FPS)
+    entries = np.arange(0, LATEST_ENTRY_SECONDS, 1 / NATIVE_FPS)
     misfits = np.zeros((len(ways), len(entries)))
     for row, (bones, joints) in zip(misfits, ways, strict=True):
         poses = generate_poses(weights, bones, style, entries).in_world()[0]
@@ -60,8 +60,8 @@ def _measure_roll(poses: np.ndarray) -> np.ndarray:
 
 def _schedule_frames(entry: float) -> np.ndarray:
     """The model's time in each frame."""
-    frames = math.ceil(max(SECONDS - entry + STIRRING_SECONDS / 2, LEAST_SECONDS) * FPS)
-    pace = np.minimum(np.arange(frames) / (STIRRING_SECONDS * FPS), 1)
+    frames = math.ceil(max(SECONDS - entry + STIRRING_SECONDS / 2, LEAST_SECONDS) * NATIVE_FPS)
+    pace = np.minimum(np.arange(frames) / (STIRRING_SECONDS * NATIVE_FPS), 1)
     return entry + (SECONDS - entry) * np.cumsum(pace) / pace.sum()
 
 

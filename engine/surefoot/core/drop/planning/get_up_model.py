@@ -4,18 +4,17 @@ The model gives rotations only. The path follows from them: the lowest point res
 floor does not slip. Functions that take `Any` serve torch tensors in training and numpy arrays in use.
 """
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from ...motion.motion import Motion
+from ...motion.resampling import NATIVE_FPS
 from ...motion.rotations import quaternion_to_matrix
 from ...motion.skeleton import JOINT_COUNT, Skeleton
-from ...nn import run_mlp
+from ...nn import Weights, run_mlp
 from ...scene.body import Body
 
-FPS = 30
 SECONDS = 3.8
 KNOT_SECONDS = 0.1
 KNOTS = round(SECONDS / KNOT_SECONDS) + 3
@@ -41,7 +40,7 @@ def make_spline_basis(seconds: np.ndarray) -> np.ndarray:
     return (np.maximum(2 - away, 0) ** 3 - 4 * np.maximum(1 - away, 0) ** 3) / 6
 
 
-def predict_quaternions(weights: Mapping[str, Any], inputs: Any, basis: Any) -> Any:
+def predict_quaternions(weights: Weights, inputs: Any, basis: Any) -> Any:
     """(T, 22, 4), not of unit length."""
     return (basis @ run_mlp(weights, "knots", inputs).reshape(KNOTS, -1)).reshape(-1, JOINT_COUNT, 4)
 
@@ -62,16 +61,16 @@ def infer_root_travel(points: Any, rotations: Any, radii: Any, clearances: Any) 
 def place_on_floor(rotations: np.ndarray, skeleton: Skeleton) -> Motion:
     """The motion that these rotations (T, 22, 3, 3) make on a floor at z = 0, from the origin."""
     body, root = Body(skeleton), np.zeros((len(rotations), 3))
-    joints, turns = Motion(rotations, root, FPS, skeleton).in_world()
+    joints, turns = Motion(rotations, root, NATIVE_FPS, skeleton).in_world()
     points = body.carry(joints, turns)
     heights = body.heights(points)
     clearances = (heights - heights.min(1, keepdims=True)) / skeleton.size
     steps, _ = infer_root_travel(points, turns[:, body.point_joints], body.point_radii, clearances)
     root[1:, :2], root[:, 2] = np.cumsum(steps, axis=0), -heights.min(1)
-    return Motion(rotations, root, FPS, skeleton)
+    return Motion(rotations, root, NATIVE_FPS, skeleton)
 
 
-def generate_poses(weights: Mapping[str, np.ndarray], skeleton: Skeleton, style: float, seconds: np.ndarray) -> Motion:
+def generate_poses(weights: Weights, skeleton: Skeleton, style: float, seconds: np.ndarray) -> Motion:
     """The poses at these times of the get-up, from 0 to `SECONDS`. It rolls over its left side."""
     quaternions = predict_quaternions(weights, make_inputs(skeleton, style), make_spline_basis(seconds))
     return place_on_floor(quaternion_to_matrix(quaternions), skeleton)

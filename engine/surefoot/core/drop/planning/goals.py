@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...motion.resampling import NATIVE_FPS
 from ...motion.skeleton import JOINT
 from ..character.particle_body import ParticleBody
-from ..character.particles import HORIZONTAL, MASS_SHARES, STEP_RATE, compute_heading, heading_to_axes, norm, wrap_angle
+from ..character.particles import HORIZONTAL, MASS_SHARES, compute_heading, heading_to_axes, norm, wrap_angle
 from ..prior import LOOK_AHEAD, Goal, extract_goal
 from ..scene import RECOVERY_SECONDS
 from ..state import CharacterState
@@ -78,7 +79,7 @@ def measure_clip_velocity(body: ParticleBody, step: int) -> np.ndarray:
         return np.zeros(3)
     start, end = step - 1 - clip.first, min(step + LOOK_AHEAD[-1], last_step) - clip.first
     travel = MASS_SHARES @ (clip.positions[end] - clip.positions[start]) * HORIZONTAL / (end - start)
-    return np.asarray(travel * STEP_RATE / (body.size * body.tempo))
+    return np.asarray(travel * NATIVE_FPS / (body.size * body.tempo))
 
 
 def measure_yaw_from_clip(body: ParticleBody, state: CharacterState, step: int) -> float:
@@ -146,7 +147,7 @@ def _advance_gait(
 ) -> GaitState:
     """The gait a step later, having changed toward `speed` and `heading` no faster than a person can."""
     tuning, own_heading = body.settings.goal, float(compute_heading(state.positions))
-    seconds, turn = body.tempo / STEP_RATE, float(wrap_angle(heading - gait.heading))
+    seconds, turn = body.tempo / NATIVE_FPS, float(wrap_angle(heading - gait.heading))
     if not gait.speed:
         return gait._replace(speed=tuning.slowest_speed, phase=_STARTING_PHASE, heading=own_heading) if speed else gait
     if not speed and gait.speed <= tuning.slowest_speed and body.gait_model.is_planted(gait).all():

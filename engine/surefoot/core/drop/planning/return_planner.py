@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...motion.motion import Motion
+from ...motion.resampling import NATIVE_FPS
 from ...motion.rotations import matrix_to_rotvec, rotate, rotvec_to_matrix, transpose
 from ..character.leg_ik import measure_pelvis_drop, smooth_peaks, solve_leg_ik
 from ..character.particle_body import ParticleBody
@@ -17,7 +18,6 @@ from ..character.particles import (
     BALLS,
     HORIZONTAL,
     MASS_SHARES,
-    STEP_RATE,
     UP,
     heading_to_axes,
     is_planted,
@@ -90,7 +90,7 @@ def _carry_centre_of_mass(
     """`motion` moved over the footsteps, and the path (T, 3) that its centre of mass should have."""
     tuning, count = body.settings.returning, len(motion)
     # An inverted pendulum's bounded solution is its centre of pressure, smoothed by a two-sided exponential.
-    rate = tuning.pendulum_rate * body.tempo / STEP_RATE
+    rate = tuning.pendulum_rate * body.tempo / NATIVE_FPS
     reach = int(5 / rate)
     kernel = np.exp(-rate * abs(np.arange(-reach, reach + 1)))
     pressure = np.pad(footsteps.pressure, reach, mode="edge")
@@ -132,7 +132,7 @@ def _join_ends(
 
 def _decay(body: ParticleBody, now: np.ndarray, before: np.ndarray, rate: float, count: int) -> np.ndarray:
     """(count, ...) a critically damped decay from `now`, which was `before` a step ago. `rate` is an adult's 1/s."""
-    rate, steps = rate * body.tempo / STEP_RATE, np.arange(count).reshape(-1, *[1] * now.ndim)
+    rate, steps = rate * body.tempo / NATIVE_FPS, np.arange(count).reshape(-1, *[1] * now.ndim)
     return np.asarray((now + (now - before * np.exp(-rate)) * steps) * np.exp(-rate * steps))
 
 

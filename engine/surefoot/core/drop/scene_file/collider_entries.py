@@ -9,6 +9,7 @@ from ... import checks
 from ...errors import SurefootError
 from ...formats.containers.text_files import read_limited
 from ...motion.limits import MOST_FRAMES
+from ...motion.resampling import sample_linearly
 from ...motion.rotations import Y_UP_TO_Z_UP, rotate, rotvec_to_matrix
 from ...scene.colliders import Collider, make_box_mesh
 from ...scene.limits import FARTHEST, check_triangle_count
@@ -107,7 +108,7 @@ def _read_transforms(entry: JsonObject, most_frames: int) -> np.ndarray:
     if checks.require_bool("ease", entry.get("ease", False)):
         share = place % 1
         place += share**2 * (3 - 2 * share) - share
-    sampled = np.stack([np.interp(place, np.arange(len(keys)), column) for column in keys.T], axis=1)
+    sampled = sample_linearly(keys, place)
     about_x, about_y, about_z = rotvec_to_matrix(np.radians(sampled[:, 3:]).T[..., None] * np.eye(3)[:, None])
     transforms = np.tile(np.eye(4), (len(sampled), 1, 1))
     transforms[:, :3, :3], transforms[:, :3, 3] = about_z @ about_y @ about_x, sampled[:, :3]
