@@ -98,14 +98,14 @@ def _draw_progress(box: UILayout) -> None:
     corner.operator(SUREFOOT_OT_cancel_install.bl_idname, icon="X")
 
 
-def _draw_remote_engine(layout: UILayout, chosen: AddonPreferences) -> None:
-    layout.prop(chosen, "engine_address")
-    if not chosen.engine_address.strip():
+def _draw_remote_engine(layout: UILayout, preferences: AddonPreferences) -> None:
+    layout.prop(preferences, "engine_address")
+    if not preferences.engine_address.strip():
         layout.label(text="Only for an engine on another computer: the near end of its tunnel, as localhost:8750.")
         return
-    layout.prop(chosen, "engine_token")
+    layout.prop(preferences, "engine_token")
     try:
-        RemoteEngine(chosen.engine_address, chosen.engine_token)
+        RemoteEngine(preferences.engine_address, preferences.engine_token)
     except SurefootError as error:
         for number, sentence in enumerate(str(error).rstrip(".").split(". ")):
             layout.label(text=f"{sentence}.", icon="BLANK1" if number else "ERROR", translate=False)

@@ -17,17 +17,17 @@ _engines: dict[tuple[str, str], EngineProcess] = {}
 
 def get_engine(context: Context) -> EngineEndpoint:
     """The remote engine if the preferences name an address, and otherwise the local one."""
-    chosen = get_preferences(context)
-    if not chosen.engine_address.strip():
+    preferences = get_preferences(context)
+    if not preferences.engine_address.strip():
         return ensure_local_engine(context)
     stop()
-    return RemoteEngine(chosen.engine_address, chosen.engine_token)
+    return RemoteEngine(preferences.engine_address, preferences.engine_token)
 
 
 def ensure_local_engine(context: Context) -> EngineProcess:
     """Starts a new engine if the last one has died, or the preferences now ask for another."""
-    chosen = get_preferences(context)
-    python, checkpoint = paths = find_engine_python(context), bpy.path.abspath(chosen.sam_checkpoint)
+    preferences = get_preferences(context)
+    python, checkpoint = paths = find_engine_python(context), bpy.path.abspath(preferences.sam_checkpoint)
     if paths not in _engines or not _engines[paths].is_running():
         stop()
         _engines[paths] = EngineProcess(python, Path(bpy.app.tempdir) / "surefoot_engine.log", checkpoint)

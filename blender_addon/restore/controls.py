@@ -2,15 +2,18 @@
 
 from typing import Any, ClassVar
 
-from bpy.props import BoolProperty, FloatProperty, PointerProperty
+from bpy.props import BoolProperty, PointerProperty
 from bpy.types import Context, Object, Panel, PropertyGroup
 
 from ..core.motion.skeleton import JOINT_NAMES
-from ..core.options import Options
+from ..core.options import OPTION_SPECS
 from ..rig.bone_map import format_bone
-from ..ui.properties import OVERRIDABLE, SETTING
+from ..ui.properties import OVERRIDABLE, SETTING, make_option_property, read_option_values
 from ..ui.selection import require_armature
 from ..ui.sidebar import RestoreSubpanel, SidebarPanel, draw_paragraph
+
+_LABELS = {"closeness": "Closeness", "slide": "Let Feet Slide", "in_place": "In Place", "loop": "Loop"}
+"""The per-person options that are controls. An entry here gives one its property and its place in the panel."""
 
 _TRUNK = [joint for joint in JOINT_NAMES[1:] if "_" not in joint]
 _LIMBS = ("collar", "shoulder", "elbow", "wrist", "hip", "knee", "ankle", "foot")
@@ -24,26 +27,15 @@ class SurefootLocks(PropertyGroup):
 
 
 class SurefootControls(PropertyGroup):
-    closeness: FloatProperty(
-        name="Closeness",
-        description="At 1 the pose keeps as close to the performance as physics allows, and at 0 it gives way",
-        subtype="FACTOR",
-        default=Options.closeness,
-        min=0,
-        max=1,
-        **SETTING,
-    )
-    slide: BoolProperty(
-        name="Let Feet Slide", description="Feet keep to the floor but are not held, as in a moonwalk", **SETTING
-    )
-    in_place: BoolProperty(name="In Place", description="Take the travel out, as for a game's cycle", **SETTING)
-    loop: BoolProperty(name="Loop", description="End on the first pose, and run smoothly into it", **SETTING)
-    locked: PointerProperty(type=SurefootLocks, **OVERRIDABLE)
+    __annotations__ = {
+        **{name: make_option_property(name, label, **SETTING) for name, label in _LABELS.items()},
+        "locked": PointerProperty(type=SurefootLocks, **OVERRIDABLE),
+    }
 
-    def choices(self) -> dict[str, Any]:
-        """Entries of `Options`."""
+    def read_options(self) -> dict[str, Any]:
+        """The character's own arguments for `Options`."""
         locked = tuple(joint for joint in JOINT_NAMES[1:] if getattr(self.locked, joint))
-        return {name: getattr(self, name) for name in ("closeness", "slide", "in_place", "loop")} | {"locked": locked}
+        return read_option_values(self) | {"locked": locked}
 
 
 class SUREFOOT_PT_quality(RestoreSubpanel, Panel):
@@ -66,17 +58,18 @@ class SUREFOOT_PT_controls(RestoreSubpanel, Panel):
 
     def draw_header_preset(self, context: Context) -> None:
         """Counts the changed controls, so that the folded panel does not hide a forgotten one."""
-        scene, usual = context.scene.surefoot, Options()
-        choices = require_armature(context).surefoot_controls.choices()
-        changed = sum(value != getattr(usual, name) for name, value in choices.items())
+        scene, values = context.scene.surefoot, require_armature(context).surefoot_controls.read_options()
+        changed = sum(value != OPTION_SPECS[name].default for name, value in values.items())
         if count := changed + scene.use_range + scene.sparse_keys:
             self.layout.label(text=f"{count} set  ")
 
     def draw(self, context: Context) -> None:
         layout, scene, controls = self.layout, context.scene.surefoot, require_armature(context).surefoot_controls
-        layout.prop(controls, "closeness")
+        check_boxes = [name for name in _LABELS if OPTION_SPECS[name].type is bool]
+        for name in (name for name in _LABELS if name not in check_boxes):
+            layout.prop(controls, name)
         column = layout.column(align=True)
-        for name in ("slide", "in_place", "loop"):
+        for name in check_boxes:
             column.prop(controls, name)
         column.prop(scene, "use_range")
         if scene.use_range:

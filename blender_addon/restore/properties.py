@@ -5,6 +5,7 @@ from typing import Any
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 from bpy.types import Context, PropertyGroup
 
+from ..ui.properties import make_option_property, read_option_values
 from ..ui.redrawing import redraw_editors
 
 
@@ -20,35 +21,25 @@ def _initialise_range(settings: PropertyGroup, context: Context) -> None:
 class RestoreProperties:
     """Restore's part of `scene.surefoot`."""
 
-    repair: BoolProperty(
-        name="Repair",
-        description="Before the physics, regenerate the frames where the capture broke and take out its noise",
-        default=True,
-        options=set(),
-    )
+    repair: make_option_property("repair", "Repair", options=set())
     quality: EnumProperty(
         name="Quality",
         items=[
             ("FAST", "Fast", "Takes about as long as the clip"),
-            ("BEST", "Best", "Also practise the hard parts of this clip, until they need no help or the time is up"),
+            ("BEST", "Best", "Also fine-tune on this clip's hard parts, until they need no help or time is up"),
         ],
         options=set(),
     )
     budget_seconds: FloatProperty(
         name="Seconds at Most",
-        description="How long to practise. Leave it at 0 for 20 times the clip's length",
+        description="How long to fine-tune. Leave it at 0 for 20 times the clip's length",
         min=0,
         max=86400,
         step=1000,
         precision=0,
         options=set(),
     )
-    infer_supports: BoolProperty(
-        name="Infer Steps and Seats",
-        description="Without colliders, let Restore tell from the motion what the character stands or sits on",
-        default=True,
-        options=set(),
-    )
+    infer_supports: make_option_property("infer_supports", "Infer Steps and Seats", options=set())
     use_range: BoolProperty(
         name="Frame Range",
         description="Restore only some frames, and leave the others as they are",
@@ -78,10 +69,10 @@ class RestoreProperties:
         update=redraw_editors,
     )
 
-    def choices(self) -> dict[str, Any]:
-        """Entries of `Options`, but with the floor's height in Blender's units."""
-        as_set = {name: getattr(self, name) for name in ("floor_height", "repair", "infer_supports")}
-        return as_set | {"quality": self.quality.lower(), "budget_seconds": self.budget_seconds or None}
+    def read_options(self) -> dict[str, Any]:
+        """The shared arguments for `Options`. The floor's height is still in Blender's units."""
+        converted = {"quality": self.quality.lower(), "budget_seconds": self.budget_seconds or None}
+        return read_option_values(self) | converted
 
     def get_frame_range(self) -> range | None:
         """The frames to restore, or None for all."""

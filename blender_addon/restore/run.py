@@ -44,14 +44,14 @@ class RestoreRun:
         """`overrides` may set `repair` and `physics`, in place of the scene's settings."""
         if len(armatures) > MOST_CHARACTERS:
             raise SurefootError(f"{len(armatures)} characters are selected. Select at most {MOST_CHARACTERS}.")
-        chosen = context.scene.surefoot
-        shared = Options(**chosen.choices() | overrides, download=compat.may_go_online())
+        settings = context.scene.surefoot
+        shared = Options(**settings.read_options() | overrides, download=compat.may_go_online())
         self.targets: list[RestoreTarget] = []
         for armature in armatures:
             with prefix_errors(armature.name, bool(armatures[1:])):
-                self.targets.append(RestoreTarget(armature, context.scene, shared, chosen.get_frame_range()))
+                self.targets.append(RestoreTarget(armature, context.scene, shared, settings.get_frame_range()))
         self._shared, self._engine, self._enough = shared, get_engine(context), enough
-        self._tolerance = chosen.tolerance_mm / 1000 if chosen.sparse_keys else None
+        self._tolerance = settings.tolerance_mm / 1000 if settings.sparse_keys else None
 
     def restore(self) -> Steps[list[Report]]:
         """Reads the characters, has the engine restore them, and bakes the results."""

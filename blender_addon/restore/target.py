@@ -48,7 +48,7 @@ class RestoreTarget:
             shared,
             flaws=read_kept_flaws(armature, frames),
             frames=None if len(rows) == len(frames) else (rows[0], rows[-1]),
-            **armature.surefoot_controls.choices(),
+            **armature.surefoot_controls.read_options(),
         )
         if self._edits and shared.physics:
             self.options = replace(self.options, contacts=self._edits.move_to_clip(frames).crop(rows))

@@ -44,9 +44,9 @@ def processor_seconds(work):
 def steps_a_second(scene):
     cache, seconds = SimulationCache(scene), []
     for seed in range(ROUNDS + 1):
-        reactor = run_to_end(cache.update(seed)).reactor
-        reactor.advance(PUSH_FRAME - 1)
-        seconds.append(processor_seconds(lambda reactor=reactor: reactor.advance(PUSH_FRAME - 1 + STEPS)))
+        simulation = run_to_end(cache.update(seed)).simulation
+        simulation.advance(PUSH_FRAME - 1)
+        seconds.append(processor_seconds(lambda simulation=simulation: simulation.advance(PUSH_FRAME - 1 + STEPS)))
     return ROUNDS * STEPS / sum(seconds[1:])  # the first round loads the models
 
 

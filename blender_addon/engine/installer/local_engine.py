@@ -32,8 +32,8 @@ REMEDIES = {
 
 
 def uses_own_engine(context: Context) -> bool:
-    chosen = get_preferences(context)
-    return not (chosen.engine_python or chosen.engine_address.strip())
+    preferences = get_preferences(context)
+    return not (preferences.engine_python or preferences.engine_address.strip())
 
 
 def find_engine_python(context: Context) -> str:

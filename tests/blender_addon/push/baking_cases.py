@@ -19,7 +19,7 @@ from blender_addon.preferences import get_preferences
 from blender_addon.push.viewport.trajectories import compute_arc
 
 # The add-on loads it late, and under another name there would be two of each of its classes.
-react = import_module(f"{blender_addon.__name__}.core.drop.reactor").react
+react = import_module(f"{blender_addon.__name__}.core.drop.simulation").react
 
 
 FRAMES = range(1, 76)
