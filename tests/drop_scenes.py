@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 
 from surefoot.core.drop.character.particles import MASS_SHARES
-from surefoot.core.drop.scene import Character, Push, Scene
 from surefoot.core.drop.simulation import Simulation
 from surefoot.core.drop.walk import generate_walk
 from surefoot.core.scene.colliders import Collider, make_box_mesh
+from surefoot.core.scene.description import Character, Push, Scene
 
 PUSHED_AT = 20
 

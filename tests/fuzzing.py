@@ -12,7 +12,6 @@ from scipy.sparse import csc_matrix
 
 from surefoot.batch.inputs import InputPerson
 from surefoot.batch.restoring import SceneInputs
-from surefoot.core.drop.scene_file import list_named_files, read_scene
 from surefoot.core.errors import SurefootError
 from surefoot.core.formats import read_captures, save
 from surefoot.core.motion.metrics import measure
@@ -20,6 +19,7 @@ from surefoot.core.motion.skeleton import PARENTS, Skeleton
 from surefoot.core.option_checks import check_options
 from surefoot.core.options import Options
 from surefoot.core.scene.contacts import Contact
+from surefoot.core.scene.scene_file import list_named_files, read_scene
 from tests import trackers
 from tests.clips import filmed, flat_arrays, write_npz
 from tests.made_up_model import model_arrays

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from bpy.types import Object, PropertyGroup, Scene
 
-from ..core.drop.scene import Character, Projectile, Push
 from ..core.errors import SurefootError
 from ..core.motion.motion import Motion
 from ..core.motion.skeleton import JOINT_NAMES
+from ..core.scene.description import Character, Projectile, Push
 from ..error_prefix import prefix_errors
 from ..rig.sampling import sample_world_matrices
 from ..rig.shared_world import SharedWorld

@@ -12,9 +12,9 @@ from mathutils import Vector
 from ..bake.clip import ArmatureClip
 from ..bake.records import PUSHED
 from ..core import checks
-from ..core.drop.scene import GREATEST_FORCE, GREATEST_SPEED, PUSH_SECONDS, Projectile, Push
 from ..core.motion.skeleton import JOINT
 from ..core.scene.body import GRAVITY
+from ..core.scene.description import GREATEST_FORCE, GREATEST_SPEED, PUSH_SECONDS, Projectile, Push
 from ..rig.checks import check_keyable
 from ..rig.rig import Rig
 from ..rig.shared_world import SharedWorld

@@ -7,8 +7,8 @@ import bpy
 from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Object, Operator, PropertyGroup
 
-from ..core.drop.scene import PUSH_SECONDS, Projectile
 from ..core.errors import SurefootError
+from ..core.scene.description import PUSH_SECONDS, Projectile
 from ..steps import Steps
 from ..ui.activity import activity, refuse
 from ..ui.selection import get_active_armature, require_armature

@@ -13,8 +13,8 @@ from bpy.props import (
 from bpy.types import Object, PropertyGroup
 from mathutils import Vector
 
-from ..core.drop import scene as drop
 from ..core.motion.skeleton import JOINT_NAMES
+from ..core.scene import description
 from ..ui.properties import OVERRIDABLE, SETTING
 from .hits import PROJECTILE, PUSH
 from .preview.live import note_change, show_change
@@ -61,7 +61,7 @@ class SurefootHit(PropertyGroup):
         name="Newtons",
         description="The strength of the push. 300 makes an adult take a step, and 2000 knocks one down",
         min=0,
-        max=drop.GREATEST_FORCE,
+        max=description.GREATEST_FORCE,
         soft_max=3000,
         step=1000,
         precision=0,
@@ -73,9 +73,9 @@ class SurefootHit(PropertyGroup):
         name="Duration",
         description="How long the force lasts",
         subtype="TIME_ABSOLUTE",
-        default=drop.PUSH_SECONDS,
+        default=description.PUSH_SECONDS,
         min=0.01,
-        max=drop.PUSH_SECONDS_RANGE[1],
+        max=description.PUSH_SECONDS_RANGE[1],
         soft_max=3,
         step=1,
         **_LIVE,
@@ -95,18 +95,20 @@ class SurefootHit(PropertyGroup):
     )
     mass: FloatProperty(
         name="Mass (kg)",
-        default=drop.Projectile.mass,
-        min=drop.PROJECTILE_MASS_RANGE[0],
-        max=drop.PROJECTILE_MASS_RANGE[1],
+        default=description.Projectile.mass,
+        min=description.PROJECTILE_MASS_RANGE[0],
+        max=description.PROJECTILE_MASS_RANGE[1],
         step=10,
         **_LIVE,
     )
-    radius: FloatProperty(name="Radius", subtype="DISTANCE", default=drop.Projectile.radius, min=0, step=1, **_LIVE)
+    radius: FloatProperty(
+        name="Radius", subtype="DISTANCE", default=description.Projectile.radius, min=0, step=1, **_LIVE
+    )
     bounce: FloatProperty(
         name="Bounce",
         description="The share of its speed that it keeps in a rebound",
         subtype="FACTOR",
-        default=drop.Projectile.bounce,
+        default=description.Projectile.bounce,
         min=0,
         max=1,
         **_LIVE,
@@ -131,9 +133,9 @@ class ReactionProperties:
     )
     mass: FloatProperty(
         name="Mass (kg)",
-        default=drop.Character.mass,
+        default=description.Character.mass,
         min=1,
-        max=drop.BODY_MASS_RANGE[1],
+        max=description.BODY_MASS_RANGE[1],
         soft_max=200,
         step=100,
         precision=0,
@@ -143,7 +145,7 @@ class ReactionProperties:
         name="Strength",
         description="From a rag doll at 0 to sturdy at 1",
         subtype="FACTOR",
-        default=drop.Character.strength,
+        default=description.Character.strength,
         min=0,
         max=1,
         **LIVE_SETTING,
@@ -152,9 +154,9 @@ class ReactionProperties:
         name="Recovery",
         description="How long it takes to get back to the clip",
         subtype="TIME_ABSOLUTE",
-        default=drop.RECOVERY_SECONDS,
-        min=drop.RECOVERY_RANGE[0],
-        max=drop.RECOVERY_RANGE[1],
+        default=description.RECOVERY_SECONDS,
+        min=description.RECOVERY_RANGE[0],
+        max=description.RECOVERY_RANGE[1],
         step=10,
         **LIVE_SETTING,
     )

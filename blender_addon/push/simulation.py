@@ -10,9 +10,9 @@ from ..addresses import find_object, find_scene
 from ..bake.clip import ArmatureClip
 from ..bake.records import PUSHED
 from ..colliders import READING_COLLIDERS, is_same_collider, list_colliders, read_collider
-from ..core.drop import scene as drop
 from ..core.errors import SurefootError
 from ..core.motion.motion import Motion
+from ..core.scene import description
 from ..core.scene.colliders import Collider
 from ..rig.checks import check_keyable
 from ..rig.reading import get_frame_rate, get_scene_unit
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 class SceneSimulation:
     """A DROP scene and its simulation, with Blender's clips and hit ids in the order of its characters and hits."""
 
-    scene: drop.Scene
+    scene: description.Scene
     simulation: "Simulation"
     world: SharedWorld
     sources: list[SourceClip]
@@ -102,7 +102,7 @@ class SimulationCache:
         hits = [hit for hit in list_enabled_hits(scene) if hit.id not in baked]
         pushes = [hit for hit in hits if hit.kind == PUSH and hit.character in armatures]
         projectiles = [hit for hit in hits if hit.kind == PROJECTILE]
-        wanted = drop.Scene(
+        wanted = description.Scene(
             [
                 make_character(obj, source.reading.motion, self._read_target(obj, world))
                 for obj, source in zip(armatures, sources, strict=True)
@@ -117,7 +117,7 @@ class SimulationCache:
         self.scene_sim = SceneSimulation(wanted, self._update_simulation(wanted), world, sources, *ids)
         return self.scene_sim
 
-    def _update_simulation(self, wanted: drop.Scene) -> "Simulation":
+    def _update_simulation(self, wanted: description.Scene) -> "Simulation":
         if self.scene_sim is None:
             from ..core.drop.simulation import Simulation  # not before, since it would slow Blender's start
 

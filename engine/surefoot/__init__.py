@@ -7,11 +7,11 @@ from .core.errors import SurefootError
 from .core.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from .core.drop.scene import Character, Projectile, Push, Scene
     from .core.flaws import Flaw
     from .core.formats import load, read_captures, save
     from .core.scene.colliders import Collider
     from .core.scene.contacts import Contact, Support
+    from .core.scene.description import Character, Projectile, Push, Scene
     from .reacting import react
     from .restore.pipeline import restore, restore_together
     from .restore.repair.detection import find_flaws
@@ -47,7 +47,7 @@ _HOMES |= {
     "with_video": ".restore.repair.video.matching",
 }
 _HOMES |= {"Collider": ".core.scene.colliders"}
-_HOMES |= dict.fromkeys(("Character", "Projectile", "Push", "Scene"), ".core.drop.scene")
+_HOMES |= dict.fromkeys(("Character", "Projectile", "Push", "Scene"), ".core.scene.description")
 
 # Python binds a subpackage to its name on the first import, which would hide the function `restore`.
 import_module(".restore", __name__)

@@ -8,11 +8,11 @@ from os import PathLike
 from threadpoolctl import threadpool_limits
 
 from .core.drop import simulation
-from .core.drop.scene import Character, Push, Scene
-from .core.drop.scene_file import read_scene
 from .core.errors import SurefootError
 from .core.motion.motion import Motion
 from .core.progress import Progress, no_progress
+from .core.scene.description import Character, Push, Scene
+from .core.scene.scene_file import read_scene
 
 
 def react(

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from bpy.types import Context, Object, PropertyGroup
 
-from ...core.drop.scene import GREATEST_FORCE, GREATEST_SPEED
 from ...core.motion.skeleton import JOINT_NAMES
 from ...core.scene.body import Body
+from ...core.scene.description import GREATEST_FORCE, GREATEST_SPEED
 from ...rig.reading import get_frame_rate
 from ...ui.projection import measure_pixel_distances, pixel_to_world
 from ..hits import PUSH

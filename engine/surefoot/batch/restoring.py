@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..core.drop.scene_file import list_named_files, read_scene
 from ..core.errors import SurefootError
 from ..core.formats import WRITERS
 from ..core.formats.containers.text_files import check_json_size, read_limited
@@ -17,6 +16,7 @@ from ..core.progress import Enough, Progress, scale_progress
 from ..core.report import Report
 from ..core.scene.contacts import Contact
 from ..core.scene.limits import MOST_CHARACTERS
+from ..core.scene.scene_file import list_named_files, read_scene
 from .inputs import CaptureReader, InputPerson, Notify, attach_video, prefix_errors
 
 _MOST_CONTACTS_BYTES = 2**27

@@ -6,12 +6,12 @@ import numpy as np
 
 from ..batch.inputs import CaptureReader
 from ..batch.outputs import ProtectedFiles, plan_output
-from ..core.drop.scene import Character, Push, Scene
-from ..core.drop.scene_file import SceneFile, read_scene
 from ..core.errors import SurefootError
 from ..core.files import write_atomically
 from ..core.formats import save
 from ..core.formats.containers.archive import arrays_to_npz
+from ..core.scene.description import Character, Push, Scene
+from ..core.scene.scene_file import SceneFile, read_scene
 from ..reacting import react
 from .console import print_note, show_progress, stdout
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from surefoot.core.drop.scene import Character, Push, Scene
 from surefoot.core.drop.simulation import Simulation
+from surefoot.core.scene.description import Character, Push, Scene
 
 from .clips import Source, restored
 

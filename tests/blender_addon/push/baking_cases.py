@@ -12,8 +12,8 @@ from previewing import add_box, previewed, previewed_poses
 from rigs import AS_ANIMATORS_LEAVE_THEM, AS_THEY_ARRIVE, build
 
 import blender_addon
-from blender_addon.core.drop.scene import Character, Push, Scene
 from blender_addon.core.formats import read_capture, save
+from blender_addon.core.scene.description import Character, Push, Scene
 from blender_addon.io.exporting import read_played_motion
 from blender_addon.preferences import get_preferences
 from blender_addon.push.viewport.trajectories import compute_arc

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from surefoot.core.drop.character.particles import FEET
-from surefoot.core.drop.scene import GREATEST_FORCE, Character, Projectile, Scene
 from surefoot.core.drop.walk import generate_walk
 from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose, yaw_matrix
 from surefoot.core.motion.skeleton import JOINT
 from surefoot.core.scene.anatomy import JOINT_RANGES
+from surefoot.core.scene.description import GREATEST_FORCE, Character, Projectile, Scene
 from tests.clips import assert_same_motion, held_pose
 from tests.drop_scenes import PUSHED_AT, box, centres, fell, pose_errors, pushed, response, simulated, standing, walking
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from surefoot.core.drop.prior import PriorSamples
-from surefoot.core.drop.scene import Character, Projectile, Push, Scene
 from surefoot.core.drop.simulation import Simulation, react
 from surefoot.core.drop.tuning import BalanceTuning, DropSettings
 from surefoot.core.errors import CancelledError
 from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.resampling import sample_motion
+from surefoot.core.scene.description import Character, Projectile, Push, Scene
 from surefoot.restore.canonical import resize_motion
 from tests.clips import assert_same_motion
 from tests.drop_scenes import PUSHED_AT, centres, fell, pushed, response, simulated, standing, walking

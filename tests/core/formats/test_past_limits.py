@@ -23,7 +23,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enfo
 READ_EACH = """
 import json, pathlib, resource, sys
 from surefoot import SurefootError, read_captures
-from surefoot.core.drop.scene_file import read_scene
+from surefoot.core.scene.scene_file import read_scene
 
 clip = read_captures("sound.bvh")[0].motion
 cap = int(pathlib.Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + 2**28

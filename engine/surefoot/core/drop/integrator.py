@@ -8,6 +8,7 @@ import numpy as np
 
 from ..motion.resampling import NATIVE_FPS
 from ..motion.skeleton import JOINT, JOINT_COUNT
+from ..scene.description import Scene
 from ..scene.terrain import Terrain
 from .behaviours import transitions
 from .behaviours.playing import Playing
@@ -15,7 +16,6 @@ from .character.particle_body import ParticleBody
 from .character.particles import norm
 from .latent_noise import LatentNoise
 from .projectiles import Flight, Impact, ProjectileState, bounce_off_terrain, find_impact, fly, launch_projectile
-from .scene import Scene
 from .solver.contact_rows import Sweep, collide_characters
 from .solver.coupled_solve import DrivenBody, solve_step
 from .solver.projective_dynamics import ContactRows

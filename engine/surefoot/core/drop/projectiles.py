@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..scene.body import GRAVITY
+from ..scene.description import Projectile
 from ..scene.terrain import FLOOR_FRICTION, Terrain
 from .character.particles import UP, clamp_norm, norm, normalise
 from .character.spheres import SPHERE_WEIGHTS
-from .scene import Projectile
 from .solver.contact_rows import Sweep
 from .solver.projective_dynamics import ContactRows
 from .tuning import ContactTuning

@@ -9,10 +9,10 @@ import numpy as np
 
 from ..motion.motion import Motion
 from ..progress import Progress, no_progress
+from ..scene.description import Scene
 from .behaviours.playing import Playing
 from .behaviours.transitions import is_idle
 from .integrator import Integrator, SceneState
-from .scene import Scene
 from .stepped_motion import blend_poses
 from .tuning import DEFAULT_SETTINGS, DropSettings
 

@@ -8,9 +8,9 @@ from ..motion.motion import Motion
 from ..motion.resampling import NATIVE_FPS
 from ..motion.skeleton import Skeleton
 from ..scene.body import Body
+from ..scene.description import Character, Scene
 from .character.particles import heading_to_axes
 from .planning.gait import GaitModel
-from .scene import Character, Scene
 from .simulation import react
 
 

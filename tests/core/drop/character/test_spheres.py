@@ -5,8 +5,8 @@ import pytest
 
 from surefoot.core.drop.character.particles import MASS_SHARES
 from surefoot.core.drop.character.spheres import FOOT_SPHERES, SPHERE_WEIGHTS, CollisionSpheres
-from surefoot.core.drop.scene import Character, Projectile, Push, Scene
 from surefoot.core.scene.body import Body
+from surefoot.core.scene.description import Character, Projectile, Push, Scene
 from tests.drop_scenes import box, response, simulated, standing
 
 TRUNK = ("pelvis", "belly", "ribs", "chest")

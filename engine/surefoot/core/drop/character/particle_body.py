@@ -9,9 +9,9 @@ from ...motion.resampling import NATIVE_FPS
 from ...motion.rotations import rotate
 from ...motion.skeleton import JOINT, JOINT_COUNT
 from ...scene.body import GRAVITY, Body
+from ...scene.description import Character
 from ..planning.gait import GaitModel
 from ..range_of_motion import RangeOfMotion
-from ..scene import Character
 from ..solver.projective_dynamics import FactoredSystem, factorise_system
 from ..stepped_motion import SteppedClip
 from ..tuning import DropSettings

@@ -10,10 +10,10 @@ import numpy as np
 
 from ...motion.resampling import NATIVE_FPS
 from ...motion.skeleton import JOINT
+from ...scene.description import RECOVERY_SECONDS
 from ..character.particle_body import ParticleBody
 from ..character.particles import HORIZONTAL, MASS_SHARES, compute_heading, heading_to_axes, norm, wrap_angle
 from ..prior import LOOK_AHEAD, Goal, extract_goal
-from ..scene import RECOVERY_SECONDS
 from ..state import CharacterState
 from ..tuning import GoalTuning
 from .gait import SPEEDS, GaitState

@@ -11,6 +11,7 @@ import numpy as np
 from ...motion.motion import Motion
 from ...motion.resampling import NATIVE_FPS
 from ...motion.rotations import matrix_to_rotvec, rotate, rotvec_to_matrix, transpose
+from ...scene.description import RECOVERY_SECONDS
 from ..character.leg_ik import measure_pelvis_drop, smooth_peaks, solve_leg_ik
 from ..character.particle_body import ParticleBody
 from ..character.particles import (
@@ -23,7 +24,6 @@ from ..character.particles import (
     is_planted,
     measure_sole_heights,
 )
-from ..scene import RECOVERY_SECONDS
 from ..state import CharacterState
 from ..stepped_motion import SteppedMotion
 from .footsteps import FootstepPlan, estimate_return_steps, plan_footsteps

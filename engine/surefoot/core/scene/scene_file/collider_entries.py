@@ -11,9 +11,9 @@ from ...formats.containers.text_files import read_limited
 from ...motion.limits import MOST_FRAMES
 from ...motion.resampling import sample_linearly
 from ...motion.rotations import Y_UP_TO_Z_UP, rotate, rotvec_to_matrix
-from ...scene.colliders import Collider, make_box_mesh
-from ...scene.limits import FARTHEST, check_triangle_count
-from ..scene import Scene
+from ..colliders import Collider, make_box_mesh
+from ..description import Scene
+from ..limits import FARTHEST, check_triangle_count
 from .entries import FEWER_FACES, MOST_BYTES, JsonObject
 
 MOST_KEYS = 10_000

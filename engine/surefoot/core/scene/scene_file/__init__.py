@@ -15,9 +15,10 @@ from ...motion.limits import FPS_RANGE, MOST_FRAMES_IN_ALL
 from ...motion.motion import Motion
 from ...motion.rotations import yaw_matrix
 from ...motion.skeleton import JOINT
-from ...scene.body import GRAVITY
-from ...scene.colliders import Collider
-from ...scene.limits import (
+from ..body import GRAVITY
+from ..colliders import Collider
+from ..description import GREATEST_SPEED, Character, Projectile, Push, Scene
+from ..limits import (
     FARTHEST,
     MOST_CHARACTERS,
     MOST_COLLIDERS,
@@ -25,7 +26,6 @@ from ...scene.limits import (
     MOST_PUSHES,
     check_triangle_count,
 )
-from ..scene import GREATEST_SPEED, Character, Projectile, Push, Scene
 from .collider_entries import read_collider
 from .entries import JsonObject, read_document
 

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import surefoot
-from surefoot.core.drop.scene import Character, Push
-from surefoot.core.drop.scene_file import read_scene
 from surefoot.core.errors import SurefootError
 from surefoot.core.motion.skeleton import JOINT
+from surefoot.core.scene.description import Character, Push
+from surefoot.core.scene.scene_file import read_scene
 from surefoot.core.scene.terrain import Terrain
 from tests.clips import held_pose
 from tools.environment import ROOT

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from surefoot.core.drop.scene import Character, Push, Scene
 from surefoot.core.errors import SurefootError
 from surefoot.core.scene.colliders import Collider, make_box_mesh
+from surefoot.core.scene.description import Character, Push, Scene
 from tests.clips import held_pose
 
 VERTICES, TRIANGLES = make_box_mesh((1, 1, 1))

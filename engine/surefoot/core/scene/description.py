@@ -1,4 +1,4 @@
-"""Who is in a scene and what happens to them.
+"""The description of a scene: who is in it, and what happens to them.
 
 Frames count from 0 on one clock that all clips share. The world is Z up, in metres; forces are newtons in its axes.
 Vectors are kept as tuples, so that `==` tells whether a push, a projectile or a character has changed. Motions and
@@ -16,9 +16,9 @@ from ..errors import SurefootError
 from ..motion.limits import MOST_FRAMES, check_limits
 from ..motion.motion import Motion
 from ..motion.skeleton import JOINT
-from ..scene.anatomy import ADULT_MASS
-from ..scene.colliders import Collider
-from ..scene.limits import (
+from .anatomy import ADULT_MASS
+from .colliders import Collider
+from .limits import (
     FARTHEST,
     MOST_CHARACTERS,
     MOST_COLLIDERS,
