@@ -27,7 +27,7 @@ DEFAULT_NEWTONS = 300.0
 DEFAULT_SPEED = 8.0
 """m/s."""
 _THROWN_FROM = 3.0
-"""Metres to the character's side."""
+"""A new projectile starts this many metres to the character's right."""
 _NOT_COPIED = {"rna_type", "name", "id", "ball", "newtons", "speed"}
 
 

@@ -59,7 +59,7 @@ def _check_transform(what: str, matrices: np.ndarray, frames: Sequence[int], may
 
 
 def check_not_tweaking(armature: Object) -> None:
-    """Blender lets nobody change the action of an owner while one of its NLA strips is being edited."""
+    """Blender refuses to change an object's action while one of its NLA strips is being edited."""
     owners = (armature, *list_shape_keys(armature))
     if any(owner.animation_data and owner.animation_data.use_tweak_mode for owner in owners):
         raise SurefootError(f"An NLA strip of {armature.name} is being edited. Press Tab in the NLA editor.")

@@ -13,7 +13,7 @@ from . import arrows, bars, drags
 from .overlay import note_hover
 
 _KEYMAPS = ("3D View", "3D View Tool: Tweak")
-"""The Tweak tool would take the press before the view does."""
+"""The Tweak tool's keymap is listed too, because it would take the click before the view's keymap sees it."""
 _keymap_items: list[tuple[Any, Any]] = []
 
 

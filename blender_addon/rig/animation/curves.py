@@ -115,9 +115,9 @@ def hash_curves(curves: Iterable[FCurve]) -> str:
     """A hash that changes when a curve is added, removed, muted or given a modifier, or a key is moved or eased."""
     digest = hashlib.sha256()
     for curve in sorted((curve for curve in curves if not is_contact(curve)), key=CurveChannel.from_curve):
-        digest.update(
-            repr((CurveChannel.from_curve(curve), curve.mute, curve.extrapolation, len(curve.modifiers))).encode()
-        )
+        # Saved files hold this hash. If the text changes, their results count as edited and are never replaced.
+        channel = f"Channel(path={curve.data_path!r}, component={curve.array_index})"
+        digest.update(f"({channel}, {curve.mute}, {curve.extrapolation!r}, {len(curve.modifiers)})".encode())
         # Blender gives garbage for the enums of a linked action, which nobody can edit anyway.
         eased = [] if curve.id_data.library else [("interpolation", 1, INTERPOLATION)]
         for name, width, dtype in (("co", 2, np.float32), *eased):

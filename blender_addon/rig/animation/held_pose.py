@@ -16,7 +16,7 @@ _BEFORE_KEY = "surefoot_before_preview"
 
 
 def hold_pose(owner: ID, values: Mapping[CurveChannel, float]) -> None:
-    """Keyed channels keep these values until the frame changes."""
+    """Sets the channels. Those that are keyed keep these values only until the frame changes."""
     before = _load_values_before(owner)
     if new := values.keys() - before.keys():
         before |= {channel: read_channel(owner, channel) for channel in new}

@@ -8,7 +8,10 @@ from bpy.types import FCurve
 # Blender's enums, as `foreach_set` takes them.
 CONSTANT, LINEAR, BEZIER = 0, 1, 2
 _HANDLES = ("AUTO_CLAMPED", "ALIGNED", "FREE", "VECTOR")
-"""In Blender 3.4 `foreach_get` and `foreach_set` silently skip handle types. The first is a new key's."""
+"""Handle types, which are set key by key: Blender 3.4's `foreach_set` silently skips them.
+
+The first is the default.
+"""
 _ALIGNED = _HANDLES.index("ALIGNED")
 
 INTERPOLATION = np.int8

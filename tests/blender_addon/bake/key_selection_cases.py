@@ -18,7 +18,7 @@ from tests.blender_addon.rig.rigify_cases import generated
 _AROUND = np.column_stack([np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]) * BONE_RADIUS, np.ones(7)])
 
 
-def flesh(armature, frames):
+def sample_bone_points(armature, frames):
     """(T, bones, 7, 3) each body bone's head in the world, and the points around it."""
     bones = [armature.pose.bones[name] for name, _ in Rig.from_armature(armature).body]
     poses = at_frames(frames, lambda: [(armature.matrix_world @ bone.matrix).normalized() for bone in bones])
@@ -76,10 +76,10 @@ def clip_frames(armature):
 def test_sparse_keys_play_within_their_tolerance(anybody):
     frames = clip_frames(anybody)
     bake_chosen(anybody, swayed)
-    dense, counts = flesh(anybody, frames), [key_count(anybody)]
+    dense, counts = sample_bone_points(anybody, frames), [key_count(anybody)]
     for tolerance in (0.001, 0.01):
         bake_chosen(anybody, swayed, tolerance=tolerance)
-        assert tolerance / 5 < farthest(flesh(anybody, frames), dense) <= tolerance
+        assert tolerance / 5 < farthest(sample_bone_points(anybody, frames), dense) <= tolerance
         counts.append(key_count(anybody))
     assert counts[0] > counts[1] > counts[2] < counts[0] / 2 and len(action_names()) <= 3
 
@@ -87,9 +87,9 @@ def test_sparse_keys_play_within_their_tolerance(anybody):
 def test_sparse_keys_do_not_stray_between_frames(walker):
     between = np.arange(1.5, 75)
     bake_chosen(walker, swayed)
-    dense = flesh(walker, between)
+    dense = sample_bone_points(walker, between)
     bake_chosen(walker, swayed, tolerance=0.005)
-    assert farthest(flesh(walker, between), dense) < 0.015
+    assert farthest(sample_bone_points(walker, between), dense) < 0.015
 
 
 @pytest.mark.parametrize("tolerance", [None, 0.005])
@@ -98,11 +98,11 @@ def test_a_range_leaves_the_other_frames_as_they_were(anybody, tolerance):
     halves = np.arange(frames[0], frames[-1], 0.5)
     outside = (halves <= frames[rows.start - 1]) | (halves >= frames[rows.stop])
     bake_chosen(anybody, lambda motion: swayed(motion, rows))
-    wanted = flesh(anybody, halves)
+    wanted = sample_bone_points(anybody, halves)
     bpy.ops.surefoot.show(restored=False)
-    before = flesh(anybody, halves)
+    before = sample_bone_points(anybody, halves)
     bake_chosen(anybody, lambda motion: swayed(motion, rows), rows=rows, tolerance=tolerance)
-    after = flesh(anybody, halves)
+    after = sample_bone_points(anybody, halves)
     assert farthest(after[outside & (halves % 1 == 0)], before[outside & (halves % 1 == 0)]) < 1e-5
     assert farthest(after[outside], before[outside]) < 0.005
     assert farthest(after[::2][6:10], wanted[::2][6:10]) < (tolerance or 0) + 1e-4
@@ -131,6 +131,6 @@ def test_a_range_at_either_end_of_a_layered_strip_leaves_the_rest_as_it_plays(wa
     walker.pose.bones["head"].keyframe_insert("rotation_quaternion", frame=101)
     walker.animation_data.action_influence = 0.5
     outside = [101 + row for row in range(75) if row not in rows]
-    before = flesh(walker, outside)
+    before = sample_bone_points(walker, outside)
     bake_chosen(walker, lambda motion: swayed(motion, rows), rows=rows, tolerance=0.005)
-    assert farthest(flesh(walker, outside), before) < 1e-4
+    assert farthest(sample_bone_points(walker, outside), before) < 1e-4

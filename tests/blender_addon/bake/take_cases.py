@@ -1,4 +1,4 @@
-"""Results neither stack nor pile up, and the original is never lost."""
+"""A new result replaces the old one and starts from the original, which is never lost."""
 
 import bpy
 import numpy as np

@@ -77,7 +77,7 @@ def test_a_video_is_sent_whole_and_a_wrong_one_fails_only_a_job_that_needs_it(en
         assert told in " ".join(restored(job).report.notes + job.notes[0])
 
 
-def test_enough_ends_the_best_quality_with_a_result(engine, captured):
+def test_stop_and_keep_ends_the_best_quality_with_a_result(engine, captured):
     flying = captured[:30].shifted(np.sin(np.arange(30) / 5)[:, None] * [1.0, 0, 0])
     job = EngineJob(engine, order(flying, Options(quality="best", budget_seconds=10 * PATIENCE_SECONDS)))
     job.has_enough = True
@@ -94,7 +94,7 @@ def test_cancelling_a_long_job_frees_the_engine(engine, captured):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signals")
-def test_a_frozen_engine_does_not_block_and_a_killed_one_is_told(captured, tmp_path):
+def test_a_frozen_engine_does_not_block_and_a_killed_one_is_reported(captured, tmp_path):
     engine = EngineProcess(sys.executable, tmp_path / "engine.log")
     wait_for(engine.port)
     process = psutil.Process(engine.pid)
@@ -109,7 +109,7 @@ def test_a_frozen_engine_does_not_block_and_a_killed_one_is_told(captured, tmp_p
     assert not list(tmp_path.iterdir())
 
 
-def test_a_stopped_engine_is_told(captured, tmp_path):
+def test_a_stopped_engine_is_reported(captured, tmp_path):
     engine = EngineProcess(sys.executable, tmp_path / "engine.log")
     engine.stop()
     assert "was stopped" in cause_of_failure(EngineJob(engine, order(captured)))
@@ -121,7 +121,7 @@ def test_a_missing_interpreter_is_named(captured, tmp_path):
     engine.stop()
 
 
-def test_an_interpreter_without_surefoot_is_told(captured, tmp_path):
+def test_an_interpreter_without_surefoot_is_reported(captured, tmp_path):
     venv.create(tmp_path / "bare", symlinks=sys.platform != "win32")
     engine = EngineProcess(str(python_in(tmp_path / "bare")), tmp_path / "engine.log")
     assert "No module named surefoot" in cause_of_failure(EngineJob(engine, order(captured)))

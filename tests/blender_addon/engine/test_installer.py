@@ -32,7 +32,7 @@ def index(monkeypatch):
 
 
 @pytest.fixture
-def order(addon_zip, tmp_path):
+def make_request(addon_zip, tmp_path):
     pip = zipfile.ZipFile(addon_zip).extract("surefoot/engine/pip.zip", tmp_path)
     origin = InstallOrigin("this one", sys.executable, "digest", str(tmp_path / "engine"))
     return InstallRequest("install", origin, str(write_wheel(tmp_path, requires=["library"])), pip)
@@ -122,7 +122,7 @@ def test_torch_and_torchvision_are_asked_for_as_the_wheel_does(tmp_path):
         (LIBRARIES, "ImportError: something unforeseen", "something unforeseen"),
     ],
 )
-def test_a_failure_is_told_by_its_cause(stage, line, words, folder):
+def test_a_failure_is_explained_by_its_cause(stage, line, words, folder):
     log = InstallLog(folder)
     for each in ("Retrying, in an earlier step", InstallStep(stage, "a", 1).to_line(), line):
         log.add(each)

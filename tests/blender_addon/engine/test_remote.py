@@ -56,19 +56,19 @@ def test_another_computer_is_refused_with_the_tunnel_to_open(address):
 
 
 @pytest.mark.parametrize("address", ["localhost", "localhost:0", "localhost:99999", "pasted-token"])
-def test_a_malformed_address_is_refused_unrepeated(address):
+def test_a_malformed_address_is_refused_without_being_quoted(address):
     with pytest.raises(SurefootError, match="not understood") as caught:
         parse_port(address)
     assert "pasted" not in str(caught.value)
 
 
 @pytest.mark.parametrize("token", ["", "two words", "a\r\nHost: b", "wröng"])
-def test_a_token_that_is_none_is_refused(token):
+def test_a_malformed_token_is_refused(token):
     with pytest.raises(SurefootError, match="missing or mistyped"):
         RemoteEngine("8750", token)
 
 
-def test_a_wrong_token_is_told(served, order):
+def test_a_wrong_token_is_reported(served, order):
     assert "refused the token" in failure(EngineJob(RemoteEngine(str(served.port), "wrong"), order))
 
 
@@ -84,7 +84,7 @@ def test_a_job_outlasts_a_dropped_link_and_is_then_freed(served, link, captured)
 
 
 @pytest.mark.parametrize(("state", "cause"), [("down", "onnection"), ("silent", "silent for")])
-def test_a_dead_link_is_told(served, link, order, state, cause):
+def test_a_dead_link_is_reported(served, link, order, state, cause):
     engine, link.state = RemoteEngine(str(link.port), served.token), state
     engine.patience_seconds = 0.1
     told = failure(EngineJob(engine, order))
@@ -104,7 +104,7 @@ def test_a_busy_engine_says_so_and_an_optional_video_is_not_skipped(served, capt
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="limits another process's files as Linux does")
-def test_a_disk_that_fills_during_an_upload_is_told(served, captured, tmp_path):
+def test_a_disk_that_fills_during_an_upload_is_reported(served, captured, tmp_path):
     (video := tmp_path / "take.mp4").write_bytes(bytes(2**25))
     process = psutil.Process(served.process.pid)
     usual = process.rlimit(psutil.RLIMIT_FSIZE)
@@ -129,7 +129,7 @@ def test_either_side_alone_refuses_an_older_addon(served, order, monkeypatch, si
 
 
 @pytest.mark.parametrize("answer", [b"SSH-2.0-server\r\n", b"HTTP/1.1 200 OK\r\n\r\n<html>", b"HTTP/" + bytes(20_000)])
-def test_another_program_on_the_port_is_told_and_gets_no_clip(order, answer):
+def test_another_program_on_the_port_is_reported_and_gets_no_clip(order, answer):
     with socket.create_server((HOST, 0)) as listener:
         job = EngineJob(RemoteEngine(str(listener.getsockname()[1]), "token"), order)
         job.poll()

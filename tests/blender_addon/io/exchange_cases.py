@@ -30,7 +30,7 @@ def frames_of(motion, first=1):
     return range(first, first + len(motion))
 
 
-def on_the_plate(armature, frames):
+def project_joints(armature, frames):
     """(T, 22, 2) the joints' pixels, as Blender's own camera sees them."""
     scene = bpy.context.scene
     size = scene.render.resolution_x, scene.render.resolution_y
@@ -58,7 +58,7 @@ def test_the_camera_sees_the_character_where_the_capture_did(filmed, scene, tmp_
     save(filmed, tmp_path / "a.npz")
     armature, expected = imported(tmp_path / "a.npz"), filmed.footage.project(filmed.in_world()[0])
     armature.location, armature.rotation_euler = (1, 2, 0), (0, 0, 1)
-    np.testing.assert_allclose(on_the_plate(armature, frames_of(filmed)), expected, atol=0.05)
+    np.testing.assert_allclose(project_joints(armature, frames_of(filmed)), expected, atol=0.05)
     assert all(child.type == "MESH" for child in imported(tmp_path / "a.npz", camera=False).children)
 
 
@@ -66,12 +66,12 @@ def test_the_camera_sees_the_character_where_the_capture_did(filmed, scene, tmp_
 def test_the_camera_is_carried_through_a_restore_and_back(filmed, scene, tmp_path, repair):
     save(filmed, tmp_path / "a.npz")
     armature, frames, scene.surefoot.repair = imported(tmp_path / "a.npz"), frames_of(filmed), repair
-    before, heights = on_the_plate(armature, frames), heads(armature, frames)[..., 2]
+    before, heights = project_joints(armature, frames), heads(armature, frames)[..., 2]
     bpy.ops.surefoot.restore()
     assert (heights - heads(armature, frames)[..., 2]).mean() > 0.4
-    assert np.linalg.norm(on_the_plate(armature, frames) - before, axis=-1).mean() < 8
+    assert np.linalg.norm(project_joints(armature, frames) - before, axis=-1).mean() < 8
     bpy.ops.surefoot.show()
-    np.testing.assert_allclose(on_the_plate(armature, frames), before, atol=0.01)
+    np.testing.assert_allclose(project_joints(armature, frames), before, atol=0.01)
 
 
 @pytest.mark.parametrize("video", ["sound", "broken"])

@@ -56,26 +56,26 @@ def retime(armature, change):
         curve.update()
 
 
-def test_it_survives_a_restore_and_a_reload_without_its_file(filmed, tmp_path):
+def test_footage_survives_a_restore_and_a_reload_without_its_file(filmed, tmp_path):
     bake_chosen(filmed)
     (tmp_path / "filmed.npz").unlink()
     assert np.flatnonzero(assert_lines_up(reopened(tmp_path / "shot.blend")).missing).tolist() == [5, 6]
 
 
 @pytest.mark.parametrize("scale", [(1, 1, 1), (1.3, 1.3, 1.3), (-1, 1, 1)])
-def test_it_follows_the_object_and_the_keys(filmed, scale):
+def test_footage_follows_the_object_and_the_keys(filmed, scale):
     filmed.location, filmed.rotation_euler, filmed.scale = (3, -2, 0.4), (0.1, 0, 2), scale
     retime(filmed, lambda frame: frame + 100)
     assert_lines_up(filmed)
 
 
-def test_it_follows_a_strip(filmed):
+def test_footage_follows_a_strip(filmed):
     push_down(filmed, 40)
     assert_lines_up(filmed)
 
 
 @pytest.mark.parametrize("fps", [24, 60])
-def test_it_is_resampled_for_a_scene_of_another_rate_and_unit(filmed_path, scene, fps):
+def test_footage_is_resampled_for_a_scene_of_another_rate_and_unit(filmed_path, scene, fps):
     scene.render.fps, scene.unit_settings.scale_length = fps, 0.01
     bpy.ops.surefoot.import_motion(filepath=filmed_path, fit_scene=False)
     assert len(assert_lines_up(bpy.context.view_layer.objects.active, pixels=1.5)) in (13, 31)
@@ -88,7 +88,7 @@ def test_a_frame_that_the_animator_posed_is_no_longer_missing(filmed):
 
 
 @pytest.mark.parametrize("change", [lambda frame: 2 * frame, lambda frame: 17 - frame], ids=["slowed", "reversed"])
-def test_it_is_dropped_with_a_note_once_the_keys_are_another_motion(filmed, change):
+def test_footage_is_dropped_with_a_note_once_the_keys_are_another_motion(filmed, change):
     retime(filmed, change)
     motion, notes = read(filmed)
     assert (motion.footage, motion.missing, notes) == (None, None, [NO_LONGER_MATCHES])

@@ -100,7 +100,7 @@ def test_edits_follow_a_slid_clip_and_an_edit_during_a_restore_is_not_lost(chara
     assert read_contact_edits(character)
 
 
-def test_only_the_frame_range_changes_and_its_contacts_speak_for_no_other(walker, scene):
+def test_only_the_frame_range_changes_and_its_contacts_cover_no_other_frames(walker, scene):
     walker.location.z = 0.03
     before, settings = heads(walker, FRAMES), scene.surefoot
     settings.use_range = True

@@ -1,4 +1,4 @@
-"""Other tools' rigs are mapped unasked, take keys exactly, and put their shoes on the floor."""
+"""Other tools' rigs are mapped automatically, take keys exactly, and put their shoes on the floor."""
 
 from dataclasses import replace
 
