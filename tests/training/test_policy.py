@@ -6,43 +6,45 @@ import surefoot
 from surefoot.restore.tracking.policy.episodes import EpisodeSpec
 from surefoot.restore.tracking.policy.network import load_policy
 from surefoot.restore.tracking.simulation.targets import TargetTable, TrackingTask
-from surefoot.training.policy import train
-from surefoot.training.policy.__main__ import main
-from surefoot.training.policy.curriculum import BOUNDS, Curriculum
+from surefoot.training.policy.config import PolicyConfig
+from surefoot.training.policy.curriculum import RESIDUAL_LIMITS, Curriculum
 from tests.clips import held_pose
 
 
-def test_a_folder_of_clips_trains_resumes_and_restores(tmp_path, performed, captured, monkeypatch):
-    monkeypatch.setattr(train, "GROUPS", 2)
+def test_a_folder_of_clips_trains_resumes_and_restores(run_recipe, tmp_path, performed, captured):
     surefoot.save(performed[:50], tmp_path / "clips" / "walk.npz")
     out, logs = tmp_path / "mine.npz", []
-    for frames in (900, 4700):
-        main(tmp_path / "clips", out, million_frames=frames / 1e6, windows=1, workers=2)
+    for frames in (1000, 4700):
+        run_recipe(
+            "policy", tmp_path / "clips", out, million_frames=frames / 1e6, windows=1, workers=2, groups=2, decisions=21
+        )
         logs.append(torch.load(out.with_suffix(".checkpoint"), weights_only=True)["log"])
     assert len(logs[1]) == 5 and logs[1][:1] == logs[0]
-    assert logs[1][-1][3] < 0, "the style reward has joined"
+    assert logs[1][-1][3] < 0, "the style reward has started"
     assert out.with_suffix(".png").is_file()
     assert (load_policy(out)["actor0.matrix"] != load_policy()["actor0.matrix"]).any()
     ours, shipped = (surefoot.restore(captured[:30], policy=policy, repair=False) for policy in (out, None))
     assert ours.report.physics.succeeded and (ours.motion.root != shipped.motion.root).any()
 
 
-def test_an_empty_folder_and_another_file_as_the_output_are_refused(tmp_path):
+def test_an_empty_folder_and_another_file_as_the_output_are_refused(run_recipe, tmp_path):
     with pytest.raises(SystemExit, match="holds no clips"):
-        main(tmp_path, tmp_path / "mine.npz")
+        run_recipe("policy", tmp_path, tmp_path / "mine.npz")
     (clip := tmp_path / "clip.npz").write_bytes(b"a capture")
     with pytest.raises(SystemExit, match="new name"):
-        main(tmp_path, clip)
+        run_recipe("policy", tmp_path, clip)
     assert clip.read_bytes() == b"a capture"
 
 
 def test_hard_clips_come_up_more_and_easy_ones_get_less_help():
-    course = TargetTable([TrackingTask(held_pose())] * 2)
-    curriculum, random = Curriculum(course), np.random.default_rng(0)
+    targets = TargetTable([TrackingTask(held_pose())] * 2)
+    curriculum, random = Curriculum(targets, PolicyConfig()), np.random.default_rng(0)
     for _ in range(10):
-        curriculum.record_outcome(EpisodeSpec(None, 0, 29, BOUNDS[curriculum.tightness[0]]), mean_residual=0, falls=0)
-        curriculum.record_outcome(EpisodeSpec(None, 30, 59, BOUNDS[0]), mean_residual=0.1, falls=1)
+        curriculum.record_outcome(
+            EpisodeSpec(None, 0, 29, RESIDUAL_LIMITS[curriculum.levels[0]]), mean_residual=0, falls=0
+        )
+        curriculum.record_outcome(EpisodeSpec(None, 30, 59, RESIDUAL_LIMITS[0]), mean_residual=0.1, falls=1)
     episodes = [curriculum.draw(random) for _ in range(200)]
-    easy, hard = ([each.residual_limit for each in episodes if course.clips[each.first] == clip] for clip in (0, 1))
+    easy, hard = ([each.residual_limit for each in episodes if targets.clips[each.first] == clip] for clip in (0, 1))
     assert len(hard) > 3 * len(easy)
-    assert set(hard) == {BOUNDS[0]} and 0 in easy
+    assert set(hard) == {RESIDUAL_LIMITS[0]} and 0 in easy

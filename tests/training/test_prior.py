@@ -1,33 +1,43 @@
 import numpy as np
 
+from surefoot.core.drop.walk import generate_walk
 from surefoot.core.motion.metrics import measure
+from surefoot.training.prior.config import PriorTrainingConfig
 from surefoot.training.prior.dataset import build_dataset
 from surefoot.training.prior.scheduled_sampling import ScheduledSampler
 from surefoot.training.prior.stumbles import EPISODE_FRAMES, simulate_stumbles
 from tests.drop_scenes import pose_errors, standing, walking
 
 
-def test_stumbles_are_sound_and_find_their_way_back():
+def test_stumbles_are_physical_and_return_to_the_clip():
     clips = [standing(), walking()]
     episodes = [
         each
-        for each in simulate_stumbles(clips, [12, 12], np.random.default_rng(0))
+        for each in simulate_stumbles(clips, [12, 12], PriorTrainingConfig(), np.random.default_rng(0))
         if len(each.motion) == EPISODE_FRAMES
     ]
     errors = np.array([pose_errors(each.motion, clips[each.clip][each.start :]) for each in episodes])
     assert len(episodes) > 16
     assert np.median(errors.max(1)) > 0.08 and np.median(errors[:, -1]) < 0.04
-    figures = [measure(each.motion[10:]) for each in episodes]
-    assert np.mean([each.skate_mm for each in figures]) < 2
-    assert np.mean([each.unexplained_bw for each in figures]) < 0.1
+    metrics = [measure(each.motion[10:]) for each in episodes]
+    assert np.mean([each.skate_mm for each in metrics]) < 2
+    assert np.mean([each.unexplained_bw for each in metrics]) < 0.1
 
 
-def test_a_prior_that_does_as_it_is_taught_stays_on_the_truth():
-    random = np.random.default_rng(0)
-    rollouts = ScheduledSampler(build_dataset([walking()], random), 64, random, noise=0)
-    asked = []
+def test_a_prior_that_outputs_its_targets_stays_on_the_truth():
+    config, random = PriorTrainingConfig(position_noise=0, velocity_noise=0), np.random.default_rng(0)
+    sampler = ScheduledSampler(build_dataset([walking()], config, random), 64, config, random)
+    sizes = []
     for _ in range(12):
-        lesson = rollouts.lesson()
-        rollouts.advance(lesson.wanted, lesson.contacts - 0.5)
-        asked.append(np.median(np.linalg.norm(lesson.wanted, axis=2)))
-    assert 0 < asked[-1] < 2 * asked[0]
+        batch = sampler.batch
+        sampler.advance(batch.accelerations, batch.contacts - 0.5)
+        sizes.append(np.median(np.linalg.norm(batch.accelerations, axis=2)))
+    assert 0 < sizes[-1] < 2 * sizes[0]
+
+
+def test_the_recipe_trains_a_prior_that_drop_simulates_with(run_recipe, corpus, cache, use_model, tmp_path):
+    out, shipped = tmp_path / "prior.npz", generate_walk(0.4, stands_for=0)
+    small = {"batch_size": 32, "rollout_groups": 2, "held_out_rounds": 1, "held_out_frames": 50}
+    run_recipe("prior", corpus, cache, out, steps=10, rounds=1, **small)
+    assert use_model(out)["output.bias"].any()
+    assert 0 < abs(generate_walk(0.4, stands_for=0).root - shipped.root).max() < 0.5

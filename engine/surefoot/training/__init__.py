@@ -1,1 +1,10 @@
-"""One recipe for each shipped model, and the corpus they share."""
+"""The recipes that train the shipped models. docs/training.md lists their commands.
+
+Each recipe is a module or package with one frozen dataclass of hyperparameters and a `run` function. They share:
+
+    data/          the corpus loader, contact labels and window sampling
+    augmentation/  synthetic capture errors, flaws, acrobatics and other variants of the corpus
+    command.py     the command line, made from a recipe's `run` and its dataclass
+    loop.py        the training loop of the supervised recipes
+    networks.py    initial weights, and small tensor helpers
+"""

@@ -1,105 +1,116 @@
-"""The recipe for models/polish.npz: `python -m surefoot.training.polisher CORPUS OUT.npz`."""
+"""The recipe for the pose denoiser: `python -m surefoot.training.polisher CORPUS models/polish.npz`."""
 
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-import typer
 
 from ..core.motion.kinematics import compute_bone_vectors, local_to_pelvis_frame
 from ..core.motion.rotations import rotvec_to_matrix, transpose
 from ..core.motion.skeleton import ANCESTRY, JOINT_COUNT, PARENTS
+from ..core.nn import Weights
 from ..restore.repair.denoiser import ERROR_SCALE
 from ..restore.repair.device import choose_device
 from ..restore.repair.features import compute_pose_features
 from ..restore.repair.tcn import run_tcn
-from .augmentation.styles import add_window_errors, build_styled_sampler, init_motion_network
-from .data.corpus import CorpusClip, read_corpus
+from .augmentation.capture_errors import add_window_errors
+from .augmentation.styles import build_styled_sampler
+from .command import CorpusPath, OutPath, Steps, run_command
+from .data.corpus import read_corpus, split_corpus
 from .data.windows import WindowSampler
-from .module_fitting import fit_module
+from .loop import MuonLoopConfig, seed_generators, train
+from .networks import init_tcn, make_trainable, smooth_norm, to_tensor
 
-WIDTH, BATCH, LEARNING_RATE = 160, 32, 4e-3
-FREEDOM = 0.1
-TILT = np.radians(2.5)
-"""Of the floor. It is no error of the pose, and is left for the physics to level."""
-TURN_WEIGHT, SPEED_WEIGHT = 0.3, 1.0
-"""Against the joints' distance in metres."""
+
+@dataclass(frozen=True)
+class PolisherConfig(MuonLoopConfig):
+    """The defaults trained models/polish.npz. Loss weights are relative to the joints' position error in metres."""
+
+    steps: Steps = 1500
+    learning_rate: float = 4e-3
+    checkpoint_steps: int = 150
+    batch_size: int = 32
+    width: int = 160
+    style_strength: float = 0.1
+    """From 0 to 1: how far the training clips are varied in pace and style."""
+    tilt_degrees: float = 2.5
+    """The standard deviation of the floor's tilt. Tilt is not a pose error, so the network learns to ignore it."""
+    rotation_weight: float = 0.3
+    velocity_weight: float = 1.0
+    held_out_windows: int = 300
 
 
 class PolisherBatch(NamedTuple):
-    """Tensors, time first. `errors` are local rotation vectors; `chained` and `bones` are in the pelvis's axes."""
+    """Tensors (T, B, ...)."""
 
     features: Any
-    errors: Any
-    chained: Any
-    bones: Any
+    errors: Any  # the local rotation vectors that were added
+    rotations: Any  # of the noisy pose, in the pelvis's frame
+    bones: Any  # likewise
 
 
-def _examples(pool: WindowSampler, count: int, random: np.random.Generator) -> PolisherBatch:
-    rotations, root, offsets = pool.at(pool.draw(count, random))
-    tilt = rotvec_to_matrix(random.normal(0, TILT, (count, 3))).astype(np.float32)
+def run(corpus: CorpusPath, out: OutPath, config: PolisherConfig) -> None:
+    """Train the polisher on a folder of studio clips, writing OUT at every checkpoint."""
+    random = seed_generators(config.seed)
+    motions, held_out_motions = split_corpus(read_corpus(corpus, props=True))
+    sampler = build_styled_sampler(motions, config.style_strength, random)
+    held_out = _draw_batch(build_styled_sampler(held_out_motions, 0, random), config.held_out_windows, config, random)
+    weights = make_trainable(init_tcn(held_out.features.shape[-1], config.width, 3 * JOINT_COUNT), choose_device())
+
+    def compute_loss() -> Any:
+        batch = _draw_batch(sampler, config.batch_size, config, random)
+        rotation_errors = _compute_remaining_errors(weights, batch)
+        position_errors = _displace_joints(rotation_errors, batch)
+        return (
+            smooth_norm(position_errors).mean()
+            + config.velocity_weight * smooth_norm(position_errors.diff(dim=0)).mean()
+            + config.rotation_weight * smooth_norm(rotation_errors).mean()
+        )
+
+    train(weights, compute_loss, config, out, lambda _: _evaluate(weights, held_out))
+
+
+def _draw_batch(
+    sampler: WindowSampler, count: int, config: PolisherConfig, random: np.random.Generator
+) -> PolisherBatch:
+    rotations, root, offsets = sampler.gather(sampler.draw_rows(count, random))
+    tilt = rotvec_to_matrix(random.normal(0, np.radians(config.tilt_degrees), (count, 3))).astype(np.float32)
     rotations[:, :, 0] = tilt[:, None] @ rotations[:, :, 0]
     noisy, root, errors = add_window_errors(rotations, root @ transpose(tilt), random)
-    chained = local_to_pelvis_frame(noisy)
-    arrays = (
-        compute_pose_features(noisy, root, offsets),
-        errors,
-        chained,
-        compute_bone_vectors(chained, offsets[:, None]),
+    pelvis_relative = local_to_pelvis_frame(noisy)
+    bones = compute_bone_vectors(pelvis_relative, offsets[:, None])
+    columns = compute_pose_features(noisy, root, offsets), errors, pelvis_relative, bones
+    return PolisherBatch(*(to_tensor(column.swapaxes(0, 1), choose_device()) for column in columns))
+
+
+def _compute_remaining_errors(weights: Weights, batch: PolisherBatch) -> Any:
+    """(T, B, 22, 3) the rotation vectors that are left once the network's estimate is subtracted."""
+    with torch.autocast(batch.features.device.type, torch.bfloat16):
+        estimate = run_tcn(weights, batch.features)
+    return batch.errors - ERROR_SCALE * estimate.float().unflatten(-1, (JOINT_COUNT, 3))
+
+
+def _displace_joints(turns: Any, batch: PolisherBatch) -> Any:
+    """(T, B, 22, 3) how far small local rotation vectors `turns` move the joints, to first order.
+
+    A bone turns by the sum of its ancestors' turns, which moves its end by that sum crossed with the bone. A joint
+    moves by the sum of those moves along its chain.
+    """
+    ancestry = turns.new_tensor(ANCESTRY)
+    bone_turns = (batch.rotations * turns[..., None, :]).sum(-1).transpose(2, 3) @ ancestry[[0, *PARENTS[1:]]].T
+    return (torch.linalg.cross(bone_turns, batch.bones.transpose(2, 3), dim=2) @ ancestry.T).transpose(2, 3)
+
+
+def _evaluate(weights: Weights, batch: PolisherBatch) -> str:
+    before = _displace_joints(batch.errors, batch).norm(dim=-1)
+    after = _displace_joints(_compute_remaining_errors(weights, batch), batch).norm(dim=-1)
+    noisy = before.mean((0, 2)) > 0
+    return (
+        f"noisy windows {1000 * before[:, noisy].mean():.1f} to {1000 * after[:, noisy].mean():.1f} mm, "
+        f"sound ones moved {1000 * after[:, ~noisy].mean():.1f} mm"
     )
-    return PolisherBatch(
-        *(torch.from_numpy(array.swapaxes(0, 1).astype(np.float32)).to(choose_device()) for array in arrays)
-    )
-
-
-def _misplacement(turns: Any, examples: PolisherBatch) -> Any:
-    """(T, B, 22, 3) how far small local `turns` move the joints about the pelvis."""
-    ancestry = torch.as_tensor(ANCESTRY, dtype=turns.dtype, device=turns.device)
-    of_bones = (examples.chained * turns[..., None, :]).sum(-1).transpose(2, 3) @ ancestry[[0, *PARENTS[1:]]].T
-    return (torch.linalg.cross(of_bones, examples.bones.transpose(2, 3), dim=2) @ ancestry.T).transpose(2, 3)
-
-
-def _mean_length(vectors: Any) -> Any:
-    return ((vectors**2).sum(-1) + 1e-6).sqrt().mean()
-
-
-def train(clips: list[CorpusClip], out: Path, steps: int, seed: int) -> None:
-    torch.manual_seed(seed)
-    random, device = np.random.default_rng(seed), choose_device()
-    pool = build_styled_sampler([clip.motion for clip in clips if not clip.held_out], FREEDOM, random)
-    held_out = _examples(build_styled_sampler([clip.motion for clip in clips if clip.held_out], 0, random), 300, random)
-    network = init_motion_network(held_out.features.shape[-1], WIDTH, 3 * JOINT_COUNT).to(device)
-
-    def left_over(examples: PolisherBatch) -> Any:
-        with torch.autocast(device.type, torch.bfloat16):
-            found = run_tcn(dict(network.named_parameters()), examples.features.contiguous())
-        return examples.errors - ERROR_SCALE * found.float().unflatten(-1, (JOINT_COUNT, 3))
-
-    def loss() -> Any:
-        examples = _examples(pool, BATCH, random)
-        turns = left_over(examples)
-        moves = _misplacement(turns, examples)
-        return _mean_length(moves) + SPEED_WEIGHT * _mean_length(moves.diff(dim=0)) + TURN_WEIGHT * _mean_length(turns)
-
-    @torch.no_grad()
-    def figures() -> str:
-        before, after = (
-            _misplacement(turns, held_out).norm(dim=-1) for turns in (held_out.errors, left_over(held_out))
-        )
-        noisy = before.mean((0, 2)) > 0
-        return (
-            f"noisy windows {1000 * before[:, noisy].mean():.1f} to {1000 * after[:, noisy].mean():.1f} mm, "
-            f"sound ones moved {1000 * after[:, ~noisy].mean():.1f} mm"
-        )
-
-    fit_module(network, loss, figures, steps, LEARNING_RATE, out)
-
-
-def main(corpus: Path, out: Path, steps: int = 1500, seed: int = 0) -> None:
-    """Train the polisher on a folder of studio clips, writing OUT at every checkpoint."""
-    train(read_corpus(corpus, props=True), out, steps, seed)
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run_command(run)

@@ -1,4 +1,4 @@
-"""Somersaults, twists and rolls made out of plain jumps, since the corpus has hardly any."""
+"""Somersaults, twists and rolls made from plain jumps, because the corpus has hardly any."""
 
 from dataclasses import replace
 
@@ -17,37 +17,43 @@ _TUCK = {
 }  # fmt: skip
 
 
+def add_flip_or_roll(motion: Motion, take_off: int, landing: int, random: np.random.Generator) -> Motion:
+    add_move = add_flip if random.random() < 0.6 else add_roll
+    return add_move(motion, take_off, landing, random)
+
+
 def add_flip(motion: Motion, take_off: int, landing: int, random: np.random.Generator) -> Motion:
-    """Make the flight between two grounded frames longer, and turn the body once in it."""
+    """Lengthen the flight between two grounded frames, and rotate the body once during it."""
     frames = round(random.uniform(0.45, 0.85) * motion.fps)
     axis = motion.rotations[take_off, 0, :, random.choice(3, p=[0.6, 0.2, 0.2])] * random.choice([-1, 1])
-    turned = _turned_once(motion, take_off, landing, frames, axis + random.normal(0, 0.2, 3), random)
-    return _thrown(turned, take_off, take_off + frames)
+    turned = _rotate_once(motion, take_off, landing, frames, axis + random.normal(0, 0.2, 3), random)
+    return _make_ballistic(turned, take_off, take_off + frames)
 
 
 def add_roll(motion: Motion, take_off: int, landing: int, random: np.random.Generator) -> Motion:
-    """Replace the flight with a dive, long or short, into a roll along the floor."""
+    """Replace the flight between two grounded frames with a dive into a roll along the floor."""
     frames = round(random.uniform(0.7, 1.3) * motion.fps)
     axis = motion.rotations[take_off, 0, :, 0] * random.choice([-1, 1], p=[0.25, 0.75]) + random.normal(0, 0.2, 3)
-    turned = _turned_once(motion, take_off, landing, frames, axis, random)
+    turned = _rotate_once(motion, take_off, landing, frames, axis, random)
     body = Body(motion.skeleton)
-    phase = _phase(len(turned), take_off, frames)
+    phase = _compute_phase(len(turned), take_off, frames)
     shift = np.outer(phase, np.cross(axis, [0, 0, random.uniform(0.8, 2.0)]))
     shift[:, 2] = -body.heights(body.points(turned)).min(1) * ((phase > 0) & (phase < 1))
-    return _thrown(turned.shifted(shift), take_off, take_off + round(frames * random.uniform(0.2, 0.45)))
+    return _make_ballistic(turned.shifted(shift), take_off, take_off + round(frames * random.uniform(0.2, 0.45)))
 
 
-def _phase(count: int, start: int, frames: int) -> np.ndarray:
+def _compute_phase(count: int, start: int, frames: int) -> np.ndarray:
+    """(count,) 0 until `start`, then rising to 1 over so many `frames`."""
     return np.clip((np.arange(count) - start) / frames, 0, 1)
 
 
-def _turned_once(
+def _rotate_once(
     motion: Motion, start: int, end: int, frames: int, axis: np.ndarray, random: np.random.Generator
 ) -> Motion:
     """Stretch `start` to `end` over `frames`, and tuck and turn the body about its centre of mass meanwhile."""
     source = np.concatenate([np.arange(start), np.linspace(start, end, frames + 1), np.arange(end + 1, len(motion))])
     stretched = sample_motion(motion, source, motion.fps)
-    phase = _phase(len(source), start, frames)
+    phase = _compute_phase(len(source), start, frames)
     rotations = stretched.rotations.copy()
     tuck = np.tanh(random.uniform(1, 5) * np.sin(np.pi * phase) ** 2) * random.uniform(0.3, 1.0)
     for joint, angle in _TUCK.items():
@@ -56,19 +62,19 @@ def _turned_once(
     turn = 2 * np.pi * phase - random.uniform(0, 0.7) * np.sin(2 * np.pi * phase)
     rotations[:, 0] = rotvec_to_matrix(np.outer(turn, axis / np.linalg.norm(axis))) @ rotations[:, 0]
     turned = replace(stretched, rotations=rotations)
-    return turned.shifted(_centre(stretched) - _centre(turned))
+    return turned.shifted(_locate_centre_of_mass(stretched) - _locate_centre_of_mass(turned))
 
 
-def _thrown(motion: Motion, start: int, end: int) -> Motion:
+def _make_ballistic(motion: Motion, start: int, end: int) -> Motion:
     """Put the centre of mass on a ballistic arc between two frames."""
-    centre = _centre(motion)
+    centre = _locate_centre_of_mass(motion)
     arc = centre.copy()
     arc[start : end + 1] = np.linspace(centre[start], centre[end], end - start + 1)
-    phase = _phase(len(motion), start, end - start)
+    phase = _compute_phase(len(motion), start, end - start)
     arc[:, 2] += GRAVITY / 2 * ((end - start) / motion.fps) ** 2 * phase * (1 - phase)
     return motion.shifted(arc - centre)
 
 
-def _centre(motion: Motion) -> np.ndarray:
+def _locate_centre_of_mass(motion: Motion) -> np.ndarray:
     body = Body(motion.skeleton)
     return body.centre_of_mass(body.points(motion))

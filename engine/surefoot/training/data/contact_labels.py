@@ -1,28 +1,34 @@
-"""Contacts read off studio motion by rule. Its heights are only good to a few centimetres, so speed counts too."""
+"""Contact labels, derived by rule from studio motion."""
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit
 
+from ...core.drop.character.particles import CONTACT_DISTANCE, MASS_SHARES, measure_sole_heights, norm
+from ...core.drop.character.particles import FEET as FOOT_JOINTS
 from ...core.motion.motion import Motion
 from ...core.runs import find_runs
 from ...core.scene.body import GRAVITY, Body
 from ...restore.contacts.parts import BALLS, FEET, HEELS, PART_NAMES, list_part_points
 
-# A part is down inside the ellipse of this height (m) above the body's lowest point and this speed (m/s).
-_LIMITS = {"foot": (0.065, 0.55), "hand": (0.09, 0.6), "knee": (0.05, 0.7), "elbow": (0.045, 0.6)}
+# A part is in contact inside the ellipse of this height (m) above the body's lowest point and this speed (m/s).
+_CONTACT_LIMITS = {"foot": (0.065, 0.55), "hand": (0.09, 0.6), "knee": (0.05, 0.7), "elbow": (0.045, 0.6)}
 _TRUNK_LIMITS = (0.045, 3.0)
-_SOLE_SLOPE = 0.028
-"""Metres that a heel or ball may be above the foot's lowest point and still be down."""
+_SOLE_TOLERANCE = 0.028
+"""Metres that a heel or ball may be above the foot's lowest point and still be in contact."""
+_STILL_SPEED = 0.004
+"""Metres a frame, under which the centre of mass or a foot counts as still."""
+_STANDING_HEIGHT = 0.8
+"""Metres. An adult's pelvis is higher than this unless the body crouches."""
 
 
 def label_flight(motion: Motion) -> np.ndarray:
-    """(T,) True where the body is off the floor and falling freely."""
+    """(T,) True where the body is off the floor and in free fall."""
     body = Body(motion.skeleton)
     points = body.points(motion)
     lowest = body.heights(points).min(1)
-    rise = gaussian_filter1d(body.centre_of_mass(points)[:, 2], 0.6, mode="nearest")
-    falling = np.gradient(np.gradient(rise)) * motion.fps**2 < -0.55 * GRAVITY
+    centre_height = gaussian_filter1d(body.centre_of_mass(points)[:, 2], 0.6, mode="nearest")
+    falling = np.gradient(np.gradient(centre_height)) * motion.fps**2 < -0.55 * GRAVITY
     flight = np.zeros(len(motion), bool)
     for start, stop in find_runs((lowest > 0.09) | ((lowest > 0.02) & falling)):
         flight[start:stop] = falling[start:stop].mean() > 0.4
@@ -30,7 +36,7 @@ def label_flight(motion: Motion) -> np.ndarray:
 
 
 def label_contacts(motion: Motion, flight: np.ndarray) -> np.ndarray:
-    """(T, parts) from 0 to 1, soft where the rule is unsure."""
+    """(T, parts) soft labels from 0 to 1. Studio heights are only good to a few centimetres, so speed counts too."""
     body = Body(motion.skeleton)
     points = body.points(motion)
     members = list_part_points(body)
@@ -40,13 +46,27 @@ def label_contacts(motion: Motion, flight: np.ndarray) -> np.ndarray:
     before, after = np.concatenate([steps[:1], steps]), np.concatenate([steps, steps[-1:]])
     speeds = 0.75 * np.minimum(before, after) + 0.25 * np.maximum(before, after)
 
-    limits = np.array([_LIMITS.get(name.split("_")[-1], _TRUNK_LIMITS) for name in PART_NAMES])
+    limits = np.array([_CONTACT_LIMITS.get(name.split("_")[-1], _TRUNK_LIMITS) for name in PART_NAMES])
     distance = np.hypot(np.maximum(above, 0) / limits[:, 0], speeds / limits[:, 1])
     distance[:, HEELS + BALLS] = np.inf
-    # Something carries a body that is not in flight: the part that comes nearest.
+    # A body that is not in flight rests on something, so the part nearest to its limits is always in contact.
     nearest = np.arange(len(motion)), distance.argmin(1)
     distance[nearest] = np.minimum(distance[nearest], 0.6)
     labels = expit(8 * (1 - distance)) * ~flight[:, None]
     for ends in (HEELS, BALLS):
-        labels[:, ends] = labels[:, FEET] * expit((_SOLE_SLOPE - above[:, ends] + above[:, FEET]) / 0.006)
+        labels[:, ends] = labels[:, FEET] * expit((_SOLE_TOLERANCE - above[:, ends] + above[:, FEET]) / 0.006)
     return labels
+
+
+def label_foot_contacts(motion: Motion) -> np.ndarray:
+    """(T, 4) whether each heel, then each ball, is on the floor. It uses height alone, so it needs a restored clip."""
+    body = Body(motion.skeleton)
+    return measure_sole_heights(body, body.points(motion)) < CONTACT_DISTANCE
+
+
+def find_still_frames(motion: Motion) -> np.ndarray:
+    """The frames of a restored, adult-sized clip in which the body stands still on flat feet."""
+    positions = motion.in_world()[0]
+    speeds = norm(np.gradient(positions, axis=0))[..., 0]
+    still = (speeds @ MASS_SHARES < _STILL_SPEED) & (speeds[:, FOOT_JOINTS].max(1) < _STILL_SPEED)
+    return np.flatnonzero(still & label_foot_contacts(motion).all(1) & (positions[:, 0, 2] > _STANDING_HEIGHT))

@@ -1,29 +1,68 @@
-"""The studio clips that models learn from."""
+"""The clips that models learn from, and which of them are held out."""
 
 import csv
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...core.formats import load
+from ...core.errors import SurefootError
+from ...core.formats import SUFFIXES, load
 from ...core.motion.motion import Motion
+from ...restore.canonical import resize_motion
 
 HELD_OUT_PERFORMERS = frozenset({"cmu_02", "cmu_06", "cmu_13", "cmu_35", "cmu_49", "cmu_140"})
 
 
 @dataclass(frozen=True)
 class CorpusClip:
+    """In the corpus, `name` is SOURCE_PERFORMER_TAKE, such as cmu_02_01."""
+
     name: str
     motion: Motion
+    description: str = ""
+
+    @property
+    def performer(self) -> str:
+        return "_".join(self.name.split("_")[:2])
 
     @property
     def held_out(self) -> bool:
-        return "_".join(self.name.split("_")[:2]) in HELD_OUT_PERFORMERS
+        return self.performer in HELD_OUT_PERFORMERS
 
 
 def read_corpus(folder: Path, props: bool = False) -> list[CorpusClip]:
-    """The clips that the folder's INDEX.tsv lists. Those that use props are left out, unless `props`."""
-    with (folder / "INDEX.tsv").open(encoding="utf-8", newline="") as index:
-        rows = list(csv.DictReader(index, delimiter="\t", quoting=csv.QUOTE_NONE))
-    return [
-        CorpusClip(row["clip"], load(folder / f"{row['clip']}.npz")) for row in rows if props or row["props"] == "0"
-    ]
+    """The clips that the folder's INDEX.tsv lists, without those that use props unless `props` is set.
+
+    A folder with no index gives every capture file in it, and none of those is held out.
+    """
+    index = folder / "INDEX.tsv"
+    if not index.is_file():
+        files = sorted(path for path in folder.rglob("*") if path.suffix.lower() in SUFFIXES)
+        if not files:
+            raise SurefootError(f"{folder} holds no clips. Give a folder of {', '.join(SUFFIXES)} files.")
+        return [CorpusClip(path.as_posix(), load(path)) for path in files]
+    with index.open(encoding="utf-8", newline="") as file:
+        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE, restval="")
+        if not {"clip", "props"} <= set(rows.fieldnames or ()):
+            raise SurefootError(f"{index} needs the columns clip and props, separated by tabs.")
+        return [
+            CorpusClip(row["clip"], load(folder / f"{row['clip']}.npz"), row.get("description", ""))
+            for row in rows
+            if props or row["props"] == "0"
+        ]
+
+
+def split_corpus(clips: list[CorpusClip]) -> tuple[list[Motion], list[Motion]]:
+    """The motions to train on, and the held-out performers' motions. There must be some of each."""
+    training = [clip.motion for clip in clips if not clip.held_out]
+    held_out = [clip.motion for clip in clips if clip.held_out]
+    if not training or not held_out:
+        raise SurefootError(
+            f"The corpus has {len(training)} clips for this recipe to train on and {len(held_out)} held out, and it "
+            f"needs both. List clips in INDEX.tsv, some by {', '.join(sorted(HELD_OUT_PERFORMERS))}, and some not."
+        )
+    return training, held_out
+
+
+def scale_to_adult(motion: Motion) -> Motion:
+    """`motion` on a body of an average adult's size, which is the size that every model sees."""
+    return resize_motion(motion, 1 / motion.skeleton.size)

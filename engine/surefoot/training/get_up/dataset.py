@@ -1,6 +1,7 @@
-"""Rough get-ups for the model to learn from: a keyed roll, a blend of recorded rises, and a step into a stand.
+"""Reference get-ups for the model to follow: a keyframed roll, a blend of two recorded rises, and a keyframed stand.
 
-The corpus has nobody who gets up from the back, hence the roll. These examples slide and float; training mends that.
+The roll is keyframed because nobody in the corpus gets up from lying on the back. The references slide and float, and
+training removes that.
 """
 
 import numpy as np
@@ -10,7 +11,7 @@ from scipy.spatial.distance import cdist
 
 from ...core.drop.planning.get_up_model import SECONDS
 from ...core.motion.motion import Motion
-from ...core.motion.resampling import NATIVE_FPS, sample_motion
+from ...core.motion.resampling import NATIVE_FPS, sample_motion, slerp
 from ...core.motion.rotations import (
     Y_UP_TO_Z_UP,
     make_continuous,
@@ -26,15 +27,14 @@ from ...restore.contacts.parts import PART_NAMES
 
 RISE_SECONDS = (1.2, 3.3)
 """When the recorded part starts and ends."""
-SPLAY_KEPT = 0.5
-"""Of the legs' twist and spread in the recordings, whose performer kneels with one knee far out."""
 TIMES = np.arange(round(SECONDS * NATIVE_FPS) + 1) / NATIVE_FPS
 _RISE_TIMES = TIMES[round(RISE_SECONDS[0] * NATIVE_FPS) : round(RISE_SECONDS[1] * NATIVE_FPS) + 1]
 _FACE_DOWN = np.diag([-1.0, 1.0, -1.0])  # head toward +Y
 _LEGS = [JOINT[f"{side}_{joint}"] for side in SIDES for joint in ("hip", "knee", "ankle")]
 _SPINE = ("spine1", "spine2", "spine3")
 
-# Seconds; degrees still to roll; degrees by which the trunk is propped up; and rotation vectors in degrees.
+# Each key has its time in seconds, the degrees left to roll, the degrees by which the trunk is propped up, and the
+# joints' rotation vectors in degrees.
 _ROLL = (
     (0.0, 180, 0, {
         "left_shoulder": (0, 10, -45), "right_shoulder": (0, -10, 50), "left_elbow": (0, -25, 0),
@@ -59,8 +59,8 @@ _STANDING = {
     "left_elbow": (0, -20, 0), "right_elbow": (0, 20, 0), "left_hip": (-6, 5, 2), "right_hip": (-6, -5, -2),
     "left_knee": (10, 0, 0), "right_knee": (10, 0, 0), "left_ankle": (-4, 0, -2), "right_ankle": (-4, 0, 2),
 }  # fmt: skip
-# Each part that rests on the floor, from when and until when in seconds.
-_RESTING = (
+# Each part that rests on the floor, and the seconds at which that starts and ends.
+_CONTACTS = (
     ("seat", 0.0, 1.2), ("back", 0.0, 0.2), ("head", 0.0, 0.05), ("right_elbow", 0.0, 0.05), ("right_foot", 0.0, 0.4),
     ("left_foot", 0.0, 0.3), ("left_elbow", 0.0, 0.85), ("left_knee", 0.65, 1.95), ("right_knee", 1.15, 2.3),
     ("right_hand", 0.95, 1.8), ("left_hand", 1.15, 2.0), ("right_ball", 1.85, 3.1), ("left_ball", 2.3, SECONDS),
@@ -71,7 +71,7 @@ _RESTING = (
 def schedule_contacts() -> np.ndarray:
     """(T, parts) 1 where a part is on the floor."""
     resting = np.zeros((len(TIMES), len(PART_NAMES)))
-    for part, start, end in _RESTING:
+    for part, start, end in _CONTACTS:
         resting[round(start * NATIVE_FPS) : round(end * NATIVE_FPS) + 1, PART_NAMES.index(part)] = 1
     return resting
 
@@ -87,12 +87,12 @@ def extract_rise(motion: Motion) -> Motion:
 
 
 def normalise_joints(motion: Motion) -> np.ndarray:
-    """(T, 22, 3) joints about the pelvis, at an adult's size."""
+    """(T, 22, 3) joint positions relative to the pelvis, at an adult's size."""
     return (motion.in_world()[0] - motion.root[:, None]) / motion.skeleton.size
 
 
 def align_frames(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """(steps, 2) pairs of frames with like shapes, from both starts to both ends: dynamic time warping."""
+    """(steps, 2) pairs of frames with similar poses, from both starts to both ends, by dynamic time warping."""
     totals = np.pad(cdist(first.reshape(len(first), -1), second.reshape(len(second), -1)), (1, 0), constant_values=1e9)
     totals[0, 0] = 0
     for row, column in np.ndindex(len(first), len(second)):
@@ -104,44 +104,42 @@ def align_frames(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.array(path[::-1]) - 1
 
 
-class GetUpExamples:
-    """From two recordings that rise from the front, left foot first."""
-
-    def __init__(self, first: Motion, second: Motion) -> None:
-        rises = extract_rise(first), extract_rise(second)
-        pairs = gaussian_filter1d(align_frames(*map(normalise_joints, rises)).astype(float), 2, axis=0, mode="nearest")
-        clock = pairs.mean(1)
-        ticks = np.linspace(clock[0], clock[-1], len(_RISE_TIMES))
-        frames = [np.interp(ticks, clock, column) for column in pairs.T]
-        self._rises = [sample_motion(rise, at, NATIVE_FPS).rotations for rise, at in zip(rises, frames, strict=True)]
-
-    def quaternions(self, style: float) -> np.ndarray:
-        """(T, 22, 4). A style of -1 leans to the first recording and 1 to the second; none is either."""
-        first, second = self._rises
-        rise = first @ rotvec_to_matrix((0.5 + 0.25 * style) * matrix_to_rotvec(first.swapaxes(-1, -2) @ second))
-        rise[:, _LEGS] = rotvec_to_matrix(matrix_to_rotvec(rise[:, _LEGS]) * [1, SPLAY_KEPT, SPLAY_KEPT])
-        roll = [
-            _keyed(turns, _turn(propped, 0, 0) @ _FACE_DOWN @ _turn(0, -to_roll, 0))
-            for _, to_roll, propped, turns in _ROLL
-        ]
-        x, y, _ = rise[-1, 0, :, 0]
-        standing = _keyed(_STANDING, yaw_matrix(np.arctan2(y, x)) @ Y_UP_TO_Z_UP)
-        keys = np.concatenate([roll, rise, [standing, standing]])
-        keys[:, 1:] = rotvec_to_matrix(matrix_to_rotvec(keys[:, 1:]).clip(*np.moveaxis(JOINT_RANGES[1:], -1, 0)))
-        times = np.concatenate([[key[0] for key in _ROLL], _RISE_TIMES, [SECONDS - 0.05, SECONDS]])
-        quaternions = make_continuous(matrix_to_quaternion(keys))
-        quaternions *= np.sign(quaternions[-1].sum(-1, keepdims=True))  # the same signs in every style
-        smooth = gaussian_filter1d(PchipInterpolator(times, quaternions)(TIMES), 1.2, axis=0, mode="nearest")
-        return smooth / np.linalg.norm(smooth, axis=-1, keepdims=True)
+def align_rises(first: Motion, second: Motion) -> list[np.ndarray]:
+    """Both recordings' rises as rotations (T, 22, 3, 3) on one clock. Each must start face down, left foot first."""
+    rises = extract_rise(first), extract_rise(second)
+    pairs = gaussian_filter1d(align_frames(*map(normalise_joints, rises)).astype(float), 2, axis=0, mode="nearest")
+    clock = pairs.mean(1)
+    ticks = np.linspace(clock[0], clock[-1], len(_RISE_TIMES))
+    frames = [np.interp(ticks, clock, column) for column in pairs.T]
+    return [sample_motion(rise, at, NATIVE_FPS).rotations for rise, at in zip(rises, frames, strict=True)]
 
 
-def _turn(*degrees: float) -> np.ndarray:
+def build_reference(rises: list[np.ndarray], style: float, splay_share: float) -> np.ndarray:
+    """Quaternions (T, 22, 4) of a whole get-up. Style -1 takes 75% of the first rise, and 1 of the second."""
+    rise = slerp(rises[0], rises[1], 0.5 + 0.25 * style)
+    rise[:, _LEGS] = rotvec_to_matrix(matrix_to_rotvec(rise[:, _LEGS]) * [1, splay_share, splay_share])
+    roll = [
+        _build_pose(turns, _degrees_to_matrix(propped, 0, 0) @ _FACE_DOWN @ _degrees_to_matrix(0, -to_roll, 0))
+        for _, to_roll, propped, turns in _ROLL
+    ]
+    x, y, _ = rise[-1, 0, :, 0]
+    standing = _build_pose(_STANDING, yaw_matrix(np.arctan2(y, x)) @ Y_UP_TO_Z_UP)
+    keys = np.concatenate([roll, rise, [standing, standing]])
+    keys[:, 1:] = rotvec_to_matrix(matrix_to_rotvec(keys[:, 1:]).clip(*np.moveaxis(JOINT_RANGES[1:], -1, 0)))
+    times = np.concatenate([[key[0] for key in _ROLL], _RISE_TIMES, [SECONDS - 0.05, SECONDS]])
+    quaternions = make_continuous(matrix_to_quaternion(keys))
+    quaternions *= np.sign(quaternions[-1].sum(-1, keepdims=True))  # the same signs in every style
+    smooth = gaussian_filter1d(PchipInterpolator(times, quaternions)(TIMES), 1.2, axis=0, mode="nearest")
+    return smooth / np.linalg.norm(smooth, axis=-1, keepdims=True)
+
+
+def _degrees_to_matrix(*degrees: float) -> np.ndarray:
     return rotvec_to_matrix(np.radians(degrees))
 
 
-def _keyed(degrees: dict[str, tuple[int, int, int]], root: np.ndarray) -> np.ndarray:
+def _build_pose(degrees: dict[str, tuple[int, int, int]], root: np.ndarray) -> np.ndarray:
     rotations = np.tile(np.eye(3), (JOINT_COUNT, 1, 1))
     rotations[0] = root
     for name, turn in degrees.items():
-        rotations[JOINT[name]] = _turn(*turn)
+        rotations[JOINT[name]] = _degrees_to_matrix(*turn)
     return rotations

@@ -1,1 +1,1 @@
-"""The recipe for models/inbetweener.npz: `python -m surefoot.training.inbetweener CORPUS OUT.npz`."""
+"""The recipe for the in-betweener: `python -m surefoot.training.inbetweener CORPUS models/inbetweener.npz`."""

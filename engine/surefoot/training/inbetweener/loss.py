@@ -1,11 +1,12 @@
-"""How far the network's clean estimate is from the truth."""
+"""The diffusion loss: add noise to the true correction, and compare the network's clean estimate with the truth."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 
-from ...core.motion.skeleton import ANCESTRY, PARENTS
+from ...core.motion.kinematics import compute_joint_positions
 from ...restore.repair.inbetweening.conditions import POSE_WIDTH, RESIDUAL_SCALE, build_conditions
 from ...restore.repair.inbetweening.diffusion import (
     STATE_SCALE,
@@ -16,53 +17,43 @@ from ...restore.repair.inbetweening.diffusion import (
 )
 from ...restore.repair.inbetweening.unet import UNet
 from ...restore.repair.keypoints import KEYPOINT_JOINTS
+from ..networks import smooth_norm, to_tensor
+from .config import InbetweenerConfig
 from .dataset import InbetweenerBatch
 
-PURE_NOISE_SHARE = 0.7
-"""Of the examples. The first step decides a take, and is all of the default one."""
-TURN_WEIGHT, PATH_WEIGHT, SPEED_WEIGHT, MASK_WEIGHT = 0.12, 0.25, 1.5, 0.03
-"""Against the joints' distance in metres."""
 
-
-def compute_loss(unet: UNet, batch: InbetweenerBatch, random: np.random.Generator) -> Any:
+def compute_diffusion_loss(
+    unet: UNet, batch: InbetweenerBatch, config: InbetweenerConfig, random: np.random.Generator
+) -> Any:
     guess, device = batch.guess, unet.mask_basis.device
-
-    def tensor(values: np.ndarray) -> Any:
-        return torch.as_tensor(values, dtype=torch.float32, device=device)
-
-    count = len(guess.root)
+    tensor, count = partial(to_tensor, device=device), len(guess.root)
     uncertainty, pose = tensor(guess.uncertainty), tensor(guess.pose)
-    correction = torch.cat([tensor(batch.pelvis_relative[..., :2]).flatten(2) - pose, tensor(batch.shift)], dim=-1)
-    time = np.where(random.random(count) < PURE_NOISE_SHARE, 1, random.random(count) ** 0.5)
+    correction = torch.cat([tensor(batch.rotations[..., :2]).flatten(2) - pose, tensor(batch.root_shift)], dim=-1)
+    time = np.where(random.random(count) < config.pure_noise_share, 1, random.random(count) ** 0.5)
     signal = time_to_signal(tensor(time))[:, None, None]
-    noisy = signal * correction / (STATE_SCALE * uncertainty.clamp(min=0.01))
-    noisy = (noisy + (1 - signal**2).sqrt() * tensor(sample_smooth_noise(uncertainty.shape, random))) * (
-        uncertainty > 0
-    )
+    noise = (1 - signal**2).sqrt() * tensor(sample_smooth_noise(uncertainty.shape, random))
+    noisy = (signal * correction / (STATE_SCALE * uncertainty.clamp(min=0.01)) + noise) * (uncertainty > 0)
     conditions = move_to_device(build_conditions(guess, batch.observations), device)
     with torch.autocast(device.type, torch.bfloat16):
         from_masks, mask_shifts = unet.read_masks(conditions)
         clean = unet(noisy, signal, conditions, from_masks)
 
-    rows = uncertainty.any(-1).nonzero(as_tuple=True)
-    estimate = STATE_SCALE * uncertainty[rows] * clean[rows]
-    turns = (estimate - correction[rows])[:, :POSE_WIDTH].unflatten(-1, (-1, 6))
-    path = (estimate - correction[rows])[:, POSE_WIDTH:]
-    parents = pose_to_matrices(pose[rows] + estimate[:, :POSE_WIDTH])[:, [0, *PARENTS[1:]]]
-    bones = (parents * tensor(guess.offsets)[rows[0], :, None]).sum(-1)
-    errors = (bones.transpose(1, 2) @ tensor(ANCESTRY.T)).transpose(1, 2) - tensor(batch.joints)[rows]
+    windows, frames = hidden = uncertainty.any(-1).nonzero(as_tuple=True)
+    estimate = STATE_SCALE * uncertainty[hidden] * clean[hidden]
+    rotation_errors, path_errors = (estimate - correction[hidden]).tensor_split([POSE_WIDTH], dim=1)
+    rotations = pose_to_matrices(pose[hidden] + estimate[:, :POSE_WIDTH])
+    joint_errors = compute_joint_positions(rotations, tensor(guess.offsets)[windows]) - tensor(batch.joints)[hidden]
+    velocity_errors = smooth_norm(joint_errors.diff(dim=0)).mean(1) * (frames.diff() == 1)
 
+    # The mask reader has a loss of its own: it should find how far each joint is from the guess's, in the image.
     has_mask = torch.as_tensor(conditions.masks).any(-1)
-    seen = tensor(batch.joints[:, :, KEYPOINT_JOINTS])[has_mask] @ conditions.view[has_mask].transpose(1, 2)
-    projected_joints = conditions.projected_joints[has_mask].reshape(-1, len(KEYPOINT_JOINTS), 3)[..., :2] / 2
+    true_image = tensor(batch.joints[:, :, KEYPOINT_JOINTS])[has_mask] @ conditions.view[has_mask].transpose(1, 2)
+    guess_image = conditions.projected_joints[has_mask].reshape(-1, len(KEYPOINT_JOINTS), 3)[..., :2] / 2
+    mask_errors = smooth_norm(mask_shifts[has_mask] - (true_image - guess_image) / RESIDUAL_SCALE)
     return (
-        _length(errors).mean()
-        + SPEED_WEIGHT * (_length(errors.diff(dim=0)).mean(1) * (rows[1].diff() == 1)).mean()
-        + TURN_WEIGHT * _length(turns).mean()
-        + PATH_WEIGHT * _length(path).mean()
-        + MASK_WEIGHT * _length(mask_shifts[has_mask] - (seen - projected_joints) / RESIDUAL_SCALE).mean()
+        smooth_norm(joint_errors).mean()
+        + config.velocity_weight * velocity_errors.mean()
+        + config.rotation_weight * smooth_norm(rotation_errors.unflatten(-1, (-1, 6))).mean()
+        + config.path_weight * smooth_norm(path_errors).mean()
+        + config.mask_weight * mask_errors.sum() / max(mask_errors.numel(), 1)
     )
-
-
-def _length(vectors: Any) -> Any:
-    return ((vectors**2).sum(-1) + 1e-6).sqrt()

@@ -1,1 +1,1 @@
-"""The recipe of the tracking policy."""
+"""The recipe for the tracking policy: `python -m surefoot.training.policy CORPUS policy.npz`."""

@@ -1,4 +1,4 @@
-"""Which clip to practise next, and with how much help."""
+"""Choose the next clip to practise, and the limit on its residual force."""
 
 import numpy as np
 
@@ -6,34 +6,39 @@ from ...restore.tracking.policy.episodes import EpisodeSpec
 from ...restore.tracking.policy.network import DECISION_FRAMES
 from ...restore.tracking.simulation.rollout import FIRM_RESIDUAL, GENTLE_RESIDUAL
 from ...restore.tracking.simulation.targets import TargetTable
+from .config import PolicyConfig
 
-BOUNDS = (FIRM_RESIDUAL, GENTLE_RESIDUAL, 0.0)
-EPISODE_FRAMES = 60
-EASY_HELP = (0.03, 0.006, 0.0)
-"""Body weights. A clip that used less than this under a bound, and never fell, is next given the tighter one."""
-NEED_RANGE = (0.015, 0.08)
-"""Body weights. A clip is drawn as often as it needs help, within this range, or hopeless ones would take over."""
+RESIDUAL_LIMITS = (FIRM_RESIDUAL, GENTLE_RESIDUAL, 0.0)
+"""Body weights, at each level of the curriculum."""
 
 
 class Curriculum:
-    """For each clip, `needs` is the help that it has lately used, and `tightness` its place in `BOUNDS`."""
+    """Holds two numbers for each clip.
 
-    def __init__(self, course: TargetTable) -> None:
-        self._course = course
-        self.needs, self.tightness = np.full(len(course.starts), 0.04), np.zeros(len(course.starts), int)
+    `difficulties` is a running mean of the residual force that the clip used, in body weights, plus a charge for falls.
+    `levels` is its index in `RESIDUAL_LIMITS`.
+    """
+
+    def __init__(self, targets: TargetTable, config: PolicyConfig) -> None:
+        self._targets, self._config = targets, config
+        self.difficulties, self.levels = np.full(len(targets.starts), 0.04), np.zeros(len(targets.starts), int)
 
     def draw(self, random: np.random.Generator) -> EpisodeSpec:
-        chances = self.needs.clip(*NEED_RANGE)
-        clip = random.choice(len(chances), p=chances / chances.sum())
-        start, end = self._course.starts[clip], self._course.ends[clip]
-        first = max(random.integers(start - EPISODE_FRAMES // 3, end - 6 * DECISION_FRAMES), start)
-        residual_limit = BOUNDS[min(random.integers(self.tightness[clip] + 2), self.tightness[clip])]
+        """Difficult clips are drawn more often. Some episodes repeat an easier level, so that it is not forgotten."""
+        targets, config = self._targets, self._config
+        weights = self.difficulties.clip(config.min_difficulty_bw, config.max_difficulty_bw)
+        clip = random.choice(len(weights), p=weights / weights.sum())
+        start, end = targets.starts[clip], targets.ends[clip]
+        first = max(random.integers(start - config.episode_frames // 3, end - 6 * DECISION_FRAMES), start)
+        limit = RESIDUAL_LIMITS[min(random.integers(self.levels[clip] + 2), self.levels[clip])]
         return EpisodeSpec(
-            self._course.make_states(np.array([first]))[0], first, min(first + EPISODE_FRAMES, end), residual_limit
+            targets.make_states(np.array([first]))[0], first, min(first + config.episode_frames, end), limit
         )
 
     def record_outcome(self, episode: EpisodeSpec, mean_residual: float, falls: int) -> None:
-        clip, level = self._course.clips[episode.first], BOUNDS.index(episode.residual_limit)
-        self.needs[clip] += 0.3 * (mean_residual + 0.02 * min(falls, 2) - self.needs[clip])
-        if level == self.tightness[clip]:
-            self.tightness[clip] = max(level - 1, 0) if falls else level + (mean_residual < EASY_HELP[level])
+        """At its own level, a clip moves down after a fall, and up after an episode with little residual force."""
+        clip, level = self._targets.clips[episode.first], RESIDUAL_LIMITS.index(episode.residual_limit)
+        self.difficulties[clip] += 0.3 * (mean_residual + 0.02 * min(falls, 2) - self.difficulties[clip])
+        if level == self.levels[clip]:
+            passed = mean_residual < (self._config.firm_pass_bw, self._config.gentle_pass_bw, 0.0)[level]
+            self.levels[clip] = max(level - 1, 0) if falls else level + passed

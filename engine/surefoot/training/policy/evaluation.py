@@ -1,4 +1,4 @@
-"""The figures in the policy's card."""
+"""The figures in the policy's model card."""
 
 import numpy as np
 
@@ -11,18 +11,12 @@ from ...restore.tracking.tracker import Tracker
 
 
 def evaluate(policy: Policy | None, targets: list[Motion]) -> str:
-    """How the targets are tracked, as Restore would. With no policy the controller is on its own."""
+    """Track each target once, as Restore does, and summarise. With no policy, the controller works alone."""
     rows = []
     for target in targets:
         tracker = Tracker(TrackingTask(target))
-        take = tracker.run(policy, lambda done: None)
-        rows.append(
-            (
-                take.succeeded,
-                take.residual_bw.mean(),
-                take.tracking_error_mm,
-                compute_cost(TrackingResult(tracker, take), target),
-            )
-        )
-    share, help_bw, error, mean_cost = np.mean(rows, axis=0)
-    return f"{share:.0%} of {len(rows)} succeed, help {help_bw:.4f} bw, pose error {error:.1f} mm, cost {mean_cost:.3f}"
+        rollout = tracker.run(policy, lambda done: None)
+        cost = compute_cost(TrackingResult(tracker, rollout), target)
+        rows.append((rollout.succeeded, rollout.residual_bw.mean(), rollout.tracking_error_mm, cost))
+    share, residual, error, cost = np.mean(rows, axis=0)
+    return f"{share:.0%} of {len(rows)} succeed, help {residual:.4f} bw, pose error {error:.1f} mm, cost {cost:.3f}"

@@ -1,0 +1,1 @@
+"""The recipe for DROP's motion prior: `python -m surefoot.training.prior CORPUS CACHE models/prior.npz`."""

@@ -1,104 +1,91 @@
-"""Scheduled sampling: the prior runs on its own output for a few frames, and is taught the way back to the truth."""
+"""Scheduled sampling: the prior runs on its own output for a few frames, and learns to steer back to the truth."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ...core.drop.character.particles import (
-    ANKLES,
-    BALLS,
-    FEET,
-    HORIZONTAL,
-    IS_ANCESTOR,
-    KNEES,
-    MASS_SHARES,
-    is_planted,
-)
+from ...core.drop.character.particles import FEET, HORIZONTAL, IS_ANCESTOR, KNEES, MASS_SHARES, is_planted
 from ...core.drop.prior import ACCELERATION_UNIT, PriorInput, compute_features, extract_goal
 from ...core.motion.skeleton import JOINT_COUNT
+from .config import PriorTrainingConfig
 from .dataset import PriorDataset
 
-LONGEST_ROLLOUT = 10
-"""Frames."""
-LATE_SHARE = 0.1
-"""Of the feet that the prior lifts, those that are held down a frame longer all the same."""
-POSITION_NOISE, VELOCITY_NOISE = 0.004, 0.0012
-"""Metres, and metres a frame, for each bone; it adds up along a limb."""
-STIFFNESS, DAMPING = 0.1, 0.45
-"""The shares of a position's and a velocity's error that one frame is to take back."""
-PARTICLE_WEIGHTS = np.ones(JOINT_COUNT, np.float32)
-PARTICLE_WEIGHTS[[*ANKLES, *BALLS, *KNEES]] = 1.6
-PARTICLE_WEIGHTS /= PARTICLE_WEIGHTS.sum()
-_SHARES, _LEVEL, _CHAINS = (
-    MASS_SHARES.astype(np.float32),
-    HORIZONTAL.astype(np.float32),
-    IS_ANCESTOR.T.astype(np.float32),
-)
+_MAX_ERROR = 0.3
+"""Metres. A rollout that is further than this from the truth starts again."""
+_MASS_SHARES, _HORIZONTAL = MASS_SHARES.astype(np.float32), HORIZONTAL.astype(np.float32)
+_CHAINS = IS_ANCESTOR.T.astype(np.float32)
 
 
 class PriorBatch(NamedTuple):
     features: np.ndarray
     cues: np.ndarray
-    wanted: np.ndarray  # (N, 22, 3) accelerations, as the network gives them
-    contacts: np.ndarray
+    accelerations: np.ndarray  # (N, 22, 3) the targets, in the network's axes and units
+    contacts: np.ndarray  # (N, 4) the targets
 
 
 class ScheduledSampler:
-    def __init__(self, examples: PriorDataset, count: int, random: np.random.Generator, noise: float = 1.0) -> None:
-        self._examples, self._random, self._noise = examples, random, noise
-        self._starts, self._planted = examples.lesson_frames(), is_planted(examples.down)
-        self._frames, self._left = np.zeros((2, count), int)
-        self._errors = np.zeros((2, count, JOINT_COUNT, 3), np.float32)  # of position and of velocity
-        self._down = np.zeros((count, 4), bool)
+    """`count` rollouts, each at a row of the dataset. `batch` holds their next inputs and targets.
+
+    A rollout is stored as its error from the dataset's frame, in position and in velocity.
+    """
+
+    def __init__(
+        self, dataset: PriorDataset, count: int, config: PriorTrainingConfig, random: np.random.Generator
+    ) -> None:
+        self._dataset, self._config, self._random = dataset, config, random
+        self._starts, self._planted = dataset.list_training_rows(config.recovery_distance), is_planted(dataset.contacts)
+        self._rows, self._frames_left = np.zeros((2, count), int)
+        self._errors = np.zeros((2, count, JOINT_COUNT, 3), np.float32)
+        self._contacts = np.zeros((count, 4), bool)
         self._restart(np.arange(count))
-
-    @staticmethod
-    def millimetres(accelerations: np.ndarray) -> float:
-        return float(1000 * ACCELERATION_UNIT * np.linalg.norm(accelerations, axis=2).mean())
-
-    def lesson(self) -> PriorBatch:
-        examples, frames = self._examples, self._frames
-        before, now, after = (examples.positions[frames + shift] for shift in (-1, 0, 1))
-        # A planted foot is wherever it landed, and is held there.
-        held = (examples.down[frames] & examples.down[frames + 1])[..., None]
-        self._errors[0][:, FEET] *= np.where(held, _LEVEL, 1)
-        self._errors[1][:, FEET] *= ~held
-        astray, drifting = self._errors
-        positions, velocities = now + astray, now - before + drifting
-        goal = extract_goal(examples.positions, self._planted, examples.goal[frames], examples.last[frames])
-        clearances = positions[:, FEET, 2] - examples.standing_heights[frames]
-        situation = PriorInput(positions, velocities, clearances, goal)
-        features, cues, self._axes = compute_features(situation)
-        back = astray - (_SHARES @ astray * _LEVEL)[:, None]
-        back[:, FEET] *= ~held
-        self._true = after - 2 * now + before
-        wanted = (self._true - STIFFNESS * back - DAMPING * drifting) @ self._axes / ACCELERATION_UNIT
-        return PriorBatch(features, cues, wanted, examples.down[frames + 1].astype(np.float32))
+        self._prepare_batch()
 
     def advance(self, accelerations: np.ndarray, contact_logits: np.ndarray) -> None:
-        """By the network's answer to the last lesson. As in the simulation, a foot that it leaves down stays put."""
-        astray, drifting = self._errors
-        drifting += ACCELERATION_UNIT * accelerations @ self._axes.swapaxes(1, 2) - self._true
-        late = np.tile(self._random.random((len(astray), 2)) < LATE_SHARE, 2)
-        down = (contact_logits > 0) | (self._down & late)
-        now, after = (self._examples.positions[self._frames + shift][:, FEET] for shift in (0, 1))
-        held = (down & self._down & ~self._examples.down[self._frames + 1])[..., None]
-        stops = (now - after - drifting[:, FEET]) * held
-        stops[:, :2] = np.where(held[:, :2], stops[:, :2], stops[:, 2:])
-        drifting[:, FEET] += stops
-        drifting[:, KNEES] += stops[:, :2] / 2
-        astray += drifting
-        self._down = down
-        self._frames, self._left = self._frames + 1, self._left - 1
-        lost = abs(self._errors[0]).max((1, 2)) > 0.3
-        self._restart(np.flatnonzero((self._left == 0) | lost | ~self._examples.usable[self._frames]))
+        """Move on one frame by the network's output for `batch`. As in DROP, a foot that it leaves down stays still."""
+        dataset, rows = self._dataset, self._rows
+        position_errors, velocity_errors = self._errors
+        velocity_errors += ACCELERATION_UNIT * accelerations @ self._axes.swapaxes(1, 2) - self._true_accelerations
+        late = np.tile(self._random.random((len(rows), 2)) < self._config.late_lift_share, 2)
+        contacts = (contact_logits > 0) | (self._contacts & late)
+        now, after = (dataset.positions[rows + shift][:, FEET] for shift in (0, 1))
+        wrongly_held = (contacts & self._contacts & ~dataset.contacts[rows + 1])[..., None]
+        braking = (now - after - velocity_errors[:, FEET]) * wrongly_held
+        braking[:, :2] = np.where(wrongly_held[:, :2], braking[:, :2], braking[:, 2:])  # a held ball holds its ankle
+        velocity_errors[:, FEET] += braking
+        velocity_errors[:, KNEES] += braking[:, :2] / 2
+        position_errors += velocity_errors
+        self._contacts, self._rows, self._frames_left = contacts, rows + 1, self._frames_left - 1
+        lost = abs(position_errors).max((1, 2)) > _MAX_ERROR
+        self._restart(np.flatnonzero((self._frames_left == 0) | lost | ~dataset.usable[self._rows]))
+        self._prepare_batch()
 
-    def _restart(self, rows: np.ndarray) -> None:
-        random, count = self._random, len(rows)
-        self._frames[rows] = self._starts[random.integers(len(self._starts), size=count)]
-        self._left[rows] = random.integers(1, LONGEST_ROLLOUT + 1, count)
-        self._down[rows] = self._examples.down[self._frames[rows]]
+    def _prepare_batch(self) -> None:
+        """The target is the true acceleration, less a spring and a damper on the rollout's error."""
+        dataset, rows, config = self._dataset, self._rows, self._config
+        before, now, after = (dataset.positions[rows + shift] for shift in (-1, 0, 1))
+        position_errors, velocity_errors = self._errors
+        # A planted foot stays on the floor where it landed, even if that is not where the truth has it.
+        held = (dataset.contacts[rows] & dataset.contacts[rows + 1])[..., None]
+        position_errors[:, FEET] *= np.where(held, _HORIZONTAL, 1)
+        velocity_errors[:, FEET] *= ~held
+        positions, velocities = now + position_errors, now - before + velocity_errors
+        goal = extract_goal(dataset.positions, self._planted, dataset.goal[rows], dataset.last[rows])
+        clearances = positions[:, FEET, 2] - dataset.standing_heights[rows]
+        features, cues, self._axes = compute_features(PriorInput(positions, velocities, clearances, goal))
+        pose_errors = position_errors - (_MASS_SHARES @ position_errors * _HORIZONTAL)[:, None]
+        pose_errors[:, FEET] *= ~held
+        self._true_accelerations = after - 2 * now + before
+        targets = self._true_accelerations - config.position_gain * pose_errors - config.velocity_gain * velocity_errors
+        contacts = dataset.contacts[rows + 1].astype(np.float32)
+        self.batch = PriorBatch(features, cues, targets @ self._axes / ACCELERATION_UNIT, contacts)
+
+    def _restart(self, rollouts: np.ndarray) -> None:
+        """Start these rollouts at random rows, with errors that leave the centre of mass's ground position alone."""
+        config, random, count = self._config, self._random, len(rollouts)
+        self._rows[rollouts] = self._starts[random.integers(len(self._starts), size=count)]
+        self._frames_left[rollouts] = random.integers(1, config.max_rollout_frames + 1, count)
+        self._contacts[rollouts] = self._dataset.contacts[self._rows[rollouts]]
         errors = _CHAINS @ random.standard_normal((2, count, JOINT_COUNT, 3), np.float32)
-        errors -= (_SHARES @ errors * _LEVEL)[:, :, None]
-        scales = np.multiply.outer([POSITION_NOISE, VELOCITY_NOISE], self._noise * random.exponential(0.7, count))
-        self._errors[:, rows] = errors * scales[..., None, None]
+        errors -= (_MASS_SHARES @ errors * _HORIZONTAL)[:, :, None]
+        scales = np.multiply.outer([config.position_noise, config.velocity_noise], random.exponential(0.7, count))
+        self._errors[:, rollouts] = errors * scales[..., None, None]

@@ -1,7 +1,11 @@
-"""A capture-point stepper that is pushed off a clip and finds its way back to it, in many episodes at once.
+"""A capture-point stepper, which is pushed off a clip and steps back to it. It runs E episodes at once.
 
-Everything is a departure from the clip, in the floor's plane. The centre of mass is an inverted pendulum. A walker
-hurries its gait and moves its next footprint; a stander takes steps of its own. SI units.
+The body is a linear inverted pendulum in the floor's plane, and every quantity is a departure from the clip, in SI
+units. With the centre of mass at x and the centre of pressure at p, x'' = omega^2 (x - p). The capture point
+x + x' / omega is where the pressure would have to be to stop the body, and it runs away from p as exp(omega t).
+
+The stepper first moves the pressure within its feet. If that is not enough, a walking body hurries its gait and moves
+its next footprint, and a standing body takes a recovery step.
 """
 
 from typing import NamedTuple
@@ -11,50 +15,62 @@ import numpy as np
 from ...core.drop.character.particles import clamp_norm, norm, normalise
 from ...core.motion.resampling import NATIVE_FPS, sample_linearly
 from ...core.scene.body import GRAVITY
+from .config import PriorTrainingConfig
 
-STEP = 1 / NATIVE_FPS
-PENDULUM = 1.05
-"""Metres: the height of the centre of mass, and a little for the legs' inertia."""
-OMEGA = (GRAVITY / PENDULUM) ** 0.5
-CALM_SUPPORT, URGENT_SUPPORT = 0.08, 0.24
-"""Metres that the pressure may stray from the middle of a foot. Past the sole, soft correction has to allow it."""
-CALM_SWING, URGENT_SWING = 11, 7
-"""Frames that a stander's step takes."""
-REACH = 0.5
-"""Metres from the centre of mass to a new footprint."""
-FOOT_ACCELERATION = 58.0
+FRAME_SECONDS = 1 / NATIVE_FPS
+PENDULUM_HEIGHT = 1.05
+"""Metres: the height of the centre of mass, and a little more for the legs' inertia."""
+OMEGA = (GRAVITY / PENDULUM_HEIGHT) ** 0.5
 FOOT_INERTIA, TRUNK_INERTIA = 0.045, 0.05
 """Angular momentum over the body's mass, for 1 m/s of a foot and for 1 rad/s of the trunk."""
-_OUTWARD = np.array([1.0, -1.0])[:, None]
+OUTWARD = np.array([1.0, -1.0])[:, None]
+"""Times the body's left, it points outward for the left limb and for the right one."""
 
 
 class ReferenceGait(NamedTuple):
-    """The clips, end to end."""
+    """The undisturbed clips, end to end."""
 
     centre: np.ndarray  # (T, 2)
     velocity: np.ndarray  # (T, 2)
     acceleration: np.ndarray  # (T, 3)
     feet: np.ndarray  # (T, 2, 2) the middle of each
-    left: np.ndarray  # (T, 2) the body's own
-    until_down: np.ndarray  # (T, 2) frames; 0 while planted
-    until_up: np.ndarray  # (T, 2) frames
+    left: np.ndarray  # (T, 2) a unit vector to the body's left
+    until_down: np.ndarray  # (T, 2) frames until each foot lands; 0 while it is planted
+    until_up: np.ndarray  # (T, 2) frames until each foot lifts
 
 
 class Stepper:
-    """`phase` is each episode's frame of the gait, and `offsets` (E, 2, 2) are how far its feet are from the gait's."""
+    """The public arrays have a row for each episode.
 
-    def __init__(self, gait: ReferenceGait, starts: np.ndarray, lasts: np.ndarray, random: np.random.Generator) -> None:
+    phase: the fractional frame of the gait that the body has reached.
+    centre, velocity: (E, 2) of the centre of mass.
+    offsets, yaws: (E, 2, 2) and (E, 2) how far each foot is moved and turned from the gait's.
+    swing_share: (E, 2) how far each foot is through a recovery step.
+    shortfall: (E, 2) how far the wanted pressure lies outside the feet. `urgency`, from 0 to 1, follows its length.
+    departure: (E, 2) the acceleration beyond the gait's.
+    lost: whether the episode has fallen, or run out of clip.
+    """
+
+    def __init__(
+        self,
+        gait: ReferenceGait,
+        starts: np.ndarray,
+        lasts: np.ndarray,
+        config: PriorTrainingConfig,
+        random: np.random.Generator,
+    ) -> None:
+        """Episodes begin at the rows `starts` of `gait`, and their clips end at `lasts`. Some begin out of step."""
         count = len(starts)
-        self._gait, self._clock, self._lasts = gait, starts.astype(float), lasts
+        self._gait, self._clock, self._lasts, self._config = gait, starts.astype(float), lasts, config
         speed = norm(gait.velocity[starts])[:, 0]
         self._may_hurry = np.clip((speed - 0.2) / 0.3, 0, 1) * np.clip((2.4 - speed) / 0.5, 0, 1)
-        astray = random.random(count) < 0.35
-        lead = np.round(random.normal(0, 5, count) * astray * self._may_hurry)
+        out_of_step = random.random(count) < 0.35
+        lead = np.round(random.normal(0, 5, count) * out_of_step * self._may_hurry)
         firsts = np.concatenate([[0], np.unique(lasts) + 1])
         self.phase = np.clip(starts + lead, np.maximum(firsts[np.searchsorted(firsts, starts) - 1], starts - 12), lasts)
         self.centre, self.velocity = gait.centre[self.phase.astype(int)], gait.velocity[self.phase.astype(int)]
-        self.offsets = random.normal(0, 0.05, (count, 2, 2)) * astray[:, None, None]
-        self.yaws = (random.normal(0, 0.15, (count, 1)) + random.normal(0, 0.15, (count, 2))) * astray[:, None]
+        self.offsets = random.normal(0, 0.05, (count, 2, 2)) * out_of_step[:, None, None]
+        self.yaws = (random.normal(0, 0.15, (count, 1)) + random.normal(0, 0.15, (count, 2))) * out_of_step[:, None]
         self.urgency, self.shortfall, self.departure = np.zeros(count), np.zeros((count, 2)), np.zeros((count, 2))
         self.swing_share, self._swing_left, self._swing_frames = np.zeros((3, count, 2))
         self._rate, self._rested = np.ones(count), np.full(count, 9)
@@ -62,9 +78,9 @@ class Stepper:
         self.lost = np.zeros(count, bool)
 
     def step(self, push: np.ndarray, trunk_acceleration: np.ndarray, hesitating: np.ndarray) -> None:
-        """`push` (E, 2) is in m/s^2 of the whole body, and the trunk leans by rad/s^2 (E, 2).
+        """Advance one frame. `push` (E, 2) is in m/s^2 of the whole body, and `trunk_acceleration` (E, 2) in rad/s^2.
 
-        Those that are `hesitating` (E,) are late with their next step, so that there are examples of catching up.
+        Episodes that are `hesitating` (E,) delay their next step, which gives the prior examples of catching up.
         """
         now = ReferenceGait(*(sample_linearly(signal, self.phase) for signal in self._gait))
         frame = self.phase.astype(int)
@@ -74,25 +90,29 @@ class Stepper:
         self._start_steps(now, error, lifted, hesitating)
         planted = ~lifted & (self._swing_left == 0)
 
-        feet = now.feet + self.offsets
-        home = (self.offsets * (planted + 1e-6)[..., None]).sum(1) / (planted + 1e-6).sum(1, keepdims=True)
-        usual = _nearest_support(now.centre - now.acceleration[:, :2] / OMEGA**2, now.feet, ~lifted, CALM_SUPPORT)
-        wanted = usual + error + 0.8 * (error - home)
-        support = CALM_SUPPORT + (URGENT_SUPPORT - CALM_SUPPORT) * self.urgency[:, None]
-        pressure = _nearest_support(wanted, feet, planted, support)
-        self.shortfall = clamp_norm(wanted - _nearest_support(wanted, feet, planted, CALM_SUPPORT), 0.8)
+        # Put the pressure beyond the capture point, which drives that point back over the planted feet.
+        feet, calm, urgent = now.feet + self.offsets, self._config.calm_support, self._config.urgent_support
+        stance_offset = (self.offsets * (planted + 1e-6)[..., None]).sum(1) / (planted + 1e-6).sum(1, keepdims=True)
+        usual = _project_to_support(now.centre - now.acceleration[:, :2] / OMEGA**2, now.feet, ~lifted, calm)
+        wanted = usual + error + 0.8 * (error - stance_offset)
+        support = calm + (urgent - calm) * self.urgency[:, None]
+        pressure = _project_to_support(wanted, feet, planted, support)
+        self.shortfall = clamp_norm(wanted - _project_to_support(wanted, feet, planted, calm), 0.8)
         self.urgency += 0.5 * (np.clip((norm(self.shortfall)[:, 0] - 0.08) / 0.35, 0, 1) - self.urgency)
 
-        left = np.where(self._swing_left > 0, self._swing_left, until_down / self._rate[:, None])
-        self._swing(now, self._footprints(now, error, pressure - usual, left * STEP), left)
+        frames_left = np.where(self._swing_left > 0, self._swing_left, until_down / self._rate[:, None])
+        self._swing_feet(self._plan_footprints(now, error, pressure - usual, frames_left * FRAME_SECONDS), frames_left)
+
+        # The pendulum tips about the pressure, and reacts to the trunk's and the feet's angular acceleration.
         load = np.clip(1 + now.acceleration[:, 2:] / GRAVITY, 0, 2.5) * planted.any(1, keepdims=True)
         spin = TRUNK_INERTIA * trunk_acceleration - FOOT_INERTIA * self._foot_accelerations.sum(1)
         tipping = OMEGA**2 * load * (self.centre - now.centre - pressure + usual)
-        self.departure = clamp_norm(tipping - spin * np.minimum(load, 1) / PENDULUM, 0.8 * GRAVITY * load) + push
-        self.velocity = self.velocity + STEP * (now.acceleration[:, :2] + self.departure)
-        self.centre = self.centre + STEP * self.velocity
+        self.departure = clamp_norm(tipping - spin * np.minimum(load, 1) / PENDULUM_HEIGHT, 0.8 * GRAVITY * load) + push
+        self.velocity = self.velocity + FRAME_SECONDS * (now.acceleration[:, :2] + self.departure)
+        self.centre = self.centre + FRAME_SECONDS * self.velocity
         self.lost |= norm(self.centre[:, None] - feet).min(1)[:, 0] > 0.62
 
+        # Hurry the gait while the need is urgent, and drift back to the clip's own timing afterwards.
         hurry = self._may_hurry * 0.6 * self.urgency - np.clip(0.11 * (self.phase - self._clock), -0.5, 0.75)
         dawdling = hesitating & planted.all(1) & (self._may_hurry > 0)
         self._rate = np.where(dawdling, 0.3, self._rate + 0.5 * (np.maximum(1 + hurry, 0.65) - self._rate))
@@ -100,32 +120,32 @@ class Stepper:
         self.lost |= self.phase >= self._lasts
 
     def _start_steps(self, now: ReferenceGait, error: np.ndarray, lifted: np.ndarray, hesitating: np.ndarray) -> None:
-        """A stander steps when it is falling, or when its stance is not the clip's."""
+        """A standing body steps when it is falling, or when its stance differs from the clip's."""
         stepping = self._swing_left.any(1)
         self._rested = np.where(stepping | lifted.any(1), 0, self._rested + 1)
         tipped = error - self.offsets.mean(1)
-        outward = _OUTWARD[:, 0] * (tipped * now.left).sum(1, keepdims=True)
+        outward = OUTWARD[:, 0] * (tipped * now.left).sum(1, keepdims=True)
         falling = (norm(self.shortfall)[:, 0] > 0.07) & (norm(tipped)[:, 0] > 0.1)
-        untidy = (norm(self.offsets[:, 0] - self.offsets[:, 1])[:, 0] > 0.09) | (abs(self.yaws).max(1) > 0.3)
-        due = (now.until_up.min(1) > 9) & ((falling & (self._rested > 0)) | (untidy & (self._rested > 2)))
-        behind = -((now.feet - now.centre[:, None]) * normalise(tipped)[:, None]).sum(2) * (
-            1 - abs(outward) / norm(tipped)
-        )
+        misplaced = (norm(self.offsets[:, 0] - self.offsets[:, 1])[:, 0] > 0.09) | (abs(self.yaws).max(1) > 0.3)
+        due = (now.until_up.min(1) > 9) & ((falling & (self._rested > 0)) | (misplaced & (self._rested > 2)))
+        lengthwise = 1 - abs(outward) / norm(tipped)
+        behind = -((now.feet - now.centre[:, None]) * normalise(tipped)[:, None]).sum(2) * lengthwise
         need = norm(self.offsets - error[:, None])[..., 0] + 0.15 * outward + 0.1 * behind + 0.2 * abs(self.yaws)
         chosen = (due & ~hesitating)[:, None] & (np.arange(2) == need.argmax(1)[:, None])
         haste = np.clip(norm(self.shortfall) / 0.25, 0, 1)
-        frames = np.round(CALM_SWING + (URGENT_SWING - CALM_SWING) * haste)
+        calm, urgent = self._config.calm_swing_frames, self._config.urgent_swing_frames
+        frames = np.round(calm + (urgent - calm) * haste)
         self._swing_frames = np.where(chosen, frames, self._swing_frames)
         self._swing_left = np.where(chosen, frames, self._swing_left)
 
-    def _footprints(
+    def _plan_footprints(
         self, now: ReferenceGait, error: np.ndarray, pressure: np.ndarray, seconds: np.ndarray
     ) -> np.ndarray:
-        """(E, 2, 2) the offset at which each foot should land: where the capture point will be by then."""
+        """(E, 2, 2) the offset at which each foot should land: where the capture point will be after `seconds`."""
         seconds, other = np.minimum(seconds, 0.45)[..., None], self.offsets[:, ::-1]
-        carried = np.minimum(seconds + STEP, STEP * now.until_up[:, ::-1, None] + 2 * STEP)
-        capture = pressure[:, None] + (error - pressure)[:, None] * np.exp(OMEGA * carried)
-        capture += (seconds + STEP - carried) * (self.velocity - now.velocity)[:, None]
+        supported = np.minimum(seconds + FRAME_SECONDS, FRAME_SECONDS * now.until_up[:, ::-1, None] + 2 * FRAME_SECONDS)
+        capture = pressure[:, None] + (error - pressure)[:, None] * np.exp(OMEGA * supported)
+        capture += (seconds + FRAME_SECONDS - supported) * (self.velocity - now.velocity)[:, None]
         capture -= seconds * ((self._rate - 1)[:, None] * now.velocity)[:, None]
         offsets = other + 1.1 * (
             capture - other - clamp_norm(capture - other, np.where(self._swing_left > 0, 0.09, 0.05)[..., None])
@@ -135,10 +155,10 @@ class Stepper:
         usual = np.stack([sample_linearly(self._gait.feet[:, side], landing[:, side]) for side in range(2)], axis=1)
         centre = self.centre[:, None] + seconds * self.velocity[:, None]
         usual_reach = norm(usual - now.centre[:, None] - seconds * now.velocity[:, None])
-        place = centre + clamp_norm(usual + offsets - centre, np.maximum(REACH, usual_reach))
+        place = centre + clamp_norm(usual + offsets - centre, np.maximum(self._config.max_step_reach, usual_reach))
 
-        # A foot that lands across the other does so in front of it or behind it, and not far across.
-        outward, ahead = _OUTWARD * now.left[:, None], (now.left[:, ::-1] * [1, -1])[:, None]
+        # A foot that crosses the other must land in front of it or behind it, and not far across.
+        outward, ahead = OUTWARD * now.left[:, None], (now.left[:, ::-1] * [1, -1])[:, None]
         apart = place - now.feet[:, ::-1] - other
         width, length = (apart * outward).sum(2, keepdims=True), (apart * ahead).sum(2, keepdims=True)
         usual_width = ((usual - now.feet[:, ::-1]) * outward).sum(2, keepdims=True)
@@ -146,20 +166,28 @@ class Stepper:
         place += crossing * np.where(length > -0.06, 1, -1) * np.maximum(0.24 - abs(length), 0) * ahead
         return place + np.maximum(np.minimum(usual_width, -0.35) - width, 0) * outward - usual
 
-    def _swing(self, now: ReferenceGait, footprints: np.ndarray, frames_left: np.ndarray) -> None:
-        """One frame along the cubic that comes to rest on the footprint."""
+    def _swing_feet(self, footprints: np.ndarray, frames_left: np.ndarray) -> None:
+        """Move each swinging foot one frame along the cubic that comes to rest on its footprint."""
         swinging, left = (frames_left > 0)[..., None], np.maximum(frames_left, 1.5)[..., None]
-        pull = (6 * (footprints - self.offsets) / STEP - (4 * left + 2) * self._foot_velocities) / (left * (left + 1))
+        pull = (6 * (footprints - self.offsets) / FRAME_SECONDS - (4 * left + 2) * self._foot_velocities) / (
+            left * (left + 1)
+        )
         pull = np.where(frames_left[..., None] < 1.5, -0.6 * self._foot_velocities, pull)
-        velocities = (self._foot_velocities + clamp_norm(pull, FOOT_ACCELERATION * STEP)) * swinging
-        self._foot_accelerations, self._foot_velocities = (velocities - self._foot_velocities) / STEP, velocities
-        self.offsets = self.offsets + STEP * velocities
+        pull = clamp_norm(pull, self._config.max_foot_acceleration * FRAME_SECONDS)
+        velocities = (self._foot_velocities + pull) * swinging
+        self._foot_accelerations, self._foot_velocities = (
+            (velocities - self._foot_velocities) / FRAME_SECONDS,
+            velocities,
+        )
+        self.offsets = self.offsets + FRAME_SECONDS * velocities
         self.yaws = self.yaws * np.where(swinging[..., 0], 0.85, 1)
         self._swing_left = np.maximum(self._swing_left - 1, 0)
         self.swing_share = np.where(self._swing_left > 0, 1 - self._swing_left / np.maximum(self._swing_frames, 1), 0)
 
 
-def _nearest_support(point: np.ndarray, feet: np.ndarray, planted: np.ndarray, slack: np.ndarray | float) -> np.ndarray:
+def _project_to_support(
+    point: np.ndarray, feet: np.ndarray, planted: np.ndarray, slack: np.ndarray | float
+) -> np.ndarray:
     """The nearest place to `point` (E, 2) within `slack` of the line between the planted feet."""
     first, second = (np.where(planted[:, side, None], feet[:, side], feet[:, 1 - side]) for side in range(2))
     along = ((point - first) * (second - first)).sum(1, keepdims=True) / norm(second - first) ** 2

@@ -5,6 +5,7 @@ from surefoot.core.motion.rotations import rotvec_to_matrix
 from surefoot.restore.repair.inbetweening.interpolation import interpolate_hidden
 from surefoot.restore.repair.inbetweening.mask_features import crop_silhouette
 from surefoot.restore.repair.silhouettes import Silhouette, project_pelvis
+from surefoot.training.inbetweener.config import InbetweenerConfig
 from surefoot.training.inbetweener.dataset import draw_hidden_parts
 from surefoot.training.inbetweener.rendering import render_silhouettes
 from tests.flaws import seen
@@ -12,7 +13,7 @@ from tests.flaws import seen
 
 def test_the_guess_reads_no_hidden_value(performed):
     random = np.random.default_rng(0)
-    hidden = draw_hidden_parts(40, random)
+    hidden = draw_hidden_parts(40, InbetweenerConfig(), random)
     rotations, root = (np.stack([values[30:86]] * 40) for values in (performed.rotations, performed.root))
     first = interpolate_hidden(rotations, root, hidden)
     second = interpolate_hidden(*first, hidden)

@@ -1,0 +1,10 @@
+from surefoot.restore.repair.denoiser import denoise_pose
+
+
+def test_the_recipe_trains_a_denoiser_that_repair_applies(run_recipe, corpus, use_model, captured, tmp_path):
+    out, shipped = tmp_path / "polish.npz", denoise_pose(captured)
+    run_recipe("polisher", corpus, out, steps=2, batch_size=4, held_out_windows=16)
+    assert use_model(out)["leave.matrix"].any()
+    denoised = denoise_pose(captured)
+    assert 1e-4 < abs(denoised.rotations - captured.rotations).max() < 0.2
+    assert (denoised.rotations != shipped.rotations).any()
