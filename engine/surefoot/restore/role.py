@@ -96,4 +96,4 @@ class Role:
     def _figures(self, motion: Motion, supports: list[Support]) -> Metrics:
         first, last = self.options.frames or (0, len(motion))
         ground = self.props or Terrain((support.collider() for support in supports), self.options.floor_height)
-        return measure(motion[first : last + 1], ground.floor_height, ground.heights)
+        return measure(motion[first : last + 1], ground.floor_height, ground.measure_clearances)
