@@ -16,12 +16,12 @@ from tools.sample_clip import make_sample_clip
 SPAN = slice(40, 52)
 
 
-def repaired(motion, **choices):
+def repair(motion, **choices):
     return restore(motion, physics=False, **choices)
 
 
-def noisy(performed):
-    """Errors that wander, with the jitter that comes with them."""
+def add_noise(performed):
+    """Slowly varying errors, plus jitter."""
     random, times = np.random.default_rng(0), np.arange(len(performed))[:, None, None]
     errors = 0.04 * np.sin(times / random.uniform(4, 12, (22, 3)) + random.uniform(0, 7, (22, 3)))
     errors += random.normal(0, 0.012, errors.shape)
@@ -29,19 +29,19 @@ def noisy(performed):
 
 
 def test_sound_motion_hardly_changes(performed):
-    assert pose_errors(repaired(performed).motion, performed).mean() < 0.004
+    assert pose_errors(repair(performed).motion, performed).mean() < 0.004
 
 
 def test_noise_is_taken_out_and_more_so_with_keypoints():
     truth = walking()[:150]
-    clips = noisy(truth), repaired(noisy(truth)).motion, repaired(seen(noisy(truth), truth, masks=False)).motion
+    clips = add_noise(truth), repair(add_noise(truth)).motion, repair(seen(add_noise(truth), truth, masks=False)).motion
     before, alone, with_keypoints = (pose_errors(clip, truth).mean() for clip in clips)
     assert alone < 0.85 * before and with_keypoints < 0.75 * alone
 
 
 @pytest.mark.parametrize("spoil", [swapped, turned_round])
 def test_a_swap_is_undone_exactly(captured, spoil):
-    assert_same_motion(repaired(spoil(captured, SPAN)).motion, repaired(captured).motion)
+    assert_same_motion(repair(spoil(captured, SPAN)).motion, repair(captured).motion)
 
 
 @pytest.mark.parametrize("fps", [15, 30, 60])
@@ -49,18 +49,18 @@ def test_a_lost_pose_is_regenerated(fps):
     truth, span = make_sample_clip(3, fps), slice(round(1.3 * fps), round(1.7 * fps))
     broken = lost(truth, span)
     assert pose_errors(broken, truth).max() > 0.15
-    assert pose_errors(repaired(broken).motion, truth).max() < 0.05
+    assert pose_errors(repair(broken).motion, truth).max() < 0.05
 
 
-def test_evidence_makes_a_long_span_truer(performed):
+def test_evidence_makes_a_long_span_more_accurate(performed):
     spans = (Flaw(88, 115),)  # a crouch and a jump, which the context does not show
     clips = performed, seen(performed, performed, keypoints=False), seen(performed, performed)
-    alone, masks, both = (pose_errors(repaired(clip, flaws=spans).motion, performed)[88:116].mean() for clip in clips)
+    alone, masks, both = (pose_errors(repair(clip, flaws=spans).motion, performed)[88:116].mean() for clip in clips)
     assert both < masks < alone and both < alone / 2
 
 
-def test_good_arms_stay_over_lost_legs(captured):
-    result, plain = (repaired(captured, flaws=flaws).motion for flaws in ((Flaw(40, 55, "lost legs"),), ()))
+def test_sound_arms_are_kept_when_the_legs_are_regenerated(captured):
+    result, plain = (repair(captured, flaws=flaws).motion for flaws in ((Flaw(40, 55, "lost legs"),), ()))
     changes = np.abs(result.rotations - plain.rotations).max((0, 2, 3))
     assert changes[np.isin(PART_OF_JOINT, ARMS)].max() < 0.02 < changes.max()
 
@@ -70,14 +70,14 @@ def test_missing_frames_are_filled_with_their_path(performed):
     gappy = replace(
         performed, rotations=performed.rotations[held], root=performed.root[held], missing=held != np.arange(len(held))
     )
-    result = repaired(gappy).motion
+    result = repair(gappy).motion
     assert pose_errors(result, performed).max() < 0.05
     assert np.abs(result.root - performed.root).max() < 0.05
     assert result.missing is None
 
 
 def test_another_take_differs_only_in_its_span_and_repeats(captured):
-    first, second, again = (repaired(captured, flaws=(Flaw(40, 60, take=take),)).motion for take in (0, 1, 1))
+    first, second, again = (repair(captured, flaws=(Flaw(40, 60, take=take),)).motion for take in (0, 1, 1))
     differences = pose_errors(first, second)
     assert differences[40:61].max() > 0.01 and differences[:40].max() == differences[61:].max() == 0
     assert_same_motion(second, again)
@@ -87,45 +87,45 @@ def test_another_take_differs_only_in_its_span_and_repeats(captured):
 
 def test_a_span_taken_off_the_list_stays_as_captured(captured):
     broken = swapped(captured, SPAN)
-    result = repaired(broken, flaws=())
+    result = repair(broken, flaws=())
     assert result.report.flaws == [] and pose_errors(result.motion, broken).max() < 0.03
 
 
 @pytest.mark.parametrize("flaw", [Flaw(0, 8), Flaw(140, 149), Flaw(20, 130), Flaw(0, 149)])
 def test_spans_at_the_ends_and_long_ones_give_a_pose(captured, flaw):
-    assert pose_errors(repaired(captured, flaws=(flaw,)).motion, captured).max() < 0.35
+    assert pose_errors(repair(captured, flaws=(flaw,)).motion, captured).max() < 0.35
 
 
 @pytest.mark.parametrize("flaw", [Flaw(-1, 4), Flaw(9, 3), Flaw(140, 150), Flaw(1, 2, take=-1)])
 def test_an_impossible_span_is_refused(captured, flaw):
     with pytest.raises(SurefootError, match="cannot be repaired"):
-        repaired(captured, flaws=(flaw,))
+        repair(captured, flaws=(flaw,))
 
 
 def test_place_and_heading_do_not_matter(captured):
     broken, turn, offset = lost(captured, SPAN), yaw_matrix(2.0), np.array([300.0, -40, 2])
-    elsewhere = repaired(broken.turned(turn).shifted(offset)).motion
-    assert_same_motion(elsewhere, repaired(broken).motion.turned(turn).shifted(offset), 1e-3)
+    elsewhere = repair(broken.turned(turn).shifted(offset)).motion
+    assert_same_motion(elsewhere, repair(broken).motion.turned(turn).shifted(offset), 1e-3)
 
 
 @pytest.mark.parametrize("wrong", ["keypoints", "masks", "empty masks"])
-def test_evidence_that_does_not_fit_is_named_and_bends_nothing(captured, performed, wrong):
+def test_evidence_that_does_not_fit_gets_a_note_and_changes_nothing(captured, performed, wrong):
     broken = lost(captured, SPAN)
     clip = seen(broken, performed, keypoints=wrong == "keypoints", masks=wrong != "keypoints")
     if wrong == "keypoints":
         clip.footage.keypoints[..., 0] += 25
     else:
         clip.footage.masks[:] = np.roll(clip.footage.masks, 30, axis=2) & (wrong == "masks")
-    result = repaired(clip)
+    result = repair(clip)
     assert len(result.report.notes) == 1 and wrong.split()[-1] in result.report.notes[0]
-    assert_same_motion(result.motion, repaired(broken).motion, 1e-4)
+    assert_same_motion(result.motion, repair(broken).motion, 1e-4)
 
 
-def test_keypoints_that_follow_someone_else_for_a_while_bend_nothing(captured, performed):
+def test_keypoints_that_follow_someone_else_for_a_while_are_ignored(captured, performed):
     clip = seen(captured, performed, masks=False)
-    sound = repaired(clip).motion
+    sound = repair(clip).motion
     clip.footage.keypoints[60:90, :, 0] += 30
-    result = repaired(clip)
+    result = repair(clip)
     assert result.report.flaws == [] and pose_errors(result.motion, sound).max() < 0.04
 
 

@@ -1,1 +1,1 @@
-"""Finding the frames where a capture broke, and regenerating them."""
+"""Repair: find the frames where a capture broke, regenerate them, and denoise the rest. Start at `stage.py`."""

@@ -1,4 +1,4 @@
-"""Which frames of a capture are flawed, and how."""
+"""Decide which frames of a capture are flawed, and in which body parts."""
 
 from dataclasses import dataclass, replace
 
@@ -8,25 +8,15 @@ from scipy.ndimage import binary_closing, binary_dilation, uniform_filter1d
 from ...core.flaws import Flaw
 from ...core.motion.limits import check_limits
 from ...core.motion.motion import Motion
+from ...core.motion.resampling import NATIVE_FPS
 from ...core.options import Options
 from ...core.progress import Progress, no_progress
 from ...core.runs import find_runs
 from .flaw_kinds import MISSING, classify_loss
 from .flaw_scores import score_keypoints, score_masks, score_motion
-from .network_rate import NETWORK_FPS
+from .settings import DEFAULT_SETTINGS, DetectionSettings, RepairSettings
 from .swaps import Swap, find_swaps, undo_swaps
 from .video_evidence import VideoEvidence
-
-EDGE_ODDS = -1.0
-"""Log odds down to which a span extends."""
-FLAWED_ODDS, ODDS_A_SECOND = 3.5, 5.0
-"""What it must reach somewhere. A false alarm wipes out a real move, and the more so the longer it is."""
-IN_QUESTION = (-1.5, 9.0)
-"""Only such frames are worth a video's mask."""
-LONGEST_LOSS_SECONDS = 1.5
-"""A longer span would be invented, not recovered."""
-MOST_LOST = 0.6
-"""Of a clip. Beyond it there is too little to go by."""
 
 
 @dataclass(frozen=True)
@@ -35,32 +25,43 @@ class FlawFindings:
     notes: list[str]
 
 
-def find_flaws(motion: Motion, options: Options | None = None, progress: Progress = no_progress) -> FlawFindings:
-    """What a restore would repair."""
+def find_flaws(
+    motion: Motion,
+    options: Options | None = None,
+    progress: Progress = no_progress,
+    settings: RepairSettings = DEFAULT_SETTINGS,
+) -> FlawFindings:
+    """The flaws that a restore would repair."""
     check_limits(motion)
     notes: list[str] = []
-    video_evidence = VideoEvidence(motion, options or Options(), notes, progress)
-    return FlawFindings(
-        detect_flaws(motion, find_swaps(motion, video_evidence.footage), video_evidence, notes, progress), notes
-    )
+    evidence = VideoEvidence(motion, options or Options(), notes, progress, settings)
+    swaps = find_swaps(motion, evidence.footage, settings.swaps)
+    return FlawFindings(detect_flaws(motion, swaps, evidence, notes, progress, settings), notes)
 
 
 def detect_flaws(
-    motion: Motion, swaps: list[Swap], video_evidence: VideoEvidence, notes: list[str], progress: Progress
+    motion: Motion,
+    swaps: list[Swap],
+    evidence: VideoEvidence,
+    notes: list[str],
+    progress: Progress,
+    settings: RepairSettings,
 ) -> list[Flaw]:
-    """The `swaps`, the frames that are missing, and what is still wrong besides, in order."""
+    """The `swaps`, the missing frames, and the spans that are still wrong with the swaps undone, by first frame."""
     missing = np.zeros(len(motion), bool) if motion.missing is None else motion.missing
-    odds = _odds(replace(undo_swaps(motion, swaps), footage=video_evidence.footage), missing, video_evidence, progress)
-    losses = _losses(odds, motion.fps)
-    if (odds.max(1) > 0).mean() > MOST_LOST:
+    unswapped = replace(undo_swaps(motion, swaps), footage=evidence.footage)
+    log_odds = _sum_scores(unswapped, missing, evidence, progress, settings)
+    lost = _find_lost_spans(log_odds, motion.fps, settings.detection)
+    if (log_odds.max(1) > 0).mean() > settings.detection.max_flawed_share:
         notes.append("The pose is unsteady nearly throughout, so no frames were regenerated. Capture the clip again.")
-        losses = []
-    if long := [flaw for flaw in losses if flaw.last - flaw.first > LONGEST_LOSS_SECONDS * motion.fps]:
-        spans = ", ".join(f"{flaw.first} to {flaw.last}" for flaw in long[:3]) + ", ..." * (len(long) > 3)
+        lost = []
+    longest = settings.detection.longest_span_seconds * motion.fps
+    if too_long := [flaw for flaw in lost if flaw.last - flaw.first > longest]:
+        spans = ", ".join(f"{flaw.first} to {flaw.last}" for flaw in too_long[:3]) + ", ..." * (len(too_long) > 3)
         notes.append(f"Frames {spans} (from 0) look flawed for too long to regenerate, and were left as captured.")
     flaws = [
         *(swap.flaw for swap in swaps),
-        *(flaw for flaw in losses if flaw not in long),
+        *(flaw for flaw in lost if flaw not in too_long),
         *(Flaw(start, stop - 1, MISSING) for start, stop in find_runs(missing)),
     ]
     if any(flaw.first == 0 for flaw in flaws):
@@ -68,33 +69,46 @@ def detect_flaws(
     return sorted(flaws, key=lambda flaw: flaw.first)
 
 
-def _odds(motion: Motion, missing: np.ndarray, video_evidence: VideoEvidence, progress: Progress) -> np.ndarray:
-    odds = score_motion(motion)
+def _sum_scores(
+    motion: Motion, missing: np.ndarray, evidence: VideoEvidence, progress: Progress, settings: RepairSettings
+) -> np.ndarray:
+    """(T, 6) log odds that each body part is wrong, from the motion, the keypoints and the masks."""
+    sound_below, certain_above = settings.detection.sound_log_odds, settings.detection.certain_log_odds
+    log_odds = score_motion(motion, settings.scores)
     if motion.footage and motion.footage.keypoints is not None:
-        odds += score_keypoints(motion, motion.footage)
-    odds[missing] = IN_QUESTION[0] - 1
-    worst, step = odds.max(1), max(round(motion.fps / NETWORK_FPS), 1)
-    wanted = np.flatnonzero(
-        ~missing if video_evidence.masks_are_free else (worst > IN_QUESTION[0]) & (worst < IN_QUESTION[1])
-    )
-    wanted = wanted if video_evidence.masks_are_free else wanted[wanted % (2 * step) == 0]
-    if masks := video_evidence.masks(motion, wanted, (worst < IN_QUESTION[0]) & ~missing, progress):
-        evidence, known = np.zeros_like(odds), np.zeros((len(odds), 1))
-        evidence[list(masks)], known[list(masks)] = score_masks(motion, masks, video_evidence.usual_overlap), 1
-        evidence, known = (uniform_filter1d(values, 2 * step + 1, axis=0) for values in (evidence, known))
-        odds += evidence / np.maximum(known, 1e-3)
-    return odds
+        log_odds += score_keypoints(motion, motion.footage, settings.scores)
+    log_odds[missing] = sound_below - 1  # missing frames are listed as flaws of their own kind
+
+    worst, stride = log_odds.max(1), _count_frames_per_native_frame(motion.fps)
+    if evidence.has_stored_masks:
+        wanted = np.flatnonzero(~missing)
+    else:  # segmenting a video is slow, so only every second undecided frame gets a mask
+        wanted = np.flatnonzero((worst > sound_below) & (worst < certain_above))
+        wanted = wanted[wanted % (2 * stride) == 0]
+    if masks := evidence.read_masks(motion, wanted, (worst < sound_below) & ~missing, progress):
+        frames, scores, has_mask = list(masks.by_frame), np.zeros_like(log_odds), np.zeros((len(motion), 1))
+        scores[frames], has_mask[frames] = score_masks(motion, masks, settings), 1
+        # Each frame takes the mean score of the masks next to it.
+        scores, has_mask = (uniform_filter1d(values, 2 * stride + 1, axis=0) for values in (scores, has_mask))
+        log_odds += scores / np.maximum(has_mask, 1e-3)
+    return log_odds
 
 
-def _losses(odds: np.ndarray, fps: float) -> list[Flaw]:
-    """Each reaches a frame beyond the suspect ones, since tools slide into a wrong pose."""
-    step, worst = max(round(fps / NETWORK_FPS), 1), odds.max(1)
-    flawed = np.zeros(len(odds), bool)
-    for start, stop in find_runs(worst > EDGE_ODDS):
-        seconds = min((stop - start) / fps, LONGEST_LOSS_SECONDS)
-        flawed[start:stop] = worst[start:stop].max() > FLAWED_ODDS + ODDS_A_SECOND * seconds
-    flawed = binary_dilation(flawed, iterations=step)
-    flawed |= binary_closing(flawed, iterations=step)
+def _find_lost_spans(log_odds: np.ndarray, fps: float, settings: DetectionSettings) -> list[Flaw]:
+    """Hysteresis thresholding. Spans are widened by a frame, since capture tools slide into a wrong pose."""
+    worst, flawed = log_odds.max(1), np.zeros(len(log_odds), bool)
+    for start, stop in find_runs(worst > settings.edge_log_odds):
+        seconds = min((stop - start) / fps, settings.longest_span_seconds)
+        needed = settings.peak_log_odds + settings.peak_log_odds_per_second * seconds
+        flawed[start:stop] = worst[start:stop].max() > needed
+    stride = _count_frames_per_native_frame(fps)
+    flawed = binary_dilation(flawed, iterations=stride)
+    flawed |= binary_closing(flawed, iterations=stride)
     return [
-        Flaw(start, stop - 1, classify_loss(odds[start:stop].max(0) > EDGE_ODDS)) for start, stop in find_runs(flawed)
+        Flaw(start, stop - 1, classify_loss(log_odds[start:stop].max(0) > settings.edge_log_odds))
+        for start, stop in find_runs(flawed)
     ]
+
+
+def _count_frames_per_native_frame(fps: float) -> int:
+    return max(round(fps / NATIVE_FPS), 1)

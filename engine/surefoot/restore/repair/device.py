@@ -1,4 +1,4 @@
-"""Where the networks run."""
+"""The torch device that the networks run and train on."""
 
 import torch
 

@@ -1,4 +1,4 @@
-"""The kinds of flaw, and the parts of a frame that each spoils."""
+"""The kinds of flaw, as the report names them, and the parts of a frame that each one spoils."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from .parts import ARMS, LEFT_ARM, LEFT_LEG, LEGS, PART_NAMES, PATH, PELVIS, RIG
 SWAPPED_LEGS, SWAPPED_ARMS, TURNED_ROUND = "swapped legs", "swapped arms", "turned round"
 MISSING = "missing frames"
 WHOLE_POSE = list(range(PATH))
-_LOST = {
+_LOST_PARTS = {  # narrowest first
     "wrong facing": [PELVIS],
     "lost left arm": [LEFT_ARM],
     "lost right arm": [RIGHT_ARM],
@@ -18,17 +18,23 @@ _LOST = {
     "lost legs": LEGS,
     "lost pose": WHOLE_POSE,
 }
-_PARTS = {**_LOST, SWAPPED_LEGS: LEGS, SWAPPED_ARMS: ARMS, TURNED_ROUND: [PELVIS], MISSING: [*WHOLE_POSE, PATH]}
+_SPOILED_PARTS = {
+    **_LOST_PARTS,
+    SWAPPED_LEGS: LEGS,
+    SWAPPED_ARMS: ARMS,
+    TURNED_ROUND: [PELVIS],
+    MISSING: [*WHOLE_POSE, PATH],
+}
 
 
-def classify_loss(parts: np.ndarray) -> str:
-    """The narrowest kind that covers `parts`, (6,) bool."""
-    return next(kind for kind, spoiled in _LOST.items() if parts[spoiled].sum() == parts.sum())
+def classify_loss(wrong_parts: np.ndarray) -> str:
+    """The narrowest kind of flaw that covers all of `wrong_parts`, (6,) bool."""
+    return next(kind for kind, parts in _LOST_PARTS.items() if wrong_parts[parts].sum() == wrong_parts.sum())
 
 
 def flaws_to_hidden_parts(flaws: list[Flaw], frames: int) -> np.ndarray:
-    """(T, parts) bool. A span that the animator marked loses its whole pose."""
+    """(T, parts) bool, the parts to regenerate. In a span that the animator marked, that is the whole pose."""
     hidden = np.zeros((frames, len(PART_NAMES)), bool)
     for flaw in flaws:
-        hidden[flaw.first : flaw.last + 1, _PARTS.get(flaw.kind, WHOLE_POSE)] = True
+        hidden[flaw.first : flaw.last + 1, _SPOILED_PARTS.get(flaw.kind, WHOLE_POSE)] = True
     return hidden

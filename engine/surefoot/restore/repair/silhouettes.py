@@ -1,7 +1,4 @@
-"""The person's outline in one frame.
-
-The projected body against the person's mask.
-"""
+"""A person's mask in one frame, and how well the projected body fits it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -13,6 +10,10 @@ from ...core.motion.motion import Motion
 from ...core.scene.body import Body
 from .keypoints import BODY_AREA
 from .parts import PART_OF_JOINT, PATH
+
+_ALONG_CAPSULE = np.linspace(0, 1, 4)[:, None]
+"""The points of each capsule's axis that are tested."""
+_UNIT_GRID = np.stack(np.meshgrid(*[np.linspace(-1, 1, 5)] * 2), axis=-1).reshape(-1, 1, 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,45 +32,40 @@ class Silhouette:
         return within & self.mask[y * within, x * within]
 
 
-SLACK = 0.08
-"""Metres outside a mask that still count as in it, since a sound capture is off by several centimetres."""
-_ALONG = np.linspace(0, 1, 4)[:, None]
-_AROUND = np.stack(np.meshgrid(*[np.linspace(-1, 1, 5)] * 2), axis=-1).reshape(-1, 1, 2) * SLACK
+def measure_mask_overlap(motion: Motion, masks: Mapping[int, Silhouette], tolerance: float) -> np.ndarray:
+    """(masks, 6) the share of each body part that projects to within `tolerance` metres of its frame's mask.
 
-
-def _camera(motion: Motion) -> Footage:
-    assert motion.footage
-    return replace(motion.footage, keypoints=None, masks=None)
-
-
-def measure_mask_overlap(motion: Motion, masks: Mapping[int, Silhouette]) -> np.ndarray:
-    """(masks, 6) the share of each part's projected points that lies inside its frame's mask.
-
-    Points beyond the picture's edge, which is taken to lie as far from the principal point on either side, count as in.
+    Points outside the image count as inside the mask. The principal point is taken to be the image's centre.
     """
-    frames, body, camera = np.array(list(masks), int), Body(motion.skeleton), _camera(motion)
+    frames, body, camera = np.array(list(masks), int), Body(motion.skeleton), _get_camera(motion)
     ends = body.points(Motion(motion.rotations[frames], motion.root[frames], motion.fps, motion.skeleton))
-    points = ends[:, ::2, None] * (1 - _ALONG) + ends[:, 1::2, None] * _ALONG
+    points = ends[:, ::2, None] * (1 - _ALONG_CAPSULE) + ends[:, 1::2, None] * _ALONG_CAPSULE
     pixels = camera[frames].project(points.reshape(len(frames), -1, 3))
     inside = np.array(
         [
-            mask.covers(places + _AROUND * project_pelvis(motion, frame)[1]).any(0)
-            for (frame, mask), places in zip(masks.items(), pixels, strict=True)
+            mask.covers(in_frame + _UNIT_GRID * tolerance * project_pelvis(motion, frame)[1]).any(0)
+            for (frame, mask), in_frame in zip(masks.items(), pixels, strict=True)
         ]
     )
     inside |= ((pixels < 0) | (pixels >= 2 * camera.intrinsics[:2, 2])).any(-1)
     lengths = [np.linalg.norm(np.diff(capsule.ends, axis=0)) + capsule.radius for capsule in body.capsules]
-    shares = (PART_OF_JOINT[body.point_joints[::2], None] == np.arange(PATH)) * np.array(lengths)[:, None]
-    return inside.reshape(len(frames), -1, len(_ALONG)).mean(-1) @ (shares / shares.sum(0))
+    weights = (PART_OF_JOINT[body.point_joints[::2], None] == np.arange(PATH)) * np.array(lengths)[:, None]
+    return inside.reshape(len(frames), -1, len(_ALONG_CAPSULE)).mean(-1) @ (weights / weights.sum(0))
 
 
 def project_pelvis(motion: Motion, frame: int) -> tuple[np.ndarray, float]:
-    """Its pixel (2,), and the pixels that span a metre of an adult there."""
-    camera, pelvis = _camera(motion)[frame : frame + 1], motion.root[frame][None, None]
+    """The pelvis's pixel (2,), and the pixels per metre at its depth, with the body scaled to an average adult."""
+    camera, pelvis = _get_camera(motion)[frame : frame + 1], motion.root[frame][None, None]
     depth = max(camera.in_camera(pelvis)[0, 0, 2], 0.1)
     return camera.project(pelvis)[0, 0], float(camera.intrinsics[0, 0] * motion.skeleton.size / depth)
 
 
 def measure_area_ratio(motion: Motion, frame: int, mask: Silhouette) -> float:
-    """The mask's area over that of a body at the pelvis's distance."""
+    """The mask's area over that of a body at the pelvis's depth."""
     return float(mask.mask.sum() * (mask.pixel_size / project_pelvis(motion, frame)[1]) ** 2 / BODY_AREA)
+
+
+def _get_camera(motion: Motion) -> Footage:
+    """The footage without its keypoints and masks, which indexing it by frames would copy."""
+    assert motion.footage
+    return replace(motion.footage, keypoints=None, masks=None)

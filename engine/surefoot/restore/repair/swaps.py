@@ -1,4 +1,8 @@
-"""Left taken for right, and front for back. Such frames hold the true pose, so they need only be put right."""
+"""Find spans where a capture confused left with right, or front with back. Those can be undone exactly.
+
+Each frame has a hidden state: as captured (0), or undone in one of a few ways. The Viterbi algorithm finds the
+sequence of states that makes the motion smoothest, at a cost for each switch and for each second undone.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -16,41 +20,10 @@ from ...core.runs import find_runs
 from .flaw_kinds import SWAPPED_ARMS, SWAPPED_LEGS, TURNED_ROUND
 from .keypoints import KEYPOINT_JOINTS, compute_keypoint_residuals, compute_oks_terms, read_confidence
 from .parts import ARMS, LEGS, PART_OF_JOINT
-
-JITTER = 0.015
-"""Metres of a jump between frames that tell nothing."""
-# Prices, in the log of how much smoother a change of state must make the motion.
-EDGE_PRICE = 0.6
-PRICE_A_SECOND = 0.6
-OPEN_END_PRICE = 0.8
-"""For a swap that reaches the clip's first or last frame, and so shows only one edge."""
-KEYPOINT_PRICE_A_SECOND = 12.0
-"""For a part that misses its keypoints altogether."""
+from .settings import SwapSettings
 
 Undo = Callable[[np.ndarray], np.ndarray]
-
-
-def _exchanged(parts: list[int], rotations: np.ndarray) -> np.ndarray:
-    return np.where(np.isin(PART_OF_JOINT, parts)[:, None, None], mirror_rotations(rotations), rotations)
-
-
-def _half_turned(signs: np.ndarray, rotations: np.ndarray) -> np.ndarray:
-    turned = rotations.copy()
-    turned[:, 0] *= signs
-    return turned
-
-
-def _both(*names: str) -> list[int]:
-    return [JOINT[f"{side}_{name}"] for name in names for side in ("left", "right")]
-
-
-_ABOUT_VERTICAL, _ABOUT_SPINE = np.array([[-1], [-1], [1]]), np.array([-1, 1, -1])
-_KINDS: dict[str, tuple[list[int], list[Undo]]] = {
-    # For each, the joints that show it and the ways to undo it. The facing goes first, as keypoints judge limbs by it.
-    TURNED_ROUND: (_both("hip", "shoulder"), [partial(_half_turned, way) for way in (_ABOUT_VERTICAL, _ABOUT_SPINE)]),
-    SWAPPED_LEGS: (_both("knee", "ankle", "foot"), [partial(_exchanged, LEGS)]),
-    SWAPPED_ARMS: (_both("elbow", "wrist"), [partial(_exchanged, ARMS)]),
-}
+"""From swapped rotations (T, 22, 3, 3) to the true ones."""
 
 
 @dataclass(frozen=True)
@@ -59,18 +32,44 @@ class Swap:
     undo: Undo
 
 
-def find_swaps(motion: Motion, footage: Footage | None) -> list[Swap]:
-    """The spans whose undoing takes a jump out of the motion at each end."""
+def _exchange_sides(parts: list[int], rotations: np.ndarray) -> np.ndarray:
+    return np.where(np.isin(PART_OF_JOINT, parts)[:, None, None], mirror_rotations(rotations), rotations)
+
+
+def _turn_pelvis(signs: np.ndarray, rotations: np.ndarray) -> np.ndarray:
+    """A half turn negates two rows of the matrix if it is about a world axis, or two columns if about a local one."""
+    turned = rotations.copy()
+    turned[:, 0] *= signs
+    return turned
+
+
+def _list_both_sides(*names: str) -> list[int]:
+    return [JOINT[f"{side}_{name}"] for name in names for side in ("left", "right")]
+
+
+_HALF_TURNS = np.array([[-1], [-1], [1]]), np.array([-1, 1, -1])
+"""About the vertical, and about the spine."""
+_KINDS: dict[str, tuple[list[int], list[Undo]]] = {
+    TURNED_ROUND: (_list_both_sides("hip", "shoulder"), [partial(_turn_pelvis, signs) for signs in _HALF_TURNS]),
+    SWAPPED_LEGS: (_list_both_sides("knee", "ankle", "foot"), [partial(_exchange_sides, LEGS)]),
+    SWAPPED_ARMS: (_list_both_sides("elbow", "wrist"), [partial(_exchange_sides, ARMS)]),
+}
+"""The joints that each kind moves, and the ways to undo it. The facing is first, since it moves the limbs' joints."""
+
+
+def find_swaps(motion: Motion, footage: Footage | None, settings: SwapSettings) -> list[Swap]:
+    """The spans whose undoing removes a jump at each end, or fits the keypoints better."""
     swaps: list[Swap] = []
     for kind, (joints, undos) in _KINDS.items():
         states = [motion, *(replace(motion, rotations=undo(motion.rotations)) for undo in undos)]
-        places = np.stack([_telltales(state, kind, joints) for state in states], axis=1)
-        prices = PRICE_A_SECOND * (np.arange(len(states)) > 0) + np.zeros((len(motion), 1))
+        points = np.stack([_locate_probes(state, kind, joints, settings) for state in states], axis=1)
+        is_undone = np.arange(len(states)) > 0
+        costs = np.tile(settings.cost_per_second * is_undone, (len(motion), 1))
         if footage and footage.keypoints is not None:
-            prices += KEYPOINT_PRICE_A_SECOND * np.stack(
-                [_mismatch(state, footage, joints) for state in states], axis=1
-            )
-        path = _cheapest_path(_changing_prices(places), prices / motion.fps)
+            mismatch = np.stack([_measure_mismatch(state, footage, joints) for state in states], axis=1)
+            costs += settings.keypoint_cost_per_second * mismatch
+        transitions = _compute_transition_costs(points, settings)
+        path = _run_viterbi(transitions, costs / motion.fps, settings.open_end_cost * is_undone)
         found = [
             Swap(Flaw(start, stop - 1, kind), undo)
             for state, undo in enumerate(undos, start=1)
@@ -88,39 +87,41 @@ def undo_swaps(motion: Motion, swaps: Iterable[Swap]) -> Motion:
     return replace(motion, rotations=rotations)
 
 
-def _telltales(motion: Motion, kind: str, joints: list[int]) -> np.ndarray:
-    """(T, N, 3) points on an adult that only this kind of flaw moves."""
+def _locate_probes(motion: Motion, kind: str, joints: list[int], settings: SwapSettings) -> np.ndarray:
+    """(T, N, 3) points on an adult that this kind of swap moves and the other kinds do not."""
     if kind == TURNED_ROUND:
-        return 0.3 * motion.rotations[:, 0].swapaxes(1, 2)
+        return settings.facing_lever * motion.rotations[:, 0].swapaxes(1, 2)
     offsets = motion.skeleton.offsets / motion.skeleton.size
-    return compute_joint_positions(local_to_pelvis_frame(motion.rotations)[None], offsets[None])[0][:, joints]
+    return compute_joint_positions(local_to_pelvis_frame(motion.rotations), offsets)[:, joints]
 
 
-def _mismatch(motion: Motion, footage: Footage, joints: list[int]) -> np.ndarray:
-    weights = read_confidence(footage) * np.isin(KEYPOINT_JOINTS, joints)
-    wrong = 1 - compute_oks_terms(compute_keypoint_residuals(footage, motion.in_world()[0]), motion.skeleton.size)
-    return (weights * wrong).sum(1) / np.isin(KEYPOINT_JOINTS, joints).sum()
+def _measure_mismatch(motion: Motion, footage: Footage, joints: list[int]) -> np.ndarray:
+    """(T,) from 0, where `joints` fit their keypoints or are unseen, to 1 where they miss them altogether."""
+    counted = np.isin(KEYPOINT_JOINTS, joints)
+    terms = compute_oks_terms(compute_keypoint_residuals(footage, motion.in_world()[0]), motion.skeleton.size)
+    return (read_confidence(footage) * counted * (1 - terms)).sum(1) / counted.sum()
 
 
-def _changing_prices(places: np.ndarray) -> np.ndarray:
-    """(T - 1, from, to) for `places` (T, states, N, 3)."""
-    steps = np.pad(np.diff(places, axis=0), [(1, 1), *[(0, 0)] * 3])
+def _compute_transition_costs(points: np.ndarray, settings: SwapSettings) -> np.ndarray:
+    """(T - 1, from, to) for `points` (T, states, N, 3): the log of how much rougher switching is than staying."""
+    steps = np.pad(np.diff(points, axis=0), [(1, 1), *[(0, 0)] * 3])
     before, after = steps[:-2, :, None], steps[2:, None]
-    jumps = places[1:, None] - places[:-1, :, None] - (before + after) / 2
-    roughness = np.log(JITTER + (np.linalg.norm(jumps, axis=-1) + np.linalg.norm(after - before, axis=-1) / 4).mean(-1))
+    # A jump is the part of a step that the velocities on either side do not explain.
+    jumps = np.linalg.norm(points[1:, None] - points[:-1, :, None] - (before + after) / 2, axis=-1)
+    roughness = np.log(settings.noise_floor + (jumps + np.linalg.norm(after - before, axis=-1) / 4).mean(-1))
     staying = np.einsum("tss->ts", roughness)
-    return roughness - (staying[:, :, None] + staying[:, None]) / 2 + EDGE_PRICE * (1 - np.eye(places.shape[1]))
+    switching = settings.switch_cost * (1 - np.eye(points.shape[1]))
+    return roughness - (staying[:, :, None] + staying[:, None]) / 2 + switching
 
 
-def _cheapest_path(changing: np.ndarray, staying: np.ndarray) -> np.ndarray:
-    """Each frame's state (T,), by Viterbi's method. State 0 is the capture as it is."""
-    at_ends = OPEN_END_PRICE * (np.arange(staying.shape[1]) > 0)
-    total, came_from = staying[0] + at_ends, []
-    for step in changing + staying[1:, None]:
-        options = total[:, None] + step
-        total = options.min(0)
-        came_from.append(options.argmin(0))
-    path = [int((total + at_ends).argmin())]
+def _run_viterbi(transitions: np.ndarray, costs: np.ndarray, end_costs: np.ndarray) -> np.ndarray:
+    """The cheapest states (T,), for `transitions` (T - 1, from, to), `costs` (T, states) and a cost at both ends."""
+    total, came_from = costs[0] + end_costs, []
+    for step in transitions + costs[1:, None]:
+        candidates = total[:, None] + step
+        total = candidates.min(0)
+        came_from.append(candidates.argmin(0))
+    path = [int((total + end_costs).argmin())]
     for choice in reversed(came_from):
         path.append(choice[path[-1]])
     return np.array(path[::-1])

@@ -11,7 +11,7 @@ from surefoot.training.inbetweener.rendering import render_silhouettes
 from tests.flaws import seen
 
 
-def test_the_guess_reads_no_hidden_value(performed):
+def test_the_guess_does_not_depend_on_hidden_values(performed):
     random = np.random.default_rng(0)
     hidden = draw_hidden_parts(40, InbetweenerConfig(), random)
     rotations, root = (np.stack([values[30:86]] * 40) for values in (performed.rotations, performed.root))

@@ -1,4 +1,4 @@
-"""The hub's real client, against a hub of the test's own."""
+"""The hub's real client, against a local server."""
 
 import threading
 from functools import partial
@@ -13,7 +13,7 @@ HALF = bytes(12 * 2**20)
 
 
 @pytest.fixture
-def go_on(tmp_path, monkeypatch):
+def send_rest(tmp_path, monkeypatch):
     """The hub sends half of any file of `some/model`, and the rest once this event is set."""
     event = threading.Event()
 
@@ -40,7 +40,7 @@ def go_on(tmp_path, monkeypatch):
         server.shutdown()
 
 
-def test_a_download_needs_permission_shows_progress_and_happens_once(go_on):
+def test_a_download_needs_permission_shows_progress_and_happens_once(send_rest):
     with pytest.raises(SurefootError, match="downloads are off"):
         hub.fetch_hub_file("some/model", "weights", False, print)
     partly = []
@@ -48,14 +48,14 @@ def test_a_download_needs_permission_shows_progress_and_happens_once(go_on):
     def watch(done):
         if 0 < done < 1:
             partly.append(done)
-            go_on.set()
+            send_rest.set()
 
     path = hub.fetch_hub_file("some/model", "weights", True, watch)
     assert partly and path.stat().st_size == 2 * len(HALF)
     assert hub.fetch_hub_file("some/model", "weights", False, print) == path
 
 
-def test_a_stalled_download_can_be_cancelled(go_on):
+def test_a_stalled_download_can_be_cancelled(send_rest):
     def cancel(done):
         if done:
             raise CancelledError("Cancelled.")
@@ -64,7 +64,7 @@ def test_a_stalled_download_can_be_cancelled(go_on):
         hub.fetch_hub_file("some/model", "weights", True, cancel)
 
 
-def test_a_failed_download_is_one_line(go_on):
+def test_a_failed_download_is_one_line(send_rest):
     with pytest.raises(SurefootError, match="Cannot download the model no/such") as caught:
         hub.fetch_hub_file("no/such", "weights", True, print)
     assert "\n" not in str(caught.value)

@@ -29,7 +29,7 @@ def ignore(done):
     pass
 
 
-def test_a_flawed_frame_gets_the_true_outline_and_then_finds_it_in_the_cache(performed, tmp_path, monkeypatch):
+def test_a_flawed_frame_gets_the_true_silhouette_and_then_finds_it_in_the_cache(performed, tmp_path, monkeypatch):
     sound = with_camera(performed[30:50], size=SIZE)
     twice = replace(sound, footage=replace(sound.footage, intrinsics=sound.footage.intrinsics * [[2], [2], [1]]))
     pictures, truth = figure(twice, (2 * SIZE[0], 2 * SIZE[1]))
@@ -38,23 +38,23 @@ def test_a_flawed_frame_gets_the_true_outline_and_then_finds_it_in_the_cache(per
     rotations[10, JOINT["left_hip"] :] = np.eye(3)
     flawed = replace(sound, rotations=rotations, footage=replace(sound.footage, video=video))
 
-    told = []
-    (outline,) = segment_frames(flawed, np.array([10]), Options(), told.append)
-    found = outline.covers(np.moveaxis(np.indices(truth[10].shape)[::-1], 0, -1) / 2 + 0.25)
+    reported = []
+    (silhouette,) = segment_frames(flawed, np.array([10]), Options(), reported.append)
+    found = silhouette.covers(np.moveaxis(np.indices(truth[10].shape)[::-1], 0, -1) / 2 + 0.25)
     assert (found & truth[10]).sum() / (found | truth[10]).sum() > 0.8
-    assert len(told) > 12 and told == sorted(told) and told[-1] == 1
+    assert len(reported) > 12 and reported == sorted(reported) and reported[-1] == 1
 
     monkeypatch.setattr(segmenter, "Segmenter", None)
     moved = replace(flawed, footage=replace(flawed.footage, video=video.rename(tmp_path / "other.mp4")))
     again = segment_frames(moved, np.array([10, 10]), Options(download=False), ignore)
-    assert [(each.mask == outline.mask).all() for each in again] == [True, True]
+    assert [(each.mask == silhouette.mask).all() for each in again] == [True, True]
 
 
 @pytest.mark.parametrize("offset", [(30, 0, 0), (0, -30, 0)], ids=["beside", "behind"])
 def test_a_body_out_of_the_picture_has_an_empty_mask(performed, tmp_path, offset):
     motion = with_camera(performed[:12], write_video(tmp_path / "v.mp4", np.zeros((12, 48, 64, 3), np.uint8)))
-    (outline,) = segment_frames(replace(motion, root=motion.root + offset), np.array([3]), Options(), ignore)
-    assert not outline.mask.any()
+    (silhouette,) = segment_frames(replace(motion, root=motion.root + offset), np.array([3]), Options(), ignore)
+    assert not silhouette.mask.any()
 
 
 def test_an_original_checkpoint_gives_the_hubs_model(tmp_path):

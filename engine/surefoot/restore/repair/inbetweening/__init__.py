@@ -1,1 +1,1 @@
-"""The diffusion model that regenerates hidden parts of a motion."""
+"""The diffusion in-betweener, which regenerates the hidden parts of a motion. Start at `regeneration.py`."""

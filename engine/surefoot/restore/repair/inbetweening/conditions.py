@@ -1,4 +1,7 @@
-"""What the network sees. Vectors are in the axes of the guessed pelvis, so nothing depends on place or heading."""
+"""The in-betweener's inputs. The shipped weights depend on every number here.
+
+Vectors are in the frame of the guessed pelvis, so nothing depends on the body's position or heading.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,19 +16,21 @@ from ..keypoints import KEYPOINT_JOINTS
 from ..parts import PART_NAMES, PART_OF_JOINT, PATH
 
 POSE_WIDTH = 6 * JOINT_COUNT
-"""Of a frame's rotations, as the first two columns of each."""
+"""A frame's rotations in the 6D representation: the first two columns of each."""
 STATE_WIDTH = POSE_WIDTH + 3
+"""The pose, and then the root."""
 UNCERTAINTY_FRAMES = 6.0
-"""Over so many frames from the nearest known one, the guess's error grows to about its largest."""
-LIVELY = 0.1
-"""rad a frame."""
+"""The guess's error reaches 63% of its largest at this many frames from the nearest known one."""
+FAST_SPEED = 0.1
+"""Radians a frame, at about which a joint's uncertainty stops growing with its speed."""
 RESIDUAL_SCALE = 0.15
-"""Metres."""
+"""Metres for each unit of a keypoint's residual."""
 _MOVED_BY = (np.eye(len(PART_NAMES))[PART_OF_JOINT].T @ ANCESTRY.T > 0).T.astype(np.float32)
+"""(22, parts) 1 where the part holds the joint or an ancestor of it."""
 
 
 def count_frames_to_known(hidden: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For `hidden` (B, T, K): frames since the last known one, and until the next. Many where there is none."""
+    """For `hidden` (B, T, K): frames since the last known one and until the next. About 1000 if there is none."""
     frames = np.arange(hidden.shape[1], dtype=np.float32)[:, None]
     since = frames - np.maximum.accumulate(np.where(hidden, -1000, frames), axis=1)
     return since, np.minimum.accumulate(np.where(hidden, 1000, frames)[:, ::-1], axis=1)[:, ::-1] - frames
@@ -33,9 +38,9 @@ def count_frames_to_known(hidden: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @dataclass(frozen=True)
 class InitialGuess:
-    """Windows of an adult-sized body at 30 fps.
+    """Windows of an adult-sized body at `NATIVE_FPS`, with their hidden parts interpolated.
 
-    rotations (B, T, 22, 3, 3) and root (B, T, 3) are as `guessed` gives them, for `hidden` (B, T, parts).
+    rotations (B, T, 22, 3, 3) and root (B, T, 3) are as `interpolate_hidden` gives them, for `hidden` (B, T, parts).
     offsets: (B, 22, 3), of the skeletons.
     """
 
@@ -61,12 +66,12 @@ class InitialGuess:
     def uncertainty(self) -> np.ndarray:
         """(B, T, STATE_WIDTH) 0 where a value is known, and about 1 far from any. It scales the network's corrections.
 
-        It is less in calm motion, so that what is learned of lively motion carries over.
+        It is smaller in slow motion, so that what the network learns from fast motion carries over.
         """
         by_part = 1 - np.exp(-np.minimum(*count_frames_to_known(self.hidden)) / UNCERTAINTY_FRAMES)
         by_joint = (by_part[:, :, None] * _MOVED_BY).max(-1)
-        swings = (self.pose[:, 3:] - self.pose[:, :-3]).reshape(len(by_part), -1, JOINT_COUNT, 6)
-        speeds = np.sqrt((swings**2).mean(1).sum(-1)) / (3 * LIVELY)
+        changes = (self.pose[:, 3:] - self.pose[:, :-3]).reshape(len(by_part), -1, JOINT_COUNT, 6)
+        speeds = np.sqrt((changes**2).mean(1).sum(-1)) / (3 * FAST_SPEED)
         by_joint *= np.sqrt(0.04 + np.tanh((speeds + speeds.mean(1, keepdims=True)) / 2))[:, None]
         return np.concatenate([by_joint.repeat(6, axis=-1), by_part[..., [PATH] * 3]], axis=-1)
 
@@ -76,10 +81,11 @@ class InitialGuess:
 
 
 class CameraObservations(NamedTuple):
-    """What a camera saw of the windows. All zeros where there is none.
+    """What a camera saw of the windows. All zeros without a camera.
 
-    axes: (B, T, 3, 3), from the world's to the camera's.
-    misses: (B, T, 12, 3) in the world, from the guessed joints to their keypoints, which have `confidence` (B, T, 12).
+    axes: (B, T, 3, 3), the rotation from the world to the camera.
+    residuals: (B, T, 12, 3) in the world, from the guessed joints to their keypoints.
+    confidence: (B, T, 12), of the keypoints.
     masks: (B, T, F), the features of a crop about the guessed pelvis.
     """
 
@@ -90,7 +96,12 @@ class CameraObservations(NamedTuple):
 
 
 class Conditions(NamedTuple):
-    """As arrays or tensors. `view` (B, T, 2, 3) has the image's axes, and `projected_joints` (B, T, 36) the guess in them."""
+    """The UNet's conditioning, as arrays or tensors (B, T, ...).
+
+    context: the guess, its velocities, and which parts are hidden for how long.
+    view: (B, T, 2, 3), the image's axes in the pelvis's frame.
+    projected_joints: (B, T, 36), the guessed joints that have keypoints, in the camera's axes.
+    """
 
     context: np.ndarray
     keypoints: np.ndarray
@@ -101,32 +112,25 @@ class Conditions(NamedTuple):
 
 def build_conditions(guess: InitialGuess, observations: CameraObservations) -> Conditions:
     pelvis, flat = guess.pelvis, (*guess.root.shape[:2], -1)
-    spin = transpose(pelvis) @ np.gradient(pelvis, axis=1)
+    angular_velocity = transpose(pelvis) @ np.gradient(pelvis, axis=1)
     since, until = count_frames_to_known(guess.hidden)
     context = [
         (guess.pose - np.tile(np.eye(3, 2, dtype=np.float32).ravel(), JOINT_COUNT)),
         np.arcsinh(25 * np.gradient(guess.pose, axis=1)),
-        np.arcsinh(25 * spin[..., [2, 0, 1], [1, 2, 0]]),
+        np.arcsinh(25 * angular_velocity[..., [2, 0, 1], [1, 2, 0]]),
         np.arcsinh(40 * (np.gradient(guess.root, axis=1)[..., None, :] @ pelvis)[..., 0, :]),
         2 * (pelvis[..., 2, :] - np.array([0, 1, 0], np.float32)),
         guess.hidden,
         *(np.tanh(frames / 15) for frames in (since, until)),
     ]
-    view = observations.axes @ pelvis
-    residuals = np.arcsinh(2 * observations.residuals @ pelvis / RESIDUAL_SCALE) * (
-        observations.confidence[..., None] > 0
-    )
-    keypoints = [
-        residuals.reshape(flat),
-        observations.confidence,
-        view[..., 2, :] * observations.confidence.any(-1, keepdims=True),
-    ]
+    view, confidence = observations.axes @ pelvis, observations.confidence
+    residuals = np.arcsinh(2 * observations.residuals @ pelvis / RESIDUAL_SCALE) * (confidence[..., None] > 0)
+    keypoints = [residuals.reshape(flat), confidence, view[..., 2, :] * confidence.any(-1, keepdims=True)]
     projected_joints = 2 * guess.joints(guess.pelvis_relative)[:, :, KEYPOINT_JOINTS] @ transpose(view)
     return Conditions(
         np.concatenate(context, axis=-1, dtype=np.float32),
         np.concatenate(keypoints, axis=-1, dtype=np.float32),
-        *(
-            values.astype(np.float32)
-            for values in (observations.masks, view[..., :2, :], projected_joints.reshape(flat))
-        ),
+        observations.masks.astype(np.float32),
+        view[..., :2, :].astype(np.float32),
+        projected_joints.reshape(flat).astype(np.float32),
     )

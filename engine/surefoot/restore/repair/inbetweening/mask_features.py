@@ -1,4 +1,4 @@
-"""A pretrained ViT's features of a silhouette."""
+"""Encode a silhouette for the in-betweener, with the first layers of a pretrained vision transformer (ViT)."""
 
 from collections.abc import Callable
 from functools import cache
@@ -15,10 +15,10 @@ from ..video.hub import fetch_hub_file
 VIT = "facebook/dinov2-small"
 VIT_WIDTH = 384
 VIT_LAYERS = 2
-"""A silhouette has only shape, which the first layers hold."""
+"""A silhouette has only a shape, which the first layers already encode."""
 CROP_METRES, CROP_CELLS = 2.3, 42
 PATCHES, PATCH_WIDTH = 36, 8
-"""The ViT sees a crop at twice its cells, as 6 by 6 patches. Of each, the leading principal components are kept."""
+"""A crop is upsampled twofold, into 6 by 6 patches. Each keeps its features' leading principal components."""
 MASK_WIDTH = PATCHES * PATCH_WIDTH
 
 
@@ -36,11 +36,11 @@ def crop_silhouette(silhouette: Silhouette, middle: np.ndarray, pixels_per_metre
 
 def load_vit(download: bool = True, report: Callable[[float], None] = lambda done: None) -> Any:
     files = [fetch_hub_file(VIT, name, download, report) for name in ("config.json", "model.safetensors")]
-    return _vit_in(files[-1].parent)
+    return _load_vit_from(files[-1].parent)
 
 
 @cache
-def _vit_in(folder: Path) -> Any:
+def _load_vit_from(folder: Path) -> Any:
     from transformers import Dinov2Model, logging  # it takes seconds to import
 
     logging.set_verbosity_error()  # or it would list the layers that are left out
@@ -57,5 +57,5 @@ def compute_patch_features(vit: Any, crops: np.ndarray) -> Any:
 
 
 def reduce_patch_features(patches: Any, basis: Any) -> np.ndarray:
-    """(N, MASK_WIDTH). `basis` (VIT_WIDTH + PATCHES, PATCH_WIDTH) ends with each patch's offset."""
+    """(N, MASK_WIDTH). `basis` (VIT_WIDTH + PATCHES, PATCH_WIDTH) has the projection, then each patch's bias."""
     return (patches @ basis[:VIT_WIDTH] + basis[VIT_WIDTH:]).flatten(1).numpy()

@@ -1,5 +1,6 @@
 """Run the in-betweener over each flawed span."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
@@ -13,15 +14,13 @@ from ....core.nn import load_weights
 from ....core.runs import find_runs
 from ..device import choose_device
 from ..keypoints import KEYPOINT_JOINTS, compute_keypoint_residuals, read_confidence
+from ..settings import InbetweeningSettings
 from ..silhouettes import Silhouette, project_pelvis
 from .conditions import CameraObservations, InitialGuess
 from .diffusion import sample_inbetween
 from .interpolation import interpolate_hidden
 from .mask_features import MASK_WIDTH, compute_patch_features, crop_silhouette, load_vit, reduce_patch_features
 from .unet import STRIDE, WINDOW_FRAMES, UNet
-
-LEAST_CONTEXT = 10
-"""Frames on either side of a span that is too long for the usual window."""
 
 
 @cache
@@ -34,6 +33,7 @@ def load_unet() -> UNet:
 def compute_mask_features(
     motion: Motion, masks: Mapping[int, Silhouette], download: bool, report: Callable[[float], None]
 ) -> dict[int, np.ndarray]:
+    """(MASK_WIDTH,) for each frame of `masks`. The ViT is fetched from the hub if `download` allows."""
     vit, basis = load_vit(download, report), load_unet().mask_basis.cpu()
     features: dict[int, np.ndarray] = {}
     for frame, mask in masks.items():
@@ -49,15 +49,21 @@ def regenerate_spans(
     takes: np.ndarray,
     masks: Mapping[int, np.ndarray],
     report: Callable[[float], None],
+    settings: InbetweeningSettings,
 ) -> Motion:
-    """For a motion at about 30 fps. `hidden` is (T, parts), and `takes` (T,) seeds each span; 0 is the likeliest."""
+    """Regenerate the `hidden` (T, parts) parts of a motion at about `NATIVE_FPS`, one span after another.
+
+    `takes` (T,) seeds each span, and 0 asks for the likeliest motion. `masks` has features by frame.
+    """
     size, hidden = motion.skeleton.size, hidden.copy()
     rotations, root = motion.rotations.copy(), motion.root.copy()
     offsets = (motion.skeleton.offsets[None] / size).astype(np.float32)
     for start, stop in find_runs(hidden.sum(1) > 0):
         report(start / len(motion))
-        length = max(WINDOW_FRAMES, -(-(stop - start + 2 * LEAST_CONTEXT) // STRIDE) * STRIDE)
+        needed = stop - start + 2 * settings.min_context_frames
+        length = max(WINDOW_FRAMES, math.ceil(needed / STRIDE) * STRIDE)
         wanted = np.arange(length) + (start + stop - length) // 2
+        # The window is centred on the span. Any part of it beyond the clip's ends counts as hidden.
         frames = wanted.clip(0, len(motion) - 1)
         unknown = (hidden[frames] | (wanted != frames)[:, None])[None]
         origin = root[start].copy()
@@ -67,25 +73,26 @@ def regenerate_spans(
         guess = InitialGuess(*interpolate_hidden(poses, path, unknown), unknown, offsets)
         window = Motion(guess.rotations[0], origin + size * guess.root[0], motion.fps, motion.skeleton)
         camera = motion.footage and replace(motion.footage, masks=None)[frames]
-        observations = _sight(window, camera, [masks.get(frame) for frame in wanted.tolist()], wanted == frames)
-        take = int(takes[start:stop].max())
-        new_rotations, new_root = sample_inbetween(
-            load_unet(), guess, observations, np.random.default_rng(take) if take else None
+        observations = _observe_window(
+            window, camera, [masks.get(frame) for frame in wanted.tolist()], wanted == frames
         )
+        take = int(takes[start:stop].max())
+        random = np.random.default_rng(take) if take else None
+        new_rotations, new_root = sample_inbetween(load_unet(), guess, observations, random, settings)
         span = slice(start - wanted[0], stop - wanted[0])
         rotations[start:stop], root[start:stop] = new_rotations[0, span], origin + size * new_root[0, span]
         hidden[start:stop] = False
     return replace(motion, rotations=rotations, root=root)
 
 
-def _sight(
-    window: Motion, camera: Footage | None, masks: list[np.ndarray | None], real: np.ndarray
+def _observe_window(
+    window: Motion, camera: Footage | None, masks: list[np.ndarray | None], in_clip: np.ndarray
 ) -> CameraObservations:
     count, joints = len(window), len(KEYPOINT_JOINTS)
     features = np.array([np.zeros(MASK_WIDTH) if mask is None else mask for mask in masks])
     if camera is None:
         arrays = [np.zeros((count, 3, 3)), np.zeros((count, joints, 3)), np.zeros((count, joints))]
     else:
-        off = compute_keypoint_residuals(camera, window.in_world()[0]) / window.skeleton.size
-        arrays = [camera.world_to_camera[:, :3, :3], off, read_confidence(camera) * real[:, None]]
+        residuals = compute_keypoint_residuals(camera, window.in_world()[0]) / window.skeleton.size
+        arrays = [camera.world_to_camera[:, :3, :3], residuals, read_confidence(camera) * in_clip[:, None]]
     return CameraObservations(*(values[None].astype(np.float32) for values in (*arrays, features)))

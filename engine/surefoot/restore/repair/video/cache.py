@@ -1,4 +1,4 @@
-"""Masks that were already made, in the user's cache folder. It is only a cache: when it fails, SAM runs."""
+"""A cache of SAM's masks in the user's cache folder. Its errors are ignored, since SAM can make any mask again."""
 
 import hashlib
 import zlib
@@ -11,19 +11,19 @@ from ....core.errors import SurefootError
 from ....core.files import write_atomically
 from .crops import SamCrop
 
-MOST_MASKS = 20_000
-"""About 1 kB each. Those used longest ago go first."""
+MAX_MASKS = 20_000
+"""About 1 kB each. The least recently used are deleted first."""
 
 
 class MaskCache:
-    """A mask is filed under all that SAM was shown, so a moved or renamed video still finds its own."""
+    """The key is a hash of the model, the crop and the prompt, so moving or renaming a video loses no masks."""
 
     def __init__(self, model: str) -> None:
         self._model = model
         self._folder = user_cache_path("surefoot", appauthor=False) / "masks"
 
     def get(self, crop: SamCrop) -> np.ndarray | None:
-        path = self._folder / self._name(crop)
+        path = self._folder / self._compute_key(crop)
         try:
             mask = np.frombuffer(zlib.decompress(path.read_bytes()), bool).reshape(crop.picture.shape[:2])
             path.touch()
@@ -33,14 +33,14 @@ class MaskCache:
 
     def put(self, crop: SamCrop, mask: np.ndarray) -> None:
         with suppress(SurefootError):
-            write_atomically(self._folder / self._name(crop), zlib.compress(mask.tobytes()))
+            write_atomically(self._folder / self._compute_key(crop), zlib.compress(mask.tobytes()))
 
-    def trim(self, most: int = MOST_MASKS) -> None:
+    def trim(self, limit: int = MAX_MASKS) -> None:
         with suppress(OSError):
-            for path in sorted(self._folder.glob("*.mask"), key=lambda path: -path.stat().st_mtime_ns)[most:]:
+            for path in sorted(self._folder.glob("*.mask"), key=lambda path: -path.stat().st_mtime_ns)[limit:]:
                 path.unlink()
 
-    def _name(self, crop: SamCrop) -> str:
+    def _compute_key(self, crop: SamCrop) -> str:
         digest = hashlib.sha256(self._model.encode(errors="replace"))
         for values in (crop.picture, crop.prompt.box.astype(int), crop.prompt.points.astype(int)):
             digest.update(values.tobytes())

@@ -1,4 +1,4 @@
-"""SAM's weights, under the names that the segment-anything package gives them."""
+"""Load SAM from an original checkpoint or from the hub's, whose tensors have other names."""
 
 import re
 from pathlib import Path
@@ -11,7 +11,7 @@ from segment_anything.modeling import Sam
 from ....core.errors import SurefootError
 
 _SIZES = {768: "vit_b", 1024: "vit_l", 1280: "vit_h"}
-"""By the encoder's width."""
+"""The model's name, by the encoder's width."""
 _HEADS = r"(hypernetworks_mlps\.\d|iou_prediction_head)"
 _FROM_HUB = (
     (r"^vision_encoder\.layers", "image_encoder.blocks"),
@@ -36,7 +36,7 @@ _FROM_HUB = (
     (_HEADS + r"\.proj_in", r"\1.layers.0"),
     (_HEADS + r"\.proj_out", r"\1.layers.2"),
 )
-"""In this order."""
+"""Substitutions that turn the hub's names into the segment-anything package's. Their order matters."""
 
 
 def load_sam(path: Path) -> Sam:
@@ -47,7 +47,7 @@ def load_sam(path: Path) -> Sam:
         else:
             weights = load_file(path)
         if "vision_encoder.pos_embed" in weights:
-            weights = {_original_name(name): values for name, values in weights.items()}
+            weights = {_hub_name_to_original(name): values for name, values in weights.items()}
         with torch.device("meta"):  # random weights would take seconds to draw
             sam = sam_model_registry[_SIZES[weights["image_encoder.pos_embed"].shape[-1]]]()
         sam.load_state_dict({name: values.float() for name, values in weights.items()}, assign=True)
@@ -58,7 +58,7 @@ def load_sam(path: Path) -> Sam:
     return sam
 
 
-def _original_name(name: str) -> str:
+def _hub_name_to_original(name: str) -> str:
     for pattern, replacement in _FROM_HUB:
         name = re.sub(pattern, replacement, name)
     return name

@@ -1,15 +1,15 @@
-"""The part of a picture that SAM sees."""
+"""Cut the small crop around the person that SAM segments, in place of the whole picture."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
 
+from ..settings import SegmentationSettings
 from .prompts import SamPrompt
 
 SHAPES = ((224, 448), (320, 320), (448, 224))
-"""Widths and heights in pixels. Each takes SAM about a twentieth of the time of its own 1024 square."""
-_MARGIN = 1.12
+"""Widths and heights in pixels. SAM segments one in about a twentieth of the time of its usual 1024 square."""
 _GREY = (124, 116, 104)
 """SAM's mean colour, which it pads its own pictures with."""
 
@@ -24,9 +24,9 @@ class SamCrop:
     prompt: SamPrompt
 
 
-def crop_around(prompt: SamPrompt, picture: np.ndarray, scale: float) -> SamCrop:
-    """In whichever shape shows the person largest. `scale` is the picture's pixels in one of the camera's."""
-    extent = np.maximum(_MARGIN * scale * (prompt.box[1] - prompt.box[0]), 1)
+def crop_around(prompt: SamPrompt, picture: np.ndarray, scale: float, settings: SegmentationSettings) -> SamCrop:
+    """In whichever shape shows the person largest. `scale` is the picture's pixels per camera pixel."""
+    extent = np.maximum(settings.crop_scale * scale * (prompt.box[1] - prompt.box[0]), 1)
     shape = np.array(min(SHAPES, key=lambda shape: (extent / shape).max()))
     # Whole pixels, so that a motion that was only rounded differently finds its masks in the cache.
     size = np.ceil((extent / shape).max() * shape.min()).astype(int) * shape // shape.min()

@@ -1,6 +1,5 @@
 """Pretrained weights from the Hugging Face hub, fetched once."""
 
-import io
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from tqdm import tqdm
+from huggingface_hub.utils import tqdm as HubProgressBar
 
 from ....core.errors import CancelledError, SurefootError
 
@@ -24,23 +23,26 @@ def fetch_hub_file(model: str, name: str, download: bool, progress: Callable[[fl
             f"Reading the video needs the model {model}, and downloads are off. Allow online access, or choose a "
             "checkpoint."
         )
-    share, abandoned = [0.0], threading.Event()
+    share, abandoned = 0.0, threading.Event()
     outcome: Future[str] = Future()
 
-    class Watcher(tqdm):
+    class DownloadMonitor(HubProgressBar):
+        """The hub reports progress only to a bar. This one draws nothing, and stops a download that was abandoned."""
+
         def __init__(self, *args: Any, **options: Any) -> None:
-            options.pop("name", None)
-            super().__init__(*args, **{**options, "file": io.StringIO(), "disable": False})
+            super().__init__(*args, **{**options, "disable": True})
 
         def update(self, n: float | None = 1) -> None:
+            nonlocal share
             if abandoned.is_set():
                 raise CancelledError("Cancelled.")
             self.n += n or 0
-            share[0] = min(self.n / self.total, 1.0) if self.total else 0.0
+            if self.total:  # a Xet download has two bars, for the bytes received and the bytes written
+                share = max(share, min(self.n / self.total, 1.0))
 
     def fetch() -> None:
         try:
-            outcome.set_result(hf_hub_download(model, name, tqdm_class=Watcher))
+            outcome.set_result(hf_hub_download(model, name, tqdm_class=DownloadMonitor))
         except Exception as error:  # the hub's client raises its own types, its HTTP library's and OSError
             outcome.set_exception(error)
 
@@ -48,7 +50,7 @@ def fetch_hub_file(model: str, name: str, download: bool, progress: Callable[[fl
     threading.Thread(target=fetch, daemon=True).start()
     try:
         while not wait([outcome], _POLL_SECONDS).done:
-            progress(share[0])
+            progress(share)
     finally:
         abandoned.set()
     if error := outcome.exception():

@@ -1,4 +1,4 @@
-"""The person's outline in chosen frames of the video."""
+"""The person's silhouette in chosen frames of the video."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +10,7 @@ from ....core.motion.motion import Motion
 from ....core.options import Options
 from ....core.progress import Progress, bind_stage
 from ....core.scene.body import Body
+from ..settings import DEFAULT_SETTINGS, SegmentationSettings
 from ..silhouettes import Silhouette
 from .cache import MaskCache
 from .crops import crop_around
@@ -30,34 +31,40 @@ def fetch_sam_weights(options: Options, progress: Callable[[float], None]) -> Pa
 
 
 def require_video(motion: Motion, video: Path, options: Options, progress: Progress) -> Motion:
-    """For a video that the user named: whatever would keep it from being used is refused before any work."""
+    """Attach a video that the user named, and fetch SAM, so that a problem with either is raised before any work."""
     motion = with_video(motion, video, lambda: progress("Opening the video", 0.0))
     fetch_sam_weights(options, bind_stage(progress, "Downloading SAM", 0, 1))
     return motion
 
 
 def segment_frames(
-    motion: Motion, frames: np.ndarray, options: Options, progress: Callable[[float], None]
+    motion: Motion,
+    frames: np.ndarray,
+    options: Options,
+    progress: Callable[[float], None],
+    settings: SegmentationSettings = DEFAULT_SETTINGS.segmentation,
 ) -> list[Silhouette]:
     """One for each of `frames`, in the camera's pixels. It is empty where the body is out of the picture."""
-    match, body = align_video(motion, lambda: progress(0.0)), Body(motion.skeleton)
-    prompts = {frame: build_prompt(motion, body, frame, match.size) for frame in np.unique(frames).tolist()}
+    alignment, body = align_video(motion, lambda: progress(0.0)), Body(motion.skeleton)
+    prompts = {
+        frame: build_prompt(motion, body, frame, alignment.size, settings) for frame in np.unique(frames).tolist()
+    }
     in_view = {frame: prompt for frame, prompt in prompts.items() if prompt}
     found: dict[int, Silhouette] = {}
 
-    def working() -> None:
+    def heartbeat() -> None:
         progress(len(found) / len(in_view))
 
     weights = fetch_sam_weights(options, lambda done: progress(0.0))
     cache, segmenter = MaskCache(f"{weights.name} {weights.stat().st_size} {weights.stat().st_mtime_ns}"), None
-    pictures = match.pictures(np.array(list(in_view), int), working)
+    pictures = alignment.read_pictures(np.array(list(in_view), int), heartbeat)
     for (frame, prompt), picture in zip(in_view.items(), pictures, strict=True):
-        crop = crop_around(prompt, picture, match.scale)
+        crop = crop_around(prompt, picture, alignment.scale, settings)
         if (mask := cache.get(crop)) is None:
             from .segmenter import Segmenter  # torchvision takes seconds to import
 
             segmenter = segmenter or Segmenter(weights)
-            mask = segmenter.mask(crop, working)
+            mask = segmenter.segment(crop, heartbeat)
             cache.put(crop, mask)
         found[frame] = Silhouette(mask, crop.origin, crop.pixel_size)
     if segmenter:

@@ -1,4 +1,4 @@
-"""Which of a video's frames and pixels belong to a motion's."""
+"""Align a video with a motion: which frame shows each pose, and how its pixels map to the camera's."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -12,19 +12,20 @@ from ....core.motion.motion import Motion
 from .reading import VideoFile
 
 _SPARE_FRAMES = 2
-"""Decoders disagree about a video's last frames, and resamplers about its length."""
+"""The lengths may differ by this much, since decoders and resamplers disagree about a video's last frames."""
 _OFF_CENTRE = 0.1
 """How far a calibrated camera's axis may be from the middle of the picture, as a share of half its size."""
 _ROUNDING = 0.005
-"""The same for a picture that was scaled to whole pixels."""
+"""How far the aspect ratio may be off only because a scaled picture was rounded to whole pixels."""
 
 
 @dataclass(frozen=True, eq=False)
 class VideoAlignment:
-    """
+    """How a video lies over a motion.
+
     numbers: (T,) the video's frame for each of the motion's.
     turns: quarter turns anticlockwise that make the stored picture the camera's.
-    scale: the video's pixels in one of the camera's.
+    scale: the video's pixels per camera pixel.
     """
 
     video: VideoFile
@@ -37,29 +38,31 @@ class VideoAlignment:
         """The picture's width and height in the camera's pixels."""
         return np.roll(self.video.size, self.turns) / self.scale
 
-    def pictures(self, frames: np.ndarray, working: Callable[[], None]) -> Iterator[np.ndarray]:
+    def read_pictures(self, frames: np.ndarray, heartbeat: Callable[[], None]) -> Iterator[np.ndarray]:
         """(H, W, 3) RGB for the motion's `frames`, which must not descend."""
-        return (np.rot90(picture, self.turns) for picture in self.video.pictures(self.numbers[frames], working))
+        return (np.rot90(picture, self.turns) for picture in self.video.read_pictures(self.numbers[frames], heartbeat))
 
 
-def align_video(motion: Motion, working: Callable[[], None] = lambda: None) -> VideoAlignment:
+def align_video(motion: Motion, heartbeat: Callable[[], None] = lambda: None) -> VideoAlignment:
     """Raises `SurefootError` unless the footage's video can be read, and has the motion's length and camera's shape."""
     assert motion.footage and motion.footage.video
-    video = VideoFile.of(motion.footage.video, working)
-    return VideoAlignment(video, _frame_numbers(video, motion), *_framing(video, 2 * motion.footage.intrinsics[:2, 2]))
+    video = VideoFile.scan(motion.footage.video, heartbeat)
+    return VideoAlignment(
+        video, _match_frames(video, motion), *_match_framing(video, 2 * motion.footage.intrinsics[:2, 2])
+    )
 
 
-def with_video(motion: Motion, video: str | PathLike[str], working: Callable[[], None] = lambda: None) -> Motion:
+def with_video(motion: Motion, video: str | PathLike[str], heartbeat: Callable[[], None] = lambda: None) -> Motion:
     """`motion` with the video that it was captured from. Raises `SurefootError` if that cannot be the one."""
     if motion.footage is None:
         raise SurefootError("The motion has no camera, so a video cannot be laid over it. Leave the video out.")
     motion = replace(motion, footage=replace(motion.footage, video=Path(video)))
-    align_video(motion, working)
+    align_video(motion, heartbeat)
     return motion
 
 
-def _frame_numbers(video: VideoFile, motion: Motion) -> np.ndarray:
-    """Most tools give one pose for each frame, whatever rate they then claim. The others resample."""
+def _match_frames(video: VideoFile, motion: Motion) -> np.ndarray:
+    """By number if the counts agree, as they do for most capture tools whatever rate they state, or else by time."""
     frames, spare = np.arange(len(motion)), abs(len(video) - len(motion))
     longest_frame = max(1 / motion.fps, video.seconds / len(video))
     if spare <= _SPARE_FRAMES:
@@ -72,8 +75,8 @@ def _frame_numbers(video: VideoFile, motion: Motion) -> np.ndarray:
     )
 
 
-def _framing(video: VideoFile, expected: np.ndarray) -> tuple[int, float]:
-    """`expected` is the size of a picture with the camera's axis in its middle."""
+def _match_framing(video: VideoFile, expected: np.ndarray) -> tuple[int, float]:
+    """The quarter turns and the scale. `expected` is the size of a picture centred on the camera's principal point."""
     for turns in (video.turns, 0):  # some capture tools ignore a phone's rotation tag
         across, down = np.roll(video.size, turns) / np.maximum(expected, 1)
         if abs(across / down - 1) > _ROUNDING and max(abs(across - 1), abs(down - 1)) < _OFF_CENTRE:

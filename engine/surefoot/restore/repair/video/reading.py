@@ -1,4 +1,4 @@
-"""A video file's frames, as they were stored."""
+"""Read a video file's frames by number, without applying its rotation tag."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,7 +18,7 @@ _DAMAGED = "The video is cut short or damaged, or is no video. Copy or export it
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator["av.container.InputContainer"]:
+def _open_container(path: Path) -> Iterator["av.container.InputContainer"]:
     try:
         file = path.open("rb")
     except OSError as error:
@@ -34,9 +34,12 @@ def _opened(path: Path) -> Iterator["av.container.InputContainer"]:
 
 @dataclass(frozen=True, eq=False)
 class VideoFile:
-    """
-    stamps: (N,) when each frame is shown, in ticks of `tick` seconds. keys: the frames that decoding can start at.
-    size: width and height as stored. turns: quarter turns anticlockwise that a player gives the picture.
+    """The index of a video file.
+
+    stamps: (N,) when each frame is shown, in ticks of `tick` seconds.
+    keys: the keyframes, at which decoding can start.
+    size: the width and height as stored.
+    turns: the quarter turns anticlockwise that a player gives the picture.
     """
 
     path: Path
@@ -47,12 +50,12 @@ class VideoFile:
     turns: int
 
     @classmethod
-    def of(cls, path: Path, working: Callable[[], None] = lambda: None) -> "VideoFile":
-        """Reads the whole file, but decodes only its first frame. `working` is called all along."""
-        with _opened(path) as container:
+    def scan(cls, path: Path, heartbeat: Callable[[], None] = lambda: None) -> "VideoFile":
+        """Reads the whole file, but decodes only its first frame. `heartbeat` is called often, and may raise."""
+        with _open_container(path) as container:
             stream, first, packets = container.streams.video[0], None, []
             for packet in container.demux(stream):
-                working()
+                heartbeat()
                 first = first or next(iter(packet.decode()), None)
                 if packet.size and not packet.is_discard:  # a phone trims a video by hiding frames
                     packets.append((packet.dts or 0 if packet.pts is None else packet.pts, packet.is_keyframe))
@@ -75,9 +78,9 @@ class VideoFile:
     def seconds(self) -> float:
         return float(self.times[-1]) * len(self) / (len(self) - 1)
 
-    def pictures(self, numbers: np.ndarray, working: Callable[[], None]) -> Iterator[np.ndarray]:
-        """(H, W, 3) RGB for each of the frames `numbers`, which must not descend. `working` is called all along."""
-        with _opened(self.path) as container:
+    def read_pictures(self, numbers: np.ndarray, heartbeat: Callable[[], None]) -> Iterator[np.ndarray]:
+        """(H, W, 3) RGB for each of the frames `numbers`, which must not descend. `heartbeat` is called often."""
+        with _open_container(self.path) as container:
             stream = container.streams.video[0]
             decoded, at, frame = container.decode(stream), -1, None
             for number in numbers:
@@ -86,7 +89,7 @@ class VideoFile:
                     container.seek(int(self.stamps[key]), stream=stream)
                     decoded = container.decode(stream)
                 while at < number:
-                    working()
+                    heartbeat()
                     if (frame := next(decoded, None)) is None:
                         raise SurefootError(_DAMAGED)
                     at = int(np.searchsorted(self.stamps, frame.pts)) if len(self.keys) else at + 1
