@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import distance_transform_edt
 
 from ...core.motion.motion import Motion
-from ...core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
+from ...core.motion.resampling import slerp
 from ...core.physics_report import HelpedSpan
 from ...core.runs import find_runs
 from ...core.scene.mjcf import qpos_to_motion
@@ -41,10 +41,9 @@ class TrackingResult:
         fallback = target.shifted(-np.pad(states["drift"], ((0, 0), (0, 1))))
         share = np.minimum(distance_transform_edt(is_simulated) / self.tracker.settings.blend_frames, 1)[:, None]
         share = share**2 * (3 - 2 * share)
-        turns = matrix_to_rotvec(transpose(fallback.rotations) @ simulated.rotations)
         return replace(
             fallback,
-            rotations=fallback.rotations @ rotvec_to_matrix(share[..., None] * turns),
+            rotations=slerp(fallback.rotations, simulated.rotations, share[..., None]),
             root=fallback.root + share * (simulated.root - fallback.root),
         )
 

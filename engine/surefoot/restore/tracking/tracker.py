@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 
 from ...core.motion.motion import Motion
+from ...core.motion.resampling import NATIVE_FPS
 from ...core.motion.skeleton import JOINT_COUNT, Skeleton
 from ...core.scene.mjcf import MJCF_SETTINGS, MjcfSettings
 from .controller.gains import GAINS, ControllerGains
@@ -123,5 +124,5 @@ class Tracker:
 @cache
 def compile_controller() -> None:
     """Run the controller once. numba takes several seconds to compile it after an install, and then caches it."""
-    rest = Motion(np.tile(np.eye(3), (3, JOINT_COUNT, 1, 1)), np.tile([0.0, 0.0, 2.0], (3, 1)), 30.0, Skeleton.mean())
-    Tracker(TrackingTask(rest)).run(None, lambda done: None)
+    rotations, root = np.tile(np.eye(3), (3, JOINT_COUNT, 1, 1)), np.tile([0.0, 0.0, 2.0], (3, 1))
+    Tracker(TrackingTask(Motion(rotations, root, NATIVE_FPS, Skeleton.mean()))).run(None, lambda done: None)

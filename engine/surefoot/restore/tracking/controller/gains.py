@@ -156,16 +156,21 @@ class ControllerGains:
 GAINS = ControllerGains()
 
 
-def pack_gains(gains: ControllerGains) -> np.ndarray:
-    """One record for the compiled code. Its type does not depend on the values, so other gains need no compiling.
-
-    A `PerWrenchAxis` becomes six numbers, and a `PerJoint` one for each DOF, with 0 for the root's translation.
-    """
-    values = {"friction_rays": build_friction_rays(gains.friction, RAYS)}
+def _gains_to_arrays(gains: ControllerGains) -> dict[str, np.ndarray]:
+    """A `PerWrenchAxis` becomes six numbers, and a `PerJoint` one for each DOF, with 0 for the root's translation."""
+    arrays = {"friction_rays": build_friction_rays(gains.friction, RAYS)}
     for name, value in vars(gains).items():
         if isinstance(value, PerWrenchAxis):
             value = np.repeat(value, (2, 1, 2, 1))
         elif isinstance(value, PerJoint):
             value = np.concatenate([np.zeros(3), np.repeat(value.in_model_order(), 3)])
-        values[name] = value
-    return np.array([tuple(values.values())], [(name, "f8", np.shape(value)) for name, value in values.items()])
+        arrays[name] = np.asarray(value)
+    return arrays
+
+
+_PACKED_GAINS = np.dtype([(name, "f8", value.shape) for name, value in _gains_to_arrays(GAINS).items()])
+
+
+def pack_gains(gains: ControllerGains) -> np.ndarray:
+    """One record for the compiled code. Its type does not depend on the values, so other gains need no compiling."""
+    return np.array([tuple(_gains_to_arrays(gains).values())], _PACKED_GAINS)

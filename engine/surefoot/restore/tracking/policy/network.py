@@ -5,16 +5,15 @@ constants here are part of what a trained policy's file means, so changing one n
 """
 
 import zipfile
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ....core.errors import SurefootError
-from ....core.nn import load_weights, run_mlp
+from ....core.nn import Weights, load_weights, run_mlp
 
-Policy = Mapping[str, Any]
+Policy = Weights
 """The layers of an `actor` and a `critic`, and `log_spread` (15,), the log standard deviation of the exploration."""
 
 DECISION_FRAMES = 3

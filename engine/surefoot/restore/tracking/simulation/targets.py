@@ -76,6 +76,7 @@ def _tabulate_frames(task: TrackingTask, model: mujoco.MjModel, gains: Controlle
     points, qpos = body.carry(joints, rotations), motion_to_qpos(target)
     qpos[:, 3:] = make_continuous(qpos[:, 3:].reshape(count, -1, 4)).reshape(count, -1)
     values = np.concatenate([qpos, points.reshape(count, -1)], axis=1)
+    # Not-a-knot ends: the resampler's natural spline would misjudge the first velocity of a clip that starts in flight.
     slopes = CubicSpline(np.arange(count), values)(np.arange(count), 1)
     heights = body.heights(points) - task.levels
     slopes[:, QPOS:] = fit_resting_slopes(points, heights, slopes[:, QPOS:].reshape(points.shape)).reshape(count, -1)
