@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from surefoot.core.formats.cameras import rigid_matrices
 from surefoot.core.motion.footage import Footage
 from surefoot.core.motion.motion import Motion
 from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, matrix_to_rotvec, rotate
 from surefoot.core.motion.skeleton import JOINT, Skeleton
+from surefoot.core.motion.transforms import make_transforms
 from surefoot.core.scene.body import Body
 
 
@@ -51,7 +51,7 @@ def filmed(motion, size=(48, 64)):
     turn = np.tile(Y_UP_TO_Z_UP, (len(motion), 1, 1))
     positions = np.array([0, -4.0, 1.0]) + 0.5 * motion.root * [1, 1, 0]
     lens = np.array([[size[1], 0, size[1] / 2], [0, size[1], size[0] / 2], [0, 0, 1]])
-    footage = Footage(lens, rigid_matrices(turn, -rotate(turn, positions)))
+    footage = Footage(lens, make_transforms(turn, -rotate(turn, positions)))
     pixels = footage.project(motion.in_world()[0][:, :17])
     keypoints = np.concatenate([pixels, np.full((len(motion), 17, 1), 0.75)], axis=-1)
     masks = np.random.default_rng(0).random((len(motion), *size)) < 0.3

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from surefoot.core.formats.cameras import rigid_matrices
 from surefoot.core.motion.footage import Footage
 from surefoot.core.motion.mirror import mirror_rotations
 from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, rotate, rotvec_to_matrix, yaw_matrix
+from surefoot.core.motion.transforms import make_transforms
 from surefoot.core.scene.body import Body
 from surefoot.restore.repair.keypoints import KEYPOINT_JOINTS
 from surefoot.restore.repair.parts import LEGS, PART_OF_JOINT
@@ -50,7 +50,7 @@ def seen(motion, truth, keypoints=True, masks=True):
     """`motion` with a camera that follows it, and evidence of `truth`'s poses."""
     axes = np.tile(Y_UP_TO_Z_UP @ yaw_matrix(1.0), (len(motion), 1, 1))
     lens = np.array([[1.5, 0, 0.5], [0, 1.5, 0.5], [0, 0, 1 / PICTURE]]) * PICTURE
-    camera = Footage(lens, rigid_matrices(axes, [0, 0, 4.0] - rotate(axes, motion.root)))
+    camera = Footage(lens, make_transforms(axes, [0, 0, 4.0] - rotate(axes, motion.root)))
     truth = replace(truth, root=motion.root)
     points = np.zeros((len(motion), 17, 3))
     points[:, 5:, :2], points[:, 5:, 2] = camera.project(truth.in_world()[0][:, KEYPOINT_JOINTS]), 0.9

@@ -8,10 +8,10 @@ import joblib
 import numpy as np
 
 from surefoot.core.formats import meshcapade
-from surefoot.core.formats.cameras import rigid_matrices
 from surefoot.core.motion.footage import Footage
 from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, matrix_to_rotvec, rotvec_to_matrix, yaw_matrix
 from surefoot.core.motion.skeleton import JOINT
+from surefoot.core.motion.transforms import make_transforms
 
 SMPL_PELVIS = np.array([0, -0.24, 0.03])
 LENS = np.array([[np.hypot(1920, 1080), 0, 960], [0, np.hypot(1920, 1080), 540], [0, 0, 1]])
@@ -31,7 +31,7 @@ def with_hands(rotations):
 
 
 def pixels(motion, footage=None):
-    footage = footage or Footage(LENS, rigid_matrices(np.eye(3)[None], np.zeros((1, 3))))
+    footage = footage or Footage(LENS, make_transforms(np.eye(3)[None], np.zeros((1, 3))))
     return footage.project(motion.in_world()[0])
 
 

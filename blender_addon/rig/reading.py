@@ -93,7 +93,7 @@ def read_motion(
 
     metres = infer_rig_unit(binding.rest_joints, unit)
     motion = concatenate_motions(
-        (yield from map_chunks(READING, len(samples), lambda rows: binding.motion(get_poses(rows), fps, metres)))
+        (yield from map_chunks(READING, len(samples), lambda rows: binding.read_motion(get_poses(rows), fps, metres)))
     )
     if skin is not None:
         yield FITTING._replace(long=True)

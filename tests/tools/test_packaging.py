@@ -30,7 +30,10 @@ def test_the_zip_carries_the_engine_with_its_models(addon_zip):
     addon = zipfile.ZipFile(addon_zip)
     (wheel,) = (name for name in addon.namelist() if name.endswith(".whl"))
     names = set(zipfile.ZipFile(io.BytesIO(addon.read(wheel))).namelist())
-    assert {"surefoot/restore/pipeline.py", *(f"surefoot/models/{path.name}" for path in (ROOT / "models").iterdir())} <= names
+    assert {
+        "surefoot/restore/pipeline.py",
+        *(f"surefoot/models/{path.name}" for path in (ROOT / "models").iterdir()),
+    } <= names
 
 
 def test_the_add_on_finds_its_own_models_without_the_engine(addon_zip, tmp_path):

@@ -20,7 +20,9 @@ _SAME_JOINTS = 1e-3
 def add_body_mesh(armature: Object, model: BodyModel, skeleton: ShapedSkeleton, to_armature: np.ndarray) -> Object:
     """`to_armature` (4, 4) takes the model's rest space to the armature's."""
     mesh = bpy.data.meshes.new(f"{armature.name} Body")
-    mesh.from_pydata(transform_points(to_armature, model.vertices(skeleton.betas)).tolist(), [], model.faces.tolist())
+    mesh.from_pydata(
+        transform_points(to_armature, model.compute_vertices(skeleton.betas)).tolist(), [], model.faces.tolist()
+    )
     mesh.validate()
     mesh.materials.append(ensure_material(*_MATERIAL))
     mesh.polygons.foreach_set("use_smooth", [True] * len(mesh.polygons))

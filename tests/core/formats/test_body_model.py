@@ -45,7 +45,7 @@ def test_joints_and_mesh_are_those_that_smplx_gives(captured, model, capture_pat
     )
     expected = (joints[:-1, :22].numpy() + stored["transl"][:, None]) @ Y_UP_TO_Z_UP.T
     np.testing.assert_allclose(load(capture_path, body_model=model).in_world()[0], expected, atol=1e-5)
-    np.testing.assert_allclose(read_body_model(model).vertices(BETAS), vertices[-1], atol=1e-5)
+    np.testing.assert_allclose(read_body_model(model).compute_vertices(BETAS), vertices[-1], atol=1e-5)
 
 
 def test_the_soles_that_touch_the_floor_are_the_meshs(capture_path, tmp_path):
@@ -82,7 +82,9 @@ def test_an_original_smpl_pickle_needs_neither_chumpy_nor_scipy(tmp_path, monkey
         (tmp_path / "basicmodel_f_lbs_10_207_0_v1.0.0.pkl").write_bytes(pickle.dumps(content, 2))
     model = read_body_model(tmp_path / "basicmodel_f_lbs_10_207_0_v1.0.0.pkl")
     assert (model.family, model.gender) == ("SMPL or SMPL-H", "female")
-    np.testing.assert_allclose(model.skeleton(BETAS).joints, Skeleton.mean().joints * [0.925, 1.1, 1], atol=1e-9)
+    np.testing.assert_allclose(
+        model.compute_skeleton(BETAS).joints, Skeleton.mean().joints * [0.925, 1.1, 1], atol=1e-9
+    )
     np.testing.assert_allclose(model.weights.sum(1), 1)
 
 

@@ -71,7 +71,7 @@ def test_a_rest_pose_that_is_no_pose_is_inferred_from_the_motion(motion):
 def test_an_unchanged_motion_leaves_the_bones_where_they_were(kind, motion):
     tree, poses = rigged(kind, motion, A_POSE)
     binding = Binding.from_poses(tree, find_joints(tree), poses)
-    new = retarget(binding, poses, binding.motion(poses, 30, 1), 1).poses
+    new = retarget(binding, poses, binding.read_motion(poses, 30, 1), 1).poses
     np.testing.assert_allclose(new[..., :3, 3], poses[..., :3, 3], atol=0.012 if kind not in COMPLETE else 1e-6)
 
 
@@ -89,11 +89,11 @@ def test_a_bone_that_holds_out_a_connected_hip_puts_it_in_place(motion):
     poses[:, leg] = (poses[:, 0] @ sway @ np.linalg.inv(poses[:, 0]))[:, None] @ poses[:, leg]
 
     binding = Binding.from_poses(tree, find_joints(tree), poses)
-    read = binding.motion(poses, 30, 1)
+    read = binding.read_motion(poses, 30, 1)
     new = retarget(binding, poses, read, 1, fixed=range(1, count + 1))
     ankles = read.in_world()[0][:, ENDS[0]]
-    assert np.abs(binding.joints(poses)[0][:, ENDS[0]] - ankles).max() > 0.01
-    np.testing.assert_allclose(binding.joints(new.poses)[0][:, ENDS[0]], ankles, atol=1e-3)
+    assert np.abs(binding.read_joints(poses)[0][:, ENDS[0]] - ankles).max() > 0.01
+    np.testing.assert_allclose(binding.read_joints(new.poses)[0][:, ENDS[0]], ankles, atol=1e-3)
     assert new.slid == {0}
 
 

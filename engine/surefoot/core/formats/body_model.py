@@ -56,19 +56,21 @@ class BodyModel:
     faces: np.ndarray
     weights: np.ndarray
 
-    def vertices(self, betas: np.ndarray) -> np.ndarray:
+    def compute_vertices(self, betas: np.ndarray) -> np.ndarray:
         count = min(len(betas), self.directions.shape[2])
         return self.template + self.directions[..., :count] @ betas[:count]
 
-    def skeleton(self, betas: np.ndarray) -> ShapedSkeleton:
+    def compute_skeleton(self, betas: np.ndarray) -> ShapedSkeleton:
         betas = betas[: self.directions.shape[2]]
         return ShapedSkeleton(
-            self.regressor @ self.vertices(betas), betas=betas, gender=self.gender, family=self.family
+            self.regressor @ self.compute_vertices(betas), betas=betas, gender=self.gender, family=self.family
         )
 
     def match_skeleton(self, skeleton: Skeleton) -> ShapedSkeleton | None:
         """`skeleton`, if it is one of this model's bodies."""
-        if isinstance(skeleton, ShapedSkeleton) and np.allclose(self.skeleton(skeleton.betas).joints, skeleton.joints):
+        if isinstance(skeleton, ShapedSkeleton) and np.allclose(
+            self.compute_skeleton(skeleton.betas).joints, skeleton.joints
+        ):
             return skeleton
         return None
 
@@ -76,7 +78,9 @@ class BodyModel:
         """With its capsules fitted to the mesh, which then decides what touches and what the camera sees."""
         if not (skeleton := self.match_skeleton(motion.skeleton)) or skeleton.capsules is not None:
             return motion
-        capsules = fit_capsules(motion, Skin(self.vertices(skeleton.betas), self.weights.argmax(1))).skeleton.capsules
+        capsules = fit_capsules(
+            motion, Skin(self.compute_vertices(skeleton.betas), self.weights.argmax(1))
+        ).skeleton.capsules
         return replace(motion, skeleton=replace(skeleton, capsules=capsules))
 
 

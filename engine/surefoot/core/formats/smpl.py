@@ -40,7 +40,7 @@ class SmplBody:
                     raise SurefootError(f"The capture is {family}, but the model is {model.family}.")
                 if (gender := read_gender(fields)) and gender != model.gender:
                     raise SurefootError(f"The capture's body is {gender}, but the model is {model.gender}.")
-                skeleton = model.skeleton(read_betas(fields, key))
+                skeleton = model.compute_skeleton(read_betas(fields, key))
                 return cls(skeleton, skeleton.joints[0])
         return cls(Skeleton.mean(), REST_PELVIS[family], tuple(notes))
 

@@ -72,7 +72,7 @@ class Binding:
         joints = _laid_out(heads[:, hosts] + rotate(in_world[:, hosts], shifts), in_world[:, riders])
         return cls(tree, bones, carriers[riders], to_bone[riders], hosts, shifts, joints + origin + shifts[0])
 
-    def joints(self, poses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def read_joints(self, poses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each joint's world position (T, 22, 3) and rotation (T, 22, 3, 3)."""
         rotations = extract_rotation(poses[:, self.carriers]) @ transpose(self.to_bone)
         positions = poses[..., :3, 3][:, self.carriers[self.hosts]] + rotate(rotations[:, self.hosts], self.shifts)
@@ -83,9 +83,9 @@ class Binding:
         )
         return positions, rotations
 
-    def motion(self, poses: np.ndarray, fps: float, metres: float) -> Motion:
+    def read_motion(self, poses: np.ndarray, fps: float, metres: float) -> Motion:
         """In the axes of `poses`, one unit of which is `metres` long."""
-        positions, in_world = self.joints(poses)
+        positions, in_world = self.read_joints(poses)
         rotations = transpose(in_world[:, _PARENT_OR_SELF]) @ in_world
         rotations[:, 0] = in_world[:, 0]
         return Motion(rotations, positions[:, 0] * metres, fps, Skeleton(self.rest_joints * metres))

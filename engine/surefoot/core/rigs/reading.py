@@ -16,4 +16,4 @@ def read_rig(tree: BoneHierarchy, poses: np.ndarray, fps: float, metres: float |
     """
     binding = Binding.from_poses(tree, find_joints(tree), poses)
     metres = metres or infer_rig_unit(binding.rest_joints)
-    return binding.motion(poses, fps, metres), metres
+    return binding.read_motion(poses, fps, metres), metres

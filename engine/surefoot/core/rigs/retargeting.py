@@ -64,7 +64,7 @@ def _goals(
     binding: Binding, old: np.ndarray, motion: Motion, metres: float
 ) -> tuple[dict[int, np.ndarray], dict[int, np.ndarray]]:
     """By bone: how it turns in the world (T, 3, 3), and where its head goes (T, 3)."""
-    (positions_before, rotations_before), (positions, rotations) = binding.joints(old), motion.in_world()
+    (positions_before, rotations_before), (positions, rotations) = binding.read_joints(old), motion.in_world()
     changes, heads = rotations @ transpose(rotations_before), old[..., :3, 3]
     joints = {bone: joint for joint, bone in enumerate(binding.bones) if bone is not None} | {_base(binding): 0}
     turns, places = {}, {}
