@@ -44,5 +44,5 @@ def _field_to_flag(field: Field[Any]) -> inspect.Parameter:
     annotation = field.type
     if get_origin(annotation) is not Annotated:
         minimum = 1 if field.type is int else 0 if field.type is float else None
-        annotation = Annotated[field.type, typer.Option(min=minimum, rich_help_panel="Hyperparameters")]  # type: ignore[name-defined]
+        annotation = Annotated[field.type, typer.Option(min=minimum, rich_help_panel="Hyperparameters")]
     return inspect.Parameter(field.name, inspect.Parameter.KEYWORD_ONLY, default=field.default, annotation=annotation)

@@ -1,6 +1,6 @@
 """A capture-point stepper, which is pushed off a clip and steps back to it. It runs E episodes at once.
 
-The body is a linear inverted pendulum in the floor's plane, and every quantity is a departure from the clip, in SI
+The body is a linear inverted pendulum in the floor's plane, simulated as a departure from the clip, in SI
 units. With the centre of mass at x and the centre of pressure at p, x'' = omega^2 (x - p). The capture point
 x + x' / omega is where the pressure would have to be to stop the body, and it runs away from p as exp(omega t).
 
@@ -24,7 +24,7 @@ OMEGA = (GRAVITY / PENDULUM_HEIGHT) ** 0.5
 FOOT_INERTIA, TRUNK_INERTIA = 0.045, 0.05
 """Angular momentum over the body's mass, for 1 m/s of a foot and for 1 rad/s of the trunk."""
 OUTWARD = np.array([1.0, -1.0])[:, None]
-"""Times the body's left, it points outward for the left limb and for the right one."""
+"""The sign of the outward direction, along the body's left, for the left limb and for the right one."""
 
 
 class ReferenceGait(NamedTuple):
@@ -86,6 +86,7 @@ class Stepper:
         frame = self.phase.astype(int)
         until_down = np.maximum(self._gait.until_down[frame] - (self.phase - frame)[:, None], 0)
         lifted = (until_down > 0) | ((self._gait.until_up[frame] <= 1) & (self.phase > frame)[:, None])
+        # The capture point's offset from the gait's.
         error = self.centre - now.centre + (self.velocity - now.velocity) / OMEGA
         self._start_steps(now, error, lifted, hesitating)
         planted = ~lifted & (self._swing_left == 0)
@@ -147,9 +148,9 @@ class Stepper:
         capture = pressure[:, None] + (error - pressure)[:, None] * np.exp(OMEGA * supported)
         capture += (seconds + FRAME_SECONDS - supported) * (self.velocity - now.velocity)[:, None]
         capture -= seconds * ((self._rate - 1)[:, None] * now.velocity)[:, None]
-        offsets = other + 1.1 * (
-            capture - other - clamp_norm(capture - other, np.where(self._swing_left > 0, 0.09, 0.05)[..., None])
-        )
+        # Step a little past the capture point, but ignore a small error, which the pressure alone can correct.
+        dead_zone = np.where(self._swing_left > 0, 0.09, 0.05)[..., None]
+        offsets = other + 1.1 * (capture - other - clamp_norm(capture - other, dead_zone))
 
         landing = np.minimum(self.phase[:, None] + now.until_down, self._lasts[:, None])
         usual = np.stack([sample_linearly(self._gait.feet[:, side], landing[:, side]) for side in range(2)], axis=1)
@@ -169,16 +170,13 @@ class Stepper:
     def _swing_feet(self, footprints: np.ndarray, frames_left: np.ndarray) -> None:
         """Move each swinging foot one frame along the cubic that comes to rest on its footprint."""
         swinging, left = (frames_left > 0)[..., None], np.maximum(frames_left, 1.5)[..., None]
-        pull = (6 * (footprints - self.offsets) / FRAME_SECONDS - (4 * left + 2) * self._foot_velocities) / (
-            left * (left + 1)
-        )
+        pull = 6 * (footprints - self.offsets) / FRAME_SECONDS - (4 * left + 2) * self._foot_velocities
+        pull /= left * (left + 1)  # this frame's change of velocity
         pull = np.where(frames_left[..., None] < 1.5, -0.6 * self._foot_velocities, pull)
         pull = clamp_norm(pull, self._config.max_foot_acceleration * FRAME_SECONDS)
         velocities = (self._foot_velocities + pull) * swinging
-        self._foot_accelerations, self._foot_velocities = (
-            (velocities - self._foot_velocities) / FRAME_SECONDS,
-            velocities,
-        )
+        self._foot_accelerations = (velocities - self._foot_velocities) / FRAME_SECONDS
+        self._foot_velocities = velocities
         self.offsets = self.offsets + FRAME_SECONDS * velocities
         self.yaws = self.yaws * np.where(swinging[..., 0], 0.85, 1)
         self._swing_left = np.maximum(self._swing_left - 1, 0)
