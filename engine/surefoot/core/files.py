@@ -1,4 +1,4 @@
-"""Looking at the user's paths, and writing files so that a failure leaves nothing half-written."""
+"""Checks on the user's paths, and atomic writes."""
 
 import os
 import secrets
@@ -9,7 +9,7 @@ from .errors import SurefootError
 PARTIAL_FILES = ".surefoot-*.part"
 """What a kill may leave beside a file that was being written."""
 
-# `Path`'s own raise where the folder may not be entered, or the name is too long. Opening it then names the cause.
+# Unlike `Path`'s methods, these never raise for a forbidden folder or an overlong name. Opening it gives the cause.
 is_file, is_dir = os.path.isfile, os.path.isdir
 
 

@@ -1,4 +1,4 @@
-"""What the physics tells about its part of a restore."""
+"""The part of a restore's report that comes from the simulation."""
 
 from dataclasses import dataclass, field
 from typing import Any

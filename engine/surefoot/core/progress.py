@@ -1,4 +1,4 @@
-"""How long jobs tell where they are."""
+"""Progress callbacks for long jobs."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,7 @@ def bind_stage(progress: Progress, name: str, start: float, end: float) -> Calla
 
 
 def scale_progress(progress: Progress, start: float, end: float) -> Progress:
-    """The same for a step that names its own stages."""
+    """Like `bind_stage`, for a step that names its own stages."""
     return lambda name, done: progress(name, start + done * (end - start))
 
 

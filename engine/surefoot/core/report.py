@@ -1,7 +1,4 @@
-"""What a restore tells about itself.
-
-Parts of a report in words, the same in Blender, in the terminal and on the page.
-"""
+"""A restore's result and report, and the sentences that Blender, the terminal and the HTML page share."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields, replace

@@ -1,4 +1,4 @@
-"""Stretches of frames."""
+"""Runs of consecutive frames."""
 
 import numpy as np
 

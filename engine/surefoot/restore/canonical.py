@@ -1,10 +1,6 @@
-"""Dynamic similarity: a body s times as tall moves like an adult whose clock runs sqrt(s) times as fast.
+"""The canonical clip: every motion is solved as an average adult's, at the native rate, from one place and heading.
 
-Where a standard clip's space lies in the world.
-
-Every clip is solved as an average adult's at about 30 fps, from one place and heading.
-
-One set of constants then serves all, and the result does not depend on where the clip stands.
+One set of tuned numbers then serves every character, and the result does not depend on where the clip stands.
 """
 
 from dataclasses import dataclass, replace
@@ -12,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.motion.limits import FEWEST_FRAMES
 from ..core.motion.motion import Motion
-from ..core.motion.resampling import sample_linearly, sample_motion
+from ..core.motion.resampling import NATIVE_FPS, NATIVE_FPS_RANGE, sample_linearly, sample_motion
 from ..core.motion.rotations import Y_UP_TO_Z_UP, yaw_matrix
 from ..core.scene.colliders import Collider
 from ..core.scene.contacts import Support
@@ -23,13 +20,16 @@ from .trajopt.interpolation import resample_planted
 
 
 def resize_motion(motion: Motion, factor: float) -> Motion:
-    """The same frames on a body `factor` times as large, at the rate that keeps gravity right."""
+    """The same frames on a body `factor` times as large.
+
+    By dynamic similarity such a body takes sqrt(`factor`) times as long under the same gravity, so the rate changes.
+    """
     skeleton = motion.skeleton.scaled(factor)
     return replace(motion, root=motion.root * factor, fps=motion.fps / factor**0.5, skeleton=skeleton)
 
 
 class Placement(NamedTuple):
-    """Points are scaled by `size`, turned about the vertical by `turn` (3, 3), and moved by `offset` (3,)."""
+    """From the canonical space to the world: points are scaled by `size`, turned by `turn` and moved by `offset`."""
 
     turn: np.ndarray
     offset: np.ndarray
@@ -54,12 +54,6 @@ class Placement(NamedTuple):
         return Terrain(colliders, 0.0, [self.to_canonical(point) for point in terrain.occupied])
 
 
-STANDARD_FPS = 30.0
-NATIVE_FPS = (22.0, 36.0)
-"""Within this range a clip keeps its own frames."""
-_FEWEST_FRAMES = 8
-
-
 def _align_heading(pelvis: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """The turn about the vertical that brings the rotation `pelvis` nearest to `wanted`."""
     turn = wanted @ pelvis.T
@@ -68,10 +62,10 @@ def _align_heading(pelvis: np.ndarray, wanted: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class CanonicalClip:
-    """`motion` is `original` made standard; the methods lead back.
+    """`motion` is the canonical form of `original`. The methods convert back.
 
     frames: the fractional frame of `motion` at each of the original's.
-    placement: set where something else in the world depends on it. Otherwise a result's first frame decides.
+    placement: set if props or other people depend on where the clip is. If None, a result's first frame decides.
     """
 
     original: Motion
@@ -80,24 +74,13 @@ class CanonicalClip:
     floor_height: float = 0.0
     placement: Placement | None = None
 
-    @classmethod
-    def of(cls, original: Motion, floor_height: float = 0.0) -> "CanonicalClip":
-        centred = original.shifted(-original.root[0]).turned(_align_heading(original.rotations[0, 0], Y_UP_TO_Z_UP))
-        adult, last = resize_motion(centred, 1 / original.skeleton.size), len(original) - 1
-        if not NATIVE_FPS[0] <= adult.fps <= NATIVE_FPS[1]:
-            if adult.fps > STANDARD_FPS:
-                adult = smooth_motion(adult)  # or fast jitter would alias into slow wobble
-            count = max(round(last * STANDARD_FPS / adult.fps) + 1, _FEWEST_FRAMES)
-            adult = sample_motion(adult, np.linspace(0, last, count), adult.fps * (count - 1) / last)
-        return cls(original, adult, np.linspace(0, len(adult) - 1, last + 1), floor_height)
-
     @property
     def times(self) -> np.ndarray:
-        """The original's fractional frame at each of the standard ones."""
+        """The original's fractional frame at each canonical frame."""
         return (np.arange(len(self.motion)) - self.frames[0]) / (self.frames[1] - self.frames[0])
 
     def cut(self, kept: slice, context_seconds: float) -> tuple["CanonicalClip", slice]:
-        """For the original's `kept` frames, and the standard frames that this holds: theirs, and some on each side."""
+        """The clip for just the original's `kept` frames, and the slice of canonical frames that it covers."""
         frames, context = self.frames[kept], round(context_seconds * self.motion.fps)
         window = slice(max(int(frames[0]) - context, 0), int(np.ceil(frames[-1])) + context + 1)
         return replace(
@@ -123,11 +106,11 @@ class CanonicalClip:
         return replace(self, placement=self.find_placement(solved))
 
     def forces_to_original(self, forces: np.ndarray, solved: Motion) -> np.ndarray:
-        """Forces (T, K, 3) on `solved`, for the frames and the heading of `like_original(solved)`."""
+        """Forces (T, K, 3) on `solved`, for the frames and the heading of `to_original(solved)`."""
         return self.per_original_frame(forces) @ self.find_placement(solved).turn.T
 
     def to_original(self, solved: Motion, levels: np.ndarray | float = 0.0) -> Motion:
-        """At the original's size, rate and place. `levels` (T, 42) are the heights of the ground under its points."""
+        """`solved` at the original's size, rate and place. `levels` (T, 42) give the ground's height under it."""
         placement, first = self.find_placement(solved), round(self.frames[0])
         if np.allclose(self.frames, first + np.arange(len(self.frames))):
             solved = solved[first : first + len(self.frames)]
@@ -136,3 +119,16 @@ class CanonicalClip:
         return replace(
             self.original, rotations=solved.turned(placement.turn).rotations, root=placement.to_world(solved.root)
         )
+
+
+def canonicalise(original: Motion, floor_height: float = 0.0, fixed: bool = False) -> CanonicalClip:
+    """With `fixed`, the clip's placement in the world is decided now, and not by the result's first frame."""
+    centred = original.shifted(-original.root[0]).turned(_align_heading(original.rotations[0, 0], Y_UP_TO_Z_UP))
+    adult, last = resize_motion(centred, 1 / original.skeleton.size), len(original) - 1
+    if not NATIVE_FPS_RANGE[0] <= adult.fps <= NATIVE_FPS_RANGE[1]:
+        if adult.fps > NATIVE_FPS:
+            adult = smooth_motion(adult)  # or fast jitter would alias into slow wobble
+        count = max(round(last * NATIVE_FPS / adult.fps) + 1, FEWEST_FRAMES)
+        adult = sample_motion(adult, np.linspace(0, last, count), adult.fps * (count - 1) / last)
+    clip = CanonicalClip(original, adult, np.linspace(0, len(adult) - 1, last + 1), floor_height)
+    return clip.fix_placement(adult) if fixed else clip

@@ -1,4 +1,10 @@
-"""Restore, from captured motions to ones that bodies could perform."""
+"""Restore's stages, in order. Each is a function from values to values.
+
+repair -> canonicalise -> estimate the reference -> optimise -> track in MuJoCo -> settle -> report
+
+Frame ranges, loops and several characters are in `editing/`. They change what goes into the stages and what is made of
+the result, and the stages know nothing of them.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,19 +14,28 @@ from threadpoolctl import threadpool_limits
 from ..core.motion.motion import Motion
 from ..core.option_checks import check_characters
 from ..core.options import Options
-from ..core.progress import Enough, Progress, never_enough, no_progress
+from ..core.progress import Enough, Progress, never_enough, no_progress, scale_progress
 from ..core.report import Restoration
-from .editing.multi_character import resolve_overlaps
-from .pace import Pace
-from .role import Role
-from .settling import track_and_settle
+from ..core.scene.terrain import Terrain
+from .canonical import canonicalise
+from .editing.clip_setup import ClipSetup, Repair, assemble_result, repair_clip, select_frames, set_up_clip
+from .editing.multi_character import add_neighbours, has_neighbours, make_performer, resolve_overlaps
+from .editing.ranges import WHOLE, Excerpt, cut_reference
+from .progress_shares import ProgressShares, divide_progress
+from .reference.estimation import estimate_reference
+from .reporting import report_physics, report_repair
+from .settling import settle_tracking
+from .tracking.track import track
+from .trajectory import Trajectory, optimise_trajectory
+
+_DEFAULTS = Options()
 
 
 def restore(
-    motion: Motion, *, progress: Progress = no_progress, enough: Enough = never_enough, **choices: Any
+    motion: Motion, *, progress: Progress = no_progress, enough: Enough = never_enough, **options: Any
 ) -> Restoration:
-    """Repair `motion` and re-perform it, from the same first place and heading. `choices` are those of `Options`."""
-    return restore_together([motion], progress=progress, enough=enough, **choices)[0]
+    """Repair `motion` and simulate it. The result starts at the same place and heading. See `Options` for `options`."""
+    return restore_together([motion], progress=progress, enough=enough, **options)[0]
 
 
 def restore_together(
@@ -29,29 +44,66 @@ def restore_together(
     each: Sequence[Mapping[str, Any]] | None = None,
     progress: Progress = no_progress,
     enough: Enough = never_enough,
-    **choices: Any,
+    **options: Any,
 ) -> list[Restoration]:
-    """Several people on one floor, who keep out of each other. `each` holds the choices that are one person's alone."""
-    own = each or [{}] * len(motions)
-    check_characters(motions, own)
+    """Restore several people on one floor, keeping them out of each other. `each` holds every person's own options."""
+    each = each or [{}] * len(motions)
+    check_characters(motions, each)
     progress("Measuring", 0.0)
-    roles = [Role(motion, Options(**{**choices, **its})) for motion, its in zip(motions, own, strict=True)]
-    company = [role.member for role in roles if not role.cycle.in_place]
-    results = {role: done for role in roles if (done := role.scope.unchanged)}
-    pace = Pace(progress, [role for role in roles if role not in results])
-
+    setups = [set_up_clip(motion, Options(**{**options, **own})) for motion, own in zip(motions, each, strict=True)]
     with threadpool_limits(1, "blas"):  # the matrices are too small to share between threads
-        for role, step in pace.repairing():
-            role.repair(step)
-            if not role.options.physics:
-                results[role] = role.without_physics()
-        for role, step in pace.preparing():
-            role.prepare(company, step)
-        resolve_overlaps(company, pace.making_way())
-        for role, step in pace.performing():
-            prepared = role.member.among(company)
-            performed = track_and_settle(prepared, role.options, step, enough)
-            step("Measuring", 1.0)
-            results[role] = role.finish(prepared, *performed)
+        results = _run_stages(setups, progress, enough)
     progress("Measuring", 1.0)
-    return [results[role] for role in roles]
+    return results
+
+
+def _run_stages(setups: list[ClipSetup], progress: Progress, enough: Enough) -> list[Restoration]:
+    """Every character is planned before any is tracked, so that overlaps can be resolved in between."""
+    shares, overlap_progress = divide_progress(progress, setups)
+    repairs = [repair_clip(setup, share.repair) for setup, share in zip(setups, shares, strict=True)]
+
+    performers = [make_performer(setup) for setup in setups]
+    for index, setup in enumerate(setups):
+        if setup.needs_physics:
+            motion, options, excerpt = select_frames(setup, repairs[index].motion)
+            keeps_path = has_neighbours(performers, index)
+            trajectory = plan_trajectory(motion, shares[index].planning, options, setup.props, excerpt, keeps_path)
+            performers[index] = performers[index].with_trajectory(trajectory)
+    performers = resolve_overlaps(performers, overlap_progress)
+
+    results = []
+    for index, (setup, repair) in enumerate(zip(setups, repairs, strict=True)):
+        if setup.needs_physics:
+            results.append(_perform(setup, repair, add_neighbours(performers, index), shares[index], enough))
+            performers[index] = performers[index].with_result(results[-1].motion)
+        else:
+            results.append(setup.frames.unchanged_result or report_repair(setup, repair))
+    return results
+
+
+def plan_trajectory(
+    motion: Motion,
+    progress: Progress = no_progress,
+    options: Options = _DEFAULTS,
+    props: Terrain | None = None,
+    excerpt: Excerpt = WHOLE,
+    keeps_path: bool = False,
+) -> Trajectory:
+    """The stages before the simulator: from a repaired motion to the physical motion that is nearest to it.
+
+    With `props` or `keeps_path` the clip was lined up with something else, so its path is not rescaled.
+    """
+    clip = canonicalise(motion, options.floor_height, fixed=keeps_path or props is not None)
+    reference = estimate_reference(clip, options, props, scale_progress(progress, 0.0, 0.16))
+    return optimise_trajectory(cut_reference(reference, excerpt), options, scale_progress(progress, 0.16, 1.0))
+
+
+def _perform(
+    setup: ClipSetup, repair: Repair, trajectory: Trajectory, shares: ProgressShares, enough: Enough
+) -> Restoration:
+    """The stages from the simulator on."""
+    tracked = track(trajectory, setup.options, shares.tracking, enough)
+    settled, physics = settle_tracking(trajectory, tracked, shares.settling)
+    shares.settling("Measuring", 1.0)
+    result = assemble_result(setup, repair.motion, settled, physics)
+    return Restoration(result.motion, report_physics(setup, repair, trajectory, result))

@@ -1,4 +1,4 @@
-"""What a restore's choices come to: the frames to solve, and the props that count."""
+"""Which of the user's colliders Restore uses, and where they put the floor."""
 
 from dataclasses import replace
 
@@ -10,8 +10,8 @@ from ..core.options import Options
 from ..core.scene.terrain import Terrain, evaluate_planes, is_moving, place_vertices
 
 
-def with_still_props(motion: Motion, options: Options, in_place: bool) -> tuple[Options, Terrain | None, list[str]]:
-    """The options with their true floor, the props on it if there are any, and what the user should be told."""
+def resolve_props(motion: Motion, options: Options, in_place: bool) -> tuple[Options, Terrain | None, list[str]]:
+    """Returns the options with the floor height that the colliders imply, the props if there are any, and notes."""
     notes = [
         f"{each.name or 'A collider'} moves, so Restore left it out." for each in options.colliders if is_moving(each)
     ]
@@ -25,14 +25,14 @@ def with_still_props(motion: Motion, options: Options, in_place: bool) -> tuple[
     tops = evaluate_planes(everything.find_surfaces(motion.root[:1, :2])[1], motion.root[0])
     under = tops[(tops > bottom + 0.5) & (tops < motion.root[0, 2])]
     ground = float(under.max()) if len(under) else options.floor_height
-    if in_place or (len(under) and _only_a_floor(everything, ground, motion)):
+    if in_place or (len(under) and _is_only_a_floor(everything, ground, motion)):
         return replace(options, floor_height=ground), None, notes
     if ground < options.floor_height - 0.01:  # the floor would hide it
         options = replace(options, floor_height=float(bottom + 1))
     return options, Terrain(colliders, options.floor_height, [head]), notes
 
 
-def _only_a_floor(terrain: Terrain, height: float, motion: Motion) -> bool:
+def _is_only_a_floor(terrain: Terrain, height: float, motion: Motion) -> bool:
     """Whether there is level ground at `height` all along the path, and nothing else within reach of it."""
     reach = np.array([1, 1, 2]) * motion.skeleton.size
     low, high = np.append(motion.root[:, :2].min(0) - reach[:2], height + 1e-3), motion.root.max(0) + reach

@@ -1,4 +1,4 @@
-"""From a sound capture to the physical motion that the simulator tracks."""
+"""The optimisation stage: from the reference to the physical motion that the simulator will track."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ from scipy.ndimage import gaussian_filter1d
 from ..core.motion.motion import Motion
 from ..core.motion.skeleton import JOINT, JOINT_NAMES
 from ..core.options import Options
-from ..core.progress import Progress, bind_stage, scale_progress
+from ..core.progress import Progress, bind_stage
 from ..core.scene.body import Body
 from ..core.scene.contacts import Support
 from ..core.scene.terrain import Terrain
@@ -18,127 +18,118 @@ from .blending import copy_joints
 from .canonical import CanonicalClip
 from .contacts.plan import ContactPlan
 from .contacts.supports.boxes import fit_boxes, is_on_level_ground, measure_box_levels
-from .editing.excerpt import WHOLE, Excerpt
-from .reference.estimation import estimate_reference
+from .reference.estimation import Reference
 from .trajopt.linearisation import Linearisation
 from .trajopt.optimiser import optimise
-from .trajopt.problem import Constraints, Tolerances
-from .trajopt.schedules import FIT, PLACING_STEPS, SETTLE, apply_closeness, scale_clearance
+from .trajopt.problem import Constraints
+from .trajopt.schedules import FIT, PLACING_STEPS, SETTLE, Schedule, loosen_pose, scale_clearance
 from .trajopt.terms.obstacles import find_deep_penetrations
-
-STRAY_SECONDS = 0.4
-"""The simulator's path may stray from its target. More slowly than this, it is put back among props and people."""
-MOST_GIVEN_DEPTH, MOST_INFERRED_DEPTH = 0.18, 0.035
-"""Metres. Deeper into a prop than this, the prop is misplaced: a limb that was taken out would jump."""
-_DEFAULTS = Options()
+from .trajopt.tuning import TRAJOPT_TUNING, TrajoptTuning
 
 
 @dataclass(frozen=True)
 class Trajectory:
-    """All is for the standard clip: an adult's, over a floor at z = 0.
+    """The optimiser's result and its problem. All of it is in the canonical clip's space.
 
-    reference: the capture on its ground. target: the physical motion that is nearest to it.
-    blocks: boxes under the contacts that are above the floor.
+    reference: the capture, levelled and brought to its ground.
+    target: the physical motion that is nearest to the reference.
+    pose_slack: the factor on the tolerances that hold the pose to the reference.
+    boxes: supports under the contacts that are above the floor.
     """
 
-    standard: CanonicalClip
+    clip: CanonicalClip
     tilt_deg: float
     plan: ContactPlan
     reference: Motion
     target: Motion
     constraints: Constraints
-    closeness: float
-    blocks: Sequence[Support] = ()
+    pose_slack: float
+    tuning: TrajoptTuning
+    boxes: Sequence[Support] = ()
 
     @cached_property
     def levels(self) -> np.ndarray:
         """(T, 42) the height of the ground under each of the target's points."""
         body = Body(self.target.skeleton)
         pose = Linearisation(body, self.target, self.plan.planes(body))
-        return np.maximum(body.heights(pose.points) - pose.heights, measure_box_levels(self.blocks, pose.points))
+        return np.maximum(body.heights(pose.points) - pose.heights, measure_box_levels(self.boxes, pose.points))
 
     @property
     def unsimulable(self) -> np.ndarray:
-        """(T,) the simulator's ground is level, and grips."""
+        """(T,) frames with a sliding contact or one on a slope. The simulator has only level ground that grips."""
         return ((self.plan.down & ~self.plan.planted) | ~is_on_level_ground(self.plan)).any(1)
 
     def to_original(self, solved: Motion) -> Motion:
-        return self.standard.to_original(solved, self.levels)
-
-    def shifted(self, offsets: np.ndarray) -> "Trajectory":
-        """Along a path that is moved by `offsets` (T, 3) in the world, and fitted to it."""
-        placement = self.standard.find_placement(self.target)
-        offsets = offsets @ placement.turn / placement.size
-        pins = None if self.constraints.pins is None else self.constraints.pins + offsets[:, None, :2]
-        moved = replace(
-            self,
-            constraints=replace(self.constraints, pins=pins),
-            reference=self.reference.shifted(offsets),
-            target=self.target.shifted(offsets),
-        )
-        return replace(moved, target=moved.refit(lambda done: None))
-
-    def refit(
-        self, report: Callable[[float], None], schedule: tuple[Tolerances, ...] = FIT[PLACING_STEPS - 1 :]
-    ) -> Motion:
-        """The target after more steps toward the reference and the demands."""
-        steps = apply_closeness(scale_clearance(schedule, self.standard.original.skeleton.size), self.closeness)
-        return optimise(self.reference, self.plan, steps, report, self.constraints, self.target)
-
-    def settled(
-        self, simulated: Motion, report: Callable[[float], None], schedule: tuple[Tolerances, ...] = SETTLE
-    ) -> Motion:
-        """A motion that is near the target, with exact contacts."""
-        if self.standard.placement:
-            stray = (simulated.root - self.target.root) * [1, 1, 0]
-            simulated = simulated.shifted(
-                -gaussian_filter1d(stray, STRAY_SECONDS * simulated.fps, axis=0, mode="nearest")
-            )
-        # Simulated toes roll, which the optimiser cannot undo, and which dips the corner of a shoe into the floor.
-        kept = ("left_foot", "right_foot", *(JOINT_NAMES[joint] for joint in self.constraints.locked))
-        simulated = copy_joints(simulated, self.target, kept)
-        return optimise(
-            simulated,
-            self.plan,
-            scale_clearance(schedule, self.standard.original.skeleton.size),
-            report,
-            self.constraints,
-        )
+        return self.clip.to_original(solved, self.levels)
 
 
-def plan_trajectory(
-    motion: Motion,
-    progress: Progress,
-    options: Options = _DEFAULTS,
-    props: Terrain | None = None,
-    excerpt: Excerpt = WHOLE,
-    placed: bool = False,
+def optimise_trajectory(
+    reference: Reference, options: Options, progress: Progress, tuning: TrajoptTuning = TRAJOPT_TUNING
 ) -> Trajectory:
-    """`props` are the colliders on their floor. A `placed` clip keeps its path, which was lined up with others."""
-    standard = CanonicalClip.of(motion, options.floor_height)
-    if props or placed:
-        standard = standard.fix_placement(standard.motion)
-    terrain = props and standard.find_placement(standard.motion).terrain_to_canonical(props)
-    survey = estimate_reference(standard, options, terrain, scale_progress(progress, 0.0, 0.16))
-    standard, plan, reference, pins = excerpt.cut(standard, survey.plan, survey.reference)
+    motion, plan, terrain = reference.motion, reference.plan, reference.terrain
     constraints = Constraints(
         terrain,
-        find_deep_penetrations(reference, terrain, MOST_GIVEN_DEPTH) if terrain else None,
-        pins=pins,
+        excused=find_deep_penetrations(motion, terrain, tuning.excused_prop_depth) if terrain else None,
+        pins=reference.pins,
         locked=tuple(JOINT[name] for name in options.locked),
     )
-    prepared = Trajectory(standard, survey.tilt_deg, plan, reference, reference, constraints, options.closeness)
+    pose_slack = tuning.pose_slack_range ** (0.5 - options.closeness)
+    trajectory = Trajectory(reference.clip, reference.tilt_deg, plan, motion, motion, constraints, pose_slack, tuning)
     if plan.ground is None:
-        return replace(prepared, target=prepared.refit(bind_stage(progress, "Balancing", 0.16, 1.0), FIT))
+        return replace(trajectory, target=refit_target(trajectory, FIT, bind_stage(progress, "Balancing", 0.0, 1.0)))
 
-    # Inferred props are built where the feet have come to stand, and again once the last steps have cleared them.
-    for steps, start, end in ((FIT[:PLACING_STEPS], 0.16, 0.65), (FIT[PLACING_STEPS:], 0.65, 1.0)):
-        target = prepared.refit(bind_stage(progress, "Balancing", start, end), steps)
-        blocks = fit_boxes(target, plan)
+    # Boxes are fitted once the feet have found their places, and again after the last steps have kept clear of them.
+    for steps, start, end in ((FIT[:PLACING_STEPS], 0.0, 0.6), (FIT[PLACING_STEPS:], 0.6, 1.0)):
+        target = refit_target(trajectory, steps, bind_stage(progress, "Balancing", start, end))
+        boxes = fit_boxes(target, plan)
         if not terrain:
-            inferred = Terrain(block.collider() for block in blocks)
-            constraints = replace(
-                constraints, terrain=inferred, excused=find_deep_penetrations(target, inferred, MOST_INFERRED_DEPTH)
-            )
-        prepared = replace(prepared, target=target, constraints=constraints, blocks=blocks)
-    return replace(prepared, standard=standard.fix_placement(target))
+            inferred = Terrain(box.collider() for box in boxes)
+            excused = find_deep_penetrations(target, inferred, tuning.excused_support_depth)
+            constraints = replace(constraints, terrain=inferred, excused=excused)
+        trajectory = replace(trajectory, target=target, constraints=constraints, boxes=boxes)
+    return replace(trajectory, clip=reference.clip.fix_placement(target))
+
+
+def refit_target(
+    trajectory: Trajectory,
+    schedule: Schedule = FIT[PLACING_STEPS - 1 :],
+    report: Callable[[float], None] = lambda done: None,
+) -> Motion:
+    """The target after further optimiser steps toward the reference, under the trajectory's constraints."""
+    schedule = loosen_pose(schedule, trajectory.pose_slack)
+    return _optimise(trajectory, trajectory.reference, trajectory.target, schedule, report)
+
+
+def shift_trajectory(trajectory: Trajectory, offsets: np.ndarray) -> Trajectory:
+    """Move the path by `offsets` (T, 3) in the world, and fit the target to the new path."""
+    placement, constraints = trajectory.clip.find_placement(trajectory.target), trajectory.constraints
+    offsets = offsets @ placement.turn / placement.size
+    pins = None if constraints.pins is None else constraints.pins + offsets[:, None, :2]
+    moved = replace(
+        trajectory,
+        constraints=replace(constraints, pins=pins),
+        reference=trajectory.reference.shifted(offsets),
+        target=trajectory.target.shifted(offsets),
+    )
+    return replace(moved, target=refit_target(moved))
+
+
+def settle_contacts(
+    trajectory: Trajectory, simulated: Motion, report: Callable[[float], None], schedule: Schedule = SETTLE
+) -> Motion:
+    """The motion nearest to `simulated` whose contacts are exact."""
+    if trajectory.clip.placement:  # among props or people, the simulator's slow drift from the target must go
+        drift = (simulated.root - trajectory.target.root) * [1, 1, 0]
+        width = trajectory.tuning.drift_smoothing * simulated.fps
+        simulated = simulated.shifted(-gaussian_filter1d(drift, width, axis=0, mode="nearest"))
+    # Simulated toes roll sideways, which dips a shoe's corner into the floor and is not among the optimiser's unknowns.
+    kept = ("left_foot", "right_foot", *(JOINT_NAMES[joint] for joint in trajectory.constraints.locked))
+    simulated = copy_joints(simulated, trajectory.target, kept)
+    return _optimise(trajectory, simulated, simulated, schedule, report)
+
+
+def _optimise(
+    trajectory: Trajectory, reference: Motion, start: Motion, schedule: Schedule, report: Callable[[float], None]
+) -> Motion:
+    schedule = scale_clearance(schedule, trajectory.clip.original.skeleton.size)
+    return optimise(reference, trajectory.plan, schedule, report, trajectory.constraints, start, trajectory.tuning)

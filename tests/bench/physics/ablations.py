@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from surefoot.core.options import Options
 from surefoot.core.progress import never_enough, no_progress
+from surefoot.restore.pipeline import plan_trajectory
 from surefoot.restore.repair.stage import repair_motion
 from surefoot.restore.settling import settle_tracking
 from surefoot.restore.tracking.adaptation.ranking import compute_cost
@@ -14,7 +15,6 @@ from surefoot.restore.tracking.adaptation.search import ADAPTATION_SETTINGS, MET
 from surefoot.restore.tracking.adaptation.time_budget import TimeBudget
 from surefoot.restore.tracking.policy.network import load_policy
 from surefoot.restore.tracking.track import adapt_tracking, track_once
-from surefoot.restore.trajectory import plan_trajectory
 
 from .cases import HARD, cases_in, column, for_each, mean
 

@@ -2,8 +2,8 @@ import pytest
 
 from surefoot.core.options import Options
 from surefoot.core.progress import no_progress
+from surefoot.restore.pipeline import plan_trajectory
 from surefoot.restore.tracking.track import track
-from surefoot.restore.trajectory import plan_trajectory
 
 
 @pytest.fixture(scope="session")

@@ -8,13 +8,13 @@ from surefoot.core.physics_report import CONTACT_PARTS, HelpedSpan
 from surefoot.core.progress import no_progress
 from surefoot.core.scene.contacts import Support
 from surefoot.core.scene.mjcf import qpos_to_motion
+from surefoot.restore.pipeline import plan_trajectory
 from surefoot.restore.tracking.controller.layout import BODY_WEIGHT
 from surefoot.restore.tracking.ground_forces import measure_ground_forces, tabulate_contacts
 from surefoot.restore.tracking.result import TrackingResult, find_helped_spans
 from surefoot.restore.tracking.simulation.rollout import FIRM_RESIDUAL
 from surefoot.restore.tracking.simulation.targets import TrackingTask
 from surefoot.restore.tracking.tracker import Tracker
-from surefoot.restore.trajectory import plan_trajectory
 from tests.clips import assert_same_motion, held_pose
 
 

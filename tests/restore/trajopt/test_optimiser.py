@@ -13,7 +13,7 @@ from surefoot.restore.reference.grounding import ground_motion
 from surefoot.restore.reference.smoothing import smooth_motion
 from surefoot.restore.trajopt import optimiser
 from surefoot.restore.trajopt.linearisation import LANDMARKS, UNKNOWNS, Linearisation
-from surefoot.restore.trajopt.problem import Problem, Tolerances
+from surefoot.restore.trajopt.problem import Problem
 from surefoot.restore.trajopt.schedules import FIT
 from surefoot.restore.trajopt.solver import (
     ACCELERATION,
@@ -23,12 +23,15 @@ from surefoot.restore.trajopt.solver import (
     solve_gauss_newton_step,
 )
 from surefoot.restore.trajopt.terms.balance import penalise_imbalance
+from surefoot.restore.trajopt.tuning import Tolerances, TrajoptTuning
 from tests.clips import held_pose
 
 
-def fitted(motion):
+def fitted(motion, **tuning):
     plan = plan_contacts(motion)
-    return optimiser.optimise(ground_motion(smooth_motion(motion), plan), plan, FIT, lambda done: None)
+    return optimiser.optimise(
+        ground_motion(smooth_motion(motion), plan), plan, FIT, lambda done: None, tuning=TrajoptTuning(**tuning)
+    )
 
 
 def small_step(frames):
@@ -96,10 +99,9 @@ def test_a_body_leaning_past_its_feet_is_brought_back():
     assert after.unexplained_bw < 0.03 < 0.05 < before.unexplained_bw
 
 
-def test_windows_join_without_a_seam(captured, monkeypatch):
+def test_windows_join_without_a_seam(captured):
     whole = fitted(captured)
-    monkeypatch.setattr(optimiser, "WINDOW_FRAMES", 40)
-    joined = fitted(captured)
+    joined = fitted(captured, window_frames=40)
     assert not np.array_equal(joined.root, whole.root)
     assert measure(joined).jerk_m_s3 == pytest.approx(measure(whole).jerk_m_s3, rel=0.05)
     assert abs(np.diff(joined.in_world()[0] - whole.in_world()[0], 2, axis=0)).max() < 0.01

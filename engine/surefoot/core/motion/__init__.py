@@ -1,1 +1,1 @@
-"""Skeletons, motions, the capsule body and the figures measured on them."""
+"""Skeletons, motions, their kinematics and resampling, and the metrics measured on them."""

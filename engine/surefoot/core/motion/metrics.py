@@ -1,4 +1,4 @@
-"""How believable a motion is, in a few figures."""
+"""Metrics of how physically plausible a motion is."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from ..scene.friction import build_friction_rays, compute_ray_wrenches, compute_
 from ..scene.overlap import SOFT_TISSUE_DEPTH, find_overlaps
 from .limits import check_limits, fewest_frames
 from .motion import Motion
+from .resampling import NATIVE_FPS
 
 FLOOR_THICKNESS = 0.005
 """Metres above or below the floor that still count as on it."""
@@ -36,7 +37,7 @@ class Metrics:
     jerk_m_s3: float
 
     def in_words(self) -> dict[str, str]:
-        """A label and a value for each figure, as an animator reads them."""
+        """A label and a value for each metric, as an animator reads them."""
         return {
             "Sinks into floor": f"{self.penetration_mm:.1f} mm",
             "Above the floor": f"{self.float_mm:.0f} mm",
@@ -54,9 +55,9 @@ def measure(motion: Motion, floor_height: float = 0.0, ground: Heights | None = 
 
 
 def measure_in_parts(motion: Motion, floor_height: float, frames_at_once: int) -> Iterator[list[np.ndarray]]:
-    """`measure` for an interface that must not wait: `average_parts` makes the same figures of these."""
+    """`measure` in small pieces, for an interface that must stay responsive. `average_parts` combines them."""
     check_limits(motion)
-    margin = fewest_frames(motion.fps)  # no figure looks further
+    margin = fewest_frames(motion.fps)  # no metric looks further than this
     for start in range(0, len(motion), frames_at_once):
         first = max(start - margin, 0)
         padded = _measure_frames(motion[first : start + frames_at_once + margin], floor_height, None)
@@ -70,7 +71,7 @@ def average_parts(parts: list[list[np.ndarray]]) -> Metrics:
 
 
 def _measure_frames(motion: Motion, floor_height: float, ground: Heights | None) -> list[np.ndarray]:
-    """Each of the `Metrics`, in their order. It is infinite in a frame that does not count."""
+    """An array over the frames for each field of `Metrics`. A frame that does not count is infinite."""
     body = Body(motion.skeleton)
     joints, rotations = motion.shifted(np.array([0, 0, -floor_height])).in_world()
     points = body.carry(joints, rotations)
@@ -92,9 +93,9 @@ def _split_batches(count: int) -> list[slice]:
 
 def _measure_skate(body: Body, points: np.ndarray, heights: np.ndarray, fps: float) -> np.ndarray:
     """Metres in 1/30 s. A foot's slowest touching point counts, so a pivot is no slide."""
-    gap = max(round(fps / 30), 1)
+    gap = max(round(fps / NATIVE_FPS), 1)
     feet, touching = points[:, body.foot_points, :2], heights[:, body.foot_points] <= TOUCH_HEIGHT
-    travel = np.linalg.norm(feet[gap:] - feet[:-gap], axis=-1) * fps / (30 * gap)
+    travel = np.linalg.norm(feet[gap:] - feet[:-gap], axis=-1) * fps / (NATIVE_FPS * gap)
     return travel.min(-1, where=touching[gap:] & touching[:-gap], initial=np.inf)
 
 

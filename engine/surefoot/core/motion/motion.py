@@ -1,4 +1,4 @@
-"""The one value that passes through everything."""
+"""`Motion`: the clip type that every stage takes and returns."""
 
 from dataclasses import dataclass, replace
 

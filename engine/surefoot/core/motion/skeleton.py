@@ -73,7 +73,7 @@ class Skeleton:
         if (capsules := self.capsules) is not None and not (
             capsules.shape == (CAPSULE_COUNT, 7) and np.isfinite(capsules).all() and (capsules[:, 6] > 0).all()
         ):
-            raise SurefootError(f"The skeleton's flesh must hold {CAPSULE_COUNT} finite capsules. Export it again.")
+            raise SurefootError(f"The fitted body must hold {CAPSULE_COUNT} finite capsules. Export it again.")
         for joint in np.flatnonzero(np.linalg.norm(self.offsets, axis=1) < SHORTEST_BONE):
             if joint:
                 raise SurefootError(

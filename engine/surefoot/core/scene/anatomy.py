@@ -1,4 +1,4 @@
-"""How far each joint can turn and how hard. Both are a supple athlete's, so that no real performance is cut short."""
+"""Joint ranges and torque limits. Both are a supple athlete's, so that they restrict no real performance."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The capsule body that the optimiser, the simulator and the figures all use."""
+"""The capsule body that the optimiser, MuJoCo, DROP and the metrics all use."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -116,7 +116,7 @@ class Body:
 
     @cached_property
     def collision_pairs(self) -> np.ndarray:
-        """(pairs, 2) capsules that must stay apart. Thighs and upper arms grow out of the trunk, so they may not."""
+        """(pairs, 2) capsules that must stay apart. Thighs and upper arms may overlap the trunk."""
 
         def apart(first: Capsule, second: Capsule) -> bool:
             socket = first.limb == "trunk" and second.name.endswith(("thigh", "upper_arm"))

@@ -1,4 +1,4 @@
-"""What rests on what, and when: the spans that an animator can edit, and the supports that a restore infers."""
+"""The contact spans that an animator can edit, and the supports that a restore infers."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -1,4 +1,4 @@
-"""What the floor must do to carry a motion, and what it can do. Forces are in body weights, torques over 1 m."""
+"""Friction cones, and the wrench that a motion requires. Forces are in body weights, and torques over 1 m."""
 
 import numpy as np
 

@@ -20,7 +20,7 @@ class Overlaps(NamedTuple):
 
     @property
     def normals(self) -> np.ndarray:
-        """(N, 3) the way out for the first capsule."""
+        """(N, 3) the direction that separates the first capsule from the second."""
         apart = self.nearest[:, 0] - self.nearest[:, 1]
         return apart / (np.linalg.norm(apart, axis=1, keepdims=True) + 1e-9)
 
@@ -38,7 +38,7 @@ def find_overlaps(body: Body, points: np.ndarray, margin: float = 0.0) -> Overla
 def find_overlaps_between(
     points: np.ndarray, radii: np.ndarray, other_points: np.ndarray, other_radii: np.ndarray, margin: float = 0.0
 ) -> Overlaps:
-    """The same between two bodies, given their points (T, 42, 3) and radii (42,). Frames of NaN overlap nothing."""
+    """The overlaps between two bodies, given their points (T, 42, 3) and radii (42,). Frames of NaN overlap nothing."""
     reach = radii.max() + other_radii.max() + margin
     meeting = (points.min(1) < other_points.max(1) + reach) & (other_points.min(1) < points.max(1) + reach)
     frames, count = np.flatnonzero(meeting.all(1)), len(radii) // 2

@@ -1,17 +1,16 @@
-"""What the contact network sees. Nothing depends on heading, place or absolute height, which captures get wrong."""
+"""The contact network's inputs. None depends on heading, place or absolute height, which captures get wrong."""
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ...core.motion.motion import Motion
+from ...core.motion.resampling import NATIVE_FPS
 from ...core.scene.body import GRAVITY, Body
 from .parts import list_part_points
 
-NETWORK_FPS = 30.0
-
 
 def _differentiate(values: np.ndarray) -> np.ndarray:
-    return np.gradient(values, axis=0) * NETWORK_FPS
+    return np.gradient(values, axis=0) * NATIVE_FPS
 
 
 def _smooth(values: np.ndarray, frames: float) -> np.ndarray:

@@ -13,11 +13,11 @@ from ...core.scene.body import Body
 LEAST_RISE = 0.7
 """Metres up and down again. Captures drift as far, but slowly and one way."""
 FLIGHT_SECONDS = (0.45, 30.0)
-"""Above half its height. A free flight of the least rise spends 0.53 s there."""
+"""The time that a flight spends above half its height. A free flight of `LEAST_RISE` spends 0.53 s there."""
 STILL_SPEED, CARRIED_SPEED = 0.15, 0.3
 """m/s: of a foot that stands, and upward or downward of a body that is carried."""
 CARRIED_SHARE = 0.6
-"""Of the rise and of the fall. On stairs one foot always waits."""
+"""The share of the rise, and of the fall, in which both feet and the body move together. On stairs one foot waits."""
 STANDING_SECONDS = 0.4
 """A foot that is still for so long up there stands on something."""
 
@@ -29,7 +29,7 @@ def find_long_flights(motion: Motion) -> np.ndarray:
     lowest = body.heights(points).min(1)
     if np.ptp(lowest) < LEAST_RISE:
         return np.zeros(len(motion), bool)
-    from scipy.signal import find_peaks, peak_widths  # half a second, which few clips need
+    from scipy.signal import find_peaks, peak_widths  # takes half a second to import, and few clips get here
 
     speeds = np.gradient(points[:, body.foot_points].mean(2), axis=0) * motion.fps
     climbs = np.column_stack([speeds[..., 2], np.gradient(body.centre_of_mass(points)[:, 2]) * motion.fps])
@@ -38,7 +38,7 @@ def find_long_flights(motion: Motion) -> np.ndarray:
     )
     still = np.linalg.norm(speeds, axis=2).min(1) < STILL_SPEED
 
-    aloft, window = np.zeros(len(motion), bool), round(2 * FLIGHT_SECONDS[1] * motion.fps)
+    flying, window = np.zeros(len(motion), bool), round(2 * FLIGHT_SECONDS[1] * motion.fps)
     peaks, found = find_peaks(lowest, prominence=LEAST_RISE, width=FLIGHT_SECONDS[0] * motion.fps, wlen=window)
     _, _, starts, stops = peak_widths(lowest, peaks, rel_height=0.97, wlen=window)
     for rise, start, stop in zip(found["prominences"], starts.astype(int) + 1, stops.astype(int) + 1, strict=True):
@@ -46,5 +46,5 @@ def find_long_flights(motion: Motion) -> np.ndarray:
             continue
         moving = start + np.flatnonzero(np.abs(climbs[start:stop, 2]) > STILL_SPEED)
         span = slice(moving[0], moving[-1] + 1)
-        aloft[span] |= not any(last - first > STANDING_SECONDS * motion.fps for first, last in find_runs(still[span]))
-    return aloft
+        flying[span] |= not any(last - first > STANDING_SECONDS * motion.fps for first, last in find_runs(still[span]))
+    return flying

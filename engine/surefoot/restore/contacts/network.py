@@ -7,9 +7,9 @@ import numpy as np
 from scipy.special import expit
 
 from ...core.motion.motion import Motion
-from ...core.motion.resampling import sample_linearly, sample_motion
-from ...core.nn import load_weights
-from .features import NETWORK_FPS, compute_contact_features
+from ...core.motion.resampling import NATIVE_FPS, sample_linearly, sample_motion
+from ...core.nn import load_weights, run_dense, run_dilated_block
+from .features import compute_contact_features
 from .long_flight import find_long_flights
 
 DILATIONS = (1, 2, 4, 8, 1, 3)
@@ -26,26 +26,16 @@ def forward(
     A stack of dilated convolutions reads the whole body. A smaller one, shared by all parts so that hands learn from
     feet, then reads each part in that context.
     """
-
-    def dense(name: str, values: Any) -> Any:
-        return values @ weights[f"{name}.matrix"] + weights[f"{name}.bias"]
-
-    def block(name: str, values: Any, step: int) -> Any:
-        middle = values[step:-step]
-        mixed = dense(f"{name}.now", middle) + values[: -2 * step] @ weights[f"{name}.before.matrix"]
-        mixed = mixed + values[2 * step :] @ weights[f"{name}.after.matrix"]
-        return middle + dense(f"{name}.out", drop(mixed.clip(min=0)))
-
-    context = dense("whole", drop(whole)) + drop(parts.reshape(*whole.shape[:-1], -1)) @ weights["all_parts.matrix"]
-    for index, step in enumerate(DILATIONS):
-        context = block(f"body{index}", context, step)
-
-    each = dense("part", parts[sum(DILATIONS) : -sum(DILATIONS)])
-    each = each + dense("context", drop(context)).reshape(each.shape)
-    for index, step in enumerate(PART_DILATIONS):
-        each = block(f"part{index}", each, step)
-    flight = dense("flight", context[sum(PART_DILATIONS) : -sum(PART_DILATIONS)])
-    return dense("contact", each)[..., 0], flight[..., 0]
+    context = run_dense(weights, "whole", drop(whole))
+    context = context + run_dense(weights, "all_parts", drop(parts.reshape(*whole.shape[:-1], -1)))
+    for index, dilation in enumerate(DILATIONS):
+        context = run_dilated_block(weights, f"body{index}", context, dilation, dropout=drop)
+    each = run_dense(weights, "part", parts[sum(DILATIONS) : -sum(DILATIONS)])
+    each = each + run_dense(weights, "context", drop(context)).reshape(each.shape)
+    for index, dilation in enumerate(PART_DILATIONS):
+        each = run_dilated_block(weights, f"part{index}", each, dilation, dropout=drop)
+    flight = run_dense(weights, "flight", context[sum(PART_DILATIONS) : -sum(PART_DILATIONS)])
+    return run_dense(weights, "contact", each)[..., 0], flight[..., 0]
 
 
 def pad_features(features: np.ndarray) -> np.ndarray:
@@ -53,21 +43,23 @@ def pad_features(features: np.ndarray) -> np.ndarray:
 
 
 def run_network(motion: Motion) -> tuple[np.ndarray, np.ndarray]:
-    """The chance that each part rests on the floor (T, parts), and that the body is in flight (T,)."""
+    """The probability that each part rests on the floor (T, parts), and that the body is in flight (T,)."""
     whole, parts = compute_contact_features(motion)
     contact, flight = forward(load_weights("contacts"), pad_features(whole), pad_features(parts))
     return expit(contact.astype(float)), expit(flight.astype(float))
 
 
 class ContactProbabilities(NamedTuple):
+    """That each part is down (T, parts), and that the body is in flight (T,)."""
+
     contact: np.ndarray
     flight: np.ndarray
 
 
 def predict_contacts(motion: Motion) -> ContactProbabilities:
-    """`run_network`, for a motion at any rate, and for flights that are longer than any the network has seen."""
-    pace = motion.fps / NETWORK_FPS
-    probabilities = run_network(sample_motion(motion, np.arange(0, len(motion) - 1 + pace / 2, pace), NETWORK_FPS))
+    """Run the network on a motion at any rate. Long flights, which it has never seen, overrule it."""
+    pace = motion.fps / NATIVE_FPS
+    probabilities = run_network(sample_motion(motion, np.arange(0, len(motion) - 1 + pace / 2, pace), NATIVE_FPS))
     contact, flight = (sample_linearly(values, np.arange(len(motion)) / pace) for values in probabilities)
-    aloft = find_long_flights(motion)
-    return ContactProbabilities(contact * ~aloft[:, None], np.maximum(flight, aloft))
+    long_flight = find_long_flights(motion)
+    return ContactProbabilities(contact * ~long_flight[:, None], np.maximum(flight, long_flight))

@@ -1,4 +1,4 @@
-"""From the network's chances to a decision that a body can carry out."""
+"""The contact plan: from the network's probabilities to a decision, for each part in each frame."""
 
 from dataclasses import dataclass
 
@@ -14,11 +14,11 @@ from .parts import BALLS, FEET, HEELS, OTHER_PARTS, list_part_points, spread_to_
 HIGHEST_FOOT, HIGHEST_OTHER_PART = 0.075, 0.12
 """Metres above the body's lowest point. Captures are seldom so wrong that a higher part is really on the floor."""
 STEEPEST_FLOOR = 0.05
-"""What those heights grow by for each metre from the lowest point."""
+"""Metres that those heights grow by for each metre from the lowest point."""
 SHORTEST_STEP = 0.04
 """Metres. A foot that leaves the floor for an instant and moves less than this never left."""
-FLIGHT_ODDS, DOWN_CHANCE = 0.4, 0.7
-"""Both lean away from contact: a foot held a frame too long shortens steps and flattens jumps."""
+FLIGHT_ODDS, DOWN_PROBABILITY = 0.4, 0.7
+"""Both thresholds favour flight over contact: a foot held a frame too long shortens steps and flattens jumps."""
 BRIEF_SECONDS = 0.11
 MOST_MISSED_RISE = 0.9
 """Metres of a jump's height that a capture can lose."""
@@ -28,7 +28,7 @@ MOST_MISSED_RISE = 0.9
 class ContactPlan:
     """
     down: (T, parts), the parts that rest on the floor. A frame with none is in flight.
-    foot_chance, flight_chance: (T,), the network's belief that a foot is down, and in flight.
+    foot_chance, flight_chance: (T,), the network's, that a foot is down and that the body flies.
     held_up: (T,), flight that gravity cannot explain, as on wires or in slow motion. It keeps its captured path.
     ground: (T, parts, 3), the plane under each part, whose height is plane @ (x, y, 1). None for the floor.
     sliding: (T, parts), the parts that are down but not held in place. None if there are none.
@@ -83,7 +83,7 @@ def plan_contacts(
 
     whole_parts = np.array(FEET + OTHER_PARTS)
     airborne = flight > FLIGHT_ODDS * np.maximum(0.25, contact[:, whole_parts].max(1))
-    down = (contact > DOWN_CHANCE) & ~airborne[:, None]
+    down = (contact > DOWN_PROBABILITY) & ~airborne[:, None]
     # What is not in flight stands on something.
     unsupported = np.flatnonzero(~airborne & ~down[:, whole_parts].any(1))
     likeliest = (contact - 2 * above_lowest)[:, whole_parts].argmax(1)

@@ -1,4 +1,4 @@
-"""The plan as spans that an animator edits, and the plan that such spans ask for."""
+"""Converts between the contact plan and the spans that an animator edits."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -31,7 +31,7 @@ def contacts_to_states(contacts: Iterable[Contact], count: int) -> np.ndarray:
 
 
 def states_to_contacts(states: np.ndarray, first: int = 0) -> list[Contact]:
-    """The reverse, for states that begin at frame `first`."""
+    """The spans of `states` (T, parts), whose first row is frame `first`."""
     return [
         Contact(part, first + start, first + stop - 1, state == SLIDING)
         for part in CONTACT_PARTS

@@ -1,4 +1,4 @@
-"""Cycles. One that stays in place is solved as if on a treadmill, and a loop with some of itself before and after."""
+"""Cycles. One that stays in place is solved as if on a treadmill. A loop is solved with repeats before and after it."""
 
 from dataclasses import dataclass, replace
 
@@ -13,79 +13,78 @@ from ...core.motion.skeleton import JOINT_NAMES
 from ...core.options import Options
 from ..blending import blend_difference
 from ..contacts.spans import contacts_to_states, states_to_contacts
-
-STAYING_REACH, SLOWEST_BELT = 0.25, 0.3
-"""A cycle is in place if its pelvis stays within these metres while its steps would take it this many m/s."""
-LAP_SECONDS = 1.5
-"""Of a loop, added at each end."""
-WIDEST_SEAM = 45.0
-"""Degrees by which a joint may differ between a loop's ends."""
-TRAVEL_SECONDS = 1.0
-"""What the path does more slowly than this is travel, and the rest is sway."""
+from .tuning import EDITING_TUNING, EditingTuning
 
 
 @dataclass(frozen=True)
 class Cycle:
-    """`belt` (3,): metres a frame that the steps of a clip in place would travel. `lap`: frames added at each end."""
+    """
+    treadmill: (3,) metres a frame that the steps of a clip in place would travel. Zero for any other clip.
+    padding: frames of a loop that are repeated at each end. Zero unless it loops.
+    in_place: whether the result's travel is taken out.
+    """
 
-    belt: np.ndarray
-    lap: int
+    treadmill: np.ndarray
+    padding: int
     in_place: bool
 
-    @classmethod
-    def of(cls, motion: Motion, options: Options) -> "Cycle":
-        if options.loop:
-            _check_seam(motion)
-        belt, size = np.zeros(3), motion.skeleton.size
-        stays = np.ptp(motion.root[:, :2], axis=0).max() < STAYING_REACH * size and not options.slide
-        if stays and (walked := infer_travel(replace(motion, footage=None))):
-            belt = (walked.root - motion.root)[-1] * [1, 1, 0] / (len(motion) - 1)
-            belt *= np.linalg.norm(belt) * motion.fps > SLOWEST_BELT * size**0.5
-        return cls(belt, round(LAP_SECONDS * motion.fps) * options.loop, options.in_place or bool(belt.any()))
 
-    def on_belt(self, motion: Motion) -> Motion:
-        return replace(motion, root=motion.root + np.outer(np.arange(len(motion)), self.belt))
-
-    def unrolled(self, motion: Motion, options: Options) -> tuple[Motion, Options]:
-        """What is solved. The clip itself begins at frame `lap`."""
-        motion = self.on_belt(Motion(motion.rotations, motion.root, motion.fps, motion.skeleton))
-        if not self.lap:
-            return motion, options
-        motion = _close_seam(motion)
-        laps, frames = np.divmod(np.arange(-self.lap, len(motion) + self.lap), len(motion) - 1)
-        if options.contacts is not None:
-            options = replace(
-                options, contacts=tuple(states_to_contacts(contacts_to_states(options.contacts, len(motion))[frames]))
-            )
-        root = motion.root[frames] + np.outer(laps, motion.root[-1] - motion.root[0])
-        return replace(motion, rotations=motion.rotations[frames], root=root), options
-
-    def closed(self, solved: Motion) -> Motion:
-        return _close_seam(solved) if self.lap else solved
-
-    def travel(self, solved: Motion, whole: bool) -> np.ndarray:
-        """(T, 3) what to take out of the path. If only a part was solved, the rest must get back just what it had."""
-        frames, path = np.arange(len(solved)), (solved.root - solved.root[0]) * [1, 1, 0]
-        if not (self.in_place and whole):
-            return np.outer(frames, self.belt)
-        straight = np.outer(frames / frames[-1], path[-1])
-        keeps_pace = np.ptp(path - straight, axis=0).max() < STAYING_REACH * solved.skeleton.size
-        if self.lap or (self.belt.any() and keeps_pace):
-            return straight
-        reach = round(4 * TRAVEL_SECONDS * solved.fps)
-        bends = np.pad(path - straight, ((reach, reach), (0, 0)), mode="reflect", reflect_type="odd")
-        return straight + gaussian_filter1d(bends, TRAVEL_SECONDS * solved.fps / 3, axis=0)[reach:-reach]
+def detect_cycle(motion: Motion, options: Options, tuning: EditingTuning = EDITING_TUNING) -> Cycle:
+    if options.loop:
+        _check_seam(motion, tuning)
+    treadmill, size = np.zeros(3), motion.skeleton.size
+    stays = np.ptp(motion.root[:, :2], axis=0).max() < tuning.in_place_radius * size and not options.slide
+    if stays and (walked := infer_travel(replace(motion, footage=None))):
+        treadmill = (walked.root - motion.root)[-1] * [1, 1, 0] / (len(motion) - 1)
+        treadmill *= np.linalg.norm(treadmill) * motion.fps > tuning.slowest_treadmill * size**0.5
+    padding = round(tuning.loop_padding * motion.fps) * options.loop
+    return Cycle(treadmill, padding, options.in_place or bool(treadmill.any()))
 
 
-def _close_seam(motion: Motion) -> Motion:
-    """With the last pose and height brought to the first's, a little in every frame."""
+def add_treadmill_travel(motion: Motion, cycle: Cycle) -> Motion:
+    return replace(motion, root=motion.root + np.outer(np.arange(len(motion)), cycle.treadmill))
+
+
+def unroll_cycle(motion: Motion, options: Options, cycle: Cycle) -> tuple[Motion, Options]:
+    """The travelling, padded motion that is solved, and its contacts. The clip begins at frame `cycle.padding`."""
+    motion = add_treadmill_travel(Motion(motion.rotations, motion.root, motion.fps, motion.skeleton), cycle)
+    if not cycle.padding:
+        return motion, options
+    motion = close_loop(motion)
+    laps, frames = np.divmod(np.arange(-cycle.padding, len(motion) + cycle.padding), len(motion) - 1)
+    if options.contacts is not None:
+        states = contacts_to_states(options.contacts, len(motion))[frames]
+        options = replace(options, contacts=tuple(states_to_contacts(states)))
+    root = motion.root[frames] + np.outer(laps, motion.root[-1] - motion.root[0])
+    return replace(motion, rotations=motion.rotations[frames], root=root), options
+
+
+def close_loop(motion: Motion) -> Motion:
+    """Bring the last frame's pose and height to the first's, by spreading the difference over all frames."""
     first = replace(motion[:1], root=np.array([[*motion.root[-1, :2], motion.root[0, 2]]]))
     return blend_difference(motion, motion[-1:], first, np.linspace(0, 1, len(motion)))
 
 
-def _check_seam(motion: Motion) -> None:
+def measure_travel(solved: Motion, cycle: Cycle, whole: bool, tuning: EditingTuning = EDITING_TUNING) -> np.ndarray:
+    """(T, 3) what to subtract from the path to put the clip in place.
+
+    Unless the `whole` clip was solved, that is just the treadmill's travel, so that the other frames do not move.
+    """
+    frames, path = np.arange(len(solved)), (solved.root - solved.root[0]) * [1, 1, 0]
+    if not (cycle.in_place and whole):
+        return np.outer(frames, cycle.treadmill)
+    straight = np.outer(frames / frames[-1], path[-1])
+    keeps_pace = np.ptp(path - straight, axis=0).max() < tuning.in_place_radius * solved.skeleton.size
+    if cycle.padding or (cycle.treadmill.any() and keeps_pace):
+        return straight
+    reach = round(4 * tuning.travel_smoothing * solved.fps)
+    bends = np.pad(path - straight, ((reach, reach), (0, 0)), mode="reflect", reflect_type="odd")
+    return straight + gaussian_filter1d(bends, tuning.travel_smoothing * solved.fps / 3, axis=0)[reach:-reach]
+
+
+def _check_seam(motion: Motion, tuning: EditingTuning) -> None:
     seam = np.degrees(np.linalg.norm(matrix_to_rotvec(transpose(motion.rotations[0]) @ motion.rotations[-1]), axis=1))
-    if seam.max() > WIDEST_SEAM:
+    if seam.max() > tuning.widest_seam:
         raise SurefootError(
             f"The clip cannot loop: its {JOINT_NAMES[seam.argmax()]} ends {seam.max():.0f} degrees from how it begins. "
             "Cut it so that the last frame repeats the first."

@@ -1,6 +1,6 @@
-"""Several people on one floor, who do not pass through each other."""
+"""Keeps several characters on one floor from passing through each other."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -11,97 +11,136 @@ from ...core.motion.resampling import sample_linearly
 from ...core.scene.body import Body
 from ...core.scene.overlap import SOFT_TISSUE_DEPTH, find_overlaps_between
 from ..blending import blend_difference
-from ..trajectory import Trajectory
+from ..trajectory import Trajectory, refit_target, shift_trajectory
 from ..trajopt.problem import Neighbour
+from .clip_setup import ClipSetup
 from .sidestep import plan_sidestep
-
-MEETING_DISTANCE = 2.0
-"""Metres between two adults' pelvises within which they may touch."""
-DEEP, STUCK = 0.06, 0.02
-"""Metres of overlap from which paths part: of trunks or legs at once, and of anything that a pose could not free."""
+from .tuning import EDITING_TUNING, EditingTuning
 
 
-@dataclass(eq=False)
-class Member:
-    """One person: their clip as it now stands, from frame `start` of the shared clock.
+@dataclass(frozen=True, eq=False)
+class Performer:
+    """One character, as the others must avoid it.
 
-    `prepared` is for its frames from `first` on, and is None once they are final.
+    motion: the whole clip, which begins at frame `start` of the shared timeline.
+    trajectory: what is planned for the clip's frames from `first` on. None if the motion is final.
+    in_place: its path is not its real one, so it meets nobody.
     """
 
     motion: Motion
     start: int
-    prepared: Trajectory | None = None
-    first: int = 0
+    first: int
+    in_place: bool
+    trajectory: Trajectory | None = None
 
-    def points(self) -> np.ndarray:
-        """(T, 42, 3) in the world."""
-        body = Body(self.motion.skeleton)
-        points = body.points(self.motion)
-        if self.prepared:
-            piece = self.prepared.to_original(self.prepared.target)
-            points[self.first : self.first + len(piece)] = body.points(piece)
-        return points
+    def with_trajectory(self, trajectory: Trajectory) -> "Performer":
+        return replace(self, trajectory=trajectory)
 
-    def meets(self, other: "Member") -> bool:
-        apart = self.motion.root - self.seen(other, other.motion.root, np.arange(len(self.motion)))
-        reach = MEETING_DISTANCE * (self.motion.skeleton.size + other.motion.skeleton.size) / 2
-        return other is not self and bool((np.linalg.norm(apart[:, :2], axis=1) < reach).any())
-
-    def seen(self, other: "Member", values: np.ndarray, frames: np.ndarray) -> np.ndarray:
-        """The `values` of the other's frames, at these of one's own. NaN where the other is not there."""
-        frames = frames + self.start - other.start
-        seen = sample_linearly(values, frames)
-        seen[(frames < -0.5) | (frames > len(values) - 0.5)] = np.nan
-        return seen
-
-    def among(self, members: list["Member"]) -> Trajectory:
-        """`prepared`, with the demand to keep out of the others as they now are."""
-        assert self.prepared
-        standard, neighbours = self.prepared.standard, []
-        for other in filter(self.meets, members):
-            if placement := standard.placement:
-                points = placement.to_canonical(self.seen(other, other.points(), self.first + standard.times))
-                neighbours.append(Neighbour(points, Body(other.motion.skeleton).point_radii / placement.size))
-        return replace(self.prepared, constraints=replace(self.prepared.constraints, neighbours=tuple(neighbours)))
+    def with_result(self, motion: Motion) -> "Performer":
+        return replace(self, motion=motion, trajectory=None)
 
 
-def resolve_overlaps(members: list[Member], report: Callable[[float], None]) -> None:
-    """Change each one's target until none is in another: by the pose where that will do, and else by the path."""
-    if not members[1:]:
-        return
-    for attempt, (depth, with_arms) in enumerate(((DEEP, False), (STUCK, True))):
-        for one, other in combinations(members, 2):
+def make_performer(setup: ClipSetup) -> Performer:
+    frames = setup.frames
+    return Performer(frames.base or setup.motion, setup.options.start, frames.solved.start, setup.cycle.in_place)
+
+
+def has_neighbours(performers: Sequence[Performer], index: int, tuning: EditingTuning = EDITING_TUNING) -> bool:
+    return any(_can_meet(performers[index], other, tuning) for other in performers)
+
+
+def add_neighbours(performers: Sequence[Performer], index: int, tuning: EditingTuning = EDITING_TUNING) -> Trajectory:
+    """The trajectory of performer `index`, constrained to keep out of the others as they now are."""
+    performer, neighbours = performers[index], []
+    trajectory = performer.trajectory
+    assert trajectory
+    placement, frames = trajectory.clip.placement, performer.first + trajectory.clip.times
+    for other in performers:
+        if placement and _can_meet(performer, other, tuning):
+            points = placement.to_canonical(_sample_other(performer, other, _locate_points(other), frames))
+            neighbours.append(Neighbour(points, Body(other.motion.skeleton).point_radii / placement.size))
+    return replace(trajectory, constraints=replace(trajectory.constraints, neighbours=tuple(neighbours)))
+
+
+def resolve_overlaps(
+    performers: Sequence[Performer], report: Callable[[float], None], tuning: EditingTuning = EDITING_TUNING
+) -> list[Performer]:
+    """Change the trajectories until no two bodies overlap: by the pose where that is enough, or else by the path."""
+    performers = list(performers)
+    if sum(not each.in_place for each in performers) < 2:
+        return performers
+    for attempt, (depth, with_arms) in enumerate(((tuning.deep_overlap, False), (tuning.remaining_overlap, True))):
+        for i, j in combinations(range(len(performers)), 2):
             report(attempt / 2)
-            if one.meets(other):
-                _separate_paths(one, other, depth, with_arms)
-        for share in (0.5, 1.0):  # both of a pair give way, so each first goes only half
-            for member in (member for member in members if member.prepared):
+            if _can_meet(performers[i], performers[j], tuning):
+                performers[i], performers[j] = _separate_paths(performers[i], performers[j], depth, with_arms, tuning)
+        for weight in (0.5, 1.0):  # both of a pair give way, so each first goes only half of the way
+            for index in [index for index, each in enumerate(performers) if each.trajectory]:
                 report(attempt / 2)
-                prepared = member.among(members)
-                if _measure_overlap(prepared) > SOFT_TISSUE_DEPTH:
-                    old, new = prepared.target, prepared.refit(lambda done: None)
-                    member.prepared = replace(
-                        prepared, target=blend_difference(old, old, new, np.full(len(old), share))
-                    )
+                trajectory = add_neighbours(performers, index, tuning)
+                if _measure_overlap(trajectory) > SOFT_TISSUE_DEPTH:
+                    old = trajectory.target
+                    target = blend_difference(old, old, refit_target(trajectory), np.full(len(old), weight))
+                    performers[index] = performers[index].with_trajectory(replace(trajectory, target=target))
+    return performers
 
 
-def _measure_overlap(prepared: Trajectory) -> float:
-    body = Body(prepared.target.skeleton)
+def _can_meet(one: Performer, other: Performer, tuning: EditingTuning) -> bool:
+    if one is other or one.in_place or other.in_place:
+        return False
+    apart = one.motion.root - _sample_other(one, other, other.motion.root, np.arange(len(one.motion)))
+    reach = tuning.meeting_distance * (one.motion.skeleton.size + other.motion.skeleton.size) / 2
+    return bool((np.linalg.norm(apart[:, :2], axis=1) < reach).any())
+
+
+def _locate_points(performer: Performer) -> np.ndarray:
+    """(T, 42, 3) the body's points in the world, with the planned frames in place of the clip's."""
+    body = Body(performer.motion.skeleton)
+    points = body.points(performer.motion)
+    if trajectory := performer.trajectory:
+        planned = trajectory.to_original(trajectory.target)
+        points[performer.first : performer.first + len(planned)] = body.points(planned)
+    return points
+
+
+def _sample_other(one: Performer, other: Performer, values: np.ndarray, frames: np.ndarray) -> np.ndarray:
+    """`values`, which has a row for each frame of `other`, at the `frames` of `one`. NaN outside the other's clip."""
+    frames = frames + one.start - other.start
+    sampled = sample_linearly(values, frames)
+    sampled[(frames < -0.5) | (frames > len(values) - 0.5)] = np.nan
+    return sampled
+
+
+def _measure_overlap(trajectory: Trajectory) -> float:
+    """Metres by which the target is inside a neighbour, at the worst."""
+    body = Body(trajectory.target.skeleton)
     depths = (
-        find_overlaps_between(body.points(prepared.target), body.point_radii, *other).depth
-        for other in prepared.constraints.neighbours
+        find_overlaps_between(body.points(trajectory.target), body.point_radii, *other).depth
+        for other in trajectory.constraints.neighbours
     )
     return max((each.max(initial=0) for each in depths), default=0)
 
 
-def _separate_paths(one: Member, other: Member, depth: float, with_arms: bool) -> None:
+def _separate_paths(
+    one: Performer, other: Performer, depth: float, with_arms: bool, tuning: EditingTuning
+) -> tuple[Performer, Performer]:
+    """Move the two apart wherever they overlap by more than `depth` metres. A final motion does not move."""
     ours, theirs = Body(one.motion.skeleton), Body(other.motion.skeleton)
     used = ours.points_of(*(each.name for each in ours.capsules if with_arms or not each.limb.endswith("arm")))
-    seen = one.seen(other, other.points(), np.arange(len(one.motion)))
-    pair = Neighbour(one.points()[:, used], ours.point_radii[used]), Neighbour(seen[:, used], theirs.point_radii[used])
-    way = plan_sidestep(*pair, depth * one.motion.skeleton.size, one.motion.fps)
-    share = 0.5 if one.prepared and other.prepared else 1.0
-    for member, sign in ((one, 1), (other, -1)):
-        if member.prepared and way.any():
-            frames = member.first + member.prepared.standard.times + member.start - one.start
-            member.prepared = member.prepared.shifted(sign * share * sample_linearly(way, frames))
+    other_points = _sample_other(one, other, _locate_points(other), np.arange(len(one.motion)))
+    shift = plan_sidestep(
+        Neighbour(_locate_points(one)[:, used], ours.point_radii[used]),
+        Neighbour(other_points[:, used], theirs.point_radii[used]),
+        depth * one.motion.skeleton.size,
+        tuning.sidestep_seconds * one.motion.fps,
+    )
+    share = 0.5 if one.trajectory and other.trajectory else 1.0
+
+    def step_aside(performer: Performer, sign: int) -> Performer:
+        if not (performer.trajectory and shift.any()):
+            return performer
+        frames = performer.first + performer.trajectory.clip.times + performer.start - one.start
+        offsets = sign * share * sample_linearly(shift, frames)
+        return performer.with_trajectory(shift_trajectory(performer.trajectory, offsets))
+
+    return step_aside(one, 1), step_aside(other, -1)

@@ -1,52 +1,124 @@
-"""What a restore's choices come to: the frames to solve, and the props that count."""
+"""Solving only some frames of a clip: choosing them, pinning their ends, and splicing them back in."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from ...core.flaws import Flaw
 from ...core.motion.motion import Motion
+from ...core.motion.resampling import sample_linearly
+from ...core.motion.skeleton import JOINT_COUNT
 from ...core.options import Options
 from ...core.report import Restoration
+from ..blending import blend_difference
 from ..contacts.parts import SEAT
 from ..contacts.spans import contacts_to_states
+from ..reference.estimation import Reference
 from .loops import Cycle
-
-EDIT_REACH_SECONDS = 0.7
-"""How far before and after an edited contact the motion is redone."""
+from .tuning import EDITING_TUNING, EditingTuning
 
 
-class Scope(NamedTuple):
-    """The `kept` frames are solved. The others are those of `base`: the input's, or the `earlier` result's."""
+class FrameRange(NamedTuple):
+    """The `solved` frames are restored. The others are copied from `base`: the input, or the `earlier` result."""
 
-    kept: slice
+    solved: slice
     base: Motion | None = None
     earlier: Restoration | None = None
 
-    @classmethod
-    def of(cls, motion: Motion, options: Options, cycle: Cycle) -> "Scope":
-        first, last = options.frames or (0, len(motion) - 1)
-        anew = cls(slice(first, last + 1), motion if options.frames else None)
-        earlier = options.earlier
-        if not (earlier and earlier.report.physics and options.physics) or options.contacts is None:
-            return anew
-        changed = contacts_to_states(options.contacts, len(motion)) != contacts_to_states(
-            earlier.report.contact_spans, len(motion)
-        )
-        frames = first + np.flatnonzero(changed[anew.kept].any(1))
-        if not len(frames):
-            return cls(slice(0, 0), earlier.motion, earlier)
-        if cycle.in_place or cycle.lap or changed[:, SEAT].any():  # these bear on the whole clip
-            return anew
-        reach = round(EDIT_REACH_SECONDS * motion.fps)
-        return cls(
-            slice(max(int(frames[0]) - reach, first), min(int(frames[-1]) + reach, last) + 1), earlier.motion, earlier
-        )
-
-    def touches(self, flaw: Flaw) -> bool:
-        return flaw.first < self.kept.stop and self.kept.start <= flaw.last
+    def overlaps(self, flaw: Flaw) -> bool:
+        return flaw.first < self.solved.stop and self.solved.start <= flaw.last
 
     @property
-    def unchanged(self) -> Restoration | None:
-        """The earlier result, if nothing is left to do."""
-        return None if self.kept.stop else self.earlier
+    def unchanged_result(self) -> Restoration | None:
+        """The earlier result, if no contact was edited."""
+        return None if self.solved.stop else self.earlier
+
+
+class Excerpt(NamedTuple):
+    """The `frames` of a motion that are wanted from the physics. With a `base`, their ends must line up with it."""
+
+    frames: slice | None = None
+    base: Motion | None = None
+
+
+WHOLE = Excerpt()
+
+
+def choose_frames(motion: Motion, options: Options, cycle: Cycle, tuning: EditingTuning = EDITING_TUNING) -> FrameRange:
+    """The range that was asked for or, given an earlier result, just the frames around the edited contacts."""
+    first, last = options.frames or (0, len(motion) - 1)
+    asked = FrameRange(slice(first, last + 1), motion if options.frames else None)
+    earlier = options.earlier
+    if not (earlier and earlier.report.physics and options.physics) or options.contacts is None:
+        return asked
+    new, old = (contacts_to_states(spans, len(motion)) for spans in (options.contacts, earlier.report.contact_spans))
+    changed = new != old
+    edited = first + np.flatnonzero(changed[asked.solved].any(1))
+    if not len(edited):
+        return FrameRange(slice(0, 0), earlier.motion, earlier)
+    if cycle.in_place or cycle.padding or changed[:, SEAT].any():  # these affect the whole clip
+        return asked
+    reach = round(tuning.edit_reach * motion.fps)
+    solved = slice(max(int(edited[0]) - reach, first), min(int(edited[-1]) + reach, last) + 1)
+    return FrameRange(solved, earlier.motion, earlier)
+
+
+def cut_reference(reference: Reference, excerpt: Excerpt, tuning: EditingTuning = EDITING_TUNING) -> Reference:
+    """The reference of the excerpt and some context around it, pinned wherever its place in the world is fixed."""
+    if excerpt.frames and excerpt.base:
+        fixed = replace(reference, clip=reference.clip.fix_placement(reference.motion))
+        return _pin_to_base(_cut(fixed, excerpt.frames, tuning.range_context), excerpt.frames, excerpt.base, tuning)
+    if excerpt.frames:
+        reference = _cut(reference, excerpt.frames, tuning.loop_context)
+    if not reference.clip.placement:
+        return reference
+    pins, first = np.full((len(reference.motion), JOINT_COUNT, 2), np.nan), round(reference.clip.frames[0])
+    pins[first, 0] = reference.motion.root[first, :2]
+    return replace(reference, pins=pins)
+
+
+def _cut(reference: Reference, frames: slice, context_seconds: float) -> Reference:
+    clip, window = reference.clip.cut(frames, context_seconds)
+    return replace(reference, clip=clip, plan=reference.plan[window], motion=reference.motion[window])
+
+
+def _pin_to_base(reference: Reference, frames: slice, base: Motion, tuning: EditingTuning) -> Reference:
+    """Move the reference onto the path of `base`, and pin its joints to those of `base` at both ends of the range."""
+    clip, motion = reference.clip, reference.motion
+    joints = clip.find_placement(motion).to_canonical(sample_linearly(base.in_world()[0], frames.start + clip.times))
+    offsets = (joints[:, 0] - motion.root) * [1, 1, 0]
+    motion = motion.shifted(gaussian_filter1d(offsets, tuning.path_smoothing * motion.fps, axis=0, mode="nearest"))
+    pins = np.full_like(joints[..., :2], np.nan)
+    first, last = clip.frames[[0, -1]].round().astype(int)
+    pinned = slice(None if frames.start else 1)  # nothing precedes a clip's first frame, so only its pelvis is pinned
+    pins[first, pinned] = joints[first, pinned, :2]
+    if frames.stop < len(base):
+        pins[last] = joints[last, :, :2]
+    return replace(reference, motion=motion, pins=pins)
+
+
+def splice_motion(base: Motion, piece: Motion, first: int, tuning: EditingTuning = EDITING_TUNING) -> Motion:
+    """`base` with `piece` in its frames from `first` on. No frame outside the piece changes.
+
+    The offset between the two at each end fades out inside the piece, as in inertialised blending. That leaves planted
+    feet where they are, where a cross-fade would drag them.
+    """
+    frames, count = slice(first, first + len(piece)), len(piece)
+    old, ends = base[frames], [end for end in (0, count - 1) if 0 < first + end < len(base) - 1]
+    for end in ends:
+        there, seconds = slice(end, end + 1), np.abs(np.arange(count) - end) / base.fps
+        gap = np.linalg.norm(old.root[end] - piece.root[end])
+        gentle = np.sqrt(6 * gap / tuning.join_acceleration)  # a smoothstep over t seconds peaks at 6 gap / t^2
+        fading = min(max(tuning.join_seconds, gentle), seconds.max() / len(ends))
+        piece = blend_difference(piece, piece[there], old[there], _fade_out(seconds / fading))
+        piece = blend_difference(piece, piece, old, _fade_out(seconds / tuning.velocity_blend))
+    rotations, root = base.rotations.copy(), base.root.copy()
+    rotations[frames], root[frames] = piece.rotations, piece.root
+    return replace(base, rotations=rotations, root=root)
+
+
+def _fade_out(times: np.ndarray) -> np.ndarray:
+    """A smoothstep from 1 at time 0 to 0 at time 1."""
+    return 1 - np.minimum(times, 1) ** 2 * (3 - 2 * np.minimum(times, 1))

@@ -1,4 +1,4 @@
-"""The report of a whole clip, from that of a piece of it."""
+"""Splices the physics report of a range into the report of its whole clip."""
 
 from dataclasses import replace
 
@@ -8,14 +8,14 @@ from ...core.physics_report import HelpedSpan, PhysicsReport
 
 
 def splice_report(piece: PhysicsReport, first: int, count: int, earlier: PhysicsReport | None) -> PhysicsReport:
-    """For `count` frames, of which the piece's begin at `first`. The others are `earlier`'s, or were left alone."""
+    """The report of `count` frames, with `piece` from frame `first` on. The rest is from `earlier`, or empty."""
     stop = first + len(piece.residual_force_bw)
     spans = [replace(span, first=span.first + first, last=span.last + first) for span in piece.helped_spans]
-    helps, contacts = (earlier.residual_force_bw, earlier.contacts) if earlier else ([0.0] * count, [])
+    residuals, contacts = (earlier.residual_force_bw, earlier.contacts) if earlier else ([0.0] * count, [])
     contacts = contacts or [[] for _ in range(count)]
     piece = replace(
         piece,
-        residual_force_bw=[*helps[:first], *piece.residual_force_bw, *helps[stop:]],
+        residual_force_bw=[*residuals[:first], *piece.residual_force_bw, *residuals[stop:]],
         contacts=[*contacts[:first], *piece.contacts, *contacts[stop:]],
         helped_spans=spans,
     )
@@ -41,7 +41,7 @@ def splice_report(piece: PhysicsReport, first: int, count: int, earlier: Physics
 
 
 def shift_contacts(report: PhysicsReport, shifts: np.ndarray) -> PhysicsReport:
-    """For a motion that has since been moved by `shifts` (T, 3)."""
+    """Move the report's contact points with a motion that was moved by `shifts` (T, 3)."""
     contacts = [
         [[row[0], *(shift + row[1:4]).round(3).tolist(), *row[4:]] for row in rows]
         for rows, shift in zip(report.contacts, shifts, strict=True)

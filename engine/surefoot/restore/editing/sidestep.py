@@ -1,4 +1,4 @@
-"""How far two bodies' paths must part where no change of pose could keep them out of each other."""
+"""Moves two characters' paths apart where no change of pose could keep their bodies separate."""
 
 from itertools import pairwise
 
@@ -9,31 +9,37 @@ from ...core.runs import find_runs
 from ...core.scene.overlap import find_overlaps_between
 from ..trajopt.problem import Neighbour
 
-SIDESTEP_SECONDS = 0.45
 _DISTANCES = np.arange(21) * 0.04
 
 
-def plan_sidestep(one: Neighbour, other: Neighbour, depth: float, fps: float) -> np.ndarray:
-    """(T, 3) a smooth shift of `one` for wherever they overlap by more than `depth` metres. It at least halves that."""
+def plan_sidestep(one: Neighbour, other: Neighbour, depth: float, reach: float) -> np.ndarray:
+    """(T, 3) a shift of `one` that brings every overlap of more than `depth` metres down to half of `depth`.
 
-    def deeper(frames: slice, shift: np.ndarray, than: float) -> np.ndarray:
+    The shift is smoothed over about `reach` frames.
+    """
+
+    def overlaps_deeper(frames: slice, shift: np.ndarray, than: float) -> np.ndarray:
         ours, theirs = one.points[frames] + shift, other.points[frames]
         return np.isin(np.arange(len(ours)), find_overlaps_between(ours, one.radii, theirs, other.radii, -than).frames)
 
-    way, reach = np.zeros((len(one.points), 3)), SIDESTEP_SECONDS * fps
-    for start, stop in find_runs(maximum_filter1d(deeper(slice(None), way[0], depth), round(2 * reach))):
-        frames, needed = slice(start, stop), np.zeros(len(way))
+    path_shift = np.zeros((len(one.points), 3))
+    for start, stop in find_runs(
+        maximum_filter1d(overlaps_deeper(slice(None), path_shift[0], depth), round(2 * reach))
+    ):
+        frames, needed = slice(start, stop), np.zeros(len(path_shift))
         side = _choose_side((one.points[frames] - other.points[frames]).mean(1) * [1, 1, 0])
         for tried, further in pairwise(_DISTANCES):
-            if not (stuck := deeper(frames, tried * side, depth / 2)).any():
+            if not (stuck := overlaps_deeper(frames, tried * side, depth / 2)).any():
                 break
             needed[frames][stuck] = further
-        way += np.outer(gaussian_filter1d(maximum_filter1d(needed, round(3 * reach)), reach, mode="nearest"), side)
-    return way
+        path_shift += np.outer(
+            gaussian_filter1d(maximum_filter1d(needed, round(3 * reach)), reach, mode="nearest"), side
+        )
+    return path_shift
 
 
 def _choose_side(apart: np.ndarray) -> np.ndarray:
-    """Away from the other, or across the line of their passing if they change sides."""
+    """The direction to step in: away from the other or, if the two pass each other, across the line of passing."""
     apart = apart[np.isfinite(apart).all(1)]
     side = apart.mean(0)
     if apart[0] @ apart[-1] <= 0:

@@ -1,4 +1,4 @@
-"""What a capture's whole length says about its floor, its supports and its contacts."""
+"""The reference stage: level the clip, find its supports and contacts, smooth it, and bring it to its ground."""
 
 from dataclasses import dataclass
 
@@ -31,59 +31,65 @@ from .stride import match_stride
 
 @dataclass(frozen=True)
 class Reference:
-    """`reference` is level, steady and on its ground, but not yet physical."""
+    """What the optimiser starts from and stays near, in the canonical space of `clip`.
 
-    tilt_deg: float
+    motion: level, smooth and on its ground, but not yet physical.
+    terrain: the props that were given.
+    pins: as `Constraints.pins`.
+    """
+
+    clip: CanonicalClip
+    motion: Motion
     plan: ContactPlan
-    reference: Motion
+    tilt_deg: float
+    terrain: Terrain | None
+    pins: np.ndarray | None = None
 
 
-def estimate_reference(
-    standard: CanonicalClip, options: Options, terrain: Terrain | None, progress: Progress
-) -> Reference:
-    """`terrain` holds the given props, in the standard clip's space."""
-    uneven = find_uneven_frames(standard.motion, terrain) if terrain else False
-    level, tilt_deg = level_motion(standard.motion, bind_stage(progress, "Finding the floor", 0.0, 0.5), uneven)
+def estimate_reference(clip: CanonicalClip, options: Options, props: Terrain | None, progress: Progress) -> Reference:
+    terrain = props and clip.find_placement(clip.motion).terrain_to_canonical(props)
+    uneven = find_uneven_frames(clip.motion, terrain) if terrain else False
+    level, tilt_deg = level_motion(clip.motion, bind_stage(progress, "Finding the floor", 0.0, 0.5), uneven)
     finding = bind_stage(progress, "Finding contacts", 0.5, 1.0)
     finding(0.0)
-    steady, probabilities = copy_joints(smooth_motion(level), level, options.locked), predict_contacts(level)
+    smooth, probabilities = copy_joints(smooth_motion(level), level, options.locked), predict_contacts(level)
     finding(0.1)
     asked = None
     if options.contacts is not None:
-        asked = standard.per_canonical_frame(contacts_to_states(options.contacts, len(standard.original)))
+        asked = clip.per_canonical_frame(contacts_to_states(options.contacts, len(clip.original)))
 
     footholds = Footholds([], [])
     if terrain:
-        lift = (standard.original.root[0, 2] - standard.floor_height) / standard.original.skeleton.size
-        footholds, shift = match_footholds(PartPaths(steady), probabilities, terrain, lift)
-        steady = steady.shifted(shift)
+        lift = (clip.original.root[0, 2] - clip.floor_height) / clip.original.skeleton.size
+        footholds, shift = match_footholds(PartPaths(smooth), probabilities, terrain, lift)
+        smooth = smooth.shifted(shift)
     elif options.infer_supports:
-        trace = PartPaths(steady)
-        footholds = infer_footholds(trace, probabilities, _choose_seats(trace, probabilities, asked))
+        paths = PartPaths(smooth)
+        footholds = infer_footholds(paths, probabilities, _choose_seats(paths, probabilities, asked))
 
     finding(0.2)
     plan = footholds.plan(level, probabilities)
     if asked is None or options.frames:
-        plan = check_flights(steady, enforce_one_level(plan), bind_stage(progress, "Finding contacts", 0.6, 1.0))
-    states = find_sliding_states(steady, plan) if options.slide else None
+        plan = check_flights(smooth, enforce_one_level(plan), bind_stage(progress, "Finding contacts", 0.6, 1.0))
+    states = find_sliding_states(smooth, plan) if options.slide else None
     if asked is not None:
-        first, last = options.frames or (0, len(standard.original))
-        decided = np.abs(standard.times - (first + last) / 2) <= (last - first + 1) / 2
+        first, last = options.frames or (0, len(clip.original))
+        decided = np.abs(clip.times - (first + last) / 2) <= (last - first + 1) / 2
         states = np.where(decided[:, None], asked, plan_to_states(plan) if states is None else states)
-    plan = enforce_one_level(plan if states is None else apply_states(steady, plan, states))
+    plan = enforce_one_level(plan if states is None else apply_states(smooth, plan, states))
 
     finding(1.0)
     if terrain:
-        plan = assign_surfaces(ground_motion(steady, plan), plan, terrain)
-    if not standard.placement:  # a path that was lined up with props or people keeps its length
-        steady = match_stride(steady, plan)
+        plan = assign_surfaces(ground_motion(smooth, plan), plan, terrain)
+    if not clip.placement:  # a path that was lined up with props or people keeps its length
+        smooth = match_stride(smooth, plan)
     if not terrain and plan.ground is not None:
-        steady = steady.shifted(align_revisited_treads(PartPaths(steady), footholds))
-    return Reference(tilt_deg, plan, ground_motion(steady, plan))
+        smooth = smooth.shifted(align_revisited_treads(PartPaths(smooth), footholds))
+    return Reference(clip, ground_motion(smooth, plan), plan, tilt_deg, terrain)
 
 
-def _choose_seats(trace: PartPaths, probabilities: ContactProbabilities, asked: np.ndarray | None) -> list[Stance]:
+def _choose_seats(paths: PartPaths, probabilities: ContactProbabilities, asked: np.ndarray | None) -> list[Stance]:
     if asked is None:
-        return find_seats(trace, probabilities)
+        return find_seats(paths, probabilities)
     spans = [Stance(SEAT, *span) for span in find_runs(asked[:, SEAT] > 0)]
-    return [span for span in spans if measure_seat_height(trace, span) > SEAT_HEIGHTS[0]]
+    return [span for span in spans if measure_seat_height(paths, span) > SEAT_HEIGHTS[0]]

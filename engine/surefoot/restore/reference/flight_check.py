@@ -1,4 +1,4 @@
-"""Let the dynamics overrule the network where its mistakes are worst: a flip and a roll look alike."""
+"""Lets the dynamics overrule the contact network where it errs worst: it can take a flip for a roll."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,18 +14,18 @@ from ..trajopt.schedules import SKETCH
 from .grounding import ground_motion
 
 TUMBLE_SECONDS = (0.2, 1.1)
-"""Times off the feet that could be one flight."""
+"""A span off the feet of this length could be one flight."""
 DOUBTFUL = 0.3
-"""A foot with less chance than this is down only because something had to be."""
+"""A foot with a lower probability than this is down only because something had to be."""
 CONTEXT_FRAMES = 10
 CLIMB_ERROR = 0.1
 """m/s of change to the captured vertical speed that costs 1 in a frame."""
 BELIEF = 0.4
-"""The log of the ratio of costs that outweighs a network which is sure."""
+"""The weight of the network's probability of flight, against the log of the ratio of the two costs."""
 
 
 def check_flights(motion: Motion, plan: ContactPlan, report: Callable[[float], None]) -> ContactPlan:
-    """Where something is down though no foot surely is, try a flight instead, and keep the cheaper."""
+    """Where a part is down but no foot surely is, also solve the span as a flight, and keep the cheaper plan."""
     down = plan.down.copy()
     for start, stop in find_runs(~plan.down[:, FEET].any(1) | (plan.foot_probability < DOUBTFUL)):
         between_steps = start > 0 and stop < len(motion)

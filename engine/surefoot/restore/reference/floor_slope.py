@@ -14,15 +14,15 @@ from ..contacts.plan import ContactPlan
 HEIGHT_ERROR = 0.016
 """Metres by which a capture misplaces one contact against another."""
 BALANCE_ERROR = 0.035
-"""Metres by which it misplaces the weight over the middle of the support."""
+"""Metres by which a capture misplaces the centre of pressure over the middle of the support."""
 WEIGHT_SHIFT = 0.45
 """How far people shift their weight from that middle, as a share of the way to a contact."""
 OTHER_PARTS_TRUST = 0.3
-"""Against feet: hands, knees and the trunk are placed less surely."""
+"""The weight of other parts' evidence, where the feet's is 1: hands, knees and the trunk are placed less surely."""
 ERROR_SECONDS = 1.0
-"""How long such errors last."""
+"""The correlation time of those errors."""
 BODY_BIAS = 0.015
-"""The part of each, as a slope, that no length of clip averages out."""
+"""The systematic part of those errors, as a slope. No length of clip averages it out."""
 _NEARLY_LOWEST = 0.03
 """Metres. A part touches around those of its points that are within about this of its lowest."""
 
@@ -97,7 +97,7 @@ def _fit_slope(rows: np.ndarray, values: np.ndarray, error: float, fps: float) -
 
 
 def _apply_prior(slope: np.ndarray, covariance: np.ndarray, spreads: tuple[float, ...]) -> np.ndarray:
-    """The expected slope, when tilts are equally likely to have each of the `spreads`."""
+    """The posterior mean of the slope, under an equal mixture of Gaussian priors with these `spreads`."""
     estimates, likelihoods = [], []
     for spread in spreads:
         precision = np.linalg.inv(covariance + spread**2 * np.eye(2))

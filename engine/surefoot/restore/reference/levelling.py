@@ -14,13 +14,14 @@ from ..contacts.supports.stances import PartPaths, stances_to_mask
 from .floor_slope import estimate_floor_tilt
 
 SLIGHT_TILT, STRONG_TILT = np.radians(0.5), np.radians(4)
-"""Spreads of the tilt in captures that are level and in those that are not."""
+"""Standard deviations of the tilt, in captures that are level and in those that are not."""
 STEEP_FLOOR, CAMERA_TILT, SURE_TILT = 0.35, np.radians(12), np.radians(10)
-"""The slope and the spread allowed for a clip in its camera's space, and the tilt from which it is taken for one."""
+"""For a clip that is still in its camera's space: the steepest floor, the tilt's standard deviation, and the tilt
+from which a clip is taken for such a one."""
 BOTH_FEET_SHARE = 0.15
-"""Of the frames. With fewer on both feet, as in a run, a lean is too easily taken for such a tilt."""
+"""The least share of frames on both feet. With fewer, as in a run, a lean is too easily taken for a camera's tilt."""
 SEAT_MARGIN = 0.07
-"""Metres of the weight's place that a tilt may hide, in frames that would otherwise be taken as seated."""
+"""Metres by which a tilt may move the centre of mass forward, and so hide that the body is seated."""
 _MOST_ATTEMPTS = 4
 
 

@@ -1,4 +1,4 @@
-"""Take the jitter out and leave sharp strikes in."""
+"""An adaptive low-pass filter that removes jitter and keeps sharp strikes."""
 
 from dataclasses import replace
 

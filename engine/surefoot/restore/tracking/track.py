@@ -6,9 +6,9 @@ from functools import partial
 
 from ...core.options import Options
 from ...core.progress import Enough, Progress, bind_stage, never_enough, no_progress, scale_progress
-from ..trajectory import Trajectory
-from ..trajopt.problem import Tolerances
+from ..trajectory import Trajectory, settle_contacts
 from ..trajopt.schedules import build_schedule
+from ..trajopt.tuning import Tolerances
 from .adaptation.search import ADAPTATION_SETTINGS, METHODS, AdaptationMethod, AdaptationSettings, adapt
 from .adaptation.time_budget import TimeBudget
 from .cancellable import run_cancellable
@@ -39,7 +39,7 @@ def track(
         return first
     seconds = options.budget_seconds
     if seconds is None:
-        seconds = adaptation.budget_lengths * trajectory.standard.original.seconds
+        seconds = adaptation.budget_lengths * trajectory.clip.original.seconds
     reserve = min(adaptation.reserve_runs * (time.monotonic() - started), seconds / 2)
     budget = TimeBudget(seconds - reserve, bind_stage(progress, "Adapting", 0.02, 1.0), enough)
     return adapt_tracking(trajectory, first, policy, budget, METHODS, adaptation)
@@ -62,9 +62,9 @@ def adapt_tracking(
     settings: AdaptationSettings = ADAPTATION_SETTINGS,
 ) -> TrackingResult:
     """Adapt, refining targets under the trajectory's own contacts and constraints."""
-    return adapt(first, policy, partial(trajectory.settled, schedule=REFINE), budget, methods, settings)
+    return adapt(first, policy, partial(settle_contacts, trajectory, schedule=REFINE), budget, methods, settings)
 
 
 def make_task(trajectory: Trajectory) -> TrackingTask:
     skipped = trajectory.plan.held_up | trajectory.unsimulable
-    return TrackingTask(trajectory.target, skipped, trajectory.levels, trajectory.blocks)
+    return TrackingTask(trajectory.target, skipped, trajectory.levels, trajectory.boxes)

@@ -1,1 +1,1 @@
-"""Whole-clip optimisation: one least-squares problem, banded in time."""
+"""Trajectory optimisation: one non-linear least-squares problem over the whole clip, banded in time."""

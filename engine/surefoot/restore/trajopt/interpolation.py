@@ -1,19 +1,18 @@
-"""A physical motion between its frames."""
+"""Resamples an optimised motion without moving its planted feet."""
 
 import numpy as np
-from scipy.interpolate import CubicHermiteSpline, CubicSpline
 
 from ...core.motion.motion import Motion
-from ...core.motion.resampling import sample_motion
+from ...core.motion.resampling import compute_spline_slopes, sample_motion, sample_spline
 from ...core.motion.rotations import transpose
 from ...core.motion.skeleton import JOINT_NAMES
 from ...core.scene.body import Body
 from .linearisation import TURN_JOINTS, UNKNOWNS, Linearisation
 
 RESTING_HEIGHT = 0.004
-"""Metres."""
+"""Metres. A point lower than this rests on the ground."""
 IK_DAMPING = 0.02
-"""Metres at the foot that are worth a radian at a joint. It keeps a straight knee from snapping."""
+"""Metres of error at the foot that cost as much as a radian at a joint. It keeps a straight knee from snapping."""
 _LEG_UNKNOWNS = [
     3 + index
     for index, joint in enumerate(TURN_JOINTS)
@@ -22,7 +21,7 @@ _LEG_UNKNOWNS = [
 
 
 def fit_resting_slopes(points: np.ndarray, heights: np.ndarray, slopes: np.ndarray) -> np.ndarray:
-    """A spline's `slopes` for `points` (T, N, 3), but a point that rests goes only by its frames on the floor."""
+    """The spline `slopes` of `points` (T, N, 3), with a resting point's taken only from its frames on the ground."""
     low = heights < RESTING_HEIGHT
     resting = np.pad(low[1:] & low[:-1], ((1, 1), (0, 0)))
     steps = np.pad(np.diff(points, axis=0), ((1, 1), (0, 0), (0, 0))) * resting[..., None]
@@ -35,12 +34,12 @@ def resample_planted(motion: Motion, frames: np.ndarray, fps: float, levels: np.
 
     A spline through the joints would dip each foot into the floor just before it lifts and just after it lands.
     """
-    body, keys = Body(motion.skeleton), np.arange(len(motion))
+    body = Body(motion.skeleton)
     feet = body.foot_points.ravel()
     points = body.points(motion)
-    plain = CubicSpline(keys, points[:, feet], bc_type="natural")(keys, 1)
+    plain = compute_spline_slopes(points[:, feet])
     slopes = fit_resting_slopes(points[:, feet], (body.heights(points) - levels)[:, feet], plain) - plain
-    corrections = CubicHermiteSpline(keys, np.zeros_like(slopes), slopes)(np.clip(frames, 0, keys[-1]))
+    corrections = sample_spline(np.zeros_like(slopes), np.clip(frames, 0, len(motion) - 1), slopes)
 
     pose = Linearisation(body, sample_motion(motion, frames, fps))
     rows = np.repeat(feet, 3)
@@ -48,7 +47,6 @@ def resample_planted(motion: Motion, frames: np.ndarray, fps: float, levels: np.
     jacobian = jacobian[..., _LEG_UNKNOWNS]
     normal = transpose(jacobian) @ jacobian + IK_DAMPING**2 * np.eye(len(_LEG_UNKNOWNS))
     step = np.zeros((len(frames), UNKNOWNS))
-    step[:, _LEG_UNKNOWNS] = np.linalg.solve(normal, transpose(jacobian) @ corrections.reshape(len(frames), -1, 1))[
-        ..., 0
-    ]
+    gradient = transpose(jacobian) @ corrections.reshape(len(frames), -1, 1)
+    step[:, _LEG_UNKNOWNS] = np.linalg.solve(normal, gradient)[..., 0]
     return pose.stepped(step).motion

@@ -32,9 +32,12 @@ LANDMARKS = np.array([index for index, name in enumerate(JOINT_NAMES) if name.en
 
 
 class Linearisation:
-    """A motion, with what the terms share about it worked out once.
+    """The motion about which one Gauss-Newton step is linearised, with the kinematics that its terms share.
 
-    `planes` (T, 42, 3) are the ground under each point, if that is not the floor. `heights` are above it.
+    planes: (T, 42, 3) the ground under each point, as `ContactPlan.ground` gives it. None for the floor.
+    heights: (T, 42) of the skin above that ground.
+    under: (T, 42, 3) the place on the ground below each point.
+    uphill: (T, 42, 3) the gradient of each height.
     """
 
     def __init__(self, body: Body, motion: Motion, planes: np.ndarray | None = None) -> None:
@@ -43,14 +46,14 @@ class Linearisation:
         self.points = body.carry(self.joints, self.rotations)
         self.heights = body.heights(self.points)
         self.under = self.points * [1, 1, 0]
-        self.uphill = np.broadcast_to([0.0, 0.0, 1.0], self.points.shape)  # how each height grows as its point moves
+        self.uphill = np.broadcast_to([0.0, 0.0, 1.0], self.points.shape)
         if planes is not None:
             self.under[..., 2] = evaluate_planes(planes, self.points)
             self.uphill = self.uphill - planes * [1, 1, 0]
             self.heights -= self.under[..., 2] + body.point_radii * (np.linalg.norm(self.uphill, axis=-1) - 1)
 
     def stepped(self, step: np.ndarray) -> "Linearisation":
-        """After a change (T, UNKNOWNS)."""
+        """The linearisation after the unknowns have changed by `step` (T, UNKNOWNS)."""
         turns = np.zeros((len(step), JOINT_COUNT, 3))
         turns[:, TURN_JOINTS, TURN_AXES] = step[:, TURNS]
         rotations = self.motion.rotations @ rotvec_to_matrix(turns)

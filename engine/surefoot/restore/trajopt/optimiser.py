@@ -1,4 +1,4 @@
-"""The terms, summed and minimised over windows of the clip."""
+"""Minimises the sum of the terms by Gauss-Newton, over overlapping windows of the clip."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -9,13 +9,14 @@ from ...core.motion.motion import Motion
 from ...core.scene.body import Body
 from ..contacts.plan import ContactPlan
 from .linearisation import UNKNOWNS, Linearisation
-from .problem import NO_CONSTRAINTS, Constraints, Problem, Tolerances
+from .problem import NO_CONSTRAINTS, Constraints, Problem
 from .solver import Terms, solve_gauss_newton_step, sum_cost
 from .terms.balance import penalise_imbalance
 from .terms.ground_contact import penalise_ground_distance, penalise_sliding
 from .terms.obstacles import penalise_character_collision, penalise_prop_collision
 from .terms.self_collision import penalise_joint_limits, penalise_self_collision
 from .terms.tracking import hold_pins_and_locks, track_joints_and_root, track_landmarks
+from .tuning import TRAJOPT_TUNING, Tolerances, TrajoptTuning
 
 TERMS = (
     (
@@ -28,12 +29,9 @@ TERMS = (
     ),
     (penalise_sliding, penalise_imbalance, penalise_prop_collision, penalise_character_collision),
 )
-"""In two groups that take about as long as each other."""
-WINDOW_FRAMES = 400
-"""Windows keep memory flat however long the clip is."""
-LOOKAHEAD_FRAMES = 40
-"""The end of each window is solved again as the start of the next."""
+"""Each group runs on its own thread, so the two should take about as long as each other."""
 _JOIN_FRAMES = 2
+"""Held at the start of each later window, so that position and velocity are continuous."""
 
 
 def optimise(
@@ -43,15 +41,16 @@ def optimise(
     report: Callable[[float], None],
     constraints: Constraints = NO_CONSTRAINTS,
     start: Motion | None = None,
+    tuning: TrajoptTuning = TRAJOPT_TUNING,
 ) -> Motion:
-    """The motion nearest to `reference` that carries out `plan`, after one step for each entry of `schedule`."""
+    """The motion nearest to `reference` that has the contacts of `plan`, after one step for each entry of `schedule`."""
     body = Body(reference.skeleton)
     start = start or reference
     result = replace(start, rotations=start.rotations.copy(), root=start.root.copy())
-    windows = -(-(len(reference) - LOOKAHEAD_FRAMES) // WINDOW_FRAMES)
-    starts = np.linspace(0, len(reference) - LOOKAHEAD_FRAMES, max(windows, 1) + 1).astype(int)
+    windows = -(-(len(reference) - tuning.lookahead_frames) // tuning.window_frames)
+    starts = np.linspace(0, len(reference) - tuning.lookahead_frames, max(windows, 1) + 1).astype(int)
     for index in range(len(starts) - 1):
-        window = slice(starts[index], starts[index + 1] + LOOKAHEAD_FRAMES)
+        window = slice(starts[index], starts[index + 1] + tuning.lookahead_frames)
         locked = _JOIN_FRAMES if index else 0
         target, pose = (
             Linearisation(body, reference[window]),
@@ -59,7 +58,7 @@ def optimise(
         )
         for done, tolerances in enumerate(schedule):
             report((index + done / len(schedule)) / (len(starts) - 1))
-            problem = Problem(target, plan[window], tolerances, constraints[window])
+            problem = Problem(target, plan[window], tolerances, constraints[window], tuning)
             pose = pose.stepped(solve_gauss_newton_step(_linearise(problem, pose), len(pose.motion), UNKNOWNS, locked))
         drift = (pose.motion.root[-1] - result.root[window][-1]) * [1, 1, 0]
         result.rotations[window], result.root[window] = pose.motion.rotations, pose.motion.root
@@ -77,5 +76,5 @@ def evaluate_cost(motion: Motion, reference: Motion, plan: ContactPlan, toleranc
 
 
 def _linearise(problem: Problem, pose: Linearisation) -> list[Terms]:
-    """The work is done as each group is read."""
+    """Generators, so that each group's terms are evaluated on the thread that reads it."""
     return [(rows for term in group for rows in term(problem, pose)) for group in TERMS]

@@ -1,7 +1,4 @@
-"""What a shot asks of the optimiser beyond physics on an empty floor.
-
-What the optimiser is asked for.
-"""
+"""What the optimiser is given: a reference to stay near, a contact plan, tolerances and the scene's constraints."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.motion.metrics import TOUCH_HEIGHT
 from ...core.scene.terrain import Terrain
 from ..contacts.parts import BALLS, FEET, HEELS, OTHER_PARTS, list_part_points
 from ..contacts.plan import ContactPlan
 from .linearisation import Linearisation
+from .tuning import TRAJOPT_TUNING, Tolerances, TrajoptTuning
 
 
 class Neighbour(NamedTuple):
@@ -25,9 +22,10 @@ class Neighbour(NamedTuple):
 
 @dataclass(frozen=True)
 class Constraints:
-    """
+    """What the scene asks of the optimiser, beyond physics on an empty floor.
+
     excused: (T, 42) points that are so far inside the terrain that they are left there.
-    pins: (T, 22, 2) where joints must be along the floor, and NaN where they are free. None if the place is free.
+    pins: (T, 22, 2) the x and y at which joints must be, and NaN where they are free. None if the place is free.
     locked: joints that keep the reference's rotation.
     """
 
@@ -49,41 +47,19 @@ class Constraints:
 NO_CONSTRAINTS = Constraints()
 
 
-SWING_CLEARANCE = 1.4 * TOUCH_HEIGHT
-
-
-@dataclass(frozen=True)
-class Tolerances:
-    """The error in each term that costs 1 in a frame: a smaller number holds tighter."""
-
-    turn: float = 0.06  # rad, of a joint from the reference
-    turn_acceleration: float = 12.0  # rad/s^2, of that difference
-    position: float = 0.025  # m, of a landmark from the reference, about the pelvis
-    acceleration: float = 3.0  # m/s^2, of a landmark in the world from the reference's
-    travel: float = 0.11  # m/s, of the pelvis from the reference, along the floor
-    climb: float = 0.2  # m/s, and upward
-    place: float = 0.04  # m, of the pelvis from the reference, along the floor
-    height: float = 1.0  # m, and upward
-    floor: float = 0.0006  # m, into the floor or above it
-    flatness: float = 0.004  # m, of the rest of a planted sole above the floor
-    slide: float = 4e-4  # m/s, of the point that a foot stands on
-    creep: float = 0.018  # m/s, of its other points
-    skid: float = 0.03  # m/s, of other parts
-    overlap: float = 0.002  # m, of two limbs
-    joint_range: float = 0.01  # rad, past a joint's limit
-    clearance: float = SWING_CLEARANCE  # m that a foot which is not planted keeps from the floor
-    force: float = 0.013  # body weights that the floor cannot supply
-
-
 @dataclass(frozen=True)
 class Problem:
+    """One step's problem, over one window of frames."""
+
     reference: Linearisation
     plan: ContactPlan
     tolerances: Tolerances
     constraints: Constraints = NO_CONSTRAINTS
+    tuning: TrajoptTuning = TRAJOPT_TUNING
 
     @cached_property
-    def members(self) -> np.ndarray:
+    def part_points(self) -> np.ndarray:
+        """(parts, 6) the indices of each contact part's points."""
         return list_part_points(self.reference.body)
 
     @cached_property
@@ -91,7 +67,7 @@ class Problem:
         """(T, 42) the points of the parts that are down."""
         resting = np.zeros(self.reference.heights.shape, bool)
         for part in FEET + OTHER_PARTS:
-            resting[:, self.members[part]] |= self.plan.down[:, part, None]
+            resting[:, self.part_points[part]] |= self.plan.down[:, part, None]
         return resting
 
     @cached_property

@@ -1,17 +1,15 @@
-"""The tolerances for each step of the optimiser."""
+"""Schedules: the tolerances for each Gauss-Newton step in turn."""
 
 from dataclasses import replace
 
-from .problem import Tolerances
+from .tuning import Tolerances
 
-_SLACK = 16
-_CLOSENESS_SPAN = 16
-"""How many times tighter the pose is held at a closeness of 1 than at 0."""
+Schedule = tuple[Tolerances, ...]
 
 
-def build_schedule(final: Tolerances, loose_steps: int, steps: int) -> tuple[Tolerances, ...]:
-    """Physical terms start loose, so that the first steps, far from the answer, stay gentle."""
-    factors = [_SLACK ** max(1 - step / loose_steps, 0) for step in range(steps)]
+def build_schedule(final: Tolerances, loose_steps: int, steps: int, slack: float = 16) -> Schedule:
+    """Continuation: the physical terms start `slack` times looser, so that the first steps do not overshoot."""
+    factors = [slack ** max(1 - step / loose_steps, 0) for step in range(steps)]
     return tuple(
         replace(
             final,
@@ -29,9 +27,9 @@ def build_schedule(final: Tolerances, loose_steps: int, steps: int) -> tuple[Tol
 FIT = build_schedule(Tolerances(), loose_steps=6, steps=10)
 """From a capture to a physical motion."""
 PLACING_STEPS = 6
-"""Of those, after which the feet hardly move any more."""
+"""After this many steps of `FIT` the feet hardly move any more."""
 SKETCH = build_schedule(Tolerances(slide=0.004, creep=0.03, place=1.0), loose_steps=3, steps=6)
-"""Enough to compare two plans."""
+"""A quick, rough fit, for comparing the costs of two contact plans."""
 SETTLE = build_schedule(
     Tolerances(
         turn=0.03,
@@ -50,12 +48,11 @@ SETTLE = build_schedule(
 """From a simulated motion to one whose contacts are exact."""
 
 
-def scale_clearance(schedule: tuple[Tolerances, ...], size: float) -> tuple[Tolerances, ...]:
+def scale_clearance(schedule: Schedule, size: float) -> Schedule:
     """A small body is solved enlarged, and its swinging feet must still clear the floor once it has shrunk back."""
     return tuple(replace(step, clearance=step.clearance / min(max(size, 0.5), 1)) for step in schedule)
 
 
-def apply_closeness(schedule: tuple[Tolerances, ...], closeness: float) -> tuple[Tolerances, ...]:
-    """From 0 to 1. A half changes nothing."""
-    give = _CLOSENESS_SPAN ** (0.5 - closeness)
-    return tuple(replace(step, turn=step.turn * give, position=step.position * give) for step in schedule)
+def loosen_pose(schedule: Schedule, factor: float) -> Schedule:
+    """Scale the tolerances that hold the pose to the reference."""
+    return tuple(replace(step, turn=step.turn * factor, position=step.position * factor) for step in schedule)

@@ -49,7 +49,7 @@ def sum_cost(terms: Terms) -> float:
 def solve_gauss_newton_step(groups: Sequence[Terms], frames: int, unknowns: int, locked: int) -> np.ndarray:
     """The change (frames, unknowns) that minimises the linearised terms. The first `locked` frames stay put.
 
-    Each of the `groups` is worked out on a thread of its own.
+    Each of the `groups` is evaluated on a thread of its own.
     """
     with ThreadPoolExecutor(len(groups)) as pool:
         (blocks, gradient), *others = pool.map(

@@ -14,8 +14,8 @@ from ...core.motion.motion import Motion
 from ...core.progress import no_progress
 from ...core.runs import find_runs
 from ...core.scene.body import GRAVITY, Body
-from ...restore.canonical import CanonicalClip
-from ...restore.trajectory import plan_trajectory
+from ...restore.canonical import canonicalise
+from ...restore.pipeline import plan_trajectory
 from ..augmentation.acrobatics import add_flip_or_roll
 from ..augmentation.capture_errors import add_capture_errors
 from ..data.contact_labels import label_flight
@@ -69,7 +69,7 @@ def _optimise_window(window: Motion) -> tuple[Motion, float]:
 
 def _canonicalise(motion: Motion) -> Motion:
     """`motion` at an adult's size and the native rate, with the floor left at height 0."""
-    return CanonicalClip.of(motion).motion.shifted(np.array([0, 0, motion.root[0, 2] / motion.skeleton.size]))
+    return canonicalise(motion).motion.shifted(np.array([0, 0, motion.root[0, 2] / motion.skeleton.size]))
 
 
 def _measure_vigour(window: Motion) -> float:

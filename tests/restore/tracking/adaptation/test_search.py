@@ -7,6 +7,7 @@ import surefoot
 from surefoot.core.errors import CancelledError
 from surefoot.core.options import Options
 from surefoot.core.progress import never_enough, no_progress
+from surefoot.restore.pipeline import plan_trajectory
 from surefoot.restore.tracking.adaptation.ranking import RANKING_SETTINGS, compute_cost, find_frames_to_improve
 from surefoot.restore.tracking.adaptation.search import adapt
 from surefoot.restore.tracking.adaptation.time_budget import TimeBudget
@@ -17,7 +18,6 @@ from surefoot.restore.tracking.simulation.rollout import Rollout
 from surefoot.restore.tracking.simulation.targets import TrackingTask
 from surefoot.restore.tracking.track import adapt_tracking, track, track_once
 from surefoot.restore.tracking.tracker import Tracker
-from surefoot.restore.trajectory import plan_trajectory
 from tests.clips import held_pose
 
 

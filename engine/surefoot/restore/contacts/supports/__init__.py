@@ -1,1 +1,1 @@
-"""What the body rests on, where that is not the floor: steps and seats, given or told from the motion."""
+"""What the body rests on besides the floor: steps and seats, given as props or inferred from the motion."""

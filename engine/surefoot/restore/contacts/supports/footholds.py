@@ -16,7 +16,7 @@ from .stances import PartPaths, Stance
 EDGE_FRAMES = 2
 """At each end of a stance, in which the foot may still be moving."""
 SAME_GROUND = 0.03
-"""Metres."""
+"""Metres within which two levels under one contact are the same."""
 
 
 class Footholds(NamedTuple):
@@ -48,19 +48,19 @@ class Footholds(NamedTuple):
         return plan_contacts(motion, probabilities._replace(contact=contact), self.table(len(motion)))
 
 
-def interpolate_shifts(trace: PartPaths, stances: list[Stance], shifts: list[np.ndarray]) -> np.ndarray:
+def interpolate_shifts(paths: PartPaths, stances: list[Stance], shifts: list[np.ndarray]) -> np.ndarray:
     """(T, 3) a smooth shift that is about `shifts` (2,) in each of the `stances`."""
-    sums = np.zeros((len(trace.heights), 3))
+    sums = np.zeros((len(paths.heights), 3))
     for stance, shift in zip(stances, shifts, strict=True):
         sums[stance.frames] += [*shift, 1]
     known, path = np.flatnonzero(sums[:, 2]), np.zeros_like(sums)
     for axis in range(2 * bool(stances)):
         path[:, axis] = np.interp(np.arange(len(sums)), known, sums[known, axis] / sums[known, 2])
-    return gaussian_filter1d(path, trace.fps / 4, axis=0, mode="nearest")
+    return gaussian_filter1d(path, paths.fps / 4, axis=0, mode="nearest")
 
 
 def enforce_one_level(plan: ContactPlan) -> ContactPlan:
-    """Nothing that is down can change its level: it lifts in between, or keeps the level that it mostly has."""
+    """Give each contact one level. Small changes are removed, and at a large one the part lifts off briefly."""
     if plan.ground is None:
         return plan
     down, ground = plan.down.copy(), plan.ground.copy()

@@ -10,7 +10,7 @@ from ....core.runs import find_runs
 from ....core.scene.terrain import Terrain
 from ..network import ContactProbabilities
 from ..parts import OTHER_PARTS, SEAT
-from ..plan import DOWN_CHANCE, HIGHEST_FOOT, HIGHEST_OTHER_PART
+from ..plan import DOWN_PROBABILITY, HIGHEST_FOOT, HIGHEST_OTHER_PART
 from .footholds import Footholds, interpolate_shifts
 from .seats import find_seat_candidates, measure_seat_height
 from .stances import (
@@ -25,59 +25,59 @@ from .stances import (
 from .surfaces import PATH_ERROR, NearbySurfaces
 
 STRIDE_ERROR, HEIGHT_ERROR = 0.1, 0.5
-"""Metres by which a capture misplaces a stance against the one before it, and upward."""
+"""Metres of capture error in a stance's place against the one before it, and in its height."""
 
 
 def match_footholds(
-    trace: PartPaths, probabilities: ContactProbabilities, terrain: Terrain, lift: float
+    paths: PartPaths, probabilities: ContactProbabilities, terrain: Terrain, lift: float
 ) -> tuple[Footholds, np.ndarray]:
-    """And the shift (T, 3) of the path that brings the contacts onto them. `lift` makes heights absolute."""
-    count, resting = len(trace.heights), find_seat_candidates(trace, probabilities)
-    feet = find_foot_stances(trace, probabilities, stances_to_mask(resting, count)) or find_foot_stances(
-        trace, probabilities, np.zeros(count, bool)
+    """The footholds, and the path's shift (T, 3) onto them. Adding `lift` to a height measures it from the floor."""
+    count, resting = len(paths.heights), find_seat_candidates(paths, probabilities)
+    feet = find_foot_stances(paths, probabilities, stances_to_mask(resting, count)) or find_foot_stances(
+        paths, probabilities, np.zeros(count, bool)
     )
     off_feet = ~stances_to_mask(feet, count)
     others = [
         Stance(part, *span)
         for part in OTHER_PARTS
-        for span in find_runs((probabilities.contact[:, part] > DOWN_CHANCE) & off_feet)
+        for span in find_runs((probabilities.contact[:, part] > DOWN_PROBABILITY) & off_feet)
     ]
-    above = trace.heights - trace.heights.min(1, keepdims=True)
+    above = paths.heights - paths.heights.min(1, keepdims=True)
     sure = [each for each in feet + others if each.bears or np.median(above[each.frames, each.part]) < HIGHEST_FOOT / 2]
     sure.sort(key=lambda stance: stance.start)
-    levels, shifts = _choose_surfaces(trace, sure, terrain, lift)
-    lowest, path = Footholds(sure, levels).table(count).min(1), interpolate_shifts(trace, sure, shifts)
+    levels, shifts = _choose_surfaces(paths, sure, terrain, lift)
+    lowest, path = Footholds(sure, levels).table(count).min(1), interpolate_shifts(paths, sure, shifts)
 
     # A seat, or a foot that is only put up on something, rests there if there is something at that height.
     for stance in resting + [each for each in feet if each not in sure]:
         frames, sits = stance.frames, stance.part == SEAT
         height = lowest[frames].min() + (
-            measure_seat_height(trace, stance) if sits else np.median(above[frames, stance.part])
+            measure_seat_height(paths, stance) if sits else np.median(above[frames, stance.part])
         )
-        choices = NearbySurfaces.around(terrain, trace.places[frames, stance.part] + path[frames, :2])
+        choices = NearbySurfaces.around(terrain, paths.places[frames, stance.part] + path[frames, :2])
         best, allowed = choices.nearest(height, HIGHEST_FOOT), HIGHEST_OTHER_PART if sits else HIGHEST_FOOT
         if abs(choices.levels[best] - height) < allowed < choices.levels[best] - lowest[frames].min():
             sure.append(stance._replace(bears=True))
             levels.append(float(choices.levels[best]))
             shifts.append(path[frames, :2].mean(0) + choices.shifts[best])
-    return Footholds(sure, levels), interpolate_shifts(trace, sure, shifts)
+    return Footholds(sure, levels), interpolate_shifts(paths, sure, shifts)
 
 
 def _choose_surfaces(
-    trace: PartPaths, stances: list[Stance], terrain: Terrain, lift: float
+    paths: PartPaths, stances: list[Stance], terrain: Terrain, lift: float
 ) -> tuple[list[float], list[np.ndarray]]:
     """The cheapest level and shift for each stance, by dynamic programming from the last to the first."""
-    choices = [NearbySurfaces.around(terrain, trace.places[stance.frames, stance.part]) for stance in stances]
+    choices = [NearbySurfaces.around(terrain, paths.places[stance.frames, stance.part]) for stance in stances]
     costs = [
         (each.shifts**2).sum(1) / PATH_ERROR**2
-        + np.log1p(((each.levels - lift - trace.heights[stance.start, stance.part]) / HEIGHT_ERROR) ** 2)
+        + np.log1p(((each.levels - lift - paths.heights[stance.start, stance.part]) / HEIGHT_ERROR) ** 2)
         for each, stance in zip(choices, stances, strict=True)
     ]
     before, answers = find_predecessors(stances), {}
     for index in range(len(stances) - 1, 0, -1):
         pair, earlier, later = (stances[before[index]], stances[index]), choices[before[index]], choices[index]
-        missed = (later.levels - earlier.levels[:, None] - measure_rise(trace, *pair)) / estimate_rise_error(
-            trace, *pair
+        missed = (later.levels - earlier.levels[:, None] - measure_rise(paths, *pair)) / estimate_rise_error(
+            paths, *pair
         )
         strides = ((later.shifts - earlier.shifts[:, None]) ** 2).sum(2) / STRIDE_ERROR**2
         table = costs[index] + 4 * np.log1p(missed**2 / 4) + strides

@@ -1,4 +1,4 @@
-"""The ground under each part, when no props are given."""
+"""The height of the ground under each stance, inferred from the motion when no props are given."""
 
 from ..network import ContactProbabilities
 from ..parts import SEAT
@@ -8,10 +8,10 @@ from .stances import PartPaths, Stance, find_foot_stances, stances_to_mask
 from .steps import infer_step_levels
 
 
-def infer_footholds(trace: PartPaths, probabilities: ContactProbabilities, seats: list[Stance]) -> Footholds:
-    stances = find_foot_stances(trace, probabilities, stances_to_mask(seats, len(trace.heights)))
-    feet = Footholds(stances, infer_step_levels(trace, stances).tolist() if stances else [])
-    under = feet.table(len(trace.heights))[:, SEAT]
+def infer_footholds(paths: PartPaths, probabilities: ContactProbabilities, seats: list[Stance]) -> Footholds:
+    stances = find_foot_stances(paths, probabilities, stances_to_mask(seats, len(paths.heights)))
+    feet = Footholds(stances, infer_step_levels(paths, stances).tolist() if stances else [])
+    under = feet.table(len(paths.heights))[:, SEAT]
     return Footholds(
-        stances + seats, feet.levels + [under[seat.frames].min() + measure_seat_height(trace, seat) for seat in seats]
+        stances + seats, feet.levels + [under[seat.frames].min() + measure_seat_height(paths, seat) for seat in seats]
     )

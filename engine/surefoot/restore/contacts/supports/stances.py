@@ -1,4 +1,4 @@
-"""The times in which a foot stands still, at whatever height."""
+"""Stances: the spans in which a foot stands still, at any height."""
 
 from typing import NamedTuple
 
@@ -13,15 +13,15 @@ from ..network import ContactProbabilities
 from ..parts import BALLS, FEET, list_part_points
 
 HIPS, KNEES, ANKLES = ([JOINT[f"{side}_{joint}"] for side in SIDES] for joint in ("hip", "knee", "ankle"))
-STANDING_CHANCE = 0.6
+STANDING_PROBABILITY = 0.6
 STILL_SPEED = 0.35
-"""m/s."""
+"""m/s below which a foot stands still."""
 CLIMB_SPEED = 0.3
 """m/s, upward or downward, past which a foot that moves against the other one is not standing."""
 PAUSE_SECONDS, PAUSE_DISTANCE = 0.3, 0.06
 """A stance goes on through a gap this short, if the foot has moved no more metres than that."""
 ALONE_SECONDS = 0.1
-"""For which a foot must be the only support, to show that it bears weight."""
+"""A foot that is the only support for this long bears weight."""
 FREE_FOOT_TRAVEL = 0.12
 """Metres that the other foot must move meanwhile."""
 RISE_ERROR, RISE_ERROR_RATE = 0.05, 0.5
@@ -61,11 +61,11 @@ class Stance(NamedTuple):
         return slice(self.start, self.stop)
 
 
-def find_foot_stances(trace: PartPaths, probabilities: ContactProbabilities, ignored: np.ndarray) -> list[Stance]:
-    """In order of their start, and none in the `ignored` (T,) frames. The network knows a foot by its stillness."""
-    feet, velocities = trace.feet, trace.rate(trace.feet, 0.04)
-    likely = probabilities.contact[:, FEET] > STANDING_CHANCE
-    # It doubts a raised foot until the weight is on it, so a stance reaches on as long as its foot keeps still.
+def find_foot_stances(paths: PartPaths, probabilities: ContactProbabilities, ignored: np.ndarray) -> list[Stance]:
+    """In order of their start, and none in the `ignored` (T,) frames."""
+    feet, velocities = paths.feet, paths.rate(paths.feet, 0.04)
+    likely = probabilities.contact[:, FEET] > STANDING_PROBABILITY
+    # The network doubts a raised foot until it is loaded, so a stance is extended while its foot keeps still.
     against_other = np.linalg.norm(velocities - velocities[:, ::-1], axis=2)
     still = np.minimum(np.linalg.norm(velocities, axis=2), against_other + ~likely[:, ::-1]) < STILL_SPEED
     likely = (
@@ -76,12 +76,12 @@ def find_foot_stances(trace: PartPaths, probabilities: ContactProbabilities, ign
     standing = likely & ~(likely[:, ::-1] & (speeds > np.maximum(CLIMB_SPEED, speeds[:, ::-1] + CLIMB_SPEED / 2)))
     for foot in FEET:
         for start, stop in find_runs(~standing[:, foot]):
-            if start > 0 and stop < len(feet) and stop - start < PAUSE_SECONDS * trace.fps:
+            if start > 0 and stop < len(feet) and stop - start < PAUSE_SECONDS * paths.fps:
                 standing[start:stop, foot] = np.linalg.norm(feet[stop, foot] - feet[start - 1, foot]) < PAUSE_DISTANCE
 
     def bears(foot: int, start: int, stop: int) -> bool:
         return any(
-            last - first >= ALONE_SECONDS * trace.fps
+            last - first >= ALONE_SECONDS * paths.fps
             and np.linalg.norm(np.ptp(np.diff(feet[start + first : start + last], axis=1), axis=0)) > FREE_FOOT_TRAVEL
             for first, last in find_runs(~standing[start:stop, 1 - foot])
         )
@@ -90,19 +90,19 @@ def find_foot_stances(trace: PartPaths, probabilities: ContactProbabilities, ign
     return sorted((stance for stance in found if stance.stop - stance.start > 1), key=lambda stance: stance.start)
 
 
-def measure_rise(trace: PartPaths, earlier: Stance, later: Stance) -> float:
+def measure_rise(paths: PartPaths, earlier: Stance, later: Stance) -> float:
     """Metres from one stance up to the other. While both stand, it is read within the poses, which do not drift."""
     both = slice(later.start, min(earlier.stop, later.stop))
     if both.start < both.stop:
-        return float(np.median(trace.heights[both, later.part] - trace.heights[both, earlier.part]))
+        return float(np.median(paths.heights[both, later.part] - paths.heights[both, earlier.part]))
     return float(
-        trace.heights[later.frames, later.part][:5].min() - trace.heights[earlier.frames, earlier.part][-5:].min()
+        paths.heights[later.frames, later.part][:5].min() - paths.heights[earlier.frames, earlier.part][-5:].min()
     )
 
 
-def estimate_rise_error(trace: PartPaths, earlier: Stance, later: Stance) -> float:
+def estimate_rise_error(paths: PartPaths, earlier: Stance, later: Stance) -> float:
     """Metres by which a capture misjudges that rise."""
-    return RISE_ERROR + RISE_ERROR_RATE * max(later.start - earlier.stop, 0) / trace.fps
+    return RISE_ERROR + RISE_ERROR_RATE * max(later.start - earlier.stop, 0) / paths.fps
 
 
 def find_predecessors(stances: list[Stance]) -> list[int]:
@@ -115,7 +115,7 @@ def find_predecessors(stances: list[Stance]) -> list[int]:
 
 
 def stances_to_mask(stances: list[Stance], count: int) -> np.ndarray:
-    """(count,) the frames of any of them."""
+    """(count,) True in the frames of any stance."""
     mask = np.zeros(count, bool)
     for stance in stances:
         mask[stance.frames] = True

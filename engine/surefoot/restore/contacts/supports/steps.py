@@ -1,4 +1,4 @@
-"""Steps, told from two still feet at different heights of which the upper one takes the weight."""
+"""Infers steps from two still feet at different heights, of which the upper one takes the weight."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -8,7 +8,7 @@ import numpy as np
 from .stances import PartPaths, Stance, estimate_rise_error, find_predecessors, measure_rise
 
 LOWEST_STEP, STEEPEST_FLOOR = 0.1, 0.06
-"""Metres, and what that grows by for each metre between the feet. Capture and tilt can make less on a flat floor."""
+"""The least rise in metres, and more for each metre between the feet. A smaller one may be capture error or tilt."""
 HIGHEST_STEP = 0.75
 SAME_LEVEL = 0.085
 """Metres within which two levels are one."""
@@ -17,7 +17,7 @@ AGREEMENT = 0.45
 SURE_STEP, FULL_AGREEMENT, SHARED_SECONDS = 0.125, 0.7, 0.13
 """A step is beyond doubt from this height in metres and this share in the legs, with both feet still for this long."""
 LANDING_REACH, FLOOR_REACH = 0.25, 0.45
-"""Metres by which a landing usually misses a known foothold, and those at which the floor is as likely."""
+"""Metres by which a landing usually misses a known foothold, and the miss at which the floor is as likely."""
 _FOOTHOLDS_RECALLED = 50
 
 
@@ -30,15 +30,15 @@ class _Step(NamedTuple):
     trust: float = 0.0
 
 
-def infer_step_levels(trace: PartPaths, stances: list[Stance]) -> np.ndarray:
+def infer_step_levels(paths: PartPaths, stances: list[Stance]) -> np.ndarray:
     """The height of each stance above the floor. Only a rise within a pose makes a new level: a landing never does."""
     before = find_predecessors(stances)
     starts = [i for i, stance in enumerate(stances) if not i or stance.start > stances[before[i]].stop]
     levels = np.zeros(len(stances))
     for first, stop in pairwise([*starts, len(stances)]):
-        steps = [_measure_step(trace, stances[before[index]], stances[index]) for index in range(first + 1, stop)]
+        steps = [_measure_step(paths, stances[before[index]], stances[index]) for index in range(first + 1, stop)]
         chain = _chain_levels(steps, [index - first for index in before[first + 1 : stop]])
-        entry = _choose_landing_level(trace, stances, levels, first, before[first]) if levels[:first].any() else 0.0
+        entry = _choose_landing_level(paths, stances, levels, first, before[first]) if levels[:first].any() else 0.0
         known = np.unique(np.append(levels[:first], 0))
         levels[first:stop] = [_snap_level(level, known) for level in chain + max(entry - chain[0], -chain.min())]
     return levels
@@ -62,16 +62,16 @@ def _chain_levels(steps: list[_Step], before: list[int]) -> np.ndarray:
     return (rough + np.linalg.lstsq(trust[:, None] * rows, trust * (heights - rows @ rough))[0])[which]
 
 
-def _measure_step(trace: PartPaths, earlier: Stance, later: Stance) -> _Step:
-    shared, reach = min(earlier.stop, later.stop) - later.start, round(trace.fps / 3)
+def _measure_step(paths: PartPaths, earlier: Stance, later: Stance) -> _Step:
+    shared, reach = min(earlier.stop, later.stop) - later.start, round(paths.fps / 3)
     left, arrived = max(later.start - reach, earlier.start), min(later.start + shared + reach, later.stop)
-    after = trace.heights[max(arrived - reach, later.start) : arrived, later.part]
-    path = float(np.median(after) - np.median(trace.heights[left : min(left + reach, earlier.stop), earlier.part]))
-    in_pose, lasting = measure_rise(trace, earlier, later), shared >= SHARED_SECONDS * trace.fps
+    after = paths.heights[max(arrived - reach, later.start) : arrived, later.part]
+    path = float(np.median(after) - np.median(paths.heights[left : min(left + reach, earlier.stop), earlier.part]))
+    in_pose, lasting = measure_rise(paths, earlier, later), shared >= SHARED_SECONDS * paths.fps
     height = in_pose if lasting else (in_pose + path) / 2
     upper, both = later if height > 0 else earlier, slice(max(later.start - 1, 0), later.start + max(shared, 1))
-    apart = np.linalg.norm(trace.places[later.start, later.part] - trace.places[both.start, earlier.part])
-    drawn_up = float(np.max(trace.legs[both, 1 - upper.part] - trace.legs[both, upper.part]))
+    apart = np.linalg.norm(paths.places[later.start, later.part] - paths.places[both.start, earlier.part])
+    drawn_up = float(np.max(paths.legs[both, 1 - upper.part] - paths.legs[both, upper.part]))
     drop = min(max(-in_pose, -path), drawn_up / FULL_AGREEMENT) if height < 0 else 0.0
     possible = upper.bears and LOWEST_STEP + STEEPEST_FLOOR * apart < abs(height) < HIGHEST_STEP
     # A tilt shortens neither leg. A foot that hovered, and came down to take the weight, leaves the path level.
@@ -86,13 +86,13 @@ def _snap_level(level: float, known: np.ndarray) -> float:
     return float(nearest if abs(nearest - level) < SAME_LEVEL else level)
 
 
-def _choose_landing_level(trace: PartPaths, stances: list[Stance], levels: np.ndarray, index: int, left: int) -> float:
+def _choose_landing_level(paths: PartPaths, stances: list[Stance], levels: np.ndarray, index: int, left: int) -> float:
     """The floor or a known foothold, whichever suits the captured fall and the place better."""
     landing, take_off = stances[index], stances[left]
     known = np.flatnonzero(levels[:index])[-_FOOTHOLDS_RECALLED:]
-    footholds = np.array([trace.places[stances[each].stop - 1, stances[each].part] for each in known])
-    distances = np.append(np.linalg.norm(footholds - trace.places[landing.start, landing.part], axis=1), FLOOR_REACH)
+    footholds = np.array([paths.places[stances[each].stop - 1, stances[each].part] for each in known])
+    distances = np.append(np.linalg.norm(footholds - paths.places[landing.start, landing.part], axis=1), FLOOR_REACH)
     choices = np.append(levels[known], 0)
-    error = estimate_rise_error(trace, take_off, landing)
-    missed = choices - levels[left] - measure_rise(trace, take_off, landing)
+    error = estimate_rise_error(paths, take_off, landing)
+    missed = choices - levels[left] - measure_rise(paths, take_off, landing)
     return float(choices[((missed / error) ** 2 + (distances / LANDING_REACH) ** 2).argmin()])

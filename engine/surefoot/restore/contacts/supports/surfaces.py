@@ -15,13 +15,15 @@ from .stances import PartPaths
 PATH_ERROR = 0.2
 """Metres by which a capture misplaces a contact along the floor."""
 LONGEST_SWING = 1.0
-"""Seconds."""
+"""Seconds for which a foot that is off the ground still counts as taking a step."""
 _COMPASS = np.array([[np.cos(angle), np.sin(angle)] for angle in np.arange(8) * np.pi / 4])
 _SHIFTS = np.concatenate([np.zeros((1, 2)), *(reach * _COMPASS for reach in (0.07, 0.15, 0.28))])
 """Where surfaces are looked for around a contact."""
 
 
 class NearbySurfaces(NamedTuple):
+    """K surfaces around a contact: the shift (K, 2) that reaches each, its plane (K, 3) and its height (K,)."""
+
     shifts: np.ndarray
     planes: np.ndarray
     levels: np.ndarray
@@ -39,18 +41,18 @@ class NearbySurfaces(NamedTuple):
 
 
 def assign_surfaces(motion: Motion, plan: ContactPlan, terrain: Terrain) -> ContactPlan:
-    """With each contact of a grounded `motion` on the plane of the surface that is nearest to it."""
-    trace, ground = PartPaths(motion), np.zeros((*plan.down.shape, 3))
+    """The plan with each contact of the grounded `motion` on the plane of its nearest surface."""
+    paths, ground = PartPaths(motion), np.zeros((*plan.down.shape, 3))
     for part in WHOLE_PARTS:
         for frames in (slice(*span) for span in find_runs(plan.down[:, part])):
-            choices = NearbySurfaces.around(terrain, trace.places[frames, part])
-            ground[frames, part] = choices.planes[choices.nearest(np.median(trace.heights[frames, part]), HIGHEST_FOOT)]
+            choices = NearbySurfaces.around(terrain, paths.places[frames, part])
+            ground[frames, part] = choices.planes[choices.nearest(np.median(paths.heights[frames, part]), HIGHEST_FOOT)]
     # A sheet has no inside, so nothing else would bring back a foot that swings through a ramp.
     for foot in FEET:
         for start, stop in find_runs(~plan.down[:, foot]):
             if start > 0 and stop < len(motion) and stop - start < LONGEST_SWING * motion.fps:
                 ends = ground[[start - 1, stop], foot]
-                ground[start:stop, foot] = ends[evaluate_planes(ends, trace.places[start:stop, foot, None]).argmin(1)]
+                ground[start:stop, foot] = ends[evaluate_planes(ends, paths.places[start:stop, foot, None]).argmin(1)]
     return replace(plan, ground=ground)
 
 

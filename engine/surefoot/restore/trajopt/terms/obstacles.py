@@ -13,18 +13,13 @@ from ..linearisation import Linearisation
 from ..problem import Problem
 from ..solver import Residuals
 from .rows import group_by_frame
-from .self_collision import ALLOWED_OVERLAP
 
-WRONG_DEPTH = 0.04
-"""Metres. Much deeper than this, it is likelier that the prop or the path is misplaced than the limb."""
-SIDE_CLEARANCE = 0.015
-"""Metres more that a swinging foot keeps from a riser than from a floor."""
 _PASSAGE_SECONDS = 0.4
 _LONG_LIMBS = ("thigh", "shin")
 
 
 def place_collision_spheres(body: Body, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The `points` (T, 42, 3) and more along the legs, and for each of these the point that it is carried with."""
+    """Centres (T, N, 3): the `points`, and three more along each leg bone. Also the point (N,) that owns each."""
     starts = [2 * index for index, capsule in enumerate(body.capsules) if capsule.name.endswith(_LONG_LIMBS)]
     firsts, shares = np.repeat(starts, 3), np.tile([0.25, 0.5, 0.75], len(starts))[:, None]
     between = points[:, firsts] * (1 - shares) + points[:, firsts + 1] * shares
@@ -32,7 +27,7 @@ def place_collision_spheres(body: Body, points: np.ndarray) -> tuple[np.ndarray,
 
 
 def find_deep_penetrations(motion: Motion, terrain: Terrain, depth: float) -> np.ndarray:
-    """(T, 42) each passage of a limb through a prop that goes deeper than `depth` metres."""
+    """(T, 42) True for a whole limb around the frames in which it is over `depth` metres inside a prop."""
     body = Body(motion.skeleton)
     centres, owners = place_collision_spheres(body, body.points(motion))
     near = terrain.find_contacts(centres.reshape(-1, 3), np.tile(body.point_radii[owners], len(centres)), 0.0)
@@ -46,20 +41,24 @@ def find_deep_penetrations(motion: Motion, terrain: Terrain, depth: float) -> np
 def penalise_prop_collision(problem: Problem, pose: Linearisation) -> Iterator[Residuals]:
     if not (terrain := problem.constraints.terrain):
         return
-    body, allow = pose.body, problem.tolerances
+    body, tolerances, tuning = pose.body, problem.tolerances, problem.tuning
     centres, owners = place_collision_spheres(body, pose.points)
     near = terrain.find_contacts(
-        centres.reshape(-1, 3), np.tile(body.point_radii[owners], len(centres)), allow.clearance + SIDE_CLEARANCE
+        centres.reshape(-1, 3),
+        np.tile(body.point_radii[owners], len(centres)),
+        tolerances.clearance + tuning.riser_clearance,
     )
     frames, spheres = np.divmod(near.spheres, len(owners))
     resting, of_foot = problem.resting[frames, owners[spheres]], np.isin(spheres, body.foot_points)
-    depth = (allow.clearance + SIDE_CLEARANCE * (1 - near.normals[:, 2] ** 2)) * (of_foot & ~resting) - near.gaps
-    under_it = (near.normals[:, 2] < -WALKABLE_NORMAL_Z) & (near.points[:, 2] < allow.clearance)
-    kept = (depth > 0) & ~under_it
+    depth = (tolerances.clearance + tuning.riser_clearance * (1 - near.normals[:, 2] ** 2)) * (
+        of_foot & ~resting
+    ) - near.gaps
+    on_underside = (near.normals[:, 2] < -WALKABLE_NORMAL_Z) & (near.points[:, 2] < tolerances.clearance)
+    kept = (depth > 0) & ~on_underside
     if problem.constraints.excused is not None:
         kept &= ~problem.constraints.excused[frames, owners[spheres]]
     if kept.any():
-        weights = 1 / (allow.overlap * (1 + (depth[kept] / WRONG_DEPTH) ** 2))
+        weights = 1 / (tolerances.overlap * (1 + (depth[kept] / tuning.outlier_depth) ** 2))
         frames, spheres = frames[kept], spheres[kept]
         carriers, places = body.point_joints[owners[spheres]], centres[frames, spheres]
         yield _build_separation_rows(
@@ -68,13 +67,15 @@ def penalise_prop_collision(problem: Problem, pose: Linearisation) -> Iterator[R
 
 
 def penalise_character_collision(problem: Problem, pose: Linearisation) -> Iterator[Residuals]:
-    body = pose.body
+    body, tuning = pose.body, problem.tuning
     for other in problem.constraints.neighbours:
-        overlaps = find_overlaps_between(pose.points, body.point_radii, other.points, other.radii, -ALLOWED_OVERLAP)
+        overlaps = find_overlaps_between(
+            pose.points, body.point_radii, other.points, other.radii, -tuning.allowed_overlap
+        )
         if not len(overlaps.frames):
             continue
-        depth = overlaps.depth - ALLOWED_OVERLAP
-        weights = (1 + (depth / WRONG_DEPTH) ** 2) ** -0.5 / problem.tolerances.overlap
+        depth = overlaps.depth - tuning.allowed_overlap
+        weights = (1 + (depth / tuning.outlier_depth) ** 2) ** -0.5 / problem.tolerances.overlap
         carriers, places = body.point_joints[2 * overlaps.capsules[:, 0]], overlaps.nearest[:, 0]
         yield _build_separation_rows(
             pose, overlaps.frames, carriers, places, weights[:, None] * overlaps.normals, weights * depth
@@ -86,11 +87,11 @@ def _build_separation_rows(
     frames: np.ndarray,
     carriers: np.ndarray,
     places: np.ndarray,
-    ways: np.ndarray,
+    directions: np.ndarray,
     depths: np.ndarray,
 ) -> Residuals:
-    """Rows that move `places` along `ways` by `depths`; the last two are already weighted."""
-    carriers, places, ways, depths = (
-        group_by_frame(values, frames, len(pose.points)) for values in (carriers, places, ways, depths)
+    """Residuals that move `places` along `directions` by `depths`; the last two are already weighted."""
+    carriers, places, directions, depths = (
+        group_by_frame(values, frames, len(pose.points)) for values in (carriers, places, directions, depths)
     )
-    return Residuals(-depths, (pose.jacobian(carriers, places, ways),))
+    return Residuals(-depths, (pose.jacobian(carriers, places, directions),))

@@ -1,4 +1,4 @@
-"""Terms that keep the body a body."""
+"""Terms that keep joints within their range, and limbs out of each other."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -7,13 +7,11 @@ import numpy as np
 
 from ....core.motion.rotations import matrix_to_rotvec
 from ....core.scene.anatomy import JOINT_RANGES
-from ....core.scene.overlap import SOFT_TISSUE_DEPTH, find_overlaps
+from ....core.scene.overlap import find_overlaps
 from ..linearisation import TURN_AXES, TURN_JOINTS, TURNS, UNKNOWNS, Linearisation
 from ..problem import Problem
 from ..solver import DiagonalResiduals, Residuals
 from .rows import group_by_frame
-
-ALLOWED_OVERLAP = 0.4 * SOFT_TISSUE_DEPTH
 
 
 def penalise_joint_limits(problem: Problem, pose: Linearisation) -> Iterator[DiagonalResiduals]:
@@ -24,13 +22,13 @@ def penalise_joint_limits(problem: Problem, pose: Linearisation) -> Iterator[Dia
 
 
 def penalise_self_collision(problem: Problem, pose: Linearisation) -> Iterator[Residuals]:
-    overlaps = find_overlaps(pose.body, pose.points, margin=-ALLOWED_OVERLAP)
+    overlaps = find_overlaps(pose.body, pose.points, margin=-problem.tuning.allowed_overlap)
     if not len(overlaps.frames):
         return
     table = partial(group_by_frame, frames=overlaps.frames, count=len(pose.points))
-    depth = (overlaps.depth - ALLOWED_OVERLAP) / problem.tolerances.overlap
-    give = (1 + (depth / 3) ** 2) ** -0.25  # limbs that pass right through each other must not wrench the pose
-    directions = table(overlaps.normals * give[:, None] / problem.tolerances.overlap)
+    depth = (overlaps.depth - problem.tuning.allowed_overlap) / problem.tolerances.overlap
+    robust = (1 + (depth / 3) ** 2) ** -0.25  # pseudo-Huber: a limb right through another must not distort the pose
+    directions = table(overlaps.normals * robust[:, None] / problem.tolerances.overlap)
     carriers, places = table(pose.body.point_joints[2 * overlaps.capsules]), table(overlaps.nearest)
     first, second = (pose.jacobian(carriers[..., side], places[:, :, side], directions) for side in (0, 1))
-    yield Residuals(table(give * depth), (second - first,))
+    yield Residuals(table(robust * depth), (second - first,))

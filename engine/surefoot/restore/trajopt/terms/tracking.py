@@ -1,4 +1,4 @@
-"""Terms that keep the performance."""
+"""Terms that keep the motion near the reference, and hold pinned and locked joints."""
 
 from collections.abc import Iterator
 
@@ -10,18 +10,14 @@ from ..linearisation import LANDMARKS, SHIFTS, TURN_AXES, TURN_JOINTS, TURNS, UN
 from ..problem import Problem
 from ..solver import ACCELERATION, VELOCITY, DiagonalResiduals, Residuals, apply_stencil
 
-DRIFT, PLACED_DRIFT = 0.1, 0.3
-"""Metres. A path that is much further than this from the reference has drifted, and is hardly drawn back."""
-PIN_ERROR, LOCK_ERROR = 0.002, 1e-5
-"""Metres from a pin, and radians of a locked joint, that cost 1."""
-# Capture sees these joints poorly, so they give way first.
+# Factors on `Tolerances.turn`. Capture sees hands and feet poorly, so they give way first.
 _LOOSENESS = {"ankle": 1.5, "foot": 3.0, "wrist": 1.5, "spine1": 0.7, "spine2": 0.7, "spine3": 0.7}
 _TURN_SCALE = np.array([_LOOSENESS.get(JOINT_NAMES[joint].split("_")[-1], 1.0) for joint in TURN_JOINTS])
 
 
 def track_joints_and_root(problem: Problem, pose: Linearisation) -> Iterator[DiagonalResiduals]:
     """Joints stay near the reference's and are corrected smoothly. The path keeps its speed, but may drift freely."""
-    reference, motion, allow = problem.reference.motion, pose.motion, problem.tolerances
+    reference, motion, tolerances = problem.reference.motion, pose.motion, problem.tolerances
     errors = np.empty((len(motion), UNKNOWNS))
     errors[:, SHIFTS] = motion.root - reference.root
     errors[:, TURNS] = matrix_to_rotvec(transpose(reference.rotations) @ motion.rotations)[:, TURN_JOINTS, TURN_AXES]
@@ -29,14 +25,14 @@ def track_joints_and_root(problem: Problem, pose: Linearisation) -> Iterator[Dia
     def weights(shifts: np.ndarray | float, turns: float) -> np.ndarray:
         return np.concatenate([np.broadcast_to(shifts, 3), turns / _TURN_SCALE])
 
-    speeds = np.array([allow.travel, allow.travel, allow.climb])
-    near = np.tile(weights(1 / allow.place, 1 / allow.turn), (len(errors), 1))
-    drift = DRIFT if problem.constraints.pins is None else PLACED_DRIFT
+    speeds = np.array([tolerances.travel, tolerances.travel, tolerances.climb])
+    near = np.tile(weights(1 / tolerances.place, 1 / tolerances.turn), (len(errors), 1))
+    drift = problem.tuning.drift if problem.constraints.pins is None else problem.tuning.pinned_drift
     near[:, :2] /= np.sqrt(1 + (errors[:, :2] ** 2).sum(1, keepdims=True) / drift**2)
-    near[:, 2] = 1 / allow.height
+    near[:, 2] = 1 / tolerances.height
     yield DiagonalResiduals(errors, near)
     yield DiagonalResiduals(errors, weights(motion.fps / speeds, 0), VELOCITY)
-    yield DiagonalResiduals(errors, weights(0, motion.fps**2 / allow.turn_acceleration), ACCELERATION)
+    yield DiagonalResiduals(errors, weights(0, motion.fps**2 / tolerances.turn_acceleration), ACCELERATION)
 
 
 def track_landmarks(problem: Problem, pose: Linearisation) -> Iterator[Residuals]:
@@ -51,10 +47,10 @@ def track_landmarks(problem: Problem, pose: Linearisation) -> Iterator[Residuals
     weight = pose.motion.fps**2 / problem.tolerances.acceleration
     accelerations = weight * apply_stencil(ACCELERATION, errors)
     # A landing or a flight that the capture missed is a large, true change: its cost grows only linearly.
-    give = (1 + (accelerations**2).sum(-1, keepdims=True)) ** -0.25
-    scale = np.repeat(weight * give, 3, axis=1)
+    robust = (1 + (accelerations**2).sum(-1, keepdims=True)) ** -0.25
+    scale = np.repeat(weight * robust, 3, axis=1)
     yield Residuals(
-        (give * accelerations).reshape(count - 2, -1),
+        (robust * accelerations).reshape(count - 2, -1),
         tuple(factor * scale * jacobian[i : i + count - 2] for i, factor in enumerate(ACCELERATION)),
     )
 
@@ -62,10 +58,10 @@ def track_landmarks(problem: Problem, pose: Linearisation) -> Iterator[Residuals
 def hold_pins_and_locks(problem: Problem, pose: Linearisation) -> Iterator[Residuals | DiagonalResiduals]:
     pins, locked = problem.constraints.pins, problem.constraints.locked
     if locked:
-        weights = np.concatenate([np.zeros(3), np.isin(TURN_JOINTS, locked) / LOCK_ERROR])
+        weights = np.concatenate([np.zeros(3), np.isin(TURN_JOINTS, locked) / problem.tuning.lock])
         yield DiagonalResiduals(np.zeros((len(pose.joints), UNKNOWNS)), weights)
     if pins is not None:
         errors = (pose.joints[..., :2] - pins)[:, LANDMARKS]
         errors = np.pad(errors, ((0, 0), (0, 0), (0, 1)), constant_values=np.nan).reshape(len(pins), -1)
-        weights = np.isfinite(errors) / PIN_ERROR
+        weights = np.isfinite(errors) / problem.tuning.pin
         yield Residuals(weights * np.nan_to_num(errors), (weights[..., None] * pose.landmark_jacobian,))

@@ -1,0 +1,105 @@
+"""One character's options, resolved against the clip: what goes into the stages, and how the result is assembled."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from ...core.flaws import Flaw
+from ...core.motion.motion import Motion
+from ...core.option_checks import check_options
+from ...core.options import Options
+from ...core.physics_report import PhysicsReport
+from ...core.progress import Progress
+from ...core.scene.terrain import Terrain
+from ..blending import copy_joints
+from ..props import resolve_props
+from ..repair.camera import carry_camera
+from ..repair.stage import repair_motion
+from .loops import Cycle, add_treadmill_travel, close_loop, detect_cycle, measure_travel, unroll_cycle
+from .ranges import WHOLE, Excerpt, FrameRange, choose_frames, splice_motion
+from .report_splicing import shift_contacts, splice_report
+
+
+@dataclass(frozen=True, eq=False)
+class ClipSetup:
+    """
+    motion: the input, as it came.
+    options: with the floor height that the colliders imply.
+    props: the colliders that stand still, if there is more to them than a floor.
+    notes: what the user should be told about the colliders.
+    """
+
+    motion: Motion
+    options: Options
+    props: Terrain | None
+    cycle: Cycle
+    frames: FrameRange
+    notes: list[str]
+
+    @property
+    def needs_physics(self) -> bool:
+        return self.options.physics and not self.frames.unchanged_result
+
+
+class Repair(NamedTuple):
+    """The whole clip after repair, and the flaws that touch the frames being solved."""
+
+    motion: Motion
+    flaws: list[Flaw]
+    notes: list[str]
+
+
+class AssembledClip(NamedTuple):
+    """The whole result. `travelling` is the same before a cycle was put in place: the metrics are measured on it."""
+
+    motion: Motion
+    travelling: Motion
+    physics: PhysicsReport
+
+
+def set_up_clip(motion: Motion, options: Options) -> ClipSetup:
+    check_options(options, motion)
+    cycle = detect_cycle(motion, options)
+    options, props, notes = resolve_props(motion, options, cycle.in_place)
+    return ClipSetup(motion, options, props, cycle, choose_frames(motion, options, cycle), notes)
+
+
+def repair_clip(setup: ClipSetup, progress: Progress) -> Repair:
+    """Run the repair stage, if it was asked for. Locked joints keep the input's rotations."""
+    options, frames = setup.options, setup.frames
+    if not options.repair or frames.unchanged_result:
+        return Repair(setup.motion, [], [])
+    if frames.earlier:
+        options = replace(options, flaws=tuple(filter(frames.overlaps, frames.earlier.report.flaws)))
+    repaired, found = repair_motion(setup.motion, options, progress)
+    flaws = list(filter(frames.overlaps, found.flaws))
+    return Repair(copy_joints(repaired, setup.motion, options.locked), flaws, found.notes)
+
+
+def select_frames(setup: ClipSetup, repaired: Motion) -> tuple[Motion, Options, Excerpt]:
+    """The motion and options that the physics gets, and the frames of that motion that are wanted back."""
+    cycle, frames = setup.cycle, setup.frames
+    motion, options = unroll_cycle(repaired, setup.options, cycle)
+    if frames.base:
+        return motion, options, Excerpt(frames.solved, add_treadmill_travel(frames.base, cycle))
+    return motion, options, Excerpt(slice(cycle.padding, len(motion) - cycle.padding)) if cycle.padding else WHOLE
+
+
+def assemble_result(setup: ClipSetup, repaired: Motion, settled: Motion, physics: PhysicsReport) -> AssembledClip:
+    """The reverse of `select_frames`: close the loop, splice the range into its clip, and take the travel out."""
+    cycle, (solved, base, earlier) = setup.cycle, setup.frames
+    travelling = copy_joints(settled, repaired[solved], setup.options.locked)
+    if cycle.padding:
+        travelling = close_loop(travelling)
+    if base:
+        travelling = splice_motion(add_treadmill_travel(base, cycle), travelling, solved.start)
+        physics = splice_report(physics, solved.start, len(base), earlier.report.physics if earlier else None)
+    travel = measure_travel(travelling, cycle, whole=not base)
+    root = travelling.root - travel
+    if base:  # adding and removing the travel would change the other frames by a rounding error
+        root[: solved.start], root[solved.stop :] = base.root[: solved.start], base.root[solved.stop :]
+    if travel.any():
+        physics = shift_contacts(physics, -travel)
+    result = replace(repaired, rotations=travelling.rotations, root=root)
+    if setup.motion.footage and not setup.options.frames:
+        result = replace(result, footage=carry_camera(setup.motion.footage, repaired, result))
+    return AssembledClip(result, travelling, physics)
