@@ -1,4 +1,4 @@
-"""A library on disk, and `surefoot restore` at work on it."""
+"""Helpers that write a library of clips, run `surefoot restore` on it, and read what it wrote."""
 
 import csv
 import subprocess
@@ -12,7 +12,7 @@ from surefoot.batch.table import TABLE_NAME
 
 
 def write_library(folder, motion, count):
-    """Namesakes, each of its own length. Returns the lengths by the names of their results."""
+    """Clips that share one file name, each with its own length. Returns the lengths by the names of their results."""
     for number in range(count):
         surefoot.save(motion[: 20 + number], folder / f"day{number}" / "take.npz")
     return {f"day{number}_take.npz": 20 + number for number in range(count)}

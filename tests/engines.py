@@ -1,4 +1,4 @@
-"""A real `surefoot serve`, plain HTTP to it, and a link to it that can fail."""
+"""Helpers that start a real `surefoot serve`, talk plain HTTP to it, and put an unreliable link in between."""
 
 import http.client
 import json
@@ -67,7 +67,7 @@ def serving(folder, *arguments, command=SERVE, stderr=None):
 
 
 class Link:
-    """Passes a port on, as a tunnel does. Its `state` is "up", "down" (it hangs up) or "silent" (it loses all)."""
+    """Forwards a port, as a tunnel does. Its `state` is "up", "down" (it hangs up) or "silent" (it drops all data)."""
 
     def __init__(self, port):
         self.state, self._far_port = "up", port

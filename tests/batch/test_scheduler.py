@@ -17,11 +17,11 @@ from tests.trackers import write_wham
 posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signals")
 
 
-def workers(command):
+def list_workers(command):
     return running(command.children(), "spawn_main")
 
 
-def test_a_library_is_restored_past_bad_files_and_then_left_alone(run, captured, tmp_path):
+def test_a_library_is_restored_despite_bad_files_and_a_second_run_redoes_nothing(run, captured, tmp_path):
     expected = write_library(tmp_path / "lib", captured, 2) | {"duet.npz": 20, "duet.person2.npz": 15}
     (tmp_path / "lib" / "duet").mkdir()
     write_wham(tmp_path / "lib" / "duet", [(captured[:20], np.arange(20)), (captured[20:35], np.arange(15))])
@@ -45,11 +45,11 @@ def test_a_library_is_restored_past_bad_files_and_then_left_alone(run, captured,
     assert (tmp_path / "r.html").read_text().count("data:image/png") == 4
 
 
-def test_it_outlives_a_worker_leaves_none_when_killed_and_resumes(run, captured, tmp_path):
+def test_a_run_survives_a_dead_worker_leaves_no_worker_when_killed_and_resumes(run, captured, tmp_path):
     expected, out = write_library(tmp_path / "lib", captured, 6), tmp_path / "out"
     arguments = "lib", "-o", "out", "--no-physics", "--workers", "2"
     with started(tmp_path, *arguments) as command:
-        until(lambda: workers(command))[0].kill()
+        until(lambda: list_workers(command))[0].kill()
         assert "died" in command.stderr.readline()
         until(lambda: list(out.glob("*.npz")))
         children = command.children()
@@ -65,18 +65,18 @@ def test_a_clip_whose_workers_keep_dying_is_given_up(captured, tmp_path):
     write_library(tmp_path / "lib", captured, 2)
     with started(tmp_path, "lib", "-o", "out", "--no-physics", "--workers", "1") as command:
         for _ in range(2 * MOST_ATTEMPTS - 1):
-            until(lambda: workers(command))[0].kill()
+            until(lambda: list_workers(command))[0].kill()
             assert "died" in command.stderr.readline()
         assert "1 restored, 1 failed" in command.communicate()[0]
 
 
 @posix
 @pytest.mark.parametrize(("quality", "code", "states"), [("fast", 130, ["left"]), ("best", 1, ["left", "restored"])])
-def test_ctrl_c_cancels_or_at_best_quality_finishes_the_clips_in_hand(captured, tmp_path, quality, code, states):
+def test_ctrl_c_cancels_or_at_best_quality_finishes_the_running_clips(captured, tmp_path, quality, code, states):
     write_library(tmp_path / "lib", captured, 2)
     arguments = "lib", "-o", "out", "--workers", "1", "--quality", quality, "--no-repair"
     with started(tmp_path, *arguments, start_new_session=True) as command:
-        (worker,) = until(lambda: workers(command))
+        (worker,) = until(lambda: list_workers(command))
         until(lambda: worker.cpu_times().user > 0.1)
         os.killpg(command.pid, signal.SIGINT)
         told = command.communicate()[1]

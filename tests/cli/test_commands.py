@@ -99,13 +99,13 @@ def test_a_chosen_span_is_repaired_alone_and_reported_on_one_page(run, captured,
 @pytest.mark.parametrize(
     "options", ["--no-repair --no-physics", "--budget 5", "--flaw 9-3", "--frames 3-19 --loop", "a.npz --video v.mp4"]
 )
-def test_options_that_clash_are_wrong_arguments(run, options):
+def test_conflicting_flags_are_a_usage_error(run, options):
     result = run("restore", "a.npz", "-o", "out", *options.split())
     assert result.returncode == 2 and "Traceback" not in result.stderr
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signals")
-def test_ctrl_c_at_best_quality_writes_the_clip_in_hand(captured, tmp_path):
+def test_ctrl_c_at_best_quality_writes_the_running_clip(captured, tmp_path):
     write_npz(tmp_path / "a.npz", **flat_arrays(captured[:30]))
     command = [sys.executable, "-m", "surefoot", "restore", "a.npz", "-o", "out", "--quality", "best"]
     with subprocess.Popen([*command, "--report", "r.html"], cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
@@ -126,7 +126,7 @@ def test_a_second_ctrl_c_cancels():
     assert enough()
 
 
-def test_convert_changes_only_the_format_and_the_told_rate(run, captured, tmp_path):
+def test_convert_changes_only_the_format_and_the_given_rate(run, captured, tmp_path):
     write_npz(tmp_path / "flat.npz", **flat_arrays(captured))
     assert run("convert", "flat.npz", "-o", "clip.npz", "--fps", "60").stderr == ""
     converted = surefoot.load(tmp_path / "clip.npz")
@@ -171,7 +171,7 @@ def test_supports_and_the_shift_in_the_picture_are_printed_and_on_the_page(captu
         assert "3.2 px" in text and "seat at x = 1.00, y = 2.00, with its top at z = 0.40" in text
 
 
-def test_convert_takes_the_axis_and_unit_that_it_is_told(run, captured, tmp_path):
+def test_convert_takes_the_axis_and_unit_that_it_is_given(run, captured, tmp_path):
     poses, translation = smpl_parameters(captured, captured.skeleton.joints[0], y_up=True)
     write_npz(tmp_path / "cm.npz", poses=poses.reshape(len(poses), -1), trans=100 * translation)
     for name, up in (("upright.npz", "y"), ("inverted.npz", "-Y")):
@@ -240,13 +240,13 @@ def test_react_refuses_and_writes_nothing(run, performed, tmp_path, arguments, t
     assert not (tmp_path / "out.npz").exists()
 
 
-def test_a_path_that_cannot_be_looked_at_costs_one_line_and_no_other_input(run, performed, tmp_path):
+def test_an_unreachable_path_gets_one_line_and_the_other_inputs_go_on(run, performed, tmp_path):
     surefoot.save(performed[:20], tmp_path / "in.npz")
-    barred = "x" * 300  # fails as a folder that may not be entered does, and for root too
+    unreachable = "x" * 300  # fails as a folder that may not be entered does, and for root too
     for arguments in (
-        ("convert", f"{barred}/a.npz", "-o", "out"),
-        ("restore", "in.npz", "-o", f"{barred}/out"),
-        ("restore", f"{barred}/hmr4d_results.pt", "in.npz", "-o", "out", "--no-physics", "--workers", 1),
+        ("convert", f"{unreachable}/a.npz", "-o", "out"),
+        ("restore", "in.npz", "-o", f"{unreachable}/out"),
+        ("restore", f"{unreachable}/hmr4d_results.pt", "in.npz", "-o", "out", "--no-physics", "--workers", 1),
     ):
         result = run(*arguments)
         assert result.returncode == 1 and len(result.stderr.splitlines()) == 1, result.stderr

@@ -125,7 +125,7 @@ def test_an_upload_that_breaks_off_leaves_nothing(engine):
     wait_for(lambda: holds_nothing(engine))
 
 
-def test_a_stalled_upload_ends_and_a_vanished_clients_job_gives_way(tmp_path, captured):
+def test_a_stalled_upload_ends_and_a_vanished_clients_job_is_dropped_for_the_next(tmp_path, captured):
     long_clip = pack_motion(make_sample_clip(60))
     with serving(tmp_path, "--patience=1") as engine, engine.begin_upload("/jobs/stalled", 1000) as stalled:
         engine.ask("PUT", "/jobs/vanished?quality=best", long_clip)
@@ -144,7 +144,7 @@ def test_a_port_in_use_is_one_line(engine):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="moves the configuration folder as Linux does")
-def test_its_own_token_is_private_lasting_and_unprinted_and_no_end_leaves_files(tmp_path):
+def test_its_token_is_private_kept_and_never_printed_and_no_files_outlive_it(tmp_path):
     (scratch := tmp_path / "tmp").mkdir()
     environment = os.environ | {TOKEN_VARIABLE: "", "XDG_CONFIG_HOME": str(tmp_path), "TMPDIR": str(scratch)}
     path, port, tokens = tmp_path / "surefoot" / "token", "0", set()
