@@ -1,7 +1,9 @@
-"""Imports point one way, and what runs inside Blender needs only what Blender has."""
+"""The layout: imports point one way, and what runs inside Blender needs only what Blender has."""
 
 import ast
 import sys
+from collections import Counter
+from graphlib import CycleError, TopologicalSorter
 from importlib.util import resolve_name
 
 import pytest
@@ -12,23 +14,30 @@ from tools.environment import ROOT
 LAYERS = (
     ("__main__", "__init__", "training"),
     ("cli",),
-    ("server", "report_page"),
-    ("warm_up",),
-    ("pipeline", "reacting"),
-    ("pace",),
-    ("role",),
-    ("scope",),
-    ("mcm", "ptm"),
-    ("spline",),
+    ("server", "batch", "report_page"),
+    ("warm_up", "validation"),
+    ("restore", "reacting"),
     ("core",),
 )
 DEPTH = {part: depth for depth, row in enumerate(LAYERS) for part in row}
+DROP_USERS = ("surefoot/core/drop/", "surefoot/reacting.py", "surefoot/training/", "blender_addon/push/")
+"""DROP itself, its two entry points, and the recipes that train its models."""
 BLENDER = {"addon_utils", "blf", "bmesh", "bpy", "bpy_extras", "gpu", "gpu_extras", "mathutils"}
 EVERYWHERE = {*sys.stdlib_module_names, "numpy"}
+MOST_MODULES = 18
 
 
-def imports(path, source):
-    """Each as its dotted name's parts, and whether it was relative. `path` starts at its top package."""
+@pytest.fixture(scope="module")
+def sources():
+    """Each file's text, by its path from its top package."""
+    packages = (ROOT / "engine" / "surefoot", ROOT / "blender_addon")
+    files = {path.relative_to(top.parent).as_posix(): path for top in packages for path in top.rglob("*.py")}
+    assert len(files) > 300
+    return {name: path.read_bytes() for name, path in files.items()}
+
+
+def list_imports(path, source):
+    """Each as its dotted name's parts, and whether it was relative. Those inside functions count too."""
     package = path.rpartition("/")[0].replace("/", ".")
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import):
@@ -38,8 +47,10 @@ def imports(path, source):
             yield from (([*module.split("."), alias.name], node.level > 0) for alias in node.names)
 
 
-def allowed(path, name, relative):
+def is_allowed(path, name, relative):
     top, part = path.removesuffix(".py").split("/")[:2]
+    if name[1:3] == ["core", "drop"] and not path.startswith(DROP_USERS):
+        return False
     if top == "blender_addon":
         return relative or name[0] in EVERYWHERE | BLENDER
     if part == "core":
@@ -49,17 +60,22 @@ def allowed(path, name, relative):
     return name[0] not in BLENDER | {"blender_addon", "tools", "tests"}
 
 
-def faults(path, source):
-    return [
-        f"{path}: {'.'.join(name)}" for name, relative in imports(path, source) if not allowed(path, name, relative)
-    ]
+def find_breaches(path, source):
+    imports = list_imports(path, source)
+    return [f"{path}: {'.'.join(name)}" for name, relative in imports if not is_allowed(path, name, relative)]
 
 
-@pytest.mark.parametrize("package", [ROOT / "engine" / "surefoot", ROOT / "blender_addon"], ids=lambda path: path.name)
-def test_the_source_keeps_the_rule(package):
-    files = {path.relative_to(package.parent).as_posix(): path for path in package.rglob("*.py")}
-    assert len(files) > 50
-    assert [fault for name, path in files.items() for fault in faults(name, path.read_bytes())] == []
+def check_for_cycles(sources):
+    def find_file(name):
+        stems = ("/".join(name), "/".join(name[:-1]))  # a module, or a name in one
+        return next((stem + end for stem in stems for end in (".py", "/__init__.py") if stem + end in sources), None)
+
+    graph = {path: {find_file(name) for name, _ in list_imports(path, source)} for path, source in sources.items()}
+    TopologicalSorter(graph).prepare()
+
+
+def test_imports_point_one_way(sources):
+    assert [breach for path, source in sources.items() for breach in find_breaches(path, source)] == []
 
 
 @pytest.mark.parametrize(
@@ -67,13 +83,32 @@ def test_the_source_keeps_the_rule(package):
     [
         ("surefoot/core/nnls.py", "import scipy.optimize"),
         ("surefoot/core/nnls.py", "from surefoot.core import runs"),
-        ("surefoot/core/drop/solver.py", "def solve():\n    from ...ptm import floor"),
-        ("surefoot/mcm/repair.py", "from ..ptm.floor import grounded"),
-        ("surefoot/pipeline.py", "from . import server"),
+        ("surefoot/core/drop/prior.py", "def solve():\n    from ...restore import pipeline"),
+        ("surefoot/core/scene/terrain.py", "from ..drop import simulation"),
+        ("surefoot/restore/pipeline.py", "from .. import server"),
+        ("surefoot/batch/table.py", "from ..cli import console"),
         ("surefoot/server/job.py", "import bpy"),
-        ("blender_addon/clip.py", "import torch"),
-        ("blender_addon/clip.py", "import surefoot"),
+        ("blender_addon/bake/clip.py", "import torch"),
+        ("blender_addon/bake/clip.py", "import surefoot"),
+        ("blender_addon/restore/run.py", "from ..core.drop.simulation import Simulation"),
     ],
 )
 def test_a_breach_is_found(path, source):
-    assert faults(path, source)
+    assert find_breaches(path, source)
+
+
+def test_there_is_no_import_cycle(sources):
+    check_for_cycles(sources)
+    with pytest.raises(CycleError):
+        check_for_cycles(sources | {"surefoot/core/errors.py": "def late():\n    from .files import is_file"})
+
+
+def test_no_folder_has_too_many_modules(sources):
+    folders = Counter(path.rpartition("/")[0] for path in sources)
+    assert {folder: count for folder, count in folders.items() if count > MOST_MODULES} == {}
+
+
+def test_a_class_name_means_one_thing(sources):
+    nodes = (node for source in sources.values() for node in ast.parse(source).body)
+    names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []

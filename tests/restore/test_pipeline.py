@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -128,3 +130,8 @@ def test_real_everyday_clips_need_only_gentle_help(shared, name):
     report = restore(surefoot.load(shared / f"cases/{name}.npz")).report
     assert report.physics.simulated_share == 1 and max(report.physics.residual_force_bw) <= 0.1
     assert_physical(report.after)
+
+
+def test_the_restore_package_does_not_hide_the_restore_function():
+    script = "import surefoot.restore.pipeline; from surefoot import restore; assert callable(restore)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
