@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
+from .errors import SurefootError
 from .flaws import Flaw, list_flawed_frames
 from .motion.metrics import Metrics
 from .motion.motion import Motion
 from .physics_report import PhysicsReport
+from .replay import Replay
 from .scene.contacts import Contact, Support
 
 
@@ -60,6 +62,16 @@ class Report:
 class Restoration:
     motion: Motion
     report: Report
+    _replay: Replay | None = field(default=None, repr=False, compare=False)
+
+    def replay(self) -> Replay:
+        """What plain MuJoCo needs to play the simulation again. It is neither saved nor sent with the result."""
+        if self._replay is None:
+            raise SurefootError(
+                "This result holds no simulation: it was restored without physics, or read from a file or an engine. "
+                "Call replay() on what surefoot.restore returns with physics=True."
+            )
+        return self._replay
 
 
 def describe_image_shift(pixels: float) -> str:

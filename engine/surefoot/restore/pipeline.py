@@ -106,4 +106,5 @@ def _perform(
     settled, physics = settle_tracking(trajectory, tracked, shares.settling)
     shares.settling("Measuring", 1.0)
     result = assemble_result(setup, repair.motion, settled, physics)
-    return Restoration(result.motion, report_physics(setup, repair, trajectory, result))
+    replay = tracked.make_replay(setup.frames.solved.start + trajectory.clip.times)
+    return Restoration(result.motion, report_physics(setup, repair, trajectory, result), replay)

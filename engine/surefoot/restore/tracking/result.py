@@ -10,6 +10,7 @@ from scipy.ndimage import distance_transform_edt
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import slerp
 from ...core.physics_report import HelpedSpan
+from ...core.replay import Replay
 from ...core.runs import find_runs
 from ...core.scene.mjcf import qpos_to_motion
 from .simulation.rollout import GENTLE_RESIDUAL, Rollout
@@ -45,6 +46,19 @@ class TrackingResult:
             fallback,
             rotations=slerp(fallback.rotations, simulated.rotations, share[..., None]),
             root=fallback.root + share * (simulated.root - fallback.root),
+        )
+
+    def make_replay(self, result_frames: np.ndarray) -> Replay:
+        """Only what MuJoCo needs, so that a restore's result does not keep the tracker's tables and states alive."""
+        states, controls = self.rollout.states, self.rollout.controls[:-1]
+        return Replay(
+            model_xml=self.tracker.task.write_mjcf(self.tracker.settings.model),
+            qpos=states["qpos"].copy(),
+            qvel=states["qvel"].copy(),
+            ctrl=controls[..., 6:],
+            residual_wrench=controls[..., :6],
+            simulated=self.rollout.simulated,
+            result_frames=result_frames,
         )
 
 
