@@ -74,7 +74,7 @@ class GainScore(NamedTuple):
 
 def gains_to_numbers(gains: ControllerGains) -> dict[str, float]:
     """Every number by its name, such as `joint_damping` or `joint_weights.knee`."""
-    numbers = {}
+    numbers: dict[str, float] = {}
     for name, value in vars(gains).items():
         is_group = hasattr(value, "_asdict")
         numbers |= {f"{name}.{key}": each for key, each in value._asdict().items()} if is_group else {name: value}
