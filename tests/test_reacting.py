@@ -70,7 +70,7 @@ def test_what_touches_nothing_changes_nothing(play, walking):
     assert_same_motion(reaction.motions[0], walking, 1e-9)
 
 
-def test_a_shove_makes_it_step_and_then_return_to_its_mark(play, standing):
+def test_a_shove_makes_it_step_and_then_return_to_its_place(play, standing):
     seen = response(play(standing, pushes=[SHOVE]))
     assert_same_motion(seen.motion[:15], standing[:15], 1e-9)
     assert len(seen.motion) == len(standing) and seen.steps() and not seen.down.any()
@@ -83,7 +83,7 @@ def test_a_free_character_stays_where_it_was_pushed(play, standing):
     assert moved(seen, standing[:180])[-1, 0] > 0.15 and seen.upright[-1]
 
 
-def test_the_seed_decides_the_take(play, walking):
+def test_the_seed_decides_the_response(play, walking):
     first, again, other = (play(walking[:60], pushes=[SHOVE], seed=seed).motions[0] for seed in (1, 1, 2))
     assert_same_motion(first, again, 0)
     assert np.abs(first.root - other.root).max() > 1e-3

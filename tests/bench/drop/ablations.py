@@ -22,13 +22,13 @@ RECOVERING, LATER = (PUSH_SECONDS, 1.5), (2.5, 3.5)
 """Seconds from the push."""
 
 
-def _outcome(options, trial):
-    simulation = Simulation(trial.scene(free=True), options)
+def _outcome(settings, trial):
+    simulation = Simulation(trial.scene(free=True), settings)
     simulation.advance(trial.frame_after(LATER[1]))
     motion = simulation.build_motion(0, trial.frame_after(PUSH_SECONDS), simulation.frames_done)
-    energies, figures = simulation.collect_prior_energies(0), measure(motion)  # these clips have a step for each frame
+    energies, metrics = simulation.collect_prior_energies(0), measure(motion)  # these clips have a step for each frame
     spans = [energies[slice(*map(trial.frame_after, span))] for span in (RECOVERING, LATER)]
-    return *spans, Observed(motion).down.any(), figures.unexplained_bw, figures.penetration_mm
+    return *spans, Observed(motion).down.any(), metrics.unexplained_bw, metrics.penetration_mm
 
 
 def _mean_energy(spans):
@@ -43,8 +43,8 @@ def run_ablations(verdicts, each, sources, directions):
         verdicts.heading(f"Ablations: {len(trials)} free runs at {newtons} N, with the prior's energy in mm^2")
         row = "{:>11}{:>8}{:>7}{:>16}{:>16}".format
         verdicts.line("", row("recovering", "later", "fell", "unexplained_bw", "penetration_mm"))
-        for name, options in VARIANTS.items():
-            recovering, later, *columns = zip(*each(partial(_outcome, options), trials).values(), strict=True)
+        for name, settings in VARIANTS.items():
+            recovering, later, *columns = zip(*each(partial(_outcome, settings), trials).values(), strict=True)
             fell, unexplained, penetration = np.mean(columns, axis=1)
             energies = _mean_energy(recovering), _mean_energy(later)
             verdicts.line(name, row(*energies, f"{fell:.0%}", f"{unexplained:.3f}", f"{penetration:.1f}"))

@@ -88,12 +88,12 @@ def run_pushes(verdicts, each, sources, directions):
 
     verdicts.heading("After a push of up to 500 N")
     gentle = select(lambda seen: seen, FORCES[:3])
-    figures = {trial: seen.after_push for trial, seen in gentle.items()}
-    sinking = {trial: figures[trial].penetration_mm for trial, seen in gentle.items() if not seen.fell}
+    metrics = {trial: seen.after_push for trial, seen in gentle.items()}
+    sinking = {trial: metrics[trial].penetration_mm for trial, seen in gentle.items() if not seen.fell}
     verdicts.mean("penetration_mm, on its feet", sinking, 0.5)
     for gait, limit in SKATE_LIMITS.items():
         verdicts.mean(f"skate_mm, {gait}", select(lambda seen: seen.after_push.skate_mm, FORCES[:3], [gait]), limit)
-    verdicts.mean("unexplained_bw", {trial: seen.unexplained_bw for trial, seen in figures.items()}, 0.06)
+    verdicts.mean("unexplained_bw", {trial: seen.unexplained_bw for trial, seen in metrics.items()}, 0.06)
     verdicts.worst("Turn in a frame beyond the clip's, degrees", select(lambda seen: seen.pop_deg, FORCES[:3]), 30)
 
 

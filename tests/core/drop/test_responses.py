@@ -20,7 +20,7 @@ PUSH_ENDS = PUSHED_AT + 6
 
 @pytest.mark.parametrize("clip", [standing, walking])
 @pytest.mark.parametrize("way", [(1, 0, 0), (0, 1, 0), (0, -1, 0)])
-def test_it_gives_steps_and_finds_its_pose_again(clip, way):
+def test_a_shove_makes_it_step_and_then_regain_its_pose(clip, way):
     motion = response(pushed(clip(), np.multiply(way, 300)), 110)
     along = (centres(motion) - centres(clip()[:110])) @ way
     assert 0.5 < np.diff(along)[PUSH_ENDS - 1] * 30 * 70 / 60 < 1.1
@@ -33,7 +33,7 @@ def test_it_gives_steps_and_finds_its_pose_again(clip, way):
     assert np.degrees(np.linalg.norm(turns, axis=-1)).max() < 35
 
 
-def test_a_stander_steps_back_to_its_mark_without_sliding():
+def test_a_standing_character_steps_back_to_its_place_without_sliding():
     motion = response(pushed(standing(), (350, 0, 0)), 300)
     assert motion.root[90, 0] > 0.25
     assert_same_motion(motion[-1:], standing()[-1:], tolerance=0)
@@ -52,7 +52,7 @@ def test_a_heavier_body_moves_less_and_a_weaker_one_falls():
     assert [fell(response(pushed(standing(), (450, 0, 0), strength=each), 80)) for each in (1, 0.15)] == [False, True]
 
 
-def test_a_longer_recovery_is_later_back_in_step():
+def test_a_longer_recovery_is_simulated_for_longer():
     quick, slow = (simulated(pushed(walking(), (300, 0, 0), recovery_seconds=each), 200) for each in (0.8, 4))
     assert slow.steps_simulated > quick.steps_simulated + 45
 
@@ -95,7 +95,7 @@ def test_a_ball_bounces_off_and_leaves_its_momentum():
     assert path[:, 2].min() >= ball.radius - 1e-9
 
 
-def test_two_who_collide_are_both_thrown_off_and_get_past():
+def test_two_walkers_who_collide_are_both_thrown_off_and_get_past():
     other = walking().turned(yaw_matrix(np.pi))
     other = other.shifted((walking().root[40] - other.root[40]) * [1, 1, 0] + [0.2, 0, 0])
     simulation = simulated(Scene([Character(walking()), Character(other)]), 180)

@@ -50,8 +50,7 @@ class RangeOfMotion:
 
     def compute_features(self, positions: np.ndarray) -> np.ndarray:
         """(..., `FEATURE_COUNT`) what the VAE reads and writes."""
-        bones = _BONES @ positions @ self._find_pelvis_rotation(positions)
-        return (bones / norm(bones) - self._rest).reshape(*positions.shape[:-2], -1).astype(np.float32)
+        return self._bones_to_features(_BONES @ positions @ self._find_pelvis_rotation(positions))
 
     def measure_code_length(self, positions: np.ndarray) -> np.ndarray:
         """(...,) the length of each pose's code, which is over `CODE_RADIUS` if the pose is out of range."""
@@ -63,7 +62,8 @@ class RangeOfMotion:
         Bones keep their lengths. The change neither moves nor turns the body as a whole, counted with the particles'
         `masses` (22,), or evenly without them.
         """
-        features = self.compute_features(positions)
+        bones, pelvis = _BONES @ positions, self._find_pelvis_rotation(positions)
+        features = self._bones_to_features(bones @ pelvis)
         codes = self._run("encoder", features)[..., :CODE_SIZE]
         code_lengths = norm(codes)
         if code_lengths.max() <= CODE_RADIUS:
@@ -72,10 +72,13 @@ class RangeOfMotion:
         turns = (decoded - features).reshape(*features.shape[:-1], -1, 3)
         effect = ((code_lengths - CODE_RADIUS) / FULL_EFFECT_BEYOND).clip(0, 1)[..., None]
         turns = turns * effect * np.maximum(1 - DECODER_SLACK / norm(turns), 0)
-        bones = _BONES @ positions
-        turned = bones / norm(bones) + turns @ transpose(self._find_pelvis_rotation(positions))
-        projected = positions + _CHAINS @ (turned * (norm(bones) / norm(turned)) - bones)
+        lengths = norm(bones)
+        turned = bones / lengths + turns @ transpose(pelvis)
+        projected = positions + _CHAINS @ (turned * (lengths / norm(turned)) - bones)
         return align_rigidly(projected, positions, np.ones(JOINT_COUNT) if masses is None else masses)
+
+    def _bones_to_features(self, bones: np.ndarray) -> np.ndarray:
+        return (bones / norm(bones) - self._rest).reshape(*bones.shape[:-2], -1).astype(np.float32)
 
     def _find_pelvis_rotation(self, positions: np.ndarray) -> np.ndarray:
         """(..., 3, 3) the pelvis's rotation."""

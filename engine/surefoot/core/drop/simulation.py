@@ -21,7 +21,7 @@ LONGEST_OVERRUN_SECONDS = 20.0
 LONGEST_FLIGHT_SECONDS = 3.0
 """How long after its launch a projectile can keep a scene going."""
 SLOWEST_APPROACH = 0.02
-"""m/s at which a projectile 1 m from a character must near it to do so."""
+"""Distance times closing speed, in m^2/s, under which a projectile does not count as nearing a character."""
 _ROUNDING = 1e-6
 
 

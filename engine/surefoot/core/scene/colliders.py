@@ -17,7 +17,13 @@ from ..motion.rotations import transpose
 from .limits import FARTHEST, GREATEST_FRICTION, check_triangle_count
 from .mesh import NearestPoints, TriangleMesh
 
+SWEEP_STRIDE = 0.9
+"""Radii between the places where a moving sphere is tested. It is under 1, so that no surface is stepped over."""
+MOST_SWEEP_STEPS = 1024
 _RIGID_WITHIN = 1e-3
+
+_meshes: "WeakKeyDictionary[Collider, TriangleMesh]" = WeakKeyDictionary()
+"""Each collider's prepared mesh, which outlives an edit to its scene."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,13 +69,6 @@ def _are_rigid(transforms: np.ndarray) -> bool:
         return False
     turns = transforms[:, :3, :3]
     return bool(np.abs(transpose(turns) @ turns - np.eye(3)).max() < _RIGID_WITHIN and np.linalg.det(turns).min() > 0)
-
-
-SWEEP_STRIDE = 0.9
-"""Radii between the places where a moving sphere is tested. It is under 1, so that no surface is stepped over."""
-MOST_SWEEP_STEPS = 1024
-
-_meshes: "WeakKeyDictionary[Collider, TriangleMesh]" = WeakKeyDictionary()
 
 
 class SphereContacts(NamedTuple):

@@ -7,7 +7,10 @@ FARTHEST = 100_000.0
 """Metres from the origin."""
 MOST_TRIANGLES = 100_000
 """In all the colliders of a scene."""
-MOST_CHARACTERS, MOST_PUSHES, MOST_PROJECTILES, MOST_COLLIDERS = 16, 1000, 100, 200
+MOST_CHARACTERS = 16
+MOST_COLLIDERS = 200
+MOST_PUSHES = 1000
+MOST_PROJECTILES = 100
 
 
 def check_triangle_count(count: int, whose: str) -> None:

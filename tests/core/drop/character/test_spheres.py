@@ -5,9 +5,10 @@ import pytest
 
 from surefoot.core.drop.character.particles import MASS_SHARES
 from surefoot.core.drop.character.spheres import FOOT_SPHERES, SPHERE_WEIGHTS, CollisionSpheres
+from surefoot.core.motion.metrics import measure
 from surefoot.core.scene.body import Body
 from surefoot.core.scene.description import Character, Projectile, Push, Scene
-from tests.drop_scenes import box, response, simulated, standing
+from tests.drop_scenes import box, fell, pushed, response, simulated, standing
 
 TRUNK = ("pelvis", "belly", "ribs", "chest")
 
@@ -71,3 +72,9 @@ def test_a_ball_that_misses_a_slim_character_hits_a_bulky_one():
         for clip in (standing(), fatten(standing(), 0.1, 0.15))
     )
     assert slim.find_first_touch(0) is None and bulky.find_first_touch(0) is not None
+
+
+def test_a_bulky_character_falls_onto_its_own_bulk_and_gets_up():
+    motion = response(pushed(fatten(standing(), 0.1, 0.05, 0.03), (0, -2000, 0)), 260)
+    assert motion.root[:, 2].min() > 0.12 and fell(motion) and motion.root[-1, 2] > 0.8
+    assert measure(motion).penetration_mm < 3

@@ -69,10 +69,9 @@ class Falling(SimulatedBehaviour):
         turns = turns + (_SLACK_RATES + BRACING_RATE * state.strength * bracing) * (_BRACED - turns)
         if body.settings.contact_and_range:
             turns += LIMIT_RETURN * (0.3 + 0.7 * bracing) * (np.clip(turns, _LEAST, _MOST) - turns)
+        braced, guide = rotvec_to_matrix(np.array([turns, np.clip(turns, _LEAST, _MOST)]))
         # Only the rotations' change is used. They never quite match the particles, and would drive them for ever.
-        change = body.fitter.locate_joints(local_to_world(rotvec_to_matrix(turns))) - body.fitter.locate_joints(
-            state.world
-        )
+        change = body.fitter.locate_joints(local_to_world(braced) - state.world)  # linear in the rotations
         shape = state.positions + (SPEED_KEPT + (1 - SPEED_KEPT) * bracing / 2) * state.velocities + push + change
         if body.settings.contact_and_range:
             shape += LIMIT_RETURN * bracing * (body.range_of_motion.project(shape, MASS_SHARES) - shape)
@@ -80,7 +79,7 @@ class Falling(SimulatedBehaviour):
         return Drive(
             body.factorise(SHAPE_PULL, trussed=True),
             align_rigidly(shape, state.coast(body, push), MASS_SHARES),
-            rotvec_to_matrix(np.clip(turns, _LEAST, _MOST)),
+            guide,
             push,
             loose_system=body.factorise(SHAPE_PULL, bone_stiffness=LOOSE_BONE_STIFFNESS, trussed=True),
         )

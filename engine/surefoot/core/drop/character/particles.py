@@ -6,8 +6,6 @@ from ...motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, PARENTS, Skeleton
 from ...scene.body import SIDES, Body
 
 UP, HORIZONTAL = np.array([0.0, 0.0, 1.0]), np.array([1.0, 1.0, 0.0])
-
-
 CONTACT_DISTANCE = 0.008
 """Metres from the ground within which an adult's heel or ball counts as down."""
 
@@ -58,7 +56,7 @@ def cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 def norm(vectors: np.ndarray) -> np.ndarray:
     """(..., 1) lengths that are never quite zero, so that they can be divided by."""
-    return np.sqrt((vectors * vectors).sum(-1, keepdims=True) + 1e-18)
+    return np.sqrt(np.add.reduce(vectors * vectors, -1, keepdims=True) + 1e-18)
 
 
 def normalise(vectors: np.ndarray) -> np.ndarray:
@@ -76,7 +74,7 @@ def compute_heading(positions: np.ndarray) -> np.ndarray:
 
 
 def heading_to_axes(angles: np.ndarray | float) -> np.ndarray:
-    """(..., 3, 3) with columns ahead, left and up: `vectors @ facing(angle)` are in that heading's axes."""
+    """(..., 3, 3) with columns ahead, left and up. `vectors @ axes` are in that heading's axes."""
     axes = np.zeros((*np.shape(angles), 3, 3))
     axes[..., 0, 0] = axes[..., 1, 1] = np.cos(angles)
     axes[..., 1, 0] = np.sin(angles)
