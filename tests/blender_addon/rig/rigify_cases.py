@@ -45,7 +45,7 @@ def dressed(armature, scene):
     reading = run_to_end(ArmatureClip(armature, scene).read())
     binding, bones = reading.binding, [name.replace("ORG-", "DEF-") for name in reading.rig.joint_names]
     turns = transpose(binding.to_t_pose)
-    places = binding.tree.heads[binding.carriers] + np.einsum("jab,jb->ja", turns, binding.shifts)
+    places = binding.hierarchy.heads[binding.carriers] + np.einsum("jab,jb->ja", turns, binding.shifts)
     add_skin(armature, reading.motion.skeleton, places, turns, dict(zip(JOINT_NAMES, bones, strict=True)))
     return armature
 

@@ -1,4 +1,9 @@
-"""Capture files in and out."""
+"""Read and write capture files.
+
+A read has two steps. The file's format, found in `registry`, returns each person as stored (a `RawCapture`). Then
+`inference` settles what the file left open, such as its up axis and frame rate, and returns `Capture`s that are Z up
+and in metres. Each format is a module of this package. `containers` holds the zip, pickle and text readers.
+"""
 
 import warnings
 from dataclasses import replace
@@ -12,17 +17,22 @@ from ..files import write_atomically
 from ..motion.limits import FEWEST_FRAMES, SHORTEST_SECONDS
 from ..motion.motion import Motion
 from ..report import Restoration
-from . import bvh, clip, meshcapade
 from .body_model import BodyModel, read_body_model
 from .captures import Capture, RawCapture
 from .inference.interpretation import interpret
-from .registry import read_raw_captures
+from .registry import FORMATS, SUFFIXES, WRITERS, read_raw_captures
 
-__all__ = ["SUFFIXES", "WRITERS", "Capture", "checked_clip_path", "load", "read_capture", "read_captures", "save"]
-
-SUFFIXES = (".pt", ".npz", ".smpl", ".mcs", ".pkl", ".npy", ".bvh")
-"""For file browsers."""
-WRITERS = {".npz": clip.to_bytes, ".smpl": meshcapade.to_bytes, ".bvh": bvh.to_bytes}
+__all__ = [
+    "FORMATS",
+    "SUFFIXES",
+    "WRITERS",
+    "Capture",
+    "check_output_path",
+    "load",
+    "read_capture",
+    "read_captures",
+    "save",
+]
 
 StrPath = str | PathLike[str]
 
@@ -35,19 +45,19 @@ def read_captures(
     unit: str | None = None,
     body_model: BodyModel | StrPath | None = None,
 ) -> list[Capture]:
-    """Everybody in a file, those who are seen longest first.
+    """Read every person in a file, the longest track first.
 
-    `fps`, `up` ("Y", "-Z"...) and `unit` ("m", "cm", "mm", "in") override what the file says or its motion shows.
+    `fps`, `up` ("Y", "-Z"...) and `unit` ("m", "cm", "mm", "in") override what is stored or inferred.
     A `body_model` gives the true joints for the file's betas.
     """
     model = read_body_model(body_model) if isinstance(body_model, str | PathLike) else body_model
     try:
-        with np.errstate(invalid="ignore"):  # widening some NaNs warns, before they are refused by name
-            tracks = read_raw_captures(Path(path), model)
-        captures = interpret(_drop_short_tracks(tracks), fps, up, unit)
-        return (
-            [replace(each, motion=model.with_fitted_capsules(each.motion)) for each in captures] if model else captures
-        )
+        with np.errstate(invalid="ignore"):  # converting a signalling NaN to float64 warns, before it is refused
+            people = read_raw_captures(Path(path), model)
+        captures = interpret(_drop_short_tracks(people), fps, up, unit)
+        if model is None:
+            return captures
+        return [replace(capture, motion=model.with_fitted_capsules(capture.motion)) for capture in captures]
     except SurefootError as error:
         raise SurefootError(f"{path}: {error}") from error
 
@@ -61,7 +71,7 @@ def read_capture(
     unit: str | None = None,
     body_model: BodyModel | StrPath | None = None,
 ) -> Capture:
-    """One of `read_captures`. People count from 1."""
+    """Read one person, by default the first of `read_captures`. `person` counts from 1."""
     captures = read_captures(path, fps, up=up, unit=unit, body_model=body_model)
     if person is None:
         others = [f"It holds {len(captures)} people, and the first was read."] if captures[1:] else []
@@ -80,7 +90,7 @@ def load(
     unit: str | None = None,
     body_model: BodyModel | StrPath | None = None,
 ) -> Motion:
-    """`read_capture` for scripts: the notes become warnings."""
+    """Return the motion of `read_capture`, and issue its notes as warnings."""
     capture = read_capture(path, fps, person=person, up=up, unit=unit, body_model=body_model)
     for note in capture.notes:
         warnings.warn(f"{path}: {note}", stacklevel=2)
@@ -88,21 +98,22 @@ def load(
 
 
 def save(motion: Motion | Restoration, path: StrPath) -> None:
-    """Write the format that the path's suffix names."""
+    """Write the motion in the format that the path's suffix names."""
     path = check_output_path(path)
     write_atomically(path, WRITERS[path.suffix.lower()](motion.motion if isinstance(motion, Restoration) else motion))
 
 
 def check_output_path(path: StrPath) -> Path:
+    """Refuse a path whose suffix no format writes."""
     if Path(path).suffix.lower() not in WRITERS:
         raise SurefootError(f"Cannot write {path}: Surefoot saves {', '.join(WRITERS)}. Give a name that ends so.")
     return Path(path)
 
 
-def _drop_short_tracks(tracks: list[RawCapture]) -> list[RawCapture]:
-    """Trackers also report passers-by and reflections, for a few frames."""
-    first, *others = sorted(tracks, key=lambda track: -len(track.motion))
-    kept = [each for each in others if len(each.motion) >= FEWEST_FRAMES and each.motion.seconds >= SHORTEST_SECONDS]
+def _drop_short_tracks(people: list[RawCapture]) -> list[RawCapture]:
+    """Sort by length, and drop the passers-by and reflections that trackers report for a few frames."""
+    first, *others = sorted(people, key=lambda raw: -len(raw.motion))
+    kept = [raw for raw in others if len(raw.motion) >= FEWEST_FRAMES and raw.motion.seconds >= SHORTEST_SECONDS]
     if len(kept) < len(others):
         first = first.with_notes(f"{len(others) - len(kept)} of its tracks were too short to use, and were left out.")
     return [first, *kept]

@@ -1,23 +1,26 @@
-"""The AMASS-style npz: `poses` and `trans` for any model of the SMPL family, Z up by convention only."""
+"""The AMASS-style npz: `poses` and `trans` for any model of the SMPL family. It should be Z up, and often is not."""
 
 from .body_model import SMPL, SMPLX, BodyModel
 from .captures import Ambiguity, RawCapture, read_frame_rate
-from .containers.archive import Archive
-from .containers.fields import read_vectors
+from .containers.fields import read_vector, read_vectors
+from .file_format import CaptureFile, Format
 from .smpl import SmplBody
 
-# The number of joints tells the model: SMPL-X's body alone, SMPL, SMPL-H, SMPL-X.
-_FAMILIES = {22: SMPLX, 24: SMPL, 52: SMPL, 55: SMPLX}
+_FAMILY_BY_JOINT_COUNT = {22: SMPLX, 24: SMPL, 52: SMPL, 55: SMPLX}
+"""In order: SMPL-X without hands and face, SMPL, SMPL-H and SMPL-X."""
 
 
-def recognises(archive: Archive) -> bool:
-    return "poses" in archive
+def recognises(file: CaptureFile) -> bool:
+    return "poses" in file.archive
 
 
-def read(archive: Archive, model: BodyModel | None) -> RawCapture:
-    poses = read_vectors(archive, "poses", tuple(_FAMILIES))
-    translation = read_vectors(archive, "trans", (1,), len(poses))[:, 0]
-    performer = SmplBody.from_fields(archive, _FAMILIES[poses.shape[1]], model)
-    return performer.track(poses, translation, read_frame_rate(archive), "Z", Ambiguity.HANDMADE).with_gaps_filled(
-        archive
-    )
+def read(file: CaptureFile, model: BodyModel | None) -> list[RawCapture]:
+    fields = file.archive
+    poses = read_vectors(fields, "poses", tuple(_FAMILY_BY_JOINT_COUNT))
+    translation = read_vector(fields, "trans", len(poses))
+    body = SmplBody.from_fields(fields, _FAMILY_BY_JOINT_COUNT[poses.shape[1]], model)
+    raw = body.animate(poses, translation, read_frame_rate(fields), "Z", Ambiguity.FROM_SCRIPT)
+    return [raw.with_gaps_filled(fields)]
+
+
+FORMAT = Format("AMASS", ".npz", recognises, read)

@@ -1,4 +1,4 @@
-"""What every reader returns."""
+"""One person's motion: as a reader returns it (`RawCapture`), and after inference (`Capture`)."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -13,32 +13,40 @@ from .containers.fields import read_scalar
 from .gaps import fill_gaps, read_frame_numbers
 
 ASSUMED_FPS = 30.0
-RATE_KEYS = ("mocap_framerate", "mocap_frame_rate", "fps", "frameRate")
+"""For a file that stores no frame rate."""
+_RATE_KEYS = ("mocap_framerate", "mocap_frame_rate", "fps", "frameRate")
 
 
 class Ambiguity(Flag):
-    """What a format leaves open, or its files are known to get wrong."""
+    """What a format does not store, or its files often get wrong. Each flag turns on one step of `inference`."""
 
     NONE = 0
     UP = auto()
+    """The up axis may not be the format's."""
     UNIT = auto()
+    """Lengths may not be metres."""
     RATE = auto()
+    """The frame rate may be missing, or lower than the video's."""
     TRAVEL = auto()
+    """The root translation may be missing."""
     FLOOR = auto()
+    """The floor is not at height zero."""
     TILT = auto()
-    USUAL = RATE | TRAVEL
-    HANDMADE = USUAL | UP | UNIT
-    """Formats that everybody's scripts write."""
+    """The motion is in camera space, so gravity is not along an axis."""
+    FROM_VIDEO = RATE | TRAVEL
+    """Any capture that was estimated from a video."""
+    FROM_SCRIPT = FROM_VIDEO | UP | UNIT
+    """Formats that users' own scripts write, often against the format's conventions."""
 
 
 @dataclass(frozen=True)
 class RawCapture:
     """One person's motion, still in the file's axes and unit.
 
-    up: the axis that the format has pointing up.
-    rest_pelvis: (3,) the part of the root that came from the body model, which the file's unit does not scale.
+    up: the up axis by the format's convention, such as "Y".
+    rest_pelvis: (3,) the body model's share of the root position. It is in metres, whatever the file's unit.
     first_frame: where the motion starts in its video or scene, counting from 0.
-    metres: the unit that was taken, in a format whose skeleton had to be scaled before it could be read.
+    metres_per_unit: the scale that the reader has applied already. BVH needs one to build a skeleton at all.
     """
 
     motion: Motion
@@ -48,36 +56,36 @@ class RawCapture:
     rest_pelvis: np.ndarray = field(default_factory=lambda: np.zeros(3))
     notes: tuple[str, ...] = ()
     first_frame: int = 0
-    metres: float | None = None
+    metres_per_unit: float | None = None
 
     def can_infer(self, ambiguity: Ambiguity) -> bool:
-        """A clip that is too short, or whose rate is absurd, tells nothing."""
-        sound = len(self.motion) >= FEWEST_FRAMES and FPS_RANGE[0] <= self.motion.fps <= FPS_RANGE[1]
-        return sound and ambiguity in self.ambiguities
+        """Whether the capture has this ambiguity, and the length and plausible frame rate to resolve it from."""
+        is_usable = len(self.motion) >= FEWEST_FRAMES and FPS_RANGE[0] <= self.motion.fps <= FPS_RANGE[1]
+        return is_usable and ambiguity in self.ambiguities
 
     def with_notes(self, *notes: str) -> "RawCapture":
         return replace(self, notes=(*self.notes, *notes))
 
     def with_gaps_filled(self, fields: Mapping[str, Any], key: str = "frame_ids") -> "RawCapture":
-        """With the gaps filled, if `fields` numbers the frames."""
+        """Interpolate the lost frames, if `fields[key]` gives the video frame of each pose."""
         if key not in fields:
             return self
         frames = read_frame_numbers(fields, key, len(self.motion))
         return replace(self, motion=fill_gaps(self.motion, frames), first_frame=int(frames[0]))
 
 
-def read_frame_rate(fields: Mapping[str, Any]) -> float | None:
-    return next((read_scalar(fields, key) for key in RATE_KEYS if key in fields), None)
-
-
 @dataclass(frozen=True)
 class Capture:
-    """One person's motion.
+    """One person's motion, Z up and in metres.
 
-    notes: what had to be assumed, mended or left out, a line each.
+    notes: what was assumed, repaired or left out, a line each.
     first_frame: where the motion starts in its video or scene, counting from 0.
     """
 
     motion: Motion
     notes: list[str]
     first_frame: int = 0
+
+
+def read_frame_rate(fields: Mapping[str, Any]) -> float | None:
+    return next((read_scalar(fields, key) for key in _RATE_KEYS if key in fields), None)

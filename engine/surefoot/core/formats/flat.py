@@ -1,4 +1,4 @@
-"""The flat npz: SMPL-X's parameters by their own names, in a Y-up world."""
+"""The flat npz: the arguments of an SMPL or SMPL-X model under their own names, in a Y-up world."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,30 +7,40 @@ import numpy as np
 
 from .body_model import SMPL, SMPLX, BodyModel
 from .captures import Ambiguity, RawCapture, read_frame_rate
-from .containers.archive import Archive
-from .containers.fields import read_vectors
+from .containers.fields import read_vector, read_vectors
+from .file_format import CaptureFile, Format
 from .smpl import SmplBody
 
-_FAMILIES = {21: SMPLX, 23: SMPL}
-# SMPL-X's joints after the body's, in its order.
-_PARTS = {"jaw_pose": 1, "leye_pose": 1, "reye_pose": 1, "left_hand_pose": 15, "right_hand_pose": 15}
+_FAMILY_BY_JOINT_COUNT = {21: SMPLX, 23: SMPL}
+"""By the joints in `body_pose`, which leaves out the root."""
+_EXTRA_PARTS = {"jaw_pose": 1, "leye_pose": 1, "reye_pose": 1, "left_hand_pose": 15, "right_hand_pose": 15}
+"""The keys and counts of SMPL-X's joints after the body's, in the model's order."""
 
 
-def recognises(archive: Archive) -> bool:
-    return "body_pose" in archive
+def recognises(file: CaptureFile) -> bool:
+    return "body_pose" in file.archive
 
 
-def read(fields: Mapping[str, Any], model: BodyModel | None) -> RawCapture:
-    body = read_vectors(fields, "body_pose", tuple(_FAMILIES))
-    frames, family = len(body), _FAMILIES[body.shape[1]]
-    parts = [read_vectors(fields, "global_orient", (1,), frames), body]
-    # Hands may be given as a few principal components instead, which mean nothing here.
-    whole = {key for key, count in _PARTS.items() if key in fields and np.size(fields[key]) == frames * count * 3}
-    if whole and family == SMPLX:
-        for key, count in _PARTS.items():
-            parts.append(read_vectors(fields, key, (count,), frames) if key in whole else np.zeros((frames, count, 3)))
-    poses, translation = np.concatenate(parts, axis=1), read_vectors(fields, "transl", (1,), frames)[:, 0]
-    track = SmplBody.from_fields(fields, family, model).track(
-        poses, translation, read_frame_rate(fields), "Y", Ambiguity.HANDMADE
+def read(file: CaptureFile, model: BodyModel | None) -> list[RawCapture]:
+    return [read_person(file.archive, model)]
+
+
+def read_person(fields: Mapping[str, Any], model: BodyModel | None) -> RawCapture:
+    body_pose = read_vectors(fields, "body_pose", tuple(_FAMILY_BY_JOINT_COUNT))
+    frames, family = len(body_pose), _FAMILY_BY_JOINT_COUNT[body_pose.shape[1]]
+    parts = [read_vectors(fields, "global_orient", (1,), frames), body_pose]
+    # Hands may be stored as principal components instead, which cannot be decoded without the model.
+    usable = {
+        key for key, count in _EXTRA_PARTS.items() if key in fields and np.size(fields[key]) == frames * count * 3
+    }
+    if usable and family == SMPLX:
+        for key, count in _EXTRA_PARTS.items():
+            parts.append(read_vectors(fields, key, (count,), frames) if key in usable else np.zeros((frames, count, 3)))
+    poses, translation = np.concatenate(parts, axis=1), read_vector(fields, "transl", frames)
+    body = SmplBody.from_fields(fields, family, model)
+    return body.animate(poses, translation, read_frame_rate(fields), "Y", Ambiguity.FROM_SCRIPT).with_gaps_filled(
+        fields
     )
-    return track.with_gaps_filled(fields)
+
+
+FORMAT = Format("flat SMPL parameters", ".npz", recognises, read)

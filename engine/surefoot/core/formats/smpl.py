@@ -1,4 +1,4 @@
-"""SMPL's conventions, which most formats follow."""
+"""Turn SMPL parameters, which most formats store, into a motion."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,15 +14,17 @@ from ..motion.skeleton import JOINT_COUNT, Skeleton
 from .body_model import GENDERS, MOST_BETAS, SMPL, SMPLX, BodyModel
 from .cameras import read_optional
 from .captures import ASSUMED_FPS, Ambiguity, RawCapture
-from .containers.fields import LARGEST_VALUE, read_array, read_text
+from .containers.fields import is_bounded, read_array, read_text
 
-# Metres. A body model's pelvis is at the file's translation plus this, which the root's rotation does not turn.
 REST_PELVIS = {SMPL: np.array([0.0, -0.24, 0.03]), SMPLX: Skeleton.mean().joints[0]}
+"""Metres. The pelvis is at the file's translation plus this offset, which the root's rotation does not turn."""
+SMPL_HAND_JOINTS, SMPLH_EXTRA_JOINTS, SMPLX_EXTRA_JOINTS = 2, 30, 33
+"""How many joints follow the body's 22: SMPL has two hands, SMPL-H 30 finger joints, and SMPL-X also a jaw and eyes."""
 
 
 @dataclass(frozen=True)
 class SmplBody:
-    """The body that a file's poses move."""
+    """The body that a file's poses apply to. `notes` say why the user's body model was not used."""
 
     skeleton: Skeleton
     rest_pelvis: np.ndarray
@@ -30,9 +32,9 @@ class SmplBody:
 
     @classmethod
     def from_fields(
-        cls, fields: Mapping[str, Any], family: str, model: BodyModel | None, key: str = "betas"
+        cls, fields: Mapping[str, Any], family: str, model: BodyModel | None, betas_key: str = "betas"
     ) -> "SmplBody":
-        """The model's body for the file's shape, or else an average adult."""
+        """Shape `model` with the file's betas. Without a model of the right family and gender, use an average adult."""
         notes: list[str] = []
         if model:
             with read_optional("body model", notes):
@@ -40,14 +42,14 @@ class SmplBody:
                     raise SurefootError(f"The capture is {family}, but the model is {model.family}.")
                 if (gender := read_gender(fields)) and gender != model.gender:
                     raise SurefootError(f"The capture's body is {gender}, but the model is {model.gender}.")
-                skeleton = model.compute_skeleton(read_betas(fields, key))
+                skeleton = model.compute_skeleton(read_betas(fields, betas_key))
                 return cls(skeleton, skeleton.joints[0])
         return cls(Skeleton.mean(), REST_PELVIS[family], tuple(notes))
 
-    def track(
+    def animate(
         self, poses: np.ndarray, translation: np.ndarray, fps: float | None, up: str, ambiguities: Ambiguity
     ) -> RawCapture:
-        """From rotation vectors (T, 22 or more, 3) and the model's translation (T, 3)."""
+        """Apply rotation vectors (T, 22 or more, 3) and SMPL's translation (T, 3). `fps` is None if none is stored."""
         motion = Motion(
             rotations=rotvec_to_matrix(poses[:, :JOINT_COUNT]),
             root=translation + self.rest_pelvis,
@@ -59,14 +61,14 @@ class SmplBody:
 
 
 def read_betas(fields: Mapping[str, Any], key: str = "betas") -> np.ndarray:
-    """(N,) one shape for the clip, where trackers give one for each frame."""
+    """(N,) the clip's shape parameters: their median, if a tracker stored them for each frame."""
     array = read_array(fields, key) if key in fields else np.zeros(1)
-    if not array.ndim or not 0 < array.size <= MOST_BETAS * MOST_FRAMES or not (abs(array) < LARGEST_VALUE).all():
+    if not array.ndim or not 0 < array.size <= MOST_BETAS * MOST_FRAMES or not is_bounded(array).all():
         raise SurefootError(f"Its '{key}' is not a list of finite numbers.")
     return np.asarray(np.median(array.reshape(-1, array.shape[-1])[:, :MOST_BETAS], axis=0), float)
 
 
 def read_gender(fields: Mapping[str, Any]) -> str | None:
-    """Stored as a word, or as its number among `GENDERS`."""
+    """Files store the gender as a word, or as its index in `GENDERS`."""
     stated = read_text(fields, "gender").lower()
     return next((gender for index, gender in enumerate(GENDERS) if stated in (gender, str(index))), None)

@@ -1,16 +1,16 @@
-"""A rig's bones at rest."""
+"""A rig's bones: their names, parents and rest pose."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 BoneMap = tuple[int | None, ...]
-"""For each of the 22 joints its bone, or None where the rig has no such joint."""
+"""For each of the 22 joints, the index of its bone, or None if the rig lacks that joint."""
 
 
 @dataclass(frozen=True, eq=False)
 class BoneHierarchy:
-    """Parents come before their children. `rests` (B, 4, 4) are in the rig's own space, with any axes and unit."""
+    """Parents come before their children. `rests` (B, 4, 4) is the rest pose in the rig's space, axes and unit."""
 
     names: tuple[str, ...]
     parents: tuple[int | None, ...]
@@ -18,20 +18,21 @@ class BoneHierarchy:
 
     @property
     def heads(self) -> np.ndarray:
+        """(B, 3) at rest."""
         return self.rests[:, :3, 3]
 
     def ancestors(self, bone: int) -> list[int]:
-        """Nearest first."""
+        """The parent first, and the root last."""
         found = []
         while (parent := self.parents[bone]) is not None:
             found.append(bone := parent)
         return found
 
-    def fork(self, *bones: int) -> int | None:
-        """The last bone that is, or carries, every one of `bones`."""
+    def find_common_ancestor(self, *bones: int) -> int | None:
+        """Return the lowest common ancestor. A bone counts as its own ancestor here."""
         shared = set.intersection(*({bone, *self.ancestors(bone)} for bone in bones))
         return max(shared, default=None)
 
     def between(self, top: int | None, bone: int) -> list[int]:
-        """The ancestors of `bone` that `top` carries, parents first."""
+        """The chain from `top` down to `bone`, without either. If `top` is None it starts at the root."""
         return [link for link in reversed(self.ancestors(bone)) if top is None or top in self.ancestors(link)]

@@ -1,17 +1,16 @@
-"""Fitting a dense mesh takes a while, so it pauses often: Blender runs its interface between the pauses."""
+"""Long computations as generators that yield often, so that Blender can run its interface in between."""
 
 from collections.abc import Generator
 from typing import TypeVar
 
 T = TypeVar("T")
-
 Incremental = Generator[None, None, T]
+"""A computation that yields None at each pause, and returns a `T`."""
 
 
-def run_to_end(work: Incremental[T]) -> T:
-    """Without the pauses."""
+def run_to_end(computation: Incremental[T]) -> T:
     while True:
         try:
-            next(work)
+            next(computation)
         except StopIteration as end:
             return end.value

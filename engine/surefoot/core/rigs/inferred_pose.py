@@ -1,4 +1,8 @@
-"""Each joint's axes as its motion shows them, for a rig whose rest pose is not a pose at all."""
+"""Infer each joint's axes from the motion, for a rig whose rest pose is not a standing pose.
+
+The motion shows where some directions of the T-pose point in each frame: a bone's own direction, or the axis that a
+knee bends about. The rotation that best aligns them with the bone's frame is Wahba's problem, solved by an SVD.
+"""
 
 import numpy as np
 
@@ -7,37 +11,36 @@ from ..motion.skeleton import JOINT, JOINT_COUNT, JOINT_NAMES, PARENTS, Skeleton
 from ..motion.transforms import normalise
 from ..scene.body import SIDES
 from .rest_pose import FORWARD, LEFT, UP, average_sides
+from .settings import BindingSettings
 
-_FIRM, _LOOSE = 100.0, 0.02
-"""Weights of a bone's own direction, and of the guess that a joint is on average not turned at all."""
-
-Clue = tuple[np.ndarray, np.ndarray]
-"""A direction (3,) of the T-pose, and where it points in each frame (T, 3), as long as it is certain."""
+_Observation = tuple[np.ndarray, np.ndarray]
+"""A direction (3,) of the T-pose, and the same in the world in each frame (T, 3), whose length is its weight."""
 
 
-def infer_joint_axes(heads: np.ndarray, rotations: np.ndarray) -> np.ndarray:
-    """(22, 3, 3) such that a bone's rotation is its joint's times this. The arguments are (T, 22, ...) in the world."""
-    clues = _clues(heads)
+def infer_joint_axes(heads: np.ndarray, rotations: np.ndarray, settings: BindingSettings) -> np.ndarray:
+    """Return `Binding.to_bone` (22, 3, 3), from the bones' world `heads` (T, 22, 3) and `rotations` (T, 22, 3, 3)."""
+    by_joint = _observe_directions(heads, settings.bone_direction_weight)
     to_bone = np.empty((JOINT_COUNT, 3, 3))
     for joint, parent in enumerate(PARENTS):
-        seen = clues[JOINT_NAMES[joint]]
+        observations = by_joint[JOINT_NAMES[joint]]
         if joint:
-            inherited = rotations[:, parent] @ to_bone[parent].T
-            seen = [*seen, *((axis, _LOOSE * inherited @ axis) for axis in np.eye(3))]
-        moments = sum(np.outer(axis, rotate(transpose(rotations[:, joint]), way).mean(0)) for axis, way in seen)
-        left, _, right = np.linalg.svd(moments)
+            parent_rotations = rotations[:, parent] @ to_bone[parent].T
+            observations += [(axis, settings.parent_prior_weight * parent_rotations @ axis) for axis in np.eye(3)]
+        to_local = transpose(rotations[:, joint])
+        covariance = sum(np.outer(axis, rotate(to_local, observed).mean(0)) for axis, observed in observations)
+        left, _, right = np.linalg.svd(covariance)
         to_bone[joint] = left * [1, 1, np.linalg.det(left @ right)] @ right
     return to_bone
 
 
-def _clues(heads: np.ndarray) -> dict[str, list[Clue]]:
-    def way(start: str, end: str) -> np.ndarray:
+def _observe_directions(heads: np.ndarray, bone_weight: float) -> dict[str, list[_Observation]]:
+    def point(start: str, end: str) -> np.ndarray:
         return normalise(heads[:, JOINT[end]] - heads[:, JOINT[start]])
 
-    clues: dict[str, list[Clue]] = {name: [] for name in JOINT_NAMES}
+    observations: dict[str, list[_Observation]] = {name: [] for name in JOINT_NAMES}
     trunk = normalise(average_sides(heads, "shoulder") - average_sides(heads, "hip"))
-    clues["pelvis"] = [(LEFT, _FIRM * way("right_hip", "left_hip")), (UP, trunk)]
-    clues["spine3"] = [(LEFT, way("right_shoulder", "left_shoulder")), (UP, trunk)]
+    observations["pelvis"] = [(LEFT, bone_weight * point("right_hip", "left_hip")), (UP, trunk)]
+    observations["spine3"] = [(LEFT, point("right_shoulder", "left_shoulder")), (UP, trunk)]
     foot = normalise(average_sides(Skeleton.mean().offsets, "foot"))
     for side, outward in zip(SIDES, (LEFT, -LEFT), strict=True):
         for parts, along, bends_to in (
@@ -45,9 +48,11 @@ def _clues(heads: np.ndarray) -> dict[str, list[Clue]]:
             (("shoulder", "elbow", "wrist"), outward, FORWARD),
         ):
             top, hinge, end = (f"{side}_{part}" for part in parts)
-            upper, lower = way(top, hinge), way(hinge, end)
+            upper, lower = point(top, hinge), point(hinge, end)
+            # The hinge's axis is weighted by the squared sine of the bend: a straight limb does not show it.
             normal = np.cross(upper, lower)
-            bend = np.cross(along, bends_to), normal * np.linalg.norm(normal, axis=1, keepdims=True)
-            clues[top], clues[hinge] = [(along, _FIRM * upper), bend], [(along, _FIRM * lower), bend]
-        clues[f"{side}_ankle"] = [(foot, _FIRM * way(f"{side}_ankle", f"{side}_foot"))]
-    return clues
+            hinge_axis = np.cross(along, bends_to), normal * np.linalg.norm(normal, axis=1, keepdims=True)
+            observations[top] = [(along, bone_weight * upper), hinge_axis]
+            observations[hinge] = [(along, bone_weight * lower), hinge_axis]
+        observations[f"{side}_ankle"] = [(foot, bone_weight * point(f"{side}_ankle", f"{side}_foot"))]
+    return observations

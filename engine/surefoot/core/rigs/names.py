@@ -1,4 +1,4 @@
-"""What a bone's name says: its side, and the part of the body that it stands for."""
+"""Parse a bone's name into a side and a part of the body."""
 
 import re
 import unicodedata
@@ -10,9 +10,10 @@ from typing import NamedTuple
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SIDES = {"l": "left", "left": "left", "r": "right", "right": "right"}
 _JOINED_SIDE = re.compile(r"^(left|right)(?=.)")
-_MAKERS_MARKS = {"mixamorig", "cc", "base", "j", "bip", "c", "def", "org", "m", "f", "avg", "x", "jnt", "bend"}
+_VENDOR_WORDS = {"mixamorig", "cc", "base", "j", "bip", "c", "def", "org", "m", "f", "avg", "x", "jnt", "bend"}
+"""What tools add to the names of their bones, as in CC_Base_L_Thigh or m_avg_L_Hip."""
 _PREFIX_SHARE = 0.6
-"""The character's own name is in more than this share of its bones' names."""
+"""A prefix, such as the character's name, is in more than this share of the bones' names."""
 
 LIMBS = (("hip", "knee", "ankle"), ("shoulder", "elbow", "wrist"))
 PARTS = {
@@ -29,40 +30,42 @@ PARTS = {
     "head": {"head"},
     "backbone": {"spine", "neck"},
 }
-"""What rigs call each joint. Some words serve two, and the hierarchy then decides."""
+"""What rigs call each joint. Where a word can mean two joints, the hierarchy decides."""
 _LEG_WORDS = PARTS["hip"] | PARTS["knee"] | PARTS["ankle"]
 
 
 class BoneLabel(NamedTuple):
-    """`side` is "left", "right" or empty. `part` has no numbers, separators or capitals."""
+    """`side` is "left", "right" or empty. `part` is in lower case, without numbers or separators: "upleg"."""
 
     side: str
     part: str
 
 
-def _words(name: str) -> list[str]:
+def label_bones(names: Sequence[str]) -> list[BoneLabel]:
+    """Label all the bones of a rig together, because a prefix shows only in the whole list."""
+    split_names = [_split_words(name) for name in names]
+    ignored = _VENDOR_WORDS | _find_prefix_words(split_names)
+    return [
+        BoneLabel(
+            next((_SIDES[word] for word in words if word in _SIDES and word not in ignored), ""),
+            "".join(word for word in words if word not in _SIDES and word not in ignored),
+        )
+        for words in split_names
+    ]
+
+
+def _split_words(name: str) -> list[str]:
+    """Return the lower-case words of a name, without its namespace or accents."""
     plain = unicodedata.normalize("NFKD", name.rpartition(":")[2]).encode("ascii", "ignore").decode()
     return [word for found in _WORD.findall(plain) for word in _JOINED_SIDE.sub(r"\1 ", found.lower()).split()]
 
 
-def _prefix_words(worded: list[list[str]]) -> set[str]:
-    """The words that name the character: those in most of the names, a leg's among them.
+def _find_prefix_words(split_names: list[list[str]]) -> set[str]:
+    """Return the words that are in most of the names, including that of a leg bone.
 
-    Frequency alone would not do: fingers put "Hand" in most of a Mixamo rig's names.
+    Frequency alone is not enough: the fingers put "Hand" in most of a Mixamo rig's names.
     """
-    counts = Counter(word for words in worded for word in set(words))
-    frequent = {word for word, count in counts.items() if count > _PREFIX_SHARE * len(worded)}
-    on_legs = {word for words in worded if _LEG_WORDS & {*words, *map("".join, pairwise(words))} for word in words}
+    counts = Counter(word for words in split_names for word in set(words))
+    frequent = {word for word, count in counts.items() if count > _PREFIX_SHARE * len(split_names)}
+    on_legs = {word for words in split_names if _LEG_WORDS & {*words, *map("".join, pairwise(words))} for word in words}
     return frequent & on_legs if on_legs else frequent
-
-
-def label_bones(names: Sequence[str]) -> list[BoneLabel]:
-    worded = [_words(name) for name in names]
-    noise = _MAKERS_MARKS | _prefix_words(worded)
-    return [
-        BoneLabel(
-            next((_SIDES[word] for word in words if word in _SIDES and word not in noise), ""),
-            "".join(word for word in words if word not in _SIDES and word not in noise),
-        )
-        for words in worded
-    ]

@@ -1,4 +1,4 @@
-"""A file's bones as a `Motion`, in one call."""
+"""Map, bind and read a rig in one call, for file formats that store bones."""
 
 import numpy as np
 
@@ -9,11 +9,13 @@ from .mapping import find_joints
 from .units import infer_rig_unit
 
 
-def read_rig(tree: BoneHierarchy, poses: np.ndarray, fps: float, metres: float | None = None) -> tuple[Motion, float]:
-    """The motion of the bones' world `poses` (T, B, 4, 4), still in their axes, and the metres in one of their units.
+def read_rig(
+    hierarchy: BoneHierarchy, poses: np.ndarray, fps: float, metres: float | None = None
+) -> tuple[Motion, float]:
+    """Return the motion of the bones' world `poses` (T, B, 4, 4), still in their axes, and the metres in their unit.
 
-    That is told from the body's size, unless `metres` gives it.
+    The unit is inferred from the body's size, unless `metres` gives it.
     """
-    binding = Binding.from_poses(tree, find_joints(tree), poses)
+    binding = Binding.from_poses(hierarchy, find_joints(hierarchy), poses)
     metres = metres or infer_rig_unit(binding.rest_joints)
     return binding.read_motion(poses, fps, metres), metres

@@ -1,6 +1,7 @@
-"""BVH: any humanoid's joints in, with any names, unit and rest pose; Surefoot's 22 out."""
+"""BVH. The reader takes a humanoid with any joint names, unit and rest pose. The writer writes the 22 body joints."""
 
+from ..file_format import Format
 from .reading import read, recognises
 from .writing import to_bytes
 
-__all__ = ["read", "recognises", "to_bytes"]
+FORMAT = Format("BVH", ".bvh", recognises, read, write=to_bytes)

@@ -1,66 +1,72 @@
-"""From a BVH file's joints to a track for each person."""
+"""Turn a parsed BVH file into a capture for each person."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from ...errors import SurefootError
+from ...motion.kinematics import local_to_world
 from ...motion.rotations import rotvec_to_matrix
 from ...motion.skeleton import Skeleton
 from ...motion.transforms import make_transforms
 from ...rigs.hierarchy import BoneHierarchy
 from ...rigs.mapping import BoneMappingError
 from ...rigs.reading import read_rig
+from ..body_model import BodyModel
 from ..captures import Ambiguity, RawCapture
+from ..file_format import CaptureFile
 from .parser import BvhFile, BvhJoint, decode, parse
 
-_POP = 6.0
-"""How many times farther than in the next frames the joints leap, after a first frame that is only a rest pose."""
-_LEAST_POP = 0.1
-"""As a share of the body's extent."""
+_POP_RATIO, _POP_FRAMES = 6.0, 8
+"""A first frame is a rest pose if a joint then jumps this many times as far as in any other of the first frames."""
+_SMALLEST_POP = 0.1
+"""That jump must also exceed this share of the body's extent."""
 
 
-def recognises(start: bytes) -> bool:
-    return "HIERARCHY" in decode(start).upper()
+def recognises(file: CaptureFile) -> bool:
+    return file.container == "plain" and "HIERARCHY" in decode(file.head).upper()
 
 
-def read(content: bytes) -> list[RawCapture]:
-    """Each ROOT that is a person. Others are props or cameras."""
-    bvh = parse(content)
-    starts = [index for index, joint in enumerate(bvh.joints) if joint.parent is None]
-    tracks, refusals = [], []
-    for start, stop in zip(starts, [*starts[1:], len(bvh.joints)], strict=True):
+def read(file: CaptureFile, model: BodyModel | None) -> list[RawCapture]:
+    """Read each ROOT that is a humanoid, and skip props and cameras. BVH has a skeleton, so `model` is not used."""
+    bvh = parse(file.read_bytes())
+    roots = [index for index, joint in enumerate(bvh.joints) if joint.parent is None]
+    people, errors = [], []
+    for start, stop in zip(roots, [*roots[1:], len(bvh.joints)], strict=True):
         try:
-            tracks.append(_person(bvh, bvh.joints[start:stop], start))
+            people.append(_read_person(bvh, start, stop))
         except BoneMappingError as error:
-            refusals.append(error)
-    if not tracks:
-        raise SurefootError(f"{refusals[0]} Import it with Blender's own BVH importer, and map its bones there.")
-    return tracks
+            errors.append(error)
+    if not people:
+        raise SurefootError(f"{errors[0]} Import it with Blender's own BVH importer, and map its bones there.")
+    return people
 
 
-def _person(bvh: BvhFile, joints: list[BvhJoint], start: int) -> RawCapture:
+def _read_person(bvh: BvhFile, start: int, stop: int) -> RawCapture:
+    """Read the person whose joints are `bvh.joints[start:stop]`."""
+    joints = bvh.joints[start:stop]
     parents = tuple(None if joint.parent is None else joint.parent - start for joint in joints)
-    rests, poses = np.empty((len(joints), 4, 4)), np.empty((len(bvh.values), len(joints), 4, 4))
-    for index, (joint, parent) in enumerate(zip(joints, parents, strict=True)):
-        rests[index], poses[:, index] = make_transforms(np.eye(3), np.array(joint.offset)), _local(joint, bvh.values)
-        if parent is not None:
-            rests[index], poses[:, index] = rests[parent] @ rests[index], poses[:, parent] @ poses[:, index]
-
+    rests = local_to_world(make_transforms(np.eye(3), np.array([joint.offset for joint in joints])), parents)
+    poses = local_to_world(np.stack([_compute_local_transforms(joint, bvh.values) for joint in joints], 1), parents)
     notes = []
-    if _starts_with_a_rest_pose(poses[:8, :, :3, 3]):
-        poses[0] = poses[1] @ np.linalg.inv(poses[2]) @ poses[1]
+    if _starts_with_rest_pose(poses[:_POP_FRAMES, :, :3, 3]):
+        poses[0] = poses[1] @ np.linalg.inv(poses[2]) @ poses[1]  # extrapolated back from the next two frames
         notes.append("Its first frame is a rest pose, and was replaced by the start of the motion.")
     if len(poses) != bvh.stated_frames:
         notes.append(f"It says that it has {bvh.stated_frames} frames, but holds {len(poses)}.")
-    motion, metres = read_rig(BoneHierarchy(tuple(joint.name for joint in joints), parents, rests), poses, bvh.fps)
-    rest = motion.skeleton.joints
-    motion = replace(motion, skeleton=Skeleton(rest - rest[0] + Skeleton.mean().joints[0]))
-    return RawCapture(motion, "Y", Ambiguity.UP | Ambiguity.TRAVEL, True, metres=metres).with_notes(*notes)
+    hierarchy = BoneHierarchy(tuple(joint.name for joint in joints), parents, rests)
+    motion, metres_per_unit = read_rig(hierarchy, poses, bvh.fps)
+    # The root's OFFSET is arbitrary. Put the rest pelvis where SMPL-X has it, as other programs expect of a saved clip.
+    rest_joints = motion.skeleton.joints
+    motion = replace(motion, skeleton=Skeleton(rest_joints - rest_joints[0] + Skeleton.mean().joints[0]))
+    raw = RawCapture(
+        motion, "Y", Ambiguity.UP | Ambiguity.TRAVEL, has_stored_rate=True, metres_per_unit=metres_per_unit
+    )
+    return raw.with_notes(*notes)
 
 
-def _local(joint: BvhJoint, values: np.ndarray) -> np.ndarray:
-    """(T, 4, 4) in its parent. As in Blender, a position channel takes the offset's place."""
+def _compute_local_transforms(joint: BvhJoint, values: np.ndarray) -> np.ndarray:
+    """(T, 4, 4) in the parent's frame. As in Blender, a position channel replaces the offset and is not added to it."""
     positions, rotations = np.tile(joint.offset, (len(values), 1)), np.eye(3)
     for channel, column in joint.channels.items():
         axis = "xyz".index(channel[0])
@@ -71,6 +77,9 @@ def _local(joint: BvhJoint, values: np.ndarray) -> np.ndarray:
     return make_transforms(rotations, positions)
 
 
-def _starts_with_a_rest_pose(heads: np.ndarray) -> bool:
-    leaps = np.linalg.norm(np.diff(heads, axis=0), axis=-1).max(1)
-    return len(leaps) > 2 and leaps[0] > max(_POP * leaps[1:].max(), _LEAST_POP * np.ptp(heads[1], axis=0).max())
+def _starts_with_rest_pose(positions: np.ndarray) -> bool:
+    """`positions` (T, B, 3) are the joints in the first frames."""
+    jumps = np.linalg.norm(np.diff(positions, axis=0), axis=-1).max(1)
+    if len(jumps) <= 2:
+        return False
+    return bool(jumps[0] > max(_POP_RATIO * jumps[1:].max(), _SMALLEST_POP * np.ptp(positions[1], axis=0).max()))

@@ -1,4 +1,4 @@
-"""A file's named arrays, checked and as float64."""
+"""Read named arrays from an `Archive` or an unpickled dictionary. A refusal names the key and the fault."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,12 +10,18 @@ from ...motion.limits import MOST_FRAMES, check_frame_count
 from ...motion.rotations import matrix_to_rotvec, transpose
 from .archive import Archive
 
-LARGEST_VALUE = np.float64(1e9)
-"""Far past any real length or angle, and small enough that no product overflows. Half precision cannot hold it."""
+_LARGEST_VALUE = np.float64(1e9)
+"""Far above any real length or angle, yet small enough that no product overflows. A Python float would be cast to the
+array's type in a comparison, and overflow half precision."""
+
+
+def is_bounded(values: np.ndarray | float) -> np.ndarray:
+    """For each value, whether it is neither NaN, infinite nor absurdly large."""
+    return np.abs(values) < _LARGEST_VALUE
 
 
 def read_array(fields: Mapping[str, Any], key: str) -> np.ndarray:
-    """The array as the file has it."""
+    """Return a numeric array in its stored shape and type. A number, or a flat list of them, is converted to one."""
     if key not in fields:
         raise SurefootError(f"It has no '{key}'. Export it again with that array.")
     array = fields[key]
@@ -28,12 +34,12 @@ def read_array(fields: Mapping[str, Any], key: str) -> np.ndarray:
 
 
 def read_shape(fields: Mapping[str, Any], key: str) -> tuple[int, ...]:
-    """Without unpacking the array."""
-    return fields.shape(key) if isinstance(fields, Archive) and key in fields else read_array(fields, key).shape
+    """Return an array's shape without unpacking it."""
+    return fields.read_shape(key) if isinstance(fields, Archive) and key in fields else read_array(fields, key).shape
 
 
 def read_text(fields: Mapping[str, Any], key: str) -> str:
-    """A single value as text. It is empty if there is none, or none that can be read."""
+    """Return a one-element array as text, or "" if the key is missing or holds anything else."""
     try:
         array = fields.get(key)
     except SurefootError:
@@ -48,8 +54,13 @@ def read_scalar(fields: Mapping[str, Any], key: str) -> float:
     return float(read_array(fields, key).item())
 
 
+def read_vector(fields: Mapping[str, Any], key: str, frames: int | None = None) -> np.ndarray:
+    """(T, 3) one vector for each frame, as `read_vectors` reads it."""
+    return read_vectors(fields, key, (1,), frames)[:, 0]
+
+
 def read_vectors(fields: Mapping[str, Any], key: str, counts: Sequence[int], frames: int | None = None) -> np.ndarray:
-    """(T, K, 3) from an array stored so or as (T, 3 K), where K is one of `counts` and T is `frames`, if given."""
+    """(T, K, 3) float64, stored in that shape or as (T, 3 K). K must be among `counts`, and T `frames` if given."""
     shape = read_shape(fields, key)
     if shape[1:] not in [row for count in counts for row in ((3 * count,), (count, 3))]:
         listed = " or ".join(str(3 * count) for count in counts)
@@ -59,7 +70,7 @@ def read_vectors(fields: Mapping[str, Any], key: str, counts: Sequence[int], fra
     if frames is not None and shape[0] != frames:
         raise SurefootError(f"Its '{key}' has {shape[0]} frames but its poses have {frames}. Export it again.")
     result = read_array(fields, key).astype(float).reshape(shape[0], -1, 3)
-    broken = np.flatnonzero(~(np.abs(result) < LARGEST_VALUE).all((1, 2)))
+    broken = np.flatnonzero(~is_bounded(result).all((1, 2)))
     if len(broken):
         raise SurefootError(
             f"Its '{key}' holds NaN, infinite or huge values in {len(broken)} of its frames, first in frame "
@@ -69,7 +80,7 @@ def read_vectors(fields: Mapping[str, Any], key: str, counts: Sequence[int], fra
 
 
 def read_matrices_as_rotvecs(fields: Mapping[str, Any], key: str, count: int, frames: int | None = None) -> np.ndarray:
-    """(T, count, 3) from matrices stored as (T, count, 3, 3)."""
+    """(T, count, 3) rotation vectors, from rotation matrices stored as (T, count, 3, 3) or (T, 3 count, 3)."""
     array = read_array(fields, key)
     if array.shape[1:] not in ((count, 3, 3), (3 * count, 3)):
         raise SurefootError(f"Its '{key}' has shape {array.shape}, not (frames, {count}, 3, 3). Export it again.")

@@ -1,4 +1,4 @@
-"""Bounds on files that are parsed whole, since Python's objects take many times the room of their text."""
+"""Limits on files that are parsed whole. The parsed objects take many times the memory of their text."""
 
 from pathlib import Path
 
@@ -6,12 +6,12 @@ from ...errors import SurefootError
 from .archive import make_file_size_error
 
 MOST_TEXT_BYTES = 2**29
-MOST_JSON_VALUES = 5_000_000
+_MOST_JSON_VALUES = 5_000_000
 _CHUNK_BYTES = 2**20
 
 
 def read_limited(path: Path, most_bytes: int, advice: str) -> bytes:
-    """It may be a pipe, whose size is known only at its end."""
+    """Read a file of at most `most_bytes`. It is read in chunks, because a pipe has no size until its end."""
     content = bytearray()
     try:
         with path.open("rb") as file:
@@ -27,6 +27,7 @@ def read_limited(path: Path, most_bytes: int, advice: str) -> bytes:
 
 
 def check_json_size(content: bytes, advice: str) -> bytes:
-    if sum(map(content.count, (b",", b"[", b"{"))) > MOST_JSON_VALUES:
-        raise SurefootError(f"It holds over {MOST_JSON_VALUES} values. {advice}")
+    """Return `content`, unless its commas and brackets show that it holds too many values to parse."""
+    if sum(map(content.count, (b",", b"[", b"{"))) > _MOST_JSON_VALUES:
+        raise SurefootError(f"It holds over {_MOST_JSON_VALUES} values. {advice}")
     return content

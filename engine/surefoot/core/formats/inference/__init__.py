@@ -1,1 +1,4 @@
-"""What a motion tells about itself where its file is silent or wrong: up, unit, frame rate and travel."""
+"""Infer from a motion what its file omits or gets wrong: unit, up axis, tilt, travel, floor height and frame rate.
+
+`interpretation` runs the steps in order. Each of the other modules is one step, with its thresholds in a dataclass.
+"""

@@ -1,10 +1,11 @@
-"""The rate at which a clip was filmed, from how its jumps fall. Played at half speed, a body falls at a quarter of g.
+"""Infer the rate at which a clip was filmed from its jumps. Played at half speed, a body falls at a quarter of g.
 
-Captures often get a jump's height wrong, so a slow fall alone proves nothing. It counts only on a true parabola, and
-when the legs, which the path's errors don't touch, push off and land as slowly.
+Captures often get a jump's height wrong, so a slow fall alone proves nothing. It counts only if the centre of mass
+follows a parabola, and if the legs, which errors in the path do not affect, push off and land just as slowly.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,61 +13,85 @@ from ...motion.motion import Motion
 from ...scene.body import GRAVITY, Body
 from .smoothing import smooth_gaussian
 
-# Each rate that cameras film at, and the lowest and highest estimates that are taken for it.
-_RATES = {50.0: (47.5, 52), 60.0: (52, 74), 120.0: (110, 135)}
-_SLOWEST_SHOWN = 1.55
-"""How many times too slowly a clip must play. Captures misjudge falls by less."""
-_LOWEST_JUMP = 0.08
-"""Metres under the feet."""
-_SHORTEST_FLIGHT, _LONGEST_FLIGHT = 0.25, 1.0
-"""Seconds, at the true rate."""
-_ROUGHEST_ARC = 0.045
-"""The spread about a parabola, as a share of its height."""
-_HANGING = 0.5
-"""A body with a point that moves by less than this share of the arc is holding on to something."""
-_LEG_SHARE = (0.48, 1.7)
-"""The legs' speed at take-off and landing, as a share of what the arc needs. Push-off ends before the feet leave."""
-_REACH_SECONDS = 2.0
+
+@dataclass(frozen=True)
+class FrameRateSettings:
+    """Lengths are for an average adult, and scale with the body."""
+
+    camera_rates: tuple[tuple[float, float, float], ...] = ((50.0, 47.5, 52), (60.0, 52, 74), (120.0, 110, 135))
+    """Each rate that cameras film at, then the lowest and the highest estimate that are rounded to it, in fps."""
+    min_slowdown: float = 1.55
+    """How many times too slowly every jump must play. Captures at their true rate misjudge falls by less."""
+    smoothing_seconds: float = 1 / 30
+    search_seconds: float = 2.0
+    """How far before and after a jump's apex the floor is looked for."""
+    min_jump_height: float = 0.08
+    """Metres between the floor and the body's lowest point."""
+    takeoff_height: float = 0.03
+    takeoff_share: float = 0.1
+    """A flight is where the lowest point is above `takeoff_height` metres plus this share of the jump's height."""
+    min_flight_frames: int = 5
+    min_flight_seconds: float = 0.25
+    max_flight_seconds: float = 1.0
+    """At the estimated rate."""
+    max_arc_error: float = 0.045
+    """The standard deviation from the parabola, as a share of the parabola's height."""
+    min_point_travel: float = 0.5
+    """If any point of the body moves by less than this share of the parabola's height, it holds on to something."""
+    min_leg_speed: float = 0.48
+    max_leg_speed: float = 1.7
+    """The legs' speed at take-off and landing, as a share of the parabola's. Push-off ends before the feet leave."""
 
 
-def infer_frame_rate(motions: list[Motion]) -> float | None:
-    """The rate of Z-up motions from one camera, where their jumps show that they play too slowly."""
-    estimates = [rate for motion in motions for rate in _estimates(motion)]
-    if not estimates or min(estimates) < _SLOWEST_SHOWN * motions[0].fps:
+def infer_frame_rate(motions: list[Motion], settings: FrameRateSettings = FrameRateSettings()) -> float | None:
+    """Return the true rate of Z-up motions from one camera, or None unless their jumps show that they play slowly."""
+    estimates = [rate for motion in motions for rate in _estimate_rates(motion, settings)]
+    if not estimates or min(estimates) < settings.min_slowdown * motions[0].fps:
         return None
-    return next((rate for rate, (low, high) in _RATES.items() if low <= np.median(estimates) < high), None)
+    return next((rate for rate, low, high in settings.camera_rates if low <= np.median(estimates) < high), None)
 
 
-def _estimates(motion: Motion) -> Iterator[float]:
-    """A rate for each sound jump."""
-    body, fps, size = Body(motion.skeleton), motion.fps, motion.skeleton.size
+def _estimate_rates(motion: Motion, settings: FrameRateSettings) -> Iterator[float]:
+    """Yield a frame rate for each jump that can be trusted."""
+    body, fps = Body(motion.skeleton), motion.fps
     points = body.points(motion)
-    lowest, centre = body.heights(points).min(1), body.centre_of_mass(points)[:, 2]
-    low, steady = smooth_gaussian(lowest, fps / 30), smooth_gaussian(centre, fps / 30)
-    stretching = np.gradient(steady - low) * fps
-    for start, stop in _flights(low, steady, round(_REACH_SECONDS * fps), size):
+    com_height = body.centre_of_mass(points)[:, 2]
+    smooth_lowest = smooth_gaussian(body.heights(points).min(1), settings.smoothing_seconds * fps)
+    smooth_com = smooth_gaussian(com_height, settings.smoothing_seconds * fps)
+    extension_speed = np.gradient(smooth_com - smooth_lowest) * fps
+    for start, stop in _find_flights(smooth_lowest, smooth_com, motion, settings):
         times, seconds = np.arange(stop - start) / fps, (stop - start + 1) / fps
-        arc = np.polyfit(times, centre[start:stop], 2)
-        fall = -2 * arc[0]
-        rise = fall * seconds**2 / 8
-        rough = np.std(np.polyval(arc, times) - centre[start:stop]) >= _ROUGHEST_ARC * rise
-        if rough or np.ptp(points[start:stop], axis=0).max(1).min() < _HANGING * rise:
+        parabola = np.polyfit(times, com_height[start:stop], 2)
+        apparent_gravity = -2 * parabola[0]
+        height = apparent_gravity * seconds**2 / 8
+        if np.std(np.polyval(parabola, times) - com_height[start:stop]) >= settings.max_arc_error * height:
             continue
-        near = (stop - start) // 2 + 3
-        legs = stretching[max(start - near, 0) : start + 1].max() - stretching[stop - 1 : stop + near].min()
-        slowing = np.sqrt(GRAVITY / fall)
-        lifelike = _LEG_SHARE[0] < legs / (fall * seconds) < _LEG_SHARE[1]
-        if slowing < _SLOWEST_SHOWN or (lifelike and _SHORTEST_FLIGHT < seconds / slowing < _LONGEST_FLIGHT):
-            yield fps * slowing
+        if np.ptp(points[start:stop], axis=0).max(1).min() < settings.min_point_travel * height:
+            continue
+        # Over the flight the vertical velocity changes by gravity times seconds, which the legs supply and absorb.
+        window = (stop - start) // 2 + 3
+        push_off = extension_speed[max(start - window, 0) : start + 1].max()
+        landing = extension_speed[stop - 1 : stop + window].min()
+        leg_speed = (push_off - landing) / (apparent_gravity * seconds)
+        slowdown = np.sqrt(GRAVITY / apparent_gravity)
+        is_plausible = (
+            settings.min_leg_speed < leg_speed < settings.max_leg_speed
+            and settings.min_flight_seconds < seconds / slowdown < settings.max_flight_seconds
+        )
+        if is_plausible or slowdown < settings.min_slowdown:  # a fall at normal speed always counts against a change
+            yield fps * slowdown
 
 
-def _flights(low: np.ndarray, centre: np.ndarray, reach: int, size: float) -> Iterator[tuple[int, int]]:
-    """(start, stop) wherever the whole body rises and comes down again, within `reach` frames of the top."""
-    for top in np.flatnonzero((centre[1:-1] > centre[:-2]) & (centre[1:-1] >= centre[2:])) + 1:
-        before, after = low[max(top - reach, 0) : top][::-1], low[top : top + reach]
+def _find_flights(
+    lowest: np.ndarray, com_height: np.ndarray, motion: Motion, settings: FrameRateSettings
+) -> Iterator[tuple[int, int]]:
+    """Yield (start, stop) around each apex of `com_height` (T,) at which `lowest` (T,) rises and comes down again."""
+    reach, size = round(settings.search_seconds * motion.fps), motion.skeleton.size
+    for apex in np.flatnonzero((com_height[1:-1] > com_height[:-2]) & (com_height[1:-1] >= com_height[2:])) + 1:
+        before, after = lowest[max(apex - reach, 0) : apex][::-1], lowest[apex : apex + reach]
         floor = max(before.min(), after.min())
-        if (height := low[top] - floor) > _LOWEST_JUMP * size:
-            edge = floor + 0.03 * size + 0.1 * height
-            start, stop = top - int(np.argmax(before < edge)), top + int(np.argmax(after < edge))
-            if stop - start >= 5 and centre[start:stop].argmax() == top - start:
+        if (height := lowest[apex] - floor) > settings.min_jump_height * size:
+            takeoff = floor + settings.takeoff_height * size + settings.takeoff_share * height
+            start, stop = apex - int(np.argmax(before < takeoff)), apex + int(np.argmax(after < takeoff))
+            if stop - start >= settings.min_flight_frames and com_height[start:stop].argmax() == apex - start:
                 yield int(start), int(stop)

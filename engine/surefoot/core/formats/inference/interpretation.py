@@ -1,64 +1,91 @@
-"""From tracks as their file has them to motions that are Z up, in metres, at their true rate."""
+"""Turn raw captures into motions that are Z up, in metres, and at their true frame rate."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ...errors import SurefootError
 from ...motion.motion import Motion
 from ..captures import Ambiguity, Capture, RawCapture
-from .floor import infer_floor_height, infer_tilt
-from .frame_rate import infer_frame_rate
-from .travel import has_no_path, infer_travel
-from .unit import UNITS, convert_to_metres
-from .up_axis import TO_Z_UP, infer_up_axis
+from .floor import FloorSettings, infer_floor_height, infer_tilt
+from .frame_rate import FrameRateSettings, infer_frame_rate
+from .travel import TravelSettings, has_no_path, infer_travel
+from .unit import UNITS, UnitSettings, convert_to_metres
+from .up_axis import TO_Z_UP, UpAxisSettings, infer_up_axis
 
 
-def interpret(tracks: list[RawCapture], fps: float | None, up: str | None, unit: str | None) -> list[Capture]:
-    """What the user gives is taken as it is. People of one file share a camera, so also a tilt and a rate."""
+@dataclass(frozen=True)
+class InferenceSettings:
+    """The thresholds of every step."""
+
+    unit: UnitSettings = field(default_factory=UnitSettings)
+    up_axis: UpAxisSettings = field(default_factory=UpAxisSettings)
+    floor: FloorSettings = field(default_factory=FloorSettings)
+    travel: TravelSettings = field(default_factory=TravelSettings)
+    frame_rate: FrameRateSettings = field(default_factory=FrameRateSettings)
+
+
+def interpret(
+    people: list[RawCapture],
+    fps: float | None = None,
+    up: str | None = None,
+    unit: str | None = None,
+    settings: InferenceSettings = InferenceSettings(),
+) -> list[Capture]:
+    """Resolve each capture's ambiguities. The user's `fps`, `up` and `unit` are taken as given.
+
+    The people of one file share a camera, so they get one tilt and one frame rate.
+    """
     for what, value, choices in (("up axis", up, TO_Z_UP), ("unit", unit, UNITS)):
         if value is not None and value not in choices:
             raise SurefootError(f"The {what} is {value!r}. Give one of {', '.join(choices)}.")
     if fps is not None:
-        tracks = [replace(track, motion=replace(track.motion, fps=float(fps))) for track in tracks]
-    tracks = [_upright(convert_to_metres(track, unit), up) for track in tracks]
-    if Ambiguity.TILT in tracks[0].ambiguities:
-        turn = infer_tilt([track.motion for track in tracks])
-        note = "It was in camera space. The floor was told from how the body stands."
-        tracks = [replace(track, motion=track.motion.turned(turn)).with_notes(note) for track in tracks]
-    tracks = [_on_the_floor(_travelling(track)) for track in tracks]
+        people = [replace(raw, motion=replace(raw.motion, fps=float(fps))) for raw in people]
+    people = [convert_to_metres(raw, unit, settings.unit) for raw in people]
+    people = [_turn_z_up(raw, up, settings.up_axis) for raw in people]
+    people = _remove_tilt(people, settings.floor)
+    people = [_add_travel(raw, settings.travel) for raw in people]
+    people = [_put_on_floor(raw, settings.floor) for raw in people]
     if fps is None:
-        tracks = _at_the_true_rate(tracks)
-    return [Capture(track.motion, [*track.notes, *_gaps(track.motion)], track.first_frame) for track in tracks]
+        people = _correct_frame_rate(people, settings.frame_rate)
+    return [Capture(raw.motion, [*raw.notes, *_describe_gaps(raw.motion)], raw.first_frame) for raw in people]
 
 
-def _upright(track: RawCapture, up: str | None) -> RawCapture:
-    if up is None and track.can_infer(Ambiguity.UP) and (up := infer_up_axis(track.motion, track.up)) != track.up:
-        track = track.with_notes(f"The motion had {up} up instead of {track.up}, and was stood upright.")
-    return replace(track, motion=track.motion.turned(TO_Z_UP[up or track.up]), up="Z")
+def _turn_z_up(raw: RawCapture, up: str | None, settings: UpAxisSettings) -> RawCapture:
+    if up is None and raw.can_infer(Ambiguity.UP) and (up := infer_up_axis(raw.motion, raw.up, settings)) != raw.up:
+        raw = raw.with_notes(f"The motion had {up} up instead of {raw.up}, and was stood upright.")
+    return replace(raw, motion=raw.motion.turned(TO_Z_UP[up or raw.up]), up="Z")
 
 
-def _travelling(track: RawCapture) -> RawCapture:
-    if track.can_infer(Ambiguity.TRAVEL) and has_no_path(track.motion) and (motion := infer_travel(track.motion)):
-        return replace(track, motion=motion).with_notes("It stores no path, so one was recovered from the steps.")
-    return track
+def _remove_tilt(people: list[RawCapture], settings: FloorSettings) -> list[RawCapture]:
+    if Ambiguity.TILT not in people[0].ambiguities:
+        return people
+    rotation = infer_tilt([raw.motion for raw in people], settings)
+    note = "It was in camera space. The floor was told from how the body stands."
+    return [replace(raw, motion=raw.motion.turned(rotation)).with_notes(note) for raw in people]
 
 
-def _on_the_floor(track: RawCapture) -> RawCapture:
-    if Ambiguity.FLOOR not in track.ambiguities:
-        return track
-    return replace(track, motion=track.motion.shifted(np.array([0, 0, -infer_floor_height(track.motion)])))
+def _add_travel(raw: RawCapture, settings: TravelSettings) -> RawCapture:
+    if raw.can_infer(Ambiguity.TRAVEL) and has_no_path(raw.motion) and (motion := infer_travel(raw.motion, settings)):
+        return replace(raw, motion=motion).with_notes("It stores no path, so one was recovered from the steps.")
+    return raw
 
 
-def _at_the_true_rate(tracks: list[RawCapture]) -> list[RawCapture]:
-    stated = tracks[0].motion.fps
-    if rate := infer_frame_rate([track.motion for track in tracks if track.can_infer(Ambiguity.RATE)]):
+def _put_on_floor(raw: RawCapture, settings: FloorSettings) -> RawCapture:
+    if Ambiguity.FLOOR not in raw.ambiguities:
+        return raw
+    return replace(raw, motion=raw.motion.shifted(np.array([0, 0, -infer_floor_height(raw.motion, settings)])))
+
+
+def _correct_frame_rate(people: list[RawCapture], settings: FrameRateSettings) -> list[RawCapture]:
+    stated = people[0].motion.fps
+    if rate := infer_frame_rate([raw.motion for raw in people if raw.can_infer(Ambiguity.RATE)], settings):
         note = f"Its jumps fall too slowly for {stated:g} fps, so {rate:g} fps is used. Set the rate if that is wrong."
-        return [replace(track, motion=replace(track.motion, fps=rate)).with_notes(note) for track in tracks]
+        return [replace(raw, motion=replace(raw.motion, fps=rate)).with_notes(note) for raw in people]
     note = f"No frame rate is stored, so {stated:g} fps is assumed. Set it if that is wrong."
-    return [track if track.has_stored_rate else track.with_notes(note) for track in tracks]
+    return [raw if raw.has_stored_rate else raw.with_notes(note) for raw in people]
 
 
-def _gaps(motion: Motion) -> list[str]:
+def _describe_gaps(motion: Motion) -> list[str]:
     count = 0 if motion.missing is None else motion.missing.sum()
     return [f"The track lacks {count} of its frames. A restore regenerates them."] if count else []

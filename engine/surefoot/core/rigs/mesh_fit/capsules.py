@@ -1,4 +1,4 @@
-"""The capsule body, fitted to a character's mesh."""
+"""Fit each capsule to its part of the mesh, then the feet to the shoes, then grow them all to enclose the mesh."""
 
 from dataclasses import replace
 
@@ -12,88 +12,98 @@ from ..incremental import Incremental, run_to_end
 from ..rest_pose import FORWARD, UP, average_sides
 from .enclosure import enclose_skin, make_tumbling_motion
 from .feet import fit_foot_capsules
+from .settings import MESH_FIT_SETTINGS, MeshFitSettings
 from .skin import TRUNK, Skin
-
-_REACH = 0.25
-"""Metres, on an adult, from a capsule's axis. What is further out is a prop, a cape or hair."""
-_SLICE = 0.05
-"""Metres, on an adult, above and below a capsule of the trunk, within which the mesh gives its girth."""
-_FEWEST_VERTICES = 8
-_BULK = (0.02, 0.98)
-"""The quantiles of a part's vertices that are taken for its two sides."""
 
 
 def fit_capsules(
-    motion: Motion, skin: Skin, toes_bend: tuple[bool, ...] = (True, True), may_fall: bool = False
+    motion: Motion,
+    skin: Skin,
+    toes_bend: tuple[bool, ...] = (True, True),
+    may_fall: bool = False,
+    settings: MeshFitSettings = MESH_FIT_SETTINGS,
 ) -> Motion:
-    """The same motion, on a skeleton whose capsules follow `skin`. Parts that have no mesh keep the usual ones.
+    """Return the motion on a skeleton whose capsules follow `skin`. Parts that have no mesh keep the default ones.
 
-    They enclose the mesh where the motion brings it near the floor, or on all sides for a body that `may_fall`.
+    The capsules enclose the mesh where the motion brings it near the floor, or on all sides if the body `may_fall`.
+    `toes_bend` says, for the left and the right foot, whether the rig has a toe joint.
     """
-    return replace(motion, skeleton=run_to_end(fit_capsules_incrementally(motion, skin, toes_bend, may_fall)))
+    return replace(motion, skeleton=run_to_end(fit_capsules_incrementally(motion, skin, toes_bend, may_fall, settings)))
 
 
 def fit_capsules_incrementally(
-    motion: Motion, skin: Skin, toes_bend: tuple[bool, ...], may_fall: bool
+    motion: Motion,
+    skin: Skin,
+    toes_bend: tuple[bool, ...],
+    may_fall: bool,
+    settings: MeshFitSettings = MESH_FIT_SETTINGS,
 ) -> Incremental[Skeleton]:
-    """The skeleton of `fit_capsules`."""
-    joints, size, capsules = motion.skeleton.joints.copy(), motion.skeleton.size, _spaced(motion.skeleton)
-    skin = yield from skin.near(capsules, _REACH * size)
-    rows = np.empty((len(capsules), 7))
-    for row, capsule in zip(rows, capsules, strict=True):
+    """Compute the skeleton of `fit_capsules`, with pauses."""
+    joints, size = motion.skeleton.joints.copy(), motion.skeleton.size
+    defaults = _build_default_capsules(motion.skeleton)
+    skin = yield from skin.keep_near(defaults, settings.max_distance * size)
+    fitted = np.empty((len(defaults), 7))
+    for row, capsule in zip(fitted, defaults, strict=True):
         yield
-        row[:] = _girth(capsule, skin, size)
-    names = [capsule.name for capsule in capsules]
+        row[:] = _fit_capsule(capsule, skin, size, settings)
+    names = [capsule.name for capsule in defaults]
     for side, outward, bends in zip(SIDES, (1, -1), toes_bend, strict=True):
         yield
         ankle, ball = JOINT[f"{side}_ankle"], JOINT[f"{side}_foot"]
-        if len(shoe := skin.on(ankle, ball)) >= _FEWEST_VERTICES:
+        if len(shoe := skin.select(ankle, ball)) >= settings.min_vertices:
             parts = [names.index(f"{side}_{part}") for part in FOOT_PARTS]
-            rows[parts] = fit_foot_capsules(shoe, joints[ball], outward, size, bends)
+            fitted[parts] = fit_foot_capsules(shoe, joints[ball], outward, size, bends, settings)
             if not bends:
-                joints[ball] = rows[parts[1], :6].reshape(2, 3).mean(0)
-    rows[:, :6] -= np.tile(joints[[capsule.joint for capsule in capsules]], 2)
-    skeleton = yield from enclose_skin(replace(motion, skeleton=Skeleton(joints, rows)), skin)
-    return (yield from enclose_skin(make_tumbling_motion(skeleton), skin, within=np.inf)) if may_fall else skeleton
+                joints[ball] = fitted[parts[1], :6].reshape(2, 3).mean(0)
+    fitted[:, :6] -= np.tile(joints[[capsule.joint for capsule in defaults]], 2)  # stored relative to their joints
+    motion = replace(motion, skeleton=Skeleton(joints, fitted))
+    skeleton = yield from enclose_skin(motion, skin, settings)
+    if may_fall:
+        tumbling = make_tumbling_motion(skeleton, settings)
+        skeleton = yield from enclose_skin(tumbling, skin, replace(settings, floor_band=np.inf))
+    return skeleton
 
 
-def _spaced(skeleton: Skeleton) -> list[Capsule]:
-    """The usual capsules, with the trunk's at their usual heights: rigs put their spine joints anywhere."""
+def _build_default_capsules(skeleton: Skeleton) -> list[Capsule]:
+    """Return the body's capsules with those of the trunk at average heights, since rigs put spine joints anywhere."""
     capsules, mean = list(Body(skeleton).capsules), Body(Skeleton.mean())
-    usual, own = (
+    mean_trunk, trunk = (
         [average_sides(each.joints, part)[1] for part in ("hip", "shoulder")] for each in (mean.skeleton, skeleton)
     )
     for index, capsule in enumerate(capsules):
         if capsule.joint in TRUNK:
-            rise = np.interp(mean.capsules[index].ends[0, 1], usual, own) - capsule.ends[0, 1]
+            rise = np.interp(mean.capsules[index].ends[0, 1], mean_trunk, trunk) - capsule.ends[0, 1]
             capsules[index] = capsule._replace(ends=capsule.ends + rise * UP)
     return capsules
 
 
-def _girth(capsule: Capsule, skin: Skin, size: float) -> list[float]:
-    """Its two ends and its radius."""
+def _fit_capsule(capsule: Capsule, skin: Skin, size: float, settings: MeshFitSettings) -> list[float]:
+    """Return two ends and a radius, from the bounding box of the capsule's vertices in its own axes."""
     along = normalise(capsule.ends[1] - capsule.ends[0])
     side = normalise(np.cross(FORWARD, along))
     axes, origin = np.array([along, side, np.cross(along, side)]), capsule.ends.mean(0)
     is_limb = capsule.name.endswith(("thigh", "shin", "arm"))
     is_trunk = capsule.limb == "trunk" and capsule.name != "head"
     if is_trunk:
-        part = skin.on(*TRUNK, JOINT["left_hip"], JOINT["right_hip"])
-        part = part[np.abs(part[:, 1] - origin[1]) < _SLICE * size]
+        vertices = skin.select(*TRUNK, JOINT["left_hip"], JOINT["right_hip"])
+        vertices = vertices[np.abs(vertices[:, 1] - origin[1]) < settings.slice_height * size]
     else:
-        part = skin.on(capsule.joint)
-        if is_limb:  # it tapers, and meets the floor with its far end
-            part = part[(part - origin) @ along > 0]
-    if len(part) < _FEWEST_VERTICES or capsule.name.endswith(FOOT_PARTS):
+        vertices = skin.select(capsule.joint)
+        if is_limb:  # a limb tapers, and it is the far half that meets the floor
+            vertices = vertices[(vertices - origin) @ along > 0]
+    if len(vertices) < settings.min_vertices or capsule.name.endswith(FOOT_PARTS):
         return [*capsule.ends.ravel(), capsule.radius]
-
-    low, high = np.quantile((part - origin) @ axes.T, _BULK, axis=0)
-    centre, half = (low + high) / 2, (high - low) / 2
-    radius = half[2] if is_trunk else half[1:].min() if capsule.name.endswith("hand") else half[1:].mean()
+    low, high = np.quantile((vertices - origin) @ axes.T, settings.extent_quantiles, axis=0)
+    centre, half_extents = (low + high) / 2, (high - low) / 2
+    if is_trunk:  # its capsules lie across the body, so the radius is half the depth
+        radius = half_extents[2]
+    else:
+        radius = half_extents[1:].min() if capsule.name.endswith("hand") else half_extents[1:].mean()
     radius = max(radius, capsule.radius / 4)
     if is_limb:
         ends = capsule.ends + centre[1:] @ axes[1:]
     else:
-        centre[1] *= not is_trunk
-        ends = origin + centre @ axes + np.outer([-1, 1], along) * max(half[0] - radius, radius / 10)
+        if is_trunk:  # it stays at its height
+            centre[1] = 0
+        ends = origin + centre @ axes + np.outer([-1, 1], along) * max(half_extents[0] - radius, radius / 10)
     return [*ends.ravel(), radius]

@@ -1,4 +1,4 @@
-"""A character's mesh, as points."""
+"""A character's mesh, as vertices that are each assigned to one joint."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,27 +13,28 @@ TRUNK = [JOINT[name] for name in ("pelvis", "spine1", "spine2", "spine3", "left_
 
 
 def is_adjacent(joint: int, others: np.ndarray) -> np.ndarray:
-    """Which of `others` are the joint, its parent or its children, or share the trunk with it."""
-    kin = (others == joint) | (others == PARENTS[joint]) | (np.take(PARENTS, others) == joint)
-    return np.asarray(kin | (np.isin(others, TRUNK) & (joint in TRUNK)))
+    """For each of `others`, whether it is `joint`, its parent or its child, or both are in the trunk."""
+    is_linked = (others == joint) | (others == PARENTS[joint]) | (np.take(PARENTS, others) == joint)
+    return np.asarray(is_linked | (np.isin(others, TRUNK) & (joint in TRUNK)))
 
 
 class Skin(NamedTuple):
-    """`vertices` (V, 3) in the skeleton's rest space, and the joint (V,) that moves each the most."""
+    """`vertices` (V, 3) in the skeleton's rest space, and `joints` (V,), the joint with the most weight on each."""
 
     vertices: np.ndarray
     joints: np.ndarray
 
-    def on(self, *joints: int) -> np.ndarray:
+    def select(self, *joints: int) -> np.ndarray:
+        """(N, 3) the vertices of these joints."""
         return self.vertices[np.isin(self.joints, joints)]
 
-    def near(self, capsules: Sequence[Capsule], reach: float) -> Incremental["Skin"]:
-        """Without what is further than `reach` from the axis of every capsule on its part of the body."""
-        near = np.zeros(len(self.joints), bool)
+    def keep_near(self, capsules: Sequence[Capsule], distance: float) -> Incremental["Skin"]:
+        """Keep the vertices that are within `distance` of the axis of a capsule on their own or an adjacent joint."""
+        is_near = np.zeros(len(self.joints), bool)
         for capsule in capsules:
             yield
-            rows = np.flatnonzero(is_adjacent(capsule.joint, np.arange(JOINT_COUNT))[self.joints] & ~near)
-            away, axis = self.vertices[rows] - capsule.ends[0], capsule.ends[1] - capsule.ends[0]
-            along = np.clip(away @ axis / (axis @ axis), 0, 1)
-            near[rows] |= np.linalg.norm(away - np.outer(along, axis), axis=1) < reach
-        return Skin(self.vertices[near], self.joints[near])
+            rows = np.flatnonzero(is_adjacent(capsule.joint, np.arange(JOINT_COUNT))[self.joints] & ~is_near)
+            offsets, axis = self.vertices[rows] - capsule.ends[0], capsule.ends[1] - capsule.ends[0]
+            along = np.clip(offsets @ axis / (axis @ axis), 0, 1)
+            is_near[rows] |= np.linalg.norm(offsets - np.outer(along, axis), axis=1) < distance
+        return Skin(self.vertices[is_near], self.joints[is_near])
