@@ -1,4 +1,4 @@
-"""A sound file for every reader that the project wrote, and one trial with it damaged."""
+"""A valid file for each of the project's readers, and one trial of reading it damaged."""
 
 import json
 import pickle
@@ -52,7 +52,7 @@ def read_and_measure(path, **choices):
 
 
 def sound_files(folder, motion):
-    """For each file, what reads it. That may be through another file, beside it."""
+    """Write the files, and return for each a function that reads it, directly or as another file's sidecar."""
     import torch
 
     motion = motion[:12]

@@ -1,4 +1,4 @@
-"""Damage to a file's bytes, and to what they hold, which gets past the checksums and the parsers."""
+"""Random damage to a file's bytes, or to its parsed values so that it gets past checksums and parsers."""
 
 import io
 import json

@@ -14,7 +14,7 @@ from tests.clips import assert_same_motion, held_pose, write_npz
 SOUND = clip.to_arrays(held_pose())
 
 
-def refusal(path):
+def read_refusal(path):
     with pytest.raises(SurefootError) as caught:
         read_capture(path)
     message = str(caught.value)
@@ -30,7 +30,7 @@ def with_value(key, index, value):
 
 
 @pytest.mark.parametrize(
-    ("change", "told"),
+    ("change", "message"),
     [
         ({"trans": None}, "no 'trans'"),
         ({"poses": None}, "no poses"),
@@ -50,31 +50,31 @@ def with_value(key, index, value):
         (with_value("rest_joints", 4, SOUND["rest_joints"][1]), "zero length"),
     ],
 )
-def test_the_fault_is_named(tmp_path, change, told):
+def test_the_fault_is_named(tmp_path, change, message):
     arrays = {key: array for key, array in (SOUND | change).items() if array is not None}
-    assert told in refusal(write_npz(tmp_path / "bad.npz", **arrays))
+    assert message in read_refusal(write_npz(tmp_path / "bad.npz", **arrays))
 
 
-def test_what_is_no_capture_at_all(tmp_path):
+def test_other_files_missing_files_and_folders_are_refused(tmp_path):
     (tmp_path / "walk.fbx").write_text("Kaydara FBX Binary")
-    assert "not a capture" in refusal(tmp_path / "walk.fbx")
-    assert "Cannot open" in refusal(tmp_path / "missing.npz")
-    assert "Cannot open" in refusal(tmp_path)
+    assert "not a capture" in read_refusal(tmp_path / "walk.fbx")
+    assert "Cannot open" in read_refusal(tmp_path / "missing.npz")
+    assert "Cannot open" in read_refusal(tmp_path)
 
 
-def test_a_header_that_promises_terabytes(tmp_path):
+def test_a_header_that_declares_terabytes_is_refused(tmp_path):
     header = io.BytesIO()
     np.lib.format.write_array_header_1_0(header, {"descr": "<f8", "fortran_order": False, "shape": (10**11, 66)})
     with zipfile.ZipFile(tmp_path / "huge.npz", "w") as file:
         file.writestr("poses.npy", header.getvalue())
-    assert "100000000000 frames" in refusal(tmp_path / "huge.npz")
+    assert "100000000000 frames" in read_refusal(tmp_path / "huge.npz")
 
 
 def test_only_arrays_that_are_read_count_towards_the_size_limit(tmp_path, monkeypatch):
     monkeypatch.setattr(archive, "MOST_UNPACKED_BYTES", 2**20)
     large = np.zeros((3000, 66))
     assert len(read_capture(write_npz(tmp_path / "a.npz", **SOUND, verts=large)).motion) == 30
-    assert "over 1 MB" in refusal(write_npz(tmp_path / "b.npz", **SOUND | {"poses": large}))
+    assert "over 1 MB" in read_refusal(write_npz(tmp_path / "b.npz", **SOUND | {"poses": large}))
 
 
 @given(place=st.floats(0, 0.999), flipped_bits=st.integers(0, 255))
@@ -83,7 +83,7 @@ def test_a_cut_or_corrupted_file_is_refused_or_read_right(tmp_path_factory, plac
     content = bytearray(path.read_bytes())
     index = int(place * len(content))
     path.write_bytes(content[:index])
-    assert ("cut short" if index else "empty") in refusal(path)
+    assert ("cut short" if index else "empty") in read_refusal(path)
 
     content[index] ^= flipped_bits
     path.write_bytes(content)

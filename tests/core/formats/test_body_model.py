@@ -48,7 +48,7 @@ def test_joints_and_mesh_are_those_that_smplx_gives(captured, model, capture_pat
     np.testing.assert_allclose(read_body_model(model).compute_vertices(BETAS), vertices[-1], atol=1e-5)
 
 
-def test_the_soles_that_touch_the_floor_are_the_meshs(capture_path, tmp_path):
+def test_the_soles_follow_the_models_mesh(capture_path, tmp_path):
     arrays = body_model_arrays()
     feet = np.isin(arrays["weights"].argmax(1), [7, 8, 10, 11])
     lowest = []
@@ -88,22 +88,24 @@ def test_an_original_smpl_pickle_needs_neither_chumpy_nor_scipy(tmp_path, monkey
     np.testing.assert_allclose(model.weights.sum(1), 1)
 
 
-@pytest.mark.parametrize(("name", "joints", "told"), [("SMPL.npz", 24, "is SMPL-X"), ("SMPLX_MALE.npz", 55, "is male")])
-def test_a_model_that_the_betas_are_not_for_is_not_used(captured, tmp_path, name, joints, told):
+@pytest.mark.parametrize(
+    ("name", "joints", "message"), [("SMPL.npz", 24, "is SMPL-X"), ("SMPLX_MALE.npz", 55, "is male")]
+)
+def test_a_model_that_the_betas_are_not_for_is_not_used(captured, tmp_path, name, joints, message):
     path = write_npz(tmp_path / "a.npz", **flat_arrays(captured), betas=BETAS, gender="neutral", fps=30)
     capture = read_capture(path, body_model=write_npz(tmp_path / name, **body_model_arrays(joints)))
     assert_same_motion(capture.motion, captured)
-    assert told in capture.notes[0]
+    assert message in capture.notes[0]
 
 
-def test_what_is_no_model_is_refused_and_runs_nothing(capture_path, tmp_path):
+def test_a_file_that_is_not_a_model_is_refused_and_runs_nothing(capture_path, tmp_path):
     class MakesFolder:
         def __reduce__(self):
             return os.mkdir, (str(tmp_path / "ran"),)
 
     (tmp_path / "model.pkl").write_bytes(pickle.dumps({"v_template": MakesFolder()}))
     hand = write_npz(tmp_path / "hand.npz", **body_model_arrays(23))
-    for path, told in ((tmp_path / "model.pkl", "mkdir"), (capture_path, "v_template"), (hand, "whole body")):
-        with pytest.raises(SurefootError, match=told):
+    for path, message in ((tmp_path / "model.pkl", "mkdir"), (capture_path, "v_template"), (hand, "whole body")):
+        with pytest.raises(SurefootError, match=message):
             load(capture_path, body_model=path)
     assert not (tmp_path / "ran").exists()

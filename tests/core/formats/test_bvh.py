@@ -51,7 +51,7 @@ def test_angles_do_not_jump_in_a_flip_or_a_spin(tmp_path, axis):
     assert_same_joints(read(tmp_path, content, up="Y").motion, motion)
 
 
-SAVED_OTHERWISE = {
+TEXT_VARIANTS = {
     "CRLF": lambda text: text.replace("\n", "\r\n"),
     "CR": lambda text: text.replace("\n", "\r"),
     "byte-order mark": lambda text: text.encode("utf-8-sig"),
@@ -68,14 +68,14 @@ SAVED_OTHERWISE = {
 }
 
 
-@pytest.mark.parametrize("way", SAVED_OTHERWISE)
-def test_as_other_programs_and_systems_save_it(walk, text, tmp_path, way):
-    motion = read(tmp_path, SAVED_OTHERWISE[way](text)).motion
+@pytest.mark.parametrize("variant", TEXT_VARIANTS)
+def test_text_variants_of_other_programs_and_systems_are_read(walk, text, tmp_path, variant):
+    motion = read(tmp_path, TEXT_VARIANTS[variant](text)).motion
     assert_same_joints(motion, walk)
     assert motion.fps == 30
 
 
-def test_z_up_is_told_and_the_users_unit_is_taken(walk, text, tmp_path):
+def test_z_up_is_inferred_and_the_users_unit_is_taken(walk, text, tmp_path):
     capture = read(tmp_path, bvh.to_bytes(walk.turned(Y_UP_TO_Z_UP)))
     assert_same_joints(capture.motion, walk)
     assert "Z up instead of Y" in capture.notes[-1]
@@ -103,7 +103,7 @@ def test_each_root_that_is_a_person_is_read(walk, text, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("damage", "told"),
+    ("damage", "message"),
     [
         (lambda text: text[:-40], "cut short"),
         (lambda text: text[:900], "no MOTION"),
@@ -114,8 +114,8 @@ def test_each_root_that_is_a_person_is_read(walk, text, tmp_path):
         (lambda text: text.replace("knee", "thing"), "left_knee.*map its bones"),
     ],
 )
-def test_the_fault_is_named(text, tmp_path, damage, told):
-    with pytest.raises(SurefootError, match=told):
+def test_the_fault_is_named(text, tmp_path, damage, message):
+    with pytest.raises(SurefootError, match=message):
         read(tmp_path, damage(text))
 
 

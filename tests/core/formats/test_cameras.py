@@ -26,7 +26,7 @@ def test_footage_and_missing_frames_are_saved_and_sent_but_no_path_is(captured, 
 
 
 @pytest.mark.parametrize(
-    ("change", "told", "kept"),
+    ("change", "message", "kept"),
     [
         ({"intrinsics": None}, "no 'intrinsics'", None),
         ({"intrinsics": np.zeros((3, 3))}, "lens", None),
@@ -39,16 +39,16 @@ def test_footage_and_missing_frames_are_saved_and_sent_but_no_path_is(captured, 
         ({"masks": FILMED["masks"].astype(object)}, "numbers", "keypoints"),
     ],
 )
-def test_bad_evidence_is_dropped_with_a_note(tmp_path, change, told, kept):
+def test_malformed_footage_is_dropped_with_a_note(tmp_path, change, message, kept):
     arrays = {key: array for key, array in (FILMED | change).items() if array is not None}
     capture = read_capture(write_npz(tmp_path / "a.npz", **arrays))
     assert_same_motion(capture.motion, held_pose())
-    assert [told in note for note in capture.notes] == [True]
+    assert [message in note for note in capture.notes] == [True]
     held = [name for name in ("keypoints", "masks") if getattr(capture.motion.footage, name, None) is not None]
     assert held == ([kept] if kept else [])
 
 
-def test_evidence_as_other_scripts_save_it(tmp_path):
+def test_footage_in_other_scripts_conventions_is_read(tmp_path):
     keypoints = FILMED["keypoints"].copy()
     keypoints[3, 5, 0], keypoints[4, 5, 2] = np.nan, 1.02
     masks = np.asfortranarray(FILMED["masks"] * np.uint8(255))
@@ -59,7 +59,7 @@ def test_evidence_as_other_scripts_save_it(tmp_path):
     np.testing.assert_array_equal(motion.footage.masks, FILMED["masks"])
 
 
-def test_masks_too_large_to_hold_become_a_smaller_picture(tmp_path, monkeypatch):
+def test_masks_over_the_limit_are_downsampled_with_their_camera(tmp_path, monkeypatch):
     monkeypatch.setattr(cameras, "MOST_MASK_BYTES", 2**18)
     motion = filmed(held_pose(), size=(240, 300))
     save(motion, tmp_path / "a.npz")
@@ -110,7 +110,7 @@ def test_a_gvhmr_folder_gives_its_camera_keypoints_and_video(captured, tmp_path)
     assert "vitpose.pt" in capture.notes[0]
 
 
-def test_the_real_tennis_player_lies_over_the_keypoints(shared):
+def test_the_real_tennis_player_projects_onto_the_keypoints(shared):
     motion = load(shared / "files" / "gvhmr" / "tennis" / "hmr4d_results.pt", fps=30)
     joints = [JOINT[f"{side}_{part}"] for part in ("knee", "ankle") for side in ("left", "right")]
     keypoints = motion.footage.keypoints[..., :2]

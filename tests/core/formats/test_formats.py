@@ -44,8 +44,8 @@ def test_flat_npz_and_its_assumed_rate(captured, tmp_path):
     path = write_npz(tmp_path / "flat.npz", **flat_arrays(captured))
     with pytest.warns(UserWarning, match="30 fps is assumed"):
         assert_same_motion(load(path), captured)
-    told = read_capture(path, fps=60)
-    assert (told.motion.fps, told.notes) == (60, [])
+    capture = read_capture(path, fps=60)
+    assert (capture.motion.fps, capture.notes) == (60, [])
 
 
 @pytest.mark.parametrize("y_up", [False, True])

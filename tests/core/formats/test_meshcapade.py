@@ -30,7 +30,7 @@ def test_everybody_is_read_with_the_camera_of_their_own_frames(captured, tmp_pat
     np.testing.assert_allclose(shorter.motion.footage[:1].project(up_and_right), [[[1080 + 270, 540 - 270]]], atol=1e-3)
 
 
-def test_a_stand_in_camera_is_ignored_and_a_broken_one_noted(captured, tmp_path):
+def test_a_placeholder_camera_is_ignored_and_a_broken_one_noted(captured, tmp_path):
     (capture,) = read(tmp_path, scene_of([(0, captured)], [(0, 0, 0)]))
     assert (capture.motion.footage, capture.notes) == (None, [])
     (capture,) = read(tmp_path, scene_of([(0, captured)], [(np.nan, 0, 0)]))
@@ -38,11 +38,11 @@ def test_a_stand_in_camera_is_ignored_and_a_broken_one_noted(captured, tmp_path)
 
 
 @pytest.mark.parametrize(
-    ("change", "told"),
+    ("change", "message"),
     [({"buffers": [{"uri": "../other.bin"}]}, "other files"), ({"scenes": [{}]}, "glTF"), ({"buffers": 3}, "damaged")],
 )
-def test_the_fault_is_named(captured, tmp_path, change, told):
-    with pytest.raises(SurefootError, match=told):
+def test_the_fault_is_named(captured, tmp_path, change, message):
+    with pytest.raises(SurefootError, match=message):
         read(tmp_path, scene_of([(0, captured)], [(0, 0, 0)]) | change)
 
 

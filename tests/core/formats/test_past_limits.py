@@ -1,4 +1,4 @@
-"""Files that would cost gigabytes or hours, read by a process that has neither."""
+"""Files that would take gigabytes or hours to read are refused, in a process with capped memory and CPU time."""
 
 import gzip
 import io
@@ -29,15 +29,15 @@ clip = read_captures("sound.bvh")[0].motion
 cap = int(pathlib.Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + 2**28
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
-told = {}
+messages = {}
 for name in sys.argv[1:]:
     try:
-        told[name] = repr(read_scene(name, clip) if name.endswith(".json") else read_captures(name))[:80]
+        messages[name] = repr(read_scene(name, clip) if name.endswith(".json") else read_captures(name))[:80]
     except SurefootError as error:
-        told[name] = str(error)
+        messages[name] = str(error)
         while error := error.__cause__:
-            told[name] = "out of memory" if isinstance(error, MemoryError) else told[name]
-print(json.dumps(told))
+            messages[name] = "out of memory" if isinstance(error, MemoryError) else messages[name]
+print(json.dumps(messages))
 """
 WALK = bvh.to_bytes(held_pose(12))
 HIERARCHY = WALK.partition(b"MOTION")[0]
@@ -51,7 +51,7 @@ def zipped(members, method=zipfile.ZIP_STORED):
     return buffer.getvalue()
 
 
-def promising(shape, size=None):
+def make_header_only_npz(shape, size=None):
     """An npz whose poses are only a header. Its directory may say that they unpack to `size`."""
     np.lib.format.write_array_header_1_0(
         header := io.BytesIO(), {"descr": "<f8", "fortran_order": False, "shape": shape}
@@ -77,8 +77,8 @@ def scene(**fields):
 
 
 CASES = {
-    "frames.npz": (lambda: promising((10**7, 66)), "10000000 frames"),
-    "unpacked.npz": (lambda: promising((1000, 66), 2**31), "over 1024 MB"),
+    "frames.npz": (lambda: make_header_only_npz((10**7, 66)), "10000000 frames"),
+    "unpacked.npz": (lambda: make_header_only_npz((1000, 66), 2**31), "over 1024 MB"),
     "members.npz": (lambda: zipped({f"{number:0999}": b"" for number in range(2100)}), "thousands of files"),
     "bzip2.npz": (lambda: zipped({"poses.npy": b""}, zipfile.ZIP_BZIP2), "compressed in a way"),
     "numbering.npz": (
@@ -109,7 +109,7 @@ CASES = {
 
 
 @pytest.fixture(scope="module")
-def told(tmp_path_factory):
+def messages(tmp_path_factory):
     folder = tmp_path_factory.mktemp("limits")
     (folder / "sound.bvh").write_bytes(WALK)
     for name, (content, _) in CASES.items():
@@ -128,5 +128,5 @@ def told(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_the_limit_is_named(told, name):
-    assert CASES[name][1] in told[name]
+def test_the_limit_is_named(messages, name):
+    assert CASES[name][1] in messages[name]

@@ -31,7 +31,7 @@ def assert_everybody_is_read(captures, people, tolerance):
         np.testing.assert_allclose(pixels(known, known.footage), pixels(seen(motion, frames)), atol=5)
 
 
-def test_wham_people_meet_in_one_world_with_their_lens(people, tmp_path):
+def test_wham_people_share_one_world_and_get_their_intrinsics(people, tmp_path):
     captures = read_captures(write_wham(tmp_path, people))
     assert_everybody_is_read(captures, people, 0.002)
     np.testing.assert_allclose(captures[1].motion.footage.intrinsics, LENS, atol=0.1)
@@ -48,15 +48,15 @@ def test_wham_without_its_tracking_has_no_lens_and_so_no_camera(people, tmp_path
         read_capture(path, person=3)
 
 
-def test_trams_camera_stands_for_everybody_and_a_track_for_one(people, tmp_path):
+def test_trams_camera_file_gives_everybody_and_a_track_file_one_person(people, tmp_path):
     assert_everybody_is_read(read_captures(write_tram(tmp_path, people)), people, 0.002)
     (alone,) = read_captures(tmp_path / "hps" / "hps_track_1.npy")
     assert_same_motion(alone.motion, read_capture(tmp_path / "camera.npy", person=2).motion)
 
     (tmp_path / "camera.npy").unlink()
-    blind = read_capture(tmp_path / "hps" / "hps_track_0.npy")
-    assert "No camera.npy" in blind.notes[0]
-    np.testing.assert_allclose(blind.motion.root[:, 2], people[0][0].root[:, 2], atol=0.06)
+    without_camera = read_capture(tmp_path / "hps" / "hps_track_0.npy")
+    assert "No camera.npy" in without_camera.notes[0]
+    np.testing.assert_allclose(without_camera.motion.root[:, 2], people[0][0].root[:, 2], atol=0.06)
 
 
 def test_4d_humans_in_a_pitched_cameras_space_is_levelled(people, tmp_path):

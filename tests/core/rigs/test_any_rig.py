@@ -20,8 +20,8 @@ T_POSE, A_POSE = np.zeros((22, 3)), a_pose(JOINT_NAMES)
 ENDS = [JOINT[f"{side}_{part}"] for side in ("left", "right") for part in ("ankle", "wrist")]
 
 
-def rigged(kind, motion, rest=T_POSE, scale=1.0):
-    """The tree and the poses of a rig that rests in the pose `rest`, with bones that point anywhere."""
+def build_rig(kind, motion, rest=T_POSE, scale=1.0):
+    """The hierarchy and poses of a rig whose rest pose is `rest`, with random bone axes."""
     links = links_of(kind, JOINT_NAMES)
     at_rest = Motion(rotvec_to_matrix(rest)[None], np.array([[0, 1.0, 0]]), 30, motion.skeleton).in_world()
     (rest_heads, rest_turns), (heads, turns) = (
@@ -29,8 +29,8 @@ def rigged(kind, motion, rest=T_POSE, scale=1.0):
     )
     axes = rotvec_to_matrix(np.random.default_rng(0).normal(size=(len(links), 3)))
     rests = make_transforms(rest_turns[0] @ axes, rest_heads[0] * scale)
-    tree = BoneHierarchy(tuple(link.name for link in links), tuple(link.parent for link in links), rests)
-    return tree, make_transforms(turns @ axes, heads * scale)
+    hierarchy = BoneHierarchy(tuple(link.name for link in links), tuple(link.parent for link in links), rests)
+    return hierarchy, make_transforms(turns @ axes, heads * scale)
 
 
 def degrees_apart(first, second):
@@ -45,7 +45,7 @@ def motion(performed):
 @pytest.mark.parametrize("kind", COMPLETE)
 @pytest.mark.parametrize("scale", [1, 100, 1 / 0.0254])
 def test_a_t_posed_rig_is_read_exactly_in_any_unit(kind, scale, motion):
-    read, metres = read_rig(*rigged(kind, motion, scale=scale), motion.fps)
+    read, metres = read_rig(*build_rig(kind, motion, scale=scale), motion.fps)
     assert metres == pytest.approx(1 / scale)
     np.testing.assert_allclose(read.skeleton.offsets, motion.skeleton.offsets, atol=1e-9)
     np.testing.assert_allclose(read.rotations, motion.rotations, atol=1e-6)
@@ -54,14 +54,14 @@ def test_a_t_posed_rig_is_read_exactly_in_any_unit(kind, scale, motion):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_an_a_posed_rig_is_brought_to_a_t(kind, motion):
-    read, _ = read_rig(*rigged(kind, motion, A_POSE), motion.fps)
+    read, _ = read_rig(*build_rig(kind, motion, A_POSE), motion.fps)
     np.testing.assert_allclose(read.in_world()[0][:, ENDS], motion.in_world()[0][:, ENDS], atol=0.012)
     apart = degrees_apart(read, motion)
     assert apart[:, ENDS[::2]].max() < 0.01 and apart[:, ENDS[1::2]].max() < 13
 
 
-def test_a_rest_pose_that_is_no_pose_is_inferred_from_the_motion(motion):
-    read, _ = read_rig(*rigged("mixamo", motion, np.random.default_rng(1).normal(size=(22, 3))), motion.fps)
+def test_a_scrambled_rest_pose_is_inferred_from_the_motion(motion):
+    read, _ = read_rig(*build_rig("mixamo", motion, np.random.default_rng(1).normal(size=(22, 3))), motion.fps)
     np.testing.assert_allclose(read.in_world()[0], motion.in_world()[0], atol=0.01)
     apart = degrees_apart(read, motion).max(0)
     assert apart[[0, JOINT["spine3"], JOINT["head"]]].max() < 10 and apart[ENDS[::2]].max() < 25
@@ -69,26 +69,30 @@ def test_a_rest_pose_that_is_no_pose_is_inferred_from_the_motion(motion):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_an_unchanged_motion_leaves_the_bones_where_they_were(kind, motion):
-    tree, poses = rigged(kind, motion, A_POSE)
-    binding = Binding.from_poses(tree, find_joints(tree), poses)
+    hierarchy, poses = build_rig(kind, motion, A_POSE)
+    binding = Binding.from_poses(hierarchy, find_joints(hierarchy), poses)
     new = retarget(binding, poses, binding.read_motion(poses, 30, 1), 1).poses
     np.testing.assert_allclose(new[..., :3, 3], poses[..., :3, 3], atol=0.012 if kind not in COMPLETE else 1e-6)
 
 
-def test_a_bone_that_holds_out_a_connected_hip_puts_it_in_place(motion):
-    tree, poses = rigged("mixamo", motion)
-    hip, count = tree.names.index("mixamorig12:LeftUpLeg"), len(tree.names)
+def test_an_offset_bone_is_rotated_to_place_a_connected_hip(motion):
+    hierarchy, poses = build_rig("mixamo", motion)
+    hip, count = hierarchy.names.index("mixamorig12:LeftUpLeg"), len(hierarchy.names)
     order = [0, 0, *range(1, count)]
-    parents = [None, 0, *(1 if bone == hip else tree.parents[bone] and tree.parents[bone] + 1 for bone in order[2:])]
-    tree, poses = (
-        BoneHierarchy(("Hips", "LHipJoint", *tree.names[1:]), tuple(parents), tree.rests[order]),
+    parents = [
+        None,
+        0,
+        *(1 if bone == hip else hierarchy.parents[bone] and hierarchy.parents[bone] + 1 for bone in order[2:]),
+    ]
+    hierarchy, poses = (
+        BoneHierarchy(("Hips", "LHipJoint", *hierarchy.names[1:]), tuple(parents), hierarchy.rests[order]),
         poses[:, order],
     )
     sway = make_transforms(rotvec_to_matrix(np.outer(np.sin(range(len(motion))), [0.1, 0.2, 0.2])), 0 * motion.root)
-    leg = [bone for bone in range(count + 1) if 1 in (bone, *tree.ancestors(bone))]
+    leg = [bone for bone in range(count + 1) if 1 in (bone, *hierarchy.ancestors(bone))]
     poses[:, leg] = (poses[:, 0] @ sway @ np.linalg.inv(poses[:, 0]))[:, None] @ poses[:, leg]
 
-    binding = Binding.from_poses(tree, find_joints(tree), poses)
+    binding = Binding.from_poses(hierarchy, find_joints(hierarchy), poses)
     read = binding.read_motion(poses, 30, 1)
     new = retarget(binding, poses, read, 1, fixed=range(1, count + 1))
     ankles = read.in_world()[0][:, ENDS[0]]
@@ -99,17 +103,17 @@ def test_a_bone_that_holds_out_a_connected_hip_puts_it_in_place(motion):
 
 @pytest.mark.parametrize("case", [str.lower, str.upper])
 def test_letter_case_does_not_matter(case, motion):
-    tree, _ = rigged("mixamo", motion)
-    assert find_joints(replace(tree, names=tuple(map(case, tree.names)))) == find_joints(tree)
+    hierarchy, _ = build_rig("mixamo", motion)
+    assert find_joints(replace(hierarchy, names=tuple(map(case, hierarchy.names)))) == find_joints(hierarchy)
 
 
 def test_unknown_names_are_refused_until_they_are_chosen(motion):
-    tree, _ = rigged("vroid", motion)
-    right = find_joints(tree)
-    tree = replace(tree, names=tuple(f"Bone.{number:03}" for number in range(len(tree.names))))
+    hierarchy, _ = build_rig("vroid", motion)
+    right = find_joints(hierarchy)
+    hierarchy = replace(hierarchy, names=tuple(f"Bone.{number:03}" for number in range(len(hierarchy.names))))
     with pytest.raises(BoneMappingError, match="left_hip, left_knee, left_ankle and 10 more"):
-        find_joints(tree)
-    assert find_joints(tree, dict(zip(JOINT_NAMES, right, strict=True))) == right
+        find_joints(hierarchy)
+    assert find_joints(hierarchy, dict(zip(JOINT_NAMES, right, strict=True))) == right
 
 
 def test_a_rig_on_all_fours_is_refused(motion):
@@ -117,7 +121,7 @@ def test_a_rig_on_all_fours_is_refused(motion):
     rest[JOINT["spine1"], 0] = np.pi / 2
     rest[[JOINT["left_shoulder"], JOINT["right_shoulder"]], 1] = -np.pi / 2, np.pi / 2
     with pytest.raises(SurefootError, match="four legs"):
-        read_rig(*rigged("mixamo", motion, rest), 30)
+        read_rig(*build_rig("mixamo", motion, rest), 30)
 
 
 @pytest.mark.parametrize(
@@ -130,6 +134,6 @@ def test_the_unit_is_the_stated_one_or_one_that_makes_a_person(size, stated, met
 
 @pytest.mark.parametrize("character", ["Hero", "Old Sailor"])
 def test_the_characters_name_is_no_part_of_the_body(character, motion):
-    tree, _ = rigged("neuron", motion)
-    named = replace(tree, names=tuple(f"{character}_{name}" for name in tree.names))
-    assert find_joints(named) == find_joints(tree)
+    hierarchy, _ = build_rig("neuron", motion)
+    named = replace(hierarchy, names=tuple(f"{character}_{name}" for name in hierarchy.names))
+    assert find_joints(named) == find_joints(hierarchy)

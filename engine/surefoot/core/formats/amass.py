@@ -23,4 +23,4 @@ def read(file: CaptureFile, model: BodyModel | None) -> list[RawCapture]:
     return [raw.with_gaps_filled(fields)]
 
 
-FORMAT = Format("AMASS", ".npz", recognises, read)
+FORMAT = Format("AMASS without a skeleton", ".npz", recognises, read)

@@ -129,4 +129,6 @@ def _read_missing(archive: Archive, frames: int) -> np.ndarray:
     return missing
 
 
-FORMAT = Format("Surefoot clip", ".npz", recognises, read, write=to_bytes)
+FORMAT = Format(
+    "AMASS", ".npz", recognises, read, write=to_bytes, write_help="With its skeleton. The SMPL-X add-on loads it too"
+)

@@ -43,10 +43,12 @@ class CaptureFile:
 class Format:
     """A file format. Its module defines one, as `FORMAT`, and `registry.FORMATS` lists it.
 
+    name: as menus show it.
     suffix: in lower case, with the dot. It filters file browsers, and selects the writer.
     recognises: whether a file is in this format, judged by its content. It sees files of every container.
     read: every person in the file, as stored. The body model is the user's, if they gave one.
     write: a motion as the bytes of a file.
+    write_help: a line for the user on what a written file holds.
     list_sidecars: the other files that `read` may open for a path, whether or not they exist.
     main_file: for a tool that writes a folder for each video, the name of the file in it to read.
     work_files: the files and folders beside `main_file` that look like captures, but are not.
@@ -57,6 +59,7 @@ class Format:
     recognises: Callable[[CaptureFile], bool]
     read: Callable[[CaptureFile, BodyModel | None], list[RawCapture]]
     write: Callable[[Motion], bytes] | None = None
+    write_help: str = ""
     list_sidecars: Callable[[Path], list[Path]] | None = None
     main_file: str | None = None
     work_files: tuple[str, ...] = ()

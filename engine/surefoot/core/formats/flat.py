@@ -43,4 +43,4 @@ def read_person(fields: Mapping[str, Any], model: BodyModel | None) -> RawCaptur
     )
 
 
-FORMAT = Format("flat SMPL parameters", ".npz", recognises, read)
+FORMAT = Format("Flat SMPL parameters", ".npz", recognises, read)

@@ -77,4 +77,4 @@ def to_bytes(motion: Motion) -> bytes:
     return arrays_to_npz(arrays | {key: np.array(value, np.int32) for key, value in integers.items()})
 
 
-FORMAT = Format("Meshcapade", ".smpl", recognises, read, write=to_bytes)
+FORMAT = Format("Meshcapade", ".smpl", recognises, read, write=to_bytes, write_help="On an SMPL body")

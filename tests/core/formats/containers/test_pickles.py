@@ -56,9 +56,9 @@ def test_a_call_is_refused_and_not_run(tmp_path, writer, inside_an_array):
         b"\x80\x05\x96" + (2**40).to_bytes(8, "little") + b".",
         pickle.dumps(np.zeros(2, [("a", object)]), 4),
     ],
-    ids=["sets an attribute of a stand-in", "promises a terabyte", "objects inside a structure"],
+    ids=["sets an attribute of a substitute", "promises a terabyte", "objects inside a structure"],
 )
-def test_what_no_capture_holds_is_refused(tmp_path, content):
+def test_malicious_pickles_are_refused(tmp_path, content):
     (tmp_path / "a.pkl").write_bytes(content)
     with pytest.raises(SurefootError, match=r"damaged|unpacks to over"):
         read_pickle(tmp_path / "a.pkl")

@@ -1,4 +1,4 @@
-"""Unit, frame rate and travel, where a file doesn't say or is wrong. No right file may be changed."""
+"""Inferring the unit, frame rate and travel where a file omits them or is wrong. A correct file must not change."""
 
 from dataclasses import replace
 
@@ -7,6 +7,10 @@ import pytest
 
 from surefoot.core.errors import SurefootError
 from surefoot.core.formats import clip, load, read_capture, save
+from surefoot.core.formats.captures import Ambiguity, RawCapture
+from surefoot.core.formats.inference.frame_rate import FrameRateSettings
+from surefoot.core.formats.inference.interpretation import InferenceSettings, interpret
+from surefoot.core.formats.inference.up_axis import TO_Z_UP, UpAxisSettings
 from surefoot.core.motion.metrics import measure
 from surefoot.core.scene.body import Body
 from tests.clips import assert_same_motion, filmed, flat_arrays, held_pose, keypoint_error, write_npz
@@ -50,7 +54,7 @@ def test_a_skater_is_not_taken_for_centimetres_and_the_users_unit_holds(tmp_path
 
 @pytest.mark.parametrize("fps", [50, 60, 120])
 @pytest.mark.parametrize("label", [{}, {"fps": 30}], ids=["unlabelled", "labelled 30"])
-def test_a_jump_tells_its_true_rate_and_frames_keep_their_numbers(tmp_path, fps, label):
+def test_a_jump_gives_the_true_rate_and_frames_keep_their_numbers(tmp_path, fps, label):
     motion = make_sample_clip(5, fps)
     capture = read(tmp_path, flat_arrays(motion) | label)
     assert capture.motion.fps == fps
@@ -85,12 +89,23 @@ def test_a_cycle_that_was_animated_in_place_stays_there(performed, tmp_path):
     assert_same_motion(read(tmp_path, flat_arrays(cycle)).motion, cycle)
 
 
-def test_nothing_is_doubted_in_a_saved_clip_until_something_else_edits_it(tmp_path):
+def test_nothing_is_inferred_in_a_saved_clip_until_something_else_edits_it(tmp_path):
     slow_motion = replace(make_sample_clip(5, 60), fps=30.0)
     save(slow_motion, tmp_path / "saved.npz")
     assert load(tmp_path / "saved.npz").fps == 30
     with np.load(tmp_path / "saved.npz") as arrays:
         assert read(tmp_path, {**arrays, "trans": arrays["trans"] + [1, 0, 0]}).motion.fps == 60
+
+
+def test_the_thresholds_come_from_the_settings():
+    stored = replace(performance(5, 60), fps=30.0).turned(TO_Z_UP["Y"].T)
+    people = [RawCapture(stored, "Z", Ambiguity.UP | Ambiguity.RATE, has_stored_rate=True)]
+    assert interpret(people)[0].motion.fps == 60
+    assert (
+        interpret(people, settings=InferenceSettings(frame_rate=FrameRateSettings(min_slowdown=3)))[0].motion.fps == 30
+    )
+    trusting = InferenceSettings(up_axis=UpAxisSettings(convention_bonus=1000))
+    assert_same_motion(interpret(people, settings=trusting)[0].motion, stored)
 
 
 def test_no_real_case_is_changed(shared):

@@ -19,7 +19,7 @@ PADDING = 0.025
 
 @pytest.fixture(scope="module")
 def skin():
-    """The usual body, padded, and a square shoe on its left foot."""
+    """The default body, padded, and a square shoe on its left foot."""
     body, random = Body(Skeleton.mean()), np.random.default_rng(0)
     vertices, joints = [], []
     for capsule in body.capsules:
@@ -62,7 +62,7 @@ def test_a_body_that_may_fall_is_enclosed_however_it_lies(performed, skin):
     assert mesh_under_capsules(lying, skin).max() < 0.005
 
 
-def test_a_sword_is_no_part_of_the_hand(performed, skin):
+def test_a_sword_does_not_change_the_hands_capsule(performed, skin):
     blade = performed.skeleton.joints[JOINT["left_wrist"]] + np.outer(np.linspace(0.5, 1, 200), [0, 0, 1])
     armed = Skin(np.vstack([skin.vertices, blade]), np.append(skin.joints, [JOINT["left_wrist"]] * 200))
     np.testing.assert_array_equal(
@@ -70,7 +70,7 @@ def test_a_sword_is_no_part_of_the_hand(performed, skin):
     )
 
 
-def test_the_fit_travels_with_the_skeleton(performed, skin, tmp_path):
+def test_fitted_capsules_survive_saving_resizing_and_mirroring(performed, skin, tmp_path):
     def heights(motion):
         body = Body(motion.skeleton)
         return body.heights(body.points(motion))[:, body.foot_points]
@@ -82,7 +82,7 @@ def test_the_fit_travels_with_the_skeleton(performed, skin, tmp_path):
     np.testing.assert_allclose(heights(mirror_motion(motion))[:, ::-1], heights(motion), atol=1e-9)
 
 
-@pytest.mark.parametrize("flesh", [np.ones((20, 7)), np.zeros((21, 7)), np.full((21, 7), np.nan)])
-def test_broken_flesh_is_refused(capsules):
-    with pytest.raises(SurefootError, match="flesh"):
+@pytest.mark.parametrize("capsules", [np.ones((20, 7)), np.zeros((21, 7)), np.full((21, 7), np.nan)])
+def test_malformed_capsules_are_refused(capsules):
+    with pytest.raises(SurefootError, match="finite capsules"):
         Skeleton(Skeleton.mean().joints, capsules)

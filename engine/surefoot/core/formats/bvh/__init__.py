@@ -4,4 +4,6 @@ from ..file_format import Format
 from .reading import read, recognises
 from .writing import to_bytes
 
-FORMAT = Format("BVH", ".bvh", recognises, read, write=to_bytes)
+FORMAT = Format(
+    "BVH", ".bvh", recognises, read, write=to_bytes, write_help="The 22 joints of the body, Y up and in centimetres"
+)

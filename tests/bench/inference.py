@@ -1,4 +1,4 @@
-"""How often a file's up axis, unit and rate are told rightly: `python -m tests.bench.clues ../shared/mocap`."""
+"""How often a file's up axis, unit and rate are inferred rightly: `python -m tests.bench.inference ../shared/mocap`."""
 
 import sys
 from collections import Counter, defaultdict
@@ -20,8 +20,8 @@ UP = np.array([0.0, 0.0, 1.0])
 JUMPING = ("jump", "flip", "hop", "leap")
 
 
-def answers(motion, jumps):
-    """For each way that the clip may be stored, what is told."""
+def infer_all(motion, jumps):
+    """Yield each way that the clip may be stored, with what is inferred from it."""
     yield "up, stored as Z", infer_up_axis(motion, "Z")
     yield "up, stored as Y", infer_up_axis(motion.turned(TO_Z_UP["Y"].T), "Z")
     pelvis = motion.skeleton.joints[0]
@@ -45,7 +45,7 @@ def main(folder):
         flight = body.heights(body.points(motion)).min(1) > 0.05
         jumps = 0.02 < flight.mean() < 0.6 and any(word in row.lower() for word in JUMPING)
         for kind, version in (("studio", motion), ("degraded", add_capture_errors(motion, flight, random))):
-            for question, answer in answers(version, jumps):
+            for question, answer in infer_all(version, jumps):
                 counts[f"{kind}: {question}"][answer] += 1
     for question, tally in sorted(counts.items()):
         print(f"{question:44}", ", ".join(f"{answer} in {count}" for answer, count in tally.most_common()))
