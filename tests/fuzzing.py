@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csc_matrix
 
 from surefoot.batch.inputs import InputPerson
-from surefoot.batch.restoring import SceneInputs
+from surefoot.batch.restoring import _make_person_options
 from surefoot.core.errors import SurefootError
 from surefoot.core.formats import read_captures, save
 from surefoot.core.motion.metrics import measure
@@ -83,7 +83,7 @@ def sound_files(folder, motion):
     readers[scene] = readers[folder / "ramp.obj"] = lambda: (read_scene(scene, motion), list_named_files(scene))
     contacts.write_text(json.dumps({"contact_spans": [asdict(Contact("left_foot", 0, 5))]}))
     readers[contacts] = lambda: check_options(
-        Options(**SceneInputs(contacts=contacts).own_choices([InputPerson("", motion)])[0]), motion
+        Options(**_make_person_options([InputPerson("", motion)], contacts)[0]), motion
     )
     return readers
 

@@ -98,7 +98,7 @@ def test_nothing_is_inferred_in_a_saved_clip_until_something_else_edits_it(tmp_p
 
 
 def test_the_thresholds_come_from_the_settings():
-    stored = replace(performance(5, 60), fps=30.0).turned(TO_Z_UP["Y"].T)
+    stored = replace(make_sample_clip(5, 60), fps=30.0).turned(TO_Z_UP["Y"].T)
     people = [RawCapture(stored, "Z", Ambiguity.UP | Ambiguity.RATE, has_stored_rate=True)]
     assert interpret(people)[0].motion.fps == 60
     assert (
