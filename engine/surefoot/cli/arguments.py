@@ -71,13 +71,15 @@ def _parse_frames(text: str) -> range:
     return range(int(found[1]), int(found[2]) + 1)
 
 
-_FORMATS = "A result of GVHMR, WHAM, TRAM or 4D-Humans, or an .npz, .smpl, .mcs or .bvh."
+_FORMATS = "A capture, such as a result of GVHMR, WHAM, TRAM or 4D-Humans, or an .npz, .smpl, .mcs or .bvh."
 Inputs = Annotated[
     list[Path],  # not checked here, so that an unreadable input does not stop the others
     typer.Argument(metavar="IN...", readable=False, help=f"{_FORMATS} Or a folder of them."),
 ]
 Input = Annotated[Path, typer.Argument(metavar="IN", help=_FORMATS)]
-Out = Annotated[str, typer.Option("--out", "-o", metavar="OUT", help="An .npz, .smpl or .bvh, or a folder.")]
+Out = Annotated[
+    str, typer.Option("--out", "-o", metavar="OUT", help="A file such as .npz, .smpl or .bvh, or a folder.")
+]
 Fps = Annotated[float | None, typer.Option(help="The capture's true frame rate.", callback=_require_finite)]
 Up = Annotated[
     Literal["X", "Y", "Z", "-X", "-Y", "-Z"] | None,

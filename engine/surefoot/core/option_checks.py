@@ -51,7 +51,7 @@ def check_characters(motions: Sequence[Motion], per_person_options: Sized) -> No
         raise SurefootError(f"There are {len(motions)} people. Restore from 1 to {MOST_CHARACTERS} together.")
     if len(per_person_options) != len(motions):
         raise SurefootError(
-            f"There are {len(motions)} people, and choices for {len(per_person_options)}. Give each their own."
+            f"There are {len(motions)} people, and options for {len(per_person_options)}. Give each their own."
         )
     rates = [motion.fps for motion in motions]
     if max(rates) > min(rates) * (1 + _RATE_TOLERANCE):

@@ -141,7 +141,7 @@ def test_closeness_keeps_the_pose_nearer(captured):
         ({"closeness": float("nan")}, "from 0 to 1"),
         ({"quality": "BEST"}, "fast or best"),
         ({"quality": "best", "budget_seconds": float("nan")}, "budget_seconds is nan"),
-        ({"each": [{}, {}]}, "choices for 2"),
+        ({"each": [{}, {}]}, "options for 2"),
     ],
 )
 def test_a_wrong_choice_is_refused(captured, choices, words):
