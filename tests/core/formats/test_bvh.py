@@ -75,6 +75,11 @@ def test_text_variants_of_other_programs_and_systems_are_read(walk, text, tmp_pa
     assert motion.fps == 30
 
 
+def test_a_file_longer_than_a_chunk_is_read_whole(walk, text, tmp_path, monkeypatch):
+    monkeypatch.setattr(bvh.reading, "_CHUNK_FRAMES", 7)
+    assert_same_joints(read(tmp_path, text).motion, walk)
+
+
 def test_z_up_is_inferred_and_the_users_unit_is_taken(walk, text, tmp_path):
     capture = read(tmp_path, bvh.to_bytes(walk.turned(Y_UP_TO_Z_UP)))
     assert_same_joints(capture.motion, walk)

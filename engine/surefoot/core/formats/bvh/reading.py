@@ -21,6 +21,8 @@ _POP_RATIO, _POP_FRAMES = 6.0, 8
 """A first frame is a rest pose if a joint then jumps this many times as far as in any other of the first frames."""
 _SMALLEST_POP = 0.1
 """That jump must also exceed this share of the body's extent."""
+_CHUNK_FRAMES = 1000
+"""The poses of the longest file take a gigabyte, so their temporary copies are made a part at a time."""
 
 
 def recognises(file: CaptureFile) -> bool:
@@ -47,7 +49,11 @@ def _read_person(bvh: BvhFile, start: int, stop: int) -> RawCapture:
     joints = bvh.joints[start:stop]
     parents = tuple(None if joint.parent is None else joint.parent - start for joint in joints)
     rests = local_to_world(make_transforms(np.eye(3), np.array([joint.offset for joint in joints])), parents)
-    poses = local_to_world(np.stack([_compute_local_transforms(joint, bvh.values) for joint in joints], 1), parents)
+    poses = np.empty((len(bvh.values), len(joints), 4, 4))
+    for first in range(0, len(poses), _CHUNK_FRAMES):
+        frames = slice(first, first + _CHUNK_FRAMES)
+        local = np.stack([_compute_local_transforms(joint, bvh.values[frames]) for joint in joints], axis=1)
+        poses[frames] = local_to_world(local, parents)
     notes = []
     if _starts_with_rest_pose(poses[:_POP_FRAMES, :, :3, 3]):
         poses[0] = poses[1] @ np.linalg.inv(poses[2]) @ poses[1]  # extrapolated back from the next two frames
