@@ -3,6 +3,7 @@ import pytest
 
 from surefoot.restore.repair.inbetweening.regeneration import load_unet, regenerate_spans
 from surefoot.restore.repair.parts import PART_NAMES
+from surefoot.restore.repair.settings import InbetweeningSettings
 
 
 @pytest.fixture
@@ -23,7 +24,9 @@ def test_the_recipe_trains_a_model_that_regenerates_a_span(
     assert weights["leave.weight"].any() and weights["mask_basis"].any()
     hidden = np.zeros((len(performed), len(PART_NAMES)), bool)
     hidden[40:46] = True
-    regenerated = regenerate_spans(performed, hidden, np.zeros(len(performed), int), {}, lambda done: None)
+    regenerated = regenerate_spans(
+        performed, hidden, np.zeros(len(performed), int), {}, lambda done: None, InbetweeningSettings()
+    )
     assert np.array_equal(load_unet().leave.weight.detach().cpu(), weights["leave.weight"])
     change = abs(regenerated.rotations - performed.rotations).max((1, 2, 3))
     assert 0 < change[40:46].max() < 0.5 and change[:30].max() < 1e-5
