@@ -7,8 +7,6 @@ from functools import partial
 from ...core.options import Options
 from ...core.progress import Enough, Progress, bind_stage, never_enough, no_progress, scale_progress
 from ..trajectory import Trajectory, settle_contacts
-from ..trajopt.schedules import build_schedule
-from ..trajopt.tuning import Tolerances
 from .adaptation.search import ADAPTATION_SETTINGS, METHODS, AdaptationMethod, AdaptationSettings, adapt
 from .adaptation.time_budget import TimeBudget
 from .cancellable import run_cancellable
@@ -16,10 +14,6 @@ from .policy.network import Policy, load_policy
 from .result import TrackingResult
 from .simulation.targets import TrackingTask
 from .tracker import TRACKER_SETTINGS, Tracker, TrackerSettings, compile_controller
-
-_REFINED = Tolerances(turn=0.04, position=0.013, travel=0.25, place=0.15, height=0.03, force=0.005)
-REFINE = build_schedule(_REFINED, loose_steps=2, steps=4)
-"""The optimiser's steps from a simulated motion, which keeps the torque limits, to one that also needs no residual."""
 
 
 def track(
@@ -62,7 +56,8 @@ def adapt_tracking(
     settings: AdaptationSettings = ADAPTATION_SETTINGS,
 ) -> TrackingResult:
     """Adapt, refining targets under the trajectory's own contacts and constraints."""
-    return adapt(first, policy, partial(settle_contacts, trajectory, schedule=REFINE), budget, methods, settings)
+    refine = partial(settle_contacts, trajectory, schedule=settings.refine_schedule)
+    return adapt(first, policy, refine, budget, methods, settings)
 
 
 def make_task(trajectory: Trajectory) -> TrackingTask:

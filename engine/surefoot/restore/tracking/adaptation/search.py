@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from ....core.motion.motion import Motion
+from ...trajopt.schedules import build_schedule
+from ...trajopt.tuning import Tolerances
 from ..cancellable import run_cancellable
 from ..controller.layout import ACTIONS
 from ..policy.network import DECISION_FRAMES, Policy
@@ -25,6 +27,9 @@ METHODS: tuple[AdaptationMethod, ...] = get_args(AdaptationMethod)
 Refine = Callable[[Motion, Callable[[float], None]], Motion]
 """Given a simulated motion and a progress callback, returns the nearest motion that needs no residual wrench."""
 
+_REFINED = Tolerances(turn=0.04, position=0.013, travel=0.25, place=0.15, height=0.03, force=0.005)
+_REFINE_SCHEDULE = build_schedule(_REFINED, loose_steps=2, steps=4)
+
 
 @dataclass(frozen=True)
 class AdaptationSettings:
@@ -32,6 +37,8 @@ class AdaptationSettings:
     """The time that best quality may take unless the user gives a budget, in lengths of the clip."""
     reserve_runs: float = 10.0
     """The time of so many plain runs is kept back, to finish the run that is under way and the rest of the restore."""
+    refine_schedule: tuple[Tolerances, ...] = _REFINE_SCHEDULE
+    """The optimiser's steps from a simulated motion, which keeps the torque limits, to one that needs no residual."""
     refine_rounds: int = 3
     fine_tune_rounds: int = 4
     sample_rounds: int = 3
