@@ -22,7 +22,7 @@ class _HandleGizmo:
         """Draws nothing, but Blender requires the method."""
 
     def test_select(self, context: Context, location: tuple[int, int]) -> int:
-        found = self.shapes.handle_at(context, location) is not None
+        found = self.shapes.find_handle(context, location) is not None
         note_hover(context, (location[0], location[1]) if found else None)
         return 0 if found else -1
 

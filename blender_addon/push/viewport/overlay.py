@@ -25,7 +25,7 @@ def note_hover(context: Context, pixel: tuple[int, int] | None) -> None:
 
 def _draw_hover(context: Context, shapes: Any) -> None:
     pixel = _hovered.get(context.region.as_pointer())
-    if pixel and (handle := shapes.handle_at(context, pixel)):
+    if pixel and (handle := shapes.find_handle(context, pixel)):
         shapes.draw_highlight(context, handle)
 
 

@@ -29,8 +29,9 @@ def farthest(first, second):
     return np.linalg.norm(first - second, axis=-1).max()
 
 
-def key_count(armature):
-    return sum(len(curve.keyframe_points) for curve in curves(armature))
+def count_baked_keys(armature, source):
+    """Leaves out the curves that are still those of `source`, such as the fingers'."""
+    return sum(len(points) for channel, points in keys(curves(armature)).items() if points != source.get(channel))
 
 
 def swayed(motion, rows=None):
@@ -74,13 +75,13 @@ def clip_frames(armature):
 
 
 def test_sparse_keys_play_within_their_tolerance(anybody):
-    frames = clip_frames(anybody)
+    frames, source = clip_frames(anybody), keys(curves(anybody))
     bake_chosen(anybody, swayed)
-    dense, counts = sample_bone_points(anybody, frames), [key_count(anybody)]
+    dense, counts = sample_bone_points(anybody, frames), [count_baked_keys(anybody, source)]
     for tolerance in (0.001, 0.01):
         bake_chosen(anybody, swayed, tolerance=tolerance)
         assert tolerance / 5 < farthest(sample_bone_points(anybody, frames), dense) <= tolerance
-        counts.append(key_count(anybody))
+        counts.append(count_baked_keys(anybody, source))
     assert counts[0] > counts[1] > counts[2] < counts[0] / 2 and len(action_names()) <= 3
 
 

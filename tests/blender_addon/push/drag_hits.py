@@ -17,6 +17,7 @@ install_addon(zip_path, engine_python="never started")  # the offer to install o
 from observing import curves, heads, inventory, keys  # noqa: E402
 from previewing import add_box  # noqa: E402
 
+from blender_addon.colliders import SUREFOOT_PT_colliders  # noqa: E402
 from blender_addon.push import panels  # noqa: E402
 from blender_addon.push.preview import live  # noqa: E402
 from blender_addon.push.viewport import (  # noqa: E402
@@ -202,11 +203,10 @@ def every_panel_draws():
     with in_view():
         add_box((1.5, -1, 0.15), (0.5, 0.5, 0.3))
     copies = []
-    for name in ("character", "stiffness", "colliders"):
+    for panel in (panels.SUREFOOT_PT_character, panels.SUREFOOT_PT_stiffness, SUREFOOT_PT_colliders):
         # Blender remembers that the real one is closed, so an open copy stands in.
-        panel = getattr(panels, f"SUREFOOT_PT_{name}")
         parts = {"bl_label": panel.bl_label, "draw": panel.draw}
-        copies.append(type(f"TEST_PT_{name}", (panels.SidebarPanel, bpy.types.Panel), parts))
+        copies.append(type(panel.__name__.replace("SUREFOOT", "TEST"), (panels.SidebarPanel, bpy.types.Panel), parts))
         bpy.utils.register_class(copies[-1])
     yield from settle()
     for _ in range(2):

@@ -16,6 +16,7 @@ install_addon(zip_path, engine_python)
 
 from blender_addon.bake.takes import load_report  # noqa: E402
 from blender_addon.engine.session import ensure_local_engine  # noqa: E402
+from blender_addon.restore.controls import SUREFOOT_PT_quality  # noqa: E402
 from blender_addon.restore.flaws import panels  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
 from tools.in_blender.driving import (  # noqa: E402
@@ -69,7 +70,7 @@ def session():
     with bpy.context.temp_override(area=timeline, region=timeline.regions[-1]):
         bpy.ops.action.view_all()
     yield from screenshot("6_folded")
-    quality = yield from unfold(panels.SUREFOOT_PT_quality, range(222, 150, -8))
+    quality = yield from unfold(SUREFOOT_PT_quality, range(222, 150, -8))
     footage = yield from unfold(panels.SUREFOOT_PT_footage, range(depth_of(quality) - 24, 140, -8))
     flaws = yield from unfold(panels.SUREFOOT_PT_flaws, range(depth_of(footage) - 24, 140, -8))
     yield from a_span_is_added_in_one_undo_step(flaws)
