@@ -165,7 +165,7 @@ class TransitionTuning:
     felling_force: float = 0.25  # body weights that knock a rising character down again
     rag_doll_strength: float = 0.05  # a weaker character falls at any touch
     farthest_from_feet: float = 0.72  # metres from the centre of mass to the nearest foot, past which it falls
-    fastest_caught: float = 2.85  # m/s off its goal's velocity, past which a sturdy character falls
+    fastest_caught: float = 2.9  # m/s off its goal's velocity, past which a sturdy character falls
     standing_height: float = 0.93  # metres, of the centre of mass
     lowest_share: float = 0.62  # share of the centre of mass's proper height under which the body is down
     quiet_speed: float = 0.004  # metres a step, of the mean particle or half the fastest, under which it is quiet
