@@ -39,7 +39,7 @@ def _compute_spot_poses(copy: Object, frames: range) -> PoseSamples:
 
 
 @dataclass(frozen=True)
-class ClipSetup:
+class ClipFingerprint:
     """What must stay the same for a reading of the clip to remain valid.
 
     curves: a hash of the curves.
@@ -55,7 +55,7 @@ class ClipSetup:
     cycles: bool
 
     @classmethod
-    def from_armature(cls, copy: Object, scene: Scene, source_for: ResultKind | None) -> "ClipSetup":
+    def from_armature(cls, copy: Object, scene: Scene, source_for: ResultKind | None) -> "ClipFingerprint":
         rig = Rig.from_armature(copy)
         bones = ["pose.bones"] if rig.controls else [bone.path for bone in rig.bones]
         paths = (*_OBJECT_CHANNELS, *bones)
@@ -74,7 +74,7 @@ class ArmatureClip:
         self.name, self._source_for = armature.name, source_for
         self._is_only_keyed: bool | None = None
         with self.make_copy() as copy:
-            self.setup = ClipSetup.from_armature(copy, scene, source_for)
+            self.setup = ClipFingerprint.from_armature(copy, scene, source_for)
         frames = self.setup.frames
         if not frames:
             raise SurefootError(f"{self.name} has no animation on its body. Give it an action or an NLA strip.")
@@ -160,7 +160,7 @@ class ArmatureClip:
 
     def check_unchanged(self, copy: Object, frames: range, samples: PoseSamples) -> None:
         self.check_rig_unchanged(copy)
-        if ClipSetup.from_armature(copy, self.scene, self._source_for) != self.setup:
+        if ClipFingerprint.from_armature(copy, self.scene, self._source_for) != self.setup:
             raise self.make_changed_error()
         now = _compute_spot_poses(copy, frames) if self._is_only_keyed else self.spot_check(copy, frames)
         if not now.is_close_to(samples[pick_spot_rows(frames)]):
