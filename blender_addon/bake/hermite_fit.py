@@ -8,7 +8,7 @@ from ..core.rigs.incremental import Incremental
 
 
 @dataclass(frozen=True)
-class ThinningTuning:
+class ThinningSettings:
     pruning_passes: int = 6
     """How often knots are tried for removal, alternating between the odd and the even ones."""
     slope_passes: int = 4
@@ -26,7 +26,7 @@ class HermiteFit:
     errors: (T,) metres between the samples and the spline.
     """
 
-    def __init__(self, values: np.ndarray, weight: float, tuning: ThinningTuning) -> None:
+    def __init__(self, values: np.ndarray, weight: float, tuning: ThinningSettings) -> None:
         self._tuning = tuning
         self.values, self._weight, self._gradient = values, weight, np.gradient(values, axis=0)
         self._set_knots(np.array([0, len(values) - 1]))

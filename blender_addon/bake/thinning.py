@@ -12,7 +12,7 @@ from ..rig.animation.curves import Keys, group_by_property
 from ..rig.animation.keyframes import key_changes, make_smooth_keyframes
 from ..rig.reading import RigReading
 from ..steps import Steps, StepStatus, map_chunks, work_to_steps
-from .hermite_fit import HermiteFit, ThinningTuning
+from .hermite_fit import HermiteFit, ThinningSettings
 
 BONE_RADIUS = 0.1
 """Metres. The tolerance holds for every point this near a body bone's head, and so for a sole or a hand."""
@@ -22,7 +22,7 @@ THINNING = StepStatus("Thinning the keys", 1.0)
 
 Play = Callable[[Keys, np.ndarray], Steps[np.ndarray]]
 """Plays keys in Blender at some rows (n,), and returns the body bones (n, B, 4, 4) in the world, in metres."""
-_DEFAULT_TUNING = ThinningTuning()
+_DEFAULT_SETTINGS = ThinningSettings()
 
 
 def thin_keys(
@@ -31,7 +31,7 @@ def thin_keys(
     reading: RigReading,
     tolerance: float,
     play: Play,
-    tuning: ThinningTuning = _DEFAULT_TUNING,
+    tuning: ThinningSettings = _DEFAULT_SETTINGS,
 ) -> Steps[Keys]:
     """Keyframes that play within `tolerance` metres of `keys`, which have a value for each of `frames`."""
     weights, fits = _compute_weights(reading), {}

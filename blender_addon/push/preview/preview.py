@@ -19,7 +19,7 @@ from .posing import anchor_pushes, get_shown_row, show_row
 
 
 @dataclass(frozen=True)
-class PreviewTuning:
+class PreviewSettings:
     catch_up_seconds: float = 0.03
     """How long one time slice, or one change of frame, may simulate to reach the playhead."""
     run_ahead_seconds: float = 0.01
@@ -30,11 +30,11 @@ class PreviewTuning:
     """Clips and meshes are checked for changes once the user has left them alone for this long."""
 
 
-_DEFAULT_TUNING = PreviewTuning()
+_DEFAULT_SETTINGS = PreviewSettings()
 
 
 class LivePreview:
-    def __init__(self, scene: Scene, tuning: PreviewTuning = _DEFAULT_TUNING) -> None:
+    def __init__(self, scene: Scene, tuning: PreviewSettings = _DEFAULT_SETTINGS) -> None:
         self._tuning = tuning
         self.cache = SimulationCache(scene)
         self.playback: ResponsePlayback | None = None

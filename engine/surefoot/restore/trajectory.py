@@ -23,8 +23,8 @@ from .trajopt.linearisation import Linearisation
 from .trajopt.optimiser import optimise
 from .trajopt.problem import Constraints
 from .trajopt.schedules import FIT, PLACING_STEPS, SETTLE, Schedule, loosen_pose, scale_clearance
+from .trajopt.settings import TRAJOPT_SETTINGS, TrajoptSettings
 from .trajopt.terms.obstacles import find_deep_penetrations
-from .trajopt.tuning import TRAJOPT_TUNING, TrajoptTuning
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Trajectory:
     target: Motion
     constraints: Constraints
     pose_slack: float
-    tuning: TrajoptTuning
+    settings: TrajoptSettings
     boxes: Sequence[Support] = ()
 
     @cached_property
@@ -64,17 +64,17 @@ class Trajectory:
 
 
 def optimise_trajectory(
-    reference: Reference, options: Options, progress: Progress, tuning: TrajoptTuning = TRAJOPT_TUNING
+    reference: Reference, options: Options, progress: Progress, settings: TrajoptSettings = TRAJOPT_SETTINGS
 ) -> Trajectory:
     motion, plan, terrain = reference.motion, reference.plan, reference.terrain
     constraints = Constraints(
         terrain,
-        excused=find_deep_penetrations(motion, terrain, tuning.excused_prop_depth) if terrain else None,
+        excused=find_deep_penetrations(motion, terrain, settings.excused_prop_depth) if terrain else None,
         pins=reference.pins,
         locked=tuple(JOINT[name] for name in options.locked),
     )
-    pose_slack = tuning.pose_slack_range ** (0.5 - options.closeness)
-    trajectory = Trajectory(reference.clip, reference.tilt_deg, plan, motion, motion, constraints, pose_slack, tuning)
+    pose_slack = settings.pose_slack_range ** (0.5 - options.closeness)
+    trajectory = Trajectory(reference.clip, reference.tilt_deg, plan, motion, motion, constraints, pose_slack, settings)
     if plan.ground is None:
         return replace(trajectory, target=refit_target(trajectory, FIT, bind_stage(progress, "Balancing", 0.0, 1.0)))
 
@@ -84,7 +84,7 @@ def optimise_trajectory(
         boxes = fit_boxes(target, plan)
         if not terrain:
             inferred = Terrain(box.collider() for box in boxes)
-            excused = find_deep_penetrations(target, inferred, tuning.excused_support_depth)
+            excused = find_deep_penetrations(target, inferred, settings.excused_support_depth)
             constraints = replace(constraints, terrain=inferred, excused=excused)
         trajectory = replace(trajectory, target=target, constraints=constraints, boxes=boxes)
     return replace(trajectory, clip=reference.clip.fix_placement(target))
@@ -120,7 +120,7 @@ def settle_contacts(
     """The motion nearest to `simulated` whose contacts are exact."""
     if trajectory.clip.placement:  # among props or people, the simulator's slow drift from the target must go
         drift = (simulated.root - trajectory.target.root) * [1, 1, 0]
-        width = trajectory.tuning.drift_smoothing * simulated.fps
+        width = trajectory.settings.drift_smoothing * simulated.fps
         simulated = simulated.shifted(-gaussian_filter1d(drift, width, axis=0, mode="nearest"))
     # Simulated toes roll sideways, which dips a shoe's corner into the floor and is not among the optimiser's unknowns.
     kept = ("left_foot", "right_foot", *(JOINT_NAMES[joint] for joint in trajectory.constraints.locked))
@@ -132,4 +132,4 @@ def _optimise(
     trajectory: Trajectory, reference: Motion, start: Motion, schedule: Schedule, report: Callable[[float], None]
 ) -> Motion:
     schedule = scale_clearance(schedule, trajectory.clip.original.skeleton.size)
-    return optimise(reference, trajectory.plan, schedule, report, trajectory.constraints, start, trajectory.tuning)
+    return optimise(reference, trajectory.plan, schedule, report, trajectory.constraints, start, trajectory.settings)

@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
+from surefoot.core.drop.settings import DropSettings
 from surefoot.core.drop.simulation import Simulation
-from surefoot.core.drop.tuning import DropSettings
 from surefoot.core.motion.metrics import measure
 
 from .observing import Observed

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from surefoot.core.drop.prior import PriorSamples
+from surefoot.core.drop.settings import BalanceSettings, DropSettings
 from surefoot.core.drop.simulation import Simulation, react
-from surefoot.core.drop.tuning import BalanceTuning, DropSettings
 from surefoot.core.errors import CancelledError
 from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.resampling import sample_motion
@@ -128,6 +128,6 @@ def test_tuned_numbers_are_taken_from_the_settings():
     scene = pushed(standing()[:45], (300, 0, 0))
     usual, firm = (
         react(scene, settings=DropSettings(balance=tuning)).motions[0].root[-1, 0]
-        for tuning in (BalanceTuning(), BalanceTuning(push_share=0.4))
+        for tuning in (BalanceSettings(), BalanceSettings(push_share=0.4))
     )
     assert 0 < firm < 0.7 * usual

@@ -15,6 +15,7 @@ from surefoot.restore.trajopt import optimiser
 from surefoot.restore.trajopt.linearisation import LANDMARKS, UNKNOWNS, Linearisation
 from surefoot.restore.trajopt.problem import Problem
 from surefoot.restore.trajopt.schedules import FIT
+from surefoot.restore.trajopt.settings import Tolerances, TrajoptSettings
 from surefoot.restore.trajopt.solver import (
     ACCELERATION,
     DiagonalResiduals,
@@ -23,14 +24,13 @@ from surefoot.restore.trajopt.solver import (
     solve_gauss_newton_step,
 )
 from surefoot.restore.trajopt.terms.balance import penalise_imbalance
-from surefoot.restore.trajopt.tuning import Tolerances, TrajoptTuning
 from tests.clips import held_pose
 
 
-def fitted(motion, **tuning):
+def fitted(motion, **settings):
     plan = plan_contacts(motion)
     return optimiser.optimise(
-        ground_motion(smooth_motion(motion), plan), plan, FIT, lambda done: None, tuning=TrajoptTuning(**tuning)
+        ground_motion(smooth_motion(motion), plan), plan, FIT, lambda done: None, settings=TrajoptSettings(**settings)
     )
 
 

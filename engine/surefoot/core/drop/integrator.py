@@ -16,12 +16,12 @@ from .character.particle_body import ParticleBody
 from .character.particles import norm
 from .latent_noise import LatentNoise
 from .projectiles import Flight, Impact, ProjectileState, bounce_off_terrain, find_impact, fly, launch_projectile
+from .settings import DropSettings
 from .solver.contact_rows import Sweep, collide_characters
 from .solver.coupled_solve import DrivenBody, solve_step
 from .solver.projective_dynamics import ContactRows
 from .state import CharacterState, SimulatedBehaviour, StepInputs, read_state
 from .surroundings import Surroundings, find_surroundings
-from .tuning import DropSettings
 
 _NO_PUSH = np.zeros((JOINT_COUNT, 3))
 

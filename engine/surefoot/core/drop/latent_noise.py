@@ -3,7 +3,7 @@
 import numpy as np
 
 from .prior import LATENT_SIZE
-from .tuning import DropSettings
+from .settings import DropSettings
 
 _ROWS = 4099
 """A prime, so that the strides below visit every row of the table before they repeat."""

@@ -9,9 +9,9 @@ from ..scene.description import Projectile
 from ..scene.terrain import FLOOR_FRICTION, Terrain
 from .character.particles import UP, clamp_norm, norm, normalise
 from .character.spheres import SPHERE_WEIGHTS
+from .settings import ContactSettings
 from .solver.contact_rows import Sweep
 from .solver.projective_dynamics import ContactRows
-from .tuning import ContactTuning
 
 
 class ProjectileState(NamedTuple):
@@ -80,7 +80,7 @@ def rebound_from_body(flight: Flight, impact: Impact, solved_position: np.ndarra
 
 
 def bounce_off_terrain(
-    flight: Flight, terrain: Terrain, frame: float, frames_per_step: float, tuning: ContactTuning
+    flight: Flight, terrain: Terrain, frame: float, frames_per_step: float, tuning: ContactSettings
 ) -> ProjectileState:
     """Where a flight that ends at `frame` is left by the colliders and the floor."""
     radius, start, end = flight.projectile.radius, flight.start.position, flight.end

@@ -13,8 +13,8 @@ from ..scene.description import Scene
 from .behaviours.playing import Playing
 from .behaviours.transitions import is_idle
 from .integrator import Integrator, SceneState
+from .settings import DEFAULT_SETTINGS, DropSettings
 from .stepped_motion import blend_poses
-from .tuning import DEFAULT_SETTINGS, DropSettings
 
 LONGEST_OVERRUN_SECONDS = 20.0
 """How long a response may outlast the clips and the pushes."""

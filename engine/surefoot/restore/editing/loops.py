@@ -13,7 +13,7 @@ from ...core.motion.skeleton import JOINT_NAMES
 from ...core.options import Options
 from ..blending import blend_difference
 from ..contacts.spans import contacts_to_states, states_to_contacts
-from .tuning import EDITING_TUNING, EditingTuning
+from .settings import EDITING_SETTINGS, EditingSettings
 
 
 @dataclass(frozen=True)
@@ -29,15 +29,15 @@ class Cycle:
     in_place: bool
 
 
-def detect_cycle(motion: Motion, options: Options, tuning: EditingTuning = EDITING_TUNING) -> Cycle:
+def detect_cycle(motion: Motion, options: Options, settings: EditingSettings = EDITING_SETTINGS) -> Cycle:
     if options.loop:
-        _check_seam(motion, tuning)
+        _check_seam(motion, settings)
     treadmill, size = np.zeros(3), motion.skeleton.size
-    stays = np.ptp(motion.root[:, :2], axis=0).max() < tuning.in_place_radius * size and not options.slide
+    stays = np.ptp(motion.root[:, :2], axis=0).max() < settings.in_place_radius * size and not options.slide
     if stays and (walked := infer_travel(replace(motion, footage=None))):
         treadmill = (walked.root - motion.root)[-1] * [1, 1, 0] / (len(motion) - 1)
-        treadmill *= np.linalg.norm(treadmill) * motion.fps > tuning.slowest_treadmill * size**0.5
-    padding = round(tuning.loop_padding * motion.fps) * options.loop
+        treadmill *= np.linalg.norm(treadmill) * motion.fps > settings.slowest_treadmill * size**0.5
+    padding = round(settings.loop_padding * motion.fps) * options.loop
     return Cycle(treadmill, padding, options.in_place or bool(treadmill.any()))
 
 
@@ -65,7 +65,9 @@ def close_loop(motion: Motion) -> Motion:
     return blend_difference(motion, motion[-1:], first, np.linspace(0, 1, len(motion)))
 
 
-def measure_travel(solved: Motion, cycle: Cycle, whole: bool, tuning: EditingTuning = EDITING_TUNING) -> np.ndarray:
+def measure_travel(
+    solved: Motion, cycle: Cycle, whole: bool, settings: EditingSettings = EDITING_SETTINGS
+) -> np.ndarray:
     """(T, 3) what to subtract from the path to put the clip in place.
 
     Unless the `whole` clip was solved, that is just the treadmill's travel, so that the other frames do not move.
@@ -74,17 +76,17 @@ def measure_travel(solved: Motion, cycle: Cycle, whole: bool, tuning: EditingTun
     if not (cycle.in_place and whole):
         return np.outer(frames, cycle.treadmill)
     straight = np.outer(frames / frames[-1], path[-1])
-    keeps_pace = np.ptp(path - straight, axis=0).max() < tuning.in_place_radius * solved.skeleton.size
+    keeps_pace = np.ptp(path - straight, axis=0).max() < settings.in_place_radius * solved.skeleton.size
     if cycle.padding or (cycle.treadmill.any() and keeps_pace):
         return straight
-    reach = round(4 * tuning.travel_smoothing * solved.fps)
+    reach = round(4 * settings.travel_smoothing * solved.fps)
     bends = np.pad(path - straight, ((reach, reach), (0, 0)), mode="reflect", reflect_type="odd")
-    return straight + gaussian_filter1d(bends, tuning.travel_smoothing * solved.fps / 3, axis=0)[reach:-reach]
+    return straight + gaussian_filter1d(bends, settings.travel_smoothing * solved.fps / 3, axis=0)[reach:-reach]
 
 
-def _check_seam(motion: Motion, tuning: EditingTuning) -> None:
+def _check_seam(motion: Motion, settings: EditingSettings) -> None:
     seam = np.degrees(np.linalg.norm(matrix_to_rotvec(transpose(motion.rotations[0]) @ motion.rotations[-1]), axis=1))
-    if seam.max() > tuning.widest_seam:
+    if seam.max() > settings.widest_seam:
         raise SurefootError(
             f"The clip cannot loop: its {JOINT_NAMES[seam.argmax()]} ends {seam.max():.0f} degrees from how it begins. "
             "Cut it so that the last frame repeats the first."

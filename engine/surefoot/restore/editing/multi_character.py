@@ -14,8 +14,8 @@ from ..blending import blend_difference
 from ..trajectory import Trajectory, refit_target, shift_trajectory
 from ..trajopt.problem import Neighbour
 from .clip_setup import ClipSetup
+from .settings import EDITING_SETTINGS, EditingSettings
 from .sidestep import plan_sidestep
-from .tuning import EDITING_TUNING, EditingTuning
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,39 +45,41 @@ def make_performer(setup: ClipSetup) -> Performer:
     return Performer(frames.base or setup.motion, setup.options.start, frames.solved.start, setup.cycle.in_place)
 
 
-def has_neighbours(performers: Sequence[Performer], index: int, tuning: EditingTuning = EDITING_TUNING) -> bool:
-    return any(_can_meet(performers[index], other, tuning) for other in performers)
+def has_neighbours(performers: Sequence[Performer], index: int, settings: EditingSettings = EDITING_SETTINGS) -> bool:
+    return any(_can_meet(performers[index], other, settings) for other in performers)
 
 
-def add_neighbours(performers: Sequence[Performer], index: int, tuning: EditingTuning = EDITING_TUNING) -> Trajectory:
+def add_neighbours(
+    performers: Sequence[Performer], index: int, settings: EditingSettings = EDITING_SETTINGS
+) -> Trajectory:
     """The trajectory of performer `index`, constrained to keep out of the others as they now are."""
     performer, neighbours = performers[index], []
     trajectory = performer.trajectory
     assert trajectory
     placement, frames = trajectory.clip.placement, performer.first + trajectory.clip.times
     for other in performers:
-        if placement and _can_meet(performer, other, tuning):
+        if placement and _can_meet(performer, other, settings):
             points = placement.to_canonical(_sample_other(performer, other, _locate_points(other), frames))
             neighbours.append(Neighbour(points, Body(other.motion.skeleton).point_radii / placement.size))
     return replace(trajectory, constraints=replace(trajectory.constraints, neighbours=tuple(neighbours)))
 
 
 def resolve_overlaps(
-    performers: Sequence[Performer], report: Callable[[float], None], tuning: EditingTuning = EDITING_TUNING
+    performers: Sequence[Performer], report: Callable[[float], None], settings: EditingSettings = EDITING_SETTINGS
 ) -> list[Performer]:
     """Change the trajectories until no two bodies overlap: by the pose where that is enough, or else by the path."""
     performers = list(performers)
     if sum(not each.in_place for each in performers) < 2:
         return performers
-    for attempt, (depth, with_arms) in enumerate(((tuning.deep_overlap, False), (tuning.remaining_overlap, True))):
+    for attempt, (depth, with_arms) in enumerate(((settings.deep_overlap, False), (settings.remaining_overlap, True))):
         for i, j in combinations(range(len(performers)), 2):
             report(attempt / 2)
-            if _can_meet(performers[i], performers[j], tuning):
-                performers[i], performers[j] = _separate_paths(performers[i], performers[j], depth, with_arms, tuning)
+            if _can_meet(performers[i], performers[j], settings):
+                performers[i], performers[j] = _separate_paths(performers[i], performers[j], depth, with_arms, settings)
         for weight in (0.5, 1.0):  # both of a pair give way, so each first goes only half of the way
             for index in [index for index, each in enumerate(performers) if each.trajectory]:
                 report(attempt / 2)
-                trajectory = add_neighbours(performers, index, tuning)
+                trajectory = add_neighbours(performers, index, settings)
                 if _measure_overlap(trajectory) > SOFT_TISSUE_DEPTH:
                     old = trajectory.target
                     target = blend_difference(old, old, refit_target(trajectory), np.full(len(old), weight))
@@ -85,11 +87,11 @@ def resolve_overlaps(
     return performers
 
 
-def _can_meet(one: Performer, other: Performer, tuning: EditingTuning) -> bool:
+def _can_meet(one: Performer, other: Performer, settings: EditingSettings) -> bool:
     if one is other or one.in_place or other.in_place:
         return False
     apart = one.motion.root - _sample_other(one, other, other.motion.root, np.arange(len(one.motion)))
-    reach = tuning.meeting_distance * (one.motion.skeleton.size + other.motion.skeleton.size) / 2
+    reach = settings.meeting_distance * (one.motion.skeleton.size + other.motion.skeleton.size) / 2
     return bool((np.linalg.norm(apart[:, :2], axis=1) < reach).any())
 
 
@@ -122,7 +124,7 @@ def _measure_overlap(trajectory: Trajectory) -> float:
 
 
 def _separate_paths(
-    one: Performer, other: Performer, depth: float, with_arms: bool, tuning: EditingTuning
+    one: Performer, other: Performer, depth: float, with_arms: bool, settings: EditingSettings
 ) -> tuple[Performer, Performer]:
     """Move the two apart wherever they overlap by more than `depth` metres. A final motion does not move."""
     ours, theirs = Body(one.motion.skeleton), Body(other.motion.skeleton)
@@ -132,7 +134,7 @@ def _separate_paths(
         Neighbour(_locate_points(one)[:, used], ours.point_radii[used]),
         Neighbour(other_points[:, used], theirs.point_radii[used]),
         depth * one.motion.skeleton.size,
-        tuning.sidestep_seconds * one.motion.fps,
+        settings.sidestep_seconds * one.motion.fps,
     )
     share = 0.5 if one.trajectory and other.trajectory else 1.0
 

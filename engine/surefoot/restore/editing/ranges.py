@@ -17,7 +17,7 @@ from ..contacts.parts import SEAT
 from ..contacts.spans import contacts_to_states
 from ..reference.estimation import Reference
 from .loops import Cycle
-from .tuning import EDITING_TUNING, EditingTuning
+from .settings import EDITING_SETTINGS, EditingSettings
 
 
 class FrameRange(NamedTuple):
@@ -46,7 +46,9 @@ class Excerpt(NamedTuple):
 WHOLE = Excerpt()
 
 
-def choose_frames(motion: Motion, options: Options, cycle: Cycle, tuning: EditingTuning = EDITING_TUNING) -> FrameRange:
+def choose_frames(
+    motion: Motion, options: Options, cycle: Cycle, settings: EditingSettings = EDITING_SETTINGS
+) -> FrameRange:
     """The range that was asked for or, given an earlier result, just the frames around the edited contacts."""
     first, last = options.frames or (0, len(motion) - 1)
     asked = FrameRange(slice(first, last + 1), motion if options.frames else None)
@@ -60,18 +62,18 @@ def choose_frames(motion: Motion, options: Options, cycle: Cycle, tuning: Editin
         return FrameRange(slice(0, 0), earlier.motion, earlier)
     if cycle.in_place or cycle.padding or changed[:, SEAT].any():  # these affect the whole clip
         return asked
-    reach = round(tuning.edit_reach * motion.fps)
+    reach = round(settings.edit_reach * motion.fps)
     solved = slice(max(int(edited[0]) - reach, first), min(int(edited[-1]) + reach, last) + 1)
     return FrameRange(solved, earlier.motion, earlier)
 
 
-def cut_reference(reference: Reference, excerpt: Excerpt, tuning: EditingTuning = EDITING_TUNING) -> Reference:
+def cut_reference(reference: Reference, excerpt: Excerpt, settings: EditingSettings = EDITING_SETTINGS) -> Reference:
     """The reference of the excerpt and some context around it, pinned wherever its place in the world is fixed."""
     if excerpt.frames and excerpt.base:
         fixed = replace(reference, clip=reference.clip.fix_placement(reference.motion))
-        return _pin_to_base(_cut(fixed, excerpt.frames, tuning.range_context), excerpt.frames, excerpt.base, tuning)
+        return _pin_to_base(_cut(fixed, excerpt.frames, settings.range_context), excerpt.frames, excerpt.base, settings)
     if excerpt.frames:
-        reference = _cut(reference, excerpt.frames, tuning.loop_context)
+        reference = _cut(reference, excerpt.frames, settings.loop_context)
     if not reference.clip.placement:
         return reference
     pins, first = np.full((len(reference.motion), JOINT_COUNT, 2), np.nan), round(reference.clip.frames[0])
@@ -84,12 +86,12 @@ def _cut(reference: Reference, frames: slice, context_seconds: float) -> Referen
     return replace(reference, clip=clip, plan=reference.plan[window], motion=reference.motion[window])
 
 
-def _pin_to_base(reference: Reference, frames: slice, base: Motion, tuning: EditingTuning) -> Reference:
+def _pin_to_base(reference: Reference, frames: slice, base: Motion, settings: EditingSettings) -> Reference:
     """Move the reference onto the path of `base`, and pin its joints to those of `base` at both ends of the range."""
     clip, motion = reference.clip, reference.motion
     joints = clip.find_placement(motion).to_canonical(sample_linearly(base.in_world()[0], frames.start + clip.times))
     offsets = (joints[:, 0] - motion.root) * [1, 1, 0]
-    motion = motion.shifted(gaussian_filter1d(offsets, tuning.path_smoothing * motion.fps, axis=0, mode="nearest"))
+    motion = motion.shifted(gaussian_filter1d(offsets, settings.path_smoothing * motion.fps, axis=0, mode="nearest"))
     pins = np.full_like(joints[..., :2], np.nan)
     first, last = clip.frames[[0, -1]].round().astype(int)
     pinned = slice(None if frames.start else 1)  # nothing precedes a clip's first frame, so only its pelvis is pinned
@@ -99,7 +101,7 @@ def _pin_to_base(reference: Reference, frames: slice, base: Motion, tuning: Edit
     return replace(reference, motion=motion, pins=pins)
 
 
-def splice_motion(base: Motion, piece: Motion, first: int, tuning: EditingTuning = EDITING_TUNING) -> Motion:
+def splice_motion(base: Motion, piece: Motion, first: int, settings: EditingSettings = EDITING_SETTINGS) -> Motion:
     """`base` with `piece` in its frames from `first` on. No frame outside the piece changes.
 
     The offset between the two at each end fades out inside the piece, as in inertialised blending. That leaves planted
@@ -110,10 +112,10 @@ def splice_motion(base: Motion, piece: Motion, first: int, tuning: EditingTuning
     for end in ends:
         there, seconds = slice(end, end + 1), np.abs(np.arange(count) - end) / base.fps
         gap = np.linalg.norm(old.root[end] - piece.root[end])
-        gentle = np.sqrt(6 * gap / tuning.join_acceleration)  # a smoothstep over t seconds peaks at 6 gap / t^2
-        fading = min(max(tuning.join_seconds, gentle), seconds.max() / len(ends))
+        gentle = np.sqrt(6 * gap / settings.join_acceleration)  # a smoothstep over t seconds peaks at 6 gap / t^2
+        fading = min(max(settings.join_seconds, gentle), seconds.max() / len(ends))
         piece = blend_difference(piece, piece[there], old[there], _fade_out(seconds / fading))
-        piece = blend_difference(piece, piece, old, _fade_out(seconds / tuning.velocity_blend))
+        piece = blend_difference(piece, piece, old, _fade_out(seconds / settings.velocity_blend))
     rotations, root = base.rotations.copy(), base.root.copy()
     rotations[frames], root[frames] = piece.rotations, piece.root
     return replace(base, rotations=rotations, root=root)

@@ -10,13 +10,13 @@ from ...core.scene.body import Body
 from ..contacts.plan import ContactPlan
 from .linearisation import UNKNOWNS, Linearisation
 from .problem import NO_CONSTRAINTS, Constraints, Problem
+from .settings import TRAJOPT_SETTINGS, Tolerances, TrajoptSettings
 from .solver import Terms, solve_gauss_newton_step, sum_cost
 from .terms.balance import penalise_imbalance
 from .terms.ground_contact import penalise_ground_distance, penalise_sliding
 from .terms.obstacles import penalise_character_collision, penalise_prop_collision
 from .terms.self_collision import penalise_joint_limits, penalise_self_collision
 from .terms.tracking import hold_pins_and_locks, track_joints_and_root, track_landmarks
-from .tuning import TRAJOPT_TUNING, Tolerances, TrajoptTuning
 
 TERMS = (
     (
@@ -41,16 +41,16 @@ def optimise(
     report: Callable[[float], None],
     constraints: Constraints = NO_CONSTRAINTS,
     start: Motion | None = None,
-    tuning: TrajoptTuning = TRAJOPT_TUNING,
+    settings: TrajoptSettings = TRAJOPT_SETTINGS,
 ) -> Motion:
     """The motion nearest to `reference` that has the contacts of `plan`, after one step for each entry of `schedule`."""
     body = Body(reference.skeleton)
     start = start or reference
     result = replace(start, rotations=start.rotations.copy(), root=start.root.copy())
-    windows = -(-(len(reference) - tuning.lookahead_frames) // tuning.window_frames)
-    starts = np.linspace(0, len(reference) - tuning.lookahead_frames, max(windows, 1) + 1).astype(int)
+    windows = -(-(len(reference) - settings.lookahead_frames) // settings.window_frames)
+    starts = np.linspace(0, len(reference) - settings.lookahead_frames, max(windows, 1) + 1).astype(int)
     for index in range(len(starts) - 1):
-        window = slice(starts[index], starts[index + 1] + tuning.lookahead_frames)
+        window = slice(starts[index], starts[index + 1] + settings.lookahead_frames)
         locked = _JOIN_FRAMES if index else 0
         target, pose = (
             Linearisation(body, reference[window]),
@@ -58,7 +58,7 @@ def optimise(
         )
         for done, tolerances in enumerate(schedule):
             report((index + done / len(schedule)) / (len(starts) - 1))
-            problem = Problem(target, plan[window], tolerances, constraints[window], tuning)
+            problem = Problem(target, plan[window], tolerances, constraints[window], settings)
             pose = pose.stepped(solve_gauss_newton_step(_linearise(problem, pose), len(pose.motion), UNKNOWNS, locked))
         drift = (pose.motion.root[-1] - result.root[window][-1]) * [1, 1, 0]
         result.rotations[window], result.root[window] = pose.motion.rotations, pose.motion.root

@@ -10,7 +10,7 @@ from ...core.scene.terrain import Terrain
 from ..contacts.parts import BALLS, FEET, HEELS, OTHER_PARTS, list_part_points
 from ..contacts.plan import ContactPlan
 from .linearisation import Linearisation
-from .tuning import TRAJOPT_TUNING, Tolerances, TrajoptTuning
+from .settings import TRAJOPT_SETTINGS, Tolerances, TrajoptSettings
 
 
 class Neighbour(NamedTuple):
@@ -55,7 +55,7 @@ class Problem:
     plan: ContactPlan
     tolerances: Tolerances
     constraints: Constraints = NO_CONSTRAINTS
-    tuning: TrajoptTuning = TRAJOPT_TUNING
+    settings: TrajoptSettings = TRAJOPT_SETTINGS
 
     @cached_property
     def part_points(self) -> np.ndarray:

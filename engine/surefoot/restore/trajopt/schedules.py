@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from .tuning import Tolerances
+from .settings import Tolerances
 
 Schedule = tuple[Tolerances, ...]
 

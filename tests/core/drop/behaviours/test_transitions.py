@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from surefoot.core.drop.integrator import Integrator
-from surefoot.core.drop.tuning import DEFAULT_SETTINGS
+from surefoot.core.drop.settings import DEFAULT_SETTINGS
 from tests.clips import held_pose
 from tests.drop_scenes import pushed, standing
 

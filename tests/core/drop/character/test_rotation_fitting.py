@@ -2,13 +2,13 @@ import numpy as np
 
 from surefoot.core.drop.character.particles import UP
 from surefoot.core.drop.character.rotation_fitting import RotationFitter, limit_joint_speeds
-from surefoot.core.drop.tuning import PoseTuning
+from surefoot.core.drop.settings import PoseSettings
 from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
 from surefoot.core.scene.body import Body
 
 
 def test_rotations_come_back_from_particles(performed):
-    fitter, (positions, world) = RotationFitter(Body(performed.skeleton), PoseTuning()), performed.in_world()
+    fitter, (positions, world) = RotationFitter(Body(performed.skeleton), PoseSettings()), performed.in_world()
     last = performed.rotations[0], world[0]
     for frame in range(1, 90):
         last = fitter.fit(positions[frame], last, performed.rotations[frame], np.tile(UP, (2, 1)), np.full(5, -1))

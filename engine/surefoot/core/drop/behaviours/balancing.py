@@ -26,8 +26,8 @@ from ..character.particles import (
 from ..planning.foot_placement import lift_caught_feet, place_feet
 from ..planning.goals import Intent, compute_goal, is_clip_off_feet, measure_clip_velocity
 from ..prior import PriorInput
+from ..settings import BalanceSettings
 from ..state import CharacterState, Drive, SimulatedBehaviour, StepInputs
-from ..tuning import BalanceTuning
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,7 @@ class Balancing(SimulatedBehaviour):
         return bool(step > body.clip.last_step and has_no_goal and is_still and not state.ground_velocity.any())
 
 
-def _is_stance_good(observed: PriorInput, state: CharacterState, tuning: BalanceTuning) -> bool:
+def _is_stance_good(observed: PriorInput, state: CharacterState, tuning: BalanceSettings) -> bool:
     """Whether both feet can stay planted. The prior would shuffle for ever in a stance that is slightly off."""
     capture_point = MASS_SHARES @ (observed.positions + tuning.capture_steps * observed.velocities)
     ankles, (left, right) = observed.positions[ANKLES], observed.positions[FEET].reshape(2, 2, 3).mean(0)
@@ -133,7 +133,7 @@ def _is_stance_good(observed: PriorInput, state: CharacterState, tuning: Balance
     return bool(is_supported and is_planted(state.down).all() and norm(ankles[0] - ankles[1])[0] < tuning.easy_stance)
 
 
-def _compute_braking(observed: PriorInput, tuning: BalanceTuning) -> np.ndarray:
+def _compute_braking(observed: PriorInput, tuning: BalanceSettings) -> np.ndarray:
     """(3,) body weights against a fast stagger, which would otherwise run on for metres. Soft correction limits it."""
     excess = MASS_SHARES @ (observed.velocities - observed.goal.velocities) * HORIZONTAL
     speed = norm(excess)[0]

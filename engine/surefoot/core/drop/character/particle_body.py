@@ -12,9 +12,9 @@ from ...scene.body import GRAVITY, Body
 from ...scene.description import Character
 from ..planning.gait import GaitModel
 from ..range_of_motion import RangeOfMotion
+from ..settings import DropSettings
 from ..solver.projective_dynamics import FactoredSystem, factorise_system
 from ..stepped_motion import SteppedClip
-from ..tuning import DropSettings
 from .particles import (
     ANKLES,
     BALLS,

@@ -10,7 +10,7 @@ from ...motion.kinematics import compute_joint_positions, world_to_local
 from ...motion.rotations import matrix_to_rotvec, rotate, rotvec_to_matrix, transpose
 from ...motion.skeleton import JOINT, JOINT_COUNT
 from ...scene.body import Body
-from ..tuning import PoseTuning
+from ..settings import PoseSettings
 from .particles import (
     ANKLES,
     BALLS,
@@ -81,7 +81,7 @@ def limit_joint_speeds(local: np.ndarray, last: np.ndarray, fastest: float) -> n
 
 
 class RotationFitter:
-    def __init__(self, body: Body, tuning: PoseTuning) -> None:
+    def __init__(self, body: Body, tuning: PoseSettings) -> None:
         skeleton = body.skeleton
         self._tuning, self._guide_weights = tuning, np.where(_IS_TRUNK, 0.0, tuning.guide_weight)
         self._twist_limits = np.where(_IS_TRUNK, 2 * tuning.fastest_twist, tuning.fastest_twist)

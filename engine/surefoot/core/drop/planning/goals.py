@@ -14,8 +14,8 @@ from ...scene.description import RECOVERY_SECONDS
 from ..character.particle_body import ParticleBody
 from ..character.particles import HORIZONTAL, MASS_SHARES, compute_heading, heading_to_axes, norm, wrap_angle
 from ..prior import LOOK_AHEAD, Goal, extract_goal
+from ..settings import GoalSettings
 from ..state import CharacterState
-from ..tuning import GoalTuning
 from .gait import SPEEDS, GaitState
 
 _STARTING_PHASE = 0.08
@@ -132,7 +132,7 @@ def _match_phase(body: ParticleBody, positions: np.ndarray, velocities: np.ndarr
     return body.gait_model.match_phase(positions @ axes, velocities @ axes / body.tempo, speed)
 
 
-def _steer(way: np.ndarray, gait: GaitState, tuning: GoalTuning) -> tuple[float, float]:
+def _steer(way: np.ndarray, gait: GaitState, tuning: GoalSettings) -> tuple[float, float]:
     """The speed and the heading with which to go `way` (3,) and stop there."""
     distance, heading = float(np.hypot(*way[:2])), float(np.arctan2(way[1], way[0]))
     is_passing = distance < tuning.restart_distance and abs(wrap_angle(heading - gait.heading)) > 1

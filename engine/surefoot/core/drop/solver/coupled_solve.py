@@ -8,9 +8,9 @@ import numpy as np
 from ..character.particle_body import ParticleBody
 from ..character.particles import norm, normalise
 from ..projectiles import Flight, Impact, rebound_from_body
+from ..settings import DropSettings
 from ..state import CharacterState, Drive
 from ..surroundings import Surroundings
-from ..tuning import DropSettings
 from .contact_rows import can_lean_on, collide_with_ground, collide_with_itself, collide_with_obstacles
 from .projective_dynamics import BodySystem, ContactRows, StepSolution, factorise_point_mass, solve
 from .soft_correction import SupportPoints, apply_soft_correction

@@ -10,7 +10,7 @@ import numpy as np
 
 from ....core.motion.motion import Motion
 from ...trajopt.schedules import build_schedule
-from ...trajopt.tuning import Tolerances
+from ...trajopt.settings import Tolerances
 from ..cancellable import run_cancellable
 from ..controller.layout import ACTIONS
 from ..policy.network import DECISION_FRAMES, Policy

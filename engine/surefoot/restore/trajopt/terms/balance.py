@@ -50,18 +50,18 @@ _NEWTON_STEPS = 12
 
 def penalise_imbalance(problem: Problem, pose: Linearisation) -> Iterator[Residuals]:
     """The numbers in the comments are the steps of the derivation above."""
-    body, fps, tolerance, tuning = pose.body, pose.motion.fps, problem.tolerances.force, problem.tuning
-    inner, rays = slice(1, -1), build_friction_rays(tuning.friction)
+    body, fps, tolerance, settings = pose.body, pose.motion.fps, problem.tolerances.force, problem.settings
+    inner, rays = slice(1, -1), build_friction_rays(settings.friction)
 
     # 1 to 3: the required wrench, and the contact forces that come nearest to it.
     points = pose.points[inner]
     required = compute_required_wrench(body, points, apply_stencil(ACCELERATION, pose.points) * fps**2)
     centres = body.centre_of_mass(pose.points)[:, None]
     used = select_active(problem.resting[inner])
-    reach = tuning.force_reach * tolerance
-    prices = tuning.force_price + (np.maximum(pick(pose.heights[inner], used), 0) / reach) ** 2
+    reach = settings.force_reach * tolerance
+    prices = settings.force_price + (np.maximum(pick(pose.heights[inner], used), 0) / reach) ** 2
     mid_contact = problem.resting[2:] & problem.resting[:-2]
-    prices += tuning.edge_price * ~pick(mid_contact, used)
+    prices += settings.edge_price * ~pick(mid_contact, used)
     inverse_prices = np.repeat(pick(problem.resting[inner], used) / prices, len(rays), axis=1)
     wrenches = compute_ray_wrenches(pick(pose.under[inner], used) - centres[inner], rays)
     residual, magnitudes, hessian = _solve_contact_forces(required, wrenches, inverse_prices)
@@ -70,7 +70,7 @@ def penalise_imbalance(problem: Problem, pose: Linearisation) -> Iterator[Residu
     forces[rows, used] = magnitudes @ rays
 
     # A pseudo-Huber weight, so that frames which no contact can explain do not distort their neighbours.
-    weight = (1 + (residual**2).sum(1, keepdims=True) / tuning.outlier_force**2) ** -0.25 / tolerance
+    weight = (1 + (residual**2).sum(1, keepdims=True) / settings.outlier_force**2) ** -0.25 / tolerance
     weight[problem.plan.held_up[inner]] = 0
 
     # 6: draw down the points that push.
@@ -90,7 +90,7 @@ def penalise_imbalance(problem: Problem, pose: Linearisation) -> Iterator[Residu
     ]
 
     # 4: eliminate the forces.
-    root = transpose(np.linalg.cholesky(np.linalg.inv(hessian) + tuning.step_damping * np.eye(6)))
+    root = transpose(np.linalg.cholesky(np.linalg.inv(hessian) + settings.step_damping * np.eye(6)))
     residuals = np.linalg.solve(transpose(root), residual[..., None])[..., 0]
     yield Residuals(weight * residuals, tuple(weight[..., None] * root @ jacobian for jacobian in jacobians))
 

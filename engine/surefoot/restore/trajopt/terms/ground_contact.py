@@ -22,7 +22,7 @@ def penalise_ground_distance(problem: Problem, pose: Linearisation) -> Iterator[
         limits[:, problem.part_points[foot]] = tolerances.clearance * ~problem.plan.down[:, foot, None]
     gaps = pose.heights - limits
 
-    pulls = problem.flat / (tolerances.flatness * (1 + (gaps / problem.tuning.flat_reach) ** 2) ** 0.5)
+    pulls = problem.flat / (tolerances.flatness * (1 + (gaps / problem.settings.flat_reach) ** 2) ** 0.5)
     for part in FEET + OTHER_PARTS:
         points, down = problem.part_points[part], problem.plan.down[:, part]
         lowest = points[gaps[:, points].argmin(1)]
@@ -30,7 +30,7 @@ def penalise_ground_distance(problem: Problem, pose: Linearisation) -> Iterator[
     pulls[gaps < 0] = 1 / tolerances.floor
     # Points just above their limit get curvature but no gradient, which damps their steps without pulling them.
     weights = np.maximum(
-        pulls, 0.5 * ~problem.flat * np.clip(1 - gaps / problem.tuning.near_limit, 0, 1) ** 2 / tolerances.floor
+        pulls, 0.5 * ~problem.flat * np.clip(1 - gaps / problem.settings.near_limit, 0, 1) ** 2 / tolerances.floor
     )
     yield build_height_rows(pose, gaps * (pulls / np.maximum(weights, 1e-9)) ** 2, weights)
 
@@ -53,7 +53,7 @@ def penalise_sliding(problem: Problem, pose: Linearisation) -> Iterator[Residual
         raised = heights[:, points] - heights[:, points].min(1, keepdims=True)
         pivot = points[(np.maximum(raised - 0.003, 0) + 0.02 * speeds[:, points]).argmin(1)]
         if part in FEET:
-            pivoting = turns[:, points[:1], 2] * fps / problem.tuning.pivot_rate
+            pivoting = turns[:, points[:1], 2] * fps / problem.settings.pivot_rate
             weights[:, points] = held[:, None] * (raised < 0.006) / (tolerances.creep * (1 + pivoting**2))
             weights[frames, pivot] = held / tolerances.slide
         else:
@@ -61,7 +61,7 @@ def penalise_sliding(problem: Problem, pose: Linearisation) -> Iterator[Residual
 
     # A flat sole does not rock either.
     rocking = (problem.flat[1:] & problem.flat[:-1]) / (
-        tolerances.creep * (1 + (heights / problem.tuning.flat_reach) ** 2)
+        tolerances.creep * (1 + (heights / problem.settings.flat_reach) ** 2)
     )
     weights = np.stack([weights, weights, rocking], axis=-1).reshape(len(frames), -1)
     rows = select_active(weights)

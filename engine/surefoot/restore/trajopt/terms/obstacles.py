@@ -41,16 +41,16 @@ def find_deep_penetrations(motion: Motion, terrain: Terrain, depth: float) -> np
 def penalise_prop_collision(problem: Problem, pose: Linearisation) -> Iterator[Residuals]:
     if not (terrain := problem.constraints.terrain):
         return
-    body, tolerances, tuning = pose.body, problem.tolerances, problem.tuning
+    body, tolerances, settings = pose.body, problem.tolerances, problem.settings
     centres, owners = place_collision_spheres(body, pose.points)
     near = terrain.find_contacts(
         centres.reshape(-1, 3),
         np.tile(body.point_radii[owners], len(centres)),
-        tolerances.clearance + tuning.riser_clearance,
+        tolerances.clearance + settings.riser_clearance,
     )
     frames, spheres = np.divmod(near.spheres, len(owners))
     resting, of_foot = problem.resting[frames, owners[spheres]], np.isin(spheres, body.foot_points)
-    depth = (tolerances.clearance + tuning.riser_clearance * (1 - near.normals[:, 2] ** 2)) * (
+    depth = (tolerances.clearance + settings.riser_clearance * (1 - near.normals[:, 2] ** 2)) * (
         of_foot & ~resting
     ) - near.gaps
     on_underside = (near.normals[:, 2] < -WALKABLE_NORMAL_Z) & (near.points[:, 2] < tolerances.clearance)
@@ -58,7 +58,7 @@ def penalise_prop_collision(problem: Problem, pose: Linearisation) -> Iterator[R
     if problem.constraints.excused is not None:
         kept &= ~problem.constraints.excused[frames, owners[spheres]]
     if kept.any():
-        weights = 1 / (tolerances.overlap * (1 + (depth[kept] / tuning.outlier_depth) ** 2))
+        weights = 1 / (tolerances.overlap * (1 + (depth[kept] / settings.outlier_depth) ** 2))
         frames, spheres = frames[kept], spheres[kept]
         carriers, places = body.point_joints[owners[spheres]], centres[frames, spheres]
         yield _build_separation_rows(
@@ -67,15 +67,15 @@ def penalise_prop_collision(problem: Problem, pose: Linearisation) -> Iterator[R
 
 
 def penalise_character_collision(problem: Problem, pose: Linearisation) -> Iterator[Residuals]:
-    body, tuning = pose.body, problem.tuning
+    body, settings = pose.body, problem.settings
     for other in problem.constraints.neighbours:
         overlaps = find_overlaps_between(
-            pose.points, body.point_radii, other.points, other.radii, -tuning.allowed_overlap
+            pose.points, body.point_radii, other.points, other.radii, -settings.allowed_overlap
         )
         if not len(overlaps.frames):
             continue
-        depth = overlaps.depth - tuning.allowed_overlap
-        weights = (1 + (depth / tuning.outlier_depth) ** 2) ** -0.5 / problem.tolerances.overlap
+        depth = overlaps.depth - settings.allowed_overlap
+        weights = (1 + (depth / settings.outlier_depth) ** 2) ** -0.5 / problem.tolerances.overlap
         carriers, places = body.point_joints[2 * overlaps.capsules[:, 0]], overlaps.nearest[:, 0]
         yield _build_separation_rows(
             pose, overlaps.frames, carriers, places, weights[:, None] * overlaps.normals, weights * depth

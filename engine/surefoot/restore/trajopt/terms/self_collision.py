@@ -22,11 +22,11 @@ def penalise_joint_limits(problem: Problem, pose: Linearisation) -> Iterator[Dia
 
 
 def penalise_self_collision(problem: Problem, pose: Linearisation) -> Iterator[Residuals]:
-    overlaps = find_overlaps(pose.body, pose.points, margin=-problem.tuning.allowed_overlap)
+    overlaps = find_overlaps(pose.body, pose.points, margin=-problem.settings.allowed_overlap)
     if not len(overlaps.frames):
         return
     table = partial(group_by_frame, frames=overlaps.frames, count=len(pose.points))
-    depth = (overlaps.depth - problem.tuning.allowed_overlap) / problem.tolerances.overlap
+    depth = (overlaps.depth - problem.settings.allowed_overlap) / problem.tolerances.overlap
     robust = (1 + (depth / 3) ** 2) ** -0.25  # pseudo-Huber: a limb right through another must not distort the pose
     directions = table(overlaps.normals * robust[:, None] / problem.tolerances.overlap)
     carriers, places = table(pose.body.point_joints[2 * overlaps.capsules]), table(overlaps.nearest)

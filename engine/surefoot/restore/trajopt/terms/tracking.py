@@ -27,7 +27,7 @@ def track_joints_and_root(problem: Problem, pose: Linearisation) -> Iterator[Dia
 
     speeds = np.array([tolerances.travel, tolerances.travel, tolerances.climb])
     near = np.tile(weights(1 / tolerances.place, 1 / tolerances.turn), (len(errors), 1))
-    drift = problem.tuning.drift if problem.constraints.pins is None else problem.tuning.pinned_drift
+    drift = problem.settings.drift if problem.constraints.pins is None else problem.settings.pinned_drift
     near[:, :2] /= np.sqrt(1 + (errors[:, :2] ** 2).sum(1, keepdims=True) / drift**2)
     near[:, 2] = 1 / tolerances.height
     yield DiagonalResiduals(errors, near)
@@ -58,10 +58,10 @@ def track_landmarks(problem: Problem, pose: Linearisation) -> Iterator[Residuals
 def hold_pins_and_locks(problem: Problem, pose: Linearisation) -> Iterator[Residuals | DiagonalResiduals]:
     pins, locked = problem.constraints.pins, problem.constraints.locked
     if locked:
-        weights = np.concatenate([np.zeros(3), np.isin(TURN_JOINTS, locked) / problem.tuning.lock])
+        weights = np.concatenate([np.zeros(3), np.isin(TURN_JOINTS, locked) / problem.settings.lock])
         yield DiagonalResiduals(np.zeros((len(pose.joints), UNKNOWNS)), weights)
     if pins is not None:
         errors = (pose.joints[..., :2] - pins)[:, LANDMARKS]
         errors = np.pad(errors, ((0, 0), (0, 0), (0, 1)), constant_values=np.nan).reshape(len(pins), -1)
-        weights = np.isfinite(errors) / problem.tuning.pin
+        weights = np.isfinite(errors) / problem.settings.pin
         yield Residuals(weights * np.nan_to_num(errors), (weights[..., None] * pose.landmark_jacobian,))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class EditingTuning:
+class EditingSettings:
     # Ranges
     edit_reach: float = 0.7  # s that are solved again before and after an edited contact
     range_context: float = 0.3  # s that are solved on each side of a range, and then dropped
@@ -26,4 +26,4 @@ class EditingTuning:
     sidestep_seconds: float = 0.45  # s over which such a move is smoothed
 
 
-EDITING_TUNING = EditingTuning()
+EDITING_SETTINGS = EditingSettings()

@@ -10,7 +10,7 @@ from .prior import LearnedPrior, Prior
 
 
 @dataclass(frozen=True)
-class BodyTuning:
+class BodySettings:
     """The particle body."""
 
     bone_stiffness: float = 80.0  # of a bone 0.4 m long; shorter bones are stiffer
@@ -24,7 +24,7 @@ class BodyTuning:
 
 
 @dataclass(frozen=True)
-class ContactTuning:
+class ContactSettings:
     """Contact with the terrain, with projectiles, with other characters, and of a body with itself."""
 
     search_margin: float = 0.06  # metres within which a surface may be reached in a step
@@ -43,7 +43,7 @@ class ContactTuning:
 
 
 @dataclass(frozen=True)
-class CorrectionTuning:
+class CorrectionSettings:
     """Soft correction: the residual wrench, which no contact explains, that a body is allowed."""
 
     sturdy_residual: float = 0.25  # body weights at a strength of 1; studio capture has 0.13 on average
@@ -52,7 +52,7 @@ class CorrectionTuning:
 
 
 @dataclass(frozen=True)
-class PoseTuning:
+class PoseSettings:
     """Joint rotations from particles."""
 
     fastest_joint: float = 0.5  # radians a step; a nearly straight knee would snap for a few millimetres of travel
@@ -69,7 +69,7 @@ class PoseTuning:
 
 
 @dataclass(frozen=True)
-class BalanceTuning:
+class BalanceSettings:
     """Balancing under the motion prior."""
 
     prior_pull: float = 20.0  # weight of the prior's energy
@@ -88,7 +88,7 @@ class BalanceTuning:
 
 
 @dataclass(frozen=True)
-class FollowTuning:
+class FollowSettings:
     """Following a clip that crawls, lies or is upside down."""
 
     clip_pull: float = 20.0  # weight of the targets
@@ -99,7 +99,7 @@ class FollowTuning:
 
 
 @dataclass(frozen=True)
-class FootTuning:
+class FootSettings:
     """Planting and lifting the feet of a balancing body."""
 
     swing_clearance: float = 0.014  # metres under a swinging foot
@@ -116,7 +116,7 @@ class FootTuning:
 
 
 @dataclass(frozen=True)
-class GoalTuning:
+class GoalSettings:
     """Steering a character whose goal is the gait model."""
 
     walking_speed: float = 1.2  # m/s toward a target
@@ -135,7 +135,7 @@ class GoalTuning:
 
 
 @dataclass(frozen=True)
-class ReturnTuning:
+class ReturnSettings:
     """The planned return to the clip."""
 
     pose_rate: float = 6.0  # 1/s at which the error in pose decays
@@ -158,7 +158,7 @@ class ReturnTuning:
 
 
 @dataclass(frozen=True)
-class TransitionTuning:
+class TransitionSettings:
     """When one behaviour hands over to another."""
 
     noticed_force: float = 0.05  # body weights; a lighter contact does not restart the recovery time
@@ -183,16 +183,16 @@ class DropSettings:
     prior: Prior = field(default_factory=LearnedPrior)
     samples: int = 32  # drawn from the prior in each step
     iterations: int = 6  # of projective dynamics in each step
-    body: BodyTuning = field(default_factory=BodyTuning)
-    contact: ContactTuning = field(default_factory=ContactTuning)
-    correction: CorrectionTuning = field(default_factory=CorrectionTuning)
-    pose: PoseTuning = field(default_factory=PoseTuning)
-    balance: BalanceTuning = field(default_factory=BalanceTuning)
-    follow: FollowTuning = field(default_factory=FollowTuning)
-    feet: FootTuning = field(default_factory=FootTuning)
-    goal: GoalTuning = field(default_factory=GoalTuning)
-    returning: ReturnTuning = field(default_factory=ReturnTuning)
-    transitions: TransitionTuning = field(default_factory=TransitionTuning)
+    body: BodySettings = field(default_factory=BodySettings)
+    contact: ContactSettings = field(default_factory=ContactSettings)
+    correction: CorrectionSettings = field(default_factory=CorrectionSettings)
+    pose: PoseSettings = field(default_factory=PoseSettings)
+    balance: BalanceSettings = field(default_factory=BalanceSettings)
+    follow: FollowSettings = field(default_factory=FollowSettings)
+    feet: FootSettings = field(default_factory=FootSettings)
+    goal: GoalSettings = field(default_factory=GoalSettings)
+    returning: ReturnSettings = field(default_factory=ReturnSettings)
+    transitions: TransitionSettings = field(default_factory=TransitionSettings)
 
 
 DEFAULT_SETTINGS = DropSettings()

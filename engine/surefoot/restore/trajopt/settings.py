@@ -30,7 +30,7 @@ class Tolerances:
 
 
 @dataclass(frozen=True)
-class TrajoptTuning:
+class TrajoptSettings:
     """What stays the same in every step."""
 
     # Windows
@@ -62,4 +62,4 @@ class TrajoptTuning:
     excused_support_depth: float = 0.035  # m, the same for an inferred support
 
 
-TRAJOPT_TUNING = TrajoptTuning()
+TRAJOPT_SETTINGS = TrajoptSettings()
