@@ -2,6 +2,7 @@
 
 import runpy
 import sys
+import warnings
 
 import numpy as np
 import pytest
@@ -54,7 +55,9 @@ def run_recipe(monkeypatch):
         options = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items()]
         monkeypatch.setattr(sys, "argv", [module, *map(str, arguments), *options])
         try:
-            runpy.run_module(module, run_name="__main__")
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", ".*found in sys.modules")  # another test has imported the recipe
+                runpy.run_module(module, run_name="__main__")
         except SystemExit as stop:
             if stop.code:
                 raise

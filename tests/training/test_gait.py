@@ -13,7 +13,7 @@ def test_the_recipe_fits_a_gait_that_drop_walks_with(run_recipe, corpus, cache, 
     assert 1.1 / 1.6 < use_model(out)["seconds"][1] < 1.1, "between the strides of the corpus's fast and slow walks"
     gait, leads = GaitModel(Body(performed.skeleton)), []
     for phase in (0, 0.5):
-        goal, _ = gait.compute_goal(GaitState(speed=0.8, phase=phase, heading=0, cruise=0))
+        goal, _ = gait.compute_goal(GaitState(speed=0.8, phase=phase, heading=0, cruise_speed=0))
         leads.append(np.subtract(*goal.positions[ANKLES, 0]))
     assert leads[0] > 0.2 and leads[1] < -0.2, "the left foot lands ahead, and half a stride later the right one"
 
