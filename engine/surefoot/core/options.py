@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
 from .flaws import Flaw
+from .review import Override
 
 if TYPE_CHECKING:  # they import numpy
     from .report import Restoration
@@ -132,6 +133,9 @@ class Options:
         per_person=True,
         limits=(0, 1),
         flag="--closeness",
+    )
+    overrides: tuple[Override, ...] = _option(
+        (), "Spans in which your own reading of the clip replaces Restore's.", per_person=True
     )
 
 

@@ -10,6 +10,7 @@ from .motion.metrics import Metrics
 from .motion.motion import Motion
 from .physics_report import PhysicsReport
 from .replay import Replay
+from .review import Changes, Override, ReviewSpan
 from .scene.contacts import Contact, Support
 
 
@@ -22,6 +23,9 @@ class Report:
     notes: what the user should be told, a line each.
     contact_spans: the contacts that were carried out. Edit them, and give them back as `Options.contacts`.
     supports: the steps and seats that were inferred.
+    review: the spans that the animator should check, in order. Empty if there are none.
+    changes: None in a report from 0.1.0.
+    overrides: those that were applied.
     """
 
     before: Metrics
@@ -32,6 +36,9 @@ class Report:
     image_shift_px: float | None = None
     contact_spans: list[Contact] = field(default_factory=list)
     supports: list[Support] = field(default_factory=list)
+    review: list[ReviewSpan] = field(default_factory=list)
+    changes: Changes | None = None
+    overrides: list[Override] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for `json.dumps`, with the physics' entries among the others."""
@@ -55,6 +62,12 @@ class Report:
             image_shift_px=data["image_shift_px"],
             contact_spans=[Contact(**contact) for contact in data["contact_spans"]],
             supports=[Support(**support) for support in data["supports"]],
+            review=[
+                ReviewSpan(**span | {"alternative": span["alternative"] and Override(**span["alternative"])})
+                for span in data.get("review", ())
+            ],
+            changes=Changes(**data["changes"]) if data.get("changes") else None,
+            overrides=[Override(**override) for override in data.get("overrides", ())],
         )
 
 
