@@ -43,7 +43,7 @@ def optimise(
     start: Motion | None = None,
     settings: TrajoptSettings = TRAJOPT_SETTINGS,
 ) -> Motion:
-    """The motion nearest to `reference` that has the contacts of `plan`, after one step for each entry of `schedule`."""
+    """The motion nearest to `reference` with the contacts of `plan`, after one step for each entry of `schedule`."""
     body = Body(reference.skeleton)
     start = start or reference
     result = replace(start, rotations=start.rotations.copy(), root=start.root.copy())
