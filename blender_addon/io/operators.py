@@ -9,7 +9,7 @@ from bpy.types import Context, Event, Menu, Operator, OperatorFileListElement
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ..bake.clip import ArmatureClip
-from ..core.formats import SUFFIXES, WRITERS, Capture, check_output_path, read_captures
+from ..core.formats import FORMATS, SUFFIXES, WRITERS, Capture, check_output_path, read_captures
 from ..core.formats.body_model import BodyModel, read_body_model
 from ..core.formats.inference.unit import UNITS
 from ..core.formats.inference.up_axis import TO_Z_UP
@@ -23,7 +23,7 @@ from .importing import add_captures
 
 _AUTOMATIC = "AUTO", "Automatic", "As the format has it, or as the motion shows"
 # These tools give every result the same file name, so it is named after the folder that many levels up.
-_FOLDER_LEVELS = {"hmr4d_results.pt": 0, "wham_output.pkl": 0, "camera.npy": 0, "hps_track_*.npy": 1}
+_FOLDER_LEVELS = {each.main_file: 0 for each in FORMATS if each.main_file} | {"hps_track_*.npy": 1}
 
 
 class SUREFOOT_OT_import_motion(FileOperator, Operator, ImportHelper):
@@ -120,9 +120,7 @@ class SUREFOOT_OT_export_motion(FileOperator, Operator, ExportHelper):
         name="Format",
         description="Sets the file's suffix, which decides what is written",
         items=[
-            ("NPZ", "AMASS (.npz)", "With its skeleton. The SMPL-X add-on loads it too"),
-            ("SMPL", "Meshcapade (.smpl)", "On an SMPL body"),
-            ("BVH", "BVH (.bvh)", "The 22 joints of the body, Y up and in centimetres"),
+            (each.suffix[1:].upper(), f"{each.name} ({each.suffix})", each.write_help) for each in FORMATS if each.write
         ],
     )
 

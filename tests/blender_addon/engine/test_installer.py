@@ -32,7 +32,7 @@ def index(monkeypatch):
 
 
 @pytest.fixture
-def make_request(addon_zip, tmp_path):
+def install_request(addon_zip, tmp_path):
     pip = zipfile.ZipFile(addon_zip).extract("surefoot/engine/pip.zip", tmp_path)
     origin = InstallOrigin("this one", sys.executable, "digest", str(tmp_path / "engine"))
     return InstallRequest("install", origin, str(write_wheel(tmp_path, requires=["library"])), pip)
@@ -43,18 +43,20 @@ def folder(tmp_path):
     return EngineFolder(tmp_path / "engine")
 
 
-def work(order, log):
-    run_to_end(InstallerProcess(order, log).steps())
+def work(install_request, log):
+    run_to_end(InstallerProcess(install_request, log).steps())
 
 
-def test_cancelling_ends_pip_and_leaves_nothing_and_a_second_blender_must_wait(order, folder, index, tmp_path):
+def test_cancelling_ends_pip_and_leaves_nothing_and_a_second_blender_must_wait(
+    install_request, folder, index, tmp_path
+):
     before = set(psutil.Process().children(recursive=True))
-    worker = InstallerProcess(order, tmp_path / "log")
+    worker = InstallerProcess(install_request, tmp_path / "log")
     with index.accept()[0]:
         started = set(psutil.Process().children(recursive=True)) - before
         with pytest.raises(SurefootError, match="Another Blender"):
-            work(replace(order, task="remove"), tmp_path / "second log")
-        assert len(started) >= 2 and folder.find_state(order.origin) is InstallState.UNFINISHED
+            work(replace(install_request, task="remove"), tmp_path / "second log")
+        assert len(started) >= 2 and folder.find_state(install_request.origin) is InstallState.UNFINISHED
         worker.cancel()  # which closes its input, as Blender's death does
         with pytest.raises(CancelledError):
             run_to_end(worker.steps())
@@ -62,20 +64,22 @@ def test_cancelling_ends_pip_and_leaves_nothing_and_a_second_blender_must_wait(o
     assert [path.name for path in folder.path.iterdir()] == ["lock"]
 
 
-def test_without_a_connection_a_repair_says_so_and_keeps_the_old_engine(order, folder, index, tmp_path, monkeypatch):
+def test_without_a_connection_a_repair_says_so_and_keeps_the_old_engine(
+    install_request, folder, index, tmp_path, monkeypatch
+):
     for path in (folder.get_python("a"), folder.path / "a" / "pyvenv.cfg", folder.downloads / "left by a power cut"):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
-    folder.write_record(InstallRecord("a", order.origin))
+    folder.write_record(InstallRecord("a", install_request.origin))
     monkeypatch.setenv("PIP_RETRIES", "1")
     monkeypatch.setenv("PIP_TIMEOUT", "0.05")
     with pytest.raises(SurefootError, match="index cannot be reached"):
-        work(replace(order, task="repair"), tmp_path / "log")
-    assert folder.find_state(order.origin) is InstallState.READY and folder.list_leftovers() == []
+        work(replace(install_request, task="repair"), tmp_path / "log")
+    assert folder.find_state(install_request.origin) is InstallState.READY and folder.list_leftovers() == []
 
 
-def test_the_state_follows_what_has_changed(order, folder):
-    origin = order.origin
+def test_the_state_follows_what_has_changed(install_request, folder):
+    origin = install_request.origin
     assert folder.find_state(origin) is InstallState.MISSING
     folder.downloads.mkdir(parents=True)
     folder.write_record(InstallRecord("b", origin))
