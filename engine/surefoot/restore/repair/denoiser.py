@@ -17,13 +17,15 @@ ERROR_SCALE = 0.03
 """Radians for each unit of the network's output."""
 
 
-def denoise_pose(motion: Motion, settings: DenoiserSettings) -> Motion:
-    """The correction is scaled by the clip's jitter, so a clean clip is returned as it is."""
+def denoise_pose(motion: Motion, settings: DenoiserSettings, scale: float = 1.0) -> Motion:
+    """The correction is scaled by `scale` and by the clip's jitter, so a clean clip is returned as it is."""
+    if not scale:
+        return motion
     rate = NetworkRate.for_motion(motion)
     sampled = rate.motion_to_network(motion)
     jitter = estimate_jitter_degrees(sampled.rotations)
     if not (strength := np.interp(jitter, [settings.clean_jitter_degrees, settings.noisy_jitter_degrees], [0, 1])):
         return motion
     errors = run_on_motion("polish", compute_pose_features, sampled).reshape(-1, JOINT_COUNT, 3)
-    errors = strength * ERROR_SCALE * gaussian_filter1d(errors, settings.smoothing_frames, axis=0, mode="nearest")
+    errors = gaussian_filter1d(scale * strength * ERROR_SCALE * errors, settings.smoothing_frames, 0, mode="nearest")
     return replace(motion, rotations=motion.rotations @ rotvec_to_matrix(-rate.values_to_clip(errors)))

@@ -25,9 +25,17 @@ from .video_evidence import VideoEvidence
 
 
 def repair_motion(
-    motion: Motion, options: Options, progress: Progress, settings: RepairSettings = DEFAULT_SETTINGS
+    motion: Motion,
+    options: Options,
+    progress: Progress,
+    settings: RepairSettings = DEFAULT_SETTINGS,
+    *,
+    denoising: float = 1.0,
 ) -> tuple[Motion, FlawFindings]:
-    """The repaired motion and its flaws. If the animator gave `options.flaws`, only those are repaired."""
+    """The repaired motion and its flaws. If the animator gave `options.flaws`, only those are repaired.
+
+    `denoising`, from 0 to 1, scales the denoiser's correction.
+    """
     progress("Finding flaws", 0.0)
     notes: list[str] = []
     evidence = VideoEvidence(motion, options, notes, progress, settings)
@@ -47,7 +55,7 @@ def repair_motion(
     progress("Steadying the pose", 0.4)
     # Lost spans are interpolated first, so that they cannot mislead the denoiser about the frames around them.
     (rotations,), (root,) = interpolate_hidden(result.rotations[None], result.root[None], hidden[None])
-    result = denoise_pose(replace(result, rotations=rotations, root=root), settings.denoiser)
+    result = denoise_pose(replace(result, rotations=rotations, root=root), settings.denoiser, denoising)
     if lost:
         regenerating = scale_progress(progress, 0.5, 0.9)
         result = _regenerate(result, lost, evidence, options, notes, regenerating, settings.inbetweening)
