@@ -45,14 +45,14 @@ class FrameRateSettings:
 
 def infer_frame_rate(motions: list[Motion], settings: FrameRateSettings = FrameRateSettings()) -> float | None:
     """Return the true rate of Z-up motions from one camera, or None unless their jumps show that they play slowly."""
-    estimates = [rate for motion in motions for rate in _estimate_rates(motion, settings)]
+    estimates = [motion.fps * each for motion in motions for each in estimate_slowdowns(motion, settings)]
     if not estimates or min(estimates) < settings.min_slowdown * motions[0].fps:
         return None
     return next((rate for rate, low, high in settings.camera_rates if low <= np.median(estimates) < high), None)
 
 
-def _estimate_rates(motion: Motion, settings: FrameRateSettings) -> Iterator[float]:
-    """Yield a frame rate for each jump that can be trusted."""
+def estimate_slowdowns(motion: Motion, settings: FrameRateSettings) -> Iterator[float]:
+    """Yield how many times slower than real time each jump plays, for the jumps that can be trusted."""
     body, fps = Body(motion.skeleton), motion.fps
     points = body.points(motion)
     com_height = body.centre_of_mass(points)[:, 2]
@@ -79,7 +79,7 @@ def _estimate_rates(motion: Motion, settings: FrameRateSettings) -> Iterator[flo
             and settings.min_flight_seconds < seconds / slowdown < settings.max_flight_seconds
         )
         if is_plausible or slowdown < settings.min_slowdown:  # a fall at normal speed always counts against a change
-            yield fps * slowdown
+            yield float(slowdown)
 
 
 def _find_flights(
