@@ -16,8 +16,10 @@ from ..core.report import Restoration
 
 
 def hash_request(people: Sequence[Person]) -> str:
-    """A hash of all that decides the result, except the contacts. `download` has no effect on the result."""
-    plain = [replace(each, options=replace(each.options, contacts=None, download=False)) for each in people]
+    """A hash of all that decides the result, except the contacts and overrides. `download` has no effect on it."""
+    plain = [
+        replace(each, options=replace(each.options, contacts=None, overrides=(), download=False)) for each in people
+    ]
     order, videos = Order(plain), [each.motion.footage and each.motion.footage.video for each in people]
     return hashlib.sha256(repr((order.query(), videos)).encode() + order.body()).hexdigest()
 

@@ -9,6 +9,7 @@ from .core.version import VERSION as __version__
 if TYPE_CHECKING:
     from .core.flaws import Flaw
     from .core.formats import load, read_captures, save
+    from .core.review import Override
     from .core.scene.colliders import Collider
     from .core.scene.contacts import Contact, Support
     from .core.scene.description import Character, Projectile, Push, Scene
@@ -22,6 +23,7 @@ __all__ = [
     "Collider",
     "Contact",
     "Flaw",
+    "Override",
     "Projectile",
     "Push",
     "Scene",
@@ -46,7 +48,7 @@ _HOMES |= {
     "find_flaws": ".restore.repair.detection",
     "with_video": ".restore.repair.video.matching",
 }
-_HOMES |= {"Collider": ".core.scene.colliders"}
+_HOMES |= {"Collider": ".core.scene.colliders", "Override": ".core.review"}
 _HOMES |= dict.fromkeys(("Character", "Projectile", "Push", "Scene"), ".core.scene.description")
 
 # Python binds a subpackage to its name on the first import, which would hide the function `restore`.

@@ -11,6 +11,7 @@ from .motion.limits import check_limits, fewest_frames
 from .motion.motion import Motion
 from .options import OPTION_SPECS, Options, OptionSpec
 from .physics_report import CONTACT_PARTS
+from .review import FACTOR_LIMITS, MOST_OVERRIDES, OVERRIDE_LABELS, Override
 from .scene.limits import MOST_CHARACTERS, MOST_COLLIDERS, check_triangle_count
 
 _RATE_TOLERANCE = 1e-4
@@ -32,6 +33,7 @@ def check_options(options: Options, motion: Motion) -> None:
             part, advice = checks.abbreviate(contact.part), checks.suggest_name(contact.part, CONTACT_PARTS)
             raise SurefootError(f"A contact names {part}, which is no part of the body. {advice}")
         _check_span(f"The {contact.part} contact", (contact.first, contact.last), len(motion))
+    check_overrides(options.overrides, len(motion))
     if options.frames is not None:
         _check_span("The range", options.frames, len(motion))
         if options.frames[1] - options.frames[0] + 1 < (fewest := fewest_frames(motion.fps)):
@@ -43,6 +45,25 @@ def check_options(options: Options, motion: Motion) -> None:
         raise SurefootError(
             "The earlier result has another length or rate than the clip. Restore the whole clip again."
         )
+
+
+def check_overrides(overrides: Any, frame_count: int) -> None:
+    if not (isinstance(overrides, tuple | list) and all(isinstance(each, Override) for each in overrides)):
+        raise SurefootError(
+            f"overrides is {checks.abbreviate(overrides)}. Give a tuple of Override(first, last, kind)."
+        )
+    if len(overrides) > MOST_OVERRIDES:
+        raise SurefootError(f"There are {len(overrides)} overrides. Use at most {MOST_OVERRIDES}.")
+    for override in overrides:
+        if not (isinstance(override.kind, str) and override.kind in OVERRIDE_LABELS):
+            kind, advice = checks.abbreviate(override.kind), checks.suggest_name(override.kind, OVERRIDE_LABELS)
+            raise SurefootError(f"An override's kind is {kind}, which is unknown. {advice}")
+        _check_span(f"The {override.kind} override", (override.first, override.last), frame_count)
+        checks.require_number("An override's factor", override.factor, *FACTOR_LIMITS)
+        if override.factor != 1 and override.kind != "time_scale":
+            raise SurefootError(
+                f"The {override.kind} override has a factor, which only time_scale takes. Leave it out."
+            )
 
 
 def check_characters(motions: Sequence[Motion], per_person_options: Sized) -> None:

@@ -70,7 +70,8 @@ def _option(default: Any, help: str, **spec: Any) -> Any:
 class Options:
     """What a restore is asked to do. Frames count from 0.
 
-    Add new fields at the end. The add-on stores a hash of the protocol's JSON, whose keys are in this order.
+    Add new fields at the end. The add-on stores a hash of the protocol's JSON, whose keys are in this order, and
+    which leaves out the newer fields while they have their defaults.
     """
 
     floor_height: float = _option(0.0, "The floor's height in metres.", limits=(-100_000, 100_000), unit="metres")
@@ -108,7 +109,7 @@ class Options:
     )
     earlier: "Restoration | None" = _option(
         None,
-        "A restore of the same motion, so that only the frames around edited contacts are redone.",
+        "A restore of the same motion, so that only the frames around edited contacts or overrides are redone.",
         per_person=True,
         has_arrays=True,
     )

@@ -20,7 +20,7 @@ from .flaws import Flaw
 from .formats import clip
 from .formats.containers.archive import Archive, arrays_to_npz
 from .motion.motion import Motion
-from .options import Options, select_options
+from .options import OPTION_SPECS, Options, select_options
 from .report import Report, Restoration
 
 HOST = "127.0.0.1"
@@ -39,6 +39,9 @@ VIDEO_TOO_LARGE = f"The video is over {MOST_VIDEO_BYTES >> 30} GB. Export it at 
 
 Task = Literal["restore", "find"]
 """A "find" task only detects the flawed spans."""
+
+_LATER_OPTIONS = list(OPTION_SPECS)[list(OPTION_SPECS).index("overrides") :]
+"""Those that 0.1.0 lacks. They are sent only when they are set, so that the hashes which it stored still match."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,7 @@ class Order:
 
     def query(self) -> dict[str, Any]:
         """The URL's parameters: the task and the shared options."""
-        shared = select_options(self.people[0].options, per_person=False, json_only=True)
+        shared = _select_sent(self.people[0].options, per_person=False)
         return {"task": self.task} | {name: value for name, value in shared.items() if value is not None}
 
     def body(self) -> bytes:
@@ -155,8 +158,14 @@ def _pack_people(people: list[dict[str, np.ndarray]]) -> bytes:
     return arrays_to_npz(people[0] | others)
 
 
+def _select_sent(options: Options, per_person: bool) -> dict[str, Any]:
+    values = select_options(options, per_person=per_person, json_only=True)
+    unset = [name for name in _LATER_OPTIONS if name in values and values[name] == OPTION_SPECS[name].default]
+    return {name: value for name, value in values.items() if name not in unset}
+
+
 def _person_to_arrays(person: Person) -> dict[str, np.ndarray]:
-    options = select_options(person.options, per_person=True, json_only=True) | {"needs_video": person.needs_video}
+    options = _select_sent(person.options, per_person=True) | {"needs_video": person.needs_video}
     arrays = clip.to_arrays(person.motion) | {"choices": _json_to_array(options)}
     if earlier := person.options.earlier:
         arrays["earlier"] = _bytes_to_array(pack_restorations([earlier]))

@@ -1,9 +1,23 @@
 """The verdict on a restore: the spans that an animator should check, and the overrides that decide them."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 OverrideKind = Literal["keep_height", "keep_path", "keep_tilt", "on_floor", "time_scale", "as_is"]
+
+OVERRIDE_LABELS: dict[OverrideKind, str] = {
+    "keep_height": "Keep Height",
+    "keep_path": "Keep Path",
+    "keep_tilt": "Keep Tilt",
+    "on_floor": "Put on Floor",
+    "time_scale": "Time Scale",
+    "as_is": "Leave as It Is",
+}
+"""What buttons and advice call each kind."""
+
+FACTOR_LIMITS = (0.25, 16.0)
+MOST_OVERRIDES = 1000
 
 
 @dataclass(frozen=True)
@@ -55,3 +69,22 @@ class Changes:
     path_mm: float
     height_mm: float
     tilt_deg: float
+
+
+def resolve_overrides(overrides: Iterable[Override]) -> tuple[Override, ...]:
+    """Cut each override back to the frames that no later one contradicts, and sort them. Doing it twice is harmless."""
+    kept: list[Override] = []
+    for later in overrides:
+        kept = [piece for earlier in kept for piece in _cut_override(earlier, later)] + [later]
+    return tuple(sorted(kept, key=lambda each: (each.first, each.last, each.kind)))
+
+
+def _cut_override(earlier: Override, later: Override) -> list[Override]:
+    if earlier.last < later.first or later.last < earlier.first or not _exclude_each_other({earlier.kind, later.kind}):
+        return [earlier]
+    pieces = replace(earlier, last=later.first - 1), replace(earlier, first=later.last + 1)
+    return [piece for piece in pieces if piece.first <= piece.last]
+
+
+def _exclude_each_other(kinds: set[OverrideKind]) -> bool:
+    return len(kinds) == 1 or "as_is" in kinds or kinds in ({"on_floor", "keep_height"}, {"on_floor", "keep_path"})

@@ -12,6 +12,7 @@ from ..core.flaws import check_flaws
 from ..core.formats import clip
 from ..core.formats.containers.archive import Archive, refuse_damage
 from ..core.motion.limits import check_limits
+from ..core.option_checks import check_overrides
 from ..core.options import Options, OptionSpec, list_specs
 from ..core.protocol import Order, Person, Task, read_people_archives, unpack_restorations
 from ..core.report import Restoration
@@ -74,6 +75,7 @@ def _read_person(archive: Archive, shared_options: dict[str, Any]) -> Person:
     own_options = dict(parse_json(PersonOptions, content, "Mend the job's 'choices'."))
     needs_video = own_options.pop("needs_video")
     check_flaws(own_options["flaws"] or (), len(motion))
+    check_overrides(own_options["overrides"], len(motion))
     with refuse_damage("a job with an earlier result"):
         earlier = unpack_restorations(archive["earlier"].tobytes())[0] if "earlier" in archive else None
     return Person(motion, Options(**shared_options, **own_options, earlier=earlier), needs_video)

@@ -53,7 +53,7 @@ def detect_flaws(
     log_odds = _sum_scores(unswapped, missing, evidence, progress, settings)
     lost = _find_lost_spans(log_odds, motion.fps, settings.detection)
     if (log_odds.max(1) > 0).mean() > settings.detection.max_flawed_share:
-        notes.append("The pose is unsteady nearly throughout, so no frames were regenerated. Capture the clip again.")
+        notes.append("The pose is unsteady nearly throughout, so no frames were regenerated.")
         lost = []
     longest = settings.detection.longest_span_seconds * motion.fps
     if too_long := [flaw for flaw in lost if flaw.last - flaw.first > longest]:
