@@ -44,9 +44,8 @@ def with_value(key, index, value):
         ({"mocap_framerate": np.array(-30)}, "frame rate"),
         ({"mocap_framerate": np.array([30, 30])}, "not one number"),
         ({"rest_joints": SOUND["rest_joints"][:20]}, "(20, 3)"),
-        (with_value("poses", (4, 9), np.nan), "frame 4"),
-        (with_value("trans", (5, 0), np.inf), "frame 5"),
-        (with_value("poses", (6, 0), 1e300), "frame 6"),
+        (with_value("poses", (slice(4, 24), 9), np.nan), "20 of its 30 frames hold no pose"),
+        (with_value("trans", slice(None), np.inf), "30 of its 30 frames hold no pose"),
         (with_value("rest_joints", 4, SOUND["rest_joints"][1]), "zero length"),
     ],
 )

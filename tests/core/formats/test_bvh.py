@@ -39,7 +39,9 @@ def test_what_is_written_is_read_back(walk, tmp_path, fps, size):
     capture = read(tmp_path, bvh.to_bytes(motion))
     assert_same_joints(capture.motion, motion)
     assert capture.motion.fps == pytest.approx(fps, rel=1e-7)
-    assert capture.notes == ["No unit is stored. The body's size shows that it is 1 cm."]
+    assert capture.notes == [
+        "No unit is stored. The body's size shows that it is 1 cm. If that is wrong, set Unit (--unit)."
+    ]
 
 
 @pytest.mark.parametrize("axis", [*np.eye(3), np.array([0.99, 0.1, 0.1])])

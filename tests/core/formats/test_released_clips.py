@@ -47,7 +47,7 @@ def test_a_clip_with_a_fitted_body_fingers_and_a_camera_opens_whole():
         np.testing.assert_array_equal(getattr(motion.footage, key), stored[key])
     assert keypoint_error(motion) < 1e-6
     assert np.flatnonzero(motion.missing).tolist() == [4]
-    assert capture.notes == ["The track lacks 1 of its frames. A restore regenerates them."]
+    assert capture.notes == ["The track lacks 1 of its frames (4, counting from 0). A restore regenerates them."]
 
 
 def test_its_checksum_still_holds_so_nothing_is_inferred():

@@ -16,8 +16,8 @@ def recognises(file: CaptureFile) -> bool:
 
 def read(file: CaptureFile, model: BodyModel | None) -> list[RawCapture]:
     fields = file.archive
-    poses = read_vectors(fields, "poses", tuple(_FAMILY_BY_JOINT_COUNT))
-    translation = read_vector(fields, "trans", len(poses))
+    poses = read_vectors(fields, "poses", tuple(_FAMILY_BY_JOINT_COUNT), gaps=True)
+    translation = read_vector(fields, "trans", len(poses), gaps=True)
     body = SmplBody.from_fields(fields, _FAMILY_BY_JOINT_COUNT[poses.shape[1]], model)
     raw = body.animate(poses, translation, read_frame_rate(fields), "Z", Ambiguity.FROM_SCRIPT)
     return [raw.with_gaps_filled(fields)]

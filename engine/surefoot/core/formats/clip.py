@@ -81,10 +81,10 @@ def to_bytes(motion: Motion) -> bytes:
 
 def _read_person(archive: Archive) -> RawCapture:
     skeleton, notes = _read_skeleton(archive), list[str]()
-    poses = read_vectors(archive, "poses", range(JOINT_COUNT, _MOST_JOINTS + 1))
+    poses = read_vectors(archive, "poses", range(JOINT_COUNT, _MOST_JOINTS + 1), gaps=True)
     frames = len(poses)
-    translation = read_vector(archive, "trans", frames)
-    if not poses[:, JOINT_COUNT:].any():  # padding from `to_bytes`
+    translation = read_vector(archive, "trans", frames, gaps=True)
+    if not np.nan_to_num(poses[:, JOINT_COUNT:]).any():  # padding from `to_bytes`
         poses = poses[:, :JOINT_COUNT]
         if _SMPL_HANDS_KEY in archive:
             poses = np.concatenate([poses, read_vectors(archive, _SMPL_HANDS_KEY, (SMPL_HAND_JOINTS,), frames)], axis=1)
@@ -95,7 +95,8 @@ def _read_person(archive: Archive) -> RawCapture:
     motion = replace(raw.motion, footage=read_footage(archive, frames, notes))
     if "missing" in archive:
         with read_optional("list of missing frames", notes):
-            motion = replace(motion, missing=_read_missing(archive, frames))
+            listed = _read_missing(archive, frames)
+            motion = replace(motion, missing=listed if motion.missing is None else listed | motion.missing)
     return replace(raw, motion=motion).with_notes(*notes).with_gaps_filled(archive)
 
 

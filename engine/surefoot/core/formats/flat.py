@@ -26,17 +26,21 @@ def read(file: CaptureFile, model: BodyModel | None) -> list[RawCapture]:
 
 
 def read_person(fields: Mapping[str, Any], model: BodyModel | None) -> RawCapture:
-    body_pose = read_vectors(fields, "body_pose", tuple(_FAMILY_BY_JOINT_COUNT))
+    body_pose = read_vectors(fields, "body_pose", tuple(_FAMILY_BY_JOINT_COUNT), gaps=True)
     frames, family = len(body_pose), _FAMILY_BY_JOINT_COUNT[body_pose.shape[1]]
-    parts = [read_vectors(fields, "global_orient", (1,), frames), body_pose]
+    parts = [read_vectors(fields, "global_orient", (1,), frames, gaps=True), body_pose]
     # Hands may be stored as principal components instead, which cannot be decoded without the model.
     usable = {
         key for key, count in _EXTRA_PARTS.items() if key in fields and np.size(fields[key]) == frames * count * 3
     }
     if usable and family == SMPLX:
         for key, count in _EXTRA_PARTS.items():
-            parts.append(read_vectors(fields, key, (count,), frames) if key in usable else np.zeros((frames, count, 3)))
-    poses, translation = np.concatenate(parts, axis=1), read_vector(fields, "transl", frames)
+            parts.append(
+                read_vectors(fields, key, (count,), frames, gaps=True)
+                if key in usable
+                else np.zeros((frames, count, 3))
+            )
+    poses, translation = np.concatenate(parts, axis=1), read_vector(fields, "transl", frames, gaps=True)
     body = SmplBody.from_fields(fields, family, model)
     return body.animate(poses, translation, read_frame_rate(fields), "Y", Ambiguity.FROM_SCRIPT).with_gaps_filled(
         fields

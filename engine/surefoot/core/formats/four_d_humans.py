@@ -62,8 +62,8 @@ def _read_person(detections: dict[int, dict[str, Any]], model: BodyModel | None)
     height, width = stack("size", 2)[0].astype(float)
     intrinsics = read_intrinsics({"size": make_intrinsics(np.hypot(width, height), width / 2, height / 2)}, "size")
     depth_scale = intrinsics[0, 0] / (_NOMINAL_FOCAL_LENGTH * max(width, height))
-    translation = read_vector(fields, "camera") * [1, 1, depth_scale]
-    body, poses = SmplBody.from_fields(fields, SMPL, model), read_matrices_as_rotvecs(fields, "smpl", 24)
+    translation = read_vector(fields, "camera", gaps=True) * [1, 1, depth_scale]
+    body, poses = SmplBody.from_fields(fields, SMPL, model), read_matrices_as_rotvecs(fields, "smpl", 24, gaps=True)
     raw = body.animate(poses, translation, None, "-Y", Ambiguity.FROM_VIDEO | Ambiguity.FLOOR | Ambiguity.TILT)
     footage = Footage(intrinsics, np.tile(np.eye(4), (len(translation), 1, 1)))
     return replace(raw, motion=replace(raw.motion, footage=footage)).with_gaps_filled(fields, "time")

@@ -13,8 +13,53 @@ from ..motion.motion import Motion
 from ..motion.resampling import sample_linearly, slerp_rotations
 from ..motion.rotations import matrix_to_rotvec, rotate, rotvec_to_matrix, transpose
 from ..motion.transforms import make_transforms
+from ..runs import find_runs
 from .cameras import MOST_MASK_BYTES
 from .containers.fields import read_array, read_shape
+
+_MOST_LOST_SHARE = 0.5
+_SMALLEST_POP = 0.3
+"""Radians. A joint that turns by more between a blank frame and the next did not move there."""
+
+
+def find_blank_frames(poses: np.ndarray, translation: np.ndarray) -> np.ndarray:
+    """(T,) the frames of zeros that trackers write for no detection, in `poses` (T, J, 3).
+
+    All zeros is also the rest pose, so it counts only where the motion jumps to it. The root's rotation may be
+    anything if the `translation` (T, 3) is zero too, since a converter may have turned the whole clip.
+    """
+    blank = np.asarray(~poses[:, 1:].any((1, 2)) & ~(poses[:, 0].any(1) & translation.any(1)))
+    for start, stop in find_runs(blank):
+        beside = [frame for frame in (start - 1, stop) if 0 <= frame < len(poses)]
+        blank[start:stop] = not (np.linalg.norm(poses[beside, 1:], axis=-1) < _SMALLEST_POP).all()
+    return blank
+
+
+def check_lost_frames(lost: np.ndarray) -> None:
+    """Refuse a track of which more would be made up than was captured."""
+    if lost.mean() > _MOST_LOST_SHARE:
+        raise SurefootError(
+            f"{lost.sum()} of its {len(lost)} frames hold no pose (NaN, or zeros for no detection), first frame "
+            f"{lost.argmax()} (counting from 0). Cut the clip to where the person is tracked."
+        )
+
+
+def fill_vectors(vectors: np.ndarray) -> np.ndarray:
+    """Interpolate the rows of `vectors` (T, N) that hold NaN. The ends are held, and with no row it is all zeros."""
+    known = np.flatnonzero(~np.isnan(vectors).any(1))
+    return (
+        sample_linearly(vectors[known], _locate_among(known, len(vectors))) if len(known) else np.zeros(vectors.shape)
+    )
+
+
+def fill_rotvecs(rotvecs: np.ndarray) -> np.ndarray:
+    """As `fill_vectors`, for each joint of `rotvecs` (T, J, 3), along the shortest arcs."""
+    lost, filled = np.isnan(rotvecs).any(-1), np.nan_to_num(rotvecs)
+    for joint in np.flatnonzero(lost.any(0) & ~lost.all(0)):
+        gaps, known = lost[:, joint], np.flatnonzero(~lost[:, joint])
+        between = slerp_rotations(rotvec_to_matrix(rotvecs[known, joint]), _locate_among(known, len(gaps))[gaps])
+        filled[gaps, joint] = matrix_to_rotvec(between)
+    return filled
 
 
 def read_frame_numbers(fields: Mapping[str, Any], key: str, frames: int) -> np.ndarray:
@@ -41,7 +86,7 @@ def fill_gaps(motion: Motion, frames: np.ndarray) -> Motion:
     count = known[-1] + 1
     if count == len(motion):
         return motion
-    source_frames = np.interp(np.arange(count), known, np.arange(len(known)))
+    source_frames = _locate_among(known, count)
     extra_poses = motion.extra_poses
     if extra_poses is not None:
         extra_poses = matrix_to_rotvec(slerp_rotations(rotvec_to_matrix(extra_poses), source_frames))
@@ -54,6 +99,11 @@ def fill_gaps(motion: Motion, frames: np.ndarray) -> Motion:
         footage=motion.footage and _fill_footage(motion.footage, known, source_frames),
         missing=_scatter(was_missing, known, fill=True),
     )
+
+
+def _locate_among(known: np.ndarray, count: int) -> np.ndarray:
+    """(count,) each frame's fractional place in the rising frames `known`."""
+    return np.interp(np.arange(count), known, np.arange(len(known)))
 
 
 def _fill_footage(footage: Footage, known: np.ndarray, source_frames: np.ndarray) -> Footage:

@@ -36,17 +36,19 @@ def read_person(archive: Archive, model: BodyModel | None) -> RawCapture:
     if version not in _MODELS:
         raise SurefootError(f"Its smplVersion is {version:g}. Export it as SMPL, SMPL-H or SMPL-X.")
     family, parts = _MODELS[version]
-    poses = read_vectors(archive, "bodyPose", (JOINT_COUNT, JOINT_COUNT + SMPL_HAND_JOINTS))
+    poses = read_vectors(archive, "bodyPose", (JOINT_COUNT, JOINT_COUNT + SMPL_HAND_JOINTS), gaps=True)
     frames = len(poses)
     if any(key in archive for key in parts):
         extras = [
-            read_vectors(archive, key, (count,), frames) if key in archive else np.zeros((frames, count, 3))
+            read_vectors(archive, key, (count,), frames, gaps=True) if key in archive else np.zeros((frames, count, 3))
             for key, count in parts.items()
         ]
         poses = np.concatenate([poses[:, :JOINT_COUNT], *extras], axis=1)
-    translation = read_vector(archive, "bodyTranslation", frames)
+    translation, ambiguities = np.zeros((frames, 3)), Ambiguity.FROM_VIDEO | Ambiguity.FLOOR
+    if "bodyTranslation" in archive:
+        translation, ambiguities = read_vector(archive, "bodyTranslation", frames, gaps=True), Ambiguity.FROM_VIDEO
     body = SmplBody.from_fields(archive, family, model, "shapeParameters")
-    return body.animate(poses, translation, read_frame_rate(archive), "Y", Ambiguity.FROM_VIDEO)
+    return body.animate(poses, translation, read_frame_rate(archive), "Y", ambiguities)
 
 
 def to_bytes(motion: Motion) -> bytes:

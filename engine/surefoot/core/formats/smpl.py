@@ -15,6 +15,7 @@ from .body_model import GENDERS, MOST_BETAS, SMPL, SMPLX, BodyModel
 from .cameras import read_optional
 from .captures import ASSUMED_FPS, Ambiguity, RawCapture
 from .containers.fields import is_bounded, read_array, read_text
+from .gaps import check_lost_frames, fill_rotvecs, fill_vectors, find_blank_frames
 
 REST_PELVIS = {SMPL: np.array([0.0, -0.24, 0.03]), SMPLX: Skeleton.mean().joints[0]}
 """Metres. The pelvis is at the file's translation plus this offset, which the root's rotation does not turn."""
@@ -49,10 +50,20 @@ class SmplBody:
     def animate(
         self, poses: np.ndarray, translation: np.ndarray, fps: float | None, up: str, ambiguities: Ambiguity
     ) -> RawCapture:
-        """Apply rotation vectors (T, 22 or more, 3) and SMPL's translation (T, 3). `fps` is None if none is stored."""
+        """Apply rotation vectors (T, 22 or more, 3) and SMPL's translation (T, 3). `fps` is None if none is stored.
+
+        Frames that hold NaN, or a tracker's zeros for no detection, are filled in and marked as missing.
+        """
+        blank = find_blank_frames(poses[:, :JOINT_COUNT], translation) & (ambiguities != Ambiguity.NONE)
+        lost = blank | np.isnan(poses[:, :JOINT_COUNT]).any((1, 2)) | np.isnan(translation).any(1)
+        check_lost_frames(lost)
+        if lost.any() or np.isnan(poses).any():
+            poses = fill_rotvecs(np.where(blank[:, None, None], np.nan, poses))
+            translation = fill_vectors(np.where(blank[:, None], np.nan, translation))
         motion = Motion(
             rotations=rotvec_to_matrix(poses[:, :JOINT_COUNT]),
             root=translation + self.rest_pelvis,
+            missing=lost if lost.any() else None,
             fps=ASSUMED_FPS if fps is None else fps,
             skeleton=self.skeleton,
             extra_poses=poses[:, JOINT_COUNT:] if poses.shape[1] > JOINT_COUNT else None,
@@ -63,9 +74,11 @@ class SmplBody:
 def read_betas(fields: Mapping[str, Any], key: str = "betas") -> np.ndarray:
     """(N,) the clip's shape parameters: their median, if a tracker stored them for each frame."""
     array = read_array(fields, key) if key in fields else np.zeros(1)
-    if not array.ndim or not 0 < array.size <= MOST_BETAS * MOST_FRAMES or not is_bounded(array).all():
-        raise SurefootError(f"Its '{key}' is not a list of finite numbers.")
-    return np.asarray(np.median(array.reshape(-1, array.shape[-1])[:, :MOST_BETAS], axis=0), float)
+    if array.ndim and 0 < array.size <= MOST_BETAS * MOST_FRAMES:
+        rows = array.reshape(-1, array.shape[-1])
+        if len(rows := rows[is_bounded(rows).all(1)]):
+            return np.asarray(np.median(rows[:, :MOST_BETAS], axis=0), float)
+    raise SurefootError(f"Its '{key}' is not a list of finite numbers.")
 
 
 def read_gender(fields: Mapping[str, Any]) -> str | None:

@@ -77,8 +77,8 @@ def _check_camera(camera: dict[str, Any]) -> dict[str, Any]:
 
 
 def _read_person(fields: dict[str, Any], camera: dict[str, Any] | None, model: BodyModel | None) -> RawCapture:
-    poses = read_matrices_as_rotvecs(fields, "pred_rotmat", 24)
-    translation = read_vector(fields, "pred_trans", len(poses))
+    poses = read_matrices_as_rotvecs(fields, "pred_rotmat", 24, gaps=True)
+    translation = read_vector(fields, "pred_trans", len(poses), gaps=True)
     body = SmplBody.from_fields(fields, SMPL, model, "pred_shape")
     raw = body.animate(poses, translation, None, "-Y", Ambiguity.FROM_VIDEO | Ambiguity.FLOOR | Ambiguity.TILT)
     if camera is None:

@@ -65,10 +65,10 @@ def _read_tracking(path: Path, notes: list[str]) -> dict[Any, Any]:
 
 
 def _read_person(fields: dict[str, Any], detections: Any, model: BodyModel | None) -> RawCapture:
-    poses, body = read_vectors(fields, "pose_world", (24,)), SmplBody.from_fields(fields, SMPL, model)
+    poses, body = read_vectors(fields, "pose_world", (24,), gaps=True), SmplBody.from_fields(fields, SMPL, model)
     frames, joints = len(poses), body.skeleton.joints
     # `trans_world` is the midpoint of the hips, unlike SMPL's usual translation.
-    pelvis = read_vector(fields, "trans_world", frames)
+    pelvis = read_vector(fields, "trans_world", frames, gaps=True)
     pelvis += rotate(rotvec_to_matrix(poses[:, 0]), joints[0] - joints[_HIPS].mean(0))
     raw = body.animate(poses, pelvis - body.rest_pelvis, None, "Y", Ambiguity.FROM_VIDEO | Ambiguity.FLOOR)
     motion, notes = raw.motion, list[str]()

@@ -16,7 +16,7 @@ def infer_rig_unit(rest_joints: np.ndarray, stated: float | None = None) -> floa
     """Return the metres in one unit of `rest_joints` (22, 3).
 
     The `stated` unit holds if the body is then within Surefoot's size limits. Otherwise a power of ten that gives a
-    person's size is tried, and then inches and CMU's unit, which must give an adult's.
+    person's size is tried, and then inches and CMU's unit, for an adult and failing that for a child.
     """
     extent = np.ptp(rest_joints, axis=0).max()
     size = Skeleton(rest_joints / extent).size * extent  # `Skeleton` would refuse the bones of a tiny rig as too short
@@ -25,4 +25,5 @@ def infer_rig_unit(rest_joints: np.ndarray, stated: float | None = None) -> floa
     decimal = float((stated or 1) / 10.0 ** round(np.log10(size * (stated or 1))))
     if _PERSON_SIZES[0] <= size * decimal <= _PERSON_SIZES[1]:
         return decimal
-    return next((unit for unit in (_INCH, _CMU_UNIT) if _ADULT_SIZES[0] <= size * unit <= _ADULT_SIZES[1]), decimal)
+    ranges, units = (_ADULT_SIZES, _PERSON_SIZES), (_INCH, _CMU_UNIT)
+    return next((unit for low, high in ranges for unit in units if low <= size * unit <= high), decimal)

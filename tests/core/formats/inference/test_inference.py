@@ -28,7 +28,9 @@ def test_a_path_in_another_unit(captured, tmp_path, unit, scale, frames):
     arrays = flat_arrays(motion)
     capture = read(tmp_path, arrays | {"transl": arrays["transl"] * scale}, fps=30)
     assert_same_motion(capture.motion, motion)
-    assert capture.notes == [f"No unit is stored. The motion shows that it is {unit}."]
+    assert capture.notes == [
+        f"No unit is stored. The motion shows that it is {unit}. If that is wrong, set Unit to m (--unit m)."
+    ]
 
 
 def test_a_whole_clip_in_centimetres_keeps_its_camera(captured, tmp_path):

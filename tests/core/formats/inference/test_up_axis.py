@@ -40,11 +40,12 @@ def test_a_body_that_really_lies_or_stands_on_its_hands_stays_so(pose, heading):
     assert infer_up_axis(held_pose(**pose).turned(yaw_matrix(heading)), "Z") == "Z"
 
 
-@pytest.mark.parametrize("axis", ["Y", "-Y"])
+@pytest.mark.parametrize("axis", ["Y", "-Y", "X", "-X", "-Z"])
 def test_a_clip_that_lies_flat_or_upside_down_is_stood_up_and_says_so(captured, tmp_path, axis):
-    capture = read_capture(write_npz(tmp_path / "a.npz", **clip.to_arrays(captured.turned(AS_STORED[axis]))))
+    capture = read_capture(write_npz(tmp_path / "a.npz", **clip.to_arrays(captured.turned(TO_Z_UP[axis].T))))
     assert_same_motion(capture.motion, captured)
-    assert capture.notes == [f"The motion had {axis} up instead of Z, and was stood upright."]
+    undo = "If that is wrong, set Up to Z (--up Z)."
+    assert capture.notes == [f"The motion had {axis} up instead of Z, and was stood upright. {undo}"]
 
 
 def test_a_flat_npz_in_camera_space_is_stood_up(captured, tmp_path):

@@ -54,13 +54,18 @@ def read_scalar(fields: Mapping[str, Any], key: str) -> float:
     return float(read_array(fields, key).item())
 
 
-def read_vector(fields: Mapping[str, Any], key: str, frames: int | None = None) -> np.ndarray:
+def read_vector(fields: Mapping[str, Any], key: str, frames: int | None = None, *, gaps: bool = False) -> np.ndarray:
     """(T, 3) one vector for each frame, as `read_vectors` reads it."""
-    return read_vectors(fields, key, (1,), frames)[:, 0]
+    return read_vectors(fields, key, (1,), frames, gaps=gaps)[:, 0]
 
 
-def read_vectors(fields: Mapping[str, Any], key: str, counts: Sequence[int], frames: int | None = None) -> np.ndarray:
-    """(T, K, 3) float64, stored in that shape or as (T, 3 K). K must be among `counts`, and T `frames` if given."""
+def read_vectors(
+    fields: Mapping[str, Any], key: str, counts: Sequence[int], frames: int | None = None, *, gaps: bool = False
+) -> np.ndarray:
+    """(T, K, 3) float64, stored in that shape or as (T, 3 K). K must be among `counts`, and T `frames` if given.
+
+    With `gaps`, a vector that is not bounded comes back as NaN. Otherwise it is refused.
+    """
     shape = read_shape(fields, key)
     if shape[1:] not in [row for count in counts for row in ((3 * count,), (count, 3))]:
         listed = " or ".join(str(3 * count) for count in counts)
@@ -70,6 +75,9 @@ def read_vectors(fields: Mapping[str, Any], key: str, counts: Sequence[int], fra
     if frames is not None and shape[0] != frames:
         raise SurefootError(f"Its '{key}' has {shape[0]} frames but its poses have {frames}. Export it again.")
     result = read_array(fields, key).astype(float).reshape(shape[0], -1, 3)
+    if gaps:
+        result[~is_bounded(result).all(-1)] = np.nan
+        return result
     broken = np.flatnonzero(~is_bounded(result).all((1, 2)))
     if len(broken):
         raise SurefootError(
@@ -79,14 +87,21 @@ def read_vectors(fields: Mapping[str, Any], key: str, counts: Sequence[int], fra
     return result
 
 
-def read_matrices_as_rotvecs(fields: Mapping[str, Any], key: str, count: int, frames: int | None = None) -> np.ndarray:
-    """(T, count, 3) rotation vectors, from rotation matrices stored as (T, count, 3, 3) or (T, 3 count, 3)."""
+def read_matrices_as_rotvecs(
+    fields: Mapping[str, Any], key: str, count: int, frames: int | None = None, *, gaps: bool = False
+) -> np.ndarray:
+    """(T, count, 3) rotation vectors, from rotation matrices stored as (T, count, 3, 3) or (T, 3 count, 3).
+
+    With `gaps`, a matrix that is all zeros or not bounded comes back as NaN.
+    """
     array = read_array(fields, key)
     if array.shape[1:] not in ((count, 3, 3), (3 * count, 3)):
         raise SurefootError(f"Its '{key}' has shape {array.shape}, not (frames, {count}, 3, 3). Export it again.")
     check_frame_count(len(array))
-    rows = read_vectors({key: array.reshape(len(array), 3 * count, 3)}, key, (3 * count,), frames)
+    rows = read_vectors({key: array.reshape(len(array), 3 * count, 3)}, key, (3 * count,), frames, gaps=gaps)
     matrices = rows.reshape(-1, count, 3, 3)
+    lost = gaps & (np.isnan(matrices).any((2, 3)) | ~matrices.any((2, 3)))
+    matrices[lost] = np.eye(3)
     if not np.allclose(matrices @ transpose(matrices), np.eye(3), atol=0.05):
         raise SurefootError(f"Its '{key}' holds matrices that are not rotations. Export it again.")
-    return matrix_to_rotvec(matrices)
+    return np.where(lost[..., None], np.nan, matrix_to_rotvec(matrices))

@@ -60,6 +60,8 @@ def estimate_slowdowns(motion: Motion, settings: FrameRateSettings) -> Iterator[
     smooth_com = smooth_gaussian(com_height, settings.smoothing_seconds * fps)
     extension_speed = np.gradient(smooth_com - smooth_lowest) * fps
     for start, stop in _find_flights(smooth_lowest, smooth_com, motion, settings):
+        if motion.missing is not None and motion.missing[start:stop].any():
+            continue
         times, seconds = np.arange(stop - start) / fps, (stop - start + 1) / fps
         parabola = np.polyfit(times, com_height[start:stop], 2)
         apparent_gravity = -2 * parabola[0]

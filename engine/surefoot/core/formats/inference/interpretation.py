@@ -6,6 +6,7 @@ import numpy as np
 
 from ...errors import SurefootError
 from ...motion.motion import Motion
+from ...runs import find_runs
 from ..captures import Ambiguity, Capture, RawCapture
 from .floor import FloorSettings, infer_floor_height, infer_tilt
 from .frame_rate import FrameRateSettings, infer_frame_rate
@@ -53,7 +54,8 @@ def interpret(
 
 def _turn_z_up(raw: RawCapture, up: str | None, settings: UpAxisSettings) -> RawCapture:
     if up is None and raw.can_infer(Ambiguity.UP) and (up := infer_up_axis(raw.motion, raw.up, settings)) != raw.up:
-        raw = raw.with_notes(f"The motion had {up} up instead of {raw.up}, and was stood upright.")
+        note = f"The motion had {up} up instead of {raw.up}, and was stood upright."
+        raw = raw.with_notes(f"{note} If that is wrong, set Up to {raw.up} (--up {raw.up}).")
     return replace(raw, motion=raw.motion.turned(TO_Z_UP[up or raw.up]), up="Z")
 
 
@@ -80,12 +82,17 @@ def _put_on_floor(raw: RawCapture, settings: FloorSettings) -> RawCapture:
 def _correct_frame_rate(people: list[RawCapture], settings: FrameRateSettings) -> list[RawCapture]:
     stated = people[0].motion.fps
     if rate := infer_frame_rate([raw.motion for raw in people if raw.can_infer(Ambiguity.RATE)], settings):
-        note = f"Its jumps fall too slowly for {stated:g} fps, so {rate:g} fps is used. Set the rate if that is wrong."
+        note = f"Its jumps fall too slowly for {stated:g} fps, so {rate:g} fps is used. "
+        note += f"If that is wrong, set Frame Rate to {stated:g} (--fps {stated:g})."
         return [replace(raw, motion=replace(raw.motion, fps=rate)).with_notes(note) for raw in people]
-    note = f"No frame rate is stored, so {stated:g} fps is assumed. Set it if that is wrong."
+    note = f"No frame rate is stored, so {stated:g} fps is assumed. If that is wrong, set Frame Rate (--fps)."
     return [raw if raw.has_stored_rate else raw.with_notes(note) for raw in people]
 
 
 def _describe_gaps(motion: Motion) -> list[str]:
-    count = 0 if motion.missing is None else motion.missing.sum()
-    return [f"The track lacks {count} of its frames. A restore regenerates them."] if count else []
+    if motion.missing is None or not (runs := find_runs(motion.missing)):
+        return []
+    spans = [f"{start}-{stop - 1}" if stop > start + 1 else str(start) for start, stop in runs[:3]]
+    listed = ", ".join(spans) + (" and more" if runs[3:] else "")
+    count = motion.missing.sum()
+    return [f"The track lacks {count} of its frames ({listed}, counting from 0). A restore regenerates them."]

@@ -11,6 +11,7 @@ import numpy as np
 from ...motion.motion import Motion
 from ...scene.body import Body
 from .smoothing import smooth_gaussian
+from .support import measure_support_margin
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,11 @@ class TravelSettings:
     """One for each iteration. Coarse to fine, so that the steps on either side of a flight decide its velocity."""
     min_travel: float = 0.15
     """Metres, for an average adult. A shorter path is only sway."""
+    max_clearance: float = 0.15
+    """Metres. A body that the file puts higher above the floor throughout hangs, sits or lies on something."""
+    support_height: float = 0.1
+    max_imbalance: float = 0.2
+    """Metres that the centre of mass may typically be outside the lowest points. Further out, they do not carry it."""
 
 
 def has_no_path(motion: Motion) -> bool:
@@ -35,10 +41,17 @@ def has_no_path(motion: Motion) -> bool:
 
 
 def infer_travel(motion: Motion, settings: TravelSettings = TravelSettings()) -> Motion | None:
-    """Return the Z-up motion on the floor and along the path of its steps, or None if it takes no steps."""
+    """Return the Z-up motion on the floor and along the path of its steps, or None if it takes no steps.
+
+    Limbs that swing while something else carries the body, as in swimming or on a seat, are not steps.
+    """
     body, fps = Body(motion.skeleton), motion.fps
     points = body.points(motion)
     heights = body.heights(points)
+    size = motion.skeleton.size
+    margin = np.median(measure_support_margin(body, points, settings.support_height * size))
+    if heights.min() > settings.max_clearance * size or margin < -settings.max_imbalance * size:
+        return None
     midway_heights = (heights[1:] + heights[:-1]) / 2
     lowness = np.exp((midway_heights.min(1, keepdims=True) - midway_heights) / settings.height_scale)
     velocities = np.diff(points, axis=0) * fps
@@ -51,6 +64,5 @@ def infer_travel(motion: Motion, settings: TravelSettings = TravelSettings()) ->
         velocity = total / smooth_gaussian(weights.sum(1), seconds * fps)[:, None]
         weights = prior_weights / (1 + ((estimates - velocity[:, None]) ** 2).sum(-1) / settings.disagreement_scale**2)
     path = np.cumsum(np.pad(velocity, [(1, 0), (0, 0)]), axis=0) / fps
-    if np.ptp(path, axis=0).max() < settings.min_travel * motion.skeleton.size:
-        return None
-    return motion.shifted(np.column_stack([path, -heights.min(1)]))
+    path = np.column_stack([path, -heights.min(1)])
+    return None if np.ptp(path, axis=0).max() < settings.min_travel * size else motion.shifted(path)

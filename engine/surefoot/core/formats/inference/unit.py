@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...motion.limits import FASTEST_TRAVEL
 from ...motion.motion import Motion
 from ...motion.skeleton import JOINT
 from ..captures import Ambiguity, RawCapture
@@ -32,6 +33,8 @@ class UnitSettings:
     """m/s. Nobody runs or skates faster."""
     max_height: float = 20.0
     """Metres between the pelvis and the origin, along the up axis."""
+    max_riding_height: float = 3.0
+    """Metres. A pelvis that stays this near to the ground may be on a vehicle, and go faster than `max_speed`."""
     max_metre_ratio: float = 12.0
     """A path with a lower speed ratio is in metres, however fast it is."""
     likely_millimetre_ratio: float = 250.0
@@ -49,13 +52,15 @@ def convert_to_metres(raw: RawCapture, unit: str | None, settings: UnitSettings 
     """
     if raw.metres_per_unit:
         if unit is None:
-            note = f"No unit is stored. The body's size shows that it is {raw.metres_per_unit * 100:.3g} cm."
+            note = f"No unit is stored. The body's size shows that it is {raw.metres_per_unit * 100:.3g} cm. "
+            note += "If that is wrong, set Unit (--unit)."
             return raw if raw.metres_per_unit == 1 else raw.with_notes(note)
         return replace(raw, motion=_scale_motion(raw.motion, UNITS[unit] / raw.metres_per_unit))
     motion, skeleton_unit = raw.motion, _infer_skeleton_unit(raw.motion, settings)
     if unit is None and raw.can_infer(Ambiguity.UNIT):
         unit = infer_path_unit(motion, TO_Z_UP[raw.up][2], settings) if skeleton_unit == "m" else skeleton_unit
-        raw = raw if unit == "m" else raw.with_notes(f"No unit is stored. The motion shows that it is {unit}.")
+        note = f"No unit is stored. The motion shows that it is {unit}. If that is wrong, set Unit to m (--unit m)."
+        raw = raw if unit == "m" else raw.with_notes(note)
     if unit is None or unit == "m":
         return raw
     if skeleton_unit != "m":
@@ -72,6 +77,9 @@ def infer_path_unit(motion: Motion, up: np.ndarray, settings: UnitSettings = Uni
     if path_speed < settings.max_metre_ratio * foot_speed:
         return "m"
     if path_speed < settings.max_speed and height < settings.max_height:
+        return "m"
+    heights = motion.root @ up
+    if path_speed < FASTEST_TRAVEL and heights.min() > 0 and heights.max() < settings.max_riding_height:
         return "m"
     stands_in_cm = settings.min_standing_cm < height < settings.max_standing_cm
     if stands_in_cm and path_speed < settings.certain_millimetre_ratio * foot_speed + settings.max_speed:

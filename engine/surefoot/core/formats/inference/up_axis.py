@@ -1,19 +1,20 @@
-"""Infer the up axis of a file that may break its format's convention: Z, Y, or -Y as in camera space.
+"""Infer the up axis of a file that may break its format's convention.
 
-The direction of the spine does not settle it, because people lie down and stand on their hands. So each axis is scored
-by how well a floor under the body, across that axis, would support it.
+No one sign settles it: people lie down, hang and swim, and a floor need not be at zero. So each of the six axes gets
+log odds, a weighted sum of cues. `python -m tests.bench.inference CORPUS --fit` finds the weights.
 """
 
-import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ...motion.motion import Motion
 from ...motion.rotations import Y_UP_TO_Z_UP
 from ...motion.skeleton import JOINT
+from ...motion.transforms import normalise
 from ...scene.body import Body
-from ...scene.friction import build_friction_rays
+from .support import measure_support_margin
 
 _X_UP_TO_Z_UP = np.array([[0.0, 0.0, -1.0], [0.0, 1.0, 0.0], [1.0, 0.0, 0.0]])
 TO_Z_UP = {
@@ -21,69 +22,108 @@ TO_Z_UP = {
     **{"-X": _X_UP_TO_Z_UP.T, "-Y": Y_UP_TO_Z_UP.T, "-Z": Y_UP_TO_Z_UP @ Y_UP_TO_Z_UP},
 }
 """For each up axis, the rotation (3, 3) into a Z-up world."""
-_CANDIDATE_AXES = ("Z", "Y", "-Y")
-"""The axes that occur in real files. The user can name the others."""
+_COMMON_AXES = ("Z", "Y", "-Y")
 _ANKLES = [JOINT["left_ankle"], JOINT["right_ankle"]]
+
+
+class UpCues(NamedTuple):
+    """What speaks for or against one axis being up, or the weight of each. Lengths scale with the body."""
+
+    inside_support: float
+    """How far the centre of mass is inside the polygon of the lowest points."""
+    flat_sole: float
+    upright: float
+    upside_down: float
+    hips_tilted: float
+    floor_drift: float
+    """How much the height of the lowest point varies."""
+    height_drift: float
+    tumbling: float
+    """How much the up direction wanders, seen from the pelvis. Turning on the spot leaves it alone."""
+    on_zero: float
+    under_zero: float
+    far_from_zero: float
+    lies_raised: float
+    """The body lies steadily at the height of a bed or a table."""
+
+
+_FITTED_WEIGHTS = UpCues(
+    inside_support=0.6,
+    flat_sole=2.4,
+    upright=1.9,
+    upside_down=-5.3,
+    hips_tilted=-8.7,
+    floor_drift=-1.0,
+    height_drift=-0.8,
+    tumbling=-1.4,
+    on_zero=4.1,
+    under_zero=-2.6,
+    far_from_zero=-2.6,
+    lies_raised=1.9,
+)
 
 
 @dataclass(frozen=True)
 class UpAxisSettings:
-    """Scores are log odds. Each length is capped, so that no single oddity decides."""
-
-    convention_bonus: float = 5.0
-    """Added to the score of the format's own axis, because turning a correct clip is the worse mistake."""
-    sample_frames: int = 100
+    weights: UpCues = _FITTED_WEIGHTS
+    convention_bonus: float = 4.0
+    """Log odds for the format's own axis, because turning a correct clip is the worse mistake."""
+    rare_axis_penalty: float = 2.0
+    """Log odds against X, -X and -Z, which no tool uses on purpose."""
+    sample_frames: int = 60
     support_height: float = 0.07
     """Metres above the lowest point within which a point may bear weight."""
-    inside_support_weight: float = 40.0
-    inside_support_cap: float = 0.1
-    """Reward per metre that the centre of mass is inside the support polygon, and the cap in metres."""
-    outside_support_weight: float = 15.0
-    outside_support_cap: float = 0.3
-    """Penalty per metre that it is outside, and the cap."""
-    floor_drift_weight: float = 16.0
-    floor_drift_cap: float = 0.3
-    """Penalty per metre of standard deviation in the lowest point's height, and the cap."""
-    floor_offset_weight: float = 46.0
-    floor_offset_cap: float = 0.1
-    floor_offset_quantile: float = 0.25
-    """Penalty per metre between the lowest point and zero, the cap, and the quantile over the frames."""
-    flat_sole_weight: float = 7.0
     flat_sole_degrees: float = 14.0
-    """Reward for a sole that is within this angle of level."""
-    foot_down_weight: float = 2.3
-    foot_down_height: float = 0.03
-    """Reward for a foot that is within this many metres of the lowest point."""
+    furniture_heights: tuple[float, float] = (0.15, 1.6)
+    """Metres."""
 
 
 def infer_up_axis(motion: Motion, convention: str, settings: UpAxisSettings = UpAxisSettings()) -> str:
     """Return the likeliest up axis of a motion in metres. `convention` is the axis that its format should have."""
-    sample = replace(motion, footage=None)[:: math.ceil(len(motion) / settings.sample_frames)]
-    scores = {axis: _score_z_up(sample.turned(TO_Z_UP[axis]), settings) for axis in _CANDIDATE_AXES}
+    scores = {
+        axis: np.dot(cues, settings.weights) - settings.rare_axis_penalty * (axis not in _COMMON_AXES)
+        for axis, cues in measure_up_cues(motion, settings).items()
+    }
     scores[convention] += settings.convention_bonus
     return max(scores, key=scores.__getitem__)
 
 
-def _score_z_up(motion: Motion, settings: UpAxisSettings) -> float:
+def measure_up_cues(motion: Motion, settings: UpAxisSettings = UpAxisSettings()) -> dict[str, UpCues]:
+    """The cues for each axis, from a sample of the frames that were captured."""
+    seen = np.arange(len(motion)) if motion.missing is None or motion.missing.all() else np.flatnonzero(~motion.missing)
+    frames = seen[:: -(-len(seen) // settings.sample_frames)]
     body = Body(motion.skeleton)
-    joints, rotations = motion.in_world()
+    joints, rotations = Motion(motion.rotations[frames], motion.root[frames], motion.fps, motion.skeleton).in_world()
     points = body.carry(joints, rotations)
-    heights = body.heights(points)
-    floor = heights.min(1)
-    heights -= floor[:, None]
-    # The margin is the least extent of the supporting points from the centre of mass, over eight directions.
-    # It is negative when the centre of mass is outside their polygon.
-    directions = build_friction_rays(1.0, count=8)[:, :2]
-    extents = (points - body.centre_of_mass(points)[:, None])[..., :2] @ directions.T
-    margin = np.where(heights[..., None] < settings.support_height, extents, -np.inf).max(1).min(1)
-    floor_offset = np.quantile(abs(floor), settings.floor_offset_quantile)
-    has_flat_sole = rotations[:, _ANKLES, 2, 1].max(1) > math.cos(math.radians(settings.flat_sole_degrees))
-    has_foot_down = heights[:, body.foot_points].min((1, 2)) < settings.foot_down_height
-    return float(
-        settings.inside_support_weight * np.clip(margin, 0, settings.inside_support_cap).mean()
-        - settings.outside_support_weight * np.clip(-margin, 0, settings.outside_support_cap).mean()
-        + settings.flat_sole_weight * np.sqrt(has_flat_sole.mean())  # even a moment's standing is strong evidence
-        + settings.foot_down_weight * has_foot_down.mean()
-        - settings.floor_drift_weight * min(floor.std(), settings.floor_drift_cap)
-        - settings.floor_offset_weight * min(floor_offset, settings.floor_offset_cap)
+    return {
+        axis: _measure_z_up_cues(body, points @ turn.T, joints @ turn[2], turn[2] @ rotations, settings)
+        for axis, turn in TO_Z_UP.items()
+    }
+
+
+def _measure_z_up_cues(
+    body: Body, points: np.ndarray, joint_heights: np.ndarray, local_ups: np.ndarray, settings: UpAxisSettings
+) -> UpCues:
+    """`local_ups` (T, 22, 3) is the up direction in each joint's frame. Each cue saturates, so that none decides."""
+    size = body.skeleton.size
+    floor = body.heights(points).min(1)
+    margin = measure_support_margin(body, points, settings.support_height * size) / size
+    trunk = normalise(local_ups[:, JOINT["pelvis"]] + local_ups[:, JOINT["spine3"]])[:, 1]
+    has_flat_sole = local_ups[:, _ANKLES, 1].max(1) > np.cos(np.radians(settings.flat_sole_degrees))
+    tumbling, height_drift = np.linalg.norm(local_ups[:, 0].std(0)), joint_heights[:, 0].std() / size
+    level = np.quantile(floor, 0.25)
+    is_raised = settings.furniture_heights[0] < level < settings.furniture_heights[1]
+    return UpCues(
+        inside_support=np.clip(margin / 0.1, 0, 1).mean(),
+        flat_sole=np.sqrt(has_flat_sole.mean()),  # even a moment's standing is strong evidence
+        upright=np.clip(trunk, 0, 1).mean(),
+        upside_down=np.clip(-trunk, 0, 1).mean(),
+        hips_tilted=abs(local_ups[:, 0, 0]).mean(),
+        floor_drift=np.log1p(floor.std() / size / 0.05),
+        height_drift=np.log1p(height_drift / 0.3),
+        tumbling=np.log1p(tumbling / 0.1),
+        on_zero=np.exp(-np.quantile(abs(floor), 0.25) / 0.06),
+        under_zero=np.clip(-level / 0.15, 0, 1),
+        far_from_zero=np.clip(abs(level) - 1, 0, 1),
+        lies_raised=is_raised * (abs(trunk) < 0.5).mean() / (1 + (height_drift / 0.08) ** 2 + (tumbling / 0.25) ** 2),
     )
