@@ -10,7 +10,7 @@ from ...runs import find_runs
 from ..captures import Ambiguity, Capture, RawCapture
 from .floor import FloorSettings, infer_floor_height, infer_tilt
 from .frame_rate import FrameRateSettings, infer_frame_rate
-from .travel import TravelSettings, has_no_path, infer_travel
+from .travel import TravelSettings, has_no_path, infer_travel, steady_depth
 from .unit import UNITS, UnitSettings, convert_to_metres
 from .up_axis import TO_Z_UP, UpAxisSettings, infer_up_axis
 
@@ -44,7 +44,7 @@ def interpret(
         people = [replace(raw, motion=replace(raw.motion, fps=float(fps))) for raw in people]
     people = [convert_to_metres(raw, unit, settings.unit) for raw in people]
     people = [_turn_z_up(raw, up, settings.up_axis) for raw in people]
-    people = _remove_tilt(people, settings.floor)
+    people = _leave_camera_space(people, settings)
     people = [_add_travel(raw, settings.travel) for raw in people]
     people = [_put_on_floor(raw, settings.floor) for raw in people]
     if fps is None:
@@ -59,12 +59,18 @@ def _turn_z_up(raw: RawCapture, up: str | None, settings: UpAxisSettings) -> Raw
     return replace(raw, motion=raw.motion.turned(TO_Z_UP[up or raw.up]), up="Z")
 
 
-def _remove_tilt(people: list[RawCapture], settings: FloorSettings) -> list[RawCapture]:
+def _leave_camera_space(people: list[RawCapture], settings: InferenceSettings) -> list[RawCapture]:
     if Ambiguity.TILT not in people[0].ambiguities:
         return people
-    rotation = infer_tilt([raw.motion for raw in people], settings)
-    note = "It was in camera space. The floor was told from how the body stands."
-    return [replace(raw, motion=raw.motion.turned(rotation)).with_notes(note) for raw in people]
+    rotation = infer_tilt([raw.motion for raw in people], settings.floor)
+    note = "It was in camera space. The floor was told from the feet, and the distance from the camera from the steps."
+    people = [replace(raw, motion=raw.motion.turned(rotation)).with_notes(note) for raw in people]
+    return [
+        replace(raw, motion=steady_depth(raw.motion, settings.travel))
+        if raw.can_infer(Ambiguity.TILT) and not has_no_path(raw.motion)
+        else raw
+        for raw in people
+    ]
 
 
 def _add_travel(raw: RawCapture, settings: TravelSettings) -> RawCapture:
