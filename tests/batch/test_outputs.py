@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from surefoot.batch.outputs import plan_output
+from surefoot.batch.outputs import plan_output, retire_other_people
 from surefoot.core.errors import SurefootError
 
 
@@ -19,3 +19,12 @@ def test_an_input_is_never_overwritten(tmp_path, monkeypatch, out):
     (tmp_path / "walk.npz").touch()
     with pytest.raises(SurefootError, match="overwrite"):
         plan_output(tmp_path / "walk.npz", out)
+
+
+def test_an_earlier_results_other_people_are_set_aside_unless_they_are_inputs(tmp_path):
+    for name in ("out.npz", "out.person2.npz", "out.person3.npz", "out.person4.npz"):
+        (tmp_path / name).touch()
+    notes = []
+    retire_other_people([tmp_path / "out.npz"], [tmp_path / "out.person3.npz"], notes.append)
+    left = {"out.npz", "out.person2.npz.old", "out.person3.npz", "out.person4.npz.old"}
+    assert {path.name for path in tmp_path.iterdir()} == left and len(notes) == 2

@@ -10,6 +10,7 @@ import pytest
 
 import surefoot
 from surefoot.batch.scheduler import MOST_ATTEMPTS
+from surefoot.batch.table import SPARE_TABLE_NAME, TABLE_NAME
 from surefoot.core.motion.metrics import measure
 from tests.batches import lengths, running, started, table, until, write_library
 from tests.trackers import write_wham
@@ -43,6 +44,18 @@ def test_a_library_is_restored_despite_bad_files_and_a_second_run_redoes_nothing
     assert "3 already done, 2 failed" in run(*arguments, "--report", "r.html").stdout
     assert {path: path.stat().st_mtime_ns for path in out.glob("*.npz")} == written and table(out) == rows
     assert (tmp_path / "r.html").read_text().count("data:image/png") == 4
+
+
+def test_a_table_that_cannot_be_replaced_stops_nothing(run, captured, tmp_path):
+    write_library(tmp_path / "lib", captured, 1)
+    expected, out = {"take.npz": 20}, tmp_path / "out"
+    (out / TABLE_NAME).mkdir(parents=True)  # as stuck, on any system, as a file that Excel has open
+    result = run("restore", "lib", "-o", "out", "--no-physics")
+    assert not result.returncode and "spreadsheet" in result.stderr and lengths(out) == expected
+    written = (out / SPARE_TABLE_NAME).read_bytes()
+    (out / TABLE_NAME).rmdir()
+    assert "1 already done" in run("restore", "lib", "-o", "out", "--no-physics").stdout
+    assert (out / TABLE_NAME).read_bytes() == written and not (out / SPARE_TABLE_NAME).exists()
 
 
 def test_a_run_survives_a_dead_worker_leaves_no_worker_when_killed_and_resumes(run, captured, tmp_path):

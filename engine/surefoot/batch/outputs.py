@@ -1,10 +1,12 @@
 """Chooses the paths of results, and refuses any that would overwrite an input."""
 
+import itertools
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from ..core.errors import SurefootError
-from ..core.files import is_dir
+from ..core.files import is_dir, is_file
 from ..core.formats import check_output_path
 
 
@@ -23,9 +25,24 @@ def plan_output(path: Path, out: str) -> Path:
 
 def plan_person_outputs(output: Path, count: int, inputs: list[Path]) -> list[Path]:
     """The first person goes to `output`, and the others beside it."""
-    paths = [output, *(output.with_suffix(f".person{number}{output.suffix}") for number in range(2, count + 1))]
+    paths = [output, *(_name_person(output, number) for number in range(2, count + 1))]
     ProtectedFiles(inputs).check(*paths)
     return paths
+
+
+def retire_other_people(outputs: list[Path], inputs: list[Path], notify: Callable[[str], None]) -> None:
+    """Rename what an earlier result with more people left beside `outputs`. It may have been edited, so it is kept."""
+    for number in itertools.count(len(outputs) + 1):
+        path = _name_person(outputs[0], number)
+        if not is_file(path):
+            return
+        if path not in ProtectedFiles(inputs):
+            kept = path.replace(path.with_name(f"{path.name}.old"))
+            notify(f"{path} belonged to an earlier result, and is now {kept.name}.")
+
+
+def _name_person(output: Path, number: int) -> Path:
+    return output.with_suffix(f".person{number}{output.suffix}")
 
 
 class ProtectedFiles:

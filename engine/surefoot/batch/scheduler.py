@@ -11,7 +11,7 @@ from ..core.progress import Enough, Progress
 from .cache import ResultCache, StoredResult
 from .inputs import Notify
 from .sources import CaptureSource
-from .table import TABLE_NAME, encode_table, make_result_rows, make_status_rows
+from .table import SPARE_TABLE_NAME, TABLE_NAME, encode_table, make_result_rows, make_status_rows
 from .workers import TaskDone, TaskFailed, WorkerDied, WorkerPool
 
 MOST_ATTEMPTS = 3
@@ -42,7 +42,11 @@ def run_batch(
     try:
         scheduler.run(enough)
     finally:
-        scheduler.write_table()
+        if not scheduler.write_table():
+            listener.note(
+                f"{cache.folder / TABLE_NAME} could not be replaced, as happens while a spreadsheet has it open. "
+                f"The new table is {SPARE_TABLE_NAME}. Close the old one, and run this again to update it."
+            )
     return scheduler.states
 
 
@@ -80,12 +84,21 @@ class _Scheduler:
             done = (self._ended_count + sum(self._running.values())) / self._total
             self._listener.progress(f"{self._ended_count} of {self._total}", done)
             if time.monotonic() > written_at + _TABLE_INTERVAL_SECONDS:
-                with suppress(SurefootError):  # Windows cannot replace it while a spreadsheet has it open
-                    self.write_table()
+                self.write_table()
                 written_at = time.monotonic()
 
-    def write_table(self) -> None:
-        self._cache.write_file(TABLE_NAME, encode_table([row for rows in self._rows.values() for row in rows]))
+    def write_table(self) -> bool:
+        """Returns whether it has its usual name. Windows cannot replace a file that a spreadsheet has open."""
+        content = encode_table([row for rows in self._rows.values() for row in rows])
+        try:
+            self._cache.write_file(TABLE_NAME, content)
+        except SurefootError:
+            with suppress(SurefootError):  # that may be open too, and the results matter more
+                self._cache.write_file(SPARE_TABLE_NAME, content)
+            return False
+        with suppress(OSError):
+            (self._cache.folder / SPARE_TABLE_NAME).unlink()
+        return True
 
     def _start(self, source: CaptureSource) -> None:
         try:

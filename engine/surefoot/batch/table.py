@@ -11,6 +11,7 @@ from ..core.motion.metrics import Metrics
 from .cache import StoredResult
 
 TABLE_NAME = "surefoot_figures.csv"
+SPARE_TABLE_NAME = "surefoot_figures.new.csv"
 _METRIC_COLUMNS = [f"{field.name}_{when}" for field in fields(Metrics) for when in ("before", "after")]
 _COLUMNS = ["input", "person", "output", "status", "frames", "fps", *_METRIC_COLUMNS]
 _COLUMNS += ["repaired_frames", "simulated_share", "peak_help_bw", "notes"]

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..batch.inputs import CaptureReader, attach_video, prefix_errors
-from ..batch.outputs import plan_output, plan_person_outputs
+from ..batch.outputs import plan_output, plan_person_outputs, retire_other_people
 from ..core.flaws import list_flawed_frames
 from ..core.formats import save
 from ..core.motion.metrics import measure
@@ -39,6 +39,8 @@ def check_file(path: Path, reader: CaptureReader, options: Options, video: Path 
 def convert_file(path: Path, out: str, reader: CaptureReader) -> None:
     output = plan_output(path, out)
     people = reader.read_people(path, print_note, within_limits=False)
-    for person, person_output in zip(people, plan_person_outputs(output, len(people), [path]), strict=True):
+    outputs = plan_person_outputs(output, len(people), [path])
+    for person, person_output in zip(people, outputs, strict=True):
         save(person.motion, person_output)
         stdout.print(f"{person.name} -> {person_output}")
+    retire_other_people(outputs, [path], print_note)

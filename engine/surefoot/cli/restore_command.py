@@ -7,7 +7,7 @@ from typing import get_args
 
 from ..batch.cache import ResultCache
 from ..batch.inputs import InputPerson
-from ..batch.outputs import is_folder, plan_output, plan_person_outputs
+from ..batch.outputs import is_folder, plan_output, plan_person_outputs, retire_other_people
 from ..batch.process_pool import ProcessPool, count_usable_cores
 from ..batch.restoring import EncodedResult, RestoreSettings, restore_people
 from ..batch.scheduler import BatchListener, InputState, run_batch
@@ -97,6 +97,7 @@ def _restore_one(
             results = _restore_with_progress(path, people, settings, destination.suffix, enough)
             for output, result in zip(outputs, results, strict=True):
                 write_atomically(output, result.content)
+            retire_other_people(outputs, files_read, print_note)
     summaries = [result.summary for result in results]
     for person, output, summary in zip(people, outputs, summaries, strict=True):
         stdout.print(f"{person.name} -> {output}")
