@@ -12,6 +12,7 @@ from pathlib import Path
 
 from ..core.files import write_atomically
 from ..core.nn import MODELS
+from ..restore.extras import list_extras
 from .outputs import plan_person_outputs
 
 RECORDS_FOLDER = ".surefoot"
@@ -87,9 +88,10 @@ def fingerprint_files(files: Iterable[Path]) -> str:
 
 @cache
 def fingerprint_engine() -> str:
-    """The fingerprint of the code and the models. In a checkout they change while the version number stays."""
+    """The fingerprint of the code, the models and the extras, which all change while the version number stays."""
     package = Path(__file__).parents[1]
-    return fingerprint_files([*sorted(package.rglob("*.py")), *sorted(MODELS.glob("*.npz"))])
+    files = fingerprint_files([*sorted(package.rglob("*.py")), *sorted(MODELS.glob("*.npz"))])
+    return " ".join([files, *list_extras()])
 
 
 def _fingerprint_file(path: Path) -> str:

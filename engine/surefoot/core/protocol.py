@@ -26,6 +26,7 @@ from .report import Report, Restoration
 HOST = "127.0.0.1"
 HOST_NAMES = ("localhost", HOST)
 """The only hosts that the engine answers as and that the add-on connects to, since the traffic is not encrypted."""
+CPU_ONLY_VARIABLE = "SUREFOOT_CPU_ONLY"
 TOKEN_VARIABLE = "SUREFOOT_TOKEN"
 """The token goes through the environment, because other users can read a process's arguments."""
 LISTENING = f"Surefoot engine listening on http://{HOST}:"

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -14,10 +13,8 @@ from ..core.protocol import Order, Person, pack_findings, pack_restorations
 
 
 def list_warm_ups() -> Iterator[Callable[[], object]]:
-    """The loading steps that the first job would otherwise wait for. Those that most jobs need come first."""
+    """The loading steps that the first job would otherwise wait for."""
     yield _load_physics
-    for module in ("torch", "..restore.repair.inbetweening.regeneration"):
-        yield partial(import_module, module, __package__)
 
 
 def _load_physics() -> None:

@@ -8,3 +8,11 @@ Each recipe is a module or package with one frozen dataclass of hyperparameters 
     loop.py        the training loop of the supervised recipes
     networks.py    initial weights, and small tensor helpers
 """
+
+from ..core.errors import SurefootError
+from ..restore.extras import require_extra
+
+try:
+    require_extra("training", "Training")
+except SurefootError as error:  # with this package's name in it, `python -m` prints one line and no traceback
+    raise ImportError(str(error), name=__name__) from None

@@ -8,6 +8,8 @@ import numpy as np
 import torch
 
 from ..core.nn import Weights
+from ..restore.repair.inbetweening import unet
+from ..restore.repair.inbetweening.conditions import STATE_WIDTH
 from ..restore.repair.tcn import DILATIONS
 
 
@@ -17,11 +19,11 @@ def init_dense(name: str, inputs: int, outputs: int, gain: float = 1.0, bias: bo
     return {f"{name}.matrix": matrix} | ({f"{name}.bias": torch.zeros(outputs)} if bias else {})
 
 
-def init_mlp(name: str, widths: Sequence[int]) -> dict[str, Any]:
+def init_mlp(name: str, widths: Sequence[int], gain: float = 1.0) -> dict[str, Any]:
     """Layers for `run_mlp`. `widths` run from the input to the output."""
     weights: dict[str, Any] = {}
     for index, (inputs, outputs) in enumerate(pairwise(widths)):
-        weights |= init_dense(f"{name}{index}", inputs, outputs)
+        weights |= init_dense(f"{name}{index}", inputs, outputs, gain)
     return weights
 
 
@@ -33,6 +35,20 @@ def init_tcn(features: int, width: int, outputs: int) -> dict[str, Any]:
             weights |= init_dense(f"block{index}.{tap}", width, width, gain=3**-0.5, bias=tap == "now")
         weights |= init_dense(f"block{index}.out", width, width, gain=0, bias=False)
     return weights | init_dense("leave", width, outputs, gain=0)
+
+
+def init_unet() -> dict[str, Any]:
+    """Layers for `run_unet` and `read_masks`. Each residual block starts as the identity, and the output at zero."""
+    width, gain = unet.WIDTH, 3**-0.5
+    weights = init_mlp("mask_reader", unet.MASK_READER_WIDTHS, gain)
+    weights |= init_dense("enter", 2 * unet.INPUT_WIDTH, width, gain)
+    for level in range(unet.LEVELS):
+        weights |= init_dense(f"shrink{level}", 2 * width, width, gain)
+        weights |= init_dense(f"grow{level}", width, 2 * width, gain)
+    for block in (f"{name}.{index}" for name, count in unet.BLOCKS.items() for index in range(count)):
+        weights |= init_dense(f"{block}.mix", 3 * width, 2 * unet.GATES, gain)
+        weights |= init_dense(f"{block}.out", unet.GATES, width, gain=0, bias=False)
+    return weights | init_dense("leave", width, 2 * STATE_WIDTH, gain=0)
 
 
 def make_trainable(weights: Weights, device: Any = "cpu") -> Weights:

@@ -16,6 +16,7 @@ from .detection import FlawFindings, detect_flaws
 from .flaw_kinds import flaws_to_hidden_parts
 from .inbetweening.conditions import UNCERTAINTY_FRAMES
 from .inbetweening.interpolation import interpolate_hidden
+from .inbetweening.regeneration import compute_mask_features, regenerate_spans
 from .keypoint_fit import fit_keypoints
 from .network_rate import NetworkRate
 from .parts import PART_OF_JOINT, PATH
@@ -88,8 +89,6 @@ def _regenerate(
 ) -> Motion:
     """Replace the parts that the `lost` flaws spoil with the in-betweener's, which works at the networks' rate."""
     progress("Loading the repair", 0.0)
-    from .inbetweening.regeneration import compute_mask_features, regenerate_spans  # torch takes a second to import
-
     hidden, takes = flaws_to_hidden_parts(lost, len(motion)), np.zeros(len(motion), int)
     for flaw in lost:
         takes[flaw.first : flaw.last + 1] = flaw.take
@@ -102,7 +101,7 @@ def _regenerate(
     if masks := evidence.read_masks(motion, frames, hidden.sum(1) == 0, scale_progress(progress, 0.0, 0.7)):
         try:
             reading = bind_stage(progress, "Reading the masks", 0.7, 0.8)
-            features = compute_mask_features(motion, masks.by_frame, options.download, reading)
+            features = compute_mask_features(motion, masks.by_frame, options.download, reading, notes)
         except CancelledError:
             raise
         except SurefootError as error:

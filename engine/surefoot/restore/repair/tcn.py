@@ -1,7 +1,4 @@
-"""The temporal convolutional network (TCN) that the flaw detector and the denoiser share, each with its own weights.
-
-The engine runs it in numpy, so a clip without flaws never waits for torch to import.
-"""
+"""The temporal convolutional network (TCN) that the flaw detector and the denoiser share, each with its own weights."""
 
 from collections.abc import Callable
 from typing import Any

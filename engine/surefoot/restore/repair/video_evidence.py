@@ -38,7 +38,7 @@ class VideoEvidence:
         self._usual_overlap: np.ndarray | None = None
         self._may_use_masks = bool(self.footage and (self.has_stored_masks or self.footage.video))
         if self._may_use_masks and not self.has_stored_masks:
-            from .video.matching import align_video  # only a clip with a video waits for PyAV to import
+            from .video.matching import align_video
 
             try:
                 align_video(motion, lambda: progress("Opening the video", 0.0))
@@ -89,7 +89,9 @@ class VideoEvidence:
 
             fetch_sam_weights(self._options, bind_stage(progress, "Downloading SAM", 0, 0.5))
             reading = bind_stage(progress, "Reading the video", 0.5, 1)
-            masks = segment_frames(motion, np.array(new), self._options, reading, self._settings.segmentation)
+            masks = segment_frames(
+                motion, np.array(new), self._options, reading, self._settings.segmentation, self._notes
+            )
             self._masks |= zip(new, masks, strict=True)
         return {frame: self._masks[frame] for frame in frames.tolist()}
 

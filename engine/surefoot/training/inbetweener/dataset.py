@@ -10,11 +10,13 @@ import torch
 from ...core.motion.kinematics import local_to_pelvis_frame
 from ...core.motion.motion import Motion
 from ...core.motion.rotations import transpose
+from ...restore.repair.device import choose_device
 from ...restore.repair.inbetweening.conditions import CameraObservations, InitialGuess
 from ...restore.repair.inbetweening.interpolation import interpolate_hidden
 from ...restore.repair.inbetweening.mask_features import (
     MASK_WIDTH,
     compute_patch_features,
+    fetch_vit,
     load_vit,
     reduce_patch_features,
 )
@@ -67,7 +69,9 @@ def build_dataset(
 
     motions, held_out = split_corpus([clip for clip in clips if len(clip.motion) >= WINDOW_FRAMES])
     excerpts = [cut_excerpt(vary_pace(motion, random)) for motion in motions]
-    vit = deepcopy(load_vit()).to(torch.bfloat16)  # a copy, because `load_vit` caches its model
+    vit = deepcopy(load_vit(fetch_vit(), choose_device())).to(
+        torch.bfloat16
+    )  # a copy, because `load_vit` caches its model
     crops = [render_silhouettes(excerpt[:1], draw_camera_axes(1, random), random) for excerpt in excerpts]
     basis = fit_mask_basis(compute_patch_features(vit, np.concatenate(crops)))
     variants = [

@@ -3,14 +3,14 @@
 import numpy as np
 
 from ...core.motion.resampling import slerp
+from ...core.nn import Weights
 from ...restore.repair.inbetweening.conditions import CameraObservations, count_frames_to_known
 from ...restore.repair.inbetweening.diffusion import sample_inbetween
-from ...restore.repair.inbetweening.unet import UNet
 from ...restore.repair.parts import PART_NAMES, PATH
 from .dataset import FilmedClips, InbetweenerBatch, centre_spans, local_to_guess_frame, make_batch
 
 
-def evaluate(unet: UNet, clips: FilmedClips, count: int, path_known: bool = False) -> str:
+def evaluate(weights: Weights, clips: FilmedClips, count: int, path_known: bool = False) -> str:
     """The joints' mean error relative to the pelvis, by each method, in `count` spans of 6 to 30 hidden frames."""
     random = np.random.default_rng(0)
     hidden = centre_spans(random.integers(6, 31, count))[..., None].repeat(len(PART_NAMES), axis=-1)
@@ -21,11 +21,11 @@ def evaluate(unet: UNet, clips: FilmedClips, count: int, path_known: bool = Fals
     results = {
         "spherical interpolation": _slerp_hidden(guess.rotations, hidden[..., :1]),
         "first guess": guess.rotations,
-        "context alone": sample_inbetween(unet, guess, nothing, None)[0],
-        "another take": sample_inbetween(unet, guess, nothing, random)[0],
-        "with masks": sample_inbetween(unet, guess, observations._replace(confidence=nothing.confidence), None)[0],
-        "with keypoints": sample_inbetween(unet, guess, observations._replace(masks=nothing.masks), None)[0],
-        "with both": sample_inbetween(unet, guess, observations, None)[0],
+        "context alone": sample_inbetween(weights, guess, nothing, None)[0],
+        "another take": sample_inbetween(weights, guess, nothing, random)[0],
+        "with masks": sample_inbetween(weights, guess, observations._replace(confidence=nothing.confidence), None)[0],
+        "with keypoints": sample_inbetween(weights, guess, observations._replace(masks=nothing.masks), None)[0],
+        "with both": sample_inbetween(weights, guess, observations, None)[0],
     }
     return ", ".join(f"{name} {1000 * _measure_error(batch, local):.1f} mm" for name, local in results.items())
 

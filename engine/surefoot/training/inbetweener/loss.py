@@ -7,15 +7,15 @@ import numpy as np
 import torch
 
 from ...core.motion.kinematics import compute_joint_positions
-from ...restore.repair.inbetweening.conditions import POSE_WIDTH, RESIDUAL_SCALE, build_conditions
+from ...core.nn import Weights
+from ...restore.repair.inbetweening.conditions import POSE_WIDTH, RESIDUAL_SCALE, Conditions, build_conditions
 from ...restore.repair.inbetweening.diffusion import (
     STATE_SCALE,
-    move_to_device,
     pose_to_matrices,
     sample_smooth_noise,
     time_to_signal,
 )
-from ...restore.repair.inbetweening.unet import UNet
+from ...restore.repair.inbetweening.unet import read_masks, run_unet
 from ...restore.repair.keypoints import KEYPOINT_JOINTS
 from ..networks import smooth_norm, to_tensor
 from .config import InbetweenerConfig
@@ -23,20 +23,20 @@ from .dataset import InbetweenerBatch
 
 
 def compute_diffusion_loss(
-    unet: UNet, batch: InbetweenerBatch, config: InbetweenerConfig, random: np.random.Generator
+    weights: Weights, batch: InbetweenerBatch, config: InbetweenerConfig, random: np.random.Generator
 ) -> Any:
-    guess, device = batch.guess, unet.mask_basis.device
+    guess, device = batch.guess, weights["mask_basis"].device
     tensor, count = partial(to_tensor, device=device), len(guess.root)
     uncertainty, pose = tensor(guess.uncertainty), tensor(guess.pose)
     correction = torch.cat([tensor(batch.rotations[..., :2]).flatten(2) - pose, tensor(batch.root_shift)], dim=-1)
     time = np.where(random.random(count) < config.pure_noise_share, 1, random.random(count) ** 0.5)
-    signal = time_to_signal(tensor(time))[:, None, None]
+    signal = tensor(time_to_signal(time))[:, None, None]
     noise = (1 - signal**2).sqrt() * tensor(sample_smooth_noise(uncertainty.shape, random))
     noisy = (signal * correction / (STATE_SCALE * uncertainty.clamp(min=0.01)) + noise) * (uncertainty > 0)
-    conditions = move_to_device(build_conditions(guess, batch.observations), device)
+    conditions = Conditions(*map(tensor, build_conditions(guess, batch.observations)))
     with torch.autocast(device.type, torch.bfloat16):
-        from_masks, mask_shifts = unet.read_masks(conditions)
-        clean = unet(noisy, signal, conditions, from_masks)
+        from_masks, mask_shifts = read_masks(weights, conditions)
+        clean = run_unet(weights, noisy, signal, conditions, from_masks)
 
     windows, frames = hidden = uncertainty.any(-1).nonzero(as_tuple=True)
     estimate = STATE_SCALE * uncertainty[hidden] * clean[hidden]

@@ -4,6 +4,7 @@ import threading
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import huggingface_hub
 import pytest
 
 from surefoot.core.errors import CancelledError, SurefootError
@@ -32,9 +33,15 @@ def send_rest(tmp_path, monkeypatch):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        download = partial(hub.hf_hub_download, endpoint=f"http://127.0.0.1:{server.server_port}", token=False)
-        monkeypatch.setattr(hub, "hf_hub_download", partial(download, cache_dir=tmp_path))
-        monkeypatch.setattr(hub, "try_to_load_from_cache", partial(hub.try_to_load_from_cache, cache_dir=tmp_path))
+        download = partial(
+            huggingface_hub.hf_hub_download, endpoint=f"http://127.0.0.1:{server.server_port}", token=False
+        )
+        monkeypatch.setattr(huggingface_hub, "hf_hub_download", partial(download, cache_dir=tmp_path))
+        monkeypatch.setattr(
+            huggingface_hub,
+            "try_to_load_from_cache",
+            partial(huggingface_hub.try_to_load_from_cache, cache_dir=tmp_path),
+        )
         yield event
         event.set()
         server.shutdown()

@@ -3,20 +3,19 @@
 The diffused state is the correction to the initial guess, divided by `STATE_SCALE` times the guess's uncertainty.
 """
 
-import math
 from typing import Any
 
 import numpy as np
-import torch
 from scipy.ndimage import gaussian_filter1d
 
 from ....core.motion.kinematics import world_to_local
 from ....core.motion.rotations import rotate
 from ....core.motion.skeleton import JOINT_COUNT
+from ....core.nn import Weights
 from ..parts import PART_OF_JOINT
 from ..settings import DEFAULT_SETTINGS, InbetweeningSettings
-from .conditions import POSE_WIDTH, CameraObservations, Conditions, InitialGuess, build_conditions
-from .unet import UNet
+from .conditions import POSE_WIDTH, CameraObservations, InitialGuess, build_conditions
+from .unet import get_library, read_masks, run_unet
 
 STATE_SCALE = 0.25
 """A typical correction far from known frames, in radians or metres."""
@@ -31,28 +30,27 @@ def sample_smooth_noise(shape: tuple[int, ...], random: np.random.Generator) -> 
     return smoothing @ random.standard_normal(shape, np.float32)
 
 
-def time_to_signal(time: Any) -> Any:
+def time_to_signal(time: np.ndarray) -> np.ndarray:
     """The cosine schedule: all signal at time 0, and none at 1."""
-    return torch.cos(time * math.pi / 2).clamp(min=0)
+    return np.maximum(np.cos(time * np.pi / 2), 0).astype(np.float32)
 
 
 def pose_to_matrices(pose: Any) -> Any:
-    """The nearest rotations (..., 22, 3, 3) to a tensor of their first two columns (..., POSE_WIDTH)."""
-    first, second = pose.unflatten(-1, (JOINT_COUNT, 3, 2)).unbind(-1)
-    first, second = (torch.nn.functional.normalize(column, dim=-1) for column in (first, second))
+    """The nearest rotations (..., 22, 3, 3) to an array or tensor of their first two columns (..., POSE_WIDTH)."""
+    columns = pose.reshape(*pose.shape[:-1], JOINT_COUNT, 3, 2)
+    first, second = _normalise(columns[..., 0]), _normalise(columns[..., 1])
     # Gram-Schmidt would favour the first column. Arms lie along one and legs along the other, so use their bisector.
-    between, across = (torch.nn.functional.normalize(first + side * second, dim=-1) / 2**0.5 for side in (1, -1))
-    first, second = between + across, between - across
-    return torch.stack([first, second, torch.linalg.cross(first, second)], dim=-1)
+    between, across = (_normalise(first + side * second) / 2**0.5 for side in (1, -1))
+    first, second, library = between + across, between - across, get_library(pose)
+    return library.stack([first, second, library.cross(first, second, axis=-1)], axis=-1)
 
 
-def move_to_device(conditions: Conditions, device: Any) -> Conditions:
-    return Conditions(*(torch.from_numpy(values).to(device) for values in conditions))
+def _normalise(vectors: Any) -> Any:
+    return vectors / ((vectors**2).sum(-1)[..., None] + 1e-24) ** 0.5
 
 
-@torch.no_grad()
 def sample_inbetween(
-    unet: UNet,
+    weights: Weights,
     guess: InitialGuess,
     observations: CameraObservations,
     random: np.random.Generator | None,
@@ -62,29 +60,27 @@ def sample_inbetween(
 
     Without `random` it takes one step from no noise. That estimates the average of all takes, which errs least.
     """
-    device, guidance = unet.mask_basis.device, settings.guidance
+    guidance, uncertainty = settings.guidance, guess.uncertainty
     no_camera = CameraObservations(*map(np.zeros_like, observations))
-    weighted = [(guidance, observations), (1 - guidance, no_camera)] if observations.axes.any() else [(1, no_camera)]
-    branches = [(weight, move_to_device(build_conditions(guess, seen), device)) for weight, seen in weighted]
-    mask_embeddings = [unet.read_masks(conditions)[0] for _, conditions in branches]
-    uncertainty = torch.from_numpy(guess.uncertainty).to(device)
-    clean = torch.zeros_like(uncertainty)
-    noise = torch.from_numpy(sample_smooth_noise(clean.shape, random)).to(device) if random else torch.zeros_like(clean)
-    for time in torch.linspace(1, 0, (settings.steps if random else 1) + 1)[:-1]:
-        signal = time_to_signal(time).to(device).expand(len(uncertainty), 1, 1)
-        noise_level = (1 - signal**2).sqrt()
+    shares = [(guidance, observations), (1 - guidance, no_camera)] if observations.axes.any() else [(1, no_camera)]
+    branches = [(share, build_conditions(guess, seen)) for share, seen in shares]
+    mask_embeddings = [read_masks(weights, conditions)[0] for _, conditions in branches]
+    clean = np.zeros_like(uncertainty)
+    noise = sample_smooth_noise(clean.shape, random) if random else np.zeros_like(clean)
+    for time in np.linspace(1, 0, settings.steps if random else 1, endpoint=False):
+        signal = time_to_signal(np.full((len(uncertainty), 1, 1), time))
+        noise_level = np.sqrt(1 - signal**2)
         noisy = (signal * clean + noise_level * noise) * (uncertainty > 0)
-        clean = sum(
-            weight * unet(noisy, signal, conditions, masks)
-            for (weight, conditions), masks in zip(branches, mask_embeddings, strict=True)
-        )
+        clean = np.zeros_like(clean)
+        for (share, conditions), masks in zip(branches, mask_embeddings, strict=True):
+            clean += share * run_unet(weights, noisy, signal, conditions, masks)
         noise = (noisy - signal * clean) / noise_level
-    return _apply_correction(guess, (STATE_SCALE * uncertainty * clean).cpu())
+    return _apply_correction(guess, STATE_SCALE * uncertainty * clean)
 
 
-def _apply_correction(guess: InitialGuess, correction: Any) -> tuple[np.ndarray, np.ndarray]:
-    pelvis_relative = pose_to_matrices(torch.from_numpy(guess.pose) + correction[..., :POSE_WIDTH]).numpy()
+def _apply_correction(guess: InitialGuess, correction: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    pelvis_relative = pose_to_matrices(guess.pose + correction[..., :POSE_WIDTH])
     local = world_to_local(pelvis_relative)
     local[:, :, 0] = guess.pelvis @ pelvis_relative[:, :, 0]
     rotations = np.where(guess.hidden[..., PART_OF_JOINT, None, None], local, guess.rotations)
-    return rotations, guess.root + rotate(guess.pelvis, correction[..., POSE_WIDTH:].numpy())
+    return rotations, guess.root + rotate(guess.pelvis, correction[..., POSE_WIDTH:])

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
-from ..device import choose_device
+from ...extras import require_extra
 from ..silhouettes import Silhouette
 from ..video.hub import fetch_hub_file
 
@@ -34,28 +33,33 @@ def crop_silhouette(silhouette: Silhouette, middle: np.ndarray, pixels_per_metre
     return fine.reshape(CROP_CELLS, 2, CROP_CELLS, 2).mean((1, 3), dtype=np.float32)
 
 
-def load_vit(download: bool = True, report: Callable[[float], None] = lambda done: None) -> Any:
+def fetch_vit(download: bool = True, report: Callable[[float], None] = lambda done: None) -> Path:
+    """The folder of its files, which are fetched from the hub if `download` allows."""
+    require_extra("video", "Reading masks")
     files = [fetch_hub_file(VIT, name, download, report) for name in ("config.json", "model.safetensors")]
-    return _load_vit_from(files[-1].parent)
+    return files[-1].parent
 
 
 @cache
-def _load_vit_from(folder: Path) -> Any:
-    from transformers import Dinov2Model, logging  # it takes seconds to import
+def load_vit(folder: Path, device: Any) -> Any:
+    from transformers import Dinov2Model, logging
 
     logging.set_verbosity_error()  # or it would list the layers that are left out
     logging.disable_progress_bar()
-    return Dinov2Model.from_pretrained(folder, num_hidden_layers=VIT_LAYERS).to(choose_device())
+    return Dinov2Model.from_pretrained(folder, num_hidden_layers=VIT_LAYERS).to(device)
 
 
-@torch.no_grad()
 def compute_patch_features(vit: Any, crops: np.ndarray) -> Any:
     """A tensor (N, PATCHES, VIT_WIDTH) for `crops` (N, cells, cells)."""
+    import torch
+
     images = torch.nn.functional.interpolate(torch.from_numpy(crops)[:, None], scale_factor=2, mode="bilinear")
     images = (4 * images - 2).expand(-1, 3, -1, -1).to(vit.device, vit.dtype)
-    return vit(images).last_hidden_state[:, 1:].float().cpu()
+    with torch.no_grad():
+        return vit(images).last_hidden_state[:, 1:].float().cpu()
 
 
 def reduce_patch_features(patches: Any, basis: Any) -> np.ndarray:
     """(N, MASK_WIDTH). `basis` (VIT_WIDTH + PATCHES, PATCH_WIDTH) has the projection, then each patch's bias."""
-    return (patches @ basis[:VIT_WIDTH] + basis[VIT_WIDTH:]).flatten(1).numpy()
+    basis = np.asarray(basis)
+    return (np.asarray(patches) @ basis[:VIT_WIDTH] + basis[VIT_WIDTH:]).reshape(len(patches), MASK_WIDTH)

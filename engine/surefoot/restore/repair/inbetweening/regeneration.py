@@ -3,43 +3,45 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import partial
 
 import numpy as np
-import torch
 
 from ....core.motion.footage import Footage
 from ....core.motion.motion import Motion
 from ....core.nn import load_weights
 from ....core.runs import find_runs
-from ..device import choose_device
+from ..device import ModelRunner
 from ..keypoints import KEYPOINT_JOINTS, compute_keypoint_residuals, read_confidence
 from ..settings import InbetweeningSettings
 from ..silhouettes import Silhouette, project_pelvis
 from .conditions import CameraObservations, InitialGuess
 from .diffusion import sample_inbetween
 from .interpolation import interpolate_hidden
-from .mask_features import MASK_WIDTH, compute_patch_features, crop_silhouette, load_vit, reduce_patch_features
-from .unet import STRIDE, WINDOW_FRAMES, UNet
-
-
-@cache
-def load_unet() -> UNet:
-    unet = UNet()
-    unet.load_state_dict({name: torch.from_numpy(values) for name, values in load_weights("inbetweener").items()})
-    return unet.to(choose_device())
+from .mask_features import (
+    MASK_WIDTH,
+    compute_patch_features,
+    crop_silhouette,
+    fetch_vit,
+    load_vit,
+    reduce_patch_features,
+)
+from .unet import STRIDE, WINDOW_FRAMES
 
 
 def compute_mask_features(
-    motion: Motion, masks: Mapping[int, Silhouette], download: bool, report: Callable[[float], None]
+    motion: Motion, masks: Mapping[int, Silhouette], download: bool, report: Callable[[float], None], notes: list[str]
 ) -> dict[int, np.ndarray]:
     """(MASK_WIDTH,) for each frame of `masks`. The ViT is fetched from the hub if `download` allows."""
-    vit, basis = load_vit(download, report), load_unet().mask_basis.cpu()
+    vit, basis = (
+        ModelRunner(partial(load_vit, fetch_vit(download, report)), notes),
+        load_weights("inbetweener")["mask_basis"],
+    )
     features: dict[int, np.ndarray] = {}
     for frame, mask in masks.items():
         report(len(features) / len(masks))
         crop = crop_silhouette(mask, *project_pelvis(motion, frame))
-        features[frame] = reduce_patch_features(compute_patch_features(vit, crop[None]), basis)[0]
+        features[frame] = reduce_patch_features(vit.run(partial(compute_patch_features, crops=crop[None])), basis)[0]
     return features
 
 
@@ -78,7 +80,7 @@ def regenerate_spans(
         )
         take = int(takes[start:stop].max())
         random = np.random.default_rng(take) if take else None
-        new_rotations, new_root = sample_inbetween(load_unet(), guess, observations, random, settings)
+        new_rotations, new_root = sample_inbetween(load_weights("inbetweener"), guess, observations, random, settings)
         span = slice(start - wanted[0], stop - wanted[0])
         rotations[start:stop], root[start:stop] = new_rotations[0, span], origin + size * new_root[0, span]
         hidden[start:stop] = False

@@ -1,41 +1,84 @@
-"""A 1D UNet over time. Convolutions are written as linear layers, which CPUs run several times faster."""
+"""A 1D UNet over time, on arrays or tensors. Convolutions are dense layers, which CPUs run several times faster."""
 
 from typing import Any
 
-import torch
-from torch import nn
+import numpy as np
 
+from ....core.nn import Weights, relu, run_dense, run_mlp
 from ..keypoints import KEYPOINT_JOINTS
 from ..parts import PART_NAMES
 from .conditions import POSE_WIDTH, STATE_WIDTH, Conditions
-from .mask_features import MASK_WIDTH, PATCH_WIDTH, PATCHES, VIT_WIDTH
+from .mask_features import MASK_WIDTH
 
 WIDTH, GATES = 256, 160
-BLOCKS_DOWN, BLOCKS_AT_BOTTOM, BLOCKS_UP = (1, 2), 3, (2, 2)
+LEVELS = 2
+"""How often the frames are halved between the first layer and the bottom."""
+BLOCKS = {"down0": 1, "down1": 2, "bottom": 3, "up0": 2, "up1": 2}
 WINDOW_FRAMES, STRIDE = 56, 8
 """The network is trained on windows of `WINDOW_FRAMES`, and takes any multiple of `STRIDE`."""
 _KEYPOINTS = len(KEYPOINT_JOINTS)
 _CONTEXT_WIDTH = 2 * POSE_WIDTH + 9 + 3 * len(PART_NAMES)
 _MASK_LATENTS = 16
+_CAMERA_WIDTH = (4 * _KEYPOINTS + 3) + (3 * _KEYPOINTS + _MASK_LATENTS + 7)
+INPUT_WIDTH = STATE_WIDTH + 2 + _CONTEXT_WIDTH + _CAMERA_WIDTH
+MASK_READER_WIDTHS = (MASK_WIDTH + 3 * _KEYPOINTS, 384, 384, 2 * _KEYPOINTS + _MASK_LATENTS)
+_NORM_EPSILON = 1e-5
 
 
-class GatedConvBlock(nn.Module):
-    """A residual block: layer norm, a three-tap convolution, a ReLU-gated linear unit, and a linear layer."""
+def get_library(values: Any) -> Any:
+    """numpy or torch, for the functions that both have under one name."""
+    if isinstance(values, np.ndarray):
+        return np
+    import torch
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.mix, self.out = nn.Linear(3 * WIDTH, 2 * GATES), nn.Linear(GATES, WIDTH, bias=False)
-        nn.init.zeros_(self.out.weight)
-
-    def forward(self, values: Any) -> Any:
-        padded = nn.functional.pad(nn.functional.layer_norm(values, (WIDTH,)), (0, 0, 1, 1))
-        taps = torch.cat([padded[:, :-2], padded[:, 1:-1], padded[:, 2:]], dim=-1)
-        gates, passed = self.mix(taps).chunk(2, dim=-1)
-        return values + self.out(gates.relu() * passed)
+    return torch
 
 
-def _make_blocks(count: int) -> Any:
-    return nn.Sequential(*(GatedConvBlock() for _ in range(count)))
+def read_masks(weights: Weights, conditions: Conditions) -> tuple[Any, Any]:
+    """The masks' embedding (B, T, C), and the shift (B, T, 12, 2) in the image that they predict for each joint.
+
+    The embedding holds those shifts in the pelvis's frame, as the keypoints' residuals are.
+    """
+    library, view, has_mask = get_library(conditions.masks), conditions.view, (conditions.masks != 0).any(-1)
+    flat = (*has_mask.shape, -1)
+    seen = library.concatenate([conditions.masks[has_mask], conditions.projected_joints[has_mask]], axis=-1)
+    read = library.zeros_like(conditions.masks[..., : MASK_READER_WIDTHS[-1]])
+    read[has_mask] = run_mlp(weights, "mask_reader", seen)
+    present = library.ones_like(read[..., :1]) * has_mask[..., None]
+    shifts = read[..., _MASK_LATENTS:].reshape(*flat, 2)
+    turned = (shifts[..., None] * view[:, :, None]).sum(-2)
+    parts = [turned.reshape(flat), read[..., :_MASK_LATENTS], present * view.reshape(flat), present]
+    return library.concatenate(parts, axis=-1), shifts
+
+
+def run_unet(weights: Weights, noisy: Any, signal: Any, conditions: Conditions, mask_embedding: Any) -> Any:
+    """The clean state (B, T, STATE_WIDTH), from `noisy`, which is `signal` (B, 1, 1) times it plus noise."""
+    library = get_library(noisy)
+    levels = [2 * level * library.ones_like(noisy[..., :1]) for level in (signal, (1 - signal**2) ** 0.5)]
+    inputs = [signal * noisy, *levels, conditions.context, conditions.keypoints, mask_embedding]
+    values, skips = run_dense(weights, "enter", _pair_frames(library.concatenate(inputs, axis=-1))), []
+    for level in range(LEVELS):
+        skips.append(_run_blocks(weights, f"down{level}", values))
+        values = run_dense(weights, f"shrink{level}", _pair_frames(skips[-1]))
+    values = _run_blocks(weights, "bottom", values)
+    for level in range(LEVELS):
+        grown = _unpair_frames(run_dense(weights, f"grow{level}", values))
+        values = _run_blocks(weights, f"up{level}", grown + skips.pop())
+    return _unpair_frames(run_dense(weights, "leave", values)) + signal**3 * noisy
+
+
+def _run_blocks(weights: Weights, name: str, values: Any) -> Any:
+    """Residual blocks: layer norm, a three-tap convolution, a ReLU-gated linear unit, and a dense layer."""
+    library = get_library(values)
+    for index in range(BLOCKS[name]):
+        centred = values - values.mean(-1)[..., None]
+        normal = centred / ((centred**2).mean(-1)[..., None] + _NORM_EPSILON) ** 0.5
+        edge = library.zeros_like(normal[:, :1])
+        padded = library.concatenate([edge, normal, edge], axis=1)
+        taps = library.concatenate([padded[:, :-2], normal, padded[:, 2:]], axis=-1)
+        mixed = run_dense(weights, f"{name}.{index}.mix", taps)
+        values = values + run_dense(weights, f"{name}.{index}.out", relu(mixed[..., :GATES]) * mixed[..., GATES:])
+    return values
 
 
 def _pair_frames(values: Any) -> Any:
@@ -45,54 +88,3 @@ def _pair_frames(values: Any) -> Any:
 
 def _unpair_frames(values: Any) -> Any:
     return values.reshape(len(values), values.shape[1] * 2, -1)
-
-
-class UNet(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        self.register_buffer("mask_basis", torch.zeros(VIT_WIDTH + PATCHES, PATCH_WIDTH))
-        self.mask_reader = nn.Sequential(
-            nn.Linear(MASK_WIDTH + 3 * _KEYPOINTS, 384),
-            nn.ReLU(),
-            nn.Linear(384, 384),
-            nn.ReLU(),
-            nn.Linear(384, 2 * _KEYPOINTS + _MASK_LATENTS),
-        )
-        camera_width = (4 * _KEYPOINTS + 3) + (3 * _KEYPOINTS + _MASK_LATENTS + 7)
-        self.enter = nn.Linear(2 * (STATE_WIDTH + 2 + _CONTEXT_WIDTH + camera_width), WIDTH)
-        self.down = nn.ModuleList(map(_make_blocks, BLOCKS_DOWN))
-        self.shrink = nn.ModuleList(nn.Linear(2 * WIDTH, WIDTH) for _ in BLOCKS_DOWN)
-        self.bottom = _make_blocks(BLOCKS_AT_BOTTOM)
-        self.grow = nn.ModuleList(nn.Linear(WIDTH, 2 * WIDTH) for _ in BLOCKS_UP)
-        self.up = nn.ModuleList(map(_make_blocks, BLOCKS_UP))
-        self.leave = nn.Linear(WIDTH, 2 * STATE_WIDTH)
-        nn.init.zeros_(self.leave.weight)
-        nn.init.zeros_(self.leave.bias)
-
-    def read_masks(self, conditions: Conditions) -> tuple[Any, Any]:
-        """The masks' embedding (B, T, C), and the shift (B, T, 12, 2) in the image that they predict for each joint.
-
-        The embedding holds those shifts in the pelvis's frame, as the keypoints' residuals are.
-        """
-        masks, view, projected_joints = map(
-            torch.as_tensor, (conditions.masks, conditions.view, conditions.projected_joints)
-        )
-        has_mask = masks.any(-1)
-        read = masks.new_zeros(*has_mask.shape, 2 * _KEYPOINTS + _MASK_LATENTS)
-        read[has_mask] = self.mask_reader(torch.cat([masks[has_mask], projected_joints[has_mask]], dim=-1)).float()
-        shifts, present = read[..., _MASK_LATENTS:].unflatten(-1, (_KEYPOINTS, 2)), has_mask[..., None].float()
-        turned = (shifts[..., None] * view[:, :, None]).sum(-2)
-        return torch.cat([turned.flatten(2), read[..., :_MASK_LATENTS], present * view.flatten(2), present], -1), shifts
-
-    def forward(self, noisy: Any, signal: Any, conditions: Conditions, mask_embedding: Any) -> Any:
-        """The clean state (B, T, STATE_WIDTH), from `noisy`, which is `signal` (B, 1, 1) times it plus noise."""
-        level = torch.cat([signal, (1 - signal**2).sqrt()], dim=-1).expand(-1, noisy.shape[1], -1)
-        inputs = [signal * noisy, 2 * level, conditions.context, conditions.keypoints, mask_embedding]
-        values, skips = self.enter(_pair_frames(torch.cat(inputs, dim=-1))), []
-        for blocks, shrink in zip(self.down, self.shrink, strict=True):
-            skips.append(blocks(values))
-            values = shrink(_pair_frames(skips[-1]))
-        values = self.bottom(values)
-        for grow, blocks in zip(self.grow, self.up, strict=True):
-            values = blocks(_unpair_frames(grow(values)) + skips.pop())
-        return _unpair_frames(self.leave(values)).float() + signal**3 * noisy

@@ -6,9 +6,6 @@ from concurrent.futures import Future, wait
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from huggingface_hub.utils import tqdm as HubProgressBar
-
 from ....core.errors import CancelledError, SurefootError
 
 _POLL_SECONDS = 0.1
@@ -16,6 +13,11 @@ _POLL_SECONDS = 0.1
 
 def fetch_hub_file(model: str, name: str, download: bool, progress: Callable[[float], None]) -> Path:
     """A file of `model`, from the hub's cache if it is there. `progress` is called only during a download."""
+    try:
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from huggingface_hub.utils import tqdm as HubProgressBar
+    except ImportError as failure:
+        raise SurefootError(f"The hub's client does not load ({failure}). Install the video extra again.") from failure
     if isinstance(cached := try_to_load_from_cache(model, name), str):
         return Path(cached)
     if not download:

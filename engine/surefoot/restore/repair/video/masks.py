@@ -1,7 +1,10 @@
 """The person's silhouette in chosen frames of the video."""
 
 from collections.abc import Callable
+from functools import partial
+from operator import methodcaller
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +13,7 @@ from ....core.motion.motion import Motion
 from ....core.options import Options
 from ....core.progress import Progress, bind_stage
 from ....core.scene.body import Body
+from ..device import ModelRunner
 from ..settings import DEFAULT_SETTINGS, SegmentationSettings
 from ..silhouettes import Silhouette
 from .cache import MaskCache
@@ -37,12 +41,19 @@ def require_video(motion: Motion, video: Path, options: Options, progress: Progr
     return motion
 
 
+def _load_segmenter(weights: Path, device: Any) -> Any:
+    from .segmenter import Segmenter  # torchvision takes seconds to import
+
+    return Segmenter(weights, device)
+
+
 def segment_frames(
     motion: Motion,
     frames: np.ndarray,
     options: Options,
     progress: Callable[[float], None],
     settings: SegmentationSettings = DEFAULT_SETTINGS.segmentation,
+    notes: list[str] | None = None,
 ) -> list[Silhouette]:
     """One for each of `frames`, in the camera's pixels. It is empty where the body is out of the picture."""
     alignment, body = align_video(motion, lambda: progress(0.0)), Body(motion.skeleton)
@@ -56,18 +67,16 @@ def segment_frames(
         progress(len(found) / len(in_view))
 
     weights = fetch_sam_weights(options, lambda done: progress(0.0))
-    cache, segmenter = MaskCache(f"{weights.name} {weights.stat().st_size} {weights.stat().st_mtime_ns}"), None
+    cache, has_grown = MaskCache(f"{weights.name} {weights.stat().st_size} {weights.stat().st_mtime_ns}"), False
+    sam = ModelRunner(partial(_load_segmenter, weights), [] if notes is None else notes)
     pictures = alignment.read_pictures(np.array(list(in_view), int), heartbeat)
     for (frame, prompt), picture in zip(in_view.items(), pictures, strict=True):
         crop = crop_around(prompt, picture, alignment.scale, settings)
         if (mask := cache.get(crop)) is None:
-            from .segmenter import Segmenter  # torchvision takes seconds to import
-
-            segmenter = segmenter or Segmenter(weights)
-            mask = segmenter.segment(crop, heartbeat)
+            mask, has_grown = sam.run(methodcaller("segment", crop, heartbeat)), True
             cache.put(crop, mask)
         found[frame] = Silhouette(mask, crop.origin, crop.pixel_size)
-    if segmenter:
+    if has_grown:
         cache.trim()
     progress(1.0)
     return [found.get(int(frame), Silhouette(np.zeros((1, 1), bool))) for frame in frames]

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-import av
 import numpy as np
 
 from ....core.errors import SurefootError
+from ...extras import require_extra
 
 _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,gif"
 """FFmpeg's names. Playlists are left out, because they make it open other files and addresses."""
@@ -18,7 +19,12 @@ _DAMAGED = "The video is cut short or damaged, or is no video. Copy or export it
 
 
 @contextmanager
-def _open_container(path: Path) -> Iterator["av.container.InputContainer"]:
+def _open_container(path: Path) -> Iterator[Any]:
+    require_extra("video", "Reading a video")
+    try:
+        import av
+    except (ImportError, OSError) as error:
+        raise SurefootError(f"The video decoder does not load ({error}). Install the video extra again.") from error
     try:
         file = path.open("rb")
     except OSError as error:

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch.nn.functional import interpolate
 
-from ..device import choose_device
 from ..silhouettes import Silhouette
 from .checkpoints import load_sam
 from .crops import SamCrop
@@ -18,8 +17,8 @@ _MEAN, _STD = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)
 
 
 class Segmenter:
-    def __init__(self, checkpoint: Path) -> None:
-        self._device = choose_device()
+    def __init__(self, checkpoint: Path, device: torch.device) -> None:
+        self._device = device
         sam = load_sam(checkpoint)
         parts = sam.image_encoder, sam.prompt_encoder, sam.mask_decoder
         self._encoder, self._prompter, self._decoder = (part.to(self._device) for part in parts)

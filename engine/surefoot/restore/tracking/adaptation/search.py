@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from ....core.motion.motion import Motion
+from ...extras import has_extra
 from ...trajopt.schedules import build_schedule
 from ...trajopt.settings import Tolerances
 from ..cancellable import run_cancellable
@@ -75,6 +76,7 @@ def adapt(
     settings: AdaptationSettings = ADAPTATION_SETTINGS,
 ) -> TrackingResult:
     """The best result that `methods` find within the budget. It is never worse than `first`, which `policy` made."""
+    methods = [method for method in methods if method != "fine_tune" or has_extra("ppo")]
     search = _Search(first.tracker.target, refine, budget, methods, settings, np.random.default_rng(0))
     best = search.improve(_make_candidate(first, policy))
     rollout = best.result.rollout

@@ -6,6 +6,7 @@ produce, and returns the controls that produce them.
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -97,7 +98,7 @@ def _define_compute_controls(source_digest: str) -> Callable[..., None]:
     So the function is made to use a digest of those files.
     """
 
-    @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+    @njit(nogil=True, fastmath=True, error_model="numpy")
     def compute_controls(
         workspaces: Any, trees: Any, packed_gains: Any, targets: Any, fields: Any, states: Any, frames: Any,
         actions: Any, residual_limits: Any, step: int, controls: np.ndarray,
@@ -121,6 +122,8 @@ def _define_compute_controls(source_digest: str) -> Callable[..., None]:
             share = _solve_qp(work, tree, gains, state, dynamics, seconds, residual_limits[n])
             _write_controls(work, tree, gains, state, dynamics, seconds, share, controls[n, step])
 
+    with suppress(RuntimeError):  # no folder can be written, so each process compiles for itself
+        compute_controls.enable_caching()
     return compute_controls
 
 
