@@ -56,7 +56,7 @@ def test_the_fault_is_named(tmp_path, change, message):
 
 def test_other_files_missing_files_and_folders_are_refused(tmp_path):
     (tmp_path / "walk.fbx").write_text("Kaydara FBX Binary")
-    assert "not a capture" in read_refusal(tmp_path / "walk.fbx")
+    assert "It is an FBX file" in read_refusal(tmp_path / "walk.fbx")
     assert "Cannot open" in read_refusal(tmp_path / "missing.npz")
     assert "Cannot open" in read_refusal(tmp_path)
 

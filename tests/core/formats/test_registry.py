@@ -61,7 +61,7 @@ def test_a_new_format_needs_only_its_entry_and_gets_inference(captured, tmp_path
 
     poses, translation = smpl_parameters(captured, captured.skeleton.joints[0], y_up=True)
     np.savetxt(tmp_path / "a.txt", np.hstack([translation, poses.reshape(-1, 66)]), header="POSES")
-    with pytest.raises(SurefootError, match="not a capture"):
+    with pytest.raises(SurefootError, match="It is text"):
         read_capture(tmp_path / "a.txt")
     table = Format("Table", ".txt", lambda file: file.head.startswith(b"# POSES"), read)
     monkeypatch.setattr(registry, "FORMATS", (*FORMATS, table))

@@ -33,6 +33,10 @@ class Ambiguity(Flag):
     """The floor is not at height zero."""
     TILT = auto()
     """The motion is in camera space, so gravity is not along an axis."""
+    FOOT_ROLL = auto()
+    """Positions do not show how the feet are rolled."""
+    FOOT_PITCH = auto()
+    """They do not show where the toes are either."""
     FROM_VIDEO = RATE | TRAVEL
     """Any capture that was estimated from a video."""
     FROM_SCRIPT = FROM_VIDEO | UP | UNIT
@@ -46,7 +50,7 @@ class RawCapture:
     up: the up axis by the format's convention, such as "Y".
     rest_pelvis: (3,) the body model's share of the root position. It is in metres, whatever the file's unit.
     first_frame: where the motion starts in its video or scene, counting from 0.
-    metres_per_unit: the scale that the reader has applied already. BVH needs one to build a skeleton at all.
+    metres_per_unit: the scale that the reader has applied already. BVH and positions need one to build a skeleton.
     """
 
     motion: Motion

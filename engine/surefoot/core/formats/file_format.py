@@ -12,7 +12,7 @@ from ..motion.motion import Motion
 from .body_model import BodyModel
 from .captures import RawCapture
 from .containers.archive import CUT_THE_CLIP, ZIP_START, Archive, arrays_to_npz, open_file
-from .containers.pickle_files import PICKLE_STARTS, read_pickle
+from .containers.pickle_files import NPY_START, PICKLE_STARTS, read_pickle
 from .containers.text_files import MOST_TEXT_BYTES, read_limited
 
 _HEAD_BYTES = 1024
@@ -22,14 +22,15 @@ _HEAD_BYTES = 1024
 class CaptureFile:
     """An open file whose container is known, but not yet its format.
 
-    container: "zip" covers npz and torch files, and "pickle" joblib dumps and npy files. Anything else is "plain".
+    container: "zip" covers npz and torch files, "pickle" joblib dumps and npy files of objects, and "array" other
+        npy files. Anything else is "plain".
     head: the file's first kilobyte.
     archive: the zip's members, which are read on demand. It is empty for other containers.
     pickled: the pickled dictionary. It is empty for other containers, and for a pickle of anything else.
     """
 
     path: Path
-    container: Literal["zip", "pickle", "plain"]
+    container: Literal["zip", "pickle", "array", "plain"]
     head: bytes
     archive: Archive = field(default_factory=lambda: Archive(io.BytesIO(arrays_to_npz({}))))
     pickled: dict[Any, Any] = field(default_factory=dict)
@@ -74,7 +75,10 @@ def open_capture_file(path: Path) -> Iterator[CaptureFile]:
             raise SurefootError("It is empty. Copy or export it again.")
         if head.startswith(PICKLE_STARTS):
             content = read_pickle(path)
-            yield CaptureFile(path, "pickle", head, pickled=content if isinstance(content, dict) else {})
+            is_array = content is None and head.startswith(NPY_START)
+            yield CaptureFile(
+                path, "array" if is_array else "pickle", head, pickled=content if isinstance(content, dict) else {}
+            )
         elif head.startswith(ZIP_START):
             yield CaptureFile(path, "zip", head, archive=Archive(stream))
         else:

@@ -7,7 +7,7 @@ import numpy as np
 
 from .body_model import SMPL, SMPLX, BodyModel
 from .captures import Ambiguity, RawCapture, read_frame_rate
-from .containers.fields import read_vector, read_vectors
+from .containers.fields import read_parts, read_vector, read_vectors
 from .file_format import CaptureFile, Format
 from .smpl import SmplBody
 
@@ -31,15 +31,11 @@ def read_person(fields: Mapping[str, Any], model: BodyModel | None) -> RawCaptur
     parts = [read_vectors(fields, "global_orient", (1,), frames, gaps=True), body_pose]
     # Hands may be stored as principal components instead, which cannot be decoded without the model.
     usable = {
-        key for key, count in _EXTRA_PARTS.items() if key in fields and np.size(fields[key]) == frames * count * 3
+        key: fields[key]
+        for key, count in _EXTRA_PARTS.items()
+        if key in fields and np.size(fields[key]) == frames * count * 3
     }
-    if usable and family == SMPLX:
-        for key, count in _EXTRA_PARTS.items():
-            parts.append(
-                read_vectors(fields, key, (count,), frames, gaps=True)
-                if key in usable
-                else np.zeros((frames, count, 3))
-            )
+    parts += read_parts(usable, _EXTRA_PARTS, frames) if family == SMPLX else []
     poses, translation = np.concatenate(parts, axis=1), read_vector(fields, "transl", frames, gaps=True)
     body = SmplBody.from_fields(fields, family, model)
     return body.animate(poses, translation, read_frame_rate(fields), "Y", Ambiguity.FROM_SCRIPT).with_gaps_filled(

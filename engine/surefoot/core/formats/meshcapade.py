@@ -9,7 +9,7 @@ from ..motion.skeleton import JOINT_COUNT
 from .body_model import GENDERS, SMPL, SMPLX, BodyModel, ShapedSkeleton
 from .captures import Ambiguity, RawCapture, read_frame_rate
 from .containers.archive import Archive, arrays_to_npz
-from .containers.fields import read_scalar, read_vector, read_vectors
+from .containers.fields import read_parts, read_scalar, read_vector, read_vectors
 from .file_format import CaptureFile, Format
 from .smpl import REST_PELVIS, SMPL_HAND_JOINTS, SMPLH_EXTRA_JOINTS, SMPLX_EXTRA_JOINTS, SmplBody
 
@@ -38,11 +38,7 @@ def read_person(archive: Archive, model: BodyModel | None) -> RawCapture:
     family, parts = _MODELS[version]
     poses = read_vectors(archive, "bodyPose", (JOINT_COUNT, JOINT_COUNT + SMPL_HAND_JOINTS), gaps=True)
     frames = len(poses)
-    if any(key in archive for key in parts):
-        extras = [
-            read_vectors(archive, key, (count,), frames, gaps=True) if key in archive else np.zeros((frames, count, 3))
-            for key, count in parts.items()
-        ]
+    if extras := read_parts(archive, parts, frames):
         poses = np.concatenate([poses[:, :JOINT_COUNT], *extras], axis=1)
     translation, ambiguities = np.zeros((frames, 3)), Ambiguity.FROM_VIDEO | Ambiguity.FLOOR
     if "bodyTranslation" in archive:

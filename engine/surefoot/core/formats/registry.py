@@ -1,14 +1,17 @@
 """The list of formats, and everything that is derived from it."""
 
+from itertools import islice
 from pathlib import Path
 
 from ..errors import SurefootError
 from ..files import is_file
-from . import amass, bvh, clip, flat, four_d_humans, gvhmr, mcs, meshcapade, tram, wham
+from . import aist, amass, bvh, clip, flat, four_d_humans, gvhmr, mcs, meshcapade, tram, wham
 from .body_model import BodyModel
 from .captures import RawCapture
 from .containers.archive import make_damage_error
+from .containers.other_kinds import describe_other_kind
 from .file_format import CaptureFile, open_capture_file
+from .positions import arrays, kimodo, trc
 
 FORMATS = (
     gvhmr.FORMAT,
@@ -16,17 +19,22 @@ FORMATS = (
     meshcapade.FORMAT,
     amass.FORMAT,
     flat.FORMAT,
+    kimodo.FORMAT,
     mcs.FORMAT,
     wham.FORMAT,
     tram.FORMAT,
     four_d_humans.FORMAT,
+    aist.FORMAT,
+    arrays.FORMAT,
     bvh.FORMAT,
+    trc.FORMAT,
 )
 """The first format that recognises a file reads it, so a special case (clip) precedes the general one (AMASS)."""
 
 SUFFIXES = tuple(dict.fromkeys(file_format.suffix for file_format in FORMATS))
 """For file browsers and folder searches. Reading goes by a file's content, and ignores its suffix."""
 WRITERS = {file_format.suffix: file_format.write for file_format in FORMATS if file_format.write}
+_MOST_KEYS_SHOWN = 5
 _WORK_FILES = {file_format.main_file: file_format.work_files for file_format in FORMATS if file_format.main_file}
 
 
@@ -57,14 +65,22 @@ def list_input_files(path: Path) -> list[Path]:
 
 
 def _make_unknown_format_error(file: CaptureFile) -> SurefootError:
+    if file.container == "plain":
+        description = describe_other_kind(file.head)
+        return SurefootError(description) if description else make_damage_error()
+    if file.container == "zip" and file.archive.members and not len(file.archive):
+        return SurefootError("It is a zip archive with no arrays, which Surefoot does not read. Unpack it first.")
+    keys = [key for key in islice(file.archive or file.pickled, _MOST_KEYS_SHOWN + 1) if isinstance(key, str)]
+    listed = ", ".join(repr(key[:30]) for key in keys[:_MOST_KEYS_SHOWN]) + (
+        " and more" if keys[_MOST_KEYS_SHOWN:] else ""
+    )
+    found = f"It holds {listed}, but" if keys else "It holds"
     if file.container == "zip":
         return SurefootError(
-            "It holds no poses that Surefoot knows. Use a GVHMR result, a .smpl file, or an npz with "
+            f"{found} no poses that Surefoot knows. Use a result of GVHMR or Kimodo, a .smpl file, or an npz with "
             "'poses' and 'trans' or with 'global_orient', 'body_pose' and 'transl'."
         )
-    if file.container == "pickle":
-        return SurefootError(
-            "It holds no poses that Surefoot knows. Choose WHAM's wham_output.pkl, TRAM's camera.npy or "
-            "hps_track_K.npy, or 4D-Humans' demo_NAME.pkl."
-        )
-    return make_damage_error()
+    return SurefootError(
+        f"{found} no poses that Surefoot knows. Choose WHAM's wham_output.pkl, TRAM's camera.npy or "
+        "hps_track_K.npy, 4D-Humans' demo_NAME.pkl, MDM's results.npy or a motion of AIST++."
+    )

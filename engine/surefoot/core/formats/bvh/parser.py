@@ -1,6 +1,5 @@
 """Parse the text of a BVH file into joints and channel values."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from ...errors import SurefootError
 from ...motion.limits import MOST_FRAMES, check_frame_count
 from ..containers.archive import refuse_damage
 from ..containers.fields import is_bounded
+from ..containers.text_files import decode
 
 _MOST_JOINTS, _MOST_NAME_CHARACTERS = 1000, 256
 _MOST_JOINT_FRAMES = 8_000_000
@@ -44,11 +44,6 @@ class BvhFile:
     values: np.ndarray
     fps: float
     stated_frames: int
-
-
-def decode(content: bytes) -> str:
-    """Decode UTF-8, UTF-16 or UTF-32, with or without a byte-order mark."""
-    return content.decode(json.detect_encoding(content), "replace")
 
 
 def parse(content: bytes) -> BvhFile:

@@ -14,8 +14,9 @@ from ...rigs.mapping import BoneMappingError
 from ...rigs.reading import read_rig
 from ..body_model import BodyModel
 from ..captures import Ambiguity, RawCapture
+from ..containers.text_files import decode
 from ..file_format import CaptureFile
-from .parser import BvhFile, BvhJoint, decode, parse
+from .parser import BvhFile, BvhJoint, parse
 
 _POP_RATIO, _POP_FRAMES = 6.0, 8
 """A first frame is a rest pose if a joint then jumps this many times as far as in any other of the first frames."""
@@ -66,7 +67,11 @@ def _read_person(bvh: BvhFile, start: int, stop: int) -> RawCapture:
     rest_joints = motion.skeleton.joints
     motion = replace(motion, skeleton=Skeleton(rest_joints - rest_joints[0] + Skeleton.mean().joints[0]))
     raw = RawCapture(
-        motion, "Y", Ambiguity.UP | Ambiguity.TRAVEL, has_stored_rate=True, metres_per_unit=metres_per_unit
+        motion,
+        "Y",
+        Ambiguity.UP | Ambiguity.UNIT | Ambiguity.TRAVEL,
+        has_stored_rate=True,
+        metres_per_unit=metres_per_unit,
     )
     return raw.with_notes(*notes)
 

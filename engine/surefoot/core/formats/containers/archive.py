@@ -106,16 +106,7 @@ class Archive(Mapping[str, np.ndarray]):
     def __getitem__(self, key: str) -> np.ndarray:
         if key not in self:
             raise KeyError(key)
-        content = self.read(f"{key}.npy")
-        with refuse_damage():
-            stream = io.BytesIO(content)
-            shape, _, dtype = read_npy_header(stream)
-            if dtype.hasobject:
-                raise SurefootError(f"Its '{key}' is a pickle, which could run code. Save it as an array of numbers.")
-            if math.prod(shape) * max(dtype.itemsize, 1) > len(content):  # numpy would allocate the declared size
-                raise EOFError
-            stream.seek(0)
-            return np.lib.format.read_array(stream, allow_pickle=False)
+        return parse_npy(self.read(f"{key}.npy"), key)
 
     def __contains__(self, key: object) -> bool:
         return f"{key}.npy" in self.members
@@ -154,6 +145,18 @@ def open_file(path: Path) -> IO[bytes]:
 def open_archive(path: Path) -> Iterator[Archive]:
     with open_file(path) as file:
         yield Archive(file)
+
+
+@refuse_damage()
+def parse_npy(content: bytes, name: str) -> np.ndarray:
+    stream = io.BytesIO(content)
+    shape, _, dtype = read_npy_header(stream)
+    if dtype.hasobject:
+        raise SurefootError(f"Its '{name}' is a pickle, which could run code. Save it as an array of numbers.")
+    if math.prod(shape) * max(dtype.itemsize, 1) > len(content):  # numpy would allocate the declared size
+        raise EOFError
+    stream.seek(0)
+    return np.lib.format.read_array(stream, allow_pickle=False)
 
 
 def read_npy_header(stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:

@@ -87,6 +87,15 @@ def read_vectors(
     return result
 
 
+def read_parts(fields: Mapping[str, Any], counts: Mapping[str, int], frames: int) -> list[np.ndarray]:
+    """(T, count, 3) for each key of `counts`, with gaps, and zeros for an absent one. Empty if all are absent."""
+    parts = [
+        read_vectors(fields, key, (count,), frames, gaps=True) if key in fields else np.zeros((frames, count, 3))
+        for key, count in counts.items()
+    ]
+    return parts if any(key in fields for key in counts) else []
+
+
 def read_matrices_as_rotvecs(
     fields: Mapping[str, Any], key: str, count: int, frames: int | None = None, *, gaps: bool = False
 ) -> np.ndarray:

@@ -17,10 +17,10 @@ from .archive import Archive, ByteBudget, open_file, read_npy_header, refuse_dam
 from .pickle_limits import PickleBudget, check_short_tuple, check_sizes
 from .unpickler import SafeUnpickler
 
-_NPY_START = b"\x93NUMPY"
+NPY_START = b"\x93NUMPY"
 _COMPRESSED_STARTS = (b"\x78\x01", b"\x78\x5e", b"\x78\x9c", b"\x78\xda", b"\x1f\x8b")
 """zlib at each level, and gzip."""
-PICKLE_STARTS = (pickle.PROTO, _NPY_START, *_COMPRESSED_STARTS)
+PICKLE_STARTS = (pickle.PROTO, NPY_START, *_COMPRESSED_STARTS)
 """The first bytes of the files that `read_pickle` reads."""
 _ZLIB_OR_GZIP = 32 + zlib.MAX_WBITS
 _CHUNK_BYTES = 2**16
@@ -39,11 +39,11 @@ _STORAGE_DTYPES = {
 def read_pickle(path: Path, byte_budget: ByteBudget | None = None) -> object:
     """Read what `pickle.dump`, `joblib.dump` or `numpy.save` wrote. For an npy of plain numbers, return None."""
     with open_file(path) as file, refuse_damage():
-        head, budget = file.read(len(_NPY_START)), PickleBudget(path.stat().st_size, byte_budget)
+        head, budget = file.read(len(NPY_START)), PickleBudget(path.stat().st_size, byte_budget)
         file.seek(0)
         if head.startswith(_COMPRESSED_STARTS):
             return _unpickle(io.BufferedReader(_Decompressor(file), _CHUNK_BYTES), budget)
-        if head == _NPY_START and not read_npy_header(file)[2].hasobject:
+        if head == NPY_START and not read_npy_header(file)[2].hasobject:
             return None
         return _unpickle(file, budget)
 

@@ -1,5 +1,6 @@
 """Limits on files that are parsed whole. The parsed objects take many times the memory of their text."""
 
+import json
 from pathlib import Path
 
 from ...errors import SurefootError
@@ -24,6 +25,11 @@ def read_limited(path: Path, most_bytes: int, advice: str) -> bytes:
     if too_large:
         raise make_file_size_error(most_bytes, advice)
     return bytes(content)
+
+
+def decode(content: bytes) -> str:
+    """Decode UTF-8, UTF-16 or UTF-32, with or without a byte-order mark."""
+    return content.decode(json.detect_encoding(content), "replace")
 
 
 def check_json_size(content: bytes, advice: str) -> bytes:

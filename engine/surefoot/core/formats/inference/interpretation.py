@@ -10,6 +10,7 @@ from ...runs import find_runs
 from ..captures import Ambiguity, Capture, RawCapture
 from .floor import FloorSettings, infer_floor_height, infer_tilt
 from .frame_rate import FrameRateSettings, infer_frame_rate
+from .soles import SoleSettings, level_soles
 from .travel import TravelSettings, has_no_path, infer_travel, steady_depth
 from .unit import UNITS, UnitSettings, convert_to_metres
 from .up_axis import TO_Z_UP, UpAxisSettings, infer_up_axis
@@ -22,6 +23,7 @@ class InferenceSettings:
     unit: UnitSettings = field(default_factory=UnitSettings)
     up_axis: UpAxisSettings = field(default_factory=UpAxisSettings)
     floor: FloorSettings = field(default_factory=FloorSettings)
+    soles: SoleSettings = field(default_factory=SoleSettings)
     travel: TravelSettings = field(default_factory=TravelSettings)
     frame_rate: FrameRateSettings = field(default_factory=FrameRateSettings)
 
@@ -45,6 +47,7 @@ def interpret(
     people = [convert_to_metres(raw, unit, settings.unit) for raw in people]
     people = [_turn_z_up(raw, up, settings.up_axis) for raw in people]
     people = _leave_camera_space(people, settings)
+    people = [_level_soles(raw, settings.soles) for raw in people]
     people = [_add_travel(raw, settings.travel) for raw in people]
     people = [_put_on_floor(raw, settings.floor) for raw in people]
     if fps is None:
@@ -71,6 +74,12 @@ def _leave_camera_space(people: list[RawCapture], settings: InferenceSettings) -
         else raw
         for raw in people
     ]
+
+
+def _level_soles(raw: RawCapture, settings: SoleSettings) -> RawCapture:
+    if Ambiguity.FOOT_ROLL not in raw.ambiguities:
+        return raw
+    return replace(raw, motion=level_soles(raw.motion, Ambiguity.FOOT_PITCH not in raw.ambiguities, settings))
 
 
 def _add_travel(raw: RawCapture, settings: TravelSettings) -> RawCapture:

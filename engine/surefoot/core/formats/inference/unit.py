@@ -54,7 +54,7 @@ def convert_to_metres(raw: RawCapture, unit: str | None, settings: UnitSettings 
         if unit is None:
             note = f"No unit is stored. The body's size shows that it is {raw.metres_per_unit * 100:.3g} cm. "
             note += "If that is wrong, set Unit (--unit)."
-            return raw if raw.metres_per_unit == 1 else raw.with_notes(note)
+            return raw if raw.metres_per_unit == 1 or Ambiguity.UNIT not in raw.ambiguities else raw.with_notes(note)
         return replace(raw, motion=_scale_motion(raw.motion, UNITS[unit] / raw.metres_per_unit))
     motion, skeleton_unit = raw.motion, _infer_skeleton_unit(raw.motion, settings)
     if unit is None and raw.can_infer(Ambiguity.UNIT):

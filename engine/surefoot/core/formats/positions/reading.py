@@ -1,0 +1,130 @@
+"""Turn the positions of landmarks, with gaps and in any unit, into a capture."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...errors import SurefootError
+from ...motion.limits import FPS_RANGE, check_frame_count
+from ...motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, JOINT_NAMES, Skeleton
+from ...rigs.units import infer_rig_unit
+from ..captures import ASSUMED_FPS, Ambiguity, RawCapture
+from ..containers.fields import is_bounded
+from ..gaps import check_lost_frames, fill_vectors
+from .first_guess import has_swapped_sides, locate_joints, measure_size
+from .fitting import fit_positions
+from .landmarks import Landmark
+from .marked_body import ARMS, LEGS, MarkedBody
+
+_MOST_ERROR, _MOST_MISSHAPE = 0.04, 0.22
+"""Metres on an average adult. Points that fit worse are not the landmarks that they were taken for."""
+_DOUBT_SPEED = 0.5
+"""m/s at which an interpolated point grows uncertain, with the time from where it was seen."""
+_OTHER_SIDE = [
+    JOINT[name.replace("left", "right") if "left" in name else name.replace("right", "left")] for name in JOINT_NAMES
+]
+
+
+class LayoutError(SurefootError):
+    """The points are not the landmarks that they were taken for."""
+
+
+def read_positions(
+    positions: np.ndarray,
+    landmarks: Sequence[Landmark | None],
+    fps: float | None,
+    up: str,
+    ambiguities: Ambiguity,
+    metres: float | None = None,
+) -> RawCapture:
+    """Fit `positions` (T, M, 3), in which NaN or zeros mean unseen. `metres` is the unit that the file states."""
+    check_frame_count(len(positions))
+    seen = find_seen(positions)
+    is_origin = ~positions.any((0, 2))[: len(landmarks)] & [each is not None and each.anchor == 0 for each in landmarks]
+    seen[:, np.flatnonzero(is_origin)] = seen.any(1)[:, None]  # positions relative to the pelvis have true zeros there
+    used = [index for index, landmark in enumerate(landmarks) if landmark and seen[:, index].any()]
+    body, seen = MarkedBody([each for index in used if (each := landmarks[index])]), seen[:, used]
+    lost = _find_lost_frames(body, seen)
+    points = np.where(seen[..., None], positions[:, used], np.nan).astype(float)
+    points = np.stack([fill_vectors(track) for track in points.swapaxes(0, 1)], axis=1)
+    if not (size := measure_size(body, points)) > 1e-6:
+        raise LayoutError("Its points all lie in one place. Export it again.")
+    points, notes = points / size, []
+    if has_swapped_sides(body, points):
+        body = MarkedBody([_swap_side(landmark) for landmark in body.landmarks])
+        notes.append("Its knees and feet pointed backwards, so left and right were exchanged.")
+    rate = fps or ASSUMED_FPS
+    usable_rate = float(np.clip(rate, *FPS_RANGE))
+    fit = fit_positions(body, points, _count_frames_to_seen(seen) / usable_rate * _DOUBT_SPEED, usable_rate)
+    if not (fit.error < _MOST_ERROR and fit.misshape < _MOST_MISSHAPE):
+        raise LayoutError("Its points do not move as the parts of a body that they are named for. Check their labels.")
+    metres = infer_rig_unit(fit.motion.skeleton.joints * size, metres)
+    joints, root = fit.motion.skeleton.joints * size * metres, fit.motion.root * size * metres
+    if _is_pinned(body, points):
+        root = np.broadcast_to(root.mean(0), root.shape).copy()
+    skeleton = Skeleton(joints - joints[0] + Skeleton.mean().joints[0])
+    motion = replace(fit.motion, root=root, fps=rate, skeleton=skeleton, missing=lost if lost.any() else None)
+    if any(arm.top not in body.moving_joints for arm in ARMS):
+        notes.append("It has no points on an arm, which was left hanging.")
+    ambiguities |= _find_foot_ambiguities(body)
+    return RawCapture(motion, up, ambiguities, fps is not None, notes=tuple(notes), metres_per_unit=metres)
+
+
+def find_seen(positions: np.ndarray) -> np.ndarray:
+    """(T, M) where `positions` (T, M, 3) are neither NaN nor zeros."""
+    return np.asarray(is_bounded(positions).all(-1) & positions.any(-1))
+
+
+def list_unmarked_parts(landmarks: Sequence[Landmark]) -> list[str]:
+    """The parts that a fit needs, on which none of the `landmarks` lies."""
+    return [part for part, rows in _find_needed_parts(landmarks).items() if not rows]
+
+
+def _find_needed_parts(landmarks: Sequence[Landmark]) -> dict[str, list[int]]:
+    """For each part that a fit needs, the indices of the landmarks that show where it is."""
+    parts = {}
+    for side, leg, arm in zip(("left", "right"), LEGS, ARMS, strict=True):
+        parts[f"{side} hip"] = [each.anchor == leg.top and each.offset[1] >= 0 for each in landmarks]
+        parts[f"{side} knee"] = [leg.middle in each[:2] and each.anchor != leg.end for each in landmarks]
+        parts[f"{side} foot"] = [bool(ANCESTRY[each.anchor, leg.end]) for each in landmarks]
+        parts[f"{side} shoulder"] = [each.anchor == arm.top for each in landmarks]
+    return {part: np.flatnonzero(flags).tolist() for part, flags in parts.items()}
+
+
+def _find_lost_frames(body: MarkedBody, seen: np.ndarray) -> np.ndarray:
+    """(T,) where a foot, or half of the landmarks that are usually seen, are not. Priors bridge smaller gaps."""
+    if unmarked := list_unmarked_parts(body.landmarks):
+        raise SurefootError(f"It has no position for the {', '.join(unmarked)} in any frame. Export the whole body.")
+    parts = _find_needed_parts(body.landmarks)
+    lost = seen.sum(1) < np.quantile(seen.sum(1), 0.9) / 2
+    lost |= ~seen[:, parts["left foot"]].any(1) | ~seen[:, parts["right foot"]].any(1)
+    check_lost_frames(lost)
+    return lost
+
+
+def _count_frames_to_seen(seen: np.ndarray) -> np.ndarray:
+    """(T, M) how far each frame is from the nearest in which the point is `seen` (T, M)."""
+    frames = np.arange(len(seen))[:, None]
+    before = np.maximum.accumulate(np.where(seen, frames, -np.inf))
+    after = np.minimum.accumulate(np.where(seen, frames, np.inf)[::-1])[::-1]
+    return np.minimum(frames - before, after - frames)
+
+
+def _is_pinned(body: MarkedBody, points: np.ndarray) -> bool:
+    """Whether the pelvis, or the middle of the hips, never moves: the file has no path."""
+    hips = locate_joints(body, points)[:, [leg.top for leg in LEGS]].mean(1, keepdims=True)
+    centres = np.concatenate([hips, points[:, body.anchors == 0]], axis=1)
+    return bool(np.ptp(centres, axis=0).max(1).min() < 0.003 < np.ptp(points, axis=0).max() / 20)
+
+
+def _find_foot_ambiguities(body: MarkedBody) -> Ambiguity:
+    """One point beyond the ankle shows a foot's pitch. Its roll takes another."""
+    is_beyond = (body.anchors != body.carriers) | ~body.average_shape[JOINT_COUNT:].any(1)
+    count = min((ANCESTRY[body.anchors, leg.end] * ~(is_beyond & (body.anchors == leg.end))).sum() for leg in LEGS)
+    return (Ambiguity.FOOT_ROLL if count < 2 else Ambiguity.NONE) | (Ambiguity.NONE if count else Ambiguity.FOOT_PITCH)
+
+
+def _swap_side(landmark: Landmark) -> Landmark:
+    anchor, carrier, (x, y, z), *spreads = landmark
+    return Landmark(_OTHER_SIDE[anchor], _OTHER_SIDE[carrier], (-x, y, z), *spreads)
