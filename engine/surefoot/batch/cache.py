@@ -49,9 +49,7 @@ class ResultCache:
     ) -> None:
         self.folder, self._real_folder = folder, os.path.realpath(folder)
         self._inputs, self._notify = ProtectedFiles(inputs), notify
-        # Files count by their name and content, not by their folder, so that moving them makes nothing stale.
-        described = settings.map_paths(lambda path: Path(path.name)), fingerprint_files(settings.files)
-        self._settings_fingerprint = hash_bytes(repr((fingerprint_engine(), described)).encode())
+        self._settings_fingerprint = hash_bytes(f"{fingerprint_engine()} {settings.fingerprint()}".encode())
         # Taken before any input is read, so that an input that changes during the run is stale afterwards.
         self._input_fingerprints = {source: fingerprint_files(list_input_files(source.path)) for source in sources}
         records = read_records(folder)

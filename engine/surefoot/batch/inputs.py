@@ -61,6 +61,11 @@ def name_people(path: Path, count: int) -> list[str]:
     return [f"{path} (person {number})" for number in range(1, count + 1)] if count > 1 else [str(path)]
 
 
+def number_people(count: int) -> list[int | None]:
+    """The number by which a flag names each person of a file. One who is alone needs none."""
+    return list(range(1, count + 1)) if count > 1 else [None]
+
+
 def attach_video(motion: Motion, video: Path | None, options: Options, progress: Progress) -> Motion:
     """The motion with the video that the user named, if any. A video that cannot be used is an error."""
     if video is None:

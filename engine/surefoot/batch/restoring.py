@@ -1,9 +1,10 @@
 """Restores the people of one capture file, in the command's own process or in a worker."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,13 +14,15 @@ from ..core.formats.containers.text_files import check_json_size, read_limited
 from ..core.motion.motion import Motion
 from ..core.options import Options
 from ..core.progress import Enough, Progress, scale_progress
-from ..core.report import Report
+from ..core.report import Report, Restoration
 from ..core.scene.contacts import Contact
 from ..core.scene.limits import MOST_CHARACTERS
 from ..core.scene.scene_file import list_named_files, read_scene
 from .inputs import CaptureReader, InputPerson, Notify, attach_video, prefix_errors
+from .overrides import OverrideFlag, assign_overrides
+from .records import fingerprint_files, hash_bytes
 
-_MOST_CONTACTS_BYTES = 2**27
+_MOST_REPORT_BYTES = 2**27
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class SceneInputs:
     scene: Path | None = None
     contacts: Path | None = None
     floor_height: float | None = None
+    overrides: tuple[OverrideFlag, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,10 @@ class RestoreSettings:
         """Every file that the settings name, including the scene file's meshes and clips."""
         named = [path for group in self._groups for path in _collect_paths(group).values()]
         return named + (list_named_files(self.scene_inputs.scene) if self.scene_inputs.scene else [])
+
+    def fingerprint(self) -> str:
+        """Files count by their name and content, not by their folder, so that moving them changes nothing."""
+        return hash_bytes(repr((self.map_paths(lambda path: Path(path.name)), fingerprint_files(self.files))).encode())
 
     def map_paths(self, change: Callable[[Path], Path]) -> "RestoreSettings":
         """A copy with `change` applied to each path."""
@@ -87,8 +95,12 @@ def restore_people(
     notify: Notify,
     progress: Progress,
     enough: Enough,
+    earlier: Sequence[Restoration] = (),
 ) -> list[EncodedResult]:
-    """Restore the `people` that were read from `path`. `suffix` chooses the format of the results."""
+    """Restore the `people` that were read from `path`. `suffix` chooses the format of the results.
+
+    With an `earlier` result for each, only the frames around changed overrides and contacts are redone.
+    """
     scene_inputs = settings.scene_inputs
     if people[1:] and (scene_inputs.video or settings.options.flaws):
         raise SurefootError(f"{path} holds {len(people)} people. Add --person for --video and --flaw.")
@@ -96,6 +108,10 @@ def restore_people(
         notify(f"{path}: People are kept apart only within each group of {MOST_CHARACTERS}.")
     options = _apply_scene(settings.options, scene_inputs, people[0].motion, notify)
     each = _make_person_options(people, scene_inputs.contacts)
+    with prefix_errors(path):
+        overrides = assign_overrides(scene_inputs.overrides, [len(person.motion) for person in people])
+    for own, own_overrides, own_earlier in zip_longest(each, overrides, earlier):
+        own.update(overrides=own_overrides, earlier=own_earlier)
     shared = {name: value for name, value in vars(options).items() if name not in each[0]}
     motions, results = [person.motion for person in people], []
     with prefix_errors(path):
@@ -143,12 +159,16 @@ class _EditedReport:
     contact_spans: tuple[Contact, ...]
 
 
+def read_report_text(path: Path, advice: str) -> str:
+    """A JSON report, in whichever encoding an editor saved it. `advice` is for one that is too large."""
+    content = check_json_size(read_limited(path, _MOST_REPORT_BYTES, advice), advice)
+    return content.decode(json.detect_encoding(content), "replace")
+
+
 def _read_edited_reports(path: Path, count: int) -> list[_EditedReport]:
     from ..validation import parse_json  # pydantic is slow to import
 
-    advice = "Keep only its 'contact_spans'."
-    content = check_json_size(read_limited(path, _MOST_CONTACTS_BYTES, advice), advice)
-    text = content.decode(json.detect_encoding(content), "replace")
+    text = read_report_text(path, "Keep only its 'contact_spans'.")
     is_list = text.lstrip().startswith("[")
     kind = list[_EditedReport] if is_list else _EditedReport
     parsed = parse_json(kind, text, "Give a .json report with its 'contact_spans'.")

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from ..core.errors import SurefootError
 from ..core.progress import Enough, Progress
+from ..core.review import Verdict, describe_verdict, judge_review
 from .cache import ResultCache, StoredResult
 from .inputs import Notify
 from .sources import CaptureSource
@@ -34,8 +35,11 @@ class BatchListener(NamedTuple):
 
 def run_batch(
     sources: list[CaptureSource], cache: ResultCache, pool: WorkerPool, listener: BatchListener, enough: Enough
-) -> dict[CaptureSource, InputState]:
-    """Restore each source without a fresh result. Once `enough()`, running tasks finish early and no others start."""
+) -> tuple[dict[CaptureSource, InputState], dict[CaptureSource, Verdict]]:
+    """Restore each source without a fresh result. Once `enough()`, running tasks finish early and no others start.
+
+    Returns the state of every source, and the verdict on each that has a result.
+    """
     cache.clean_up()
     scheduler = _Scheduler(sources, cache, pool, listener)
     scheduler.write_table()
@@ -47,7 +51,7 @@ def run_batch(
                 f"{cache.folder / TABLE_NAME} could not be replaced, as happens while a spreadsheet has it open. "
                 f"The new table is {SPARE_TABLE_NAME}. Close the old one, and run this again to update it."
             )
-    return scheduler.states
+    return scheduler.states, scheduler.verdicts
 
 
 class _Scheduler:
@@ -60,8 +64,9 @@ class _Scheduler:
         """Each running task's progress, from 0 to 1."""
         self._rows = {source: make_status_rows(source.path, "left") for source in sources}
         self.states: dict[CaptureSource, InputState] = dict.fromkeys(sources, "left")
+        self.verdicts: dict[CaptureSource, Verdict] = {}
         for source in filter(cache.is_fresh, sources):
-            self.states[source], self._rows[source] = "already done", make_result_rows(source.path, cache.load(source))
+            self._record(source, "already done", cache.load(source))
         # Popped from the end, so the largest go first and no core is left with a long clip while the others idle.
         stale = (source for source in reversed(sources) if self.states[source] == "left")
         self._waiting = sorted(stale, key=_measure_file_size)
@@ -126,12 +131,19 @@ class _Scheduler:
         except SurefootError as error:
             return self._fail(source, f"{source.path}: {error}")
         summaries = [each.summary for each in done.results]
-        self.states[source] = "restored"
-        self._rows[source] = make_result_rows(source.path, StoredResult(outputs, summaries, done.notes))
+        self._record(source, "restored", StoredResult(outputs, summaries, done.notes))
         self._ended_count += 1
-        self._listener.result(f"[{self._ended_count}/{self._total}] {source.path} -> {', '.join(map(str, outputs))}")
+        line = f"[{self._ended_count}/{self._total}] {source.path} -> {', '.join(map(str, outputs))}"
+        review = [span for each in summaries for span in each.report.review]
+        self._listener.result(
+            f"{line}  {describe_verdict(review, bool(summaries[0].report.physics))}" if review else line
+        )
         for note in (*done.notes, *(f"{source.path}: {note}" for each in summaries for note in each.report.notes)):
             self._listener.note(note)
+
+    def _record(self, source: CaptureSource, state: InputState, result: StoredResult) -> None:
+        self.states[source], self._rows[source] = state, make_result_rows(source.path, result)
+        self.verdicts[source] = judge_review([span for each in result.summaries for span in each.report.review])
 
     def _fail(self, source: CaptureSource, reason: str) -> None:
         self.states[source], self._rows[source] = "failed", make_status_rows(source.path, "failed", reason)

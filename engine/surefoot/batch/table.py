@@ -1,4 +1,4 @@
-"""The CSV table of a library's metrics, written so that spreadsheets open it safely."""
+"""The CSV table of a library's verdicts and metrics, written so that spreadsheets open it safely."""
 
 import csv
 import io
@@ -8,12 +8,14 @@ from pathlib import Path
 
 from ..core.flaws import list_flawed_frames
 from ..core.motion.metrics import Metrics
+from ..core.review import Changes, ReviewSpan, describe_span, format_flag, judge_review
 from .cache import StoredResult
 
 TABLE_NAME = "surefoot_figures.csv"
 SPARE_TABLE_NAME = "surefoot_figures.new.csv"
 _METRIC_COLUMNS = [f"{field.name}_{when}" for field in fields(Metrics) for when in ("before", "after")]
-_COLUMNS = ["input", "person", "output", "status", "frames", "fps", *_METRIC_COLUMNS]
+_COLUMNS = ["input", "person", "verdict", "review", "output", "status", "frames", "fps"]
+_COLUMNS += [*(f"moved_{field.name}" for field in fields(Changes)), *_METRIC_COLUMNS]
 _COLUMNS += ["repaired_frames", "simulated_share", "peak_help_bw", "notes"]
 # Where the decimal sign is a comma, a spreadsheet starts a new cell at each semicolon, quoted or not.
 _FORMULA_START = re.compile(r"""(^|[;\t\r\n])(?=[ "]*[=+\-@])""")
@@ -29,6 +31,11 @@ def make_result_rows(path: Path, result: StoredResult) -> list[Row]:
         report = summary.report
         row: Row = {"input": path, "person": number, "output": output, "status": "restored", "frames": summary.frames}
         row |= {"fps": summary.fps, "repaired_frames": len(list_flawed_frames(report.flaws))}
+        person = number if result.outputs[1:] else None
+        row["verdict"] = judge_review(report.review)
+        row["review"] = " ".join(_describe_with_flag(span, person) for span in report.review)
+        if report.changes:
+            row |= {f"moved_{name}": value for name, value in asdict(report.changes).items()}
         for when, metrics in (("before", report.before), ("after", report.after)):
             row |= {f"{name}_{when}": value for name, value in asdict(metrics).items()}
         if physics := report.physics:
@@ -37,9 +44,14 @@ def make_result_rows(path: Path, result: StoredResult) -> list[Row]:
     return rows
 
 
+def _describe_with_flag(span: ReviewSpan, person: int | None) -> str:
+    flag = f" ({format_flag(span.alternative, person)})" if span.alternative else ""
+    return f"{describe_span(span)} {span.advice}{flag}"
+
+
 def make_status_rows(path: Path, status: str, reason: str = "") -> list[Row]:
     """The one row of an input that has no result."""
-    return [{"input": path, "status": status, "notes": reason.removeprefix(f"{path}: ")}]
+    return [{"input": path, "verdict": "no result", "status": status, "notes": reason.removeprefix(f"{path}: ")}]
 
 
 def encode_table(rows: list[Row]) -> bytes:

@@ -12,7 +12,9 @@ from ..core.options import Options
 from ..core.version import VERSION
 from .arguments import (
     BodyModelFile,
+    CommandWithOverrides,
     ContactsFile,
+    EarlierReport,
     Flaws,
     FloorHeight,
     Fps,
@@ -28,6 +30,8 @@ from .arguments import (
     VideoFile,
     Workers,
     add_option_flags,
+    add_override_flags,
+    take_overrides,
 )
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -46,9 +50,11 @@ def surefoot(
     """Gives captured human motion its weight back."""
 
 
-@app.command()
+@app.command(cls=CommandWithOverrides)
+@add_override_flags
 @add_option_flags()
 def restore(
+    context: typer.Context,
     inputs: Inputs,
     out: Out,
     fps: Fps = None,
@@ -64,11 +70,13 @@ def restore(
     flaw: Flaws = None,
     video: VideoFile = None,
     report: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a .json or .html report.")] = None,
+    earlier: EarlierReport = None,
     workers: Workers = None,
     ray: Ray = None,
     **declared_options: Any,
 ) -> None:
     """Repair captured clips, and restore their physics."""
+    overrides = take_overrides(context, declared_options)
     options = Options(
         flaws=tuple(flaw) if flaw else None,
         frames=(frames[0], frames[-1]) if frames else None,
@@ -76,13 +84,17 @@ def restore(
         **declared_options,
     )
     _refuse_conflicting_flags(options, len(inputs), video, scene, contacts)
+    if not options.physics and (earlier or any(flag.kind != "as_is" for flag in overrides)):
+        raise typer.BadParameter(
+            "--earlier, and every override but --as-is, serve the physics. Leave out --no-physics."
+        )
     from ..batch.inputs import CaptureReader
     from ..batch.restoring import RestoreSettings, SceneInputs
     from .restore_command import restore_files
 
     reader = CaptureReader(fps, up, unit, person, body_model)
-    settings = RestoreSettings(reader, options, SceneInputs(video, scene, contacts, floor_height))
-    if not restore_files(inputs, out, settings, report, workers, ray):
+    settings = RestoreSettings(reader, options, SceneInputs(video, scene, contacts, floor_height, overrides))
+    if not restore_files(inputs, out, settings, report, earlier, workers, ray):
         raise typer.Exit(1)
 
 

@@ -8,9 +8,13 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
+from typer.core import TyperCommand
 
+from ..batch.overrides import OverrideFlag, parse_flag
+from ..core.errors import SurefootError
 from ..core.flaws import Flaw
 from ..core.options import OPTION_SPECS, OptionSpec
+from ..core.review import OVERRIDE_HELP, OverrideKind, name_flag
 
 _FIRST_LAST = r"\s*(\d{1,9})\s*-\s*(\d{1,9})\s*"
 
@@ -43,6 +47,38 @@ def _make_flag(spec: OptionSpec) -> inspect.Parameter:
         settings["max"] = most if math.isfinite(most) else None
     annotation = Annotated[spec.type, typer.Option(spec.flag, **settings)]  # type: ignore[name-defined]
     return inspect.Parameter(spec.name, inspect.Parameter.KEYWORD_ONLY, default=spec.default, annotation=annotation)
+
+
+class CommandWithOverrides(TyperCommand):
+    """Notes the order of the options in `context.meta`. Of overrides that contradict each other, the later wins."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ctx.meta["order"] = [parameter.name for parameter in self.make_parser(ctx).parse_args(list(args))[2]]
+        return super().parse_args(ctx, args)
+
+
+def add_override_flags(command: Any) -> Any:
+    """Decorate a `CommandWithOverrides` that ends with `**options`, to give it a flag for each kind of override."""
+    signature, flags = inspect.signature(command), []
+    for kind, text in OVERRIDE_HELP.items():
+        option = typer.Option(name_flag(kind), metavar="FIRST-LAST" + ",FACTOR" * (kind == "time_scale"), help=text)
+        annotation = Annotated[list[str] | None, option]
+        flags.append(inspect.Parameter(kind, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
+    command.__signature__ = signature.replace(parameters=[*signature.parameters.values(), *flags])
+    return command
+
+
+def take_overrides(context: typer.Context, options: dict[str, Any]) -> tuple[OverrideFlag, ...]:
+    """Remove the overrides' flags from `options`, and return them in the order in which they were typed."""
+    texts = {kind: iter(options.pop(kind) or ()) for kind in OVERRIDE_HELP}
+    return tuple(_parse_override(name, next(texts[name])) for name in context.meta["order"] if name in texts)
+
+
+def _parse_override(kind: OverrideKind, text: str) -> OverrideFlag:
+    try:
+        return parse_flag(kind, text)
+    except SurefootError as error:
+        raise typer.BadParameter(str(error), param_hint=name_flag(kind)) from error
 
 
 def _require_finite(value: float | None) -> float | None:
@@ -102,6 +138,10 @@ Frames = Annotated[
 Locked = Annotated[list[str] | None, typer.Option(metavar="JOINT", help=OPTION_SPECS["locked"].help)]
 ContactsFile = Annotated[
     Path | None, typer.Option(metavar="FILE.json", help="A report whose contacts you have edited.")
+]
+EarlierReport = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE.json", help="The last run's report. Only the spans whose overrides differ are redone."),
 ]
 VideoFile = Annotated[Path | None, typer.Option(metavar="FILE", help="The video that the motion was captured from.")]
 Workers = Annotated[

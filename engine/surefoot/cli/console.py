@@ -14,6 +14,7 @@ from ..core.flaws import Flaw
 from ..core.motion.metrics import Metrics
 from ..core.progress import Enough, Progress
 from ..core.report import Report, describe_image_shift, describe_support
+from ..core.review import describe_changes, describe_span, describe_verdict, format_flag, name_span
 
 # File names are the user's text: brackets and colons in them must not be read as markup or emoji.
 stdout = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -42,7 +43,20 @@ def print_flaws(flaws: Sequence[Flaw], state: str, notes: Sequence[str], path: P
         print_note(f"{path}: {note}")
 
 
-def print_report(report: Report, name: str) -> None:
+def print_report(report: Report, name: str, person: int | None = None) -> None:
+    """`person` is the number by which a flag names one of several people."""
+    stdout.print(f"  {describe_verdict(report.review, bool(report.physics))}", style="bold")
+    for span in report.review:
+        stdout.print(
+            f"  {name_span(span)}: {describe_span(span)} {span.advice}", style="red" if span.failed else "yellow"
+        )
+        if span.alternative:
+            stdout.print(f"    For the other reading, add: {format_flag(span.alternative, person)}")
+    if report.overrides:
+        stdout.print(f"  Your overrides: {' '.join(format_flag(each, person) for each in report.overrides)}")
+    stdout.print()
+    if report.changes:
+        stdout.print(f"  {describe_changes(report.changes)}")
     print_metrics({"Before": report.before, "After": report.after})
     print_flaws(report.flaws, "repaired", report.notes, name)
     if report.image_shift_px is not None:
@@ -51,8 +65,6 @@ def print_report(report: Report, name: str) -> None:
         stdout.print(f"  {describe_support(support)}")
     if report.physics:
         stdout.print(f"  Simulated {report.physics.simulated_share:.0%} of the frames.")
-        for span in report.physics.helped_spans:
-            stdout.print(f"  Frames {span.first} to {span.last}: {span.help}")
 
 
 @contextmanager

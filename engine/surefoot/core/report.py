@@ -48,7 +48,7 @@ class Report:
         physics = (
             vars(self.physics) | {"helped_spans": [*map(asdict, self.physics.helped_spans)]} if self.physics else {}
         )
-        return {**data, "flawed_frames": list_flawed_frames(self.flaws), **physics}
+        return {"review": data["review"], **data, "flawed_frames": list_flawed_frames(self.flaws), **physics}
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Report":
@@ -62,13 +62,26 @@ class Report:
             image_shift_px=data["image_shift_px"],
             contact_spans=[Contact(**contact) for contact in data["contact_spans"]],
             supports=[Support(**support) for support in data["supports"]],
-            review=[
-                ReviewSpan(**span | {"alternative": span["alternative"] and Override(**span["alternative"])})
-                for span in data.get("review", ())
-            ],
+            review=_read_review(data),
             changes=Changes(**data["changes"]) if data.get("changes") else None,
             overrides=[Override(**override) for override in data.get("overrides", ())],
         )
+
+
+def _read_review(data: dict[str, Any]) -> list[ReviewSpan]:
+    """A report from 0.1.0 has no review, so the spans in which its physics needed help stand in."""
+    if "review" in data:
+        return [
+            ReviewSpan(**span | {"alternative": span["alternative"] and Override(**span["alternative"])})
+            for span in data["review"]
+        ]
+    advice = "Restore again, to be told why."
+    return [
+        ReviewSpan(
+            span["first"], span["last"], f"needed help ({span['help']})", advice, failed=span["help"] != "helping force"
+        )
+        for span in data.get("helped_spans", ())
+    ]
 
 
 @dataclass(frozen=True)

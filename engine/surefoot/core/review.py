@@ -1,6 +1,9 @@
-"""The verdict on a restore: the spans that an animator should check, and the overrides that decide them."""
+"""The verdict on a restore: the spans that an animator should check, and the overrides that decide them.
 
-from collections.abc import Iterable
+Every interface takes its wording from here.
+"""
+
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -15,6 +18,15 @@ OVERRIDE_LABELS: dict[OverrideKind, str] = {
     "as_is": "Leave as It Is",
 }
 """What buttons and advice call each kind."""
+
+OVERRIDE_HELP: dict[OverrideKind, str] = {
+    "keep_height": "The height is right, whatever carries the body.",
+    "keep_path": "The path is right, even if the feet must slide.",
+    "keep_tilt": "The clip is level as it is.",
+    "on_floor": "Only the floor carries the body, and the feet do not slide.",
+    "time_scale": "These frames are slow motion, by a factor. Their timing is kept.",
+    "as_is": "These frames come back exactly as they went in.",
+}
 
 FACTOR_LIMITS = (0.25, 16.0)
 MOST_OVERRIDES = 1000
@@ -56,6 +68,9 @@ class ReviewSpan:
     failed: bool = False
 
 
+Verdict = Literal["nothing to check", "check", "physics failed"]
+
+
 @dataclass(frozen=True)
 class Changes:
     """How far a restore moved the clip.
@@ -88,3 +103,62 @@ def _cut_override(earlier: Override, later: Override) -> list[Override]:
 
 def _exclude_each_other(kinds: set[OverrideKind]) -> bool:
     return len(kinds) == 1 or "as_is" in kinds or kinds in ({"on_floor", "keep_height"}, {"on_floor", "keep_path"})
+
+
+def judge_review(review: Sequence[ReviewSpan]) -> Verdict:
+    return "physics failed" if any(span.failed for span in review) else "check" if review else "nothing to check"
+
+
+def describe_verdict(review: Sequence[ReviewSpan], has_physics: bool) -> str:
+    """The sentence that every interface leads with."""
+    failed = sum(span.failed for span in review)
+    unsure = len(review) - failed
+    if failed:
+        return f"The physics failed in {format_span_count(failed)}" + (f". Check {unsure} more." if unsure else ".")
+    done = "Physics restored" if has_physics else "Repaired without physics"
+    return f"{done}, but check {format_span_count(unsure)}." if unsure else f"{done}. Nothing to check."
+
+
+def describe_span(span: ReviewSpan, first_frame: int = 0) -> str:
+    """`first_frame` is the number by which the user knows the clip's first frame."""
+    return f"Frames {first_frame + span.first} to {first_frame + span.last} {span.cause}."
+
+
+def name_span(span: ReviewSpan) -> str:
+    return "Failed" if span.failed else "Check"
+
+
+def abridge_cause(span: ReviewSpan) -> str:
+    return span.cause.partition(", so ")[0]
+
+
+def describe_override(override: Override) -> str:
+    return OVERRIDE_LABELS[override.kind] + f" {override.factor:g}" * (override.kind == "time_scale")
+
+
+def name_flag(kind: OverrideKind) -> str:
+    return f"--{kind.replace('_', '-')}"
+
+
+def format_flag(override: Override, person: int | None = None) -> str:
+    """As the command line spells it. `person` is for one of several in a file."""
+    factor = f",{override.factor:g}" * (override.kind == "time_scale")
+    return f"{name_flag(override.kind)} {override.first}-{override.last}{factor}{f'@{person}' if person else ''}"
+
+
+def describe_changes(changes: Changes) -> str:
+    pose, path, height = map(format_length, (changes.pose_mm, changes.path_mm, changes.height_mm))
+    return (
+        f"The pose moved {pose} on average, the path up to {path}, the height up to {height}, "
+        f"and the tilt {changes.tilt_deg:.0f}\N{DEGREE SIGN}."
+    )
+
+
+def format_length(millimetres: float) -> str:
+    if millimetres < 99.5:
+        return f"{millimetres:.0f} mm"
+    return f"{millimetres / 10:.0f} cm" if millimetres < 995 else f"{millimetres / 1000:.1f} m"
+
+
+def format_span_count(count: int, kind: str = "span") -> str:
+    return f"{count or 'No'} {kind}{'' if count == 1 else 's'}"

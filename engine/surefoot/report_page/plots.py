@@ -2,17 +2,21 @@
 
 import base64
 import io
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..core.flaws import Flaw
 from ..core.motion.motion import Motion
 from ..core.physics_report import CONTACT_PARTS, MAX_RESIDUAL_BW, PhysicsReport
 from ..core.report import Restoration
+from ..core.review import ReviewSpan
 from ..core.scene.body import Body
 
-_BEFORE, _AFTER, _FORCE, _HELP, _FLAW = "#999999", "#1668b8", "#1c9048", "#d97400", "#e0303c"
+_BEFORE, _AFTER, _FORCE, _HELP, _FLAW = "#999999", "#1668b8", "#1c9048", "#d97400", "#7b5cd6"
+_UNSURE, _FAILED = "#e0a800", "#c62828"
 _WIDTH, _ROW_HEIGHT, _DOTS_PER_INCH = 10, 1.6, 160
 """Sizes are in inches. The plots are a PNG because an SVG would grow with the clip's length."""
 
@@ -26,11 +30,16 @@ def draw_plots(captured: Motion, result: Restoration, floor_height: float) -> st
     _draw_motion_rows(rows[-3:], captured, result.motion, floor_height)
     if physics:
         _draw_physics_rows(rows[:3], physics)
-    spans = [(flaw.first - 0.5, flaw.last - flaw.first + 1) for flaw in result.report.flaws]
+    bands: dict[tuple[str, str], Sequence[Flaw | ReviewSpan]] = {
+        ("failed", _FAILED): [span for span in result.report.review if span.failed],
+        ("check", _UNSURE): [span for span in result.report.review if not span.failed],
+        ("repaired", _FLAW): result.report.flaws,
+    }
     for row in rows:
-        if spans:
-            label = "repaired" if row is rows[0] else None
-            row.broken_barh(spans, (0, 1), transform=row.get_xaxis_transform(), fc=_FLAW, alpha=0.15, label=label)
+        for (name, colour), spans in bands.items():
+            if bars := [(span.first - 0.5, span.last - span.first + 1) for span in spans]:
+                label = name if row is rows[0] else None
+                row.broken_barh(bars, (0, 1), transform=row.get_xaxis_transform(), fc=colour, alpha=0.18, label=label)
         row.spines[["top", "right"]].set_visible(False)
         if row.get_legend_handles_labels()[0]:
             legend = row.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=4, frameon=False, borderpad=0)

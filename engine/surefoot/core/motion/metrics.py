@@ -1,5 +1,6 @@
 """Metrics of how physically plausible a motion is."""
 
+from bisect import bisect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -20,6 +21,10 @@ TOUCH_HEIGHT = 0.01
 """Metres. Lower than this, a point can bear weight and must not slide."""
 FLOOR_FRICTION = 1.0
 _FRAMES_AT_ONCE = 1000
+_WEIGHT_WORDS, _WEIGHT_STEPS = ("natural", "a little off", "off", "weightless"), (0.2, 0.4, 0.7)
+"""By the unexplained force in body weights. Studio capture has 0.13, and a body that hovers has 1."""
+_SHAKE_MM_PER_JERK = 1000 / NATIVE_FPS**3 / 20**0.5
+"""The third difference of a random shake is the root of 20 times as large as the shake."""
 
 Heights = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """From points (T, N, 3) and their radii (N,), how far the skin around each is from the ground."""
@@ -38,13 +43,15 @@ class Metrics:
 
     def in_words(self) -> dict[str, str]:
         """A label and a value for each metric, as an animator reads them."""
+        # Feet that never touch cannot slide, and "0.0" would pass for praise.
+        is_floating = self.float_mm > 0 and self.unexplained_bw > 0.5 and self.skate_mm == 0
         return {
             "Sinks into floor": f"{self.penetration_mm:.1f} mm",
             "Above the floor": f"{self.float_mm:.0f} mm",
-            "Feet slide": f"{self.skate_mm * 3:.1f} cm/s",
+            "Feet slide": "not touching" if is_floating else f"{self.skate_mm * NATIVE_FPS / 10:.1f} cm/s",
             "Limbs overlap": f"{self.self_penetration_mm:.1f} mm",
-            "Unsupported weight": f"{self.unexplained_bw:.0%}",
-            "Jitter": f"{self.jerk_m_s3:.0f} m/s\N{SUPERSCRIPT THREE}",
+            "Weight and balance": _WEIGHT_WORDS[bisect(_WEIGHT_STEPS, self.unexplained_bw)],
+            "Jitter": f"{self.jerk_m_s3 * _SHAKE_MM_PER_JERK:.1f} mm",
         }
 
 
