@@ -5,7 +5,7 @@ Each folder is one feature, with its properties, operators, panels and drawing:
     engine/    installs and starts the engine, and sends it jobs
     rig/       reads an armature as a Motion, and turns a Motion into bone channels
     bake/      writes a Motion to a result action, and keeps results linked to their originals
-    restore/   Restore Physics, with its controls, flawed spans and contact keys
+    restore/   Restore Physics, with its controls, review, overrides, flawed spans and contact keys
     push/      pushes and projectiles, with their preview
     io/        import and export
     ui/        what the features' interfaces share
@@ -13,7 +13,7 @@ Each folder is one feature, with its properties, operators, panels and drawing:
 
 import bpy
 
-from . import colliders, compat, settings
+from . import colliders, compat, main_panel, settings
 from .bake import anchors, records
 from .bake import operators as bake_operators
 from .engine import operators as engine_operators
@@ -36,6 +36,9 @@ from .restore.contacts import properties as contact_properties
 from .restore.flaws import operators as flaw_operators
 from .restore.flaws import panels as flaw_panels
 from .restore.flaws import properties as flaw_properties
+from .restore.review import operators as review_operators
+from .restore.review import panels as review_panels
+from .restore.review import properties as review_properties
 from .rig import bone_map
 from .rig import panel as bones_panel
 from .ui import stepped_operator
@@ -55,15 +58,25 @@ bl_info = {
 
 # Each of these modules lists its `CLASSES`. A property group must be registered before any that holds it, and the
 # sidebar shows panels in the order of their registration.
-_PROPERTIES = (push_properties, settings, anchors, records, flaw_properties, bone_map, contact_properties)
+_PROPERTIES = (
+    push_properties,
+    settings,
+    anchors,
+    records,
+    flaw_properties,
+    review_properties,
+    bone_map,
+    contact_properties,
+)
 _OPERATORS = (
     *(io_operators, engine_operators, bake_operators),
-    *(restore_operators, flaw_operators, supports, metrics),
+    *(restore_operators, flaw_operators, review_operators, supports, metrics),
     *(push_operators, drag_operators, gizmos),
 )
 _PANELS = (
-    *(engine_panels, restore_panel, flaw_panels, controls, bones_panel),
-    *(result_panel, contact_panel, push_panels, colliders),
+    *(engine_panels, main_panel, result_panel, contact_panel),
+    *(restore_panel, review_panels, flaw_panels, controls, bones_panel),
+    *(push_panels, colliders),
 )
 CLASSES = [cls for module in (*_PROPERTIES, *_OPERATORS, *_PANELS) for cls in module.CLASSES]
 OVERLAYS = (*restore_overlay.OVERLAYS, *push_overlay.OVERLAYS)
@@ -71,7 +84,7 @@ OVERLAYS = (*restore_overlay.OVERLAYS, *push_overlay.OVERLAYS)
 # Each of these has `attach` and `detach`, for what it adds to Blender's own types, menus, keymaps and handlers.
 _ATTACHED = (
     *(settings, records, markers, flaw_properties, bone_map, controls, contact_properties, metrics),
-    *(io_operators, drag_operators, live, compat),
+    *(review_properties, io_operators, drag_operators, main_panel, live, compat),
 )
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(CLASSES)

@@ -6,13 +6,12 @@ from bpy.types import Context, Panel, PropertyGroup, UILayout, UIList
 
 from ..core.motion.skeleton import JOINT_NAMES
 from ..ui.selection import get_active_armature, require_armature
-from ..ui.sidebar import SidebarPanel, draw_failure, draw_job_button, draw_paragraph
+from ..ui.sidebar import SidebarPanel, draw_column, draw_failure, draw_paragraph
 from .hits import PUSH, get_active_hit, is_in_scene
 from .operators import (
     SUREFOOT_OT_add_projectile,
     SUREFOOT_OT_add_push,
     SUREFOOT_OT_another_take,
-    SUREFOOT_OT_bake,
     SUREFOOT_OT_delete_hit,
     SUREFOOT_OT_duplicate_hit,
     SUREFOOT_OT_preview,
@@ -70,15 +69,10 @@ class SUREFOOT_PT_push(SidebarPanel, Panel):
         watching.prop(
             settings, "show_ghost", text="", icon="GHOST_ENABLED" if settings.show_ghost else "GHOST_DISABLED"
         )
-        take = layout.row(align=True)
+        take = layout.column(align=True)
+        take.prop(settings, "seed")
         take.operator(SUREFOOT_OT_another_take.bl_idname, icon="FILE_REFRESH")
-        number = take.row(align=True)
-        number.ui_units_x = 2.5
-        number.prop(settings, "seed", text="")
-        draw_job_button(layout, SUREFOOT_OT_bake.bl_idname, "KEYINGSET")
-        draw_failure(
-            layout, context, SUREFOOT_OT_add_push, SUREFOOT_OT_add_projectile, SUREFOOT_OT_preview, SUREFOOT_OT_bake
-        )
+        draw_failure(layout, context, SUREFOOT_OT_add_push, SUREFOOT_OT_add_projectile, SUREFOOT_OT_preview)
         if preview and preview.failure:
             draw_paragraph(layout.box(), context, preview.failure, "ERROR")
         elif preview and preview.status:
@@ -105,13 +99,11 @@ class SUREFOOT_PT_hit(SidebarPanel, Panel):
             where = layout.column(align=True)
             where.prop(hit, "character", text="")
             where.prop(hit, "joint", text="")
-            _draw_column(layout, hit, "newtons", "frame", "seconds")
-            layout.row().prop(hit, "force", text="")
+            draw_column(layout, hit, "newtons", "frame", "seconds")
+            draw_column(layout, hit, "force")
         else:
-            _draw_column(layout, hit, "speed", "frame", "mass", "radius", "bounce")
-            vectors = layout.row()
-            _draw_column(vectors, hit, "position")
-            _draw_column(vectors, hit, "velocity")
+            draw_column(layout, hit, "speed", "frame", "mass", "radius", "bounce")
+            draw_column(layout, hit, "position", "velocity")
         preview = live.get_preview(context.scene)
         if preview and preview.scene_sim and any(hit.id in source.baked_hits for source in preview.scene_sim.sources):
             draw_paragraph(layout, context, "The clip already holds this, so it is not applied again.", "INFO")
@@ -130,7 +122,7 @@ class SUREFOOT_PT_character(SidebarPanel, Panel):
 
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, require_armature(context).surefoot
-        _draw_column(layout, settings, "mass", "strength", "recovery_seconds")
+        draw_column(layout, settings, "mass", "strength", "recovery_seconds")
         layout.row().prop(settings, "afterwards", expand=True)
         layout.prop(settings, "gets_up")
         layout.label(text="Steer To")
@@ -151,12 +143,6 @@ class SUREFOOT_PT_stiffness(SidebarPanel, Panel):
             column = self.layout.column(align=True)
             for joint in (joint for kind in kinds for joint in JOINT_NAMES if kind in joint):
                 column.prop(armature.surefoot.stiffness, joint, slider=True)
-
-
-def _draw_column(layout: UILayout, settings: PropertyGroup, *names: str) -> None:
-    column = layout.column(align=True)
-    for name in names:
-        column.prop(settings, name)
 
 
 CLASSES = (

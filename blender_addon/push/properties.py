@@ -21,10 +21,12 @@ from .preview.live import note_change, show_change
 
 _LIVE = {"update": show_change, "options": set()}
 LIVE_SETTING = {"update": note_change, **SETTING}
+_PLACES = {"spine1": "lower spine", "spine2": "middle spine", "spine3": "chest", "collar": "collarbone", "foot": "toes"}
 
 
 def format_joint(joint: str) -> str:
-    return joint.replace("_", " ").title()
+    """The place on the body, such as "Chest" for spine3."""
+    return " ".join(_PLACES.get(word, word) for word in joint.split("_")).title()
 
 
 def _scale_to_length(vector: Vector, length: float) -> Vector:

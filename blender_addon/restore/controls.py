@@ -10,7 +10,7 @@ from ..core.options import OPTION_SPECS
 from ..rig.bone_map import format_bone
 from ..ui.properties import OVERRIDABLE, SETTING, make_option_property, read_option_values
 from ..ui.selection import require_armature
-from ..ui.sidebar import RestoreSubpanel, SidebarPanel, draw_paragraph
+from ..ui.sidebar import RestoreSubpanel, SidebarPanel, draw_column, draw_paragraph
 
 _LABELS = {"closeness": "Closeness", "slide": "Let Feet Slide", "in_place": "In Place", "loop": "Loop"}
 """The per-person options that are controls. An entry here gives one its property and its place in the panel."""
@@ -73,9 +73,7 @@ class SUREFOOT_PT_controls(RestoreSubpanel, Panel):
             column.prop(controls, name)
         column.prop(scene, "use_range")
         if scene.use_range:
-            ends = column.row(align=True)
-            ends.prop(scene, "first_frame")
-            ends.prop(scene, "last_frame")
+            draw_column(column, scene, "first_frame", "last_frame")
             if controls.in_place or controls.loop:
                 draw_paragraph(column, context, "In Place and Loop need the whole clip.", "ERROR")
         column.prop(scene, "sparse_keys")

@@ -1,18 +1,19 @@
-"""Redoes only the frames around edited contacts. For that, a result stores the engine's own motion."""
+"""Redoes only the frames around edited contacts and overrides. For that, a result stores the engine's own motion."""
 
 import base64
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bpy.types import Object
+from bpy.types import Action, Object
 
 from ..bake.records import RESTORED
 from ..bake.results import get_current_result
 from ..bake.takes import load_report
 from ..core.motion.motion import Motion
 from ..core.protocol import Order, Person, pack_motion, unpack_motion
-from ..core.report import Restoration
+from ..core.report import Report, Restoration
+from ..core.review import resolve_overrides
 
 
 def hash_request(people: Sequence[Person]) -> str:
@@ -31,19 +32,26 @@ def encode_motion(motion: Motion) -> str:
 
 
 def attach_earlier_results(people: list[Person], armatures: Sequence[Object], request_hash: str) -> list[Person]:
-    """If any contacts were edited, gives each person the last result, provided that its hash is `request_hash`."""
-    if all(person.options.contacts is None for person in people):
+    """If any contacts or overrides were edited, gives each person the last result, if its hash is `request_hash`."""
+    results = [get_current_result(armature, RESTORED) for armature in armatures]
+    results = [result if result and result.surefoot.signature == request_hash else None for result in results]
+    if not any(result and _is_edited(person, result) for person, result in zip(people, results, strict=True)):
         return people
     return [
-        _attach_earlier_result(person, armature, request_hash)
-        for person, armature in zip(people, armatures, strict=True)
+        _attach_earlier_result(person, result) if result else person
+        for person, result in zip(people, results, strict=True)
     ]
 
 
-def _attach_earlier_result(person: Person, armature: Object, request_hash: str) -> Person:
-    result = get_current_result(armature, RESTORED)
-    if not (result and result.surefoot.signature == request_hash):
-        return person
+def _is_edited(person: Person, result: Action) -> bool:
+    return person.options.contacts is not None or _has_other_overrides(person, load_report(result))
+
+
+def _has_other_overrides(person: Person, report: Report) -> bool:
+    return resolve_overrides(person.options.overrides) != resolve_overrides(report.overrides)
+
+
+def _attach_earlier_result(person: Person, result: Action) -> Person:
     earlier = Restoration(unpack_motion(base64.b64decode(result.surefoot.motion)), load_report(result))
-    contacts = tuple(earlier.report.contact_spans) if person.options.contacts is None else person.options.contacts
+    contacts = person.options.contacts if _is_edited(person, result) else tuple(earlier.report.contact_spans)
     return replace(person, options=replace(person.options, earlier=earlier, contacts=contacts))

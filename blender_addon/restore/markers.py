@@ -1,4 +1,4 @@
-"""Timeline markers on the spans that needed help. Their `surefoot_take` tells them from the user's own markers."""
+"""Timeline markers on the spans of the review. Their `surefoot_take` tells them from the user's own markers."""
 
 from collections.abc import Collection, Iterable
 
@@ -7,14 +7,15 @@ from bpy.types import Action, Object, Scene, TimelineMarker
 
 from .. import compat
 from ..bake.results import list_results
-from ..core.physics_report import HelpedSpan
 from ..core.report import Report
+from ..core.review import ReviewSpan, abridge_cause, name_span
 
 
-def add_markers(scene: Scene, take: str, spans: Iterable[HelpedSpan], frames: range) -> None:
+def add_markers(scene: Scene, take: str, spans: Iterable[ReviewSpan], frames: range) -> None:
     for span in spans:
         first, last = frames[span.first], frames[span.last]
-        marker = scene.timeline_markers.new(f"{span.help} ({first}-{last})", frame=first)
+        name = f"{name_span(span)} {first}-{last}: {abridge_cause(span)}"
+        marker = scene.timeline_markers.new(name, frame=first)
         marker.surefoot_take = take
         marker.select = False
 
@@ -25,13 +26,13 @@ def remove_markers(scene: Scene, takes: Collection[str]) -> None:
             compat.remove_marker(scene, marker)
 
 
-def mark_helped_spans(armature: Object, scene: Scene, result: Action, frames: range, report: Report) -> None:
+def mark_review(armature: Object, scene: Scene, result: Action, frames: range, report: Report) -> None:
     """Replaces the markers of the armature's earlier results with those of `result`.
 
     Call it before `install_take`, which discards those earlier results.
     """
     remove_markers(scene, {earlier.surefoot.take for earlier in list_results(armature)})
-    add_markers(scene, result.surefoot.take, report.physics.helped_spans if report.physics else [], frames)
+    add_markers(scene, result.surefoot.take, report.review, frames)
 
 
 def attach() -> None:

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 from bpy.types import Context, Operator
 
 from ..core.report import Report
+from ..core.review import describe_verdict, format_span_count
 from ..push.preview import live
 from ..steps import Steps
 from ..ui.activity import activity
@@ -12,25 +13,20 @@ from ..ui.stepped_operator import SteppedOperator
 from .run import restore_selected
 
 
-def format_span_count(count: int, kind: str = "span") -> str:
-    return f"{count or 'No'} {kind}{'' if count == 1 else 's'}"
-
-
 class RestoreOperator(SteppedOperator):
     """An operator whose steps end with new restored results."""
 
     def report_result(self, result: list[Report]) -> None:
         live.stop()
-        flaws, physics = sum(len(report.flaws) for report in result), [report.physics for report in result]
-        sentences = [f"Physics restored for {len(result)} characters." if result[1:] else "Physics restored."] * any(
-            physics
-        )
-        if flaws or not any(physics):
+        review = [span for report in result for span in report.review]
+        flaws, has_physics = sum(len(report.flaws) for report in result), any(report.physics for report in result)
+        sentences = [f"{len(result)} characters:"] * (len(result) > 1) + [describe_verdict(review, has_physics)]
+        if review:
+            sentences.append("The Result panel and the timeline show where.")
+        if flaws or not has_physics:
             sentences.append(f"{format_span_count(flaws, 'flawed span')} repaired.")
-        if any(each and each.helped_spans for each in physics):
-            sentences.append("Timeline markers show where it needed help.")
         notes = list(dict.fromkeys(note for report in result for note in report.notes))
-        self.report({"WARNING" if notes else "INFO"}, " ".join(sentences + notes))
+        self.report({"WARNING" if review or notes else "INFO"}, " ".join(sentences + notes))
 
 
 class SUREFOOT_OT_restore(RestoreOperator, Operator):

@@ -1,4 +1,4 @@
-"""Draws a restore's forces and centre of mass in the 3D view, and its residual force and flaws on the timeline."""
+"""Draws a restore's forces and centre of mass in the 3D view, and its residual force and spans on the timeline."""
 
 import bpy
 import numpy as np
@@ -10,16 +10,17 @@ from ..rig.reading import get_frame_rate
 from ..ui import drawing
 from ..ui.projection import world_to_pixels
 from ..ui.selection import get_active_armature
-from ..ui.timeline import LEAST_HEIGHT, frames_to_pixels, get_free_band
+from ..ui.timeline import LEAST_HEIGHT, draw_span, frames_to_pixels, get_free_band
 from .flaws.spans import has_flaw_list
 from .physics import StoredPhysics, get_shown_physics
+from .review.timeline import draw_review_spans
 
 METRES_PER_BODY_WEIGHT = 0.7
 _TRAIL_SECONDS = 0.5
 _FORCE_COLOUR, _MASS_COLOUR = (0.2, 0.9, 0.4, 1.0), (0.3, 0.75, 1.0, 1.0)
 _NOTICEABLE = 0.01
 """A force under this many body weights gets no label."""
-_FLAW_COLOUR = (1.0, 0.2, 0.25)
+_FLAW_COLOUR = (0.65, 0.45, 1.0)
 _RESIDUAL_COLOUR = (1.0, 0.6, 0.15, 1.0)
 _MOST_HEIGHT, _EDGE = 70, 3
 """Pixels."""
@@ -70,14 +71,10 @@ def draw_flaws(context: Context, armature: Object) -> None:
     settings = armature.surefoot_repair
     if not (settings.spans and has_flaw_list(armature)):
         return
-    start, (bottom, top) = settings.anchor.locate(armature).start, get_free_band(context)
+    start = settings.anchor.locate(armature).start
     for index, span in enumerate(settings.spans):
-        left, right = frames_to_pixels(context, start + np.array([span.first_row - 0.5, span.last_row + 0.5]))
-        if right < 0 or left > context.region.width:
-            continue
-        right = max(right, left + drawing.to_pixels(_EDGE))
-        drawing.draw_box(left, bottom, right, top, (*_FLAW_COLOUR, 0.4 if index == settings.active_span else 0.22))
-        drawing.draw_box(left, top - drawing.to_pixels(_EDGE), right, top, (*_FLAW_COLOUR, 1.0))
+        opacity = 0.4 if index == settings.active_span else 0.22
+        draw_span(context, start + span.first_row, start + span.last_row, _FLAW_COLOUR, opacity=opacity)
 
 
 def draw_residual_force(context: Context, physics: StoredPhysics) -> None:
@@ -117,6 +114,7 @@ def _draw_over_timeline() -> None:
         if context.scene.surefoot.show_physics and (physics := get_shown_physics(armature)):
             draw_residual_force(context, physics)
         draw_flaws(context, armature)
+        draw_review_spans(context, armature)
 
 
 OVERLAYS = ((SpaceView3D, _draw_over_view, "POST_PIXEL"), (SpaceDopeSheetEditor, _draw_over_timeline, "POST_PIXEL"))

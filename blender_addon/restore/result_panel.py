@@ -1,18 +1,19 @@
-"""The panel that switches between the original and the results, and shows the report."""
+"""The Result panel: the verdict on the restored action, and its figures in a panel that is folded away."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 from bpy.types import Context, Panel
 
-from ..bake.operators import SUREFOOT_OT_show
-from ..bake.records import PUSHED, RESTORED
-from ..bake.results import get_current_result, get_shown_result
+from ..bake.records import RESTORED
+from ..bake.results import get_current_result
 from ..bake.takes import load_report
 from ..core.report import Report, describe_image_shift, describe_supports
-from ..ui.selection import get_active_armature
+from ..core.review import describe_changes, format_span_count
+from ..ui.selection import get_active_armature, require_armature
 from ..ui.sidebar import SidebarPanel, draw_paragraph
 from .metrics import draw_metrics
-from .operators import format_span_count
+from .review.panels import draw_review
 from .supports import SUREFOOT_OT_add_supports, list_missing_supports
 
 
@@ -22,47 +23,44 @@ class SUREFOOT_PT_result(SidebarPanel, Panel):
     @classmethod
     def poll(cls, context: Context) -> bool:
         armature = get_active_armature(context)
-        return bool(armature and (get_current_result(armature, RESTORED) or get_current_result(armature, PUSHED)))
+        return bool(armature and get_current_result(armature, RESTORED))
 
     def draw(self, context: Context) -> None:
-        armature = get_active_armature(context)
-        restored, pushed = get_current_result(armature, RESTORED), get_current_result(armature, PUSHED)
-        switch = self.layout.row(align=True)
-        for text, result in (("Original", None), (RESTORED, restored), (PUSHED, pushed)):
-            if result or text == "Original":
-                button = switch.operator(
-                    SUREFOOT_OT_show.bl_idname, text=text, depress=get_shown_result(armature) == result
-                )
-                button.restored, button.pushed = text == RESTORED, text == PUSHED
-        if not restored or (pushed and get_shown_result(armature) == pushed):
+        layout, armature = self.layout, require_armature(context)
+        if not (result := get_current_result(armature, RESTORED)):
             return
-
-        report = load_report(restored)
-        if report.physics:
-            self.layout.prop(context.scene.surefoot, "show_physics")
+        report = load_report(result)
+        draw_review(layout, context, armature, report, result.surefoot.anchor.locate(armature))
         for text, icon in _summarise(report):
-            draw_paragraph(self.layout, context, text, icon)
+            draw_paragraph(layout, context, text, icon)
         if list_missing_supports(armature, context.scene):
-            self.layout.operator(SUREFOOT_OT_add_supports.bl_idname, icon="MESH_CUBE")
-        draw_metrics(self.layout.box(), report.before, report.after)
+            layout.operator(SUREFOOT_OT_add_supports.bl_idname, icon="MESH_CUBE")
+
+
+class SUREFOOT_PT_figures(SidebarPanel, Panel):
+    bl_label = "Figures"
+    bl_parent_id = SUREFOOT_PT_result.__name__
+    bl_options: ClassVar = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout, report = self.layout, load_report(get_current_result(require_armature(context), RESTORED))
+        draw_metrics(layout, report.before, report.after)
+        if report.image_shift_px is not None:
+            draw_paragraph(layout, context, describe_image_shift(report.image_shift_px), "CAMERA_DATA")
+        if physics := report.physics:
+            draw_paragraph(layout, context, f"{physics.simulated_share:.0%} of the frames were simulated.", "PHYSICS")
+            layout.prop(context.scene.surefoot, "show_physics")
 
 
 def _summarise(report: Report) -> Iterator[tuple[str, str]]:
-    """The report's lines, each with its icon."""
+    """What the restore did, a sentence and an icon at a time."""
+    if report.changes:
+        yield describe_changes(report.changes), "ORIENTATION_LOCAL"
     yield from ((note, "INFO") for note in report.notes)
     if report.flaws:
         yield f"{format_span_count(len(report.flaws), 'flawed span')} repaired.", "BRUSH_DATA"
-    if physics := report.physics:
-        yield f"{physics.simulated_share:.0%} of the frames were simulated.", "PHYSICS"
-        if physics.helped_spans:
-            yield (
-                f"{format_span_count(len(physics.helped_spans))} needed help: see the timeline's markers.",
-                "MARKER_HLT",
-            )
-    if report.image_shift_px is not None:
-        yield describe_image_shift(report.image_shift_px), "CAMERA_DATA"
     if report.supports:
         yield describe_supports(report.supports), "MESH_CUBE"
 
 
-CLASSES = (SUREFOOT_PT_result,)
+CLASSES = (SUREFOOT_PT_result, SUREFOOT_PT_figures)

@@ -19,6 +19,7 @@ from ..core.motion.motion import Motion
 from ..core.options import Options
 from ..core.protocol import Person
 from ..core.report import Report, Restoration
+from ..core.review import Override
 from ..engine.client import open_video
 from ..io.footage import NO_LONGER_MATCHES, attach_footage
 from ..rig.checks import check_keyable
@@ -28,8 +29,9 @@ from ..steps import Steps
 from .contacts.edits import key_contacts, read_contact_edits
 from .flaws.spans import read_flaws, read_kept_flaws, write_flaws
 from .incremental import encode_motion
-from .markers import mark_helped_spans
+from .markers import mark_review
 from .physics import encode_physics
+from .review.overrides import add_override, read_overrides
 
 _NO_CAMERA = "A video needs the capture's camera, and this character has none. Clear Video."
 
@@ -48,8 +50,10 @@ class RestoreTarget:
             shared,
             flaws=read_kept_flaws(armature, frames),
             frames=None if len(rows) == len(frames) else (rows[0], rows[-1]),
+            overrides=read_overrides(armature, frames),
             **armature.surefoot_controls.read_options(),
         )
+        self._proposed: Override | None = None
         if self._edits and shared.physics:
             self.options = replace(self.options, contacts=self._edits.move_to_clip(frames).crop(rows))
         settings = armature.surefoot_repair
@@ -59,6 +63,11 @@ class RestoreTarget:
             if not settings.contents:
                 raise SurefootError(_NO_CAMERA)
             open_video(Path(bpy.path.abspath(settings.video, library=armature.library))).close()
+
+    def propose_override(self, override: Override) -> None:
+        """Restores with one more override. It is listed only with the result, so a cancel leaves the list as it was."""
+        self._proposed = override = replace(override, factor=round(override.factor, 4))
+        self.options = replace(self.options, overrides=(*self.options.overrides, override))
 
     def make_person(self, reading: RigReading) -> tuple[Person, list[str]]:
         """The engine's input for this character, and notes for the user."""
@@ -91,14 +100,16 @@ class RestoreTarget:
         return {"physics": physics, "report": report, "motion": encode_motion(restoration.motion)}
 
     def keep(self, take: BakedTake, report: Report, records: dict[str, str]) -> None:
-        """Shows the new take, and stores the records, markers, contact keys and flaws that go with it."""
+        """Shows the new take, and stores the records, markers, contact keys and spans that go with it."""
         armature, options, result, edits = self.clip.armature, self.options, take.result, self._edits
         for name, text in records.items():
             setattr(result.surefoot, name, text)
-        mark_helped_spans(armature, self.clip.scene, result, self.frames, report)
+        mark_review(armature, self.clip.scene, result, self.frames, report)
         install_take(armature, take)
         result.surefoot.anchor.record(armature, self.frames)
         key_contacts(armature, result, self.frames, self.rows, report, edits and edits.move_to_clip(self.frames))
+        if self._proposed:
+            add_override(armature, self.frames, self._proposed)
         if options.repair:
             self._update_flaw_list(report.flaws if options.flaws is None else list(options.flaws))
 

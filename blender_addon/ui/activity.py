@@ -6,7 +6,7 @@ from bpy.types import Operator
 
 from ..core.errors import SurefootError
 from ..steps import StepStatus
-from .redrawing import SIDEBAR, redraw_panels
+from .redrawing import SIDEBAR, TOOL_HEADER, redraw_panels
 
 
 @dataclass
@@ -26,7 +26,7 @@ class JobActivity:
             return
         self.status, self.failure = status, failure
         self.has_enough &= status is not None
-        redraw_panels(SIDEBAR)
+        redraw_panels(SIDEBAR, TOOL_HEADER)
 
 
 activity = JobActivity()

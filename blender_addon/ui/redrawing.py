@@ -3,7 +3,7 @@
 import bpy
 
 _OVERLAID = ("VIEW_3D", "DOPESHEET_EDITOR")
-SIDEBAR, PREFERENCES = ("VIEW_3D", "UI"), ("PREFERENCES", "WINDOW")
+SIDEBAR, TOOL_HEADER, PREFERENCES = ("VIEW_3D", "UI"), ("VIEW_3D", "TOOL_HEADER"), ("PREFERENCES", "WINDOW")
 """Each is an area type and a region type."""
 
 

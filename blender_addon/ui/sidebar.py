@@ -3,13 +3,13 @@
 import textwrap
 from typing import ClassVar
 
-from bpy.types import Context, UILayout
+from bpy.types import Context, PropertyGroup, UILayout
 
 from .. import compat
 from .activity import activity
 from .selection import get_active_armature
 
-_CHARACTER_PIXELS, _MARGIN_PIXELS = 6.8, 75
+_CHARACTER_PIXELS, _MARGIN_PIXELS, _ICON_PIXELS = 6.8, 75, 18
 """A letter's width and the panel's margins, at an interface scale of 1. Blender's labels do not wrap by themselves."""
 
 
@@ -47,18 +47,27 @@ def draw_failure(layout: UILayout, context: Context, *operators: type) -> None:
         draw_paragraph(layout.box(), context, activity.failure, "ERROR")
 
 
-def draw_paragraph(layout: UILayout, context: Context, text: str, icon: str) -> None:
-    width = (context.region.width / context.preferences.system.ui_scale - _MARGIN_PIXELS) / _CHARACTER_PIXELS
+def draw_paragraph(layout: UILayout, context: Context, text: str, icon: str = "NONE") -> None:
+    indent = "NONE" if icon == "NONE" else "BLANK1"
+    margin = _MARGIN_PIXELS - _ICON_PIXELS * (icon == "NONE")
+    width = (context.region.width / context.preferences.system.ui_scale - margin) / _CHARACTER_PIXELS
     column = layout.column(align=True)
     column.scale_y = 0.85
     for number, line in enumerate(textwrap.wrap(text, max(int(width), 12))):
-        column.label(text=line, icon="BLANK1" if number else icon, translate=False)
+        column.label(text=line, icon=indent if number else icon, translate=False)
+
+
+def draw_column(layout: UILayout, settings: PropertyGroup, *names: str) -> None:
+    """Gives each property a row of its own. The sidebar opens so narrow that it cuts off numbers side by side."""
+    column = layout.column(align=True)
+    for name in names:
+        column.prop(settings, name)
 
 
 class RestoreSubpanel(SidebarPanel):
-    """A folded panel inside the Restore panel, shown while a character is selected."""
+    """A folded panel inside Restore Settings, shown while a character is selected."""
 
-    bl_parent_id = "SUREFOOT_PT_restore"
+    bl_parent_id = "SUREFOOT_PT_restore_settings"
     bl_options: ClassVar = {"DEFAULT_CLOSED"}
 
     @classmethod

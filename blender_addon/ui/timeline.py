@@ -5,7 +5,7 @@ from bpy.types import Context
 
 from . import drawing
 
-_RULER_HEIGHT, _SCROLLER_HEIGHT, LEAST_HEIGHT = 24, 12, 15
+_RULER_HEIGHT, _SCROLLER_HEIGHT, LEAST_HEIGHT, _EDGE = 24, 12, 15, 3
 """Pixels."""
 
 
@@ -24,3 +24,20 @@ def get_free_band(context: Context) -> tuple[float, float]:
     return bottom, max(
         context.region.height - drawing.to_pixels(_RULER_HEIGHT), bottom + drawing.to_pixels(LEAST_HEIGHT)
     )
+
+
+def draw_span(
+    context: Context, first: int, last: int, colour: drawing.Colour, *labels: str, opacity: float = 0.25
+) -> None:
+    """Shades the scene's frames `first` to `last` in an RGB `colour`. The first label that fits is shown."""
+    left, right = frames_to_pixels(context, np.array([first - 0.5, last + 0.5]))
+    if right < 0 or left > context.region.width:
+        return
+    (bottom, top), edge = get_free_band(context), drawing.to_pixels(_EDGE)
+    left, right = max(left, 0), max(right, left + edge)
+    drawing.draw_box(left, bottom, right, top, (*colour, opacity))
+    drawing.draw_box(left, top - edge, right, top, (*colour, 1.0))
+    if label := next((each for each in labels if drawing.measure_text(each) < right - left - 2 * edge), None):
+        foot = top - drawing.to_pixels(LEAST_HEIGHT + _EDGE)
+        drawing.draw_box(left, foot, right, top - edge, (*np.multiply(colour, 0.35), 1.0))  # over any marker's name
+        drawing.draw_text(label, left + edge, foot + edge)

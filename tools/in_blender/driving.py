@@ -15,7 +15,7 @@ import numpy as np
 from bpy.types import Area, Panel, Region, Window
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
-from blender_addon.restore.panel import SUREFOOT_PT_restore
+from blender_addon.main_panel import SUREFOOT_PT_restore
 from tools.in_blender.install import script_arguments
 
 Place = tuple[int, int]

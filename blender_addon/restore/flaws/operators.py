@@ -13,11 +13,13 @@ from ...bake.takes import load_report
 from ...core.errors import SurefootError
 from ...core.flaws import Flaw
 from ...core.report import Report
+from ...core.review import format_span_count
 from ...steps import Steps
 from ...ui.activity import activity, refuse
 from ...ui.selection import get_active_armature, require_armature, require_armatures
 from ...ui.stepped_operator import SteppedOperator
-from ..operators import RestoreOperator, format_span_count
+from ..clip_spans import choose_rows
+from ..operators import RestoreOperator
 from ..run import RestoreRun
 from .spans import get_active_flaw, has_flaw_list, read_flaws, write_flaws
 
@@ -83,23 +85,14 @@ class SUREFOOT_OT_add_flaw(Operator):
         try:
             armature = require_armature(context)
             setup = ArmatureClip(armature, context.scene, source_for=RESTORED).setup
-            frames, (first, last) = setup.frames, self._choose_frames(context, round(_NEW_SPAN_SECONDS * setup.fps))
-            flaw = Flaw(max(first - frames.start, 0), min(last - frames.start, len(frames) - 1))
-            if flaw.first > flaw.last:
-                raise SurefootError(f"The span must lie in the clip. Go to a frame from {frames[0]} to {frames[-1]}.")
+            frames, length = setup.frames, round(_NEW_SPAN_SECONDS * setup.fps)
+            flaw = Flaw(*choose_rows(self, context.scene, frames, context.scene.frame_current, length))
         except SurefootError as error:
             return refuse(self, error)
         write_flaws(armature, frames, [*read_flaws(armature, frames), flaw], keep=True)
         armature.surefoot_repair.active_span = read_flaws(armature, frames).index(flaw)
         activity.show(activity.status)
         return {"FINISHED"}
-
-    def _choose_frames(self, context: Context, length: int) -> tuple[int, int]:
-        scene, given = context.scene, self.properties.is_property_set
-        if scene.use_preview_range and not given("first"):
-            return scene.frame_preview_start, scene.frame_preview_end
-        first = self.first if given("first") else scene.frame_current
-        return first, self.last if given("last") else first + length - 1
 
 
 class SUREFOOT_OT_remove_flaw(Operator):

@@ -8,7 +8,7 @@ from bpy.types import Context, Panel, PropertyGroup, UILayout, UIList
 from ... import compat
 from ...preferences import get_preferences
 from ...ui.selection import require_armature
-from ...ui.sidebar import RestoreSubpanel, draw_failure, draw_job_progress, draw_paragraph
+from ...ui.sidebar import RestoreSubpanel, draw_column, draw_failure, draw_job_progress, draw_paragraph
 from .operators import (
     SUREFOOT_OT_add_flaw,
     SUREFOOT_OT_find_flaws,
@@ -30,9 +30,7 @@ class SUREFOOT_UL_flaws(UIList):
         active_data: Any,
         active_property: str,
     ) -> None:
-        row = layout.split(factor=0.4)
-        row.label(text=f"{span.first}-{span.last}", translate=False)
-        row.label(text=span.kind.capitalize() or "Marked", translate=False)
+        layout.label(text=f"{span.first}-{span.last}  {span.kind.capitalize() or 'Marked'}", translate=False)
 
 
 class SUREFOOT_PT_flaws(RestoreSubpanel, Panel):
@@ -51,14 +49,10 @@ class SUREFOOT_PT_flaws(RestoreSubpanel, Panel):
         if listed and settings.spans:
             layout.template_list(SUREFOOT_UL_flaws.__name__, "", settings, "spans", settings, "active_span", rows=2)
             span = settings.spans[min(settings.active_span, len(settings.spans) - 1)]
-            ends = layout.row(align=True)
-            ends.prop(span, "first")
-            ends.prop(span, "last")
-            take = layout.row(align=True)
+            draw_column(layout, span, "first", "last")
+            take = layout.column(align=True)
+            take.prop(span, "take")
             take.operator(SUREFOOT_OT_repair_again.bl_idname, icon="FILE_REFRESH")
-            number = take.row(align=True)
-            number.ui_units_x = 2.5
-            number.prop(span, "take", text="")
         if listed:
             layout.prop(settings, "keep_list")
         for note in settings.notes.splitlines():

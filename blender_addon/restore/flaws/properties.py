@@ -9,37 +9,16 @@ from bpy.types import Action, Context, Object, PropertyGroup
 from ...bake.anchors import SurefootAnchor
 from ...ui.properties import OVERRIDABLE, SETTING
 from ...ui.redrawing import redraw_editors
+from ..clip_spans import go_to_active_span, make_frame_accessors
 
 
-def _make_frame_accessors(end: str) -> dict[str, Callable[..., Any]]:
-    """A getter and a setter that show the stored row `end` as a frame of the scene, wherever the clip now lies."""
-
-    def get(span: PropertyGroup) -> int:
-        return _get_clip_frames(span).start + getattr(span, end)
-
-    def put(span: PropertyGroup, frame: int) -> None:
-        frames = _get_clip_frames(span)
-        row = min(max(frame - frames.start, 0), len(frames) - 1)
-        setattr(span, end, row)
-        span.first_row, span.last_row = min(span.first_row, row), max(span.last_row, row)
-        _keep_list(span, None)
-
-    return {"get": get, "set": put}
-
-
-def _get_clip_frames(span: PropertyGroup) -> range:
-    return span.id_data.surefoot_repair.anchor.locate(span.id_data)
-
-
-def _keep_list(span: PropertyGroup, context: Context | None) -> None:
+def _keep_list(span: PropertyGroup, context: Context | None = None) -> None:
     span.id_data.surefoot_repair.keep_list = True
     redraw_editors()
 
 
-def _go_to_span(settings: PropertyGroup, context: Context) -> None:
-    if 0 <= settings.active_span < len(settings.spans):
-        context.scene.frame_current = settings.spans[settings.active_span].first
-    redraw_editors()
+def _make_frame_accessors(end: str) -> dict[str, Callable[..., Any]]:
+    return make_frame_accessors(end, lambda span: span.id_data.surefoot_repair, _keep_list)
 
 
 class SurefootSpan(PropertyGroup):
@@ -59,7 +38,7 @@ class SurefootSpan(PropertyGroup):
 
 class SurefootRepair(PropertyGroup):
     spans: CollectionProperty(type=SurefootSpan, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"})
-    active_span: IntProperty(name="Flawed Span", min=0, update=_go_to_span, **SETTING)
+    active_span: IntProperty(name="Flawed Span", min=0, update=go_to_active_span, **SETTING)
     keep_list: BoolProperty(
         name="Only These Spans",
         description="Repair the listed spans and no others. Otherwise each restore looks for flaws anew",

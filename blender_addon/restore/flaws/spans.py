@@ -7,14 +7,12 @@ from bpy.types import Object
 from ...bake.records import add_entry
 from ...bake.results import get_original
 from ...core.flaws import Flaw
-from ...rig.animation.playback import list_playing_strips
+from ..clip_spans import move_rows, plays_clip
 
 
 def has_flaw_list(armature: Object) -> bool:
     """Whether there is a list, and the armature still plays the clip that it was made for."""
-    settings = armature.surefoot_repair
-    playing = [get_original(armature), *(strip.action for strip in list_playing_strips(armature))]
-    return settings.anchor.count > 0 and settings.action in playing
+    return plays_clip(armature, armature.surefoot_repair)
 
 
 def read_flaws(armature: Object, frames: range) -> list[Flaw]:
@@ -52,8 +50,7 @@ def _read_all_flaws(armature: Object, frames: range) -> list[Flaw]:
     if not has_flaw_list(armature):
         return []
     settings = armature.surefoot_repair
-    shift = 0 if len(frames) == settings.anchor.count else settings.anchor.locate(armature).start - frames.start
     return [
-        Flaw(max(span.first_row + shift, 0), min(span.last_row + shift, len(frames) - 1), span.kind, span.take)
+        Flaw(*move_rows(armature, settings.anchor, span.first_row, span.last_row, frames), span.kind, span.take)
         for span in settings.spans
     ]

@@ -7,7 +7,7 @@ from baking import bake_chosen, disturbed, push_down
 from observing import action_names, assert_same_motion, at_frames, curves, heads, keys, reopened
 
 from blender_addon.bake.takes import load_report
-from blender_addon.core.physics_report import HelpedSpan
+from blender_addon.core.review import ReviewSpan
 from blender_addon.io.exporting import read_played_motion
 
 
@@ -108,11 +108,12 @@ def test_keys_are_grouped_by_bone_and_only_the_pelvis_travels(character):
 def test_markers_follow_the_latest_take_and_spare_the_animators_own(scene, clip_path, tmp_path):
     scene.frame_start = 101
     bpy.ops.surefoot.import_motion(filepath=clip_path)
-    scene.timeline_markers.new("helped (103-106)", frame=103)
-    bake_chosen(bpy.context.view_layer.objects.active, spans=[HelpedSpan(2, 5, "helped"), HelpedSpan(9, 9, "lifted")])
+    scene.timeline_markers.new("Check 103-106: may hang", frame=103)
+    spans = [ReviewSpan(2, 5, "may hang, so they were kept", ""), ReviewSpan(9, 9, "may glide", "")]
+    bake_chosen(bpy.context.view_layer.objects.active, spans=spans)
     assert sorted(marker.frame for marker in scene.timeline_markers) == [103, 103, 110]
-    bake_chosen(reopened(tmp_path / "shot.blend"), spans=[HelpedSpan(0, 1, "helped")])
-    assert sorted(bpy.context.scene.timeline_markers.keys()) == ["helped (101-102)", "helped (103-106)"]
+    bake_chosen(reopened(tmp_path / "shot.blend"), spans=[ReviewSpan(0, 1, "fell", "", failed=True)])
+    assert sorted(bpy.context.scene.timeline_markers.keys()) == ["Check 103-106: may hang", "Failed 101-102: fell"]
 
 
 @pytest.mark.parametrize("in_nla", [False, True])

@@ -15,7 +15,7 @@ from blender_addon.core.motion.metrics import measure
 from blender_addon.core.motion.rotations import rotvec_to_matrix
 from blender_addon.core.physics_report import PhysicsReport
 from blender_addon.core.report import Report
-from blender_addon.restore.markers import mark_helped_spans
+from blender_addon.restore.markers import mark_review
 from blender_addon.steps import run_to_end
 
 
@@ -31,12 +31,12 @@ def bake_chosen(armature, choose=disturbed, spans=(), **shape):
     clip = ArmatureClip(armature, bpy.context.scene, source_for=RESTORED)
     reading = run_to_end(clip.read())
     motion = choose(reading.motion)
-    physics = PhysicsReport(1.0, [0.0] * len(motion), list(spans), 0.0, 0.0)
-    report = Report(measure(reading.motion), measure(motion), physics)
+    physics = PhysicsReport(1.0, [0.0] * len(motion), [], 0.0, 0.0)
+    report = Report(measure(reading.motion), measure(motion), physics, review=list(spans))
 
     def keep(takes):
         takes[0].result.surefoot.report = json.dumps(report.to_dict())
-        mark_helped_spans(armature, clip.scene, takes[0].result, clip.setup.frames, report)
+        mark_review(armature, clip.scene, takes[0].result, clip.setup.frames, report)
         install_take(armature, takes[0])
 
     run_to_end(bake([BakeRequest(clip, reading, clip.setup.frames, motion, **shape)], RESTORED, keep))

@@ -56,7 +56,7 @@ def stop_keeps_the_best_so_far():
         bpy.ops.surefoot.restore("INVOKE_DEFAULT", True)
     yield from until(lambda: activity.status.stoppable)
     yield from screenshot("8_best")
-    yield from click_until(lambda: activity.has_enough, 150, range(150, 200, 10))
+    yield from click_until(lambda: activity.has_enough, 150, range(135, 170, 10))
     os.kill(pid, signal.SIGCONT)
     yield from until(lambda: activity.status is None)
     report = load_report(bpy.context.object.animation_data.action)
@@ -70,7 +70,7 @@ def session():
     with bpy.context.temp_override(area=timeline, region=timeline.regions[-1]):
         bpy.ops.action.view_all()
     yield from screenshot("6_folded")
-    quality = yield from unfold(SUREFOOT_PT_quality, range(222, 150, -8))
+    quality = yield from unfold(SUREFOOT_PT_quality, range(314, 240, -8))
     footage = yield from unfold(panels.SUREFOOT_PT_footage, range(depth_of(quality) - 24, 140, -8))
     flaws = yield from unfold(panels.SUREFOOT_PT_flaws, range(depth_of(footage) - 24, 140, -8))
     yield from a_span_is_added_in_one_undo_step(flaws)

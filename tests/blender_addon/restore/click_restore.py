@@ -18,7 +18,7 @@ from observing import inventory  # noqa: E402
 
 from blender_addon.engine.session import ensure_local_engine  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
-from tools.in_blender.driving import click_until, in_view, open_panel, press, run, screenshot, settle, sidebar, until  # noqa: E402
+from tools.in_blender.driving import click_until, depth_of, in_view, open_panel, press, run, screenshot, settle, until  # noqa: E402
 
 
 def playing():
@@ -34,7 +34,7 @@ def hold_engine():
 
 def esc_cancels():
     before, pid = inventory(), hold_engine()
-    button = yield from click_until(lambda: activity.status, 150, range(130, 80, -20))
+    button = yield from click_until(lambda: activity.status, 150, range(110, 80, -20))
     yield from until(lambda: activity.status.waiting)
     yield from press("RIGHT_ARROW")
     assert bpy.context.scene.frame_current == 2, "The interface must work while a job runs."
@@ -71,7 +71,7 @@ def next_click_restores_in_one_undo_step(button):
 
 
 def switch_shows_the_original(button):
-    below_button = sidebar().y + sidebar().height - button[1] + 192  # and below the folded panels
+    below_button = depth_of(button) + 55  # and below Bake
     yield from click_until(lambda: playing() == "walk", 200, range(below_button + 10, below_button - 20, -10))
     yield from screenshot("5_original")
 

@@ -1,0 +1,79 @@
+"""The review and the list of overrides, through the real engine."""
+
+import json
+from dataclasses import replace
+
+import bpy
+import pytest
+from observing import curves, inventory, reopened
+
+from blender_addon.bake.takes import load_report
+from blender_addon.core.review import Override, ReviewSpan
+from blender_addon.restore.review.overrides import list_override_spans
+from blender_addon.restore.run import RestoreRun
+
+ops = bpy.ops.surefoot
+
+
+@pytest.fixture(autouse=True)
+def physics_alone(scene):
+    scene.surefoot.repair = False
+
+
+def listed(armature):
+    return [(span.first, span.last, span.kind) for span in list_override_spans(armature)]
+
+
+def sent(armature):
+    return RestoreRun(bpy.context, [armature]).targets[0].options.overrides
+
+
+def flag(armature, *review):
+    result = armature.animation_data.action
+    result.surefoot.report = json.dumps(replace(load_report(result), review=list(review)).to_dict())
+    result.surefoot.take += "+"  # a take's report is read once
+
+
+def test_overrides_are_edited_saved_and_follow_their_clip(walker, tmp_path):
+    ops.add_override(kind="KEEP_PATH")
+    ops.add_override(kind="TIME_SCALE", first=60, last=200, factor=2.3)
+    with pytest.raises(RuntimeError, match="from 1 to 75"):
+        ops.add_override(kind="AS_IS", first=80, last=90)
+    walker.surefoot_overrides.spans[0].last = 30
+    for curve in curves(walker):
+        for key in curve.keyframe_points:
+            key.co.x += 1000
+    walker = reopened(tmp_path / "shot.blend")
+    assert listed(walker) == [(1001, 1030, "KEEP_PATH"), (1060, 1075, "TIME_SCALE")]
+    assert sent(walker) == (Override(0, 29, "keep_path"), Override(59, 74, "time_scale", 2.3))
+    walker.surefoot_overrides.active_span = 0
+    assert bpy.context.scene.frame_current == 1001
+    ops.remove_override()
+    assert listed(walker) == [(1060, 1075, "TIME_SCALE")]
+
+
+def test_each_clip_of_a_character_keeps_its_own(walker):
+    first = walker.animation_data.action
+    ops.add_override(kind="KEEP_TILT")
+    walker.animation_data.action = first.copy()
+    assert sent(walker) == () and not ops.remove_override.poll()
+    ops.add_override(kind="AS_IS", first=3, last=9)
+    assert listed(walker) == [(3, 9, "AS_IS")]
+    walker.animation_data.action = first
+    assert listed(walker) == [(1, 75, "KEEP_TILT")]
+
+
+def test_a_refused_reading_changes_nothing(character, scene):
+    with pytest.raises(RuntimeError, match="no other reading"):
+        ops.other_reading()
+    ops.restore()
+    flag(character, ReviewSpan(1, 2, "fell", ""), ReviewSpan(3, 9, "may hang", "", Override(3, 9, "on_floor")))
+    before = inventory()
+    for span in (0, 2):
+        with pytest.raises(RuntimeError, match="no other reading"):
+            ops.other_reading(span=span)
+    character.surefoot_controls.loop = scene.surefoot.use_range = True
+    scene.surefoot.first_frame = 2
+    with pytest.raises(RuntimeError, match="cannot loop"):
+        ops.other_reading(span=1)
+    assert inventory() == before and listed(character) == []
