@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from .rotations import rotate
+from .rotations import rotate, transpose
 
 KEYPOINT_COUNT = 17
 
@@ -33,9 +33,9 @@ class Footage:
         return Footage(self.intrinsics, self.world_to_camera[frames], keypoints, masks)
 
     def carried(self, rotation: np.ndarray, offset: np.ndarray) -> "Footage":
-        """The camera after the world has been turned by `rotation` (3, 3) and moved by `offset` (3,) or (T, 3)."""
+        """The camera after the world is turned by `rotation` (3, 3) and moved by `offset` (3,), or by T of each."""
         matrices = self.world_to_camera.astype(float)
-        matrices[:, :3, :3] = matrices[:, :3, :3] @ rotation.T
+        matrices[:, :3, :3] = matrices[:, :3, :3] @ transpose(rotation)
         matrices[:, :3, 3] -= rotate(matrices[:, :3, :3], offset)
         return replace(self, world_to_camera=matrices)
 

@@ -63,7 +63,7 @@ class Motion:
         return forward_kinematics(self.rotations, self.root, self.skeleton.offsets)
 
     def turned(self, rotation: np.ndarray) -> "Motion":
-        """The whole clip rotated about the world's origin by a (3, 3) matrix. Its camera goes with it."""
+        """Rotated about the world's origin by a (3, 3) matrix, or by one for each frame. Its camera goes with it."""
         rotations = self.rotations.copy()
         rotations[:, 0] = rotation @ rotations[:, 0]
         footage = self.footage and self.footage.carried(rotation, np.zeros(3))

@@ -84,3 +84,11 @@ def make_continuous(quaternions: np.ndarray) -> np.ndarray:
 def yaw_matrix(angles: np.ndarray | float) -> np.ndarray:
     """Turns about the world's Z axis, in radians."""
     return rotvec_to_matrix(np.multiply.outer(angles, [0.0, 0.0, 1.0]))
+
+
+def compute_twist(matrices: np.ndarray, axis: np.ndarray) -> np.ndarray:
+    """(...) radians, from -pi to pi: the twist about the unit `axis` (3,) in a swing-twist decomposition."""
+    quaternions = matrix_to_quaternion(matrices)
+    return 2 * np.arctan2(
+        np.copysign(1, quaternions[..., 0]) * (quaternions[..., 1:] @ axis), np.abs(quaternions[..., 0])
+    )

@@ -1,6 +1,7 @@
 """Decide which frames of a capture are flawed, and in which body parts."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import binary_closing, binary_dilation, uniform_filter1d
@@ -10,12 +11,16 @@ from ...core.motion.limits import check_limits
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import NATIVE_FPS
 from ...core.options import Options
-from ...core.progress import Progress, no_progress
+from ...core.progress import Progress, no_progress, scale_progress
 from ...core.runs import find_runs
-from .flaw_kinds import MISSING, classify_loss
+from .faults.guessed_legs import find_guessed_legs
+from .faults.rolls import ROLL_KINDS, find_rolls, remove_rolls
+from .faults.swaps import find_swaps, undo_swaps
+from .faults.track import find_track_flaws, interpolate_flaws, mend_track
+from .flaw_kinds import JOINED_CLIPS, PATH_JUMP, classify_loss, flaws_to_hidden_parts
 from .flaw_scores import score_keypoints, score_masks, score_motion
+from .parts import PATH
 from .settings import DEFAULT_SETTINGS, DetectionSettings, RepairSettings
-from .swaps import Swap, find_swaps, undo_swaps
 from .video_evidence import VideoEvidence
 
 
@@ -23,6 +28,15 @@ from .video_evidence import VideoEvidence
 class FlawFindings:
     flaws: list[Flaw]
     notes: list[str]
+
+
+class Diagnosis(NamedTuple):
+    """`motion` has those of the `flaws` undone that can be. The others are `lost`, and must be regenerated."""
+
+    motion: Motion
+    flaws: list[Flaw]
+    lost: list[Flaw]
+    evidence: VideoEvidence
 
 
 def find_flaws(
@@ -34,23 +48,67 @@ def find_flaws(
     """The flaws that a restore would repair."""
     check_limits(motion)
     notes: list[str] = []
-    evidence = VideoEvidence(motion, options or Options(), notes, progress, settings)
+    return FlawFindings(
+        diagnose(motion, replace(options or Options(), flaws=None), notes, progress, settings).flaws, notes
+    )
+
+
+def diagnose(
+    motion: Motion, options: Options, notes: list[str], progress: Progress, settings: RepairSettings
+) -> Diagnosis:
+    """Find the flaws, or take `options.flaws`. Each kind is undone before the next, which it would hide."""
+    searching = options.flaws is None
+    flaws = find_track_flaws(motion, settings) if options.flaws is None else list(options.flaws)
+    motion, seams = mend_track(motion, flaws, options.frames[0] if options.frames else 0, settings)
+    evidence = VideoEvidence(motion, options, notes, progress, settings)
+
     swaps = find_swaps(motion, evidence.footage, settings.swaps)
-    return FlawFindings(detect_flaws(motion, swaps, evidence, notes, progress, settings), notes)
+    if searching:
+        absent = flaws_to_hidden_parts([flaw for flaw in flaws if flaw.kind != PATH_JUMP], len(motion))[:, PATH]
+        swaps = [swap for swap in swaps if not absent[swap.flaw.first : swap.flaw.last + 1].all()]
+        flaws += [swap.flaw for swap in swaps]
+    swaps = [swap for swap in swaps if any(_is_same_flaw(swap.flaw, flaw) for flaw in flaws)]
+    motion = undo_swaps(motion, swaps)
+
+    if searching:
+        flaws += find_rolls(motion, settings.rolls)
+    motion = remove_rolls(motion, flaws, settings.rolls)
+
+    # A swap or a jump whose ends or take the animator changed is regenerated as well as undone.
+    undone = {*(swap.flaw for swap in swaps), *(seam for seam in seams if seam.kind != JOINED_CLIPS)}
+    lost = [flaw for flaw in flaws if flaw not in undone and flaw.kind not in ROLL_KINDS]
+    if searching:
+        found = find_guessed_legs(interpolate_flaws(motion, lost), evidence.footage, settings.guessed_legs)
+        found += _detect_losses(motion, lost + found, evidence, notes, scale_progress(progress, 0.25, 1), settings)
+        lost, flaws = lost + found, _drop_covered_rolls(flaws, found, len(motion)) + found
+        if any(flaw.first == 0 and flaw.kind not in ROLL_KINDS for flaw in flaws):
+            notes.append("The clip is flawed from its first frame, so its start follows from later frames alone.")
+    return Diagnosis(motion, sorted(flaws, key=lambda flaw: flaw.first), lost, evidence)
 
 
-def detect_flaws(
+def _is_same_flaw(found: Flaw, listed: Flaw) -> bool:
+    """Overlap is enough, since the animator may have moved the span's ends."""
+    return found.kind == listed.kind and found.first <= listed.last and listed.first <= found.last
+
+
+def _drop_covered_rolls(flaws: list[Flaw], lost: list[Flaw], frames: int) -> list[Flaw]:
+    """A lost pose can hold any roll, which is then no flaw of its own."""
+    covered = flaws_to_hidden_parts(lost, frames)[:, :PATH].all(1)
+    return [flaw for flaw in flaws if not (flaw.kind in ROLL_KINDS and covered[flaw.first : flaw.last + 1].all())]
+
+
+def _detect_losses(
     motion: Motion,
-    swaps: list[Swap],
+    known: list[Flaw],
     evidence: VideoEvidence,
     notes: list[str],
     progress: Progress,
     settings: RepairSettings,
 ) -> list[Flaw]:
-    """The `swaps`, the missing frames, and the spans that are still wrong with the swaps undone, by first frame."""
-    missing = np.zeros(len(motion), bool) if motion.missing is None else motion.missing
-    unswapped = replace(undo_swaps(motion, swaps), footage=evidence.footage)
-    log_odds = _sum_scores(unswapped, missing, evidence, progress, settings)
+    """The spans that are wrong for no known cause, besides the `known` ones."""
+    hidden = flaws_to_hidden_parts(known, len(motion))
+    motion = replace(interpolate_flaws(motion, known), footage=evidence.footage)
+    log_odds = _sum_scores(motion, hidden, evidence, progress, settings)
     lost = _find_lost_spans(log_odds, motion.fps, settings.detection)
     if (log_odds.max(1) > 0).mean() > settings.detection.max_flawed_share:
         notes.append("The pose is unsteady nearly throughout, so no frames were regenerated.")
@@ -59,25 +117,19 @@ def detect_flaws(
     if too_long := [flaw for flaw in lost if flaw.last - flaw.first > longest]:
         spans = ", ".join(f"{flaw.first} to {flaw.last}" for flaw in too_long[:3]) + ", ..." * (len(too_long) > 3)
         notes.append(f"Frames {spans} (from 0) look flawed for too long to regenerate, and were left as captured.")
-    flaws = [
-        *(swap.flaw for swap in swaps),
-        *(flaw for flaw in lost if flaw not in too_long),
-        *(Flaw(start, stop - 1, MISSING) for start, stop in find_runs(missing)),
-    ]
-    if any(flaw.first == 0 for flaw in flaws):
-        notes.append("The clip is flawed from its first frame, so its start follows from later frames alone.")
-    return sorted(flaws, key=lambda flaw: flaw.first)
+    return [flaw for flaw in lost if flaw not in too_long]
 
 
 def _sum_scores(
-    motion: Motion, missing: np.ndarray, evidence: VideoEvidence, progress: Progress, settings: RepairSettings
+    motion: Motion, hidden: np.ndarray, evidence: VideoEvidence, progress: Progress, settings: RepairSettings
 ) -> np.ndarray:
     """(T, 6) log odds that each body part is wrong, from the motion, the keypoints and the masks."""
     sound_below, certain_above = settings.detection.sound_log_odds, settings.detection.certain_log_odds
     log_odds = score_motion(motion, settings.scores)
     if motion.footage and motion.footage.keypoints is not None:
         log_odds += score_keypoints(motion, motion.footage, settings.scores)
-    log_odds[missing] = sound_below - 1  # missing frames are listed as flaws of their own kind
+    log_odds[hidden[:, :PATH]] = sound_below - 1  # those are listed as flaws of their own kinds
+    missing = hidden.any(1)
 
     worst, stride = log_odds.max(1), _count_frames_per_native_frame(motion.fps)
     if evidence.has_stored_masks:

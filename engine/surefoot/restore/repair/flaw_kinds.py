@@ -6,7 +6,10 @@ from ...core.flaws import Flaw
 from .parts import ARMS, LEFT_ARM, LEFT_LEG, LEGS, PART_NAMES, PATH, PELVIS, RIGHT_ARM, RIGHT_LEG
 
 SWAPPED_LEGS, SWAPPED_ARMS, TURNED_ROUND = "swapped legs", "swapped arms", "turned round"
-MISSING = "missing frames"
+MISSING, STRANGER = "missing frames", "someone else"
+PATH_JUMP, JOINED_CLIPS = "jump in the path", "joined clips"
+GUESSED_LEGS = "legs out of the picture"
+ABSENT_KINDS, SEAM_KINDS = (MISSING, STRANGER), (PATH_JUMP, JOINED_CLIPS)
 WHOLE_POSE = list(range(PATH))
 _LOST_PARTS = {  # narrowest first
     "wrong facing": [PELVIS],
@@ -23,7 +26,9 @@ _SPOILED_PARTS = {
     SWAPPED_LEGS: LEGS,
     SWAPPED_ARMS: ARMS,
     TURNED_ROUND: [PELVIS],
-    MISSING: [*WHOLE_POSE, PATH],
+    GUESSED_LEGS: LEGS,
+    PATH_JUMP: [PATH],
+    **{kind: [*WHOLE_POSE, PATH] for kind in (*ABSENT_KINDS, JOINED_CLIPS)},
 }
 
 

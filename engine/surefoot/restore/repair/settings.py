@@ -3,6 +3,7 @@
 Numbers that a network was trained with are constants beside that network, because changing one needs new weights.
 """
 
+import math
 from dataclasses import dataclass, field
 
 
@@ -23,6 +24,143 @@ class EvidenceSettings:
     min_area_ratio: float = 0.5
     max_area_ratio: float = 2.5
     """Limits of the mask's area over the body's in those frames. Any one mask under half the minimum is dropped."""
+
+
+@dataclass(frozen=True)
+class BlankSettings:
+    """When a run of identical frames holds no capture. Steps are the joints' mean distance between two frames."""
+
+    least_jump: float = 0.04
+    jump_ratio: float = 2.0
+    """A step is a jump if it is this many metres more than this many times the step beyond it."""
+    jump_seconds: float = 0.04
+    """The longest that a jump takes, in a clip that was resampled to a higher rate."""
+    least_speed: float = 0.1
+    """m/s at which a body runs into a frozen pose. A slower one may have come to rest."""
+    context_seconds: float = 0.3
+    """How long the motion beside the run is looked at."""
+
+
+@dataclass(frozen=True)
+class JumpSettings:
+    """When a step of the pelvis is a jump, and how the seam is closed."""
+
+    window_seconds: float = 0.3
+    """Of the running median that a step is compared with. A jump may be smoothed over less than half of it."""
+    speed: float = 4.0
+    """m/s away from that median, in addition to the median's own speed."""
+    least_distance: float = 0.15
+    """Metres in all. The physics removes smaller jumps."""
+    turn_degrees: float = 30.0
+    """The same for the heading, in one frame."""
+    noise_ratio: float = 6.0
+    noise_seconds: float = 2.0
+    """A jump is also this many times the median change between steps, over this long."""
+    velocity_seconds: float = 0.1
+    """The velocity on each side is the mean over this long."""
+    unseen_distance: float = 0.25
+    acceleration: float = 8.0
+    """Across frames that are missing, a body strays by these metres, and by what these m/s^2 add."""
+    pose_distance: float = 0.012
+    pose_noise_ratio: float = 2.5
+    """The pose goes on if the joints jump by less than these metres plus this many times their usual jitter."""
+    least_turn_degrees: float = 3.0
+    sway_degrees: float = 20.0
+    """The least turn that counts as a new heading, where the pose goes on and where it does not."""
+    telling_speed: float = 0.4
+    """m/s by which the path must favour a new heading, or the old one, to decide it."""
+    turned_seconds: float = 4.0
+    """A heading that jumps again within this long was only wrong for a while."""
+    transition_seconds: float = 0.4
+    """How much is regenerated between two clips whose poses differ."""
+    ground_seconds: float = 0.5
+    """Each clip's ground is its lowest joint over this long."""
+    least_rise: float = 0.06
+    """Metres. A smaller jump in height is kept, as part of the motion."""
+
+
+@dataclass(frozen=True)
+class StrangerSettings:
+    """When the frames between jumps show someone else."""
+
+    longest_seconds: float = 20.0
+    most_pieces: int = 8
+    """How far back a piece is compared with earlier ones."""
+    cancelled_share: float = 0.7
+    """The track has returned if two jumps leave less than this share of the shorter one."""
+    plausible_seconds: float = 3.0
+    """Within this time it is enough that the body could have got there, unless a new clip started at the origin."""
+    origin_radius: float = 0.3
+    longest_glimpse_seconds: float = 1.5
+    shortest_clip_seconds: float = 0.3
+    """A lone piece is a stranger if it is under the first or, if it starts at the origin, under the second."""
+
+
+@dataclass(frozen=True)
+class BoneRoll:
+    """Degrees. The spreads of three signs of a bone's roll in sound motion, and the most that they add up to."""
+
+    top_degrees: float
+    end_degrees: float
+    hinge_degrees: float
+    most_degrees: float
+
+
+@dataclass(frozen=True)
+class RollSettings:
+    """A bone's strain is its roll over `most_degrees`. Starting or ending a rolled span costs 1, except at a jump."""
+
+    thigh: BoneRoll = BoneRoll(20, 20, 10, 55)
+    upper_arm: BoneRoll = BoneRoll(45, 35, 14, 80)
+    shin: BoneRoll = BoneRoll(18, 22, math.inf, 60)
+    forearm: BoneRoll = BoneRoll(45, 45, math.inf, 135)
+    straight_degrees: float = 10.0
+    """A hinge that bends less shows no direction."""
+    least_unfolded: float = 0.15
+    """The squared cosine of half a joint's bend, below which its twist shows nothing."""
+    cost_per_second: float = 8.0
+    """Of being rolled. Being sound costs this times the square of the strain."""
+    shortest_seconds: float = 0.25
+    """A briefer roll is jitter, or a fast joint that passes through an odd angle."""
+    greatest_strain: float = 2.0
+    jump_degrees: float = 30.0
+    jump_cost: float = 6.0
+    """For a jump in the roll that is left in sound motion."""
+    open_end_cost: float = 0.5
+    company_factor: float = 2.0
+    """On the strain, in frames where other bones are rolled: a fit to positions spares none."""
+    edge_strain: float = 0.35
+    """A span reaches out to where the strain is under this."""
+    decay_frames: float = 10.0
+    """The time in which the roll from beyond a span's edge gives way to the natural one."""
+
+
+@dataclass(frozen=True)
+class GuessedLegSettings:
+    """When legs that are drawn up were not really so. The lift is the lower foot's, in metres toward the pelvis."""
+
+    edge_lifts: tuple[float, ...] = (0.04, 0.06, 0.09, 0.12, 0.16)
+    shortest_seconds: float = 0.4
+    """A candidate span is a run this long, over one of those lifts."""
+    margin_seconds: float = 0.13
+    """Added at each end, since legs turn some way before the feet rise."""
+    window_seconds: float = 0.3
+    """The posture is compared over this long on both sides of each end."""
+    standing_lift: float = 0.13
+    """The most that there is outside the span."""
+    least_lift: float = 0.06
+    least_open_lift: float = 0.1
+    """The least change across each end, and across the only end of a span that the clip's edge cuts."""
+    least_thigh_degrees: float = 20.0
+    """By which the thighs together swing up. In a run or a stride, one stays behind."""
+    sinking_share: float = 0.4
+    drift: float = 0.015
+    """The pelvis's height changes by under this share of the lift, and within the span by these m/s more."""
+    lean_degrees: float = 30.0
+    tipping_degrees: float = 14.0
+    """The trunk is this near to upright, and tips by less than this across each end."""
+    seen_confidence: float = 0.6
+    """Ankles whose keypoints have this confidence are in the picture."""
 
 
 @dataclass(frozen=True)
@@ -151,7 +289,12 @@ class SegmentationSettings:
 @dataclass(frozen=True)
 class RepairSettings:
     evidence: EvidenceSettings = field(default_factory=EvidenceSettings)
+    blanks: BlankSettings = field(default_factory=BlankSettings)
+    jumps: JumpSettings = field(default_factory=JumpSettings)
+    strangers: StrangerSettings = field(default_factory=StrangerSettings)
     swaps: SwapSettings = field(default_factory=SwapSettings)
+    rolls: RollSettings = field(default_factory=RollSettings)
+    guessed_legs: GuessedLegSettings = field(default_factory=GuessedLegSettings)
     scores: ScoreSettings = field(default_factory=ScoreSettings)
     detection: DetectionSettings = field(default_factory=DetectionSettings)
     denoiser: DenoiserSettings = field(default_factory=DenoiserSettings)

@@ -1,4 +1,4 @@
-"""The repair stage: undo swaps, find lost spans, denoise, regenerate those spans, and fit the keypoints."""
+"""The repair stage: find the flaws and undo what can be, denoise, regenerate the lost spans, and fit the keypoints."""
 
 from dataclasses import replace
 
@@ -12,16 +12,15 @@ from ...core.motion.resampling import NATIVE_FPS
 from ...core.options import Options
 from ...core.progress import Progress, bind_stage, scale_progress
 from .denoiser import denoise_pose
-from .detection import FlawFindings, detect_flaws
+from .detection import FlawFindings, diagnose
+from .faults.track import interpolate_flaws
 from .flaw_kinds import flaws_to_hidden_parts
 from .inbetweening.conditions import UNCERTAINTY_FRAMES
-from .inbetweening.interpolation import interpolate_hidden
 from .inbetweening.regeneration import compute_mask_features, regenerate_spans
 from .keypoint_fit import fit_keypoints
 from .network_rate import NetworkRate
 from .parts import PART_OF_JOINT, PATH
 from .settings import DEFAULT_SETTINGS, InbetweeningSettings, RepairSettings
-from .swaps import find_swaps, undo_swaps
 from .video_evidence import VideoEvidence
 
 
@@ -39,37 +38,19 @@ def repair_motion(
     """
     progress("Finding flaws", 0.0)
     notes: list[str] = []
-    evidence = VideoEvidence(motion, options, notes, progress, settings)
-    swaps = find_swaps(motion, evidence.footage, settings.swaps)
-    if options.flaws is None:
-        flaws = detect_flaws(motion, swaps, evidence, notes, scale_progress(progress, 0.1, 0.4), settings)
-    else:
-        flaws = sorted(options.flaws, key=lambda flaw: flaw.first)
-
-    undone = [swap for swap in swaps if any(_is_same_flaw(swap.flaw, flaw) for flaw in flaws)]
-    result = replace(undo_swaps(motion, undone), footage=evidence.footage, missing=None)
-    # A swap whose ends or take the animator changed is regenerated as well as undone.
-    mended = {swap.flaw for swap in undone}
-    lost = [flaw for flaw in flaws if flaw not in mended]
-    hidden = flaws_to_hidden_parts(lost, len(motion))
+    mended, flaws, lost, evidence = diagnose(motion, options, notes, scale_progress(progress, 0.0, 0.4), settings)
 
     progress("Steadying the pose", 0.4)
-    # Lost spans are interpolated first, so that they cannot mislead the denoiser about the frames around them.
-    (rotations,), (root,) = interpolate_hidden(result.rotations[None], result.root[None], hidden[None])
-    result = denoise_pose(replace(result, rotations=rotations, root=root), settings.denoiser, denoising)
+    result = interpolate_flaws(replace(mended, footage=evidence.footage, missing=None), lost)
+    result = denoise_pose(result, settings.denoiser, denoising)
     if lost:
         regenerating = scale_progress(progress, 0.5, 0.9)
         result = _regenerate(result, lost, evidence, options, notes, regenerating, settings.inbetweening)
     if evidence.footage and evidence.footage.keypoints is not None:
         progress("Fitting the keypoints", 0.9)
-        uncertainty = _estimate_uncertainty(hidden, motion.fps)
+        uncertainty = _estimate_uncertainty(flaws_to_hidden_parts(lost, len(motion)), motion.fps)
         result = fit_keypoints(result, evidence.footage, uncertainty, settings.keypoint_fit)
-    return replace(result, footage=motion.footage), FlawFindings(flaws, notes)
-
-
-def _is_same_flaw(found: Flaw, listed: Flaw) -> bool:
-    """Overlap is enough, since the animator may have moved the span's ends."""
-    return found.kind == listed.kind and found.first <= listed.last and listed.first <= found.last
+    return replace(result, footage=mended.footage), FlawFindings(flaws, notes)
 
 
 def _estimate_uncertainty(hidden: np.ndarray, fps: float) -> np.ndarray:

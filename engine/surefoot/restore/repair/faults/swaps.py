@@ -10,17 +10,18 @@ from functools import partial
 
 import numpy as np
 
-from ...core.flaws import Flaw
-from ...core.motion.footage import Footage
-from ...core.motion.kinematics import compute_joint_positions, local_to_pelvis_frame
-from ...core.motion.mirror import mirror_rotations
-from ...core.motion.motion import Motion
-from ...core.motion.skeleton import JOINT
-from ...core.runs import find_runs
-from .flaw_kinds import SWAPPED_ARMS, SWAPPED_LEGS, TURNED_ROUND
-from .keypoints import KEYPOINT_JOINTS, compute_keypoint_residuals, compute_oks_terms, read_confidence
-from .parts import ARMS, LEGS, PART_OF_JOINT
-from .settings import SwapSettings
+from ....core.flaws import Flaw
+from ....core.motion.footage import Footage
+from ....core.motion.kinematics import compute_joint_positions, local_to_pelvis_frame
+from ....core.motion.mirror import mirror_rotations
+from ....core.motion.motion import Motion
+from ....core.motion.skeleton import JOINT
+from ....core.runs import find_runs
+from ..flaw_kinds import SWAPPED_ARMS, SWAPPED_LEGS, TURNED_ROUND
+from ..keypoints import KEYPOINT_JOINTS, compute_keypoint_residuals, compute_oks_terms, read_confidence
+from ..parts import ARMS, LEGS, PART_OF_JOINT
+from ..settings import SwapSettings
+from .viterbi import run_viterbi
 
 Undo = Callable[[np.ndarray], np.ndarray]
 """From swapped rotations (T, 22, 3, 3) to the true ones."""
@@ -69,7 +70,7 @@ def find_swaps(motion: Motion, footage: Footage | None, settings: SwapSettings) 
             mismatch = np.stack([_measure_mismatch(state, footage, joints) for state in states], axis=1)
             costs += settings.keypoint_cost_per_second * mismatch
         transitions = _compute_transition_costs(points, settings)
-        path = _run_viterbi(transitions, costs / motion.fps, settings.open_end_cost * is_undone)
+        path = run_viterbi(transitions, costs / motion.fps, settings.open_end_cost * is_undone)
         found = [
             Swap(Flaw(start, stop - 1, kind), undo)
             for state, undo in enumerate(undos, start=1)
@@ -112,16 +113,3 @@ def _compute_transition_costs(points: np.ndarray, settings: SwapSettings) -> np.
     staying = np.einsum("tss->ts", roughness)
     switching = settings.switch_cost * (1 - np.eye(points.shape[1]))
     return roughness - (staying[:, :, None] + staying[:, None]) / 2 + switching
-
-
-def _run_viterbi(transitions: np.ndarray, costs: np.ndarray, end_costs: np.ndarray) -> np.ndarray:
-    """The cheapest states (T,), for `transitions` (T - 1, from, to), `costs` (T, states) and a cost at both ends."""
-    total, came_from = costs[0] + end_costs, []
-    for step in transitions + costs[1:, None]:
-        candidates = total[:, None] + step
-        total = candidates.min(0)
-        came_from.append(candidates.argmin(0))
-    path = [int((total + end_costs).argmin())]
-    for choice in reversed(came_from):
-        path.append(choice[path[-1]])
-    return np.array(path[::-1])
