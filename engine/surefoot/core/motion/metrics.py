@@ -19,6 +19,8 @@ FLOOR_THICKNESS = 0.005
 """Metres above or below the floor that still count as on it."""
 TOUCH_HEIGHT = 0.01
 """Metres. Lower than this, a point can bear weight and must not slide."""
+NEAR_HEIGHT = 0.025
+"""Metres. A foot that moves lower than this looks as if it skims the floor, whether or not it touches."""
 FLOOR_FRICTION = 1.0
 _FRAMES_AT_ONCE = 1000
 _WEIGHT_WORDS, _WEIGHT_STEPS = ("natural", "a little off", "off", "weightless"), (0.2, 0.4, 0.7)
@@ -32,7 +34,7 @@ Heights = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 @dataclass(frozen=True)
 class Metrics:
-    """Means over a clip; docs/figures.md defines each."""
+    """Means over a clip; docs/figures.md defines each. `near_skate_mm` is None in a report from 0.1.0."""
 
     penetration_mm: float
     float_mm: float
@@ -40,19 +42,26 @@ class Metrics:
     self_penetration_mm: float
     unexplained_bw: float
     jerk_m_s3: float
+    near_skate_mm: float | None = None
 
     def in_words(self) -> dict[str, str]:
         """A label and a value for each metric, as an animator reads them."""
         # Feet that never touch cannot slide, and "0.0" would pass for praise.
         is_floating = self.float_mm > 0 and self.unexplained_bw > 0.5 and self.skate_mm == 0
+        near = self.near_skate_mm
         return {
             "Sinks into floor": f"{self.penetration_mm:.1f} mm",
             "Above the floor": f"{self.float_mm:.0f} mm",
-            "Feet slide": "not touching" if is_floating else f"{self.skate_mm * NATIVE_FPS / 10:.1f} cm/s",
+            "Feet slide": "not touching" if is_floating else _format_speed(self.skate_mm),
+            "Feet skim the floor": "not touching" if is_floating and not near else _format_speed(near),
             "Limbs overlap": f"{self.self_penetration_mm:.1f} mm",
             "Weight and balance": _WEIGHT_WORDS[bisect(_WEIGHT_STEPS, self.unexplained_bw)],
             "Jitter": f"{self.jerk_m_s3 * _SHAKE_MM_PER_JERK:.1f} mm",
         }
+
+
+def _format_speed(mm_a_frame: float | None) -> str:
+    return "not measured" if mm_a_frame is None else f"{mm_a_frame * NATIVE_FPS / 10:.1f} cm/s"
 
 
 def measure(motion: Motion, floor_height: float = 0.0, ground: Heights | None = None) -> Metrics:
@@ -87,10 +96,11 @@ def _measure_frames(motion: Motion, floor_height: float, ground: Heights | None)
     return [
         1000 * np.maximum(-lowest - FLOOR_THICKNESS, 0),
         1000 * np.maximum(lowest - FLOOR_THICKNESS, 0),
-        1000 * _measure_skate(body, points, heights, motion.fps),
+        1000 * _measure_skate(body, points, heights <= TOUCH_HEIGHT, motion.fps),
         1000 * _measure_overlap(body, points),
         measure_unexplained_force(body, points, motion.fps, heights),
         np.linalg.norm(np.diff(joints, 3, axis=0), axis=-1).mean(1) * motion.fps**3,
+        1000 * _measure_skate(body, points, heights <= NEAR_HEIGHT, motion.fps),
     ]
 
 
@@ -98,10 +108,10 @@ def _split_batches(count: int) -> list[slice]:
     return [slice(start, start + _FRAMES_AT_ONCE) for start in range(0, count, _FRAMES_AT_ONCE)]
 
 
-def _measure_skate(body: Body, points: np.ndarray, heights: np.ndarray, fps: float) -> np.ndarray:
-    """Metres in 1/30 s. A foot's slowest touching point counts, so a pivot is no slide."""
+def _measure_skate(body: Body, points: np.ndarray, is_low: np.ndarray, fps: float) -> np.ndarray:
+    """Metres in 1/30 s. The feet's slowest low point counts, so a pivot is no slide."""
     gap = max(round(fps / NATIVE_FPS), 1)
-    feet, touching = points[:, body.foot_points, :2], heights[:, body.foot_points] <= TOUCH_HEIGHT
+    feet, touching = points[:, body.foot_points, :2], is_low[:, body.foot_points]
     travel = np.linalg.norm(feet[gap:] - feet[:-gap], axis=-1) * fps / (NATIVE_FPS * gap)
     return travel.min(-1, where=touching[gap:] & touching[:-gap], initial=np.inf)
 
