@@ -37,7 +37,7 @@ def make_result_rows(path: Path, result: StoredResult) -> list[Row]:
         if report.changes:
             row |= {f"moved_{name}": value for name, value in asdict(report.changes).items()}
         for when, metrics in (("before", report.before), ("after", report.after)):
-            row |= {f"{name}_{when}": value for name, value in asdict(metrics).items()}
+            row |= {f"{name}_{when}": value for name, value in asdict(metrics).items() if value is not None}
         if physics := report.physics:
             row |= {"simulated_share": physics.simulated_share, "peak_help_bw": max(physics.residual_force_bw)}
         rows.append(row | {"notes": " ".join(note.removeprefix(f"{path}: ") for note in result.notes + report.notes)})

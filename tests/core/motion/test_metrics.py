@@ -44,6 +44,12 @@ def test_feet_in_the_air_do_not_skate():
     assert measure(held_pose().shifted(np.outer(TIMES, SIDEWAYS) + 0.1 * UP)).skate_mm == 0
 
 
+def test_feet_held_just_above_the_floor_skim_it():
+    skimming, lifted = (measure(held_pose().shifted(np.outer(0.3 * TIMES, SIDEWAYS) + up * UP)) for up in (0.015, 0.03))
+    assert (skimming.skate_mm, skimming.near_skate_mm, lifted.near_skate_mm) == pytest.approx((0, 10, 0))
+    assert skimming.in_words()["Feet skim the floor"] == "30.0 cm/s"
+
+
 def test_jerk_is_the_third_derivative():
     assert measure(held_pose().shifted(np.outer(TIMES**3, SIDEWAYS))).jerk_m_s3 == pytest.approx(6)
 

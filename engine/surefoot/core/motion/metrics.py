@@ -109,7 +109,7 @@ def _split_batches(count: int) -> list[slice]:
 
 
 def _measure_skate(body: Body, points: np.ndarray, is_low: np.ndarray, fps: float) -> np.ndarray:
-    """Metres in 1/30 s. The feet's slowest low point counts, so a pivot is no slide."""
+    """Metres in 1/30 s. A foot's slowest low point counts, so a pivot is no slide."""
     gap = max(round(fps / NATIVE_FPS), 1)
     feet, touching = points[:, body.foot_points, :2], is_low[:, body.foot_points]
     travel = np.linalg.norm(feet[gap:] - feet[:-gap], axis=-1) * fps / (NATIVE_FPS * gap)
