@@ -12,6 +12,7 @@ from bpy.types import (
     FCurve,
     Material,
     NlaStrip,
+    NlaTrack,
     PropertyGroup,
     Scene,
     ShaderNodeTree,
@@ -41,6 +42,19 @@ def assign(animation: AnimData, action: Action | None, slot: str) -> None:
 
 def add_slot(action: Action, owner: ID) -> str:
     return action.slots.new(owner.id_type, owner.name).identifier if _SLOTTED else NO_SLOT
+
+
+def list_slots(action: Action, owner: ID) -> list[str]:
+    """The identifiers of the action's slots, with the one that is named after `owner` first."""
+    slots = sorted(action.slots, key=lambda slot: slot.name_display != owner.name) if _SLOTTED else ()
+    return [slot.identifier for slot in slots] or [NO_SLOT]
+
+
+def add_strip(track: NlaTrack, start: int, action: Action, slot: str) -> NlaStrip:
+    strip = track.strips.new(action.name, start, action)
+    if _SLOTTED:
+        strip.action_slot = action.slots[slot]
+    return strip
 
 
 def drop_other_slots(action: Action, slot: str) -> None:

@@ -19,12 +19,12 @@ def read_played_motion(armature: Object, scene: Scene) -> Motion:
     return run_to_end(_read_played(ArmatureClip(armature, scene)))
 
 
-def export(clip: ArmatureClip, path: Path) -> Steps[int]:
-    """Saves the clip to `path`, and returns the number of frames."""
+def export(clip: ArmatureClip, path: Path) -> Steps[tuple[int, list[str]]]:
+    """Saves the clip to `path`, and returns the number of frames, and no notes."""
     motion = yield from _read_played(clip)
     yield StepStatus("Saving", 1.0, long=True)
     save(motion, path)
-    return len(motion)
+    return len(motion), []
 
 
 def _read_played(clip: ArmatureClip) -> Steps[Motion]:

@@ -4,7 +4,7 @@ from functools import partial
 
 import bpy
 import numpy as np
-from bpy.types import Mesh, MeshVertex, Object, Scene
+from bpy.types import Mesh, MeshVertex, Modifier, Object, Scene
 
 from ..addresses import Finder, find_scene, make_finder
 from ..core.errors import SurefootError
@@ -25,10 +25,7 @@ FITTING = StepStatus("Measuring the mesh", 1.0)
 
 def read_skin(armature: Object, scene: Scene, rig: Rig) -> Steps[Skin | None]:
     """The vertices in armature space. None if the armature has no mesh, or only the mannequin."""
-    meshes = [obj for obj in scene.objects if obj.type == "MESH" and _is_moved_by(obj, armature)]
-    # Hidden meshes are other outfits, unless all are hidden to speed up playback.
-    shown = [obj for obj in meshes if obj.visible_get(view_layer=scene.view_layers[0])]
-    meshes = shown or [obj for obj in meshes if not obj.hide_render]
+    meshes = list_skin_meshes(armature, scene)
     if all(MANNEQUIN_KEY in obj.data for obj in meshes):
         return None
     shared = make_finder(armature), partial(find_scene, scene.as_pointer()), _map_bones_to_joints(armature, rig)
@@ -38,6 +35,18 @@ def read_skin(armature: Object, scene: Scene, rig: Rig) -> Steps[Skin | None]:
     vertices, owners = map(np.concatenate, zip(*parts, strict=True))
     used = (owners >= 0) & np.isfinite(vertices).all(1)
     return Skin(vertices[used], owners[used]) if used.any() else None
+
+
+def list_skin_meshes(armature: Object, scene: Scene) -> list[Object]:
+    meshes = [obj for obj in scene.objects if obj.type == "MESH" and _is_moved_by(obj, armature)]
+    # Hidden meshes are other outfits, unless all are hidden to speed up playback.
+    shown = [obj for obj in meshes if obj.visible_get(view_layer=scene.view_layers[0])]
+    return shown or [obj for obj in meshes if not obj.hide_render]
+
+
+def list_shaping_modifiers(obj: Object) -> list[Modifier]:
+    """Those that change the mesh's rest shape."""
+    return [each for each in obj.modifiers if each.show_viewport and each.type not in _MOVING_MODIFIERS]
 
 
 def _is_moved_by(obj: Object, armature: Object) -> bool:
@@ -75,7 +84,7 @@ def _read_rest_mesh(
         mesh: Finder = partial(_get_unchanged_mesh, mesh_object, _count_elements(obj.data))
         vertices = yield from _mix_shape_keys(mesh)
     else:
-        evaluated, to_rest = _evaluate_mesh(obj, armature(), scene())
+        evaluated, to_rest = evaluate_rest_mesh(obj, armature(), scene())
         mesh, vertices = drafts.add(evaluated, "meshes").get, _read_positions(evaluated.vertices)
     owners = np.full(len(vertices), joints.get(on_bone, -1))
     if not on_bone:
@@ -136,7 +145,7 @@ def _get_parent_bone(obj: Object, armature: Object) -> str:
     return obj.parent_bone if on_bone and obj.parent_bone in armature.data.bones else ""
 
 
-def _evaluate_mesh(obj: Object, armature: Object, scene: Scene) -> tuple[Mesh, np.ndarray]:
+def evaluate_rest_mesh(obj: Object, armature: Object, scene: Scene) -> tuple[Mesh, np.ndarray]:
     """A new, evaluated mesh, and the matrix (4, 4) that takes it to the armature's rest pose."""
     with copy_temporarily(obj) as copy:
         for modifier in [modifier for modifier in copy.modifiers if modifier.type in _MOVING_MODIFIERS]:
