@@ -3,7 +3,7 @@
 demo [FILE]       restore and push a clip in Blender, and leave a .blend and a preview in out/demo/
 test [ARG...]     run the tests; further arguments go to pytest
 pictures          make the README's pictures in docs/images/
-zip               make the add-on's zip in dist/
+zip [--all]       make the zip for this computer's Blender in dist/, or every platform's
 bench [--short]   measure Restore and DROP against their targets; --help lists its options
 """
 

@@ -2,7 +2,7 @@
 
 Each folder is one feature, with its properties, operators, panels and drawing:
 
-    engine/    installs and starts the engine, and sends it jobs
+    engine/    starts the engine, sends it jobs, and installs its extras
     rig/       reads an armature as a Motion, and turns a Motion into bone channels
     bake/      writes a Motion to a result action, and keeps results linked to their originals
     restore/   Restore Physics, with its controls, review, overrides, flawed spans and contact keys
@@ -11,14 +11,19 @@ Each folder is one feature, with its properties, operators, panels and drawing:
     ui/        what the features' interfaces share
 """
 
+import sys
+
 import bpy
+
+if sys.version_info < (3, 11):  # noqa: UP036
+    raise ImportError("Surefoot needs Python 3.11, as MuJoCo does. Use Blender 4.1 or newer.")
 
 from . import colliders, compat, main_panel, settings
 from .bake import anchors, records
 from .bake import operators as bake_operators
+from .engine import local, session
 from .engine import operators as engine_operators
 from .engine import panels as engine_panels
-from .engine import session
 from .engine.installer import running
 from .io import operators as io_operators
 from .push import operators as push_operators
@@ -84,7 +89,7 @@ OVERLAYS = (*restore_overlay.OVERLAYS, *push_overlay.OVERLAYS)
 # Each of these has `attach` and `detach`, for what it adds to Blender's own types, menus, keymaps and handlers.
 _ATTACHED = (
     *(settings, records, markers, flaw_properties, bone_map, controls, contact_properties, metrics),
-    *(review_properties, io_operators, drag_operators, main_panel, live, compat),
+    *(review_properties, io_operators, drag_operators, main_panel, live, compat, local, session),
 )
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(CLASSES)
@@ -100,7 +105,6 @@ def register() -> None:
 def unregister() -> None:
     stepped_operator.stop_running()
     running.stop()
-    session.stop()
     remove_overlays()
     for module in reversed(_ATTACHED):
         module.detach()

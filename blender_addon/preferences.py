@@ -13,16 +13,21 @@ class PreferenceFields:
 
     engine_folder: StringProperty(
         name="Engine Folder",
-        description="Where to install the engine. Empty means the usual place. Remove the engine before a change",
+        description="Where to install the extras. Empty means the usual place. Remove them before a change",
         subtype="DIR_PATH",
     )
     torch_from_pypi: BoolProperty(
         name="PyTorch from PyPI",
         description="For a network that blocks download.pytorch.org. On Linux it brings 3 GB of CUDA, on Windows none",
     )
+    use_gpu: BoolProperty(
+        name="Use GPU",
+        description="Read videos on the GPU, if there is one. Untick it to leave the card's memory to Blender",
+        default=True,
+    )
     engine_python: StringProperty(
         name="Engine Python",
-        description="A Python of your own that has the surefoot package. Leave it empty to use the installed engine",
+        description="A Python of your own that has the surefoot package. Leave it empty to use the zip's engine",
         subtype="FILE_PATH",
     )
     engine_address: StringProperty(

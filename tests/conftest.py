@@ -10,8 +10,9 @@ import pytest
 from hypothesis import settings
 
 from tools.addon_modules import expose_addon_modules
+from tools.blender_setup import ensure_blender
 from tools.environment import ROOT
-from tools.packaging import build_zip
+from tools.packaging import build_zip, find_target
 from tools.sample_clip import add_capture_faults, make_sample_clip
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
@@ -34,7 +35,14 @@ def shared() -> Path:
 
 @pytest.fixture(scope="session")
 def addon_zip(tmp_path_factory) -> Path:
+    """It carries no engine, so it installs at once. Name this Python as the Engine Python."""
     return build_zip(tmp_path_factory.mktemp("zip"))
+
+
+@pytest.fixture(scope="session")
+def whole_zip(tmp_path_factory) -> Path:
+    """As users get it, for the Blender that the tests run."""
+    return build_zip(tmp_path_factory.mktemp("whole zip"), find_target(ensure_blender().python_version))
 
 
 @pytest.fixture(scope="session")

@@ -9,8 +9,11 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from surefoot.core.system import name_platform
+
 from .blender_setup import Blender, ensure_blender
 from .environment import BuildError
+from .wheels import Target, ensure_mujoco
 
 _VIRTUAL_SCREEN = ("xvfb-run", "--auto-servernum", "--server-args=-screen 0 1280x800x24")
 # The bpy module can hang or crash while the interpreter shuts down, long after the script has succeeded.
@@ -42,6 +45,8 @@ def run_in_blender(
     blender = ensure_blender()
     if gui and not can_show_interface():
         raise BuildError("The interface needs the Blender program, and a screen or xvfb. Install them.")
+    mujoco = ensure_mujoco(Target(name_platform(), blender.python_version))
+    variables = blender.environment() | _make_profile(profile_dir.absolute()) | {"SUREFOOT_MUJOCO": str(mujoco)}
     # On quitting, Blender would overwrite the user's own session recovery in the system's temporary folder.
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
@@ -51,7 +56,7 @@ def run_in_blender(
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
-            env=blender.environment() | _make_profile(profile_dir.absolute()) | {"TMPDIR": scratch, "TEMP": scratch},
+            env=variables | {"TMPDIR": scratch, "TEMP": scratch},
             start_new_session=True,
         ) as process,
     ):

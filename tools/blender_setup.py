@@ -3,6 +3,7 @@
 import functools
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from .environment import VENV, BuildError, create_environment, pip, python_in
+from .environment import OLDEST_PYTHON, VENV, BuildError, create_environment, pip, python_in
 
 _WHEEL_ENVIRONMENT = VENV / "bpy"
 """A separate environment, because bpy pins its own numpy."""
@@ -29,29 +30,43 @@ class Blender:
         # A distribution's Blender takes its libraries from the first Python on PATH, which must be the system's.
         return {**variables, "PATH": os.pathsep.join([str(self.program.parent), *os.get_exec_path()])}
 
-    def works(self) -> bool:
+    @functools.cached_property
+    def python_version(self) -> str:
+        """As "3.11". It is empty if this Blender does not start, or has no numpy."""
+        if not self.program.exists():
+            return ""
         run = ["--background", "--factory-startup", "--python-exit-code", "1", "--python-expr"]
-        command = [str(self.program), *(run if self.has_interface else ["-c"]), "import bpy, numpy"]
-        return (
-            self.program.exists()
-            and not subprocess.run(command, capture_output=True, env=self.environment()).returncode
+        code = "import bpy, numpy, sys; print('Python is %d.%d' % sys.version_info[:2], flush=True)"
+        command = [str(self.program), *(run if self.has_interface else ["-c"]), code]
+        found = re.search(
+            rb"Python is (3\.\d+)", subprocess.run(command, capture_output=True, env=self.environment()).stdout
         )
+        return found[1].decode() if found else ""
+
+    def works(self) -> bool:
+        return bool(self.python_version) and tuple(map(int, self.python_version.split("."))) >= OLDEST_PYTHON
 
 
 @functools.cache
 def ensure_blender() -> Blender:
-    if chosen := os.environ.get("BLENDER"):
-        blender = Blender(Path(shutil.which(chosen) or chosen), has_interface=True)
-        if not blender.works():
-            raise BuildError(f"BLENDER is {chosen}, which does not start or has no numpy. Name another, or unset it.")
-        return blender
-    for source in (_find_installed, _install_wheel, _install_from_distribution):
+    if os.environ.get("BLENDER") == "bpy":
+        if wheel := ensure_bpy_wheel():
+            return wheel
+        raise BuildError("BLENDER is bpy, but that wheel has no build for this computer and Python. Unset it.")
+    for source in (find_blender, _install_wheel, _install_from_distribution):
         if found := source():
             return found
     raise BuildError("No Blender could be set up. Install it from blender.org, and put it on PATH or in BLENDER.")
 
 
-def _find_installed() -> Blender | None:
+def find_blender() -> Blender | None:
+    if (chosen := os.environ.get("BLENDER")) == "bpy":
+        return ensure_blender()
+    if chosen:
+        blender = Blender(Path(shutil.which(chosen) or chosen), has_interface=True)
+        if not blender.works():
+            raise BuildError(f"BLENDER is {chosen}, which does not start, or lacks Python 3.11 or numpy. Name another.")
+        return blender
     programs = [
         *map(Path, filter(None, [shutil.which("blender")])),
         Path("/Applications/Blender.app/Contents/MacOS/Blender"),
@@ -59,6 +74,12 @@ def _find_installed() -> Blender | None:
     ]
     candidates = [Blender(program, has_interface=True) for program in programs]
     return next(filter(Blender.works, [*candidates, Blender(python_in(_WHEEL_ENVIRONMENT), has_interface=False)]), None)
+
+
+def ensure_bpy_wheel() -> Blender | None:
+    """Blender as a Python module, or None where there is no such wheel."""
+    blender = Blender(python_in(_WHEEL_ENVIRONMENT), has_interface=False)
+    return blender if blender.works() else _install_wheel()
 
 
 def _install_wheel() -> Blender | None:
@@ -81,4 +102,4 @@ def _install_from_distribution() -> Blender | None:
     apt = [*(["sudo"] if os.geteuid() else []), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
     subprocess.run([*apt, "update"])
     subprocess.run([*apt, "install", "--yes", "--no-install-recommends", *_DEBIAN_PACKAGES], stdout=subprocess.DEVNULL)
-    return _find_installed()
+    return find_blender()

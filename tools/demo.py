@@ -17,7 +17,7 @@ from surefoot.core.motion.limits import check_limits
 
 from .blender import run_in_blender
 from .environment import ROOT, BuildError
-from .packaging import build_zip
+from .packaging import build_zip, find_target
 from .sample_clip import add_capture_faults
 
 OUT = ROOT / "out" / "demo"
@@ -42,7 +42,7 @@ def run_demo(clip: Path | None, out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     print(f"Restoring and pushing {clip} in Blender, and rendering the preview (a minute or two) ...", flush=True)
     with tempfile.TemporaryDirectory() as profile:
-        arguments = [build_zip(ROOT / "dist"), Path(sys.executable), clip, out]
+        arguments = [build_zip(ROOT / "dist", find_target()), clip, out]
         output = run_in_blender(Path(__file__).with_name("demo_in_blender.py"), arguments, Path(profile))
     print("\n".join(line for line in output.splitlines() if not _ROUTINE_OUTPUT.match(line)))
     join_frames(frames, out / "preview.gif")

@@ -1,4 +1,4 @@
-"""The part of the demo that runs inside Blender. Arguments: ZIP ENGINE_PYTHON CLIP OUT_DIR."""
+"""The part of the demo that runs inside Blender. Arguments: ZIP CLIP OUT_DIR."""
 
 import sys
 import time
@@ -65,6 +65,6 @@ def run_demo(clip: str, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    zip_path, engine_python, clip_path, out_dir = script_arguments()
-    install_addon(zip_path, engine_python)
+    zip_path, clip_path, out_dir = script_arguments()
+    install_addon(zip_path)
     run_demo(clip_path, Path(out_dir).absolute())

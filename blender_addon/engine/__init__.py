@@ -1,4 +1,4 @@
-"""The add-on's side of the engine: installing it, starting it, and sending it jobs.
+"""The add-on's side of the engine: finding its libraries, starting it, sending it jobs, and installing its extras.
 
-In the zip this folder also holds the engine's wheel and pip.zip.
+In the zip this folder also holds the engine's wheel, bundle.json, and for Install Engine constraints.txt and pip.zip.
 """

@@ -1,4 +1,4 @@
-"""The buttons that install, repair and remove the engine. A click starts the work; a script waits for it."""
+"""The buttons that install, repair and remove the engine's extras. A click starts the work; a script waits for it."""
 
 from typing import Any, ClassVar
 
@@ -9,8 +9,8 @@ from ..ui.activity import activity
 from . import session
 from .installer import running
 from .installer.folder import InstallState
-from .installer.local_engine import get_install_state, make_install_request
 from .installer.messages import InstallTask
+from .local import get_install_state, make_install_request
 
 
 class _InstallerOperator:
@@ -45,7 +45,7 @@ class _InstallerOperator:
 
 
 class SUREFOOT_OT_install_engine(_InstallerOperator, Operator):
-    """Set up the engine that Restore runs on, or bring it up to date. You can go on working meanwhile"""
+    """Download the extras that read videos and fine-tune at best quality. You can go on working meanwhile"""
 
     bl_idname = "surefoot.install_engine"
     bl_label = "Install Engine"
@@ -53,7 +53,7 @@ class SUREFOOT_OT_install_engine(_InstallerOperator, Operator):
 
 
 class SUREFOOT_OT_repair_engine(_InstallerOperator, Operator):
-    """Download and set up the engine anew. The present one stays until the new one works"""
+    """Download the extras anew. The present ones stay until the new ones work"""
 
     bl_idname = "surefoot.repair_engine"
     bl_label = "Repair Engine"
@@ -61,7 +61,7 @@ class SUREFOOT_OT_repair_engine(_InstallerOperator, Operator):
 
 
 class SUREFOOT_OT_remove_engine(_InstallerOperator, Operator):
-    """Delete the engine from this computer. Your files and results stay"""
+    """Delete the extras from this computer. Restore goes on working without them"""
 
     bl_idname = "surefoot.remove_engine"
     bl_label = "Remove Engine"

@@ -5,17 +5,11 @@ from bpy.types import AddonPreferences, Context, Menu, UILayout
 from .. import compat
 from ..core.errors import SurefootError
 from ..preferences import PreferenceFields, get_preferences
+from ..ui.selection import get_active_armature
 from ..ui.sidebar import draw_paragraph
 from .installer.folder import InstallState
-from .installer.local_engine import (
-    REMEDIES,
-    find_obstacle,
-    get_engine_folder,
-    get_install_state,
-    needs_permission,
-    uses_own_engine,
-)
 from .installer.running import get_log_path, progress
+from .local import find_obstacle, get_engine_folder, get_install_state, uses_own_engine
 from .operators import (
     SUREFOOT_OT_cancel_install,
     SUREFOOT_OT_install_engine,
@@ -23,12 +17,19 @@ from .operators import (
     SUREFOOT_OT_repair_engine,
 )
 from .remote import RemoteEngine
+from .session import warm_up
 
-_SIZE = "It is a download of 0.4 GB, or about 3 GB with an NVIDIA card."
+_NEEDED = "Reading a video needs the engine's extras: a download of 0.3 GB, or about 3 GB with an NVIDIA card."
+_OFFERS = {
+    InstallState.MISSING: (_NEEDED, "Install Engine"),
+    InstallState.UNFINISHED: (f"{_NEEDED} Files of an earlier install are left.", "Install Engine"),
+    InstallState.OUTDATED: ("The engine's extras are from another version of Surefoot or Blender.", "Update Engine"),
+}
+"""For each state, what is wrong and the label of the button that mends it."""
 
 
 class SUREFOOT_MT_remove_engine(Menu):
-    """Delete the engine from this computer"""
+    """Delete the engine's extras from this computer"""
 
     # Blender's own confirmation would go on to `execute`, which waits.
     bl_label = "Remove Engine"
@@ -39,8 +40,18 @@ class SUREFOOT_MT_remove_engine(Menu):
 
 
 def draw_install_prompt(layout: UILayout, context: Context) -> None:
-    """Draws the Install Engine box if Restore needs it, and otherwise nothing."""
+    """Says why the engine cannot run here, if it cannot. Otherwise a selected character gets it started."""
     if not uses_own_engine(context):
+        return
+    if obstacle := find_obstacle():
+        draw_paragraph(layout.box(), context, obstacle, "ERROR")
+    elif get_active_armature(context):
+        warm_up(context)
+
+
+def draw_extras_prompt(layout: UILayout, context: Context) -> None:
+    """Offers Install Engine, for a character that has a video, until the extras are there."""
+    if not uses_own_engine(context) or find_obstacle():
         return
     if progress.worker:
         _draw_progress(layout.box())
@@ -56,8 +67,8 @@ def _draw_management(layout: UILayout, context: Context) -> None:
     if not uses_own_engine(context):
         draw_paragraph(box, context, "Restore uses the engine that is named below, and needs no install.", "INFO")
     elif state is InstallState.READY:
-        draw_paragraph(box, context, f"The engine is installed in {get_engine_folder(context).path}", "CHECKMARK")
-        _draw_install_failure(box, context, needs_permission(context, "repair") and bool(progress.failure))
+        draw_paragraph(box, context, f"The extras are installed in {get_engine_folder(context).path}", "CHECKMARK")
+        _draw_install_failure(box, context, bool(progress.failure) and not compat.may_go_online())
     else:
         _draw_install_button(box, context, state)
     if state is not InstallState.MISSING:
@@ -74,11 +85,10 @@ def _draw_install_button(box: UILayout, context: Context, state: InstallState) -
     if reason := find_obstacle():
         draw_paragraph(box, context, reason, "INFO")
         return
-    problem, button = REMEDIES[state]
-    is_blocked = needs_permission(context, "install")
+    (problem, button), is_blocked = _OFFERS[state], not compat.may_go_online()
     if not progress.failure:
-        draw_paragraph(box, context, problem if state is InstallState.OUTDATED else f"{problem} {_SIZE}", "INFO")
-    _draw_install_failure(box, context, is_blocked or bool(progress.failure and not compat.may_go_online()))
+        draw_paragraph(box, context, problem, "INFO")
+    _draw_install_failure(box, context, is_blocked)
     row = box.row()
     row.enabled = not is_blocked
     row.operator(SUREFOOT_OT_install_engine.bl_idname, text=button, icon="IMPORT")
@@ -114,6 +124,7 @@ def _draw_remote_engine(layout: UILayout, preferences: AddonPreferences) -> None
 class SurefootPreferences(PreferenceFields, AddonPreferences):
     def draw(self, context: Context) -> None:
         _draw_management(self.layout, context)
+        self.layout.prop(self, "use_gpu")
         self.layout.prop(self, "engine_python")
         _draw_remote_engine(self.layout, self)
         self.layout.prop(self, "sam_checkpoint")

@@ -7,13 +7,29 @@ import shutil
 import signal
 import subprocess
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..core.errors import SurefootError
 from ..core.protocol import LISTENING, SCRATCH_PREFIX, TOKEN_VARIABLE
+from ..core.system import explain_load_failure
+from .installer.launching import make_module_arguments
 
 _SECONDS_TO_END = 2
-_CHOOSE_PYTHON = "In Surefoot's preferences, click Repair Engine, or check Engine Python."
+
+
+@dataclass(frozen=True)
+class EngineSetup:
+    """`paths` hold the engine and its libraries. Without any, `python` has them installed."""
+
+    python: str
+    paths: tuple[str, ...] = ()
+    sam_checkpoint: str = ""
+    variables: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def remedy(self) -> str:
+        return "Install Surefoot's zip again." if self.paths else "Check Engine Python, in Surefoot's preferences."
 
 
 class EngineProcess:
@@ -24,8 +40,8 @@ class EngineProcess:
     """A virus scanner can delay the first start after an install this long."""
     retry_seconds = 1.0
 
-    def __init__(self, python: str, log_path: Path, sam_checkpoint: str = "") -> None:
-        self.python, self.log_path, self.sam_checkpoint = python, log_path, sam_checkpoint
+    def __init__(self, setup: EngineSetup, log_path: Path) -> None:
+        self.setup, self.log_path = setup, log_path
         self.token = secrets.token_urlsafe()
         self._port: int | None = None
         self._process: subprocess.Popen[bytes] | None = None
@@ -33,26 +49,27 @@ class EngineProcess:
         try:
             self._process = self._start()
         except OSError as error:
-            self._known_cause = f"Cannot start the engine with {python} ({error.strerror}). {_CHOOSE_PYTHON}"
+            self._known_cause = f"Cannot start the engine with {setup.python} ({error.strerror}). {self.setup.remedy}"
 
     def _start(self) -> "subprocess.Popen[bytes]":
         # Blender's PYTHONHOME and PYTHONPATH describe its own interpreter, and would break another.
         environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
         # Not resolved: a virtual environment's interpreter is a link, and is known by the link's place.
-        python = Path(shutil.which(self.python) or self.python).absolute()
+        python = Path(shutil.which(self.setup.python) or self.setup.python).absolute()
         self.log_path.parent.mkdir(parents=True, exist_ok=True)
         serve = ["serve", "--port=0", "--until-stdin-closes", f"--log={self.log_path.absolute()}"]
-        if self.sam_checkpoint:
-            serve.append(f"--sam-checkpoint={Path(self.sam_checkpoint).absolute()}")
+        if self.setup.sam_checkpoint:
+            serve.append(f"--sam-checkpoint={Path(self.setup.sam_checkpoint).absolute()}")
         environment["TMPDIR"] = str(self.log_path.parent)  # where `stop` finds what a killed engine leaves
+        module = make_module_arguments("surefoot", self.setup.paths) if self.setup.paths else ["-m", "surefoot"]
         with self.log_path.open("wb") as log:
             return subprocess.Popen(
-                [python, "-X", "utf8", "-X", "faulthandler", "-m", "surefoot", *serve],
+                [python, "-X", "utf8", "-X", "faulthandler", *module, *serve],
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=subprocess.STDOUT,
                 cwd=self.log_path.parent,  # `-m` imports from there, and Blender's folder could hold anything
-                env={**environment, TOKEN_VARIABLE: self.token},
+                env={**environment, **self.setup.variables, TOKEN_VARIABLE: self.token},
                 start_new_session=True,  # Ctrl+C in Blender's terminal is meant for Blender
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
@@ -107,12 +124,13 @@ class EngineProcess:
         if code < 0:
             reason = signal.strsignal(-code)
             return f"The engine was ended by the system ({reason}). Restore again to start a new one."
+        if advice := explain_load_failure(last_line):
+            return advice
         if "No module named" in last_line:
-            return (
-                f"{self.python} cannot run the engine ({last_line[last_line.index('No module') :]}). {_CHOOSE_PYTHON}"
-            )
+            missing = last_line[last_line.index("No module") :]
+            return f"{self.setup.python} cannot run the engine ({missing}). {self.setup.remedy}"
         if self.port() is None:
-            return f"The engine did not start ({last_line}). {_CHOOSE_PYTHON}"
+            return f"The engine did not start ({last_line}). {self.setup.remedy}"
         return f"The engine stopped ({last_line}). Restore again to start a new one."
 
     def _read_log(self) -> str:

@@ -17,6 +17,7 @@ from ..core.formats.body_model import BodyModel, read_body_model
 from ..core.formats.inference.unit import UNITS
 from ..core.formats.inference.up_axis import TO_Z_UP
 from ..core.motion.limits import FPS_RANGE, check_limits
+from ..engine.session import warm_up
 from ..preferences import get_preferences
 from ..steps import Steps, StepStatus
 from ..ui.selection import get_active_armature, require_armature
@@ -74,6 +75,7 @@ class SUREFOOT_OT_import_motion(FileOperator, Operator, ImportHelper):
         return self.execute(context) if dropped else ImportHelper.invoke(self, context, event)
 
     def steps(self, context: Context) -> Steps[tuple[str, list[str]]]:
+        warm_up(context)
         chosen = [Path(bpy.path.abspath(self.directory), file.name) for file in self.files if file.name]
         return self._import(chosen or [Path(bpy.path.abspath(self.filepath))], get_preferences(context).body_model)
 

@@ -1,28 +1,16 @@
-"""`python -m surefoot.warm_up` compiles what the first restore would wait for, and fails if the install is broken."""
+"""`python -m surefoot.warm_up` loads the extras once, and fails if they are broken. Install Engine ends with it."""
 
-import compileall
 from importlib import import_module
-from pathlib import Path
-
-from .restore.tracking.tracker import compile_controller
 
 # Importing leaves byte-code for just the parts of each library that are used: a fraction of the whole.
 _USED = (
-    ".server.serve",
-    ".cli.app",
-    ".restore.pipeline",
-    ".restore.repair.inbetweening.regeneration",
+    "av",
+    "huggingface_hub.file_download",
+    "transformers.models.dinov2.modeling_dinov2",
     ".restore.repair.video.segmenter",
-    ".restore.repair.video.reading",
+    ".restore.tracking.policy.ppo",
 )
 
-
-def warm_up() -> None:
-    compileall.compile_dir(Path(__file__).parent, quiet=1)
+if __name__ == "__main__":
     for name in _USED:
         import_module(name, __package__)
-    compile_controller()
-
-
-if __name__ == "__main__":
-    warm_up()

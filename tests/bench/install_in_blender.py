@@ -17,13 +17,14 @@ from tools.in_blender.install import install_addon, script_arguments
 zip_path, clip, folder = script_arguments()
 install_addon(zip_path, engine_python="")
 
-from blender_addon import compat  # noqa: E402
-from blender_addon.engine.installer import running  # noqa: E402
-from blender_addon.engine.installer.folder import InstallState  # noqa: E402
 from blender_addon.engine.installer.local_engine import (  # noqa: E402
     get_engine_folder,
     get_install_state,
 )
+
+from blender_addon import compat  # noqa: E402
+from blender_addon.engine.installer import running  # noqa: E402
+from blender_addon.engine.installer.folder import InstallState  # noqa: E402
 from blender_addon.preferences import get_preferences  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
 from tools.in_blender.driving import click_until, in_view, open_panel, run, screenshot, until, view, window  # noqa: E402

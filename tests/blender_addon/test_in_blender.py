@@ -5,10 +5,10 @@ The scripts that click and drag run in the real interface.
 """
 
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
-import tomllib
 
 from surefoot.core.formats import save
 from surefoot.core.version import VERSION

@@ -1,6 +1,8 @@
 """Installs the zip as a user would."""
 
+import os
 import sys
+import zipfile
 
 import bpy
 
@@ -9,8 +11,10 @@ def script_arguments() -> list[str]:
     return sys.argv[sys.argv.index("--") + 1 :]
 
 
-def install_addon(zip_path: str, engine_python: str) -> None:
+def install_addon(zip_path: str, engine_python: str = "") -> None:
     """Afterwards `blender_addon` imports the installed add-on, whose own name depends on Blender's version."""
+    if not any(name.endswith(".whl") for name in zipfile.ZipFile(zip_path).namelist()):
+        sys.path.append(os.environ["SUREFOOT_MUJOCO"])  # `run_in_blender` lends it to a zip that carries no wheels
     if bpy.app.version >= (4, 2):
         bpy.ops.extensions.package_install_files(filepath=zip_path, repo="user_default", enable_on_install=True)
         package = "bl_ext.user_default.surefoot"

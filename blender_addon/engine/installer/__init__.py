@@ -1,1 +1,1 @@
-"""Installs the engine. `worker` and the modules that it imports run outside Blender, on the standard library alone."""
+"""Installs the engine's extras. `worker` and what it imports run outside Blender, on the standard library alone."""

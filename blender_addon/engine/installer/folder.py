@@ -1,18 +1,18 @@
-"""The installed engine on disk.
+"""The installed extras on disk.
 
-The folder has two slots for a virtual environment, and a record that names the finished one. A new engine is built in
-the other slot, so after any interruption the record still names one that works.
+The folder has two slots, and a record that names the finished one. A new install is made in the other slot, so after
+any interruption the record still names one that works.
 """
 
 import json
 import os
-import sys
 from dataclasses import asdict, dataclass
 from enum import Enum, auto
 from pathlib import Path
 
 SLOTS = ("a", "b")
 """The slots' folder names. They are short because Windows limits a path to 260 characters."""
+
 # `Path.exists` raises for a folder that may not be read, and the panels must still draw.
 _exists = os.path.exists
 
@@ -20,21 +20,17 @@ _exists = os.path.exists
 class InstallState(Enum):
     MISSING = auto()
     UNFINISHED = auto()
-    DAMAGED = auto()
-    OTHER_PYTHON = auto()
+    """Files are left, but none that can be used."""
     OUTDATED = auto()
-    """The wheel, Blender's path or the folder has changed. The installed libraries can be kept."""
     READY = auto()
 
 
 @dataclass(frozen=True)
 class InstallOrigin:
-    """What an engine is installed from, and where. `python` is a version and a platform, which wheels must match."""
+    """`python` is a version and a platform, which wheels must match. `digest` stands for the locked versions."""
 
     python: str
-    interpreter: str
-    wheel_digest: str
-    folder: str
+    digest: str
 
 
 @dataclass(frozen=True)
@@ -55,12 +51,14 @@ class EngineFolder:
     def downloads(self) -> Path:
         return self.path / "downloads"
 
-    def get_python(self, slot: str) -> Path:
-        return self.path / slot / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+    @property
+    def scratch(self) -> Path:
+        return self.path / "tmp"
 
-    def count_packages(self, slot: str) -> int:
-        libraries = "Lib" if sys.platform == "win32" else "lib/*"
-        return len(list((self.path / slot).glob(f"{libraries}/site-packages/*.dist-info")))
+    @property
+    def compiled(self) -> Path:
+        """numba's cache."""
+        return self.path / "compiled"
 
     def read_record(self) -> InstallRecord | None:
         try:
@@ -70,23 +68,17 @@ class EngineFolder:
             return None
 
     def write_record(self, record: InstallRecord) -> None:
-        partial = self.downloads / self.record_path.name
+        partial = self.scratch / self.record_path.name
         partial.write_text(json.dumps(asdict(record), indent=2))
         partial.replace(self.record_path)
 
     def list_leftovers(self) -> list[Path]:
         record = self.read_record()
         unused = [self.path / slot for slot in SLOTS if not record or slot != record.slot]
-        return [path for path in (*unused, self.downloads) if _exists(path)]
+        return [path for path in (*unused, self.downloads, self.scratch) if _exists(path)]
 
     def find_state(self, wanted: InstallOrigin) -> InstallState:
         record = self.read_record()
-        if record is None:
+        if record is None or not _exists(self.path / record.slot):
             return InstallState.UNFINISHED if self.list_leftovers() else InstallState.MISSING
-        if record.origin.python != wanted.python:
-            return InstallState.OTHER_PYTHON
-        if not _exists(self.path / record.slot / "pyvenv.cfg"):
-            return InstallState.DAMAGED
-        if record.origin != wanted:
-            return InstallState.OUTDATED
-        return InstallState.READY if _exists(self.get_python(record.slot)) else InstallState.DAMAGED
+        return InstallState.READY if record.origin == wanted else InstallState.OUTDATED

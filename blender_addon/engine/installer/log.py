@@ -2,22 +2,18 @@
 
 import re
 
+from ...core.system import explain_load_failure
 from ...steps import StepStatus
-from .folder import EngineFolder
-from .messages import COMPILING, ERROR_PREFIX, PREPARING, PYTORCH, STEP_PREFIX, TIDYING, InstallStep
+from .messages import CHECKING, ERROR_PREFIX, PREPARING, PYTORCH, STEP_PREFIX, TIDYING, UNPACKING, InstallStep
 
-_DOWNLOAD_SHARE, _UNPACK_SHARE = 0.55, 0.3
-"""Shares of the progress bar. The rest is for compiling."""
-_PACKAGES = 77
-"""Roughly how many packages an install unpacks."""
-_UNPACKING = "Unpacking"
-
+_DOWNLOAD_SHARE = 0.55
+_DONE_AT = {UNPACKING: _DOWNLOAD_SHARE, CHECKING: 0.85}
+"""Shares of the progress bar."""
 _NO_CONNECTION = "Retrying|connection-failed|connection-timeout|incomplete-download|HTTP error"
 _CAUSES = {
     "No space left|Errno 28|WinError 112|quota exceeded": "The disk is full. Make room, or choose an Engine Folder.",
     "Long Path|WinError 206": "The path is too long for Windows. Choose a short Engine Folder, such as C:\\Tools.",
     "Errno (13|30)|WinError 5]": "The engine's folder cannot be written to. Choose another Engine Folder.",
-    "PATH separator": "Python cannot work in a folder with a colon or semicolon in its path. Choose an Engine Folder.",
     "CERTIFICATE_VERIFY_FAILED|ssl-verification-failed": (
         "The download's certificate is not trusted. Behind a company's proxy, name its certificate in PIP_CERT."
     ),
@@ -26,8 +22,7 @@ _CAUSES = {
 
 
 class InstallLog:
-    def __init__(self, folder: EngineFolder) -> None:
-        self._folder = folder
+    def __init__(self) -> None:
         self._step = InstallStep(PREPARING)
         self._stage, self._done = PREPARING, 0.0
         self._earlier_bytes = self._bytes = 0
@@ -45,30 +40,24 @@ class InstallLog:
             self._bytes = int(found[1])
         elif found := re.match(r"Downloading (?:\S*/)?([\w.]+)-\S*\.whl ", line):
             self._stage, self._earlier_bytes, self._bytes = f"Getting {found[1]}", self._earlier_bytes + self._bytes, 0
-        elif line.startswith("Installing collected packages"):
-            self._stage = _UNPACKING
         elif line:
             self._lines.append(line)
 
     def get_status(self) -> StepStatus:
-        if self._stage == COMPILING:
-            self._done = _DOWNLOAD_SHARE + _UNPACK_SHARE
-        elif self._step.slot:
-            downloaded = (self._earlier_bytes + self._bytes) / (self._step.megabytes * 1e6)
-            unpacked = self._folder.count_packages(self._step.slot) / _PACKAGES if self._stage == _UNPACKING else 0
-            self._done = max(self._done, _DOWNLOAD_SHARE * min(downloaded, 1) + _UNPACK_SHARE * min(unpacked, 1))
+        downloaded = (self._earlier_bytes + self._bytes) / (self._step.megabytes * 1e6) if self._step.megabytes else 0
+        self._done = max(self._done, _DOWNLOAD_SHARE * min(downloaded, 1), _DONE_AT.get(self._stage, 0))
         return StepStatus(self._stage, self._done, waiting=True)
 
-    def explain_failure(self, online: bool) -> str:
+    def explain_failure(self) -> str:
         """Why the install failed, in one line."""
         text = "\n".join(self._lines)
         if found := re.search(f"{ERROR_PREFIX}(.*)", text):
             return found[1]
+        if advice := explain_load_failure(text):
+            return advice
         if known := [cause for pattern, cause in _CAUSES.items() if re.search(pattern, text)]:
             return known[0]
         missing = re.search(r"No matching distribution found for ([\w.-]+)", text)
-        if missing and not online:
-            return f"The update has to download {missing[1]}. Tick Allow Online Access."
         is_cut_off = re.search(_NO_CONNECTION, text)
         if self._step.stage == PYTORCH and (is_cut_off or missing):  # a firewall's refusal looks like an empty index
             return "PyTorch did not come from download.pytorch.org. Check the connection, or tick PyTorch from PyPI."

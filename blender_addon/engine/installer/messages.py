@@ -9,19 +9,26 @@ from .folder import InstallOrigin
 InstallTask = Literal["install", "repair", "remove"]
 
 STEP_PREFIX, ERROR_PREFIX = "Surefoot step: ", "Surefoot refuses: "
-PREPARING, PYTORCH, LIBRARIES, COMPILING = "Preparing", "Finding PyTorch", "Finding libraries", "Compiling"
-TIDYING = "Deleting files"
+PREPARING, PYTORCH, LIBRARIES = "Preparing", "Finding PyTorch", "Finding libraries"
+UNPACKING, CHECKING, TIDYING = "Unpacking", "Checking", "Deleting files"
 
 
 @dataclass(frozen=True)
 class InstallRequest:
-    """`wheel` is the path of the engine's wheel, and `pip` that of a zip which holds pip."""
+    """What the worker is to do.
+
+    carried: the folder of constraints.txt and pip.zip.
+    requirements: as pip takes them.
+    paths: the folders of the engine with its libraries, and of Blender's numpy.
+    """
 
     task: InstallTask
     origin: InstallOrigin
-    wheel: str
-    pip: str
-    online: bool = True
+    folder: str
+    interpreter: str
+    carried: str
+    requirements: list[str]
+    paths: list[str]
     torch_from_pypi: bool = False
 
     def to_text(self) -> str:
@@ -38,7 +45,6 @@ class InstallStep:
     """`megabytes` is the rough size of the whole install's downloads."""
 
     stage: str
-    slot: str = ""
     megabytes: int = 0
 
     def to_line(self) -> str:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from ...core.errors import CancelledError, SurefootError
 from ...steps import Steps
-from .folder import EngineFolder
 from .log import InstallLog
 from .messages import InstallRequest
 
@@ -23,7 +22,7 @@ class InstallerProcess:
         try:
             with log_path.open("wb") as log:
                 self._process = subprocess.Popen(
-                    [request.origin.interpreter, *_FLAGS, "-c", _START, Path(__file__).parents[1], request.to_text()],
+                    [request.interpreter, *_FLAGS, "-c", _START, Path(__file__).parents[1], request.to_text()],
                     stdin=subprocess.PIPE,
                     stdout=log,
                     stderr=subprocess.STDOUT,
@@ -32,12 +31,12 @@ class InstallerProcess:
                 )
         except OSError as error:
             raise SurefootError(
-                f"Cannot start the installer ({error.strerror}: {error.filename}). Name an Engine Python instead."
+                f"Cannot start the installer ({error.strerror}: {error.filename}). Install Blender again."
             ) from error
 
     def steps(self) -> Steps[None]:
         """Reports progress until the worker has ended. Closing the generator cancels the install."""
-        log, unfinished = InstallLog(EngineFolder(Path(self.request.origin.folder))), b""
+        log, unfinished = InstallLog(), b""
         try:
             with self._log_path.open("rb") as file:
                 while True:
@@ -49,11 +48,7 @@ class InstallerProcess:
                         break
                     yield log.get_status()
             if code:
-                raise (
-                    CancelledError("Cancelled.")
-                    if self.cancelled
-                    else SurefootError(log.explain_failure(self.request.online))
-                )
+                raise (CancelledError("Cancelled.") if self.cancelled else SurefootError(log.explain_failure()))
         finally:
             self.cancel()
 

@@ -3,10 +3,8 @@
 import ctypes
 import re
 import sys
-import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
-from email import message_from_bytes
 
 _CPU_INDEX, _CUDA_INDEX = "https://download.pytorch.org/whl/cpu", "https://download.pytorch.org/whl/cu130"
 _OLDEST_DRIVER, _OLDEST_CARD = 13000, (7, 5)
@@ -16,11 +14,11 @@ _CAPABILITY_ATTRIBUTES = (75, 76)
 
 @dataclass(frozen=True)
 class TorchBuild:
-    """`index` is a package index, or empty for pip's default. The sizes are rough, and for the whole engine."""
+    """`index` is a package index, or empty for pip's default. The sizes are rough, and for the whole install."""
 
     index: str = ""
-    download_megabytes: int = 400
-    disk_gigabytes: int = 3
+    download_megabytes: int = 250
+    disk_gigabytes: int = 2
 
 
 def choose_build(platform: str, has_card: Callable[[], bool], from_pypi: bool) -> TorchBuild:
@@ -47,9 +45,6 @@ def has_cuda_card() -> bool:
     return version.value >= _OLDEST_DRIVER and (major.value, minor.value) >= _OLDEST_CARD
 
 
-def read_torch_requirements(wheel: str) -> list[str]:
-    """The wheel's requirements on torch and torchvision, which must both come from one index."""
-    with zipfile.ZipFile(wheel) as archive:
-        (name,) = (name for name in archive.namelist() if name.endswith(".dist-info/METADATA"))
-        requirements = message_from_bytes(archive.read(name)).get_all("Requires-Dist", [])
+def select_torch(requirements: list[str]) -> list[str]:
+    """Those on torch and torchvision, which must both come from one index."""
     return [line for line in requirements if re.match(r"torch(vision)?(?![\w.-])", line)]

@@ -6,6 +6,7 @@ from typing import Any
 from bpy.types import Context, Panel, PropertyGroup, UILayout, UIList
 
 from ... import compat
+from ...engine.panels import draw_extras_prompt
 from ...preferences import get_preferences
 from ...ui.selection import require_armature
 from ...ui.sidebar import RestoreSubpanel, draw_column, draw_failure, draw_job_progress, draw_paragraph
@@ -84,6 +85,8 @@ class SUREFOOT_PT_footage(RestoreSubpanel, Panel):
             layout.label(text=name, icon="FILE_MOVIE", translate=False)
         if settings.contents or settings.video:
             layout.prop(settings, "video")
+        if settings.video or settings.found_video:
+            draw_extras_prompt(layout, context)
         has_weights = compat.may_go_online() or get_preferences(context).sam_checkpoint
         if (settings.video or settings.found_video) and not has_weights:
             draw_paragraph(layout, context, "The first video needs online access, to download its models.", "URL")

@@ -5,12 +5,21 @@ import os
 import platform
 import re
 import sys
+import sysconfig
 from pathlib import Path
 
 OLDEST_MACOS = 12
+_MACHINES = {"x86_64": "x64", "amd64": "x64", "aarch64": "arm64"}
 _OLDEST_VISUAL_CPP = (14, 40)
 _INSTALL_VISUAL_CPP = "Install Microsoft's vc_redist.x64.exe, and start again."
 _LOAD_FAILURES = r"WinError (126|998|1114)\b|Could not find module|DLL load failed"
+
+
+def name_platform() -> str:
+    """As Blender names it, such as windows-x64. It is this process's, which an emulator may be running."""
+    system = {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform)
+    machine = sysconfig.get_platform().rpartition("-")[2] if system == "windows" else platform.machine()
+    return f"{system}-{_MACHINES.get(machine, machine)}"
 
 
 def find_system_problem() -> str:

@@ -1,7 +1,7 @@
-"""A newcomer's Blender: what works with no engine, and Install Engine from a script."""
+"""A newcomer's Blender: what works with no engine, the wrong zip, and Install Engine from a script."""
 
 import json
-import subprocess
+import os
 from dataclasses import asdict
 from pathlib import Path
 
@@ -11,10 +11,11 @@ import pytest
 import blender_addon
 from blender_addon.core.formats import read_capture
 from blender_addon.core.motion.metrics import measure
-from blender_addon.core.version import VERSION
-from blender_addon.engine.installer.local_engine import find_engine_python, find_obstacle, get_engine_folder
+from blender_addon.core.system import name_platform
+from blender_addon.engine.local import describe_engine, get_bundle, get_engine_folder
 from blender_addon.preferences import get_preferences
-from tests.stand_in_engine import write_wheel
+from tests.stand_in_engine import write_bundle, write_wheel
+from tools.pip_zip import pack_pip
 
 ops = bpy.ops.surefoot
 
@@ -38,39 +39,51 @@ def allow_online_access(allowed):
         bpy.context.preferences.system.use_online_access = allowed
 
 
-def installed_mark():
-    code = "from surefoot.warm_up import MARK; print(MARK)"
-    return subprocess.check_output([find_engine_python(bpy.context), "-I", "-c", code], text=True).strip()
+@pytest.fixture
+def root():
+    yield Path(blender_addon.__file__).parent
+    get_bundle.cache_clear()
 
 
-@pytest.mark.skipif(bool(find_obstacle()), reason="needs a Blender with Python 3.11")
-def test_the_engine_is_installed_updated_and_removed(character, monkeypatch, tmp_path):
-    carried = Path(blender_addon.__file__).with_name("engine")
+@pytest.mark.parametrize(("platform", "python"), [("windows-x64", "3.9"), (name_platform(), "3.9")])
+def test_a_zip_for_another_blender_names_the_right_one(platform, python, root, character):
+    write_bundle(root, platform, python)
+    get_bundle.cache_clear()
+    with pytest.raises(RuntimeError, match=rf"Python 3.9. This Blender needs surefoot-.*-{name_platform()}-py3.1"):
+        ops.restore()
+
+
+def list_installed():
+    return sorted(
+        path.name for folder in describe_engine(bpy.context).paths[:-1] for path in Path(folder).glob("*-info")
+    )
+
+
+def test_the_extras_are_installed_updated_and_removed(root, monkeypatch, tmp_path):
     for name in ("PYTHONHOME", "PYTHONPATH", "PIP_TARGET"):
         monkeypatch.setenv(name, str(tmp_path / "elsewhere"))
-    monkeypatch.setenv("PIP_USER", "1")
-    write_wheel(carried, VERSION, "MARK = 'first'")
-    with pytest.raises(RuntimeError, match="Click Install Engine"):
-        ops.restore()
+    settings = {"USER": "1", "NO_INDEX": "1", "CONFIG_FILE": os.devnull, "FIND_LINKS": str(tmp_path / "index")}
+    for name, value in settings.items():
+        monkeypatch.setenv(f"PIP_{name}", value)
+    for version in ("1.0", "2.0"):
+        write_wheel(tmp_path / "index", "library", version)
+    pack_pip(root / "engine")
+    write_bundle(root, name_platform())
+    get_bundle.cache_clear()
     if bpy.app.version >= (4, 2):
         with pytest.raises(RuntimeError, match="Allow Online Access"):
             ops.install_engine()
-
     allow_online_access(True)
-    assert ops.install_engine() == {"FINISHED"} and installed_mark() == "first"
+    assert ops.install_engine() == {"FINISHED"}
+    assert list_installed() == ["library-1.0.dist-info", "surefoot-1.0.dist-info"]
 
-    write_wheel(carried, VERSION, "raise ImportError('a broken library')")
-    with pytest.raises(RuntimeError, match="a broken library"):
-        ops.repair_engine()
-    with pytest.raises(RuntimeError, match="Click Update Engine"):
-        ops.restore()
-
-    allow_online_access(False)
-    write_wheel(carried, VERSION, "MARK = 'second'")
-    assert ops.install_engine() == {"FINISHED"} and installed_mark() == "second"
+    (root / "engine" / "constraints.txt").write_text("library==2.0")
+    get_bundle.cache_clear()
+    assert list_installed() == ["surefoot-1.0.dist-info"]
+    assert ops.install_engine() == {"FINISHED"} and "library-2.0.dist-info" in list_installed()
 
     folder = get_engine_folder(bpy.context).path
     (folder / "the user's own.txt").touch()
     assert ops.remove_engine() == {"FINISHED"}
-    assert {path.name for path in folder.iterdir()} == {"lock", "the user's own.txt"}
+    assert {path.name for path in folder.iterdir()} == {"compiled", "lock", "the user's own.txt"}
     assert not (tmp_path / "elsewhere").exists()

@@ -11,7 +11,7 @@ from blender_addon.core.errors import CancelledError, SurefootError
 from blender_addon.core.options import Options
 from blender_addon.core.protocol import Order, Person, unpack_restorations
 from blender_addon.engine.client import EngineJob
-from blender_addon.engine.process import EngineProcess
+from blender_addon.engine.process import EngineProcess, EngineSetup
 from tests.engines import PATIENCE_SECONDS, wait_for
 from tests.videos import with_camera, write_video
 from tools.environment import python_in
@@ -40,7 +40,7 @@ def engine(tmp_path_factory):
         nowhere = str(tmp_path_factory.mktemp("blenders python"))
         for name in ("PYTHONHOME", "PYTHONPATH"):
             patch.setenv(name, nowhere)
-        engine = EngineProcess(sys.executable, tmp_path_factory.mktemp("journal é") / "engine.log")
+        engine = EngineProcess(EngineSetup(sys.executable), tmp_path_factory.mktemp("journal é") / "engine.log")
     yield engine
     engine.stop()
 
@@ -95,7 +95,7 @@ def test_cancelling_a_long_job_frees_the_engine(engine, captured):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signals")
 def test_a_frozen_engine_does_not_block_and_a_killed_one_is_reported(captured, tmp_path):
-    engine = EngineProcess(sys.executable, tmp_path / "engine.log")
+    engine = EngineProcess(EngineSetup(sys.executable), tmp_path / "engine.log")
     wait_for(engine.port)
     process = psutil.Process(engine.pid)
     process.suspend()
@@ -110,18 +110,18 @@ def test_a_frozen_engine_does_not_block_and_a_killed_one_is_reported(captured, t
 
 
 def test_a_stopped_engine_is_reported(captured, tmp_path):
-    engine = EngineProcess(sys.executable, tmp_path / "engine.log")
+    engine = EngineProcess(EngineSetup(sys.executable), tmp_path / "engine.log")
     engine.stop()
     assert "was stopped" in cause_of_failure(EngineJob(engine, order(captured)))
 
 
 def test_a_missing_interpreter_is_named(captured, tmp_path):
-    engine = EngineProcess(str(tmp_path / "no-python"), tmp_path / "engine.log")
+    engine = EngineProcess(EngineSetup(str(tmp_path / "no-python")), tmp_path / "engine.log")
     assert "no-python" in cause_of_failure(EngineJob(engine, order(captured)))
     engine.stop()
 
 
 def test_an_interpreter_without_surefoot_is_reported(captured, tmp_path):
     venv.create(tmp_path / "bare", symlinks=sys.platform != "win32")
-    engine = EngineProcess(str(python_in(tmp_path / "bare")), tmp_path / "engine.log")
+    engine = EngineProcess(EngineSetup(str(python_in(tmp_path / "bare"))), tmp_path / "engine.log")
     assert "No module named surefoot" in cause_of_failure(EngineJob(engine, order(captured)))

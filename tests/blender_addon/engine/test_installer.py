@@ -1,9 +1,9 @@
 """The installer's worker, with the real pip and a package index of the test's own."""
 
+import json
 import os
 import socket
 import sys
-import zipfile
 from dataclasses import replace
 
 import psutil
@@ -14,9 +14,10 @@ from blender_addon.engine.installer.folder import EngineFolder, InstallOrigin, I
 from blender_addon.engine.installer.log import InstallLog
 from blender_addon.engine.installer.messages import LIBRARIES, PYTORCH, InstallRequest, InstallStep
 from blender_addon.engine.installer.process import InstallerProcess
-from blender_addon.engine.installer.torch_build import choose_build, read_torch_requirements
+from blender_addon.engine.installer.torch_build import choose_build, select_torch
 from blender_addon.steps import run_to_end
 from tests.stand_in_engine import write_wheel
+from tools.pip_zip import pack_pip
 
 
 @pytest.fixture
@@ -32,10 +33,14 @@ def index(monkeypatch):
 
 
 @pytest.fixture
-def install_request(addon_zip, tmp_path):
-    pip = zipfile.ZipFile(addon_zip).extract("surefoot/engine/pip.zip", tmp_path)
-    origin = InstallOrigin("this one", sys.executable, "digest", str(tmp_path / "engine"))
-    return InstallRequest("install", origin, str(write_wheel(tmp_path, requires=["library"])), pip)
+def install_request(tmp_path):
+    """For an engine whose last step imports the one `library` of its extras."""
+    pack_pip(tmp_path)
+    (tmp_path / "constraints.txt").write_text("library==1.0")
+    (tmp_path / "surefoot").mkdir()
+    (tmp_path / "surefoot" / "warm_up.py").write_text("import library")
+    origin, here = InstallOrigin("this one", "digest"), str(tmp_path)
+    return InstallRequest("install", origin, str(tmp_path / "engine"), sys.executable, here, ["library"], [here, here])
 
 
 @pytest.fixture
@@ -64,10 +69,10 @@ def test_cancelling_ends_pip_and_leaves_nothing_and_a_second_blender_must_wait(
     assert [path.name for path in folder.path.iterdir()] == ["lock"]
 
 
-def test_without_a_connection_a_repair_says_so_and_keeps_the_old_engine(
+def test_without_a_connection_a_repair_says_so_and_keeps_the_old_extras(
     install_request, folder, index, tmp_path, monkeypatch
 ):
-    for path in (folder.get_python("a"), folder.path / "a" / "pyvenv.cfg", folder.downloads / "left by a power cut"):
+    for path in (folder.path / "a" / "library.py", folder.scratch / "left by a power cut"):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
     folder.write_record(InstallRecord("a", install_request.origin))
@@ -78,21 +83,38 @@ def test_without_a_connection_a_repair_says_so_and_keeps_the_old_engine(
     assert folder.find_state(install_request.origin) is InstallState.READY and folder.list_leftovers() == []
 
 
-def test_the_state_follows_what_has_changed(install_request, folder):
-    origin = install_request.origin
+def test_downloads_outlast_a_late_failure_and_serve_the_next_try(install_request, folder, index, tmp_path, monkeypatch):
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path / "index"))
+    wheel = write_wheel(tmp_path / "index", "library", __init__="import os; os.environ['MENDED']")
+    with pytest.raises(SurefootError, match="MENDED"):
+        work(install_request, tmp_path / "log")
+    assert folder.list_leftovers() == [folder.downloads]
+    wheel.unlink()
+    monkeypatch.setenv("MENDED", "1")
+    work(install_request, tmp_path / "log")
+    assert folder.find_state(install_request.origin) is InstallState.READY and folder.list_leftovers() == []
+
+
+def test_the_state_follows_what_has_changed(folder):
+    origin = InstallOrigin("this one", "digest")
     assert folder.find_state(origin) is InstallState.MISSING
-    folder.downloads.mkdir(parents=True)
+    folder.scratch.mkdir(parents=True)
     folder.write_record(InstallRecord("b", origin))
-    assert folder.find_state(origin) is InstallState.DAMAGED
-    folder.get_python("b").parent.mkdir(parents=True)
-    for path in (folder.get_python("b"), folder.path / "b" / "pyvenv.cfg"):
-        path.touch()
+    assert folder.find_state(origin) is InstallState.UNFINISHED
+    (folder.path / "b").mkdir()
     assert folder.find_state(origin) is InstallState.READY
-    for field in ("interpreter", "wheel_digest", "folder"):
+    for field in ("python", "digest"):
         assert folder.find_state(replace(origin, **{field: "another"})) is InstallState.OUTDATED
-    assert folder.find_state(replace(origin, python="a newer one")) is InstallState.OTHER_PYTHON
     folder.record_path.write_text(folder.record_path.read_text().replace('"b"', '".."'))
     assert folder.find_state(origin) is InstallState.UNFINISHED
+
+
+def test_the_first_releases_environment_counts_as_left_over(folder):
+    (folder.path / "a").mkdir(parents=True)
+    origin = {"python": "3.11 win-amd64", "interpreter": "python.exe", "wheel_digest": "0.1.0 1", "folder": "engine"}
+    folder.record_path.write_text(json.dumps({"slot": "a", "origin": origin}))
+    assert folder.list_leftovers() == [folder.path / "a"]
 
 
 @pytest.mark.parametrize(
@@ -111,9 +133,9 @@ def test_cuda_comes_only_with_a_card(platform, has_card, from_pypi, build):
     assert choose_build(platform, lambda: has_card, from_pypi).index.rpartition("/")[2] == build
 
 
-def test_torch_and_torchvision_are_asked_for_as_the_wheel_does(tmp_path):
-    wheel = write_wheel(tmp_path, requires=["torch>=2.9", "torchvision", "torch-extras", "torchaudio", "numpy"])
-    assert read_torch_requirements(str(wheel)) == ["torch>=2.9", "torchvision"]
+def test_torch_and_torchvision_come_from_one_index():
+    requirements = ["torch>=2.9", "torchvision", "torch-extras", "torchaudio", "numpy"]
+    assert select_torch(requirements) == ["torch>=2.9", "torchvision"]
 
 
 @pytest.mark.parametrize(
@@ -123,19 +145,20 @@ def test_torch_and_torchvision_are_asked_for_as_the_wheel_does(tmp_path):
         (LIBRARIES, "HINT: ... this system does not have Windows Long Path support enabled.", "too long"),
         (LIBRARIES, "ERROR: No matching distribution found for torch>=2.9", "no build of torch"),
         (PYTORCH, "WARNING: Retrying (Retry(total=0)) after connection broken", "PyTorch from PyPI"),
+        (LIBRARIES, "OSError: [WinError 1114] Error loading c10.dll", "vc_redist.x64.exe"),
         (LIBRARIES, "ImportError: something unforeseen", "something unforeseen"),
     ],
 )
-def test_a_failure_is_explained_by_its_cause(stage, line, words, folder):
-    log = InstallLog(folder)
-    for each in ("Retrying, in an earlier step", InstallStep(stage, "a", 1).to_line(), line):
+def test_a_failure_is_explained_by_its_cause(stage, line, words):
+    log = InstallLog()
+    for each in ("Retrying, in an earlier step", InstallStep(stage, 1).to_line(), line):
         log.add(each)
-    assert words in log.explain_failure(online=True)
+    assert words in log.explain_failure()
 
 
-def test_progress_adds_up_the_downloads(folder):
-    log, statuses = InstallLog(folder), []
-    log.add(InstallStep(LIBRARIES, "a", megabytes=10).to_line())
+def test_progress_adds_up_the_downloads():
+    log, statuses = InstallLog(), []
+    log.add(InstallStep(LIBRARIES, megabytes=10).to_line())
     for name in ("numba", "mujoco_core"):
         log.add(f"  Downloading {name}-1.0-cp311-cp311-win_amd64.whl (3.0 MB)\r")
         log.add("Progress 3000000 of 3000000\r")

@@ -3,8 +3,10 @@
 import json
 import sys
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 
@@ -39,6 +41,19 @@ def test_no_engine_and_no_file_outlives_blender_or_the_addon(ending, addon_zip, 
     assert len(engine["files"]) >= 2 and all(Path(path).is_relative_to(tmp_path / "tmp") for path in engine["files"])
     wait_for(lambda: has_ended(engine["pid"]))
     assert not list((tmp_path / "tmp").glob("*/*"))
+
+
+def test_the_zip_alone_restores_a_lost_pose_and_bakes_a_push(whole_zip, captured, tmp_path):
+    """The engine runs on Blender's numpy, which may be much older than this environment's."""
+    missing = np.arange(60) // 6 == 5
+    save(replace(captured[:60], missing=missing), tmp_path / "walk.npz")
+    profile = tmp_path / "Zoë's profile"
+    run_in_blender(HERE / "first_click.py", [whole_zip, tmp_path / "walk.npz", tmp_path], profile)
+    figures = json.loads((tmp_path / "figures.json").read_text())
+    report = figures["report"]
+    assert report["flaws"] and report["simulated_share"] > 0
+    assert report["after"]["skate_mm"] < report["before"]["skate_mm"] / 5
+    assert figures["compiled"] and Path(figures["mujoco"]).is_relative_to(profile)
 
 
 def test_an_engine_elsewhere_restores_and_its_token_is_in_one_private_file(addon_zip, clip, tmp_path, monkeypatch):

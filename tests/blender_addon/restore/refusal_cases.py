@@ -161,7 +161,7 @@ def test_a_muted_constraint_is_no_obstacle(character):
     assert bpy.ops.surefoot.restore() == {"FINISHED"}
 
 
-@pytest.mark.parametrize(("python", "words"), [("", "Click Install Engine"), ("/no/such/python", "Cannot start")])
+@pytest.mark.parametrize(("python", "words"), [("", "carries no engine"), ("/no/such/python", "Cannot start")])
 def test_a_wrong_interpreter_is_named_and_can_be_mended(python, words, character):
     settings = get_preferences(bpy.context)
     right, settings.engine_python = settings.engine_python, python
