@@ -9,9 +9,9 @@ from bpy.types import Context, Object, Panel, Scene
 from .addresses import find_scene, make_finder
 from .core.errors import SurefootError
 from .core.motion.transforms import transform_points
+from .core.rigs.stretch import SCALE_TOLERANCE
 from .core.scene.colliders import Collider
 from .core.scene.limits import check_triangle_count
-from .rig.checks import SCALE_TOLERANCE
 from .rig.reading import get_frame_rate
 from .rig.sampling import sample_world_matrices
 from .rig.shared_world import SharedWorld

@@ -27,7 +27,7 @@ def compute_body_poses(reading: RigReading, motion: Motion) -> RetargetedPoses:
     rig, to_binding = reading.rig, reading.to_binding[:, None]
     # Blender ignores the location of a connected bone.
     fixed = {bone for bone, index in enumerate(rig.body_bones) if rig.bones[index].connected and not rig.controls}
-    old = to_binding @ get_body_poses(rig, reading.samples)
+    old = to_binding @ get_body_poses(rig, reading.samples, reading.scales)
     new = retarget(reading.binding, old, motion, reading.metres_per_unit, fixed)
     return new._replace(poses=np.linalg.inv(to_binding) @ new.poses)
 
@@ -43,11 +43,16 @@ def make_pose_keys(reading: RigReading, motion: Motion) -> Steps[Keys]:
     wanted = dict(zip(rig.body_bones, np.concatenate([piece.poses for piece in pieces]).swapaxes(0, 1), strict=True))
     turned = {rig.body_bones[bone] for piece in pieces for bone in piece.turned}
     slid = {rig.body_bones[bone] for piece in pieces for bone in piece.slid}
-    keys: Keys = {}
+    keys: Keys = {CurveChannel(path, 0): np.full(len(old), value) for path, value in rig.released}
     if controls := rig.controls:
         wanted |= (placed := (yield from _pose_controls(rig, controls, old, wanted)))
         turned, slid = set(placed), {index for index in placed if not rig.bones[index].connected}
         keys = {CurveChannel(path, 0): np.full(len(old), value) for path, value in controls.switches}
+    else:
+        # These bones do not get to their poses by their own keys and their parents alone.
+        is_freed = bool(rig.released) or reading.scales is not None
+        loose = set(wanted) if is_freed else rig.adopted
+        turned, slid = turned | loose, slid | {index for index in loose if not rig.bones[index].connected}
 
     new = np.empty_like(old)
     for index, bone in enumerate(rig.bones):
@@ -65,6 +70,9 @@ def make_pose_keys(reading: RigReading, motion: Motion) -> Steps[Keys]:
             unturned = extract_rotation(at_rest if bone.inherits_rotation else bone.rest)
             name, values = to_rotation_mode(transpose(unturned) @ extract_rotation(new[:, index]), bone.rotation_mode)
             keys |= make_keys(f"{bone.path}.{name}", values)
+        if not controls and is_freed:
+            scale = np.linalg.norm(new[:, index, :3, :3], axis=1) / np.linalg.norm(at_rest[:, :3, :3], axis=1)
+            keys |= make_keys(f"{bone.path}.scale", scale)
         if index in slid:
             axes = (at_rest if bone.local_location else parent)[:, :3, :3]
             keys |= make_keys(f"{bone.path}.location", rotate(np.linalg.inv(axes), (new[:, index] - at_rest)[:, :3, 3]))

@@ -13,7 +13,7 @@ from ..core.motion.skeleton import JOINT
 from ..core.rigs.binding import Binding, pick_sample_frames
 from ..core.rigs.mesh_fit.capsules import fit_capsules_incrementally
 from ..core.rigs.mesh_fit.skin import Skin
-from ..core.rigs.stretch import remove_stretch
+from ..core.rigs.stretch import find_steady_scales, remove_stretch
 from ..core.rigs.units import infer_rig_unit
 from ..steps import Steps, StepStatus, map_chunks, work_to_steps
 from .rig import Rig
@@ -28,6 +28,7 @@ class RigReading:
     """An armature's motion, with all that is needed to key another motion on that armature.
 
     space: (4, 4) from Blender's world to the motion's, which is in metres and may be mirrored.
+    scales: (B,) if the animation squashes and stretches the body's bones, the scale that each has in a result.
     """
 
     motion: Motion
@@ -35,6 +36,7 @@ class RigReading:
     samples: PoseSamples
     space: np.ndarray
     binding: Binding
+    scales: np.ndarray | None = None
 
     @property
     def metres_per_unit(self) -> float:
@@ -60,13 +62,13 @@ def get_scene_unit(scene: Scene) -> float:
     return 1.0 if scene.unit_settings.system == "NONE" else scene.unit_settings.scale_length
 
 
-def get_body_poses(rig: Rig, samples: PoseSamples) -> np.ndarray:
+def get_body_poses(rig: Rig, samples: PoseSamples, scales: np.ndarray | None) -> np.ndarray:
     """Poses (T, B, 4, 4) of the bones of `rig.tree`.
 
-    On a control rig IK's stretch is removed, as FK cannot play it.
+    Stretch is removed, as neither physics nor a control rig's FK can play it.
     """
     poses = samples.poses[:, rig.body_bones]
-    return remove_stretch(rig.tree, rig.joints, poses) if rig.controls else poses
+    return remove_stretch(rig.tree, rig.joints, poses, scales) if rig.controls or scales is not None else poses
 
 
 def read_motion(
@@ -79,8 +81,10 @@ def read_motion(
     # Physics is the same in a mirror, so a mirrored object is solved there.
     mirror = np.diag([np.sign(np.linalg.det(samples.world[0])), 1, 1, 1])
 
+    scales = None if rig.controls else find_steady_scales(rig.tree, samples.poses[:, rig.body_bones])
+
     def get_poses(rows: slice) -> np.ndarray:
-        return (mirror @ samples.world[rows])[:, None] @ get_body_poses(rig, samples[rows])
+        return (mirror @ samples.world[rows])[:, None] @ get_body_poses(rig, samples[rows], scales)
 
     spread = get_poses(pick_sample_frames(len(samples)))
     binding = Binding.from_poses(
@@ -99,13 +103,15 @@ def read_motion(
         yield FITTING._replace(long=True)
         toes_bend = tuple(rig.joint_names[JOINT[toe]] is not None for toe in ("left_foot", "right_foot"))
         at_rest = Skin(binding.points_to_t_pose(*skin, scale) * metres, skin.joints)
+        for end in rig.missing_ends:
+            at_rest = at_rest.split_limb(motion.skeleton.joints, JOINT[end])
         motion = replace(
             motion,
             skeleton=(
                 yield from work_to_steps(FITTING, fit_capsules_incrementally(motion, at_rest, toes_bend, may_fall))
             ),
         )
-    return RigReading(motion, rig, samples, np.diag([metres] * 3 + [1]) @ mirror, binding)
+    return RigReading(motion, rig, samples, np.diag([metres] * 3 + [1]) @ mirror, binding, scales)
 
 
 def concatenate_motions(pieces: Sequence[Motion]) -> Motion:

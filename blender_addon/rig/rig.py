@@ -1,6 +1,6 @@
 """A snapshot of an armature's rest pose and bone mapping. It holds no Blender data, so it survives an undo."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from graphlib import TopologicalSorter
 
@@ -10,9 +10,14 @@ from bpy.types import Object, PoseBone
 from ..core.errors import SurefootError
 from ..core.motion.skeleton import JOINT
 from ..core.rigs.hierarchy import BoneHierarchy, BoneMap
+from ..core.rigs.limb_ends import adopt_bones
 from ..core.rigs.mapping import BoneMappingError, find_joints
+from ..core.rigs.names import LIMBS
+from ..core.scene.body import SIDES
 from . import rigify
 from .bone_map import CHOOSE_BONES, read_chosen_bones
+from .bone_skin import survey_skin
+from .constraints import Switch, list_release_switches
 
 REST_ORIGIN_KEY = "surefoot_rest_origin"
 """A custom property of the armatures that Surefoot makes: the origin of SMPL's rest space, in armature space."""
@@ -25,6 +30,7 @@ class RigBone:
     name: str
     parent: int | None
     rest: np.ndarray = field(compare=False)
+    tail: np.ndarray = field(compare=False)
     path: str
     rotation_mode: str
     connected: bool
@@ -37,6 +43,7 @@ class RigBone:
             name=bone.name,
             parent=index[bone.parent.name] if bone.parent else None,
             rest=np.array(bone.bone.matrix_local),
+            tail=np.array(bone.bone.tail_local),
             path=bone.path_from_id(),
             rotation_mode=bone.rotation_mode,
             connected=bool(bone.parent and bone.bone.use_connect),
@@ -50,9 +57,11 @@ class Rig:
     """The bones of an armature that Surefoot reads or keys.
 
     bones: those bones and their ancestors, parents first.
-    body: the joints' bones and their ancestors, as (name, parent's name). Without controls these are all of `bones`.
+    body: the joints' bones and their ancestors, as (name, parent's name). Without controls these are all of `bones`,
+        though a foot that hangs from the root has its shin for a parent here.
     joint_names: each joint's bone, or None where the rig has no such joint.
     controls: the bones to key instead, if constraints drive the body's.
+    released: in a rig without such controls, what turns off the constraints on `bones`, such as IK.
     """
 
     bones: tuple[RigBone, ...]
@@ -60,6 +69,7 @@ class Rig:
     joint_names: tuple[str | None, ...]
     controls: rigify.RigifyControls | None
     rest_origin: tuple[float, ...] | None
+    released: tuple[Switch, ...] = ()
 
     @classmethod
     def from_armature(cls, armature: Object) -> "Rig":
@@ -68,9 +78,12 @@ class Rig:
             joints = find_joints(tree, read_chosen_bones(armature, tree.names))
         except BoneMappingError as error:
             raise SurefootError(f"{error} {CHOOSE_BONES}") from None
-        used = sorted({link for bone in joints if bone is not None for link in (bone, *tree.ancestors(bone))})
+        adopted = adopt_bones(tree, joints)
+        ends = (*(bone for bone in joints if bone is not None), *adopted)
+        used = sorted({link for bone in ends for link in (bone, *tree.ancestors(bone))})
         name_of: dict[int | None, str] = dict(enumerate(tree.names))
-        body = tuple((tree.names[bone], name_of.get(tree.parents[bone])) for bone in used)
+        parents = {tree.names[bone]: name_of.get(adopted.get(bone, tree.parents[bone])) for bone in used}
+        body = tuple((_sort_parents_first(parents) if adopted else parents).items())
         joint_names, controls = tuple(name_of.get(bone) for bone in joints), None
         if rigify.is_generated(armature):
             spine = [tree.names[bone] for bone in tree.between(joints[0], joints[JOINT["spine3"]] or 0)]
@@ -83,7 +96,8 @@ class Rig:
         index = {name: position for position, name in enumerate(chain)}
         origin = armature.data.get(REST_ORIGIN_KEY)
         bones = tuple(RigBone.from_pose_bone(bone, index) for bone in chain.values())
-        return cls(bones, body, joint_names, controls, None if origin is None else tuple(origin))
+        released = () if controls else list_release_switches(armature, chain)
+        return cls(bones, body, joint_names, controls, None if origin is None else tuple(origin), released)
 
     def offset(self, bone: RigBone) -> np.ndarray:
         """The bone's rest pose (4, 4), relative to its parent's."""
@@ -100,7 +114,20 @@ class Rig:
 
     @cached_property
     def tree(self) -> BoneHierarchy:
-        return _make_tree(dict(self.body), [self.bones[index].rest for index in self.body_bones])
+        bones = [self.bones[index] for index in self.body_bones]
+        return _make_tree(dict(self.body), [bone.rest for bone in bones], [bone.tail for bone in bones])
+
+    @property
+    def missing_ends(self) -> list[str]:
+        """The wrists and ankles that have no bone, and so cannot turn."""
+        ends = (f"{side}_{limb[-1]}" for side in SIDES for limb in LIMBS)
+        return [joint for joint in ends if self.joint_names[JOINT[joint]] is None]
+
+    @property
+    def adopted(self) -> set[int]:
+        """The indices in `bones` of those whose parent in the body is not their own."""
+        own = {bone.name: None if bone.parent is None else self.bones[bone.parent].name for bone in self.bones}
+        return {self.index[name] for name, parent in self.body if parent != own[name]}
 
     @property
     def joints(self) -> BoneMap:
@@ -115,13 +142,23 @@ def read_bone_tree(armature: Object) -> BoneHierarchy:
         parents = rigify.find_body_parents(armature)
     else:
         parents = {bone.name: bone.parent and bone.parent.name for bone in bones}
+    parents = _sort_parents_first(parents)
+    rests, tails = (
+        [np.array(getattr(bones[name], place)) for name in parents] for place in ("matrix_local", "tail_local")
+    )
+    return replace(_make_tree(parents, rests, tails), skin=survey_skin(armature, tuple(parents)))
+
+
+def _sort_parents_first(parents: dict[str, str | None]) -> dict[str, str | None]:
     order = TopologicalSorter({name: [parent] if parent else [] for name, parent in parents.items()}).static_order()
-    parents = {name: parents[name] for name in order}
-    return _make_tree(parents, [np.array(bones[name].matrix_local) for name in parents])
+    return {name: parents[name] for name in order}
 
 
-def _make_tree(parents: dict[str, str | None], rests: list[np.ndarray]) -> BoneHierarchy:
+def _make_tree(parents: dict[str, str | None], rests: list[np.ndarray], tails: list[np.ndarray]) -> BoneHierarchy:
     index = {name: position for position, name in enumerate(parents)}
     return BoneHierarchy(
-        tuple(parents), tuple(index.get(parent or "") for parent in parents.values()), np.reshape(rests, (-1, 4, 4))
+        tuple(parents),
+        tuple(index.get(parent or "") for parent in parents.values()),
+        np.reshape(rests, (-1, 4, 4)),
+        np.reshape(tails, (-1, 3)),
     )

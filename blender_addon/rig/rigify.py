@@ -57,17 +57,18 @@ def find_body_bone(bone: PoseBone) -> str | None:
     return name if bone.name.startswith((_BODY, _DEFORMING)) and name in bone.id_data.pose.bones else None
 
 
+def name_control(body: str, suffix: str = "") -> str:
+    """The name of the control for the body bone `body`."""
+    stem, dot, rest = body.removeprefix(_BODY).partition(".")
+    return stem + suffix + dot + rest
+
+
 def find_controls(armature: Object, joints: Sequence[str | None], spine: Sequence[str]) -> RigifyControls | None:
     """The controls of Rigify's human rig, or None for another.
 
     `spine` are the body bones between the pelvis and the chest.
     """
     bones = armature.pose.bones
-
-    def name_control(body: str, suffix: str) -> str:
-        stem, dot, rest = body.removeprefix(_BODY).partition(".")
-        return stem + suffix + dot + rest
-
     at = {joint: bone for joint, index in JOINT.items() if (bone := joints[index])}
     following = [("torso", at["pelvis"]), (name_control(at["spine3"], "_fk"), at["spine3"]), ("head", at["head"])]
     following += [("tweak_" + name_control(bone, ""), bone) for bone in spine]

@@ -8,6 +8,7 @@ from bpy.types import Mesh, MeshVertex, Modifier, Object, Scene
 
 from ..addresses import Finder, find_scene, make_finder
 from ..core.errors import SurefootError
+from ..core.motion.skeleton import JOINT
 from ..core.motion.transforms import transform_points
 from ..core.rigs.mesh_fit.skin import Skin
 from ..steps import Steps, StepStatus
@@ -19,6 +20,7 @@ from .sampling import copy_temporarily, isolate_in_scene
 MANNEQUIN_KEY = "surefoot_mannequin"
 """A custom property that marks Surefoot's mannequin. It is modelled on the capsules, so they need no fitting to it."""
 _MOVING_MODIFIERS = ("ARMATURE", "CLOTH", "SOFT_BODY", "PARTICLE_SYSTEM")
+_WORN_ON = {JOINT[name] for name in ("head", "left_ankle", "right_ankle", "left_foot", "right_foot")}
 _VERTICES_AT_ONCE = 4096
 FITTING = StepStatus("Measuring the mesh", 1.0)
 
@@ -29,9 +31,22 @@ def read_skin(armature: Object, scene: Scene, rig: Rig) -> Steps[Skin | None]:
     if all(MANNEQUIN_KEY in obj.data for obj in meshes):
         return None
     shared = make_finder(armature), partial(find_scene, scene.as_pointer()), _map_bones_to_joints(armature, rig)
-    parts = []
+    parts, is_attached = [], [bool(_get_parent_bone(obj, armature)) for obj in meshes]
     for mesh_object in list(map(make_finder, meshes)):
         parts.append((yield from run_with_drafts(partial(_read_rest_mesh, mesh_object, *shared))))
+    # What is parented to a part that has skin of its own is a weapon, a shield or a cape, unless it is a hat or a shoe.
+    skinned = {
+        joint
+        for part, attached in zip(parts, is_attached, strict=True)
+        if not attached
+        for joint in np.unique(part.joints)
+    }
+    props = list(skinned - _WORN_ON)
+    parts = [
+        part
+        for part, attached in zip(parts, is_attached, strict=True)
+        if not (attached and np.isin(part.joints[:1], props).any())
+    ]
     vertices, owners = map(np.concatenate, zip(*parts, strict=True))
     used = (owners >= 0) & np.isfinite(vertices).all(1)
     return Skin(vertices[used], owners[used]) if used.any() else None

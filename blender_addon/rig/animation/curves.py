@@ -71,9 +71,9 @@ def set_channel(owner: ID, channel: CurveChannel, value: float) -> None:
         (owner.path_resolve(holder) if holder else owner)[unescape_identifier(name)] = value
         return
     current = owner.path_resolve(channel.path)
-    if isinstance(current, float):
+    if isinstance(current, float | bool):
         holder, _, name = channel.path.rpartition(".")
-        setattr(owner.path_resolve(holder), name, value)
+        setattr(owner.path_resolve(holder) if holder else owner, name, type(current)(value))
     else:
         current[channel.component] = value
 

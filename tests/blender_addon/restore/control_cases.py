@@ -186,9 +186,9 @@ def test_a_fault_in_one_or_a_cancel_leaves_all_as_they_were(pair):
     with pytest.raises(SurefootError, match='Zoë "A" was changed'):
         run_to_end(steps)
     assert inventory() == before
-    pair[0].pose.bones["head"].constraints.new("LIMIT_ROTATION")
-    assert_refused('Zoë "A": The constraint')
-    pair[0].pose.bones["head"].constraints.remove(pair[0].pose.bones["head"].constraints[0])
+    pair[0].scale.z = 1.3
+    assert_refused('Zoë "A": The armature object')
+    pair[0].scale.z = 1
     pair[0].scale.x = -1
     assert_refused("only one is mirrored")
 

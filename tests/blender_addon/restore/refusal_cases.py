@@ -30,15 +30,11 @@ def no_animation(armature):
     armature.animation_data_clear()
 
 
-def missing_joints(armature):
-    armature.data.bones["left_knee"].name, armature.data.bones["right_wrist"].name = "Knie", "Pfote"
-
-
-def two_left_hands(armature):
+def one_arm(armature):
     bpy.ops.object.mode_set(mode="EDIT")
     bones = armature.data.edit_bones
-    other = bones.new("Hand.L")
-    other.tail, other.parent = (0, 0, 1), bones["left_elbow"]
+    for bone in (*bones["left_shoulder"].children_recursive, bones["left_shoulder"]):
+        bones.remove(bone)
     bpy.ops.object.mode_set(mode="OBJECT")
 
 
@@ -49,12 +45,6 @@ def chosen_twice(armature):
 def chosen_across(armature):
     armature.surefoot_bones.left_knee, armature.surefoot_bones.left_ankle = "left_knee", "right_ankle"
     armature.surefoot_bones.right_knee, armature.surefoot_bones.right_ankle = "right_knee", "left_ankle"
-
-
-def sides_exchanged(armature):
-    for old, new in (("left", "other"), ("right", "left"), ("other", "right")):
-        for bone in list(armature.data.bones):
-            bone.name = bone.name.replace(old, new)
 
 
 def mirrored_bone(armature):
@@ -109,10 +99,6 @@ def tweak_mode(armature):
     strip.select = armature.animation_data.use_tweak_mode = True
 
 
-def constraint(armature):
-    armature.pose.bones["head"].constraints.new("LIMIT_ROTATION").name = "Stiff Neck"
-
-
 def driver(armature):
     armature.pose.bones["pelvis"].driver_add("location", 1).driver.expression = "0.5"
 
@@ -120,11 +106,9 @@ def driver(armature):
 FAULTS = {
     no_selection: "No armature",
     no_animation: "no animation",
-    missing_joints: "no bone was found for left_knee, right_wrist. Choose",
-    two_left_hands: "both stand for left_wrist",
+    one_arm: "two arms .* left_shoulder, left_elbow. Choose",
     chosen_twice: "head stands for both neck and head",
     chosen_across: "right_ankle .left_ankle. does not hang from left_knee",
-    sides_exchanged: "left and right are exchanged",
     mirrored_bone: "left_knee has a negative scale",
     zero_length: "left_knee to left_ankle has zero length",
     nan_key: "pelvis has a NaN .* frame [45]",
@@ -136,7 +120,6 @@ FAULTS = {
     edit_mode: "Edit Mode",
     solo_track: "solo",
     tweak_mode: "being edited",
-    constraint: "Stiff Neck controls head.*Bake Action",
     driver: "keeps pelvis from its keys",
 }
 
@@ -156,8 +139,8 @@ def test_a_linked_armature_is_refused(character, tmp_path):
     assert_refused("linked")
 
 
-def test_a_muted_constraint_is_no_obstacle(character):
-    character.pose.bones["head"].constraints.new("LIMIT_ROTATION").enabled = False
+def test_a_constraint_is_no_obstacle(character):
+    character.pose.bones["head"].constraints.new("LIMIT_ROTATION")
     assert bpy.ops.surefoot.restore() == {"FINISHED"}
 
 

@@ -137,16 +137,12 @@ def test_the_mannequin_and_a_bare_armature_keep_the_usual_body(character, walk, 
     assert read_played_motion(build("mixamo", walk, skinned=False), scene).skeleton.capsules is None
 
 
-def test_chosen_bones_map_unknown_names_and_are_saved(walk, scene, tmp_path):
+def test_unknown_names_are_found_and_chosen_bones_are_saved(walk, scene, tmp_path):
     armature = build("unreal_4", walk, a_posed=False, skinned=False)
-    new_names = {name: f"骨{number}" for number, name in enumerate(bones_of("unreal_4"))}
-    for name, new_name in new_names.items():
-        armature.data.bones[name].name = new_name
-    with pytest.raises(RuntimeError, match=r"no bone was found for left_hip.*Bones panel"):
-        bpy.ops.surefoot.restore()
-    for joint, name in zip(JOINT_NAMES, new_names.values(), strict=True):
-        if "_" in joint or joint == "head":  # the trunk between them is found
-            setattr(armature.surefoot_bones, joint, name)
+    for number, name in enumerate(bones_of("unreal_4")):
+        armature.data.bones[name].name = f"骨{number}"
+    assert_same_motion(read_played_motion(armature, scene), walk)
+    armature.surefoot_bones.left_knee = "骨4"
     armature = reopened(tmp_path / "mapped.blend")
     assert_same_motion(read_played_motion(armature, bpy.context.scene), walk)
     armature.data.bones["骨4"].name = "Knie"
@@ -154,16 +150,27 @@ def test_chosen_bones_map_unknown_names_and_are_saved(walk, scene, tmp_path):
         bpy.ops.surefoot.restore()
 
 
-def test_ik_legs_are_refused_until_they_are_baked_as_the_message_says(walk, scene):
-    armature = build("mixamo", walk)
+def test_live_ik_is_off_in_the_result_and_on_in_the_original(walk, scene):
+    armature, frames = build("mixamo", walk, skinned=False), frames_of(walk)
     ik = armature.pose.bones["mixamorig12:LeftLeg"].constraints.new("IK")
     ik.target, ik.chain_count = bpy.data.objects.new("Target", None), 2
-    with pytest.raises(RuntimeError, match=r"IK controls mixamorig12:LeftLeg.*Bake Action"):
-        bpy.ops.surefoot.restore()
-    armature.select_set(True)
-    bpy.ops.nla.bake(frame_end=len(walk), only_selected=False, visual_keying=True, clear_constraints=True)
+    ik.target.location = walk.in_world()[0][8, JOINT["left_ankle"]] + [0, 0, 0.1]
+    scene.collection.objects.link(ik.target)
+    before = poses(armature, frames)
     motion = bake_chosen(armature)
-    np.testing.assert_allclose(heads(armature, frames_of(walk), bones_of("mixamo")), motion.in_world()[0], atol=3e-4)
+    np.testing.assert_allclose(heads(armature, frames, bones_of("mixamo")), motion.in_world()[0], atol=3e-4)
+    bpy.ops.surefoot.show()
+    np.testing.assert_allclose(poses(armature, frames), before, atol=1e-4)
+
+
+def test_squash_and_stretch_is_left_out_of_the_result(walk):
+    armature, frames = build("mixamo", walk, skinned=False), frames_of(walk)
+    for frame, stretch in ((1, 1.0), (8, 1.08), (16, 0.95)):
+        for name in ("mixamorig12:Spine", "mixamorig12:LeftUpLeg"):
+            armature.pose.bones[name].scale = stretch**-0.5, stretch, stretch**-0.5
+            armature.pose.bones[name].keyframe_insert("scale", frame=frame)
+    motion = bake_chosen(armature)
+    np.testing.assert_allclose(heads(armature, frames, bones_of("mixamo")), motion.in_world()[0], atol=0.003)
 
 
 def test_a_linked_character_works_through_an_override(walk, scene, tmp_path):

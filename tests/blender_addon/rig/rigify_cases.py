@@ -106,7 +106,7 @@ def test_a_constraint_on_a_control_is_named():
     assert_refused("Leash controls torso")
 
 
-@pytest.mark.parametrize(("animal", "words"), [("basic_quadruped", "not a biped"), ("cat", "four legs")])
+@pytest.mark.parametrize(("animal", "words"), [("wolf", "not a biped"), ("cat", "four legs")])
 def test_an_animal_is_refused(animal, words):
     swayed(rigify_metarig(animal), [("thigh.L", "rotation_quaternion", 1, 0.2)])
     assert_refused(words)

@@ -118,7 +118,7 @@ def test_each_root_that_is_a_person_is_read(walk, text, tmp_path):
         (lambda text: text.replace("Zrotation", "Wrotation", 1), "'wrotation'"),
         (lambda text: text.replace("0.0333333333", "0"), "Frame Time"),
         (lambda text: text.rsplit(" ", 1)[0] + " nan", r"Line 164 holds 'nan'"),
-        (lambda text: text.replace("knee", "thing"), "left_knee.*map its bones"),
+        (lambda text: re.sub(r"OFFSET \S+ \S+", "OFFSET 0 0", text.replace("knee", "thing")), "left_knee.*map its"),
     ],
 )
 def test_the_fault_is_named(text, tmp_path, damage, message):

@@ -3,14 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from surefoot.core.errors import SurefootError
 from surefoot.core.motion.motion import Motion
 from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
 from surefoot.core.motion.skeleton import JOINT, JOINT_NAMES, Skeleton
 from surefoot.core.motion.transforms import make_transforms
 from surefoot.core.rigs.binding import Binding
 from surefoot.core.rigs.hierarchy import BoneHierarchy
-from surefoot.core.rigs.mapping import BoneMappingError, find_joints
+from surefoot.core.rigs.mapping import find_joints
 from surefoot.core.rigs.reading import read_rig
 from surefoot.core.rigs.retargeting import retarget
 from surefoot.core.rigs.units import infer_rig_unit
@@ -105,23 +104,6 @@ def test_an_offset_bone_is_rotated_to_place_a_connected_hip(motion):
 def test_letter_case_does_not_matter(case, motion):
     hierarchy, _ = build_rig("mixamo", motion)
     assert find_joints(replace(hierarchy, names=tuple(map(case, hierarchy.names)))) == find_joints(hierarchy)
-
-
-def test_unknown_names_are_refused_until_they_are_chosen(motion):
-    hierarchy, _ = build_rig("vroid", motion)
-    right = find_joints(hierarchy)
-    hierarchy = replace(hierarchy, names=tuple(f"Bone.{number:03}" for number in range(len(hierarchy.names))))
-    with pytest.raises(BoneMappingError, match="left_hip, left_knee, left_ankle and 10 more"):
-        find_joints(hierarchy)
-    assert find_joints(hierarchy, dict(zip(JOINT_NAMES, right, strict=True))) == right
-
-
-def test_a_rig_on_all_fours_is_refused(motion):
-    rest = T_POSE.copy()
-    rest[JOINT["spine1"], 0] = np.pi / 2
-    rest[[JOINT["left_shoulder"], JOINT["right_shoulder"]], 1] = -np.pi / 2, np.pi / 2
-    with pytest.raises(SurefootError, match="four legs"):
-        read_rig(*build_rig("mixamo", motion, rest), 30)
 
 
 @pytest.mark.parametrize(

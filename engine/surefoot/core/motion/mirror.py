@@ -9,7 +9,14 @@ from .motion import Motion
 from .skeleton import JOINT, JOINT_NAMES, Skeleton
 
 _OTHER_SIDE = {"left": "right", "right": "left"}
-_MIRRORED_JOINTS = [JOINT[re.sub("left|right", lambda side: _OTHER_SIDE[side[0]], name)] for name in JOINT_NAMES]
+
+
+def swap_sides(name: str) -> str:
+    """A joint's or a part's twin."""
+    return re.sub("left|right", lambda side: _OTHER_SIDE[side[0]], name)
+
+
+_MIRRORED_JOINTS = [JOINT[swap_sides(name)] for name in JOINT_NAMES]
 _MIRRORED_CAPSULES = [*range(5), *range(13, 21), *range(5, 13)]
 """The trunk's five, then each side's eight."""
 _FLIP = np.array([-1.0, 1.0, 1.0])

@@ -8,8 +8,9 @@ from ..errors import SurefootError
 from ..motion.kinematics import world_to_local
 from ..motion.motion import Motion
 from ..motion.rotations import rotate, transpose
-from ..motion.skeleton import ANCESTRY, JOINT_COUNT, JOINT_NAMES, PARENTS, Skeleton
-from ..motion.transforms import compute_swing, extract_rotation
+from ..motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, JOINT_NAMES, PARENTS, Skeleton
+from ..motion.transforms import compute_swing, extract_rotation, transform_points
+from ..scene.body import SIDES
 from .hierarchy import BoneHierarchy, BoneMap
 from .inferred_pose import infer_joint_axes
 from .rest_pose import find_rest_axes, turn_to_t_pose
@@ -64,10 +65,12 @@ class Binding:
         carriers = np.zeros(JOINT_COUNT, int)
         for joint, bone in enumerate(bones):
             carriers[joint] = carriers[PARENTS[joint]] if bone is None else bone
-        _check_bone_lengths(hierarchy, carriers)
+        rest_heads = _locate_rest_joints(hierarchy, bones, carriers)
+        _check_bone_lengths(hierarchy, carriers, rest_heads)
 
-        heads, bone_rotations = poses[..., :3, 3][:, carriers], extract_rotation(poses[:, carriers])
-        rest_heads, origin = hierarchy.heads[carriers], np.zeros(3)
+        in_bones = rotate(np.linalg.inv(hierarchy.rests[carriers, :3, :3]), rest_heads - hierarchy.heads[carriers])
+        heads, bone_rotations = transform_points(poses[:, carriers], in_bones), extract_rotation(poses[:, carriers])
+        origin = np.zeros(3)
         if (axes := find_rest_axes(rest_heads, settings)) is None:
             to_bone = infer_joint_axes(heads, bone_rotations, settings)
         else:
@@ -117,6 +120,18 @@ class Binding:
         return self.to_bone @ transpose(extract_rotation(self.hierarchy.rests[self.carriers]))
 
 
+def _locate_rest_joints(hierarchy: BoneHierarchy, bones: BoneMap, carriers: np.ndarray) -> np.ndarray:
+    """(22, 3) the carriers' heads at rest. A wrist or an ankle that has no bone is at the end of its limb."""
+    heads = hierarchy.heads[carriers]
+    for joint in (JOINT[f"{side}_{part}"] for side in SIDES for part in ("ankle", "wrist")):
+        if bones[joint] is None:
+            lower = PARENTS[joint]
+            heads[(ANCESTRY[:, joint] > 0) & (carriers == carriers[lower])] = hierarchy.locate_limb_end(
+                *carriers[[PARENTS[lower], lower]]
+            )
+    return heads
+
+
 def _measure_t_pose(positions: np.ndarray, rotations: np.ndarray) -> np.ndarray:
     """(22, 3) the T-pose with the pelvis at the origin, from the median of each joint's offset in its parent's frame.
 
@@ -126,9 +141,8 @@ def _measure_t_pose(positions: np.ndarray, rotations: np.ndarray) -> np.ndarray:
     return np.asarray(ANCESTRY @ np.median(rotate(to_parent, positions - positions[:, _PARENT_OR_SELF]), axis=0))
 
 
-def _check_bone_lengths(hierarchy: BoneHierarchy, carriers: np.ndarray) -> None:
+def _check_bone_lengths(hierarchy: BoneHierarchy, carriers: np.ndarray, heads: np.ndarray) -> None:
     """`Skeleton` checks this too, but only once the unit is known, and without the rig's own names."""
-    heads = hierarchy.heads[carriers]
     lengths = np.linalg.norm(heads - heads[_PARENT_OR_SELF], axis=1)
     for joint in _LONG_BONE_ENDS:
         if lengths[joint] <= 1e-3 * lengths.max():

@@ -15,6 +15,7 @@ from .settings import BindingSettings
 
 LEFT, UP, FORWARD = np.eye(3)
 """The axes of SMPL's rest space."""
+_LIMB_TOPS = [JOINT[f"left_{part}"] for part in ("hip", "knee", "shoulder", "elbow")]
 
 
 def average_sides(joints: np.ndarray, part: str) -> np.ndarray:
@@ -32,9 +33,8 @@ def find_rest_axes(heads: np.ndarray, settings: BindingSettings) -> np.ndarray |
         for top, bottom in (("shoulder", "hip"), ("hip", "ankle"), ("shoulder", "wrist"))
     )
     aligned = np.cos(np.radians(settings.aligned_degrees))
-    if abs(trunk @ legs) < aligned < arms @ legs:
-        raise SurefootError("The rig rests on four legs. Surefoot works on bipeds only.")
-    if trunk @ legs < aligned:
+    on_all_fours = abs(trunk @ legs) < aligned < arms @ legs
+    if trunk @ legs < aligned and not on_all_fours:
         return None
     height = average_sides(heads, "shoulder") - average_sides(heads, "ankle")
     up = _snap_to_axis(height, settings.snap_degrees)
@@ -44,9 +44,11 @@ def find_rest_axes(heads: np.ndarray, settings: BindingSettings) -> np.ndarray |
     forward = normalise(np.cross(_snap_to_axis(left - (left @ up) * up, settings.snap_degrees), up))
     axes = np.array([np.cross(up, forward), up, forward])
     upright = (heads - average_sides(heads, "hip")) @ axes.T
-    asymmetry = np.abs(upright - mirror_joints(upright)).max()
+    asymmetry = np.abs(upright - mirror_joints(upright))[_LIMB_TOPS if on_all_fours else slice(None)].max()
     if not forward.any() or asymmetry > settings.max_asymmetry * np.linalg.norm(height):
         return None
+    if on_all_fours:
+        raise SurefootError("The rig rests on four legs. Surefoot works on bipeds only.")
     if normalise(average_sides(upright, "foot") - average_sides(upright, "ankle")) @ FORWARD < -0.5:
         raise SurefootError("The rig's left and right are exchanged: its toes point backwards. Swap the sides' names.")
     return axes

@@ -26,12 +26,18 @@ def find_trunk_bones(
     if pelvis is None or chest is None:
         return {"pelvis": pelvis, "spine3": chest}
     # 3ds Max's Biped parents the thighs to the spine, and the collars to the neck.
+    heads, named = hierarchy.heads, pelvises or necks
+    up = heads[shoulders].mean(0) - heads[hips].mean(0)
+    rises = (heads - heads[hips].mean(0)) @ up / max(up @ up, 1e-30)
+    if not named and (below := hierarchy.parents[pelvis]) is not None and abs(rises[below]) < rises[pelvis] / 2:
+        pelvises = [below]
+    if not named and rises[chest] > 1 and hierarchy.parents[head] == chest and hierarchy.parents[chest] != pelvis:
+        necks = [chest]
     pelvis = next((bone for bone in (pelvis, *hierarchy.ancestors(pelvis)) if bone in pelvises), pelvis)
     chest = next((bone for bone in (chest, *hierarchy.ancestors(chest)) if bone not in necks), chest)
     spine = hierarchy.between(hierarchy.find_common_ancestor(pelvis, chest), chest)
     neck = hierarchy.between(chest, head)
     # Heights are measured along the bones, because the rest pose may not be upright.
-    heads = hierarchy.heads
     path = np.vstack([heads[hips].mean(0), heads[[*spine, chest]], heads[shoulders].mean(0)])
     lengths = np.linalg.norm(np.diff(path, axis=0), axis=1)
     heights = dict(zip(spine, np.cumsum(lengths) / max(lengths.sum(), 1e-30), strict=False))

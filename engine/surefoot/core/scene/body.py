@@ -17,6 +17,7 @@ SIDES = ("left", "right")
 FOOT_PARTS = ("heel", "ball", "toes")
 SOLE_DEPTH = 0.02
 """Metres from the ball joints down to the soles, on an average adult."""
+_AXIS_SAMPLES = 5
 
 
 class Capsule(NamedTuple):
@@ -116,14 +117,23 @@ class Body:
 
     @cached_property
     def collision_pairs(self) -> np.ndarray:
-        """(pairs, 2) capsules that must stay apart. Thighs and upper arms may overlap the trunk."""
+        """(pairs, 2) capsules that must stay apart. Thighs and upper arms may overlap the trunk.
+
+        So may the parts of a stout body that overlap in its rest pose.
+        """
+        axes = np.linspace(*np.stack([capsule.ends for capsule in self.capsules], axis=1), _AXIS_SAMPLES, axis=1)
+        radii = self.point_radii[::2]
+        gaps = (
+            np.linalg.norm(axes[:, None, :, None] - axes[None, :, None], axis=-1).min((2, 3)) - radii - radii[:, None]
+        )
+        is_clear = (gaps > 0) | (self.skeleton.capsules is None)
 
         def apart(first: Capsule, second: Capsule) -> bool:
             socket = first.limb == "trunk" and second.name.endswith(("thigh", "upper_arm"))
             return first.limb != second.limb and not socket
 
         pairs = combinations(range(len(self.capsules)), 2)
-        return np.array([(i, j) for i, j in pairs if apart(self.capsules[i], self.capsules[j])])
+        return np.array([(i, j) for i, j in pairs if is_clear[i, j] and apart(self.capsules[i], self.capsules[j])])
 
     def points_of(self, *capsule_names: str) -> np.ndarray:
         names = [capsule.name for capsule in self.capsules]

@@ -29,9 +29,13 @@ def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.einsum("...i,...i->...", a, b)
 
 
-def find_overlaps(body: Body, points: np.ndarray, margin: float = 0.0) -> Overlaps:
-    """The capsule pairs that overlap, or come within `margin` metres, for points (T, 42, 3)."""
-    first, second = body.collision_pairs.T
+def find_overlaps(body: Body, points: np.ndarray, margin: float = 0.0, among: np.ndarray | None = None) -> Overlaps:
+    """The capsule pairs that overlap, or come within `margin` metres, for points (T, 42, 3).
+
+    Given `among`, only the pairs that hold one of those capsules.
+    """
+    pairs = body.collision_pairs
+    first, second = (pairs if among is None else pairs[np.isin(pairs, among).any(1)]).T
     return _test_capsule_pairs(points, body.point_radii[::2], first, second, margin)
 
 

@@ -34,6 +34,7 @@ class BvhJoint:
     parent: int | None
     offset: list[float] = field(default_factory=lambda: [0.0] * 3)
     channels: dict[str, int] = field(default_factory=dict)
+    end_site: list[float] = field(default_factory=lambda: [0.0] * 3)
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,8 @@ def _parse_hierarchy(words: Iterator[str]) -> tuple[list[BvhJoint], int]:
             open_blocks.pop()
         elif word == "OFFSET" and current is not None:
             joints[current].offset = [_parse_number(next(words)) for _ in range(3)]
+        elif word == "OFFSET" and len(open_blocks) > 1 and (owner := open_blocks[-2]) is not None:
+            joints[owner].end_site = [_parse_number(next(words)) for _ in range(3)]
         elif word == "CHANNELS" and current is not None:
             for _ in range(int(next(words))):
                 if not _CHANNEL.fullmatch(channel := next(words).lower()) or channel in joints[current].channels:

@@ -61,7 +61,11 @@ def _read_person(bvh: BvhFile, start: int, stop: int) -> RawCapture:
         notes.append("Its first frame is a rest pose, and was replaced by the start of the motion.")
     if len(poses) != bvh.stated_frames:
         notes.append(f"It says that it has {bvh.stated_frames} frames, but holds {len(poses)}.")
-    hierarchy = BoneHierarchy(tuple(joint.name for joint in joints), parents, rests)
+    tails = rests[:, :3, 3] + [joint.end_site for joint in joints]
+    for bone, parent in enumerate(parents):
+        if parent is not None:
+            tails[parent] = rests[bone, :3, 3]
+    hierarchy = BoneHierarchy(tuple(joint.name for joint in joints), parents, rests, tails)
     motion, metres_per_unit = read_rig(hierarchy, poses, bvh.fps)
     # The root's OFFSET is arbitrary. Put the rest pelvis where SMPL-X has it, as other programs expect of a saved clip.
     rest_joints = motion.skeleton.joints

@@ -41,7 +41,7 @@ def fit_capsules_incrementally(
     """Compute the skeleton of `fit_capsules`, with pauses."""
     joints, size = motion.skeleton.joints.copy(), motion.skeleton.size
     defaults = _build_default_capsules(motion.skeleton)
-    skin = yield from skin.keep_near(defaults, settings.max_distance * size)
+    skin = yield from skin.keep_near(defaults, settings.max_distance * size, settings.max_bulk)
     fitted = np.empty((len(defaults), 7))
     for row, capsule in zip(fitted, defaults, strict=True):
         yield

@@ -13,6 +13,8 @@ class MeshFitSettings:
     # Each capsule's thickness (`capsules`)
     max_distance: float = 0.25
     """From a capsule's axis. Vertices further out belong to a prop, a cape or hair."""
+    max_bulk: float = 2.5
+    """That distance is at least this many times the median of the part, so that a huge head or belly is kept whole."""
     slice_height: float = 0.05
     """A trunk capsule is fitted to the vertices within this distance above and below it."""
     min_vertices: int = 8

@@ -28,13 +28,26 @@ class Skin(NamedTuple):
         """(N, 3) the vertices of these joints."""
         return self.vertices[np.isin(self.joints, joints)]
 
-    def keep_near(self, capsules: Sequence[Capsule], distance: float) -> Incremental["Skin"]:
-        """Keep the vertices that are within `distance` of the axis of a capsule on their own or an adjacent joint."""
-        is_near = np.zeros(len(self.joints), bool)
+    def keep_near(self, capsules: Sequence[Capsule], distance: float, bulk: float) -> Incremental["Skin"]:
+        """Keep the vertices that are near the axis of a capsule on their own or an adjacent joint.
+
+        Near is within `distance` or, for a stout part, `bulk` times its median. A hand may hold more than its own bulk.
+        """
+        nearest = np.full(len(self.joints), np.inf)
         for capsule in capsules:
             yield
-            rows = np.flatnonzero(is_adjacent(capsule.joint, np.arange(JOINT_COUNT))[self.joints] & ~is_near)
+            rows = np.flatnonzero(is_adjacent(capsule.joint, np.arange(JOINT_COUNT))[self.joints])
             offsets, axis = self.vertices[rows] - capsule.ends[0], capsule.ends[1] - capsule.ends[0]
             along = np.clip(offsets @ axis / (axis @ axis), 0, 1)
-            is_near[rows] |= np.linalg.norm(offsets - np.outer(along, axis), axis=1) < distance
+            nearest[rows] = np.minimum(nearest[rows], np.linalg.norm(offsets - np.outer(along, axis), axis=1))
+        limits = np.full(JOINT_COUNT, distance)
+        for joint in set(np.unique(self.joints)) - {JOINT["left_wrist"], JOINT["right_wrist"]}:
+            limits[joint] = max(distance, bulk * np.median(nearest[self.joints == joint]))
+        is_near = nearest < limits[self.joints]
         return Skin(self.vertices[is_near], self.joints[is_near])
+
+    def split_limb(self, rest_joints: np.ndarray, end: int) -> "Skin":
+        """Give the wrist or ankle `end`, which has no bone, the vertices of its limb that reach beyond it."""
+        lower = PARENTS[end]
+        is_beyond = (self.vertices - rest_joints[end]) @ (rest_joints[end] - rest_joints[lower]) > 0
+        return Skin(self.vertices, np.where(is_beyond & (self.joints == lower), end, self.joints))
