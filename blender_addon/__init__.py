@@ -6,6 +6,7 @@ Each folder is one feature, with its properties, operators, panels and drawing:
     rig/       reads an armature as a Motion, and turns a Motion into bone channels
     bake/      writes a Motion to a result action, and keeps results linked to their originals
     restore/   Restore Physics, with its controls, review, overrides, flawed spans and contact keys
+    retarget/  puts one armature's motion on another, and restores it there
     push/      pushes and projectiles, with their preview
     io/        import and export
     ui/        what the features' interfaces share
@@ -44,6 +45,7 @@ from .restore.flaws import properties as flaw_properties
 from .restore.review import operators as review_operators
 from .restore.review import panels as review_panels
 from .restore.review import properties as review_properties
+from .retarget import operators as retarget_operators
 from .rig import bone_map
 from .rig import panel as bones_panel
 from .ui import stepped_operator
@@ -75,7 +77,7 @@ _PROPERTIES = (
 )
 _OPERATORS = (
     *(io_operators, engine_operators, bake_operators),
-    *(restore_operators, flaw_operators, review_operators, supports, metrics),
+    *(restore_operators, retarget_operators, flaw_operators, review_operators, supports, metrics),
     *(push_operators, drag_operators, gizmos),
 )
 _PANELS = (
@@ -89,7 +91,7 @@ OVERLAYS = (*restore_overlay.OVERLAYS, *push_overlay.OVERLAYS)
 # Each of these has `attach` and `detach`, for what it adds to Blender's own types, menus, keymaps and handlers.
 _ATTACHED = (
     *(settings, records, markers, flaw_properties, bone_map, controls, contact_properties, metrics),
-    *(review_properties, io_operators, drag_operators, main_panel, live, compat, local, session),
+    *(review_properties, io_operators, retarget_operators, drag_operators, main_panel, live, compat, local, session),
 )
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(CLASSES)

@@ -16,6 +16,7 @@ from .push.operators import SUREFOOT_OT_bake
 from .restore.metrics import SUREFOOT_OT_measure, draw_measured
 from .restore.operators import SUREFOOT_OT_restore
 from .restore.review.operators import SUREFOOT_OT_other_reading
+from .retarget.operators import draw_source
 from .ui.activity import activity
 from .ui.selection import get_active_armature, get_selected_armatures
 from .ui.sidebar import SidebarPanel, draw_failure, draw_job_button, draw_job_progress
@@ -42,6 +43,7 @@ class SUREFOOT_PT_restore(SidebarPanel, Panel):
             layout.operator(SUREFOOT_OT_bake.bl_idname, text=_BAKE, icon="KEYINGSET")
         if armature := get_active_armature(context):
             _draw_switch(layout, armature)
+        draw_source(layout, context)
         draw_job_progress(layout, SUREFOOT_OT_import_motion.bl_idname, SUREFOOT_OT_export_motion.bl_idname)
         draw_install_prompt(layout, context)
         draw_failure(

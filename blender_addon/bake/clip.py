@@ -10,6 +10,7 @@ from bpy.types import Object, Scene
 from ..addresses import find_object, find_scene
 from ..core.errors import SurefootError
 from ..core.motion.limits import MOST_FRAMES
+from ..core.rigs.mesh_fit.skin import Skin
 from ..rig.animation.curves import CurveChannel, hash_curves
 from ..rig.animation.drafts import DraftBlock
 from ..rig.animation.held_pose import release_pose
@@ -57,7 +58,7 @@ class ClipFingerprint:
     @classmethod
     def from_armature(cls, copy: Object, scene: Scene, source_for: ResultKind | None) -> "ClipFingerprint":
         rig = Rig.from_armature(copy)
-        bones = ["pose.bones"] if rig.controls else [bone.path for bone in rig.bones]
+        bones = ["pose.bones"] if rig.controls or rig.released else [bone.path for bone in rig.bones]
         paths = (*_OBJECT_CHANNELS, *bones)
         frames = find_keyed_frames(copy, paths)
         if cycles := bool(frames) and source_for == PUSHED and is_cyclic(copy, paths):
@@ -73,6 +74,7 @@ class ArmatureClip:
         self.address, self._scene_address = armature.as_pointer(), scene.as_pointer()
         self.name, self._source_for = armature.name, source_for
         self._is_only_keyed: bool | None = None
+        self.known_skin: Skin | None = None  # set it if the mesh has just been read
         with self.make_copy() as copy:
             self.setup = ClipFingerprint.from_armature(copy, scene, source_for)
         frames = self.setup.frames
@@ -102,7 +104,7 @@ class ArmatureClip:
     def read(self, frames: range | None = None) -> Steps[RigReading]:
         """Reads `frames`, which default to all that are keyed."""
         samples, setup = (yield from self.sample(frames or self.setup.frames)), self.setup
-        skin = yield from read_skin(self.armature, self.scene, setup.rig)
+        skin = self.known_skin or (yield from read_skin(self.armature, self.scene, setup.rig))
         return (yield from read_motion(setup.rig, samples, setup.fps, setup.unit, skin, self._source_for == PUSHED))
 
     def read_frame(self, frame: int) -> RigReading:
@@ -117,13 +119,18 @@ class ArmatureClip:
         return run_to_end(read_motion(setup.rig, samples, setup.fps, setup.unit))
 
     def sample(
-        self, frames: Sequence[int], channels: list[CurveChannel] | None = None, trial: DraftBlock | None = None
+        self,
+        frames: Sequence[int],
+        channels: list[CurveChannel] | None = None,
+        trial: DraftBlock | None = None,
+        rig: Rig | None = None,
     ) -> Steps[PoseSamples]:
         """Samples the poses, and the values of `channels` (by default the blended ones).
 
         trial: a draft action to play in place of the clip.
+        rig: the clip's rig with more bones to sample, such as fingers.
         """
-        rig, channels = self.setup.rig, channels or self.setup.blended
+        is_own, rig, channels = not (trial or rig), rig or self.setup.rig, channels or self.setup.blended
         parts: list[PoseSamples] = []
         while (done := sum(map(len, parts))) < len(frames):
             yield READING._replace(done=done / len(frames), long=not self._is_only_keyed)
@@ -134,13 +141,13 @@ class ArmatureClip:
                 if self._is_only_keyed is None:
                     self._is_only_keyed = is_only_keyed(copy, rig) and self._do_keys_match_playback(copy)
                     continue
-                if self._is_only_keyed:
+                if self._is_only_keyed and (rig is self.setup.rig or is_only_keyed(copy, rig)):
                     parts.append(compute_keyed_poses(copy, rig, frames[done : done + _KEYED_AT_ONCE], channels))
                 else:
                     parts.append(sample_poses(copy, self.scene, rig, frames[done:], channels, sliced=True))
         yield READING
         samples = PoseSamples.concatenate(parts)
-        if not trial:
+        if is_own:
             yield from work_to_steps(READING, check_samples(rig, samples, frames))
         return samples
 

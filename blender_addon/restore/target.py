@@ -26,7 +26,7 @@ from ..rig.checks import check_keyable
 from ..rig.reading import RigReading
 from ..rig.rig import Rig
 from ..steps import Steps
-from .contacts.edits import key_contacts, read_contact_edits
+from .contacts.edits import ContactEdits, key_contacts, read_contact_edits
 from .flaws.spans import read_flaws, read_kept_flaws, write_flaws
 from .incremental import encode_motion
 from .markers import mark_review
@@ -56,6 +56,8 @@ class RestoreTarget:
         self._proposed: Override | None = None
         if self._edits and shared.physics:
             self.options = replace(self.options, contacts=self._edits.move_to_clip(frames).crop(rows))
+        self._taken_edits: ContactEdits | None = None
+        self.options = replace(self.options, locked=(*self.options.locked, *self.clip.setup.rig.missing_ends))
         settings = armature.surefoot_repair
         self._uses_footage = shared.repair and settings.use_footage
         self._needs_video = self._uses_footage and bool(settings.video)
@@ -68,6 +70,12 @@ class RestoreTarget:
         """Restores with one more override. It is listed only with the result, so a cancel leaves the list as it was."""
         self._proposed = override = replace(override, factor=round(override.factor, 4))
         self.options = replace(self.options, overrides=(*self.options.overrides, override))
+
+    def take_contacts(self, contacts: ContactEdits, is_edited: bool) -> None:
+        """Restores with another clip's contacts, if they cover these frames. Edited ones stay the animator's own."""
+        if self.rows[0] in contacts.covered and self.rows[-1] in contacts.covered:
+            self.options = replace(self.options, contacts=contacts.crop(self.rows))
+        self._taken_edits = contacts if is_edited else None
 
     def make_person(self, reading: RigReading) -> tuple[Person, list[str]]:
         """The engine's input for this character, and notes for the user."""
@@ -101,7 +109,8 @@ class RestoreTarget:
 
     def keep(self, take: BakedTake, report: Report, records: dict[str, str]) -> None:
         """Shows the new take, and stores the records, markers, contact keys and spans that go with it."""
-        armature, options, result, edits = self.clip.armature, self.options, take.result, self._edits
+        armature, options, result = self.clip.armature, self.options, take.result
+        edits = self._edits or self._taken_edits
         for name, text in records.items():
             setattr(result.surefoot, name, text)
         mark_review(armature, self.clip.scene, result, self.frames, report)

@@ -7,12 +7,12 @@ from ..rig.animation.playback import find_keyed_frames
 
 
 def get_active_armature(context: Context) -> Object | None:
-    return _find_armature(context.view_layer.objects.active)
+    return find_armature(context.view_layer.objects.active)
 
 
 def get_selected_armatures(context: Context) -> list[Object]:
     """The active armature first, then the other selected ones that are animated."""
-    others = filter(None, map(_find_armature, context.view_layer.objects.selected))
+    others = filter(None, map(find_armature, context.view_layer.objects.selected))
     animated = (armature for armature in dict.fromkeys(others) if find_keyed_frames(armature, ("",)))
     return list(dict.fromkeys(filter(None, (get_active_armature(context), *animated))))
 
@@ -28,7 +28,7 @@ def require_armatures(context: Context) -> list[Object]:
     return get_selected_armatures(context) or [require_armature(context)]
 
 
-def _find_armature(obj: Object | None) -> Object | None:
+def find_armature(obj: Object | None) -> Object | None:
     if obj is None or obj.type == "ARMATURE":
         return obj
     return obj.find_armature() or (obj.parent if obj.parent and obj.parent.type == "ARMATURE" else None)

@@ -1,0 +1,1 @@
+"""Retarget: puts one armature's motion on another, as a new action, and restores it there."""

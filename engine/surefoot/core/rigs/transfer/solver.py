@@ -1,0 +1,93 @@
+"""Meet a retarget's goals by damped least squares on every joint, frame by frame, with the corrections kept smooth."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ...motion.motion import Motion
+from ...motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
+from ...motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, JOINT_NAMES
+from ...scene.anatomy import JOINT_RANGES
+from ...scene.body import Body
+from ..incremental import Incremental
+from .goals import ANKLES, KNEES, GoalRows, PosedBody, TransferGoals, list_ground_rows, list_self_rows
+from .settings import TransferSettings
+
+_FRAMES_AT_ONCE = 256
+_CARRIERS = np.vstack([ANCESTRY, np.zeros(JOINT_COUNT)])
+"""`ANCESTRY`, and a last row for the world, which no joint carries."""
+_THIGHS = [JOINT["left_hip"], JOINT["right_hip"]]
+
+
+def smooth_frames(values: np.ndarray, fps: float, settings: TransferSettings) -> np.ndarray:
+    """`values` (T, ...) under a Hann window."""
+    reach = round(settings.smoothing_seconds * fps)
+    window = np.hanning(2 * reach + 3)[1:-1]
+    padded = np.pad(values, [(reach, reach)] + [(0, 0)] * (values.ndim - 1), mode="edge")
+    return np.einsum("...w,w->...", sliding_window_view(padded, len(window), axis=0), window / window.sum())
+
+
+def solve_goals(
+    motion: Motion, goals: TransferGoals, rigid: Collection[int], settings: TransferSettings
+) -> Incremental[Motion]:
+    """The last iteration is not smoothed, and has only the ground's goals, so that planted feet stay still."""
+    body, free_ankles = Body(motion.skeleton), [side for side, ankle in enumerate(ANKLES) if ankle not in rigid]
+    compliances = np.array([settings.compliances[name.split("_")[-1]] for name in JOINT_NAMES])
+    compliances[list(rigid)] = 0
+    scales = np.vstack([compliances, settings.root_compliance])
+
+    # A correction takes no joint out of its range, or further out, and never bends a knee backwards.
+    rotvecs, lowest = matrix_to_rotvec(motion.rotations), JOINT_RANGES[..., 0].copy()
+    lowest[KNEES, 0] = 0
+    limits = np.minimum(lowest - rotvecs, 0), np.maximum(JOINT_RANGES[..., 1] - rotvecs, 0)
+    corrections = np.zeros((len(motion), JOINT_COUNT + 1, 3))  # each joint's rotation vector, and the root's shift
+
+    def correct(rows: slice) -> Motion:
+        rotations = motion.rotations[rows] @ rotvec_to_matrix(corrections[rows, :-1])
+        shins = rotations[:, :1] @ rotations[:, _THIGHS] @ rotations[:, KNEES]
+        rotations[:, np.take(ANKLES, free_ankles)] = (transpose(shins) @ goals.feet[rows])[:, free_ankles]
+        return replace(motion, rotations=rotations, root=motion.root[rows] + corrections[rows, -1])
+
+    for is_last in [False] * (settings.iterations - 1) + [True]:
+        for rows in (slice(start, start + _FRAMES_AT_ONCE) for start in range(0, len(motion), _FRAMES_AT_ONCE)):
+            yield
+            posed, wanted = PosedBody.from_motion(correct(rows), body), goals[rows]
+            demands = list_ground_rows(posed, wanted, settings) + (
+                [] if is_last else list_self_rows(posed, wanted, settings)
+            )
+            corrections[rows] += _solve_step(posed, _select_rows(demands, settings), scales, settings)
+        corrections[:, :-1] = corrections[:, :-1].clip(*limits)
+        if not is_last:
+            corrections = smooth_frames(corrections, motion.fps, settings)
+    return correct(slice(None))
+
+
+def _select_rows(demands: list[GoalRows], settings: TransferSettings) -> GoalRows:
+    """The rows of each frame that count most."""
+    rows = GoalRows(*(np.concatenate(field, axis=1) for field in zip(*demands, strict=True)))
+    count = min(max((rows.weights > 0).sum(1).max(), 1), settings.most_goals)
+    chosen = np.arange(len(rows.weights))[:, None], np.argsort(-rows.weights, axis=1, kind="stable")[:, :count]
+    return GoalRows(*(field[chosen] for field in rows))
+
+
+def _solve_step(posed: PosedBody, rows: GoalRows, scales: np.ndarray, settings: TransferSettings) -> np.ndarray:
+    """(T, 23, 3) the smallest change, in units of `scales` (23, 3), that moves the points as `rows` ask."""
+    # Turning joint j about the axis a moves a point p along n by a . ((p - x_j) x n) = a . (p x n) + (x_j x a) . n.
+    axes = transpose(posed.rotations)
+    screws = np.concatenate([axes, np.cross(posed.joints[:, :, None], axes)], axis=-1).reshape(len(axes), -1, 6)
+    jacobian = np.zeros((*rows.errors.shape, JOINT_COUNT + 1, 3))
+    for end, sign in enumerate((1, -1)):
+        lines = sign * np.concatenate([np.cross(rows.points[:, :, end], rows.directions), rows.directions], axis=-1)
+        jacobian[:, :, :-1] += (lines @ transpose(screws)).reshape(*rows.errors.shape, -1, 3) * _CARRIERS[
+            rows.joints[..., end], :, None
+        ]
+    jacobian[:, :, -1] = rows.directions * (rows.joints[..., 1:] < 0)
+    roots = np.sqrt(rows.weights)
+    jacobian = (jacobian * scales).reshape(*roots.shape, -1) * roots[..., None]
+    errors = roots * np.minimum(rows.weights, 1) * rows.errors.clip(-settings.most_step, settings.most_step)
+    normal = jacobian @ transpose(jacobian) + settings.damping**2 * np.eye(roots.shape[1])
+    return np.asarray(
+        (transpose(jacobian) @ np.linalg.solve(normal, errors[..., None])).reshape(len(axes), -1, 3) * scales
+    )
