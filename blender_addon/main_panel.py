@@ -66,17 +66,15 @@ def _draw_switch(layout: UILayout, armature: Object) -> None:
 
 
 def _draw_in_tool_header(header: Header, context: Context) -> None:
-    """Only while the sidebar is open, and there is a result or a hit, so that other work is not cluttered."""
-    armature, has_hits = get_active_armature(context), bool(context.scene.surefoot.hits)
-    if not (context.space_data.show_region_ui and (has_hits or (armature and armature.surefoot_results))):
+    """Only while the sidebar is open, and there is a character or a hit, so that other work is not cluttered."""
+    if not (context.space_data.show_region_ui and (get_active_armature(context) or context.scene.surefoot.hits)):
         return
     row = header.layout.row(align=True)
     if activity.status:
         compat.draw_progress(row, activity.status.done, activity.status.stage)
         return
     row.operator(SUREFOOT_OT_restore.bl_idname, icon="PHYSICS")
-    if has_hits:
-        row.operator(SUREFOOT_OT_bake.bl_idname, text=_BAKE, icon="KEYINGSET")
+    row.operator(SUREFOOT_OT_bake.bl_idname, text=_BAKE, icon="KEYINGSET")
 
 
 def attach() -> None:

@@ -16,6 +16,7 @@ class SurefootSceneSettings(RestoreProperties, PushProperties, PropertyGroup):
         name="Floor Height",
         description="The world Z of the floor that the character is to stand on",
         subtype="DISTANCE",
+        precision=4,
         options=set(),
         update=note_change,
     )

@@ -31,7 +31,8 @@ class SurefootRecord(PropertyGroup):
     anchor: PointerProperty(description="The frames that the report counts", type=SurefootAnchor)
     physics: StringProperty(description="As JSON, what it takes to draw the report's forces")
     motion: StringProperty(description="The engine's own result: an npz, in base64")
-    signature: StringProperty(description="A hash of what the engine was asked, except the contacts")
+    signature: StringProperty(description="A hash of what the engine was asked, except the contacts and overrides")
+    joint_takes: StringProperty(description="The takes of all the characters that were restored together")
 
     contact_anchor: PointerProperty(description="The frames that the contact keys count", type=SurefootAnchor)
     contact_rows: IntVectorProperty(description="The start and stop of the rows that they cover", size=2)

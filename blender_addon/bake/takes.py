@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from bpy.types import Action, Object
 
 from ..core.report import Report
+from ..core.scene.limits import MOST_CHARACTERS
 from ..rig.animation.curves import Keys
 from ..rig.animation.drafts import DraftBlock
 from ..rig.correctives import list_shape_keys
@@ -60,12 +61,16 @@ def hide_take(armature: Object) -> None:
 
 
 def cache_by_take(read: Callable[[Action], T]) -> Callable[[Action], T]:
-    """Caches `read` for the latest take. Panels ask at every redraw, and a record can be megabytes."""
+    """Caches `read` for the latest takes, as many as are restored together.
+
+    Panels ask at every redraw, and a record can be megabytes.
+    """
     known: dict[str, T] = {}
 
     def read_cached(result: Action) -> T:
         if (take := result.surefoot.take) not in known:
-            known.clear()
+            if len(known) > MOST_CHARACTERS:
+                del known[next(iter(known))]
             known[take] = read(result)
         return known[take]
 

@@ -5,7 +5,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bpy.types import Action, Object
+from bpy.types import Action, Object, Scene
 
 from ..bake.records import RESTORED
 from ..bake.results import get_current_result
@@ -17,12 +17,28 @@ from ..core.review import resolve_overrides
 
 
 def hash_request(people: Sequence[Person]) -> str:
-    """A hash of all that decides the result, except the contacts and overrides. `download` has no effect on it."""
+    """A hash of all that decides the result, except the contacts and overrides. `download` has no effect on it.
+
+    Nor has the order of several people, which changes with the active one.
+    """
+    people = sorted(people, key=lambda each: each.motion.root.tobytes())
     plain = [
         replace(each, options=replace(each.options, contacts=None, overrides=(), download=False)) for each in people
     ]
     order, videos = Order(plain), [each.motion.footage and each.motion.footage.video for each in people]
     return hashlib.sha256(repr((order.query(), videos)).encode() + order.body()).hexdigest()
+
+
+def find_partners(armature: Object, scene: Scene) -> dict[Object, Action]:
+    """The characters that were restored together with `armature` and still have that result, each with it."""
+    own = get_current_result(armature, RESTORED)
+    takes = set(own.surefoot.joint_takes.split()) - {own.surefoot.take} if own else set()
+    partners = {}
+    for other in (obj for obj in scene.objects if obj.type == "ARMATURE") if takes else ():
+        if (result := get_current_result(other, RESTORED)) and result.surefoot.take in takes:
+            partners[other] = result
+            takes.remove(result.surefoot.take)  # a duplicate of the character has it too
+    return partners
 
 
 def encode_motion(motion: Motion) -> str:

@@ -79,8 +79,9 @@ class RestoreRun:
             )
 
         def keep(takes: list[BakedTake]) -> list[Report]:
+            joint_takes = " ".join(take.result.surefoot.take for take in takes)
             for target, take, report, record in zip(self.targets, takes, reports, records, strict=True):
-                target.keep(take, report, record | {"signature": request_hash})
+                target.keep(take, report, record | {"signature": request_hash, "joint_takes": joint_takes})
             return reports
 
         return (yield from bake(requests, RESTORED, keep, self._check_contacts_unchanged))

@@ -13,6 +13,7 @@ from surefoot.core.motion.metrics import measure
 from surefoot.core.options import Options
 from surefoot.core.protocol import Order, Person
 from surefoot.core.report import Report, Restoration
+from surefoot.core.review import Override, ReviewSpan
 from surefoot.core.scene.contacts import Contact, Support
 from surefoot.server.orders import JobQuery, PersonOptions, read_order
 from tests.clips import assert_same_motion
@@ -40,9 +41,13 @@ def test_the_json_has_the_keys_and_the_order_of_0_1_0(captured):
 def test_people_travel_with_their_own_options_and_share_the_firsts(captured):
     box = replace(Support("step", (1, 2, 3), (1, 1, 1)).collider(), name='Stufe "ü" 段', friction=0.3)
     figures = measure(captured)
-    earlier = Restoration(captured[:30], Report(figures, figures, None, contact_spans=[Contact("seat", 1, 2)]))
+    overrides = Override(3, 9, "time_scale", 2.5), Override(0, 19, "keep_tilt")
+    review = [ReviewSpan(3, 9, "may be slow", "", overrides[0])]
+    report = Report(figures, figures, None, contact_spans=[Contact("seat", 1, 2)], review=review)
+    earlier = Restoration(captured[:30], replace(report, overrides=[overrides[1]]))
     first = Options(floor_height=2, flaws=(Flaw(0, 4, "swapped legs", 2),), locked=("head",), frames=(3, 19))
     second = Options(flaws=(), contacts=(Contact("left_foot", 0, 9, True),), start=7, loop=True, closeness=0.1)
+    second = replace(second, overrides=overrides)
     people = Person(captured[:20], replace(first, colliders=(box,))), Person(captured[:30], second, True)
     one, two = round_trip(Order([people[0], replace(people[1], options=replace(second, earlier=earlier))])).people
 
@@ -67,6 +72,8 @@ def test_a_flaw_that_is_no_span_of_the_clip_is_refused(captured, flaw):
         ("choices", {"policy": "a.npz"}, "policy"),
         ("choices", {"closeness": "near"}, "closeness"),
         ("choices", {"closeness": 1.5}, "closeness"),
+        ("choices", {"overrides": [{"first": 1, "last": 4, "kind": "fly"}]}, r"overrides\[0\].kind"),
+        ("choices", {"overrides": [{"first": 1, "last": 20, "kind": "as_is"}]}, "0 to 19"),
         ("collider1", {}, "damaged"),
         ("earlier", {}, "damaged"),
         ("person2", {}, "damaged"),

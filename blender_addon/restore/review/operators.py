@@ -16,8 +16,9 @@ from ...core.review import Override
 from ...steps import Steps
 from ...ui.activity import activity, refuse
 from ...ui.redrawing import redraw_editors
-from ...ui.selection import get_active_armature, require_armature, require_armatures
+from ...ui.selection import get_active_armature, require_armature
 from ..clip_spans import choose_rows, move_rows
+from ..incremental import find_partners
 from ..operators import RestoreOperator
 from ..run import RestoreRun
 from .overrides import add_override, get_active_span
@@ -52,7 +53,7 @@ class SUREFOOT_OT_other_reading(RestoreOperator, Operator):
         chosen = load_report(result).review[self.span :] if result else []
         if not (result and chosen and (other := chosen[0].alternative)):
             raise SurefootError(f"{armature.name}'s review offers no other reading for span {self.span}.")
-        run = RestoreRun(context, require_armatures(context), lambda: activity.has_enough)
+        run = RestoreRun(context, [armature, *find_partners(armature, context.scene)], lambda: activity.has_enough)
         target = run.targets[0]
         first, last = move_rows(armature, result.surefoot.anchor, other.first, other.last, target.frames)
         if first > last:

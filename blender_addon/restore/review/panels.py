@@ -1,10 +1,10 @@
 """The review as the Result panel shows it, and the Overrides panel."""
 
-import math
 from typing import Any
 
 from bpy.types import Context, Object, Panel, PropertyGroup, UILayout, UIList
 
+from ...bake.takes import load_report
 from ...core.report import Report
 from ...core.review import (
     ReviewSpan,
@@ -17,6 +17,7 @@ from ...core.review import (
 from ...ui.selection import require_armature
 from ...ui.sidebar import RestoreSubpanel, draw_column, draw_failure, draw_paragraph
 from ..clip_spans import plays_clip
+from ..incremental import find_partners
 from .operators import (
     SUREFOOT_OT_add_override,
     SUREFOOT_OT_go_to_span,
@@ -24,30 +25,31 @@ from .operators import (
     SUREFOOT_OT_remove_override,
 )
 from .overrides import get_active_span, list_override_spans, read_overrides, span_to_override
+from .properties import SPANS_A_PAGE, count_pages
 
 _ICONS = {"nothing to check": "CHECKMARK", "check": "QUESTION", "physics failed": "ERROR"}
-_SPANS_A_PAGE = 3
 
 
 def draw_review(layout: UILayout, context: Context, armature: Object, report: Report, frames: range) -> None:
     """`frames` are the scene's frames that the report counts."""
     review = report.review
     draw_paragraph(layout, context, describe_verdict(review, bool(report.physics)), _ICONS[judge_review(review)])
+    for partner, result in find_partners(armature, context.scene).items():
+        if theirs := load_report(result).review:
+            text = f"{partner.name}: {describe_verdict(theirs, bool(report.physics))}"
+            draw_paragraph(layout, context, text, _ICONS[judge_review(theirs)])
     if report.physics and resolve_overrides(read_overrides(armature, frames)) != resolve_overrides(report.overrides):
         draw_paragraph(layout, context, "The overrides have changed. Restore again to apply them.", "FILE_REFRESH")
-    pages = max(math.ceil(len(review) / _SPANS_A_PAGE), 1)
-    if pages > 1:
+    if (pages := count_pages(context)) > 1:
         layout.prop(context.window_manager, "surefoot_review_page", text=f"Page (of {pages})")
-    start = (min(context.window_manager.surefoot_review_page, pages) - 1) * _SPANS_A_PAGE
-    for index, span in enumerate(review[start : start + _SPANS_A_PAGE], start):
+    start = (context.window_manager.surefoot_review_page - 1) * SPANS_A_PAGE
+    for index, span in enumerate(review[start : start + SPANS_A_PAGE], start):
         _draw_span(layout.box(), context, span, index, frames.start)
 
 
 def _draw_span(box: UILayout, context: Context, span: ReviewSpan, index: int, first_frame: int) -> None:
     draw_paragraph(box, context, describe_span(span, first_frame))
-    advice = box.column()
-    advice.active = False
-    draw_paragraph(advice, context, span.advice)
+    draw_paragraph(box, context, span.advice)
     buttons = box.column(align=True)
     going = buttons.row(align=True)
     going.alert, frame = span.failed, first_frame + span.first

@@ -1,12 +1,19 @@
 """An armature's overrides: `armature.surefoot_overrides`. Each is kept for the clip that it was made for."""
 
+import math
+
+import bpy
 from bpy.props import CollectionProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
-from bpy.types import Action, Object, PropertyGroup, WindowManager
+from bpy.types import Action, Context, Object, PropertyGroup, WindowManager
 
 from ...bake.anchors import SurefootAnchor
+from ...bake.records import RESTORED
+from ...bake.results import get_current_result
+from ...bake.takes import load_report
 from ...core.review import FACTOR_LIMITS, OVERRIDE_HELP, OVERRIDE_LABELS
 from ...ui.properties import OVERRIDABLE, SETTING
 from ...ui.redrawing import redraw_editors
+from ...ui.selection import get_active_armature
 from ..clip_spans import go_to_active_span, make_frame_accessors
 
 KINDS = [(kind.upper(), label, OVERRIDE_HELP[kind].removesuffix(".")) for kind, label in OVERRIDE_LABELS.items()]
@@ -20,6 +27,7 @@ FACTOR = {
     "max": FACTOR_LIMITS[1],
     "step": 10,
 }
+SPANS_A_PAGE = 3
 
 
 class SurefootOverride(PropertyGroup):
@@ -38,9 +46,26 @@ class SurefootOverrides(PropertyGroup):
     active_span: IntProperty(name="Override", min=0, update=go_to_active_span, **SETTING)
 
 
+def count_pages(context: Context) -> int:
+    """Of the active character's review."""
+    armature = get_active_armature(context)
+    result = armature and get_current_result(armature, RESTORED)
+    return max(math.ceil(len(load_report(result).review) / SPANS_A_PAGE), 1) if result else 1
+
+
+def _get_page(manager: WindowManager) -> int:
+    return min(manager.get("surefoot_chosen_page", 1), count_pages(bpy.context))
+
+
+def _set_page(manager: WindowManager, page: int) -> None:
+    manager["surefoot_chosen_page"] = min(page, count_pages(bpy.context))
+
+
 def attach() -> None:
     Object.surefoot_overrides = PointerProperty(type=SurefootOverrides, **OVERRIDABLE)
-    WindowManager.surefoot_review_page = IntProperty(name="Page", description="Of the spans to check", default=1, min=1)
+    WindowManager.surefoot_review_page = IntProperty(
+        name="Page", description="Of the spans to check", default=1, min=1, get=_get_page, set=_set_page
+    )
 
 
 def detach() -> None:

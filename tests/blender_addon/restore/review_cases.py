@@ -7,8 +7,9 @@ import bpy
 import pytest
 from observing import curves, inventory, reopened
 
-from blender_addon.bake.takes import load_report
+from blender_addon.bake.takes import load_report, make_take_id
 from blender_addon.core.review import Override, ReviewSpan
+from blender_addon.restore.incremental import find_partners
 from blender_addon.restore.review.overrides import list_override_spans
 from blender_addon.restore.run import RestoreRun
 
@@ -31,7 +32,8 @@ def sent(armature):
 def flag(armature, *review):
     result = armature.animation_data.action
     result.surefoot.report = json.dumps(replace(load_report(result), review=list(review)).to_dict())
-    result.surefoot.take += "+"  # a take's report is read once
+    old, new = result.surefoot.take, make_take_id()  # a take's report is read once
+    result.surefoot.take, result.surefoot.joint_takes = new, result.surefoot.joint_takes.replace(old, new)
 
 
 def test_overrides_are_edited_saved_and_follow_their_clip(walker, tmp_path):
@@ -77,3 +79,31 @@ def test_a_refused_reading_changes_nothing(character, scene):
     with pytest.raises(RuntimeError, match="cannot loop"):
         ops.other_reading(span=1)
     assert inventory() == before and listed(character) == []
+
+
+def test_the_other_reading_takes_the_partners_along_whoever_is_selected(character, clip_path, scene):
+    ops.import_motion(filepath=clip_path)
+    partner = bpy.context.object
+    partner.location.x = 3
+    character.select_set(True)
+    ops.restore()
+    scene.collection.objects.link(duplicate := partner.copy())
+    together = partner.animation_data.action.surefoot.signature
+    partner.select_set(False)
+    duplicate.select_set(True)
+    bpy.context.view_layer.objects.active = character
+    flag(character, ReviewSpan(3, 9, "may lean", "", Override(3, 9, "keep_tilt")))
+    ops.other_reading()
+    assert (listed(character), listed(partner)) == ([(4, 10, "KEEP_TILT")], [])
+    assert list(find_partners(character, scene)) == [partner]
+    assert character.animation_data.action.surefoot.signature == together, "or the engine would have redone it all"
+
+
+def test_the_page_is_one_that_the_review_has(character):
+    ops.restore()
+    manager = bpy.context.window_manager
+    flag(character, *[ReviewSpan(1, 2, "fell", "")] * 4)
+    manager.surefoot_review_page = 9
+    assert manager.surefoot_review_page == 2
+    flag(character)
+    assert manager.surefoot_review_page == 1
