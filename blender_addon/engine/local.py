@@ -5,6 +5,7 @@ import sys
 import sysconfig
 from contextlib import suppress
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import bpy
@@ -14,11 +15,12 @@ from bpy.types import Context
 from .. import compat
 from ..core.errors import SurefootError
 from ..core.protocol import CPU_ONLY_VARIABLE
-from ..core.system import find_system_problem
+from ..core.system import explain_load_failure, find_system_problem, find_visual_cpp, has_loaded_old_visual_cpp
 from ..preferences import get_preferences
 from .bundle import Bundle
 from .installer.folder import EngineFolder, InstallOrigin, InstallState
 from .installer.messages import InstallRequest, InstallTask
+from .private_mujoco import ensure_private_copy, import_mujoco_from
 from .process import EngineSetup
 
 _ROOT = Path(__file__).parents[1]
@@ -41,6 +43,22 @@ def find_obstacle() -> str:
     if not (bundle := get_bundle()):
         return "This copy of Surefoot carries no engine. Install the add-on from its zip."
     return bundle.find_mismatch() or find_system_problem()
+
+
+def require_mujoco() -> None:
+    """Makes `import mujoco` work inside Blender, or raises `SurefootError` with the reason why it cannot."""
+    if "mujoco" in sys.modules or (not get_bundle() and find_spec("mujoco")):
+        return
+    libraries = _ensure_libraries(_require_bundle())
+    try:
+        package = libraries / "mujoco"
+        if has_loaded_old_visual_cpp() and (runtime := find_visual_cpp()):
+            release = next(libraries.glob("mujoco*.dist-info")).stem
+            package = ensure_private_copy(package, runtime, compat.get_user_folder() / release)
+        import_mujoco_from(package)
+    except (ImportError, OSError) as error:
+        advice = explain_load_failure(str(error)) or f"MuJoCo does not load ({error}). Install Surefoot's zip again."
+        raise SurefootError(advice) from error
 
 
 def describe_engine(context: Context) -> EngineSetup:

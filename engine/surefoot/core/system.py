@@ -25,7 +25,8 @@ def name_platform() -> str:
 def find_system_problem() -> str:
     """Why this computer cannot load the libraries, or "". Ask first: with an old runtime, MuJoCo crashes."""
     if sys.platform == "win32":
-        return judge_visual_cpp(_find_visual_cpp_version())
+        runtime = find_visual_cpp()
+        return judge_visual_cpp(_read_file_version(runtime) if runtime else None)
     return judge_macos(platform.mac_ver()[0]) if sys.platform == "darwin" else ""
 
 
@@ -50,11 +51,22 @@ def explain_load_failure(error: str) -> str:
     return f"Windows could not load a library, as happens when the Visual C++ runtime is too old. {_INSTALL_VISUAL_CPP}"
 
 
-def _find_visual_cpp_version() -> tuple[int, int] | None:
-    """Of the copy that the engine's Python would load. The one in Blender's own process is private to Blender."""
+def find_visual_cpp() -> Path | None:
+    """The copy that the engine's Python would load. The one in Blender's own process is private to Blender."""
     folders = (Path(sys.base_prefix, "bin"), Path(sys.base_prefix), Path(os.environ.get("SYSTEMROOT", ""), "System32"))
-    path = next((file for folder in folders if (file := folder / "msvcp140.dll").is_file()), None)
-    return _read_file_version(path) if path else None
+    return next((file for folder in folders if (file := folder / "msvcp140.dll").is_file()), None)
+
+
+def has_loaded_old_visual_cpp() -> bool:
+    """Whether this process is bound to a runtime that is too old for MuJoCo, as some Blenders on Windows are."""
+    if sys.platform != "win32":
+        return False
+    api, path = ctypes.CDLL("kernel32"), ctypes.create_unicode_buffer(32768)
+    api.GetModuleHandleW.restype = ctypes.c_void_p
+    if not (handle := api.GetModuleHandleW("msvcp140.dll")):
+        return False
+    api.GetModuleFileNameW(ctypes.c_void_p(handle), path, len(path))
+    return bool(judge_visual_cpp(_read_file_version(Path(path.value))))
 
 
 def _read_file_version(path: Path) -> tuple[int, int] | None:

@@ -27,7 +27,7 @@ def timed(name, work):
 timed("install", lambda: install_addon(zip_path))
 timed("import", lambda: bpy.ops.surefoot.import_motion(filepath=clip))
 
-from blender_addon.engine import session  # noqa: E402
+from blender_addon.engine import local, session  # noqa: E402
 
 assert session._engines[0].is_running(), "The engine must start before the click."
 time.sleep(float(pause[0]) if pause else 0)
@@ -41,6 +41,8 @@ figures["compiled"] = [
 bpy.ops.surefoot.add_push(frame=bpy.context.scene.frame_start + 5, force=(300, 0, 0))
 timed("bake", bpy.ops.surefoot.bake)
 assert character.animation_data.action != restored
+
+local.require_mujoco()
 
 import mujoco  # noqa: E402
 
