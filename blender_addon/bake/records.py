@@ -33,6 +33,7 @@ class SurefootRecord(PropertyGroup):
     motion: StringProperty(description="The engine's own result: an npz, in base64")
     signature: StringProperty(description="A hash of what the engine was asked, except the contacts and overrides")
     joint_takes: StringProperty(description="The takes of all the characters that were restored together")
+    repaired: BoolProperty(description="Whether the repair came before the physics", default=True)
 
     contact_anchor: PointerProperty(description="The frames that the contact keys count", type=SurefootAnchor)
     contact_rows: IntVectorProperty(description="The start and stop of the rows that they cover", size=2)

@@ -53,7 +53,7 @@ class RestoreTarget:
             overrides=read_overrides(armature, frames),
             **armature.surefoot_controls.read_options(),
         )
-        self._proposed: Override | None = None
+        self._proposed: list[Override] = []
         if self._edits and shared.physics:
             self.options = replace(self.options, contacts=self._edits.move_to_clip(frames).crop(rows))
         self._taken_edits: ContactEdits | None = None
@@ -68,7 +68,7 @@ class RestoreTarget:
 
     def propose_override(self, override: Override) -> None:
         """Restores with one more override. It is listed only with the result, so a cancel leaves the list as it was."""
-        self._proposed = override = replace(override, factor=round(override.factor, 4))
+        self._proposed.append(override := replace(override, factor=round(override.factor, 4)))
         self.options = replace(self.options, overrides=(*self.options.overrides, override))
 
     def take_contacts(self, contacts: ContactEdits, is_edited: bool) -> None:
@@ -117,8 +117,9 @@ class RestoreTarget:
         install_take(armature, take)
         result.surefoot.anchor.record(armature, self.frames)
         key_contacts(armature, result, self.frames, self.rows, report, edits and edits.move_to_clip(self.frames))
-        if self._proposed:
-            add_override(armature, self.frames, self._proposed)
+        result.surefoot.repaired = options.repair
+        for override in self._proposed:
+            add_override(armature, self.frames, override)
         if options.repair:
             self._update_flaw_list(report.flaws if options.flaws is None else list(options.flaws))
 

@@ -80,6 +80,8 @@ def _run(clip: ArmatureClip, target: Finder, scene: Finder, enough: Enough) -> S
         run.targets[0].clip.known_skin = character.skin
         if performance.contacts:
             run.targets[0].take_contacts(performance.contacts, performance.is_edited)
+        for override in performance.overrides:
+            run.targets[0].propose_override(override)
         return (yield from scale_progress(run.restore(), _RESTORE_FROM, 1))
 
 

@@ -11,10 +11,12 @@ from ..bake.takes import load_report
 from ..core.motion.limits import check_limits
 from ..core.motion.mirror import mirror_motion, swap_sides
 from ..core.motion.motion import Motion
+from ..core.review import Override
 from ..core.rigs.transfer.fingers import read_smpl_fingers
 from ..io.extra_poses import load_extra_poses
 from ..restore.contacts.edits import ContactEdits, read_contact_edits
 from ..restore.physics import get_shown_physics
+from ..restore.review.overrides import read_overrides
 from ..steps import Steps
 from .fingers import HandPoses, read_fingers
 
@@ -39,6 +41,7 @@ class Performance:
     contacts: ContactEdits | None
     is_edited: bool
     is_restored: bool
+    overrides: tuple[Override, ...]
 
     def mirrored(self) -> "Performance":
         """The same, as a mirrored armature has to perform it to look alike."""
@@ -77,4 +80,5 @@ def read_performance(clip: ArmatureClip) -> Steps[Performance]:
         contacts=contacts and contacts.move_to_clip(frames),
         is_edited=edits is not None,
         is_restored=result is not None,
+        overrides=read_overrides(armature, frames),
     )

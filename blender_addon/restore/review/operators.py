@@ -53,7 +53,8 @@ class SUREFOOT_OT_other_reading(RestoreOperator, Operator):
         chosen = load_report(result).review[self.span :] if result else []
         if not (result and chosen and (other := chosen[0].alternative)):
             raise SurefootError(f"{armature.name}'s review offers no other reading for span {self.span}.")
-        run = RestoreRun(context, [armature, *find_partners(armature, context.scene)], lambda: activity.has_enough)
+        armatures = [armature, *find_partners(armature, context.scene)]
+        run = RestoreRun(context, armatures, lambda: activity.has_enough, repair=result.surefoot.repaired)
         target = run.targets[0]
         first, last = move_rows(armature, result.surefoot.anchor, other.first, other.last, target.frames)
         if first > last:

@@ -107,3 +107,17 @@ def test_the_page_is_one_that_the_review_has(character):
     assert manager.surefoot_review_page == 2
     flag(character)
     assert manager.surefoot_review_page == 1
+
+
+def test_a_retarget_takes_the_overrides_along_and_can_be_redone_in_part(character, clip_path, scene):
+    ops.add_override(kind="KEEP_PATH", first=2, last=12)
+    ops.restore()
+    scene.surefoot.repair = True  # which a restored source does without
+    ops.import_motion(filepath=clip_path)
+    ops.retarget(source=character.name)
+    target = bpy.context.object
+    request = target.animation_data.action.surefoot.signature
+    flag(target, ReviewSpan(3, 9, "may lean", "", Override(3, 9, "keep_tilt")))
+    ops.other_reading()
+    assert listed(target) == [(2, 12, "KEEP_PATH"), (4, 10, "KEEP_TILT")]
+    assert target.animation_data.action.surefoot.signature == request
