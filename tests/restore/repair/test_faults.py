@@ -7,12 +7,12 @@ import pytest
 
 from surefoot.core.flaws import Flaw
 from surefoot.core.motion.mirror import mirror_motion
-from surefoot.core.motion.rotations import matrix_to_rotvec, transpose
+from surefoot.core.motion.rotations import matrix_to_rotvec, transpose, yaw_matrix
 from surefoot.core.options import Options
 from surefoot.core.progress import no_progress
 from surefoot.restore.repair.detection import find_flaws
 from surefoot.restore.repair.stage import repair_motion
-from tests.flaws import blank, frozen, restarted, rolled, seated, seen, spliced
+from tests.flaws import blank, changed, frozen, gesture, restarted, rolled, seated, seen, spliced
 from tools.sample_clip import add_capture_faults, make_sample_clip
 
 THIGH = "left_hip", "left_knee"
@@ -21,6 +21,10 @@ THIGH = "left_hip", "left_knee"
 def repair(motion, **options):
     result, findings = repair_motion(motion, Options(**options), no_progress, denoising=0)
     return result, findings.flaws
+
+
+def stand(motion):
+    return replace(motion, rotations=motion.rotations[[0] * 120], root=motion.root[[0] * 120])
 
 
 def measure_distance(motion, truth):
@@ -79,6 +83,30 @@ def test_joined_clips_get_a_transition(performed):
     assert np.allclose(np.diff(result.root[80:], axis=0), np.diff(joined.root[80:], axis=0))
 
 
+def test_clips_that_are_joined_on_the_spot_get_a_transition(performed):
+    joined = changed(performed, slice(12, None), lambda poses: performed.rotations[96:97])
+    result, flaws = repair(gesture(replace(joined, root=performed.root[[0] * 150])[:40], slice(0, 40), 15, [0, 1, 0]))
+    assert flaws == [Flaw(6, 17, "jump in the pose")]
+    steps = [np.linalg.norm(np.diff(each.in_world()[0][:20], axis=0), axis=-1).max() for each in (result, joined)]
+    assert steps[0] < steps[1] / 3
+
+
+def test_a_path_of_zeros_is_regenerated_and_the_pose_kept(captured):
+    root = captured.root.copy()
+    root[50:62] = 0
+    result, flaws = repair(replace(captured, root=root))
+    assert flaws == [Flaw(50, 61, "missing path")]
+    assert np.array_equal(result.rotations, captured.rotations)
+    assert measure_distance(result, captured) < 0.08
+
+
+@pytest.mark.parametrize(("noise", "kinds"), [(0, ["jump in the path"]), (0.06, [])])
+def test_a_heading_that_jumps_on_the_spot_is_a_seam_unless_it_is_unsteady_anyway(performed, noise, kinds):
+    clip = gesture(stand(performed), slice(None), 15, [0, 1, 0])
+    yaws = np.random.default_rng(0).normal(0, noise, 120) + 0.9 * (np.arange(120) >= 60)
+    assert [flaw.kind for flaw in find_flaws(replace(clip.turned(yaw_matrix(yaws)), root=clip.root)).flaws] == kinds
+
+
 def test_a_frame_range_keeps_its_place_when_an_earlier_jump_is_closed(captured):
     broken = restarted(captured, 60)
     assert np.allclose(repair(broken, frames=(80, 140))[0].root[80:], broken.root[80:])
@@ -107,10 +135,24 @@ def test_legs_that_the_camera_saw_are_not_guessed(performed):
 
 
 def test_sitting_down_is_no_flaw(performed):
-    standing = replace(performed, rotations=performed.rotations[[0] * 120], root=performed.root[[0] * 120])
-    clip = seated(standing, slice(20, 100), easing=25)
+    clip = seated(stand(performed), slice(20, 100), easing=25)
     lowest = clip.in_world()[0][..., 2].min(1)
     assert find_flaws(clip.shifted(np.outer(lowest[0] - lowest, [0, 0, 1]))).flaws == []
+
+
+def test_backing_onto_a_high_stool_is_no_flaw(performed):
+    clip = seated(stand(performed), slice(30, 90), easing=10)
+    assert [flaw.kind for flaw in find_flaws(clip).flaws] == ["legs out of the picture"]
+    ahead = np.interp(np.arange(120), [5, 30, 90, 115], [0.25, 0, 0, 0.25])
+    assert find_flaws(clip.shifted(np.outer(ahead, clip.rotations[0, 0, :, 2] * [1, 1, 0]))).flaws == []
+
+
+def test_a_slight_roll_is_removed_where_other_limbs_are_rolled(performed):
+    swell, slight = np.sin(np.linspace(0, np.pi, 90)), ("left_shoulder", "left_elbow")
+    alone = rolled(performed, slice(0, 90), *slight, 65 * swell)
+    assert find_flaws(alone).flaws == []
+    broken = rolled(rolled(alone, slice(0, 90), *THIGH, 120), slice(0, 90), "right_hip", "right_knee", 120)
+    assert measure_degrees(repair(broken)[0], performed) < measure_degrees(alone, performed) / 2
 
 
 def test_several_kinds_in_one_clip_are_told_apart_and_stay_mended(captured):

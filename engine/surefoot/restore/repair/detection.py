@@ -13,11 +13,12 @@ from ...core.motion.resampling import NATIVE_FPS
 from ...core.options import Options
 from ...core.progress import Progress, no_progress, scale_progress
 from ...core.runs import find_runs
+from .faults.cuts import find_cuts
 from .faults.guessed_legs import find_guessed_legs
 from .faults.rolls import ROLL_KINDS, find_rolls, remove_rolls
 from .faults.swaps import find_swaps, undo_swaps
 from .faults.track import find_track_flaws, interpolate_flaws, mend_track
-from .flaw_kinds import JOINED_CLIPS, PATH_JUMP, classify_loss, flaws_to_hidden_parts
+from .flaw_kinds import JOINED_CLIPS, classify_loss, flaws_to_hidden_parts
 from .flaw_scores import score_keypoints, score_masks, score_motion
 from .parts import PATH
 from .settings import DEFAULT_SETTINGS, DetectionSettings, RepairSettings
@@ -64,7 +65,7 @@ def diagnose(
 
     swaps = find_swaps(motion, evidence.footage, settings.swaps)
     if searching:
-        absent = flaws_to_hidden_parts([flaw for flaw in flaws if flaw.kind != PATH_JUMP], len(motion))[:, PATH]
+        absent = flaws_to_hidden_parts(flaws, len(motion))[:, :PATH].all(1)
         swaps = [swap for swap in swaps if not absent[swap.flaw.first : swap.flaw.last + 1].all()]
         flaws += [swap.flaw for swap in swaps]
     swaps = [swap for swap in swaps if any(_is_same_flaw(swap.flaw, flaw) for flaw in flaws)]
@@ -80,6 +81,7 @@ def diagnose(
     if searching:
         found = find_guessed_legs(interpolate_flaws(motion, lost), evidence.footage, settings.guessed_legs)
         found += _detect_losses(motion, lost + found, evidence, notes, scale_progress(progress, 0.25, 1), settings)
+        found += find_cuts(motion, flaws + found, settings.jumps)
         lost, flaws = lost + found, _drop_covered_rolls(flaws, found, len(motion)) + found
         if any(flaw.first == 0 and flaw.kind not in ROLL_KINDS for flaw in flaws):
             notes.append("The clip is flawed from its first frame, so its start follows from later frames alone.")

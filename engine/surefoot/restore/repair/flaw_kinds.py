@@ -7,9 +7,10 @@ from .parts import ARMS, LEFT_ARM, LEFT_LEG, LEGS, PART_NAMES, PATH, PELVIS, RIG
 
 SWAPPED_LEGS, SWAPPED_ARMS, TURNED_ROUND = "swapped legs", "swapped arms", "turned round"
 MISSING, STRANGER = "missing frames", "someone else"
-PATH_JUMP, JOINED_CLIPS = "jump in the path", "joined clips"
+MISSING_PATH = "missing path"
+PATH_JUMP, POSE_JUMP, JOINED_CLIPS = "jump in the path", "jump in the pose", "joined clips"
 GUESSED_LEGS = "legs out of the picture"
-ABSENT_KINDS, SEAM_KINDS = (MISSING, STRANGER), (PATH_JUMP, JOINED_CLIPS)
+ABSENT_KINDS, SEAM_KINDS = (MISSING, STRANGER, MISSING_PATH), (PATH_JUMP, JOINED_CLIPS)
 WHOLE_POSE = list(range(PATH))
 _LOST_PARTS = {  # narrowest first
     "wrong facing": [PELVIS],
@@ -28,7 +29,8 @@ _SPOILED_PARTS = {
     TURNED_ROUND: [PELVIS],
     GUESSED_LEGS: LEGS,
     PATH_JUMP: [PATH],
-    **{kind: [*WHOLE_POSE, PATH] for kind in (*ABSENT_KINDS, JOINED_CLIPS)},
+    MISSING_PATH: [PATH],
+    **{kind: [*WHOLE_POSE, PATH] for kind in (MISSING, STRANGER, POSE_JUMP, JOINED_CLIPS)},
 }
 
 

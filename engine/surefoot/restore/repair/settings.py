@@ -35,8 +35,10 @@ class BlankSettings:
     """A step is a jump if it is this many metres more than this many times the step beyond it."""
     jump_seconds: float = 0.04
     """The longest that a jump takes, in a clip that was resampled to a higher rate."""
-    least_speed: float = 0.1
-    """m/s at which a body runs into a frozen pose. A slower one may have come to rest."""
+    least_path_jump: float = 0.15
+    """The same for the pelvis, into and out of one fixed point."""
+    least_frozen_jump: float = 0.015
+    """The same out of a pose that the body ran into at its full speed."""
     context_seconds: float = 0.3
     """How long the motion beside the run is looked at."""
 
@@ -69,8 +71,13 @@ class JumpSettings:
     """The least turn that counts as a new heading, where the pose goes on and where it does not."""
     telling_speed: float = 0.4
     """m/s by which the path must favour a new heading, or the old one, to decide it."""
+    lone_turn_ratio: float = 15.0
+    """Where the path cannot decide, a new heading is this many times the median change between steps."""
     turned_seconds: float = 4.0
     """A heading that jumps again within this long was only wrong for a while."""
+    cut_distance: float = 0.06
+    cut_ratio: float = 2.0
+    """The pose alone jumps if the joints' mean step is these metres more than this many times the steps around it."""
     transition_seconds: float = 0.4
     """How much is regenerated between two clips whose poses differ."""
     ground_seconds: float = 0.5
@@ -128,7 +135,7 @@ class RollSettings:
     """For a jump in the roll that is left in sound motion."""
     open_end_cost: float = 0.5
     company_factor: float = 2.0
-    """On the strain, in frames where other bones are rolled: a fit to positions spares none."""
+    """On the strain, in frames where another limb is rolled: a fit to positions spares none."""
     edge_strain: float = 0.35
     """A span reaches out to where the strain is under this."""
     decay_frames: float = 10.0
@@ -159,6 +166,14 @@ class GuessedLegSettings:
     lean_degrees: float = 30.0
     tipping_degrees: float = 14.0
     """The trunk is this near to upright, and tips by less than this across each end."""
+    seat_width: float = 0.35
+    """A pelvis that stays within these metres may be on a seat."""
+    approach_seconds: float = 1.2
+    seat_depth: float = 0.1
+    seat_rise: float = 0.08
+    """It is if, within this time before and after, it is this far in front of that place, or above or below it."""
+    swing_degrees_per_second: float = 400.0
+    """Nobody who sits down swings both thighs this fast."""
     seen_confidence: float = 0.6
     """Ankles whose keypoints have this confidence are in the picture."""
 

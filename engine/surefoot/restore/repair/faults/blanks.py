@@ -39,24 +39,38 @@ def find_blanks(motion: Motion, missing: np.ndarray, settings: BlankSettings) ->
         edges = [side for side in (entering, leaving) if len(side)]
         if not unturned[start].all() and any(3 * frozen[side].sum() >= max(len(frozen[side]), 3) for side in sides):
             continue  # one of a series of holds, as in stepped keys
-        if edges and all(_measure_jump(side, motion.fps, settings) for side in edges):
-            widths = (_measure_jump(side, motion.fps, settings) for side in (entering, leaving))
+        widths = [_measure_jump(side, settings.least_jump, motion.fps, settings) for side in (entering, leaving)]
+        if edges and np.count_nonzero(widths) == len(edges):
             early, late = (max(width - 1, 0) for width in widths)
             blank[known[start - early : stop + late]] = True
-        elif _stops_dead(entering, motion.fps, settings) and (width := _measure_jump(leaving, motion.fps, settings)):
+        elif _stops_dead(entering) and (
+            width := _measure_jump(leaving, settings.least_frozen_jump, motion.fps, settings)
+        ):
             blank[known[start + 1 : stop + width - 1]] = True
     return blank
 
 
-def _measure_jump(steps: np.ndarray, fps: float, settings: BlankSettings) -> int:
+def find_blank_path(motion: Motion, missing: np.ndarray, settings: BlankSettings) -> np.ndarray:
+    """(T,) bool, where the pose goes on but the pelvis has jumped to one fixed point, such as the origin."""
+    steps = np.linalg.norm(np.diff(motion.root, axis=0), axis=1) / motion.skeleton.size
+    fixed, blank = (steps < _SAME) & ~find_frozen_steps(motion) & ~missing[1:], np.zeros(len(motion), bool)
+    for start, stop in find_runs(fixed):
+        edges = [side for side in (steps[:start][::-1], steps[stop:]) if len(side) > 1]
+        blank[start : stop + 1] = bool(edges) and all(
+            side[1] > _SAME and _measure_jump(side, settings.least_path_jump, motion.fps, settings) for side in edges
+        )
+    return blank & ~missing
+
+
+def _measure_jump(steps: np.ndarray, least: float, fps: float, settings: BlankSettings) -> int:
     """How many of these `steps` away from a run's edge are a jump: none, one, or more in a clip that was resampled."""
     for width in range(1, min(len(steps), max(round(settings.jump_seconds * fps), 1)) + 1):
         usual = steps[width] if width < len(steps) else 0
-        if steps[:width].min() > settings.jump_ratio * usual + settings.least_jump / width:
+        if steps[:width].min() > settings.jump_ratio * usual + least / width:
             return width
     return 0
 
 
-def _stops_dead(steps: np.ndarray, fps: float, settings: BlankSettings) -> bool:
+def _stops_dead(steps: np.ndarray) -> bool:
     """Whether the body ran into a hold at its full speed. An animator eases into one."""
-    return len(steps) > 1 and steps[0] > max(settings.least_speed / fps, np.median(steps) / 2)
+    return len(steps) > 1 and steps[0] > np.median(steps) / 2

@@ -2,6 +2,7 @@
 
 The guess is mostly a seated or crouching pair. The feet then leave the floor while the body above stands on as it did,
 which a real body does only by jumping, hanging or sitting down on something, and each of those moves the trunk.
+A high stool hardly lowers the trunk, but the body has to back onto it, and then stays there.
 """
 
 from typing import NamedTuple
@@ -41,7 +42,8 @@ class _Posture(NamedTuple):
 
 def find_guessed_legs(motion: Motion, footage: Footage | None, settings: GuessedLegSettings) -> list[Flaw]:
     size, fps = motion.skeleton.size, motion.fps
-    posture = _measure_posture(motion.in_world()[0] / size, motion.skeleton.joints / size)
+    joints = motion.in_world()[0] / size
+    posture = _measure_posture(joints, motion.skeleton.joints / size)
     seen = np.zeros(len(motion), bool)
     if footage:
         seen = read_confidence(footage)[:, np.isin(KEYPOINT_JOINTS, _ANKLES)].min(1) > settings.seen_confidence
@@ -49,8 +51,27 @@ def find_guessed_legs(motion: Motion, footage: Footage | None, settings: Guessed
     return [
         Flaw(max(start - margin, 0), min(stop + margin, len(motion)) - 1, GUESSED_LEGS)
         for start, stop in _find_floating_runs(posture, margin, fps, settings)
-        if seen[start:stop].mean() < 0.5
+        if seen[start:stop].mean() < 0.5 and not _is_perched(joints, posture, start, stop, fps, settings)
     ]
+
+
+def _is_perched(
+    joints: np.ndarray, posture: _Posture, start: int, stop: int, fps: float, settings: GuessedLegSettings
+) -> bool:
+    """Whether a seat could be there: the pelvis stays in one place, and on both sides it is out of the seat's way."""
+    pelvis, reach = joints[:, 0], round(settings.approach_seconds * fps)
+    swing = np.abs(np.diff(posture.thigh_degrees[max(start - 1, 0) : stop + 1])).max(initial=0) * fps
+    wander = np.linalg.norm(np.ptp(pelvis[start:stop, :2], axis=0))
+    if wander > settings.seat_width or swing > settings.swing_degrees_per_second:
+        return False
+    seat = np.median(pelvis[start:stop], axis=0)
+    forward = normalise((joints[start:stop, _KNEES] - joints[start:stop, _HIPS]).mean((0, 1))[:2])
+    sides = [pelvis[max(start - reach, 0) : start] - seat, pelvis[stop : stop + reach] - seat]
+    return all(
+        (side[:, :2] @ forward).max() > settings.seat_depth or np.abs(side[:, 2]).max() > settings.seat_rise
+        for side in sides
+        if len(side)
+    )
 
 
 def _measure_posture(joints: np.ndarray, rest: np.ndarray) -> _Posture:

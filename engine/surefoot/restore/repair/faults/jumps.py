@@ -48,6 +48,8 @@ def find_jumps(motion: Motion, missing: np.ndarray, settings: JumpSettings) -> l
     _, excess, noise = _compare_with_neighbours(spins[:, None], fps, settings)
     turned = (frames == 1) & (excess > np.maximum(np.radians(settings.turn_degrees), settings.noise_ratio * noise))
 
+    stands_out = excess > settings.lone_turn_ratio * noise
+
     # Stepped keys and repeated frames jump by design.
     frozen = np.pad(find_frozen_steps(motion), 1, mode="edge")
     by_design = frozen[1:-1] | (frozen[:-2] & frozen[2:])
@@ -75,7 +77,7 @@ def find_jumps(motion: Motion, missing: np.ndarray, settings: JumpSettings) -> l
             step = motion.root[stop] - motion.root[start] - (after - before) * (entering + leaving) / 2
             if np.linalg.norm(step) > size * measure_reach((after - before) / fps, settings):
                 jumps.append(jump)
-        elif same_pose and _is_new_heading(jump, turned & ~broken, start, motion, settings):
+        elif same_pose and _is_new_heading(jump, turned & ~broken, start, stands_out[start], motion, settings):
             jumps.append(jump)
     return jumps
 
@@ -148,7 +150,9 @@ def _measure_turn(
     return turn if abs(turn) > least else 0.0
 
 
-def _is_new_heading(jump: Jump, turned: np.ndarray, step: int, motion: Motion, settings: JumpSettings) -> bool:
+def _is_new_heading(
+    jump: Jump, turned: np.ndarray, step: int, stands_out: bool, motion: Motion, settings: JumpSettings
+) -> bool:
     """Whether a jump of the heading alone starts a new part. If the path goes straight on, only the facing is wrong."""
     reach = round(settings.turned_seconds * motion.fps)
     if len(find_runs(turned[max(step - reach, 0) : step + reach])) > 1:
@@ -157,4 +161,5 @@ def _is_new_heading(jump: Jump, turned: np.ndarray, step: int, motion: Motion, s
     with_the_turn = np.linalg.norm(rotate(yaw_matrix(-jump.turn), jump.leaving) - jump.entering)
     if abs(straight_on - with_the_turn) * motion.fps > settings.telling_speed * motion.skeleton.size:
         return bool(with_the_turn < straight_on)
-    return 0 < abs(jump.turn) < np.pi - np.radians(settings.turn_degrees)  # a half turn is undone as a swap
+    is_half_turn = abs(jump.turn) > np.pi - np.radians(settings.turn_degrees)  # that is undone as a swap
+    return bool(stands_out and jump.turn and not is_half_turn)

@@ -6,6 +6,7 @@ joint above is twisted one way, the joint below the other way, and a knee or an 
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -46,19 +47,21 @@ ROLL_KINDS = frozenset(_BONES)
 
 
 def find_rolls(motion: Motion, settings: RollSettings) -> list[Flaw]:
-    """The search is made twice, since a bone is the likelier to be rolled in frames where others are."""
-    rolled = np.zeros(len(motion), int)
-    for flaw in _search_bones(motion, np.ones(len(motion)), settings):
-        rolled[flaw.first : flaw.last + 1] += 1
-    if not rolled.any():
-        return []
-    return _search_bones(motion, np.where(rolled > 1, settings.company_factor, 1), settings)
+    """The search is repeated, since a bone is the likelier to be rolled in frames where other limbs are."""
+    flaws: list[Flaw] = []
+    for _ in range(3):
+        if not (flaws := _search_bones(motion, flaws, settings)):
+            break
+    return flaws
 
 
-def _search_bones(motion: Motion, factors: np.ndarray, settings: RollSettings) -> list[Flaw]:
+def _search_bones(motion: Motion, earlier: list[Flaw], settings: RollSettings) -> list[Flaw]:
     flaws: list[Flaw] = []
     for kind, bone in _BONES.items():
-        found = [Flaw(start, stop - 1, kind) for start, stop in _find_rolled_runs(motion, bone, factors, settings)]
+        company = np.zeros(len(motion), int)
+        for flaw in earlier:
+            company[flaw.first : flaw.last + 1] += bool(bone.bend and _BONES[flaw.kind].bend and flaw.kind != kind)
+        found = [Flaw(start, stop - 1, kind) for start, stop in _find_rolled_runs(motion, bone, company, settings)]
         motion, flaws = remove_rolls(motion, found, settings), flaws + found
     return flaws
 
@@ -113,8 +116,11 @@ def _measure_roll(motion: Motion, bone: _Bone, settings: RollSettings) -> tuple[
         bend = direction @ forward - 1j * (direction @ np.cross(axis, forward))
         clear = np.maximum(np.abs(bend) - np.sin(np.radians(settings.straight_degrees)), 0)
         below += np.exp(1j * np.angle(bend)) * (clear / spread.hinge_degrees) ** 2
-    else:  # a hand may have rolled with its forearm, so only the elbow tells
-        below = weigh_twist(bone.end, axis, spread.end_degrees).conj() if bone.end in PARENTS else above
+    else:
+        below = weigh_twist(bone.end, axis, spread.end_degrees).conj()
+    if bone.end not in PARENTS:  # a hand may have rolled with its forearm, so the elbow tells, and the wrist only adds
+        angles, is_telling = np.angle(above), np.abs(above) * spread.top_degrees**2 > settings.least_unfolded
+        return angles, (np.abs(angles) + np.clip(np.angle(below) * np.sign(angles), 0, np.abs(angles))) * is_telling
     angles, top = np.angle(above + below), np.angle(above)
     telling = np.minimum(np.abs(above) * spread.top_degrees**2, np.abs(below) * spread.end_degrees**2)
     confirmed = np.minimum(np.abs(angles), np.abs(np.angle(below))) * (telling > settings.least_unfolded)
@@ -133,12 +139,22 @@ def _measure_jumps(motion: Motion, bone: _Bone, angles: np.ndarray) -> np.ndarra
 
 
 def _find_rolled_runs(
-    motion: Motion, bone: _Bone, factors: np.ndarray, settings: RollSettings
+    motion: Motion, bone: _Bone, company: np.ndarray, settings: RollSettings
 ) -> list[tuple[int, int]]:
-    """A bone is rolled where its roll is unnatural for long, or somewhat so between two jumps."""
+    """A bone is rolled where its roll is unnatural for long, or somewhat so between two jumps.
+
+    `company` (T,) counts the other limbs that are rolled. Two of them confirm this bone's roll.
+    """
     angles, confirmed = _measure_roll(motion, bone, settings)
-    strain = factors * confirmed / np.radians(getattr(settings, bone.name).most_degrees)
-    jumps = np.abs(_measure_jumps(motion, bone, angles)) > np.radians(settings.jump_degrees)
+    strain = np.where(company > 1, np.abs(angles), confirmed) / np.radians(getattr(settings, bone.name).most_degrees)
+    strain[company > 0] *= settings.company_factor
+    steps, least = _measure_jumps(motion, bone, angles), np.radians(settings.jump_degrees)
+    jumps = np.abs(steps) > least
+    for entry, exit_ in pairwise(np.flatnonzero(jumps)):
+        inside = slice(entry + 1, exit_ + 1)
+        is_undone = abs(_wrap(steps[entry] + steps[exit_])) < least / 2
+        if is_undone and np.abs(_wrap(angles[inside] - steps[entry])).mean() < np.abs(angles[inside]).mean():
+            strain[inside] = settings.greatest_strain
     if strain.max() < 1 and not jumps.any():
         return []
     sound = np.minimum(strain, settings.greatest_strain) ** 2

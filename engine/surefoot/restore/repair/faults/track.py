@@ -8,10 +8,10 @@ import numpy as np
 from ....core.flaws import Flaw, list_flawed_frames
 from ....core.motion.motion import Motion
 from ....core.runs import find_runs
-from ..flaw_kinds import ABSENT_KINDS, MISSING, SEAM_KINDS, STRANGER, flaws_to_hidden_parts
+from ..flaw_kinds import ABSENT_KINDS, MISSING, MISSING_PATH, SEAM_KINDS, STRANGER, flaws_to_hidden_parts
 from ..inbetweening.interpolation import interpolate_hidden
 from ..settings import RepairSettings
-from .blanks import find_blanks
+from .blanks import find_blank_path, find_blanks
 from .jumps import find_jumps
 from .seams import close_seams, jump_to_flaw
 from .strangers import find_strangers
@@ -21,12 +21,15 @@ def find_track_flaws(motion: Motion, settings: RepairSettings) -> list[Flaw]:
     """The missing frames, those of someone else, and the seams that are left between the rest."""
     missing = np.zeros(len(motion), bool) if motion.missing is None else motion.missing
     missing = missing | find_blanks(motion, missing, settings.blanks)
-    jumps = find_jumps(motion, missing, settings.jumps)
-    foreign = find_strangers(motion, jumps, settings.jumps, settings.strangers) & ~missing
+    pathless = find_blank_path(motion, missing, settings.blanks)
+    absent = missing | pathless
+    jumps = find_jumps(motion, absent, settings.jumps)
+    foreign = find_strangers(motion, jumps, settings.jumps, settings.strangers) & ~absent
     if foreign.any():
-        jumps = find_jumps(motion, missing | foreign, settings.jumps)
+        jumps = find_jumps(motion, absent | foreign, settings.jumps)
     return [
         *(Flaw(start, stop - 1, MISSING) for start, stop in find_runs(missing)),
+        *(Flaw(start, stop - 1, MISSING_PATH) for start, stop in find_runs(pathless)),
         *(Flaw(start, stop - 1, STRANGER) for start, stop in find_runs(foreign)),
         *(jump_to_flaw(jump, motion, settings.jumps) for jump in jumps),
     ]
