@@ -1,6 +1,6 @@
 """Decide which frames of a capture are flawed, and in which body parts."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +12,14 @@ from ...core.motion.motion import Motion
 from ...core.motion.resampling import NATIVE_FPS
 from ...core.options import Options
 from ...core.progress import Progress, no_progress, scale_progress
+from ...core.review import ReviewSpan
 from ...core.runs import find_runs
 from .faults.cuts import find_cuts
 from .faults.guessed_legs import find_guessed_legs
 from .faults.rolls import ROLL_KINDS, find_rolls, remove_rolls
 from .faults.swaps import find_swaps, undo_swaps
 from .faults.track import find_track_flaws, interpolate_flaws, mend_track
-from .flaw_kinds import JOINED_CLIPS, classify_loss, flaws_to_hidden_parts
+from .flaw_kinds import PATH_JUMP, classify_loss, flaws_to_hidden_parts
 from .flaw_scores import score_keypoints, score_masks, score_motion
 from .parts import PATH
 from .settings import DEFAULT_SETTINGS, DetectionSettings, RepairSettings
@@ -27,16 +28,23 @@ from .video_evidence import VideoEvidence
 
 @dataclass(frozen=True)
 class FlawFindings:
+    """`review` has the spans whose repair cannot be relied on. It is empty if nothing was repaired yet."""
+
     flaws: list[Flaw]
     notes: list[str]
+    review: list[ReviewSpan] = field(default_factory=list)
 
 
 class Diagnosis(NamedTuple):
-    """`motion` has those of the `flaws` undone that can be. The others are `lost`, and must be regenerated."""
+    """`motion` has those of the `flaws` undone that can be. The others are `lost`, and must be regenerated.
+
+    `unmended` spans look flawed too, but are too long to regenerate.
+    """
 
     motion: Motion
     flaws: list[Flaw]
     lost: list[Flaw]
+    unmended: list[Flaw]
     evidence: VideoEvidence
 
 
@@ -49,9 +57,8 @@ def find_flaws(
     """The flaws that a restore would repair."""
     check_limits(motion)
     notes: list[str] = []
-    return FlawFindings(
-        diagnose(motion, replace(options or Options(), flaws=None), notes, progress, settings).flaws, notes
-    )
+    diagnosis = diagnose(motion, replace(options or Options(), flaws=None), notes, progress, settings)
+    return FlawFindings(diagnosis.flaws, notes)
 
 
 def diagnose(
@@ -76,16 +83,18 @@ def diagnose(
     motion = remove_rolls(motion, flaws, settings.rolls)
 
     # A swap or a jump whose ends or take the animator changed is regenerated as well as undone.
-    undone = {*(swap.flaw for swap in swaps), *(seam for seam in seams if seam.kind != JOINED_CLIPS)}
+    undone = {*(swap.flaw for swap in swaps), *(seam for seam in seams if seam.kind == PATH_JUMP)}
     lost = [flaw for flaw in flaws if flaw not in undone and flaw.kind not in ROLL_KINDS]
+    unmended: list[Flaw] = []
     if searching:
         found = find_guessed_legs(interpolate_flaws(motion, lost), evidence.footage, settings.guessed_legs)
-        found += _detect_losses(motion, lost + found, evidence, notes, scale_progress(progress, 0.25, 1), settings)
-        found += find_cuts(motion, flaws + found, settings.jumps)
+        scoring = scale_progress(progress, 0.25, 1)
+        losses, unmended = _detect_losses(motion, lost + found, evidence, notes, scoring, settings)
+        found += losses + find_cuts(motion, flaws + found + losses + unmended, settings.jumps)
         lost, flaws = lost + found, _drop_covered_rolls(flaws, found, len(motion)) + found
         if any(flaw.first == 0 and flaw.kind not in ROLL_KINDS for flaw in flaws):
             notes.append("The clip is flawed from its first frame, so its start follows from later frames alone.")
-    return Diagnosis(motion, sorted(flaws, key=lambda flaw: flaw.first), lost, evidence)
+    return Diagnosis(motion, sorted(flaws, key=lambda flaw: flaw.first), lost, unmended, evidence)
 
 
 def _is_same_flaw(found: Flaw, listed: Flaw) -> bool:
@@ -106,20 +115,20 @@ def _detect_losses(
     notes: list[str],
     progress: Progress,
     settings: RepairSettings,
-) -> list[Flaw]:
-    """The spans that are wrong for no known cause, besides the `known` ones."""
+) -> tuple[list[Flaw], list[Flaw]]:
+    """The spans besides the `known` ones that are wrong: those to regenerate, and those that are too long for it."""
     hidden = flaws_to_hidden_parts(known, len(motion))
     motion = replace(interpolate_flaws(motion, known), footage=evidence.footage)
     log_odds = _sum_scores(motion, hidden, evidence, progress, settings)
     lost = _find_lost_spans(log_odds, motion.fps, settings.detection)
     if (log_odds.max(1) > 0).mean() > settings.detection.max_flawed_share:
         notes.append("The pose is unsteady nearly throughout, so no frames were regenerated.")
-        lost = []
+        return [], [Flaw(0, len(motion) - 1)]
     longest = settings.detection.longest_span_seconds * motion.fps
     if too_long := [flaw for flaw in lost if flaw.last - flaw.first > longest]:
         spans = ", ".join(f"{flaw.first} to {flaw.last}" for flaw in too_long[:3]) + ", ..." * (len(too_long) > 3)
         notes.append(f"Frames {spans} (from 0) look flawed for too long to regenerate, and were left as captured.")
-    return [flaw for flaw in lost if flaw not in too_long]
+    return [flaw for flaw in lost if flaw not in too_long], too_long
 
 
 def _sum_scores(

@@ -7,10 +7,10 @@ from .parts import ARMS, LEFT_ARM, LEFT_LEG, LEGS, PART_NAMES, PATH, PELVIS, RIG
 
 SWAPPED_LEGS, SWAPPED_ARMS, TURNED_ROUND = "swapped legs", "swapped arms", "turned round"
 MISSING, STRANGER = "missing frames", "someone else"
-MISSING_PATH = "missing path"
+MISSING_PATH, BROKEN_TRACK = "missing path", "broken track"
 PATH_JUMP, POSE_JUMP, JOINED_CLIPS = "jump in the path", "jump in the pose", "joined clips"
 GUESSED_LEGS = "legs out of the picture"
-ABSENT_KINDS, SEAM_KINDS = (MISSING, STRANGER, MISSING_PATH), (PATH_JUMP, JOINED_CLIPS)
+ABSENT_KINDS, SEAM_KINDS = (MISSING, STRANGER, MISSING_PATH), (PATH_JUMP, JOINED_CLIPS, BROKEN_TRACK)
 WHOLE_POSE = list(range(PATH))
 _LOST_PARTS = {  # narrowest first
     "wrong facing": [PELVIS],
@@ -30,7 +30,7 @@ _SPOILED_PARTS = {
     GUESSED_LEGS: LEGS,
     PATH_JUMP: [PATH],
     MISSING_PATH: [PATH],
-    **{kind: [*WHOLE_POSE, PATH] for kind in (MISSING, STRANGER, POSE_JUMP, JOINED_CLIPS)},
+    **{kind: [*WHOLE_POSE, PATH] for kind in (MISSING, STRANGER, POSE_JUMP, JOINED_CLIPS, BROKEN_TRACK)},
 }
 
 

@@ -78,6 +78,8 @@ class JumpSettings:
     cut_distance: float = 0.06
     cut_ratio: float = 2.0
     """The pose alone jumps if the joints' mean step is these metres more than this many times the steps around it."""
+    origin_radius: float = 0.3
+    """Metres from the clip's first position, within which a jump lands on the start of another clip."""
     transition_seconds: float = 0.4
     """How much is regenerated between two clips whose poses differ."""
     ground_seconds: float = 0.5
@@ -97,7 +99,6 @@ class StrangerSettings:
     """The track has returned if two jumps leave less than this share of the shorter one."""
     plausible_seconds: float = 3.0
     """Within this time it is enough that the body could have got there, unless a new clip started at the origin."""
-    origin_radius: float = 0.3
     longest_glimpse_seconds: float = 1.5
     shortest_clip_seconds: float = 0.3
     """A lone piece is a stranger if it is under the first or, if it starts at the origin, under the second."""
@@ -239,6 +240,15 @@ class DetectionSettings:
 
 
 @dataclass(frozen=True)
+class FlawReviewSettings:
+    """The longest regenerated spans that can be relied on. In the corpus, longer ones start to miss whole moves."""
+
+    inner_seconds: float = 0.6
+    edge_seconds: float = 0.3
+    """At the clip's start or end, with known frames on one side only."""
+
+
+@dataclass(frozen=True)
 class DenoiserSettings:
     clean_jitter_degrees: float = 0.1
     noisy_jitter_degrees: float = 0.19
@@ -312,6 +322,7 @@ class RepairSettings:
     guessed_legs: GuessedLegSettings = field(default_factory=GuessedLegSettings)
     scores: ScoreSettings = field(default_factory=ScoreSettings)
     detection: DetectionSettings = field(default_factory=DetectionSettings)
+    review: FlawReviewSettings = field(default_factory=FlawReviewSettings)
     denoiser: DenoiserSettings = field(default_factory=DenoiserSettings)
     inbetweening: InbetweeningSettings = field(default_factory=InbetweeningSettings)
     keypoint_fit: KeypointFitSettings = field(default_factory=KeypointFitSettings)

@@ -20,6 +20,7 @@ from .inbetweening.regeneration import compute_mask_features, regenerate_spans
 from .keypoint_fit import fit_keypoints
 from .network_rate import NetworkRate
 from .parts import PART_OF_JOINT, PATH
+from .review import review_flaws
 from .settings import DEFAULT_SETTINGS, InbetweeningSettings, RepairSettings
 from .video_evidence import VideoEvidence
 
@@ -38,7 +39,8 @@ def repair_motion(
     """
     progress("Finding flaws", 0.0)
     notes: list[str] = []
-    mended, flaws, lost, evidence = diagnose(motion, options, notes, scale_progress(progress, 0.0, 0.4), settings)
+    finding = scale_progress(progress, 0.0, 0.4)
+    mended, flaws, lost, unmended, evidence = diagnose(motion, options, notes, finding, settings)
 
     progress("Steadying the pose", 0.4)
     result = interpolate_flaws(replace(mended, footage=evidence.footage, missing=None), lost)
@@ -50,7 +52,8 @@ def repair_motion(
         progress("Fitting the keypoints", 0.9)
         uncertainty = _estimate_uncertainty(flaws_to_hidden_parts(lost, len(motion)), motion.fps)
         result = fit_keypoints(result, evidence.footage, uncertainty, settings.keypoint_fit)
-    return replace(result, footage=mended.footage), FlawFindings(flaws, notes)
+    review = review_flaws(lost, unmended, len(motion), motion.fps, settings.review)
+    return replace(result, footage=mended.footage), FlawFindings(flaws, notes, review)
 
 
 def _estimate_uncertainty(hidden: np.ndarray, fps: float) -> np.ndarray:

@@ -82,6 +82,12 @@ def find_jumps(motion: Motion, missing: np.ndarray, settings: JumpSettings) -> l
     return jumps
 
 
+def starts_again(motion: Motion, jump: Jump, settings: JumpSettings) -> bool:
+    """Whether the path jumps to where the clip began, as it does when each of several clips starts at the origin."""
+    distance = np.linalg.norm(motion.root[jump.after, :2] - motion.root[0, :2])
+    return bool(distance < settings.origin_radius * motion.skeleton.size)
+
+
 def measure_reach(seconds: float, settings: JumpSettings) -> float:
     """Metres by which an adult, unseen for this long, can stray from the course that it entered and left on."""
     return settings.unseen_distance + min(settings.acceleration * seconds**2 / 4, settings.speed * seconds)

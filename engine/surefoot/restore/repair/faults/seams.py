@@ -7,11 +7,11 @@ import numpy as np
 from ....core.flaws import Flaw
 from ....core.motion.motion import Motion
 from ....core.motion.rotations import rotate, yaw_matrix
-from ..flaw_kinds import JOINED_CLIPS, PATH_JUMP
+from ..flaw_kinds import BROKEN_TRACK, JOINED_CLIPS, PATH_JUMP
 from ..inbetweening.interpolation import interpolate_hidden
 from ..parts import PART_NAMES, PATH, PELVIS
 from ..settings import JumpSettings
-from .jumps import Jump
+from .jumps import Jump, starts_again
 
 
 def jump_to_flaw(jump: Jump, motion: Motion, settings: JumpSettings) -> Flaw:
@@ -19,7 +19,8 @@ def jump_to_flaw(jump: Jump, motion: Motion, settings: JumpSettings) -> Flaw:
     if jump.same_pose:
         return Flaw(jump.before, jump.after, PATH_JUMP)
     spare = max(round((settings.transition_seconds * motion.fps - (jump.after - jump.before - 1)) / 2), 0)
-    return Flaw(max(jump.before + 1 - spare, 0), min(jump.after - 1 + spare, len(motion) - 1), JOINED_CLIPS)
+    kind = JOINED_CLIPS if starts_again(motion, jump, settings) else BROKEN_TRACK
+    return Flaw(max(jump.before + 1 - spare, 0), min(jump.after - 1 + spare, len(motion) - 1), kind)
 
 
 def close_seams(motion: Motion, jumps: list[Jump], anchor: int, settings: JumpSettings) -> Motion:

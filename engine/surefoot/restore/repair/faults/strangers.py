@@ -10,7 +10,7 @@ import numpy as np
 
 from ....core.motion.motion import Motion
 from ..settings import JumpSettings, StrangerSettings
-from .jumps import Jump, measure_reach
+from .jumps import Jump, measure_reach, starts_again
 
 
 def find_strangers(motion: Motion, jumps: list[Jump], reach: JumpSettings, settings: StrangerSettings) -> np.ndarray:
@@ -45,7 +45,7 @@ def find_strangers(motion: Motion, jumps: list[Jump], reach: JumpSettings, setti
     ranked = sorted(tracks.values(), key=lambda track: -count_frames(track) * min(len(track), 2))
     for track in ranked:
         extent = slice(starts[track[0]], stops[track[-1]])
-        is_clip = len(jumps) > 0 and _starts_again(motion, jumps[max(track[0] - 1, 0)], settings)
+        is_clip = len(jumps) > 0 and starts_again(motion, jumps[max(track[0] - 1, 0)], reach)
         least = (settings.shortest_clip_seconds if is_clip else settings.longest_glimpse_seconds) * motion.fps
         if track is ranked[0] or not (taken[extent].any() or count_frames(track) < least):
             taken[extent] = True
@@ -55,12 +55,6 @@ def find_strangers(motion: Motion, jumps: list[Jump], reach: JumpSettings, setti
             for piece in track:
                 foreign[stops[piece - 1] if piece else 0 : starts[piece + 1] if piece < len(jumps) else None] = True
     return foreign
-
-
-def _starts_again(motion: Motion, jump: Jump, settings: StrangerSettings) -> bool:
-    """Whether the path jumps to where the clip began, as it does when each of several clips starts at the origin."""
-    distance = np.linalg.norm(motion.root[jump.after, :2] - motion.root[0, :2])
-    return bool(distance < settings.origin_radius * motion.skeleton.size)
 
 
 def _measure_stray(motion: Motion, away: Jump, back: Jump) -> float:
@@ -75,7 +69,7 @@ def _returns(motion: Motion, away: Jump, back: Jump, reach: JumpSettings, settin
     seconds, stray = (back.after - away.before) / motion.fps, _measure_stray(motion, away, back)
     if seconds > settings.longest_seconds or stray > measure_reach(seconds, reach):
         return False
-    is_plausible = seconds < settings.plausible_seconds and not _starts_again(motion, away, settings)
+    is_plausible = seconds < settings.plausible_seconds and not starts_again(motion, away, reach)
     return is_plausible or _cancels(motion, away, back, settings)
 
 
