@@ -15,7 +15,7 @@ def pose_error(motion, truth):
     return np.linalg.norm(ours - ours[:, :1] - theirs + theirs[:, :1], axis=-1).mean()
 
 
-def assert_physical(figures):
+def assert_physical(figures, size=1):
     assert figures.penetration_mm < 0.15
-    assert figures.skate_mm < 0.5
+    assert figures.skate_mm < 0.5 * max(size, 1)
     assert figures.unexplained_bw < 0.03

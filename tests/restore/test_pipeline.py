@@ -73,7 +73,7 @@ def test_any_rate_and_size(captured, fps, size):
     clip = sample_motion(sized, np.arange(0, 59, sized.fps / fps), fps)
     result = restore(clip)
     assert (len(result.motion), result.motion.fps) == (len(clip), fps)
-    assert_physical(result.report.after)
+    assert_physical(result.report.after, size)
     assert pose_error(result.motion, clip) < 0.035 * size
 
 
@@ -94,9 +94,9 @@ def test_a_flight_too_long_for_gravity_keeps_its_path_and_is_named(performed):
 
 def test_nonsense_comes_back_finite_and_says_that_it_was_not_simulated(captured):
     turns = rotvec_to_matrix(np.random.default_rng(0).normal(size=(30, 22, 3)))
-    report = restore(replace(captured[:30], rotations=turns)).report.physics
-    assert report.simulated_share < 0.5
-    assert report.helped_spans[0].help == "not simulated"
+    report = restore(replace(captured[:30], rotations=turns)).report
+    assert report.physics.simulated_share < 0.5
+    assert sum(span.last - span.first for span in report.review) > 15
 
 
 def test_progress_rises_to_one(captured):

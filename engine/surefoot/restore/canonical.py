@@ -15,6 +15,7 @@ from ..core.motion.rotations import Y_UP_TO_Z_UP, yaw_matrix
 from ..core.scene.colliders import Collider
 from ..core.scene.contacts import Support
 from ..core.scene.terrain import Terrain, place_vertices
+from .blending import blend_difference
 from .reference.smoothing import smooth_motion
 from .trajopt.interpolation import resample_planted
 
@@ -65,27 +66,42 @@ class CanonicalClip:
     """`motion` is the canonical form of `original`. The methods convert back.
 
     frames: the fractional frame of `motion` at each of the original's.
+    times: the reverse: the original's fractional frame at each of those of `motion`.
+    detail: the original in the canonical space at its own frames, if its fast movement must be put back.
     placement: set if props or other people depend on where the clip is. If None, a result's first frame decides.
     """
 
     original: Motion
     motion: Motion
     frames: np.ndarray
+    times: np.ndarray
     floor_height: float = 0.0
+    detail: Motion | None = None
     placement: Placement | None = None
-
-    @property
-    def times(self) -> np.ndarray:
-        """The original's fractional frame at each canonical frame."""
-        return (np.arange(len(self.motion)) - self.frames[0]) / (self.frames[1] - self.frames[0])
 
     def cut(self, kept: slice, context_seconds: float) -> tuple["CanonicalClip", slice]:
         """The clip for just the original's `kept` frames, and the slice of canonical frames that it covers."""
         frames, context = self.frames[kept], round(context_seconds * self.motion.fps)
         window = slice(max(int(frames[0]) - context, 0), int(np.ceil(frames[-1])) + context + 1)
         return replace(
-            self, original=self.original[kept], motion=self.motion[window], frames=frames - window.start
+            self,
+            original=self.original[kept],
+            motion=self.motion[window],
+            frames=frames - window.start,
+            times=self.times[window] - kept.start,
+            detail=self.detail and self.detail[kept],
         ), window
+
+    @property
+    def slowdowns(self) -> np.ndarray:
+        """How many times slower than the physics each of the original's frames plays."""
+        rate = self.original.fps * self.original.skeleton.size**0.5
+        return self.motion.fps / (rate * np.gradient(self.frames))
+
+    def to_original_span(self, start: int, stop: int) -> tuple[int, int]:
+        """The original's first and last frame, for the canonical frames from `start` up to `stop`."""
+        first, last = self.times[[start, stop - 1]].round().clip(0, len(self.original) - 1).astype(int).tolist()
+        return first, last
 
     def per_original_frame(self, values: np.ndarray) -> np.ndarray:
         return values[self.frames.round().astype(int)]
@@ -116,19 +132,37 @@ class CanonicalClip:
             solved = solved[first : first + len(self.frames)]
         else:
             solved = resample_planted(solved, self.frames, self.original.fps, levels)
+            if self.detail:
+                coarse = sample_motion(self.motion, self.frames, self.original.fps)
+                solved = blend_difference(solved, coarse, self.detail, np.ones(len(solved)))
         return replace(
             self.original, rotations=solved.turned(placement.turn).rotations, root=placement.to_world(solved.root)
         )
 
 
-def canonicalise(original: Motion, floor_height: float = 0.0, fixed: bool = False) -> CanonicalClip:
-    """With `fixed`, the clip's placement in the world is decided now, and not by the result's first frame."""
-    centred = original.shifted(-original.root[0]).turned(_align_heading(original.rotations[0, 0], Y_UP_TO_Z_UP))
-    adult, last = resize_motion(centred, 1 / original.skeleton.size), len(original) - 1
-    if not NATIVE_FPS_RANGE[0] <= adult.fps <= NATIVE_FPS_RANGE[1]:
-        if adult.fps > NATIVE_FPS:
-            adult = smooth_motion(adult)  # or fast jitter would alias into slow wobble
-        count = max(round(last * NATIVE_FPS / adult.fps) + 1, FEWEST_FRAMES)
-        adult = sample_motion(adult, np.linspace(0, last, count), adult.fps * (count - 1) / last)
-    clip = CanonicalClip(original, adult, np.linspace(0, len(adult) - 1, last + 1), floor_height)
-    return clip.fix_placement(adult) if fixed else clip
+def canonicalise(
+    original: Motion,
+    floor_height: float = 0.0,
+    fixed: bool = False,
+    slowdowns: np.ndarray | float = 1.0,
+    is_sound: bool = False,
+) -> CanonicalClip:
+    """The canonical clip runs in real time, so `slowdowns` (T,) shorten it. Its heights are above `floor_height`.
+
+    With `fixed`, the clip's placement in the world is decided now, and not by the result's first frame.
+    """
+    start, heading = original.root[0] * [1, 1, 0], _align_heading(original.rotations[0, 0], Y_UP_TO_Z_UP)
+    adult = resize_motion(original.shifted(-start - [0, 0, floor_height]).turned(heading), 1 / original.skeleton.size)
+    rates, numbers = adult.fps * np.broadcast_to(slowdowns, len(adult)), np.arange(len(adult), dtype=float)
+    adult = replace(adult, fps=float(rates.max()))
+    clip = CanonicalClip(original, adult, numbers, numbers, floor_height)
+    if np.ptp(rates) or not NATIVE_FPS_RANGE[0] <= adult.fps <= NATIVE_FPS_RANGE[1]:
+        seconds = np.append(0, np.cumsum(1 / rates[1:]))
+        count = max(round(seconds[-1] * NATIVE_FPS) + 1, FEWEST_FRAMES)
+        fps = (count - 1) / seconds[-1]
+        times = np.interp(np.arange(count) / fps, seconds, numbers)
+        # Fast jitter would alias into a slow wobble. A sound clip has none, and gets its fast movement back afterwards.
+        steady = smooth_motion(adult) if adult.fps > NATIVE_FPS and not is_sound else adult
+        detail = adult if is_sound else None
+        clip = CanonicalClip(original, sample_motion(steady, times, fps), seconds * fps, times, floor_height, detail)
+    return clip.fix_placement(clip.motion) if fixed else clip

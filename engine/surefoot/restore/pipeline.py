@@ -1,6 +1,6 @@
 """Restore's stages, in order. Each is a function from values to values.
 
-repair -> canonicalise -> estimate the reference -> optimise -> track in MuJoCo -> settle -> report
+measure trust -> repair -> canonicalise -> estimate the reference -> optimise -> track in MuJoCo -> settle -> report
 
 Frame ranges, loops and several characters are in `editing/`. They change what goes into the stages and what is made of
 the result, and the stages know nothing of them.
@@ -23,6 +23,8 @@ from .editing.multi_character import add_neighbours, has_neighbours, make_perfor
 from .editing.ranges import WHOLE, Excerpt, cut_reference
 from .progress_shares import ProgressShares, divide_progress
 from .reference.estimation import estimate_reference
+from .reference.time_scale import apply_time_scales, estimate_slowdown
+from .reference.trust import Trust, measure_trust
 from .reporting import report_physics, report_repair
 from .settling import settle_tracking
 from .tracking.track import track
@@ -67,7 +69,9 @@ def _run_stages(setups: list[ClipSetup], progress: Progress, enough: Enough) -> 
         if setup.needs_physics:
             motion, options, excerpt = select_frames(setup, repairs[index].motion)
             keeps_path = has_neighbours(performers, index)
-            trajectory = plan_trajectory(motion, shares[index].planning, options, setup.props, excerpt, keeps_path)
+            trajectory = plan_trajectory(
+                motion, shares[index].planning, options, setup.props, excerpt, keeps_path, setup.trust
+            )
             performers[index] = performers[index].with_trajectory(trajectory)
     performers = resolve_overlaps(performers, overlap_progress)
 
@@ -88,13 +92,17 @@ def plan_trajectory(
     props: Terrain | None = None,
     excerpt: Excerpt = WHOLE,
     keeps_path: bool = False,
+    trust: Trust | None = None,
 ) -> Trajectory:
     """The stages before the simulator: from a repaired motion to the physical motion that is nearest to it.
 
-    With `props` or `keeps_path` the clip was lined up with something else, so its path is not rescaled.
+    With `props` or `keeps_path` the clip was lined up with something else, so its path is not rescaled. `trust` is
+    that of the motion before it was repaired.
     """
-    clip = canonicalise(motion, options.floor_height, fixed=keeps_path or props is not None)
-    reference = estimate_reference(clip, options, props, scale_progress(progress, 0.0, 0.16))
+    trust = trust or measure_trust(motion)
+    slowdowns = apply_time_scales(estimate_slowdown(motion), options.overrides, len(motion))
+    clip = canonicalise(motion, options.floor_height, keeps_path or props is not None, slowdowns, trust.is_sound)
+    reference = estimate_reference(clip, trust, options, props, scale_progress(progress, 0.0, 0.16))
     return optimise_trajectory(cut_reference(reference, excerpt), options, scale_progress(progress, 0.16, 1.0))
 
 
@@ -107,4 +115,4 @@ def _perform(
     shares.settling("Measuring", 1.0)
     result = assemble_result(setup, repair.motion, settled, physics)
     replay = tracked.make_replay(setup.frames.solved.start + trajectory.clip.times)
-    return Restoration(result.motion, report_physics(setup, repair, trajectory, result), replay)
+    return Restoration(result.motion, report_physics(setup, repair, trajectory, physics, result), replay)

@@ -3,16 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..core.motion.metrics import Metrics, measure
+import numpy as np
+
+from ..core.motion.metrics import TOUCH_HEIGHT, Metrics, measure
 from ..core.motion.motion import Motion
+from ..core.physics_report import PhysicsReport
 from ..core.report import Report, Restoration
+from ..core.scene.body import Body
 from ..core.scene.contacts import Support
 from ..core.scene.terrain import Terrain
-from .contacts.spans import plan_to_states, states_to_contacts
+from .contacts.spans import contacts_to_states, plan_to_states, states_to_contacts
 from .editing.clip_setup import AssembledClip, ClipSetup, Repair
 from .editing.loops import add_treadmill_travel
-from .editing.ranges import splice_motion
+from .editing.ranges import keep_spans, splice_motion
+from .editing.report_splicing import shift_span, splice_review
 from .repair.camera import measure_image_shift
+from .review import measure_changes, review_flaws, review_trajectory
 from .trajectory import Trajectory
 
 
@@ -20,6 +26,7 @@ def report_repair(setup: ClipSetup, repair: Repair) -> Restoration:
     """The result of a restore with `physics=False`."""
     base, solved = setup.frames.base, setup.frames.solved
     result = splice_motion(base, repair.motion[solved], solved.start) if base else repair.motion
+    result = keep_spans(result, setup.motion, as_is) if (as_is := setup.list_overridden("as_is")).any() else result
     report = Report(
         before=_measure_range(setup, setup.motion),
         after=_measure_range(setup, result),
@@ -27,34 +34,61 @@ def report_repair(setup: ClipSetup, repair: Repair) -> Restoration:
         flaws=repair.flaws,
         notes=setup.notes + repair.notes,
         image_shift_px=measure_image_shift(setup.motion, result),
+        review=review_flaws(repair.flaws, setup.motion.fps),
+        changes=measure_changes(setup.motion, result, 0.0),
+        overrides=list(setup.options.overrides),
     )
     return Restoration(result, report)
 
 
-def report_physics(setup: ClipSetup, repair: Repair, trajectory: Trajectory, result: AssembledClip) -> Report:
-    physics = replace(result.physics, quality=setup.options.quality)
-    image_shift = measure_image_shift(setup.motion, result.motion)
-    if earlier := setup.frames.earlier:  # only the frames around edited contacts were redone
-        return replace(
-            earlier.report,
-            after=_measure_range(setup, result.travelling, earlier.report.supports),
-            physics=physics,
-            image_shift_px=image_shift,
-            contact_spans=list(setup.options.contacts or ()),
-        )
+def report_physics(
+    setup: ClipSetup, repair: Repair, trajectory: Trajectory, physics: PhysicsReport, result: AssembledClip
+) -> Report:
+    """`physics` is that of the solved frames alone. The other frames keep what an earlier report said of them."""
+    solved, earlier, count = (
+        setup.frames.solved,
+        setup.frames.earlier and setup.frames.earlier.report,
+        len(setup.motion),
+    )
     placement = trajectory.clip.find_placement(trajectory.target)
     supports = [] if setup.props else [placement.support_to_world(box) for box in trajectory.boxes]
-    states = trajectory.clip.per_original_frame(plan_to_states(trajectory.plan))
+    states = contacts_to_states(earlier.contact_spans if earlier else (), count)
+    states[solved] = trajectory.clip.per_original_frame(plan_to_states(trajectory.plan))
+    contacts, flaws, notes = states_to_contacts(states), repair.flaws, setup.notes + repair.notes
+    review = review_trajectory(trajectory, physics, setup.list_overridden("time_scale")[solved])
+    review = [shift_span(span, solved.start) for span in review] + review_flaws(flaws, setup.motion.fps)
+    if earlier:
+        flaws, notes = earlier.flaws, earlier.notes
+        review = splice_review(review, earlier.review, solved)
+        if list(setup.options.overrides) == earlier.overrides:
+            contacts, supports = list(setup.options.contacts or ()), earlier.supports
+        else:
+            supports += [each for each in earlier.supports if _is_used(each, result.motion, solved)]
+    as_is = setup.list_overridden("as_is")
+    review = [span for span in review if not as_is[span.first : span.last + 1].all()]
     return Report(
-        before=_measure_range(setup, add_treadmill_travel(setup.motion, setup.cycle), supports),
+        before=earlier.before
+        if earlier
+        else _measure_range(setup, add_treadmill_travel(setup.motion, setup.cycle), supports),
         after=_measure_range(setup, result.travelling, supports),
-        physics=physics,
-        flaws=repair.flaws,
-        notes=setup.notes + repair.notes,
-        image_shift_px=image_shift,
-        contact_spans=states_to_contacts(states, setup.frames.solved.start),
+        physics=replace(result.physics, quality=setup.options.quality),
+        flaws=flaws,
+        notes=notes,
+        image_shift_px=measure_image_shift(setup.motion, result.motion),
+        contact_spans=contacts,
         supports=supports,
+        review=sorted(review, key=lambda span: span.first),
+        changes=measure_changes(setup.motion, result.motion, physics.tilt_deg),
+        overrides=list(setup.options.overrides),
     )
+
+
+def _is_used(support: Support, motion: Motion, solved: slice) -> bool:
+    """Whether the body touches it in any frame that was not solved again."""
+    body = Body(motion.skeleton)
+    points = np.delete(body.points(motion), solved, axis=0)
+    terrain = Terrain([support.collider()], floor_height=-np.inf)
+    return bool(len(points) and (terrain.measure_clearances(points, body.point_radii) < TOUCH_HEIGHT).any())
 
 
 def _measure_range(setup: ClipSetup, motion: Motion, supports: Sequence[Support] = ()) -> Metrics:

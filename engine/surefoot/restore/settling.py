@@ -16,7 +16,9 @@ def settle_tracking(
     """The settled motion at the original's size, rate and place, and the report of its simulation."""
     clip, plan, rollout = trajectory.clip, trajectory.plan, tracked.rollout
     size = clip.original.skeleton.size
-    settled = settle_contacts(trajectory, tracked.motion, bind_stage(progress, "Settling", 0.0, 0.8))
+    settled = trajectory.target
+    if not trajectory.estimate.trust.is_sound:  # for a sound clip the simulation is only a check, and gives the forces
+        settled = settle_contacts(trajectory, tracked.motion, bind_stage(progress, "Settling", 0.0, 0.8))
     forces = measure_ground_forces(tracked, bind_stage(progress, "Settling", 0.8, 1.0))
     result = trajectory.to_original(settled)
     simulated, held_up, residual_bw, down = map(
@@ -28,7 +30,7 @@ def settle_tracking(
         residual_force_bw=residual_bw.round(5).tolist(),
         helped_spans=find_helped_spans(simulated, held_up, residual_bw, result.fps),
         settling_mm=1000 * size * float(moved.mean()),
-        tilt_deg=trajectory.tilt_deg,
+        tilt_deg=float(trajectory.estimate.assumptions.tilt_deg.max()),
         contacts=tabulate_contacts(result, clip.forces_to_original(forces, settled), down),
         succeeded=rollout.succeeded,
         tracking_error_mm=size * rollout.tracking_error_mm,

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import binary_propagation, gaussian_filter1d
 
 from ..core.motion.motion import Motion
 from ..core.motion.skeleton import JOINT, JOINT_NAMES
 from ..core.options import Options
-from ..core.progress import Progress, bind_stage
+from ..core.progress import Progress, bind_stage, scale_progress
 from ..core.scene.body import Body
 from ..core.scene.contacts import Support
 from ..core.scene.terrain import Terrain
@@ -31,20 +31,23 @@ from .trajopt.terms.obstacles import find_deep_penetrations
 class Trajectory:
     """The optimiser's result and its problem. All of it is in the canonical clip's space.
 
-    reference: the capture, levelled and brought to its ground.
+    estimate: what the reference stage found.
+    reference: its motion, which may since have been moved out of somebody's way.
     target: the physical motion that is nearest to the reference.
     pose_slack: the factor on the tolerances that hold the pose to the reference.
+    unmended: (T,) frames of a sound clip that could not be made physical within its allowance.
     boxes: supports under the contacts that are above the floor.
     """
 
     clip: CanonicalClip
-    tilt_deg: float
+    estimate: Reference
     plan: ContactPlan
     reference: Motion
     target: Motion
     constraints: Constraints
     pose_slack: float
     settings: TrajoptSettings
+    unmended: np.ndarray
     boxes: Sequence[Support] = ()
 
     @cached_property
@@ -55,9 +58,9 @@ class Trajectory:
         return np.maximum(body.heights(pose.points) - pose.heights, measure_box_levels(self.boxes, pose.points))
 
     @property
-    def unsimulable(self) -> np.ndarray:
-        """(T,) frames with a sliding contact or one on a slope. The simulator has only level ground that grips."""
-        return ((self.plan.down & ~self.plan.planted) | ~is_on_level_ground(self.plan)).any(1)
+    def skipped(self) -> np.ndarray:
+        """(T,) frames that are not simulated. The simulator has only level ground that grips, and nothing unseen."""
+        return ((self.plan.down & ~self.plan.planted) | ~is_on_level_ground(self.plan)).any(1) | self.plan.held_up
 
     def to_original(self, solved: Motion) -> Motion:
         return self.clip.to_original(solved, self.levels)
@@ -73,8 +76,34 @@ def optimise_trajectory(
         pins=reference.pins,
         locked=tuple(JOINT[name] for name in options.locked),
     )
-    pose_slack = settings.pose_slack_range ** (0.5 - options.closeness)
-    trajectory = Trajectory(reference.clip, reference.tilt_deg, plan, motion, motion, constraints, pose_slack, settings)
+    pose_slack = settings.pose_slack_range ** (0.5 - options.closeness) * settings.sound_pose**reference.trust.soundness
+    unmended = np.zeros(len(motion), bool)
+    start = Trajectory(reference.clip, reference, plan, motion, motion, constraints, pose_slack, settings, unmended)
+    if not reference.trust.is_sound:
+        return _fit(start, progress)
+    # A sound clip is solved with balance, and again without it wherever that moved the clip too far.
+    fitted = _fit(start, scale_progress(progress, 0.0, 0.6))
+    unmended = _find_large_changes(fitted) & ~reference.masks.on_floor & ~plan.held_up
+    if not unmended.any():
+        return fitted
+    start = replace(start, plan=replace(plan, held_up=plan.held_up | unmended), unmended=unmended)
+    return _fit(start, scale_progress(progress, 0.6, 1.0))
+
+
+def _find_large_changes(trajectory: Trajectory) -> np.ndarray:
+    """(T,) around the frames that the optimiser moved too far. A slow change of the path does not count."""
+    settings, fps = trajectory.settings, trajectory.target.fps
+    moved = trajectory.target.in_world()[0] - trajectory.reference.in_world()[0]
+    pose, root = np.linalg.norm(moved - moved[:, :1], axis=-1).mean(1), moved[:, 0]
+    path = root[:, :2] - gaussian_filter1d(root[:, :2], 2 * settings.drift_smoothing * fps, axis=0, mode="nearest")
+    changes = np.column_stack([pose, np.linalg.norm(path, axis=1), np.abs(root[:, 2])]) / settings.sound_changes
+    change = gaussian_filter1d(changes.max(1), settings.sound_smoothing * fps)
+    return binary_propagation(change > 1, mask=change > 0.5)
+
+
+def _fit(trajectory: Trajectory, progress: Progress) -> Trajectory:
+    plan, constraints, settings = trajectory.plan, trajectory.constraints, trajectory.settings
+    terrain = constraints.terrain
     if plan.ground is None:
         return replace(trajectory, target=refit_target(trajectory, FIT, bind_stage(progress, "Balancing", 0.0, 1.0)))
 
@@ -87,7 +116,7 @@ def optimise_trajectory(
             excused = find_deep_penetrations(target, inferred, settings.excused_support_depth)
             constraints = replace(constraints, terrain=inferred, excused=excused)
         trajectory = replace(trajectory, target=target, constraints=constraints, boxes=boxes)
-    return replace(trajectory, clip=reference.clip.fix_placement(target))
+    return replace(trajectory, clip=trajectory.clip.fix_placement(target))
 
 
 def refit_target(
@@ -97,6 +126,8 @@ def refit_target(
 ) -> Motion:
     """The target after further optimiser steps toward the reference, under the trajectory's constraints."""
     schedule = loosen_pose(schedule, trajectory.pose_slack)
+    if trajectory.estimate.trust.is_sound and not trajectory.estimate.masks.on_floor.any():
+        schedule = tuple(replace(step, height=trajectory.settings.sound_height) for step in schedule)
     return _optimise(trajectory, trajectory.reference, trajectory.target, schedule, report)
 
 

@@ -15,12 +15,12 @@ def lifted(performed, frames, height):
 
 
 @pytest.mark.parametrize("quality", ["fast", "best"])
-@pytest.mark.parametrize(("frames", "height", "name"), [(70, 0.8, "held up"), (38, 1.9, "not simulated")])
-def test_wires_and_trampolines_come_back_intact_smooth_and_named(performed, frames, height, name, quality):
+@pytest.mark.parametrize(("frames", "height"), [(70, 0.8), (38, 1.9)])
+def test_wires_and_trampolines_come_back_intact_smooth_and_named(performed, frames, height, quality):
     flying = lifted(performed, frames, height)
     result = surefoot.restore(flying, quality=quality, budget_seconds=2)
-    physics = result.report.physics
-    assert not physics.succeeded and name in {span.help for span in physics.helped_spans}
+    assert not result.report.physics.succeeded
+    assert any(span.first < 16 + frames // 2 < span.last for span in result.report.review)
     assert abs(result.motion.root[:, 2] - flying.root[:, 2])[20 : 12 + frames].max() < 0.3
     assert result.report.after.jerk_m_s3 < result.report.before.jerk_m_s3
 

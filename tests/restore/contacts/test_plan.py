@@ -10,7 +10,7 @@ from surefoot.restore.contacts.network import run_network
 from surefoot.restore.contacts.parts import FEET, OTHER_PARTS, PART_NAMES
 from surefoot.restore.contacts.plan import plan_contacts
 from surefoot.restore.reference.flight_check import check_flights
-from surefoot.restore.reference.levelling import level_motion
+from surefoot.restore.reference.levelling import estimate_tilt, level_motion
 from surefoot.restore.reference.stride import match_stride
 from tests.clips import held_pose
 
@@ -53,8 +53,10 @@ def test_the_dynamics_throw_out_a_false_contact_in_mid_air(captured):
 
 @pytest.mark.parametrize("tilt_deg", [(0, 0), (12, 0), (0, -15)])
 def test_the_floor_is_levelled(performed, tilt_deg):
-    level, found = level_motion(performed.turned(rotvec_to_matrix(np.radians([*tilt_deg, 0]))), ignore)
-    assert found == pytest.approx(np.hypot(*tilt_deg), abs=3)
+    tilted = performed.turned(rotvec_to_matrix(np.radians([*tilt_deg, 0])))
+    slopes = estimate_tilt(tilted, ignore).slopes
+    level = level_motion(tilted, slopes)
+    assert np.degrees(np.hypot(*slopes[0])) == pytest.approx(np.hypot(*tilt_deg), abs=3)
     assert (level.rotations[0, 0] @ performed.rotations[0, 0].T)[2, 2] > np.cos(np.radians(3))
 
 

@@ -10,7 +10,6 @@ from ...core.motion.motion import Motion
 from ...core.motion.resampling import NATIVE_FPS, sample_linearly, sample_motion
 from ...core.nn import load_weights, run_dense, run_dilated_block
 from .features import compute_contact_features
-from .long_flight import find_long_flights
 
 DILATIONS = (1, 2, 4, 8, 1, 3)
 PART_DILATIONS = (1, 2)
@@ -55,11 +54,14 @@ class ContactProbabilities(NamedTuple):
     contact: np.ndarray
     flight: np.ndarray
 
+    def without_contacts(self, frames: np.ndarray) -> "ContactProbabilities":
+        """With nothing down in the `frames` (T,)."""
+        return ContactProbabilities(self.contact * ~frames[:, None], np.maximum(self.flight, frames))
+
 
 def predict_contacts(motion: Motion) -> ContactProbabilities:
-    """Run the network on a motion at any rate. Long flights, which it has never seen, overrule it."""
+    """Run the network on a motion at any rate."""
     pace = motion.fps / NATIVE_FPS
     probabilities = run_network(sample_motion(motion, np.arange(0, len(motion) - 1 + pace / 2, pace), NATIVE_FPS))
     contact, flight = (sample_linearly(values, np.arange(len(motion)) / pace) for values in probabilities)
-    long_flight = find_long_flights(motion)
-    return ContactProbabilities(contact * ~long_flight[:, None], np.maximum(flight, long_flight))
+    return ContactProbabilities(contact, flight)

@@ -17,7 +17,7 @@ PART_NAMES = (*(f"{side}_{part}" for part in _PAIRED for side in SIDES), *_MIDDL
 FEET, HEELS, BALLS = (0, 1), (2, 3), (4, 5)
 OTHER_PARTS = tuple(range(6, len(PART_NAMES)))
 WHOLE_PARTS = FEET + OTHER_PARTS
-SEAT = PART_NAMES.index("seat")
+SEAT, HANDS = PART_NAMES.index("seat"), (PART_NAMES.index("left_hand"), PART_NAMES.index("right_hand"))
 _WIDEST = 6
 
 

@@ -28,8 +28,8 @@ MOST_MISSED_RISE = 0.9
 class ContactPlan:
     """
     down: (T, parts), the parts that rest on the floor. A frame with none is in flight.
-    foot_chance, flight_chance: (T,), the network's, that a foot is down and that the body flies.
-    held_up: (T,), flight that gravity cannot explain, as on wires or in slow motion. It keeps its captured path.
+    foot_probability, flight_probability: (T,), that a foot is down and that the body flies.
+    held_up: (T,), frames in which something unseen carries the body, so that balance does not apply.
     ground: (T, parts, 3), the plane under each part, whose height is plane @ (x, y, 1). None for the floor.
     sliding: (T, parts), the parts that are down but not held in place. None if there are none.
     """

@@ -3,19 +3,23 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from ...core.flaws import Flaw
 from ...core.motion.motion import Motion
 from ...core.option_checks import check_options
 from ...core.options import Options
 from ...core.physics_report import PhysicsReport
 from ...core.progress import Progress
+from ...core.review import OverrideKind, resolve_overrides
 from ...core.scene.terrain import Terrain
 from ..blending import copy_joints
 from ..props import resolve_props
+from ..reference.trust import Trust, measure_trust
 from ..repair.camera import carry_camera
 from ..repair.stage import repair_motion
 from .loops import Cycle, add_treadmill_travel, close_loop, detect_cycle, measure_travel, unroll_cycle
-from .ranges import WHOLE, Excerpt, FrameRange, choose_frames, splice_motion
+from .ranges import WHOLE, Excerpt, FrameRange, choose_frames, keep_spans, splice_motion
 from .report_splicing import shift_contacts, splice_report
 
 
@@ -33,11 +37,19 @@ class ClipSetup:
     props: Terrain | None
     cycle: Cycle
     frames: FrameRange
+    trust: Trust
     notes: list[str]
 
     @property
     def needs_physics(self) -> bool:
         return self.options.physics and not self.frames.unchanged_result
+
+    def list_overridden(self, kind: OverrideKind) -> np.ndarray:
+        """(T,) the frames that have an override of this kind."""
+        frames = np.zeros(len(self.motion), bool)
+        for override in self.options.overrides:
+            frames[override.first : override.last + 1] |= override.kind == kind
+        return frames
 
 
 class Repair(NamedTuple):
@@ -58,9 +70,18 @@ class AssembledClip(NamedTuple):
 
 def set_up_clip(motion: Motion, options: Options) -> ClipSetup:
     check_options(options, motion)
+    options = replace(options, overrides=resolve_overrides(options.overrides))
     cycle = detect_cycle(motion, options)
     options, props, notes = resolve_props(motion, options, cycle.in_place)
-    return ClipSetup(motion, options, props, cycle, choose_frames(motion, options, cycle), notes)
+    return ClipSetup(
+        motion,
+        options,
+        props,
+        cycle,
+        choose_frames(motion, options, cycle),
+        measure_trust(add_treadmill_travel(motion, cycle)),
+        notes,
+    )
 
 
 def repair_clip(setup: ClipSetup, progress: Progress) -> Repair:
@@ -70,7 +91,7 @@ def repair_clip(setup: ClipSetup, progress: Progress) -> Repair:
         return Repair(setup.motion, [], [])
     if frames.earlier:
         options = replace(options, flaws=tuple(filter(frames.overlaps, frames.earlier.report.flaws)))
-    repaired, found = repair_motion(setup.motion, options, progress)
+    repaired, found = repair_motion(setup.motion, options, progress, denoising=1 - setup.trust.soundness)
     flaws = list(filter(frames.overlaps, found.flaws))
     return Repair(copy_joints(repaired, setup.motion, options.locked), flaws, found.notes)
 
@@ -88,8 +109,8 @@ def assemble_result(setup: ClipSetup, repaired: Motion, settled: Motion, physics
     """The reverse of `select_frames`: close the loop, splice the range into its clip, and take the travel out."""
     cycle, (solved, base, earlier) = setup.cycle, setup.frames
     travelling = copy_joints(settled, repaired[solved], setup.options.locked)
-    if cycle.padding:
-        travelling = close_loop(travelling)
+    if cycle.closed and not base:
+        travelling = close_loop(travelling, add_treadmill_travel(repaired, cycle))
     if base:
         travelling = splice_motion(add_treadmill_travel(base, cycle), travelling, solved.start)
         physics = splice_report(physics, solved.start, len(base), earlier.report.physics if earlier else None)
@@ -100,6 +121,9 @@ def assemble_result(setup: ClipSetup, repaired: Motion, settled: Motion, physics
     if travel.any():
         physics = shift_contacts(physics, -travel)
     result = replace(repaired, rotations=travelling.rotations, root=root)
+    if (as_is := setup.list_overridden("as_is")).any():
+        result = keep_spans(result, setup.motion, as_is)
+        travelling = replace(result, root=result.root + travel)
     if setup.motion.footage and not setup.options.frames:
         result = replace(result, footage=carry_camera(setup.motion.footage, repaired, result))
     return AssembledClip(result, travelling, physics)

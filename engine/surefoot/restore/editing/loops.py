@@ -22,11 +22,13 @@ class Cycle:
     treadmill: (3,) metres a frame that the steps of a clip in place would travel. Zero for any other clip.
     padding: frames of a loop that are repeated at each end. Zero unless it loops.
     in_place: whether the result's travel is taken out.
+    closed: the input ends in its first pose, so the result must too.
     """
 
     treadmill: np.ndarray
     padding: int
     in_place: bool
+    closed: bool
 
 
 def detect_cycle(motion: Motion, options: Options, settings: EditingSettings = EDITING_SETTINGS) -> Cycle:
@@ -38,7 +40,10 @@ def detect_cycle(motion: Motion, options: Options, settings: EditingSettings = E
         treadmill = (walked.root - motion.root)[-1] * [1, 1, 0] / (len(motion) - 1)
         treadmill *= np.linalg.norm(treadmill) * motion.fps > settings.slowest_treadmill * size**0.5
     padding = round(settings.loop_padding * motion.fps) * options.loop
-    return Cycle(treadmill, padding, options.in_place or bool(treadmill.any()))
+    ends = motion[:: len(motion) - 1]
+    seam = np.diff(ends.in_world()[0] - ends.root[:, None] * [1, 1, 0], axis=0)
+    closed = np.linalg.norm(seam, axis=-1).max() < settings.closed_seam * size and not options.frames
+    return Cycle(treadmill, padding, options.in_place or bool(treadmill.any()), options.loop or bool(closed))
 
 
 def add_treadmill_travel(motion: Motion, cycle: Cycle) -> Motion:
@@ -50,18 +55,34 @@ def unroll_cycle(motion: Motion, options: Options, cycle: Cycle) -> tuple[Motion
     motion = add_treadmill_travel(Motion(motion.rotations, motion.root, motion.fps, motion.skeleton), cycle)
     if not cycle.padding:
         return motion, options
-    motion = close_loop(motion)
+    motion = close_loop(motion, motion)
     laps, frames = np.divmod(np.arange(-cycle.padding, len(motion) + cycle.padding), len(motion) - 1)
     if options.contacts is not None:
         states = contacts_to_states(options.contacts, len(motion))[frames]
         options = replace(options, contacts=tuple(states_to_contacts(states)))
+    last = len(motion) - 1
+    overrides = (
+        replace(
+            each,
+            first=(each.first + cycle.padding) * (each.first > 0),
+            last=each.last + cycle.padding * (1 + (each.last == last)),
+        )
+        for each in options.overrides
+    )
+    options = replace(options, overrides=tuple(overrides))
     root = motion.root[frames] + np.outer(laps, motion.root[-1] - motion.root[0])
     return replace(motion, rotations=motion.rotations[frames], root=root), options
 
 
-def close_loop(motion: Motion) -> Motion:
-    """Bring the last frame's pose and height to the first's, by spreading the difference over all frames."""
-    first = replace(motion[:1], root=np.array([[*motion.root[-1, :2], motion.root[0, 2]]]))
+def close_loop(motion: Motion, source: Motion, settings: EditingSettings = EDITING_SETTINGS) -> Motion:
+    """Bring the last frame's pose and height to the first's, by spreading the difference over all frames.
+
+    If `source` ends where it began, or the two travel nearly as far, the travel becomes that of `source`.
+    """
+    travel, wanted = ((each.root[-1] - each.root[0]) * [1, 1, 0] for each in (motion, source))
+    if min(np.linalg.norm(wanted), np.linalg.norm(travel - wanted)) < settings.closed_travel * motion.skeleton.size:
+        travel = wanted
+    first = replace(motion[:1], root=motion.root[:1] + travel)
     return blend_difference(motion, motion[-1:], first, np.linspace(0, 1, len(motion)))
 
 
@@ -76,7 +97,7 @@ def measure_travel(
     if not (cycle.in_place and whole):
         return np.outer(frames, cycle.treadmill)
     straight = np.outer(frames / frames[-1], path[-1])
-    keeps_pace = np.ptp(path - straight, axis=0).max() < settings.in_place_radius * solved.skeleton.size
+    keeps_pace = np.ptp(path - straight, axis=0).max() < settings.steady_sway * solved.skeleton.size
     if cycle.padding or (cycle.treadmill.any() and keeps_pace):
         return straight
     reach = round(4 * settings.travel_smoothing * solved.fps)

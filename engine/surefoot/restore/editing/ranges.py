@@ -12,10 +12,12 @@ from ...core.motion.resampling import sample_linearly
 from ...core.motion.skeleton import JOINT_COUNT
 from ...core.options import Options
 from ...core.report import Restoration
+from ...core.runs import find_runs
 from ..blending import blend_difference
-from ..contacts.parts import SEAT
+from ..contacts.parts import FEET, SEAT
 from ..contacts.spans import contacts_to_states
 from ..reference.estimation import Reference
+from ..reference.override_masks import OverrideMasks
 from .loops import Cycle
 from .settings import EDITING_SETTINGS, EditingSettings
 
@@ -32,7 +34,7 @@ class FrameRange(NamedTuple):
 
     @property
     def unchanged_result(self) -> Restoration | None:
-        """The earlier result, if no contact was edited."""
+        """The earlier result, if nothing was edited."""
         return None if self.solved.stop else self.earlier
 
 
@@ -49,14 +51,20 @@ WHOLE = Excerpt()
 def choose_frames(
     motion: Motion, options: Options, cycle: Cycle, settings: EditingSettings = EDITING_SETTINGS
 ) -> FrameRange:
-    """The range that was asked for or, given an earlier result, just the frames around the edited contacts."""
+    """The range that was asked for or, given an earlier result, the frames around edited contacts and overrides."""
     first, last = options.frames or (0, len(motion) - 1)
     asked = FrameRange(slice(first, last + 1), motion if options.frames else None)
     earlier = options.earlier
-    if not (earlier and earlier.report.physics and options.physics) or options.contacts is None:
+    if not (earlier and earlier.report.physics and options.physics):
         return asked
-    new, old = (contacts_to_states(spans, len(motion)) for spans in (options.contacts, earlier.report.contact_spans))
-    changed = new != old
+    if options.contacts is None and not (options.overrides or earlier.report.overrides):
+        return asked
+    old = earlier.report.contact_spans
+    changed = contacts_to_states(
+        old if options.contacts is None else options.contacts, len(motion)
+    ) != contacts_to_states(old, len(motion))
+    for override in set(options.overrides) ^ set(earlier.report.overrides):
+        changed[override.first : override.last + 1, FEET] = True
     edited = first + np.flatnonzero(changed[asked.solved].any(1))
     if not len(edited):
         return FrameRange(slice(0, 0), earlier.motion, earlier)
@@ -83,7 +91,8 @@ def cut_reference(reference: Reference, excerpt: Excerpt, settings: EditingSetti
 
 def _cut(reference: Reference, frames: slice, context_seconds: float) -> Reference:
     clip, window = reference.clip.cut(frames, context_seconds)
-    return replace(reference, clip=clip, plan=reference.plan[window], motion=reference.motion[window])
+    by_frame = {name: getattr(reference, name)[window] for name in ("level", "motion", "plan", "assumptions")}
+    return replace(reference, clip=clip, masks=OverrideMasks(*(mask[window] for mask in reference.masks)), **by_frame)
 
 
 def _pin_to_base(reference: Reference, frames: slice, base: Motion, settings: EditingSettings) -> Reference:
@@ -124,3 +133,10 @@ def splice_motion(base: Motion, piece: Motion, first: int, settings: EditingSett
 def _fade_out(times: np.ndarray) -> np.ndarray:
     """A smoothstep from 1 at time 0 to 0 at time 1."""
     return 1 - np.minimum(times, 1) ** 2 * (3 - 2 * np.minimum(times, 1))
+
+
+def keep_spans(result: Motion, source: Motion, kept: np.ndarray) -> Motion:
+    """`result` with exactly the frames of `source` where `kept` (T,). The joins lie outside those frames."""
+    for start, stop in find_runs(~kept):
+        source = splice_motion(source, result[start:stop], start) if stop - start > 1 else source
+    return replace(result, rotations=source.rotations, root=source.root)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.physics_report import HelpedSpan, PhysicsReport
+from ...core.review import ReviewSpan
 
 
 def splice_report(piece: PhysicsReport, first: int, count: int, earlier: PhysicsReport | None) -> PhysicsReport:
@@ -38,6 +39,36 @@ def splice_report(piece: PhysicsReport, first: int, count: int, earlier: Physics
         peak_torque_share=max(piece.peak_torque_share, earlier.peak_torque_share),
         succeeded=piece.succeeded and earlier.succeeded,
     )
+
+
+def shift_span(span: ReviewSpan, frames: int) -> ReviewSpan:
+    return _move_span(span, span.first + frames, span.last + frames)
+
+
+def splice_review(new: list[ReviewSpan], earlier: list[ReviewSpan], solved: slice) -> list[ReviewSpan]:
+    """The `new` spans, and what is left of the `earlier` ones outside the `solved` frames."""
+    left = [
+        _move_span(span, max(span.first, low), min(span.last, high))
+        for span in earlier
+        for low, high in ((0, solved.start - 1), (solved.stop, span.last))
+        if max(span.first, low) <= min(span.last, high)
+    ]
+    return join_spans(new + left)
+
+
+def join_spans(spans: list[ReviewSpan]) -> list[ReviewSpan]:
+    """In order of their first frames, with those joined that touch and have one cause."""
+    joined: list[ReviewSpan] = []
+    for span in sorted(spans, key=lambda span: (span.cause, span.first)):
+        if joined and joined[-1].cause == span.cause and span.first <= joined[-1].last + 1:
+            span = _move_span(span, joined[-1].first, max(joined.pop().last, span.last))
+        joined.append(span)
+    return sorted(joined, key=lambda span: span.first)
+
+
+def _move_span(span: ReviewSpan, first: int, last: int) -> ReviewSpan:
+    alternative = span.alternative and replace(span.alternative, first=first, last=last)
+    return replace(span, first=first, last=last, alternative=alternative)
 
 
 def shift_contacts(report: PhysicsReport, shifts: np.ndarray) -> PhysicsReport:

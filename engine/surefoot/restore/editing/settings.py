@@ -15,8 +15,11 @@ class EditingSettings:
     # Cycles
     in_place_radius: float = 0.25  # m; a clip whose pelvis stays within this may be a cycle in place
     slowest_treadmill: float = 0.3  # m/s that its steps must then imply
+    steady_sway: float = 0.15  # m; a path that strays further from an even pace changes its pace
     loop_padding: float = 1.5  # s of a loop that are repeated before and after it
     loop_context: float = 1.0  # s of that padding that are solved
+    closed_seam: float = 0.005  # m; a clip whose joints end this near to how they began is closed
+    closed_travel: float = 0.03  # m within which a closed clip's travel is kept exactly
     widest_seam: float = 45.0  # degrees by which a joint may differ between a loop's ends
     travel_smoothing: float = 1.0  # s; slower movement of the pelvis is travel, and faster movement is sway
     # Several characters

@@ -1,95 +1,184 @@
-"""The reference stage: level the clip, find its supports and contacts, smooth it, and bring it to its ground."""
+"""The reference stage: take the capture's own errors out, so that the optimiser starts from what was performed.
 
-from dataclasses import dataclass
+Those errors are a tilt, a drift in height and the path's scale. Each is estimated from what carries the body, within
+what the clip's `Trust` allows. Where the floor cannot explain the motion, the input stands and the span is marked.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from ...core.motion.motion import Motion
 from ...core.options import Options
 from ...core.progress import Progress, bind_stage
 from ...core.runs import find_runs
 from ...core.scene.terrain import Terrain
-from ..blending import copy_joints
+from ..blending import blend_difference, copy_joints
 from ..canonical import CanonicalClip
-from ..contacts.network import ContactProbabilities, predict_contacts
-from ..contacts.parts import SEAT
+from ..contacts.network import predict_contacts
+from ..contacts.observed import release_dragged_parts
+from ..contacts.parts import HANDS
 from ..contacts.plan import ContactPlan
-from ..contacts.spans import apply_states, contacts_to_states, find_sliding_states, plan_to_states
-from ..contacts.supports.footholds import Footholds, enforce_one_level
-from ..contacts.supports.given import match_footholds
-from ..contacts.supports.inferred import infer_footholds
+from ..contacts.spans import FREE, SLIDING, apply_states, contacts_to_states, find_sliding_states, plan_to_states
+from ..contacts.supports.footholds import enforce_one_level
 from ..contacts.supports.revisits import align_revisited_treads
-from ..contacts.supports.seats import SEAT_HEIGHTS, find_seats, measure_seat_height
-from ..contacts.supports.stances import PartPaths, Stance
+from ..contacts.supports.stances import PartPaths
 from ..contacts.supports.surfaces import assign_surfaces, find_uneven_frames
+from ..contacts.supports.unseen import find_glides, find_leans
+from .camera_sway import remove_camera_sway
 from .flight_check import check_flights
-from .grounding import ground_motion
-from .levelling import level_motion
+from .grounding import ground_motion, plant_holds, steady_carried
+from .levelling import estimate_tilt, level_motion
+from .override_masks import OverrideMasks, build_override_masks
 from .smoothing import smooth_motion
 from .stride import match_stride
+from .support_reading import SupportReading, read_supports
+from .trust import Trust
+
+LONGEST_MENDED_SLIDE = 0.06
+"""Metres. On a path that must be kept, the legs can absorb a contact that moves this far."""
+
+
+@dataclass(frozen=True)
+class Assumptions:
+    """What the reference takes for granted, and the animator may want to check. Each array is (T,).
+
+    carried, hanging, gliding, leaning: frames that something unseen was taken to carry or help.
+    ledge: frames that may or may not be on one.
+    tilt_deg: by how much each frame was levelled.
+    tilt_is_doubtful: a lean or a lifted foot could explain that tilt as well.
+    """
+
+    carried: np.ndarray
+    hanging: np.ndarray
+    gliding: np.ndarray
+    leaning: np.ndarray
+    ledge: np.ndarray
+    tilt_deg: np.ndarray
+    tilt_is_doubtful: bool
+
+    def __getitem__(self, frames: slice) -> "Assumptions":
+        return replace(self, **{name: each[frames] for name, each in vars(self).items() if np.ndim(each)})
 
 
 @dataclass(frozen=True)
 class Reference:
     """What the optimiser starts from and stays near, in the canonical space of `clip`.
 
-    motion: level, smooth and on its ground, but not yet physical.
+    level: the clip with only its tilt taken out.
+    motion: also smooth and on its ground, but not yet physical.
     terrain: the props that were given.
     pins: as `Constraints.pins`.
     """
 
     clip: CanonicalClip
+    level: Motion
     motion: Motion
     plan: ContactPlan
-    tilt_deg: float
+    trust: Trust
+    assumptions: Assumptions
+    masks: OverrideMasks
     terrain: Terrain | None
     pins: np.ndarray | None = None
 
 
-def estimate_reference(clip: CanonicalClip, options: Options, props: Terrain | None, progress: Progress) -> Reference:
+def estimate_reference(
+    clip: CanonicalClip, trust: Trust, options: Options, props: Terrain | None, progress: Progress
+) -> Reference:
     terrain = props and clip.find_placement(clip.motion).terrain_to_canonical(props)
-    uneven = find_uneven_frames(clip.motion, terrain) if terrain else False
-    level, tilt_deg = level_motion(clip.motion, bind_stage(progress, "Finding the floor", 0.0, 0.5), uneven)
-    finding = bind_stage(progress, "Finding contacts", 0.5, 1.0)
-    finding(0.0)
-    smooth, probabilities = copy_joints(smooth_motion(level), level, options.locked), predict_contacts(level)
-    finding(0.1)
+    masks, finding = build_override_masks(clip, options), bind_stage(progress, "Finding contacts", 0.5, 1.0)
     asked = None
     if options.contacts is not None:
         asked = clip.per_canonical_frame(contacts_to_states(options.contacts, len(clip.original)))
 
-    footholds = Footholds([], [])
-    if terrain:
-        lift = (clip.original.root[0, 2] - clip.floor_height) / clip.original.skeleton.size
-        footholds, shift = match_footholds(PartPaths(smooth), probabilities, terrain, lift)
-        smooth = smooth.shifted(shift)
-    elif options.infer_supports:
-        paths = PartPaths(smooth)
-        footholds = infer_footholds(paths, probabilities, _choose_seats(paths, probabilities, asked))
+    # Tilt
+    free = gaussian_filter1d(1.0 * ~masks.keep_tilt, clip.motion.fps / 6, mode="nearest") * ~masks.keep_tilt
+    steady, sway = (clip.motion, 0.0) if trust.is_sound or masks.keep_tilt.any() else remove_camera_sway(clip.motion)
+    uneven = find_uneven_frames(steady, terrain) if terrain else False
+    levelling = bind_stage(progress, "Finding the floor", 0.0, 0.5)
+    tilt = estimate_tilt(steady, levelling, trust.is_sound, uneven, masks.on_floor)
+    slopes = tilt.slopes * free[:, None]
+    level = level_motion(steady, slopes)
 
+    # Jitter
+    finding(0.0)
+    smooth = blend_difference(level, level, smooth_motion(level), np.full(len(level), 1 - trust.soundness))
+    smooth = copy_joints(smooth, level, options.locked)
+
+    # Supports and contacts
+    reading = read_supports(PartPaths(smooth), predict_contacts(level), terrain, trust.is_sound, options, masks, asked)
+    smooth = smooth.shifted(reading.shift)
+    if not trust.is_sound:
+        smooth = steady_carried(smooth, reading.carried & ~masks.keep_height, reading.holds)
     finding(0.2)
-    plan = footholds.plan(level, probabilities)
-    if asked is None or options.frames:
+    plan = _hold_up(reading.footholds.plan(level, reading.probabilities), reading.carried)
+    if (asked is None or options.frames) and not trust.is_sound:
         plan = check_flights(smooth, enforce_one_level(plan), bind_stage(progress, "Finding contacts", 0.6, 1.0))
-    states = find_sliding_states(smooth, plan) if options.slide else None
+    gliding = np.full(len(level), options.slide) | (find_glides(PartPaths(smooth), plan) & ~masks.on_floor)
+    plan = enforce_one_level(_direct_contacts(clip, smooth, plan, reading, gliding, masks, asked, options))
+    if trust.is_sound and asked is None:
+        plan = release_dragged_parts(PartPaths(smooth), plan)
+    finding(1.0)
+
+    # The path's scale, and the drift in height
+    keeps_flights = trust.is_sound and not masks.on_floor.any()
+    if terrain:
+        plan = assign_surfaces(ground_motion(smooth, plan, keeps_flights), plan, terrain)
+    if not clip.placement:  # a path that was lined up with props or people keeps its length
+        smooth = match_stride(smooth, plan, gliding | reading.carried | masks.keep_path)
+    if not (terrain or trust.is_sound) and plan.ground is not None:
+        smooth = smooth.shifted(align_revisited_treads(PartPaths(smooth), reading.footholds))
+    motion = _keep_heights(ground_motion(smooth, plan, keeps_flights), level, masks.keep_height & plan.flight)
+
+    paths = PartPaths(motion)
+    leaning = find_leans(paths, plan) & ~masks.on_floor & ~plan.held_up
+    tilt_deg = np.degrees(np.linalg.norm(slopes + sway, axis=1))
+    assumptions = Assumptions(
+        plan.held_up,
+        (reading.holds & (paths.heights[:, HANDS] > paths.centre[:, 2:])).any(1),
+        gliding & (not options.slide),
+        leaning,
+        reading.doubtful,
+        tilt_deg,
+        tilt.is_doubtful,
+    )
+    plan = plant_holds(motion, _hold_up(plan, leaning), reading.holds)
+    return Reference(clip, level, motion, plan, trust, assumptions, masks, terrain)
+
+
+def _hold_up(plan: ContactPlan, frames: np.ndarray) -> ContactPlan:
+    return replace(plan, held_up=plan.held_up | frames)
+
+
+def _direct_contacts(
+    clip: CanonicalClip,
+    motion: Motion,
+    plan: ContactPlan,
+    reading: SupportReading,
+    gliding: np.ndarray,
+    masks: OverrideMasks,
+    asked: np.ndarray | None,
+    options: Options,
+) -> ContactPlan:
+    """Let feet slide where they glide or the path is kept, and put the animator's own contacts in."""
+    if asked is None and not (gliding | masks.keep_path).any():
+        return plan
+    states = np.where((gliding & ~reading.carried)[:, None], find_sliding_states(motion, plan), plan_to_states(plan))
+    places = PartPaths(motion).places
+    for part in range(states.shape[1]):
+        for frames in (slice(*span) for span in find_runs((states[:, part] != FREE) & masks.keep_path)):
+            if np.ptp(places[frames, part], axis=0).max() > LONGEST_MENDED_SLIDE:
+                states[frames, part] = SLIDING
     if asked is not None:
         first, last = options.frames or (0, len(clip.original))
         decided = np.abs(clip.times - (first + last) / 2) <= (last - first + 1) / 2
-        states = np.where(decided[:, None], asked, plan_to_states(plan) if states is None else states)
-    plan = enforce_one_level(plan if states is None else apply_states(smooth, plan, states))
-
-    finding(1.0)
-    if terrain:
-        plan = assign_surfaces(ground_motion(smooth, plan), plan, terrain)
-    if not clip.placement:  # a path that was lined up with props or people keeps its length
-        smooth = match_stride(smooth, plan)
-    if not terrain and plan.ground is not None:
-        smooth = smooth.shifted(align_revisited_treads(PartPaths(smooth), footholds))
-    return Reference(clip, ground_motion(smooth, plan), plan, tilt_deg, terrain)
+        states = np.where(decided[:, None], asked, states)
+        states[:, HANDS] *= ~reading.holds  # they are planted once the height is known
+    return _hold_up(apply_states(motion, plan, states), reading.carried)
 
 
-def _choose_seats(paths: PartPaths, probabilities: ContactProbabilities, asked: np.ndarray | None) -> list[Stance]:
-    if asked is None:
-        return find_seats(paths, probabilities)
-    spans = [Stance(SEAT, *span) for span in find_runs(asked[:, SEAT] > 0)]
-    return [span for span in spans if measure_seat_height(paths, span) > SEAT_HEIGHTS[0]]
+def _keep_heights(motion: Motion, source: Motion, frames: np.ndarray) -> Motion:
+    """Give the `frames` (T,) the pelvis height of `source`, easing in from their neighbours."""
+    weights = gaussian_filter1d(1.0 * frames, motion.fps / 15, mode="nearest")
+    return motion.shifted(weights[:, None] * (source.root - motion.root) * [0, 0, 1])

@@ -1,55 +1,109 @@
-"""Level a clip whose floor is tilted."""
+"""Levels a clip whose floor is tilted. In a long capture the tilt may change slowly."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ...core.motion.motion import Motion
-from ...core.motion.rotations import matrix_to_rotvec
+from ...core.motion.resampling import sample_linearly
+from ...core.motion.rotations import rotate
 from ..contacts.network import predict_contacts
 from ..contacts.parts import FEET
-from ..contacts.plan import plan_contacts
+from ..contacts.plan import ContactPlan, plan_contacts
 from ..contacts.supports.seats import find_seats
 from ..contacts.supports.stances import PartPaths, stances_to_mask
-from .floor_slope import estimate_floor_tilt
+from ..contacts.supports.unseen import find_carried_frames
+from .floor_slope import estimate_slope, gather_slope_evidence, slope_to_rotation
 
-SLIGHT_TILT, STRONG_TILT = np.radians(0.5), np.radians(4)
-"""Standard deviations of the tilt, in captures that are level and in those that are not."""
-STEEP_FLOOR, CAMERA_TILT, SURE_TILT = 0.35, np.radians(12), np.radians(10)
-"""For a clip that is still in its camera's space: the steepest floor, the tilt's standard deviation, and the tilt
-from which a clip is taken for such a one."""
-BOTH_FEET_SHARE = 0.15
-"""The least share of frames on both feet. With fewer, as in a run, a lean is too easily taken for a camera's tilt."""
-SEAT_MARGIN = 0.07
-"""Metres by which a tilt may move the centre of mass forward, and so hide that the body is seated."""
-_MOST_ATTEMPTS = 4
+Prior = tuple[tuple[float, float], ...]
 
 
-def level_motion(
-    motion: Motion, report: Callable[[float], None], uneven: np.ndarray | bool = False
-) -> tuple[Motion, float]:
-    """The motion on a level floor, and the degrees by which it was turned.
+@dataclass(frozen=True)
+class LevellingSettings:
+    """A prior is a mixture: the weight of each Gaussian, and its standard deviation as a slope."""
 
-    In `uneven` (T,) frames the feet are known to be over ground of different heights.
-    """
-    rotation = np.eye(3)
-    for attempt in range(_MOST_ATTEMPTS):
-        report(attempt / _MOST_ATTEMPTS)
-        turned = motion.turned(rotation)
-        # Once a clip is known to be tilted, nothing says that the rest of its tilt is slight.
-        spreads = (STRONG_TILT,) if attempt else (SLIGHT_TILT, STRONG_TILT)
-        probabilities = predict_contacts(turned)
-        report((attempt + 0.3) / _MOST_ATTEMPTS)
-        sitting = stances_to_mask(find_seats(PartPaths(turned), probabilities, SEAT_MARGIN), len(motion))
-        correction = estimate_floor_tilt(turned, plan_contacts(turned, probabilities), spreads, sitting, uneven)
-        report((attempt + 0.6) / _MOST_ATTEMPTS)
-        # On a steep floor, the usual plan takes the uphill foot for a lifted one.
-        plan = None if attempt else plan_contacts(turned, probabilities, steepest=STEEP_FLOOR)
-        if plan and plan.down[:, FEET].all(1).mean() > BOTH_FEET_SHARE:
-            steep = estimate_floor_tilt(turned, plan, (CAMERA_TILT,), sitting, uneven)
-            correction = steep if np.linalg.norm(matrix_to_rotvec(steep)) > SURE_TILT else correction
-        rotation = correction @ rotation
-        # Contacts found on a steep floor are unsure, so they are found again.
-        if np.linalg.norm(matrix_to_rotvec(correction)) < STRONG_TILT:
+    capture_prior: Prior = ((0.47, 0.009), (0.47, 0.06), (0.06, 0.21))  # level; a little off; in camera space
+    sound_prior: Prior = ((0.999, 1e-4), (0.001, 0.2))
+    window_prior: Prior = ((0.7, 0.003), (0.3, 0.06))  # of one window's tilt against the whole clip's
+    window_seconds: float = 8.0
+    large_tilt: float = 0.07  # a slope after whose correction the contacts are found again
+    converged: float = 0.015  # the change in it at which that stops
+    camera_tilt: float = 0.175  # a slope from which a clip is taken to be in its camera's space
+    steepest_floor: float = 0.35  # of such a clip
+    both_feet_share: float = 0.15  # of the frames; with fewer on both feet, a runner's lean passes for a camera's tilt
+    seat_margin: float = 0.07  # m by which a tilt may move the centre of mass forward, and so hide a seat
+    static_reach: float = 0.25  # m; feet that stay within this never leave their place
+    attempts: int = 4
+
+
+LEVELLING_SETTINGS = LevellingSettings()
+
+
+class FloorTilt(NamedTuple):
+    """The floor's slope (T, 2), and whether a lean or a lifted foot could explain it as well."""
+
+    slopes: np.ndarray
+    is_doubtful: bool
+
+
+def level_motion(motion: Motion, slopes: np.ndarray) -> Motion:
+    """Turn each frame's pose, and its step along the path, so that a floor of these `slopes` (T, 2) is level."""
+    turns, rotations = slope_to_rotation(slopes), motion.rotations.copy()
+    rotations[:, 0] = turns @ rotations[:, 0]
+    steps = rotate(turns, np.diff(motion.root, axis=0, prepend=motion.root[:1]))
+    return replace(motion, rotations=rotations, root=motion.root[0] + steps.cumsum(0))
+
+
+def estimate_tilt(
+    motion: Motion,
+    report: Callable[[float], None],
+    is_sound: bool = False,
+    uneven: np.ndarray | bool = False,
+    on_floor: np.ndarray | bool = False,
+    settings: LevellingSettings = LEVELLING_SETTINGS,
+) -> FloorTilt:
+    """In `uneven` (T,) frames the feet are over ground of different heights. `on_floor` ones hang on nothing."""
+    slopes, uneven = np.zeros((len(motion), 2)), np.broadcast_to(uneven, len(motion))
+    prior = settings.sound_prior if is_sound else settings.capture_prior
+    places = PartPaths(motion).places[:, FEET]
+    is_static = bool(np.linalg.norm(np.ptp(places, axis=0), axis=1).max() < settings.static_reach)
+    for attempt in range(settings.attempts):
+        report(attempt / settings.attempts)
+        level = level_motion(motion, slopes)
+        paths, probabilities = PartPaths(level), predict_contacts(level)
+        probabilities = probabilities.without_contacts(
+            find_carried_frames(paths, probabilities) & ~np.asarray(on_floor)
+        )
+        seated = stances_to_mask(find_seats(paths, probabilities, settings.seat_margin), len(motion))
+        report((attempt + 0.5) / settings.attempts)
+        plan = plan_contacts(level, probabilities)
+        slope = estimate_slope(gather_slope_evidence(level, plan, seated, uneven), prior, is_static, slopes[0])
+        if not attempt and not is_sound:
+            # On a steep floor, the usual plan takes the uphill foot for a lifted one.
+            steep = plan_contacts(level, probabilities, steepest=settings.steepest_floor)
+            if steep.down[:, FEET].all(1).mean() > settings.both_feet_share:
+                camera = estimate_slope(gather_slope_evidence(level, steep, seated, uneven), prior, is_static)
+                slope = camera if np.hypot(*camera) > settings.camera_tilt else slope
+        change, slopes[:] = np.hypot(*(slope - slopes[0])), slope
+        if np.hypot(*slope) < settings.large_tilt or change < settings.converged:
             break
-    return motion.turned(rotation), float(np.degrees(np.linalg.norm(matrix_to_rotvec(rotation))))
+    if not (is_sound or is_static):
+        slopes += _estimate_slow_change(level_motion(motion, slopes), plan, seated, uneven, settings)
+    return FloorTilt(slopes, is_static)
+
+
+def _estimate_slow_change(
+    level: Motion, plan: ContactPlan, seated: np.ndarray, uneven: np.ndarray, settings: LevellingSettings
+) -> np.ndarray:
+    """(T, 2) the slope that is left in each window, interpolated between the windows' middles."""
+    count = int(level.seconds / settings.window_seconds * 2)
+    if count < 3:
+        return np.zeros((len(level), 2))
+    edges, slopes = np.linspace(0, len(level), count + 1).astype(int), []
+    for start, stop in zip(edges, edges[2:], strict=False):
+        window = slice(start, stop)
+        evidence = gather_slope_evidence(level[window], plan[window], seated[window], uneven[window])
+        slopes.append(estimate_slope(evidence, settings.window_prior, False))
+    return sample_linearly(np.array(slopes), np.arange(len(level)) * count / len(level) - 1)

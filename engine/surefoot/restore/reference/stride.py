@@ -13,11 +13,11 @@ PRIOR_TRAVEL = 0.8
 SCALE_RANGE = (0.6, 1.6)
 
 
-def match_stride(motion: Motion, plan: ContactPlan) -> Motion:
+def match_stride(motion: Motion, plan: ContactPlan, kept: np.ndarray | bool = False) -> Motion:
     """Scale the travel so that planted feet, on average, neither follow the body nor slip back.
 
     Captures misjudge distance by a tenth or so, and a rig's legs may differ as much from the performer's. Left in,
-    the optimiser would stretch every step to cover the difference.
+    the optimiser would stretch every step to cover the difference. The `kept` (T,) frames keep their travel.
     """
     body = Body(motion.skeleton)
     places = body.points(motion)[:, list_part_points(body)[list(HEELS + BALLS)], :2].mean(2)
@@ -30,4 +30,5 @@ def match_stride(motion: Motion, plan: ContactPlan) -> Motion:
     steps = np.diff(motion.root[:, :2], axis=0)
     travel = gaussian_filter1d(steps, motion.fps / 5, axis=0, mode="nearest")[1:-1] * planted.any(1, keepdims=True)
     excess = (slips * travel).sum() / ((travel * steps[1:-1]).sum() + PRIOR_TRAVEL / motion.fps)
-    return motion.shifted((motion.root - motion.root[0]) * [1, 1, 0] * (np.clip(1 - excess, *SCALE_RANGE) - 1))
+    changes = steps * (np.clip(1 - excess, *SCALE_RANGE) - 1) * ~np.broadcast_to(kept, len(motion))[1:, None]
+    return motion.shifted(np.pad(changes.cumsum(0), ((1, 0), (0, 1))))

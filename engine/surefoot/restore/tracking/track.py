@@ -61,5 +61,4 @@ def adapt_tracking(
 
 
 def make_task(trajectory: Trajectory) -> TrackingTask:
-    skipped = trajectory.plan.held_up | trajectory.unsimulable
-    return TrackingTask(trajectory.target, skipped, trajectory.levels, trajectory.boxes)
+    return TrackingTask(trajectory.target, trajectory.skipped, trajectory.levels, trajectory.boxes)

@@ -43,6 +43,11 @@ class TrajoptSettings:
     pin: float = 0.002  # m from a pin that cost 1
     lock: float = 1e-5  # rad of a locked joint that cost 1
     drift_smoothing: float = 0.4  # s; the simulator's drift on longer time scales is removed among props and people
+    # Sound clips
+    sound_height: float = 0.02  # m, in place of `Tolerances.height`
+    sound_pose: float = 0.6  # the factor on the tolerances that hold the pose
+    sound_changes: tuple[float, float, float] = (0.018, 0.06, 0.05)  # m of pose, path and height that balance may cost
+    sound_smoothing: float = 0.15  # s over which that change is averaged
     # Ground contact
     near_limit: float = 0.004  # m; points this close to the floor are damped, or steps would zigzag across it
     flat_reach: float = 0.01  # m; a planted sole's points snap to the floor below this, and are drawn ever less above

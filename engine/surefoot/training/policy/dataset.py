@@ -69,7 +69,7 @@ def _optimise_window(window: Motion) -> tuple[Motion, float]:
 
 def _canonicalise(motion: Motion) -> Motion:
     """`motion` at an adult's size and the native rate, with the floor left at height 0."""
-    return canonicalise(motion).motion.shifted(np.array([0, 0, motion.root[0, 2] / motion.skeleton.size]))
+    return canonicalise(motion).motion
 
 
 def _measure_vigour(window: Motion) -> float:

@@ -4,7 +4,7 @@ Captures often get a jump's height wrong, so a slow fall alone proves nothing. I
 follows a parabola, and if the legs, which errors in the path do not affect, push off and land just as slowly.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,15 +51,20 @@ def infer_frame_rate(motions: list[Motion], settings: FrameRateSettings = FrameR
     return next((rate for rate, low, high in settings.camera_rates if low <= np.median(estimates) < high), None)
 
 
-def estimate_slowdowns(motion: Motion, settings: FrameRateSettings) -> Iterator[float]:
-    """Yield how many times slower than real time each jump plays, for the jumps that can be trusted."""
+def estimate_slowdowns(
+    motion: Motion, settings: FrameRateSettings, flights: Iterable[tuple[int, int]] | None = None
+) -> Iterator[float]:
+    """Yield how many times slower than real time each jump plays, for the jumps that can be trusted.
+
+    `flights` are each jump's start and stop. Without them, the clip's heights tell.
+    """
     body, fps = Body(motion.skeleton), motion.fps
     points = body.points(motion)
     com_height = body.centre_of_mass(points)[:, 2]
     smooth_lowest = smooth_gaussian(body.heights(points).min(1), settings.smoothing_seconds * fps)
     smooth_com = smooth_gaussian(com_height, settings.smoothing_seconds * fps)
     extension_speed = np.gradient(smooth_com - smooth_lowest) * fps
-    for start, stop in _find_flights(smooth_lowest, smooth_com, motion, settings):
+    for start, stop in _find_flights(smooth_lowest, smooth_com, motion, settings) if flights is None else flights:
         if motion.missing is not None and motion.missing[start:stop].any():
             continue
         times, seconds = np.arange(stop - start) / fps, (stop - start + 1) / fps

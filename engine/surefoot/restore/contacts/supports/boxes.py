@@ -11,7 +11,7 @@ from ....core.runs import find_runs
 from ....core.scene.body import Body
 from ....core.scene.contacts import Support
 from ...trajopt.terms.obstacles import place_collision_spheres
-from ..parts import FEET, WHOLE_PARTS, list_part_points
+from ..parts import FEET, HANDS, WHOLE_PARTS, list_part_points
 from ..plan import ContactPlan
 
 LOWEST_BOX, STEEPEST_BOX = 0.002, 0.01
@@ -51,6 +51,7 @@ def fit_boxes(motion: Motion, plan: ContactPlan) -> list[Support]:
     )
     spheres = np.unique(spheres.reshape(-1, 4).round(2), axis=0)
     raised = plan.down & is_on_level_ground(plan) & (plan.ground[..., 2] > LOWEST_BOX)
+    raised[:, HANDS] &= ~plan.held_up[:, None]  # a hand that hangs needs no box
     boxes: list[_Box] = []
     for start, stop, part in sorted((*span, each) for each in WHOLE_PARTS for span in find_runs(raised[:, each])):
         top, touching = plan.ground[start, part, 2], points[start:stop, members[part]]

@@ -33,7 +33,8 @@ class Footholds(NamedTuple):
                 table[max(stance.start - edge, 0) : stance.stop + edge, stance.part] = level
         anywhere = _fill_gaps(np.fmin.reduce(np.delete(table, SEAT, axis=1), axis=1), np.zeros(count))
         for foot in FEET:
-            table[:, foot] = _fill_gaps(table[:, foot], anywhere)
+            around = np.minimum(_fill_gaps(table[:, foot], anywhere), anywhere)
+            table[:, foot] = np.where(np.isnan(table[:, foot]), around, table[:, foot])
         table[:, HEELS + BALLS] = table[:, FEET + FEET]
         return np.where(np.isnan(table), table[:, FEET].min(1, keepdims=True), table)
 

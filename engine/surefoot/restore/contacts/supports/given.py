@@ -29,9 +29,9 @@ STRIDE_ERROR, HEIGHT_ERROR = 0.1, 0.5
 
 
 def match_footholds(
-    paths: PartPaths, probabilities: ContactProbabilities, terrain: Terrain, lift: float
+    paths: PartPaths, probabilities: ContactProbabilities, terrain: Terrain
 ) -> tuple[Footholds, np.ndarray]:
-    """The footholds, and the path's shift (T, 3) onto them. Adding `lift` to a height measures it from the floor."""
+    """The footholds, and the path's shift (T, 3) onto them."""
     count, resting = len(paths.heights), find_seat_candidates(paths, probabilities)
     feet = find_foot_stances(paths, probabilities, stances_to_mask(resting, count)) or find_foot_stances(
         paths, probabilities, np.zeros(count, bool)
@@ -45,7 +45,7 @@ def match_footholds(
     above = paths.heights - paths.heights.min(1, keepdims=True)
     sure = [each for each in feet + others if each.bears or np.median(above[each.frames, each.part]) < HIGHEST_FOOT / 2]
     sure.sort(key=lambda stance: stance.start)
-    levels, shifts = _choose_surfaces(paths, sure, terrain, lift)
+    levels, shifts = _choose_surfaces(paths, sure, terrain)
     lowest, path = Footholds(sure, levels).table(count).min(1), interpolate_shifts(paths, sure, shifts)
 
     # A seat, or a foot that is only put up on something, rests there if there is something at that height.
@@ -63,14 +63,12 @@ def match_footholds(
     return Footholds(sure, levels), interpolate_shifts(paths, sure, shifts)
 
 
-def _choose_surfaces(
-    paths: PartPaths, stances: list[Stance], terrain: Terrain, lift: float
-) -> tuple[list[float], list[np.ndarray]]:
+def _choose_surfaces(paths: PartPaths, stances: list[Stance], terrain: Terrain) -> tuple[list[float], list[np.ndarray]]:
     """The cheapest level and shift for each stance, by dynamic programming from the last to the first."""
     choices = [NearbySurfaces.around(terrain, paths.places[stance.frames, stance.part]) for stance in stances]
     costs = [
         (each.shifts**2).sum(1) / PATH_ERROR**2
-        + np.log1p(((each.levels - lift - paths.heights[stance.start, stance.part]) / HEIGHT_ERROR) ** 2)
+        + np.log1p(((each.levels - paths.heights[stance.start, stance.part]) / HEIGHT_ERROR) ** 2)
         for each, stance in zip(choices, stances, strict=True)
     ]
     before, answers = find_predecessors(stances), {}

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import binary_propagation, gaussian_filter1d
+from scipy.ndimage import binary_propagation, gaussian_filter1d, maximum_filter1d, minimum_filter1d
 
 from ....core.motion.motion import Motion
 from ....core.motion.skeleton import JOINT
@@ -46,6 +46,12 @@ class PartPaths:
     def rate(self, values: np.ndarray, seconds: float) -> np.ndarray:
         """Change in a second, smoothed over about `seconds`."""
         return gaussian_filter1d(values, seconds * self.fps, axis=0, order=1, mode="nearest") * self.fps
+
+
+def measure_extent(points: np.ndarray, frames: float) -> np.ndarray:
+    """(T, ...) the diagonal of the box that `points` (T, ..., D) cover in so many `frames` around each."""
+    window = max(round(frames), 2)
+    return np.linalg.norm(maximum_filter1d(points, window, axis=0) - minimum_filter1d(points, window, axis=0), axis=-1)
 
 
 class Stance(NamedTuple):

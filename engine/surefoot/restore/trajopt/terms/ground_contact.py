@@ -40,6 +40,7 @@ def penalise_sliding(problem: Problem, pose: Linearisation) -> Iterator[Residual
     tolerances, body, fps = problem.tolerances, pose.body, pose.motion.fps
     frames = np.arange(len(pose.points) - 1)
     turns = matrix_to_rotvec(pose.rotations[1:] @ transpose(pose.rotations[:-1]))[:, body.point_joints]
+    performed = matrix_to_rotvec(problem.reference.rotations[1:] @ transpose(problem.reference.rotations[:-1]))
     radii = body.point_radii.copy()
     radii[body.foot_points] = 0
     slips = np.diff(pose.points, axis=0) - radii[:, None] * np.cross(turns, UP)
@@ -53,7 +54,7 @@ def penalise_sliding(problem: Problem, pose: Linearisation) -> Iterator[Residual
         raised = heights[:, points] - heights[:, points].min(1, keepdims=True)
         pivot = points[(np.maximum(raised - 0.003, 0) + 0.02 * speeds[:, points]).argmin(1)]
         if part in FEET:
-            pivoting = turns[:, points[:1], 2] * fps / problem.settings.pivot_rate
+            pivoting = performed[:, [body.point_joints[points[0]]], 2] * fps / problem.settings.pivot_rate
             weights[:, points] = held[:, None] * (raised < 0.006) / (tolerances.creep * (1 + pivoting**2))
             weights[frames, pivot] = held / tolerances.slide
         else:

@@ -1,0 +1,91 @@
+"""What carries the body in each frame: read off a sound clip, inferred for a capture, or told by the animator."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.options import Options
+from ...core.runs import find_runs
+from ...core.scene.terrain import Terrain
+from ..contacts.network import ContactProbabilities
+from ..contacts.observed import observe_contacts
+from ..contacts.parts import HANDS, SEAT
+from ..contacts.supports.footholds import Footholds
+from ..contacts.supports.given import match_footholds
+from ..contacts.supports.inferred import infer_footholds
+from ..contacts.supports.seats import SEAT_HEIGHTS, find_seats, measure_seat_height
+from ..contacts.supports.stances import PartPaths, Stance, stances_to_mask
+from ..contacts.supports.unseen import find_carried_frames, find_holds
+from .override_masks import OverrideMasks
+
+
+class SupportReading(NamedTuple):
+    """
+    carried: (T,) frames in which something unseen carries the whole body.
+    holds: (T, 2) hands that hold on in those frames.
+    doubtful: (T,) frames that may or may not be on a ledge.
+    shift: (T, 3) what brings the path onto the given props.
+    """
+
+    probabilities: ContactProbabilities
+    footholds: Footholds
+    carried: np.ndarray
+    holds: np.ndarray
+    doubtful: np.ndarray
+    shift: np.ndarray
+
+
+def read_supports(
+    paths: PartPaths,
+    predicted: ContactProbabilities,
+    terrain: Terrain | None,
+    is_sound: bool,
+    options: Options,
+    masks: OverrideMasks,
+    asked: np.ndarray | None,
+) -> SupportReading:
+    """`asked` (T, parts) are the contact states that the animator gave, if any."""
+    count, may_infer = len(paths.heights), options.infer_supports and not terrain
+    carried = find_carried_frames(paths, predicted)
+    seats = _choose_seats(paths, predicted.without_contacts(carried), asked) if may_infer else []
+    probabilities, footholds, shift = predicted, Footholds([], []), np.zeros((count, 3))
+    doubtful: list[Stance] = []
+    observed = is_sound and not terrain and not masks.on_floor.any()
+    if observed:
+        probabilities, footholds, _, carried = observe_contacts(paths, seats, may_infer)
+    carried = carried & ~masks.on_floor
+    if asked is not None:  # a part that was put down, other than a hand, stands on the ground
+        carried &= ~np.delete(asked, HANDS, axis=1).any(1)
+
+    if terrain:
+        footholds, shift = match_footholds(paths, probabilities.without_contacts(carried), terrain)
+        carried &= ~stances_to_mask([each for each in footholds.stances if each.part not in HANDS], count)
+    elif may_infer and not observed:
+        footholds, doubtful = infer_footholds(paths, probabilities.without_contacts(carried), seats, carried)
+    footholds = _override_levels(paths, footholds, masks)
+    carried |= masks.keep_height & ~stances_to_mask(footholds.stances, count)
+    holds = find_holds(paths, carried) if asked is None else (asked[:, HANDS] > 0) & carried[:, None]
+    doubtful_frames = stances_to_mask(doubtful, count) & ~masks.on_floor & ~masks.keep_height
+    return SupportReading(probabilities.without_contacts(carried), footholds, carried, holds, doubtful_frames, shift)
+
+
+def _choose_seats(paths: PartPaths, probabilities: ContactProbabilities, asked: np.ndarray | None) -> list[Stance]:
+    if asked is None:
+        return find_seats(paths, probabilities)
+    spans = [Stance(SEAT, *span) for span in find_runs(asked[:, SEAT] > 0)]
+    return [span for span in spans if measure_seat_height(paths, span) > SEAT_HEIGHTS[0]]
+
+
+def _override_levels(paths: PartPaths, footholds: Footholds, masks: OverrideMasks) -> Footholds:
+    """A stance that is mostly in an overridden span is on the floor, or at the height that the input gives it."""
+    stances, levels = [], []
+    for stance, level in zip(*footholds, strict=True):
+        if masks.on_floor[stance.frames].mean() > 0.5:
+            if stance.part == SEAT:
+                continue
+            level = 0.0
+        elif masks.keep_height[stance.frames].mean() > 0.5:
+            level = max(float(np.median(paths.heights[stance.frames, stance.part])), 0.0)
+        stances.append(stance)
+        levels.append(level)
+    return Footholds(stances, levels)
