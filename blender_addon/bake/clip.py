@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -170,7 +170,8 @@ class ArmatureClip:
         if ClipFingerprint.from_armature(copy, self.scene, self._source_for) != self.setup:
             raise self.make_changed_error()
         now = _compute_spot_poses(copy, frames) if self._is_only_keyed else self.spot_check(copy, frames)
-        if not now.is_close_to(samples[pick_spot_rows(frames)]):
+        before = samples[pick_spot_rows(frames)]
+        if not (replace(now, poses=before.poses) if self.setup.rig.lags else now).is_close_to(before):
             raise self.make_changed_error()
 
     def make_changed_error(self) -> SurefootError:

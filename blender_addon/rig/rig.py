@@ -17,7 +17,7 @@ from ..core.scene.body import SIDES
 from . import rigify
 from .bone_map import CHOOSE_BONES, read_chosen_bones
 from .bone_skin import survey_skin
-from .constraints import Switch, list_release_switches
+from .constraints import Switch, find_cyclic_bones, list_release_switches
 
 REST_ORIGIN_KEY = "surefoot_rest_origin"
 """A custom property of the armatures that Surefoot makes: the origin of SMPL's rest space, in armature space."""
@@ -62,6 +62,7 @@ class Rig:
     joint_names: each joint's bone, or None where the rig has no such joint.
     controls: the bones to key instead, if constraints drive the body's.
     released: in a rig without such controls, what turns off the constraints on `bones`, such as IK.
+    lags: its constraints form a cycle, so a pose depends on the frames that were played before it.
     """
 
     bones: tuple[RigBone, ...]
@@ -70,6 +71,7 @@ class Rig:
     controls: rigify.RigifyControls | None
     rest_origin: tuple[float, ...] | None
     released: tuple[Switch, ...] = ()
+    lags: bool = False
 
     @classmethod
     def from_armature(cls, armature: Object) -> "Rig":
@@ -97,7 +99,8 @@ class Rig:
         origin = armature.data.get(REST_ORIGIN_KEY)
         bones = tuple(RigBone.from_pose_bone(bone, index) for bone in chain.values())
         released = () if controls else list_release_switches(armature, chain)
-        return cls(bones, body, joint_names, controls, None if origin is None else tuple(origin), released)
+        lags = bool(find_cyclic_bones(armature, chain))
+        return cls(bones, body, joint_names, controls, None if origin is None else tuple(origin), released, lags)
 
     def offset(self, bone: RigBone) -> np.ndarray:
         """The bone's rest pose (4, 4), relative to its parent's."""

@@ -14,6 +14,8 @@ from .rig import Rig
 
 SLICE_SECONDS = 0.04
 """How long to sample before the interface handles its events."""
+_LEAD_IN_FRAMES = 12
+"""Played first on a rig that lags."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +93,8 @@ def sample_poses(
         started = time.perf_counter()
         stage.frame_set(frames[0])
         evaluated = copy.evaluated_get(stage.view_layers[0].depsgraph)
+        for frame in range(frames[0] - _LEAD_IN_FRAMES * rig.lags, frames[0]):
+            stage.frame_set(frame)
         # The first evaluation copies the whole action. Slices grow with that cost, or long clips would be quadratic.
         ready = time.perf_counter()
         deadline = ready + max(SLICE_SECONDS, 2 * (ready - started))

@@ -74,7 +74,7 @@ def measure_retarget(source_limbs, armature, frames):
     planted, lying = np.zeros((len(frames), 2), bool), np.zeros(len(frames), bool)
     for contact in load_report(get_shown_result(armature)).contact_spans:
         rows = slice(contact.first, contact.last + 1)
-        if contact.part.endswith(("heel", "toe", "toes", "ball", "foot")):
+        if contact.part.endswith("foot"):
             planted[rows, int(contact.part.startswith("right"))] = True
         else:
             lying[rows] = True
