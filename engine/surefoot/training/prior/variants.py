@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...core.drop.character.leg_ik import measure_pelvis_drop, smooth_peaks, solve_leg_ik
 from ...core.drop.character.particles import (
     ANKLES,
     BALLS,
@@ -17,6 +16,7 @@ from ...core.drop.character.particles import (
     heading_to_axes,
     norm,
 )
+from ...core.motion.leg_ik import measure_pelvis_drop, smooth_peaks, solve_leg_ik
 from ...core.motion.mirror import mirror_motion
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import NATIVE_FPS, sample_motion

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...motion.leg_ik import measure_pelvis_drop, smooth_peaks, solve_leg_ik
 from ...motion.motion import Motion
 from ...motion.resampling import NATIVE_FPS
 from ...motion.rotations import Y_UP_TO_Z_UP, rotvec_to_matrix
 from ...nn import load_weights
 from ...scene.body import Body
-from ..character.leg_ik import measure_pelvis_drop, smooth_peaks, solve_leg_ik
 from ..character.particles import ANKLES, HORIZONTAL, MASS_SHARES, UP, heading_to_axes, measure_sole_heights
 from ..prior import CONTACT_LOOK_AHEAD, LANDMARKS, LOOK_AHEAD, Goal
 

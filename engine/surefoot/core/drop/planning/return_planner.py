@@ -8,11 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...motion.leg_ik import measure_pelvis_drop, smooth_peaks, solve_leg_ik
 from ...motion.motion import Motion
 from ...motion.resampling import NATIVE_FPS
 from ...motion.rotations import matrix_to_rotvec, rotate, rotvec_to_matrix, transpose
 from ...scene.description import RECOVERY_SECONDS
-from ..character.leg_ik import measure_pelvis_drop, smooth_peaks, solve_leg_ik
 from ..character.particle_body import ParticleBody
 from ..character.particles import (
     ANKLES,

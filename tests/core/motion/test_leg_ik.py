@@ -1,7 +1,7 @@
 import numpy as np
 
-from surefoot.core.drop.character.leg_ik import smooth_peaks, solve_leg_ik
 from surefoot.core.drop.character.particles import ANKLES
+from surefoot.core.motion.leg_ik import smooth_peaks, solve_leg_ik
 from tests.clips import assert_same_motion
 
 

@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...motion.motion import Motion
-from ...motion.rotations import quaternion_to_matrix, rotate, rotvec_to_matrix, transpose
-from .particles import ANKLES, HIPS, KNEES, cross, norm, normalise
+from .motion import Motion
+from .rotations import quaternion_to_matrix, rotate, rotvec_to_matrix, transpose
+from .skeleton import JOINT
+from .transforms import normalise
 
+HIPS, KNEES, ANKLES = (np.array([JOINT[f"left_{part}"], JOINT[f"right_{part}"]]) for part in ("hip", "knee", "ankle"))
 _HINGE = np.array([1.0, 0.0, 0.0])
 _OVERSTRAIGHT_FADE = 0.15
 """Radians of added bend over which a knee's hyperextension fades out."""
@@ -15,6 +17,10 @@ _KNEE_FOLLOWS_FOOT = 0.7
 """The share of a foot's turn about the leg that the hip takes."""
 _LONGEST = 0.992
 """The share of a straight leg's length that it may reach. Nearer to straight, the knee would snap."""
+
+
+def _norm(vectors: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
 def _locate_hips(motion: Motion) -> np.ndarray:
@@ -30,9 +36,9 @@ def _measure_legs(motion: Motion) -> np.ndarray:
 def measure_pelvis_drop(motion: Motion, ankles: np.ndarray) -> np.ndarray:
     """(T,) metres that the pelvis must sink for both legs to reach `ankles` (T, 2, 3)."""
     offsets = motion.skeleton.offsets
-    reach = np.maximum(_LONGEST * (norm(offsets[KNEES]) + norm(offsets[ANKLES])), norm(_measure_legs(motion)))
+    reach = np.maximum(_LONGEST * (_norm(offsets[KNEES]) + _norm(offsets[ANKLES])), _norm(_measure_legs(motion)))
     legs = _locate_hips(motion) - ankles
-    height = np.sqrt(np.maximum(reach**2 - norm(legs[..., :2]) ** 2, (reach / 2) ** 2))[..., 0]
+    height = np.sqrt(np.maximum(reach**2 - _norm(legs[..., :2]) ** 2, (reach / 2) ** 2))[..., 0]
     return np.maximum(legs[..., 2] - height, 0).max(1)
 
 
@@ -65,7 +71,7 @@ def solve_leg_ik(motion: Motion, ankles: np.ndarray, feet: np.ndarray) -> Motion
     turn = feet @ transpose(thighs @ rotations[:, KNEES] @ rotations[:, ANKLES])
     yaw = np.arctan2(turn[..., 1, 0] - turn[..., 0, 1], turn[..., 0, 0] + turn[..., 1, 1])
     start = normalise(rotate(thighs, thigh + rotate(hinge, shin)))
-    swing = np.concatenate([1 + 1e-9 + (start * along).sum(-1, keepdims=True), cross(start, along)], axis=-1)
+    swing = np.concatenate([1 + 1e-9 + (start * along).sum(-1, keepdims=True), np.cross(start, along)], axis=-1)
     twist = rotvec_to_matrix((_KNEE_FOLLOWS_FOOT * yaw * along[..., 2])[..., None] * along)
     thighs = twist @ quaternion_to_matrix(swing) @ thighs
 
