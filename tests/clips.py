@@ -22,6 +22,12 @@ def held_pose(frames=30, fps=30, pelvis=Y_UP_TO_Z_UP, **joint_rotations):
     return motion.shifted(np.array([0, 0, -body.heights(body.points(motion)).min()]))
 
 
+def gliding_away():
+    """Stands for two seconds, and then glides off on both feet, as on a skateboard."""
+    speeds = 0.05 * np.clip((np.arange(120) - 60) / 15, 0, 1)
+    return held_pose(120).shifted(np.outer(speeds.cumsum(), [1, 0, 0]))
+
+
 def smpl_parameters(motion, rest_pelvis, y_up=False):
     """Rotation vectors (T, 22, 3) and the translation that a body model with this rest pelvis would be given."""
     if y_up:

@@ -85,7 +85,8 @@ def draw_metrics(layout: UILayout, *stages: Metrics) -> None:
         name = figure.row()
         name.active = False
         name.label(text=label)
-        figure.label(text="  \N{RIGHTWARDS ARROW}  ".join(words[label] for words in worded), translate=False)
+        values = dict.fromkeys(words[label] for words in worded)  # one that did not change is shown once
+        figure.label(text=" \N{RIGHTWARDS ARROW} ".join(values), translate=False)
 
 
 def attach() -> None:

@@ -4,8 +4,8 @@ from typing import Any, ClassVar
 
 from bpy.types import Context, Operator
 
-from ..core.report import Report
-from ..core.review import describe_verdict, format_span_count
+from ..core.report import Report, describe_verdict
+from ..core.review import format_span_count
 from ..push.preview import live
 from ..steps import Steps
 from ..ui.activity import activity
@@ -20,7 +20,7 @@ class RestoreOperator(SteppedOperator):
         live.stop()
         review = [span for report in result for span in report.review]
         flaws, has_physics = sum(len(report.flaws) for report in result), any(report.physics for report in result)
-        sentences = [f"{len(result)} characters:"] * (len(result) > 1) + [describe_verdict(review, has_physics)]
+        sentences = [f"{len(result)} characters:"] * (len(result) > 1) + [describe_verdict(*result)]
         if review:
             sentences.append("The Result panel and the timeline show where.")
         if flaws or not has_physics:

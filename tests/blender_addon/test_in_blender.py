@@ -12,6 +12,7 @@ import pytest
 
 from surefoot.core.formats import save
 from surefoot.core.version import VERSION
+from tests.clips import gliding_away
 from tools.blender import can_show_interface, run_in_blender
 from tools.packaging import ADDON
 from tools.sample_clip import add_capture_faults, make_sample_clip
@@ -28,6 +29,7 @@ def test_the_addon_declares_the_engines_version():
 def clip(tmp_path):
     save(add_capture_faults(make_sample_clip(2))[30:46], tmp_path / "walk.npz")
     save(make_sample_clip(5)[:75], tmp_path / "stroll.npz")
+    save(gliding_away(), tmp_path / "glide.npz")
     return tmp_path / "walk.npz"
 
 

@@ -4,6 +4,7 @@ import csv
 import html
 import io
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,9 +23,10 @@ from surefoot.cli.app import app
 from surefoot.cli.console import print_report
 from surefoot.core.motion.metrics import measure
 from surefoot.core.physics_report import HelpedSpan, PhysicsReport
-from surefoot.core.report import Report
+from surefoot.core.report import Report, describe_verdict
 from surefoot.core.review import OVERRIDE_LABELS, Changes, ReviewSpan, format_flag
 from surefoot.report_page import ReportSection, render_page
+from tests.clips import gliding_away
 
 HANGING = ReviewSpan(40, 95, "may hang by the <hands>", "Or choose Put on Floor.", Override(40, 95, "on_floor"))
 FALLEN = ReviewSpan(100, 110, "could not be simulated", "Try Best quality.", failed=True)
@@ -69,6 +71,26 @@ def test_every_interface_leads_with_the_review(report, capsys, review, sentence,
     assert (row["verdict"], row["moved_path_mm"]) == (verdict, "230") and all(each in row["review"] for each in spans)
 
 
+def test_a_clip_with_no_simulated_frame_does_not_claim_physics(report):
+    unsimulated = replace(report, physics=replace(report.physics, simulated_share=0.0))
+    assert describe_verdict(unsimulated) == "Cleaned up without simulation. Nothing to check."
+
+
+def test_the_printed_flags_redo_a_flagged_span_and_no_other_frame(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    surefoot.save(gliding_away(), "in.npz")
+    common = "in.npz", "-o", "out.npz", "--report", "r.json"
+    printed = restore(*common).stdout
+    first = surefoot.load("out.npz")
+    assert "Check: Frames" in printed and first.root[-1, 0] > 2
+    flags = re.findall(r"add: (.*)", printed)
+    assert flags[0].startswith("--on-floor") and flags[-1] == "--earlier r.json"
+    assert "Your overrides: --on-floor" in restore(*common, *" ".join(flags).split()).stdout
+    second = surefoot.load("out.npz")
+    assert second.root[-1, 0] < 1
+    np.testing.assert_array_equal(second.root[:25], first.root[:25])
+
+
 def test_a_failed_span_in_a_report_without_a_review_is_no_success(report, capsys):
     stored = replace(
         report, physics=replace(report.physics, helped_spans=[HelpedSpan(3, 9, "not simulated")])
@@ -80,7 +102,7 @@ def test_a_failed_span_in_a_report_without_a_review_is_no_success(report, capsys
 
 def test_feet_that_never_touch_are_not_praised(performed):
     floating, standing = (measure(performed[:40].shifted(np.array([0, 0, up]))).in_words() for up in (0.2, 0))
-    assert (floating["Feet slide"], floating["Weight and balance"]) == ("not touching", "weightless")
+    assert (floating["Feet slide"], floating["Weight and balance"]) == ("not touching", "off the floor")
     assert standing["Feet slide"].endswith("cm/s") and standing["Weight and balance"] == "natural"
 
 

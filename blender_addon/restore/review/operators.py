@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 from bpy.props import EnumProperty, FloatProperty, IntProperty
-from bpy.types import Context, Operator
+from bpy.types import Action, Context, Operator
 
 from ...bake.clip import ArmatureClip
 from ...bake.records import RESTORED
@@ -12,7 +12,7 @@ from ...bake.results import get_current_result
 from ...bake.takes import load_report
 from ...core.errors import SurefootError
 from ...core.report import Report
-from ...core.review import Override
+from ...core.review import OVERRIDE_HELP, Override
 from ...steps import Steps
 from ...ui.activity import activity, refuse
 from ...ui.redrawing import redraw_editors
@@ -47,11 +47,16 @@ class SUREFOOT_OT_other_reading(RestoreOperator, Operator):
 
     span: IntProperty(name="Span", description="Its place in the review, from 0", min=0, options={"SKIP_SAVE"})
 
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        armature = get_active_armature(context)
+        other = _get_alternative(armature and get_current_result(armature, RESTORED), properties.span)
+        return f"{OVERRIDE_HELP[other.kind]} Add that to the overrides, and redo only this span" if other else ""
+
     def steps(self, context: Context) -> Steps[list[Report]]:
         armature = require_armature(context)
         result = get_current_result(armature, RESTORED)
-        chosen = load_report(result).review[self.span :] if result else []
-        if not (result and chosen and (other := chosen[0].alternative)):
+        if not (result and (other := _get_alternative(result, self.span))):
             raise SurefootError(f"{armature.name}'s review offers no other reading for span {self.span}.")
         armatures = [armature, *find_partners(armature, context.scene)]
         run = RestoreRun(context, armatures, lambda: activity.has_enough, repair=result.surefoot.repaired)
@@ -61,6 +66,11 @@ class SUREFOOT_OT_other_reading(RestoreOperator, Operator):
             raise SurefootError("That span is no longer in the clip. Restore again.")
         target.propose_override(replace(other, first=first, last=last))
         return run.restore()
+
+
+def _get_alternative(result: Action | None, index: int) -> Override | None:
+    review = load_report(result).review if result else []
+    return review[index].alternative if index < len(review) else None
 
 
 class SUREFOOT_OT_add_override(Operator):

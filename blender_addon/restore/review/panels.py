@@ -5,12 +5,11 @@ from typing import Any
 from bpy.types import Context, Object, Panel, PropertyGroup, UILayout, UIList
 
 from ...bake.takes import load_report
-from ...core.report import Report
+from ...core.report import Report, describe_verdict
 from ...core.review import (
     ReviewSpan,
     describe_override,
     describe_span,
-    describe_verdict,
     judge_review,
     resolve_overrides,
 )
@@ -33,11 +32,11 @@ _ICONS = {"nothing to check": "CHECKMARK", "check": "QUESTION", "physics failed"
 def draw_review(layout: UILayout, context: Context, armature: Object, report: Report, frames: range) -> None:
     """`frames` are the scene's frames that the report counts."""
     review = report.review
-    draw_paragraph(layout, context, describe_verdict(review, bool(report.physics)), _ICONS[judge_review(review)])
+    draw_paragraph(layout, context, describe_verdict(report), _ICONS[judge_review(review)])
     for partner, result in find_partners(armature, context.scene).items():
-        if theirs := load_report(result).review:
-            text = f"{partner.name}: {describe_verdict(theirs, bool(report.physics))}"
-            draw_paragraph(layout, context, text, _ICONS[judge_review(theirs)])
+        if (theirs := load_report(result)).review:
+            text = f"{partner.name}: {describe_verdict(theirs)}"
+            draw_paragraph(layout, context, text, _ICONS[judge_review(theirs.review)])
     if report.physics and resolve_overrides(read_overrides(armature, frames)) != resolve_overrides(report.overrides):
         draw_paragraph(layout, context, "The overrides have changed. Restore again to apply them.", "FILE_REFRESH")
     if (pages := count_pages(context)) > 1:

@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 
 from ..core.errors import SurefootError
 from ..core.progress import Enough, Progress
-from ..core.review import Verdict, describe_verdict, judge_review
+from ..core.report import describe_verdict
+from ..core.review import Verdict, describe_span, judge_review, name_span
 from .cache import ResultCache, StoredResult
 from .inputs import Notify
 from .sources import CaptureSource
@@ -134,10 +135,9 @@ class _Scheduler:
         self._record(source, "restored", StoredResult(outputs, summaries, done.notes))
         self._ended_count += 1
         line = f"[{self._ended_count}/{self._total}] {source.path} -> {', '.join(map(str, outputs))}"
-        review = [span for each in summaries for span in each.report.review]
-        self._listener.result(
-            f"{line}  {describe_verdict(review, bool(summaries[0].report.physics))}" if review else line
-        )
+        reports = [each.report for each in summaries]
+        spans = [f"  {name_span(span)}: {describe_span(span)}" for report in reports for span in report.review]
+        self._listener.result("\n".join([f"{line}  {describe_verdict(*reports)}", *spans]) if spans else line)
         for note in (*done.notes, *(f"{source.path}: {note}" for each in summaries for note in each.report.notes)):
             self._listener.note(note)
 

@@ -13,8 +13,8 @@ from rich.table import Table
 from ..core.flaws import Flaw
 from ..core.motion.metrics import Metrics
 from ..core.progress import Enough, Progress
-from ..core.report import Report, describe_image_shift, describe_support
-from ..core.review import describe_changes, describe_span, describe_verdict, format_flag, name_span
+from ..core.report import Report, describe_image_shift, describe_support, describe_verdict
+from ..core.review import describe_changes, describe_span, format_flag, name_span
 
 # File names are the user's text: brackets and colons in them must not be read as markup or emoji.
 stdout = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -45,7 +45,7 @@ def print_flaws(flaws: Sequence[Flaw], state: str, notes: Sequence[str], path: P
 
 def print_report(report: Report, name: str, person: int | None = None) -> None:
     """`person` is the number by which a flag names one of several people."""
-    stdout.print(f"  {describe_verdict(report.review, bool(report.physics))}", style="bold")
+    stdout.print(f"  {describe_verdict(report)}", style="bold")
     for span in report.review:
         stdout.print(
             f"  {name_span(span)}: {describe_span(span)} {span.advice}", style="red" if span.failed else "yellow"

@@ -10,7 +10,7 @@ from .motion.metrics import Metrics
 from .motion.motion import Motion
 from .physics_report import PhysicsReport
 from .replay import Replay
-from .review import Changes, Override, ReviewSpan
+from .review import Changes, Override, ReviewSpan, format_span_count
 from .scene.contacts import Contact, Support
 
 
@@ -98,6 +98,20 @@ class Restoration:
                 "Call replay() on what surefoot.restore returns with physics=True."
             )
         return self._replay
+
+
+def describe_verdict(*reports: Report) -> str:
+    """The sentence that every interface leads with, for one person or for several together."""
+    failed = sum(span.failed for report in reports for span in report.review)
+    unsure = sum(len(report.review) for report in reports) - failed
+    if failed:
+        return f"The physics failed in {format_span_count(failed)}" + (f". Check {unsure} more." if unsure else ".")
+    shares = [report.physics.simulated_share for report in reports if report.physics]
+    if any(shares):
+        done = "Physics restored"
+    else:  # a clip that hangs or swims throughout is not simulated at all
+        done = "Cleaned up without simulation" if shares else "Repaired without physics"
+    return f"{done}, but check {format_span_count(unsure)}." if unsure else f"{done}. Nothing to check."
 
 
 def describe_image_shift(pixels: float) -> str:

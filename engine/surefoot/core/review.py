@@ -1,6 +1,6 @@
 """The verdict on a restore: the spans that an animator should check, and the overrides that decide them.
 
-Every interface takes its wording from here.
+Every interface takes its wording from here and from report.py.
 """
 
 from collections.abc import Iterable, Sequence
@@ -24,7 +24,7 @@ OVERRIDE_HELP: dict[OverrideKind, str] = {
     "keep_path": "The path is right, even if the feet must slide.",
     "keep_tilt": "The clip is level as it is.",
     "on_floor": "Only the floor carries the body, and the feet do not slide.",
-    "time_scale": "These frames are slow motion, by a factor. Their timing is kept.",
+    "time_scale": "These frames play slower than life by a factor, which is 1 for real time.",
     "as_is": "These frames come back exactly as they went in.",
 }
 
@@ -107,16 +107,6 @@ def _exclude_each_other(kinds: set[OverrideKind]) -> bool:
 
 def judge_review(review: Sequence[ReviewSpan]) -> Verdict:
     return "physics failed" if any(span.failed for span in review) else "check" if review else "nothing to check"
-
-
-def describe_verdict(review: Sequence[ReviewSpan], has_physics: bool) -> str:
-    """The sentence that every interface leads with."""
-    failed = sum(span.failed for span in review)
-    unsure = len(review) - failed
-    if failed:
-        return f"The physics failed in {format_span_count(failed)}" + (f". Check {unsure} more." if unsure else ".")
-    done = "Physics restored" if has_physics else "Repaired without physics"
-    return f"{done}, but check {format_span_count(unsure)}." if unsure else f"{done}. Nothing to check."
 
 
 def describe_span(span: ReviewSpan, first_frame: int = 0) -> str:

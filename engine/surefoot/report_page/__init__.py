@@ -6,12 +6,12 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..core.motion.motion import Motion
-from ..core.report import Report, Restoration, describe_image_shift, describe_support
+from ..core.report import Report, Restoration, describe_image_shift, describe_support, describe_verdict
 from ..core.review import (
+    abridge_cause,
     describe_changes,
     describe_override,
     describe_span,
-    describe_verdict,
     format_flag,
     judge_review,
     name_span,
@@ -21,7 +21,7 @@ from .plots import draw_plots
 
 _WORDING = (
     *(describe_verdict, judge_review, name_span, describe_span, describe_override, format_flag),
-    *(describe_changes, describe_image_shift, describe_support),
+    *(abridge_cause, describe_changes, describe_image_shift, describe_support),
 )
 
 

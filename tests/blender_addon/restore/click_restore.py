@@ -16,6 +16,7 @@ install_addon(zip_path, engine_python)
 
 from observing import inventory  # noqa: E402
 
+from blender_addon.bake.takes import load_report  # noqa: E402
 from blender_addon.engine.session import ensure_local_engine  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
 from tools.in_blender.driving import click_until, depth_of, in_view, open_panel, press, run, screenshot, settle, until  # noqa: E402
@@ -76,6 +77,28 @@ def switch_shows_the_original(button):
     yield from screenshot("5_original")
 
 
+def the_other_reading_is_one_undo_step():
+    def state():
+        glider = bpy.data.objects["glide"]
+        report = load_report(glider.animation_data.action)
+        return len(glider.surefoot_overrides.spans), report.overrides, report.review, inventory()
+
+    with in_view():
+        bpy.ops.surefoot.import_motion("EXEC_DEFAULT", True, filepath=str(Path(clip).with_name("glide.npz")))
+        bpy.ops.surefoot.restore("EXEC_DEFAULT", True)
+    flagged = state()
+    yield from screenshot("6_flagged")
+    with in_view():
+        bpy.ops.surefoot.other_reading("INVOKE_DEFAULT", True)
+    yield from until(lambda: activity.status is None)
+    overridden = state()
+    assert (flagged[0], overridden[0]) == (0, 1) and overridden[1] == [flagged[2][0].alternative]
+    yield from press("Z", ctrl=True)
+    assert state() == flagged
+    yield from press("Z", ctrl=True, shift=True)
+    assert state() == overridden
+
+
 def undo_meanwhile_does_no_harm(button):
     pid = hold_engine()
     yield from press("LEFTMOUSE", button)
@@ -119,6 +142,7 @@ def session():
     yield from switch_shows_the_original(button)
     yield from undo_meanwhile_does_no_harm(button)
     yield from loading_a_file_ends_the_job(button)
+    yield from the_other_reading_is_one_undo_step()
     yield from disabling_the_addon_ends_job_and_engine()
 
 

@@ -2,10 +2,12 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import bpy
+import numpy as np
 import pytest
-from observing import curves, inventory, reopened
+from observing import curves, heads, inventory, reopened
 
 from blender_addon.bake.takes import load_report, make_take_id
 from blender_addon.core.review import Override, ReviewSpan
@@ -34,6 +36,32 @@ def flag(armature, *review):
     result.surefoot.report = json.dumps(replace(load_report(result), review=list(review)).to_dict())
     old, new = result.surefoot.take, make_take_id()  # a take's report is read once
     result.surefoot.take, result.surefoot.joint_takes = new, result.surefoot.joint_takes.replace(old, new)
+
+
+def test_one_click_redoes_a_flagged_span_alone_and_can_be_taken_back(clip_path, scene, tmp_path):
+    scene.frame_start = 101
+    ops.import_motion(filepath=str(Path(clip_path).with_name("glide.npz")))
+    frames = range(101, 221)
+    original = heads(bpy.context.object, frames)
+    ops.restore()
+    glider = reopened(tmp_path / "shot.blend")
+    first, review = heads(glider, frames), load_report(glider.animation_data.action).review
+    index, span = next((index, span) for index, span in enumerate(review) if "glide" in span.cause)
+    assert 101 + span.first in [marker.frame for marker in bpy.context.scene.timeline_markers]
+    assert first[-1, 0, 0] > 2
+
+    ops.other_reading(span=index)
+    second = heads(glider, frames)
+    assert listed(glider) == [(101 + span.first, 101 + span.last, "ON_FLOOR")] and second[-1, 0, 0] < 1
+    assert not any("glide" in name for name in bpy.context.scene.timeline_markers.keys())  # noqa: SIM118
+    np.testing.assert_allclose(second[:25], first[:25], atol=1e-6)
+
+    glider.surefoot_overrides.spans[0].kind = "AS_IS"
+    ops.restore()
+    np.testing.assert_allclose(heads(glider, frames)[span.first :], original[span.first :], atol=1e-4)
+    ops.remove_override()
+    ops.restore()
+    assert any("glide" in span.cause for span in load_report(glider.animation_data.action).review)
 
 
 def test_overrides_are_edited_saved_and_follow_their_clip(walker, tmp_path):

@@ -23,7 +23,7 @@ NEAR_HEIGHT = 0.025
 """Metres. A foot that moves lower than this looks as if it skims the floor, whether or not it touches."""
 FLOOR_FRICTION = 1.0
 _FRAMES_AT_ONCE = 1000
-_WEIGHT_WORDS, _WEIGHT_STEPS = ("natural", "a little off", "off", "weightless"), (0.2, 0.4, 0.7)
+_WEIGHT_WORDS, _WEIGHT_STEPS = ("natural", "a little off", "unnatural", "weightless"), (0.2, 0.4, 0.7)
 """By the unexplained force in body weights. Studio capture has 0.13, and a body that hovers has 1."""
 _SHAKE_MM_PER_JERK = 1000 / NATIVE_FPS**3 / 20**0.5
 """The third difference of a random shake is the root of 20 times as large as the shake."""
@@ -49,13 +49,15 @@ class Metrics:
         # Feet that never touch cannot slide, and "0.0" would pass for praise.
         is_floating = self.float_mm > 0 and self.unexplained_bw > 0.5 and self.skate_mm == 0
         near = self.near_skate_mm
+        # Such a body may well hang or lie on something, so it is not called weightless.
+        weight = "off the floor" if is_floating else _WEIGHT_WORDS[bisect(_WEIGHT_STEPS, self.unexplained_bw)]
         return {
             "Sinks into floor": f"{self.penetration_mm:.1f} mm",
             "Above the floor": f"{self.float_mm:.0f} mm",
             "Feet slide": "not touching" if is_floating else _format_speed(self.skate_mm),
             "Feet skim the floor": "not touching" if is_floating and not near else _format_speed(near),
             "Limbs overlap": f"{self.self_penetration_mm:.1f} mm",
-            "Weight and balance": _WEIGHT_WORDS[bisect(_WEIGHT_STEPS, self.unexplained_bw)],
+            "Weight and balance": weight,
             "Jitter": f"{self.jerk_m_s3 * _SHAKE_MM_PER_JERK:.1f} mm",
         }
 
