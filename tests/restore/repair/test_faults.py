@@ -83,6 +83,18 @@ def test_joined_clips_get_a_transition(performed):
     assert np.allclose(np.diff(result.root[80:], axis=0), np.diff(joined.root[80:], axis=0))
 
 
+def test_clips_that_end_near_the_origin_are_no_strangers(performed):
+    frames = np.r_[0:45, 100:140, 0:40]
+    series = replace(performed, rotations=performed.rotations[frames], root=performed.root[frames])
+    assert [flaw.kind for flaw in find_flaws(restarted(restarted(series, 45), 85)).flaws] == ["joined clips"] * 2
+
+
+def test_a_gap_of_a_minute_is_filled(performed):
+    frames = np.r_[0:20, [20] * 1800, 0:20]
+    clip = replace(performed, rotations=performed.rotations[frames], root=performed.root[frames])
+    assert measure_distance(repair(replace(clip, missing=frames == 20))[0], clip) < 0.2
+
+
 def test_clips_that_are_joined_on_the_spot_get_a_transition(performed):
     joined = changed(performed, slice(12, None), lambda poses: performed.rotations[96:97])
     result, flaws = repair(gesture(replace(joined, root=performed.root[[0] * 150])[:40], slice(0, 40), 15, [0, 1, 0]))

@@ -69,8 +69,9 @@ def _returns(motion: Motion, away: Jump, back: Jump, reach: JumpSettings, settin
     seconds, stray = (back.after - away.before) / motion.fps, _measure_stray(motion, away, back)
     if seconds > settings.longest_seconds or stray > measure_reach(seconds, reach):
         return False
-    is_plausible = seconds < settings.plausible_seconds and not starts_again(motion, away, reach)
-    return is_plausible or _cancels(motion, away, back, settings)
+    if starts_again(motion, away, reach):  # if the next one starts there too, they are a series of clips
+        return not starts_again(motion, back, reach) and _cancels(motion, away, back, settings)
+    return seconds < settings.plausible_seconds or _cancels(motion, away, back, settings)
 
 
 def _cancels(motion: Motion, away: Jump, back: Jump, settings: StrangerSettings) -> bool:

@@ -30,10 +30,11 @@ _MOVED_BY = (np.eye(len(PART_NAMES))[PART_OF_JOINT].T @ ANCESTRY.T > 0).T.astype
 
 
 def count_frames_to_known(hidden: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For `hidden` (B, T, K): frames since the last known one and until the next. About 1000 if there is none."""
+    """For `hidden` (B, T, K): frames since the last known one and until the next. Over 1000 if there is none."""
     frames = np.arange(hidden.shape[1], dtype=np.float32)[:, None]
-    since = frames - np.maximum.accumulate(np.where(hidden, -1000, frames), axis=1)
-    return since, np.minimum.accumulate(np.where(hidden, 1000, frames)[:, ::-1], axis=1)[:, ::-1] - frames
+    since = frames - np.maximum.accumulate(np.where(hidden, -1001, frames), axis=1)
+    following = np.minimum.accumulate(np.where(hidden, len(frames) + 1000, frames)[:, ::-1], axis=1)[:, ::-1]
+    return since, following - frames
 
 
 @dataclass(frozen=True)
