@@ -18,7 +18,7 @@ from .editing.loops import add_treadmill_travel
 from .editing.ranges import keep_spans, splice_motion
 from .editing.report_splicing import shift_span, splice_review
 from .repair.camera import measure_image_shift
-from .review import measure_changes, review_flaws, review_trajectory
+from .review import measure_changes, review_trajectory
 from .trajectory import Trajectory
 
 
@@ -34,7 +34,7 @@ def report_repair(setup: ClipSetup, repair: Repair) -> Restoration:
         flaws=repair.flaws,
         notes=setup.notes + repair.notes,
         image_shift_px=measure_image_shift(setup.motion, result),
-        review=review_flaws(repair.flaws, setup.motion.fps),
+        review=[span for span in repair.review if not as_is[span.first : span.last + 1].all()],
         changes=measure_changes(setup.motion, result, 0.0),
         overrides=list(setup.options.overrides),
     )
@@ -56,7 +56,7 @@ def report_physics(
     states[solved] = trajectory.clip.per_original_frame(plan_to_states(trajectory.plan))
     contacts, flaws, notes = states_to_contacts(states), repair.flaws, setup.notes + repair.notes
     review = review_trajectory(trajectory, physics, setup.list_overridden("time_scale")[solved])
-    review = [shift_span(span, solved.start) for span in review] + review_flaws(flaws, setup.motion.fps)
+    review = [shift_span(span, solved.start) for span in review] + repair.review
     if earlier:
         flaws, notes = earlier.flaws, earlier.notes
         review = splice_review(review, earlier.review, solved)

@@ -1,12 +1,11 @@
 """The review: the spans in which Restore was unsure or failed, each with its cause and its other reading."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.ndimage import binary_dilation, gaussian_filter1d
 
-from ..core.flaws import Flaw
 from ..core.motion.motion import Motion
 from ..core.physics_report import MAX_MEAN_RESIDUAL_BW, MAX_TRACKING_ERROR_MM, PhysicsReport
 from ..core.review import OVERRIDE_LABELS, Changes, Override, OverrideKind, ReviewSpan
@@ -39,7 +38,6 @@ class ReviewSettings:
     pose: float = 0.09  # m, of the joints on average
     tilt_deg: float = 10.0
     doubtful_tilt_deg: float = 3.5  # if the body may lean instead
-    regenerated_seconds: float = 1.0  # a longer span that was regenerated is a guess
 
 
 REVIEW_SETTINGS = ReviewSettings()
@@ -72,17 +70,6 @@ def review_trajectory(
         else:
             spans.append(make_span(first, last, cause, "as_is", failed=True))
     return join_spans(spans)
-
-
-def review_flaws(flaws: Sequence[Flaw], fps: float, settings: ReviewSettings = REVIEW_SETTINGS) -> list[ReviewSpan]:
-    """A swap is undone exactly, but a long span that was regenerated is a guess."""
-    return [
-        make_span(
-            flaw.first, flaw.last, f"were regenerated ({flaw.kind}), which is a guess over so long a span", "as_is"
-        )
-        for flaw in flaws
-        if flaw.last - flaw.first >= settings.regenerated_seconds * fps and flaw.kind
-    ]
 
 
 def make_span(first: int, last: int, cause: str, alternative: OverrideKind, failed: bool = False) -> ReviewSpan:

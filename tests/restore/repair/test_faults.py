@@ -86,13 +86,15 @@ def test_joined_clips_get_a_transition(performed):
 def test_clips_that_end_near_the_origin_are_no_strangers(performed):
     frames = np.r_[0:45, 100:140, 0:40]
     series = replace(performed, rotations=performed.rotations[frames], root=performed.root[frames])
-    assert [flaw.kind for flaw in find_flaws(restarted(restarted(series, 45), 85)).flaws] == ["joined clips"] * 2
+    flaws = find_flaws(restarted(restarted(series, 45), 85)).flaws
+    assert len(flaws) == 2 and {flaw.kind for flaw in flaws} <= {"joined clips", "jump in the path"}
 
 
-def test_a_gap_of_a_minute_is_filled(performed):
+def test_a_gap_of_a_minute_is_filled_smoothly(performed):
     frames = np.r_[0:20, [20] * 1800, 0:20]
     clip = replace(performed, rotations=performed.rotations[frames], root=performed.root[frames])
-    assert measure_distance(repair(replace(clip, missing=frames == 20))[0], clip) < 0.2
+    result = repair(replace(clip, missing=frames == 20))[0]
+    assert measure_distance(result, clip) < 0.4 and measure_distance(result[1:], result[:-1]) < 0.05
 
 
 def test_clips_that_are_joined_on_the_spot_get_a_transition(performed):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from surefoot import restore
 from surefoot.core.flaws import Flaw
 from surefoot.core.motion.rotations import rotvec_to_matrix
 from surefoot.core.options import Options
@@ -53,3 +54,18 @@ def test_a_clip_that_is_flawed_throughout_is_reviewed(captured):
 
 def test_a_span_that_the_animator_marked_is_not_reviewed(captured):
     assert review(captured, flaws=(Flaw(30, 70),)) == []
+
+
+def test_the_report_reviews_guessed_legs_until_they_are_left_as_they_are(captured):
+    clip = seated(captured[:85], slice(30, 60))
+    (span,) = restore(clip, physics=False).report.review
+    kept = restore(clip, physics=False, overrides=(span.alternative,))
+    assert kept.report.review == [] and np.allclose(kept.motion.rotations[30:60], clip.rotations[30:60])
+
+
+def test_a_span_that_is_redone_keeps_the_heading_that_an_earlier_seam_gave_it(captured):
+    clip = restarted(blank(captured, slice(0, 12)), 45, yaw=1.5)
+    first = restore(clip)
+    again = restore(clip, earlier=first, overrides=(Override(125, 140, "keep_tilt"),))
+    assert np.abs(again.motion.in_world()[0] - first.motion.in_world()[0]).max() < 0.1
+    assert [(span.first, span.last) for span in again.report.review if "no capture" in span.cause] == [(0, 11)]

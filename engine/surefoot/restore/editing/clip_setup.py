@@ -11,12 +11,13 @@ from ...core.option_checks import check_options
 from ...core.options import Options
 from ...core.physics_report import PhysicsReport
 from ...core.progress import Progress
-from ...core.review import OverrideKind, resolve_overrides
+from ...core.review import OverrideKind, ReviewSpan, resolve_overrides
 from ...core.scene.terrain import Terrain
 from ..blending import copy_joints
 from ..props import resolve_props
 from ..reference.trust import Trust, measure_trust
 from ..repair.camera import carry_camera
+from ..repair.flaw_kinds import TRACK_KINDS
 from ..repair.stage import repair_motion
 from .loops import Cycle, add_treadmill_travel, close_loop, detect_cycle, measure_travel, unroll_cycle
 from .ranges import WHOLE, Excerpt, FrameRange, choose_frames, keep_spans, splice_motion
@@ -53,11 +54,12 @@ class ClipSetup:
 
 
 class Repair(NamedTuple):
-    """The whole clip after repair, and the flaws that touch the frames being solved."""
+    """The whole clip after repair, and the flaws and spans to review that touch the frames being solved."""
 
     motion: Motion
     flaws: list[Flaw]
     notes: list[str]
+    review: list[ReviewSpan]
 
 
 class AssembledClip(NamedTuple):
@@ -88,12 +90,13 @@ def repair_clip(setup: ClipSetup, progress: Progress) -> Repair:
     """Run the repair stage, if it was asked for. Locked joints keep the input's rotations."""
     options, frames = setup.options, setup.frames
     if not options.repair or frames.unchanged_result:
-        return Repair(setup.motion, [], [])
-    if frames.earlier:
-        options = replace(options, flaws=tuple(filter(frames.overlaps, frames.earlier.report.flaws)))
+        return Repair(setup.motion, [], [], [])
+    if frames.earlier:  # a seam anywhere decides the place and heading of these frames
+        kept = [flaw for flaw in frames.earlier.report.flaws if frames.overlaps(flaw) or flaw.kind in TRACK_KINDS]
+        options = replace(options, flaws=tuple(kept))
     repaired, found = repair_motion(setup.motion, options, progress, denoising=1 - setup.trust.soundness)
-    flaws = list(filter(frames.overlaps, found.flaws))
-    return Repair(copy_joints(repaired, setup.motion, options.locked), flaws, found.notes)
+    flaws, review = list(filter(frames.overlaps, found.flaws)), list(filter(frames.overlaps, found.review))
+    return Repair(copy_joints(repaired, setup.motion, options.locked), flaws, found.notes, review)
 
 
 def select_frames(setup: ClipSetup, repaired: Motion) -> tuple[Motion, Options, Excerpt]:

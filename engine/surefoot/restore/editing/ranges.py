@@ -12,6 +12,7 @@ from ...core.motion.resampling import sample_linearly
 from ...core.motion.skeleton import JOINT_COUNT
 from ...core.options import Options
 from ...core.report import Restoration
+from ...core.review import ReviewSpan
 from ...core.runs import find_runs
 from ..blending import blend_difference
 from ..contacts.parts import FEET, SEAT
@@ -29,8 +30,8 @@ class FrameRange(NamedTuple):
     base: Motion | None = None
     earlier: Restoration | None = None
 
-    def overlaps(self, flaw: Flaw) -> bool:
-        return flaw.first < self.solved.stop and self.solved.start <= flaw.last
+    def overlaps(self, span: Flaw | ReviewSpan) -> bool:
+        return span.first < self.solved.stop and self.solved.start <= span.last
 
     @property
     def unchanged_result(self) -> Restoration | None:

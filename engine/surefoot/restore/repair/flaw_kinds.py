@@ -11,6 +11,7 @@ MISSING_PATH, BROKEN_TRACK = "missing path", "broken track"
 PATH_JUMP, POSE_JUMP, JOINED_CLIPS = "jump in the path", "jump in the pose", "joined clips"
 GUESSED_LEGS = "legs out of the picture"
 ABSENT_KINDS, SEAM_KINDS = (MISSING, STRANGER, MISSING_PATH), (PATH_JUMP, JOINED_CLIPS, BROKEN_TRACK)
+TRACK_KINDS = ABSENT_KINDS + SEAM_KINDS
 WHOLE_POSE = list(range(PATH))
 _LOST_PARTS = {  # narrowest first
     "wrong facing": [PELVIS],

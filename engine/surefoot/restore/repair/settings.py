@@ -263,6 +263,8 @@ class InbetweeningSettings:
     """DDIM steps for a random take."""
     guidance: float = 0.9
     """The classifier-free guidance scale of keypoints and masks. 1 is as trained, and higher values measure worse."""
+    reach_frames: tuple[int, int] = (24, 40)
+    """Between these distances from the nearest known frame, a wholly hidden pose fades to the cubic curve."""
     min_context_frames: int = 10
     """Known frames on each side of a span that is too long for the window that the network was trained on."""
 

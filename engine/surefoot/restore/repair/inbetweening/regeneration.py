@@ -9,13 +9,15 @@ import numpy as np
 
 from ....core.motion.footage import Footage
 from ....core.motion.motion import Motion
+from ....core.motion.resampling import slerp
 from ....core.nn import load_weights
 from ....core.runs import find_runs
 from ..device import ModelRunner
 from ..keypoints import KEYPOINT_JOINTS, compute_keypoint_residuals, read_confidence
+from ..parts import PATH
 from ..settings import InbetweeningSettings
 from ..silhouettes import Silhouette, project_pelvis
-from .conditions import CameraObservations, InitialGuess
+from .conditions import CameraObservations, InitialGuess, count_frames_to_known
 from .diffusion import sample_inbetween
 from .interpolation import interpolate_hidden
 from .mask_features import (
@@ -82,9 +84,23 @@ def regenerate_spans(
         random = np.random.default_rng(take) if take else None
         new_rotations, new_root = sample_inbetween(load_weights("inbetweener"), guess, observations, random, settings)
         span = slice(start - wanted[0], stop - wanted[0])
-        rotations[start:stop], root[start:stop] = new_rotations[0, span], origin + size * new_root[0, span]
+        new_rotations, new_root = _fade_to_guess(new_rotations, new_root, guess, observations, settings)
+        rotations[start:stop], root[start:stop] = new_rotations[span], origin + size * new_root[span]
         hidden[start:stop] = False
     return replace(motion, rotations=rotations, root=root)
+
+
+def _fade_to_guess(
+    rotations: np.ndarray,
+    root: np.ndarray,
+    guess: InitialGuess,
+    observations: CameraObservations,
+    settings: InbetweeningSettings,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The one window's result. Far from any known part or keypoint, the network has nothing to go on but noise."""
+    unseen = guess.hidden[..., :PATH].all(-1) & ~observations.confidence.any(-1)
+    share = np.interp(np.minimum(*count_frames_to_known(unseen[..., None]))[0], settings.reach_frames, (0, 1))
+    return slerp(rotations[0], guess.rotations[0], share[:, None]), root[0] + share * (guess.root[0] - root[0])
 
 
 def _observe_window(
