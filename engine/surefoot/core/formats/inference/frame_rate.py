@@ -18,7 +18,7 @@ from .smoothing import smooth_gaussian
 class FrameRateSettings:
     """Lengths are for an average adult, and scale with the body."""
 
-    camera_rates: tuple[tuple[float, float, float], ...] = ((50.0, 47.5, 52), (60.0, 52, 74), (120.0, 110, 135))
+    camera_rates: tuple[tuple[float, float, float], ...] = ((50.0, 47.5, 52), (60.0, 52, 68), (120.0, 112, 130))
     """Each rate that cameras film at, then the lowest and the highest estimate that are rounded to it, in fps."""
     min_slowdown: float = 1.55
     """How many times too slowly every jump must play. Captures at their true rate misjudge falls by less."""

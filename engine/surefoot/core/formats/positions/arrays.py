@@ -23,7 +23,9 @@ from .reading import LayoutError, read_positions
 
 _HUMANML_FPS, _HUMANML_FEATURES = 20.0, 263
 _SMPL_JOINT_COUNTS = (22, 24, 52, 55)
-_HUMAN36M = "- RHip RKnee RAnkle LHip LKnee LAnkle Spine Neck Nose Head LShoulder LElbow LWrist RShoulder RElbow RWrist"
+_HUMAN36M = (
+    "Hip RHip RKnee RAnkle LHip LKnee LAnkle Spine Neck Nose Head LShoulder LElbow LWrist RShoulder RElbow RWrist"
+)
 _COCO = "Nose LEye REye LEar REar LShoulder RShoulder LElbow RElbow LWrist RWrist LHip RHip LKnee RKnee LAnkle RAnkle"
 _SAMPLE_GAP = 2.0
 """Metres between the paths of samples that are laid side by side."""

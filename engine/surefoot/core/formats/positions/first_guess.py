@@ -45,7 +45,8 @@ def guess_poses(body: MarkedBody, points: np.ndarray) -> PoseTrack:
     """Aim the trunk and the limbs at an adult's `points` (T, M, 3). A bent limb's plane gives its twist."""
     joints, rotvecs = locate_joints(body, points), np.zeros((len(points), JOINT_COUNT, 3))
     up = joints[:, _SHOULDERS].mean(1) - joints[:, _HIPS].mean(1)
-    pelvis, chest = (_build_frames(joints[:, left] - joints[:, right], up) for left, right in (_HIPS, _SHOULDERS))
+    hips, shoulders = (joints[:, left] - joints[:, right] for left, right in (_HIPS, _SHOULDERS))
+    pelvis, chest = _build_frames(hips, up), _build_frames(shoulders + hips / 10, up)  # shoulders may be unmarked
     rotvecs[:, _SPINE] = matrix_to_rotvec(transpose(pelvis) @ chest)[:, None] / len(_SPINE)
     for limbs, parent in ((LEGS, pelvis), (ARMS, chest)):
         for top, middle, end, direction, hinge in limbs:

@@ -42,9 +42,9 @@ class PositionFitSettings:
     )
     """The mean and the spread of the rotation vector of each joint of the trunk and the left side, in degrees."""
     kink_degrees: tuple[float, float] = (-15.0, 19.0)
-    """How far SMPL-X's left knee and elbow are bent about Z in any pose. Other skeletons have less of that, or none."""
-    kink_shares: tuple[float, ...] = (0.0, 0.5, 1.0)
-    """The shares of it that are tried. Taking a kink for a bend would roll the limb."""
+    """How far SMPL-X's left knee and elbow are bent about Z in any pose. Taken for a bend, that would roll a limb."""
+    toe_in_degrees: float = 18.0
+    """SMPL-X's toe joint lies outside the foot's middle line. A skeleton with no kinks has it this much further in."""
     overextension_degrees: float = 6.0
     """The spread of a hinge's angle beyond straight."""
     smoothing_seconds: float = 0.07
@@ -83,7 +83,7 @@ def fit_positions(
     settings: PositionFitSettings = PositionFitSettings(),
 ) -> PositionFit:
     """Fit `points` (T, M, 3) of a body of about an adult's size. `doubt` (T, M) adds to their noise, where guessed."""
-    solver = _PositionSolver(body, settings)
+    solver = _PositionSolver(body, settings, smpl_share=0.5 if body.are_joints else 0)
     weights = 1 / np.hypot([landmark.noise for landmark in body.landmarks], doubt)
     track = guess_poses(body, points)
     still = np.setdiff1d(np.arange(JOINT_COUNT), body.moving_joints)
@@ -91,10 +91,11 @@ def fit_positions(
     parts = np.array_split(np.arange(len(points)), min(settings.shape_frames, len(points)))
     sample = np.array([part[doubt[part].sum(1).argmin()] for part in parts])
     shape, error = solver.solve_shape(track.select(sample), points[sample], weights[sample])
-    solvers = [_PositionSolver(body, settings, share) for share in settings.kink_shares]
-    solver = min(
-        solvers, key=lambda each: each.measure_cost(track.select(sample), shape, points[sample], weights[sample])
-    )
+    if body.are_joints:
+        solver = min(
+            (_PositionSolver(body, settings, share) for share in (0, 1)),
+            key=lambda each: each.measure_cost(track.select(sample), shape, points[sample], weights[sample]),
+        )
     for iteration in range(settings.rough_iterations + settings.fine_iterations):
         is_fine = iteration >= settings.rough_iterations
         course = smooth_gaussian(track.rotvecs, settings.smoothing_seconds * fps) if is_fine else None
@@ -109,11 +110,14 @@ def fit_positions(
 
 @dataclass(frozen=True, eq=False)
 class _PositionSolver:
-    """`weights` (T, M) are one over each point's noise. Tracks are changed in place."""
+    """`weights` (T, M) are one over each point's noise. Tracks are changed in place.
+
+    smpl_share: 1 for limbs that are built as SMPL-X's are, and 0 for straight ones.
+    """
 
     body: MarkedBody
     settings: PositionFitSettings
-    kink_share: float = 0.5
+    smpl_share: float
 
     @cached_property
     def pose_prior(self) -> tuple[np.ndarray, np.ndarray]:
@@ -126,7 +130,10 @@ class _PositionSolver:
                     precision[joint] = np.radians(spread) ** -2.0
         for limbs, degrees in zip((LEGS, ARMS), self.settings.kink_degrees, strict=True):
             for limb, side in zip(limbs, (1, -1), strict=True):
-                mean[limb.middle, 2] += np.radians(degrees) * self.kink_share * side
+                mean[limb.middle, 2] += np.radians(degrees) * self.smpl_share * side
+        if self.body.are_joints:
+            toe_in = np.radians(self.settings.toe_in_degrees) * (1 - self.smpl_share)
+            mean[[leg.end for leg in LEGS], 1] += (-toe_in, toe_in)
         return mean, precision
 
     @cached_property
@@ -168,12 +175,12 @@ class _PositionSolver:
         return shape, float(np.median(np.average(distances, axis=1, weights=weights)))
 
     def measure_cost(self, track: PoseTrack, shape: np.ndarray, points: np.ndarray, weights: np.ndarray) -> float:
-        """Solve the poses, and return how unlikely they are."""
+        """Solve the poses, and return how unlikely their legs and elbows are. Shoulders are too free to tell by."""
         for _ in range(self.settings.rough_iterations + self.settings.fine_iterations):
             self.improve_poses(track, shape, points, weights, False)
         mean, precision = self.pose_prior
-        errors = self._linearise(track, shape, points, weights, True)[0]
-        return float((errors**2).sum() + self._pad(precision * (track.rotvecs - mean) ** 2).sum())
+        joints = [joint for leg in LEGS for joint in leg[:3]] + [arm.middle for arm in ARMS]
+        return float((precision * (track.rotvecs - mean) ** 2)[:, joints].sum())
 
     def improve_poses(
         self,

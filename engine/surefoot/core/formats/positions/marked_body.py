@@ -85,6 +85,11 @@ class MarkedBody:
         return np.concatenate([STRAIGHT_OFFSETS, [landmark.offset for landmark in self.landmarks]])
 
     @cached_property
+    def are_joints(self) -> bool:
+        """Whether the landmarks are a rig's joints, and not keypoints or markers on a person."""
+        return not self.average_shape[JOINT_COUNT:].any()
+
+    @cached_property
     def rest_points(self) -> np.ndarray:
         """(M, 3) the landmarks of the average shape at rest, from the pelvis."""
         return ANCESTRY[self.anchors] @ STRAIGHT_OFFSETS + self.average_shape[JOINT_COUNT:]

@@ -10,17 +10,18 @@ from ...motion.limits import FPS_RANGE, check_frame_count
 from ...motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, JOINT_NAMES, Skeleton
 from ...rigs.units import infer_rig_unit
 from ..captures import ASSUMED_FPS, Ambiguity, RawCapture
-from ..containers.fields import is_bounded
-from ..gaps import check_lost_frames, fill_vectors
+from ..gaps import check_lost_frames
 from .first_guess import has_swapped_sides, locate_joints, measure_size
 from .fitting import fit_positions
 from .landmarks import Landmark
 from .marked_body import ARMS, LEGS, MarkedBody
+from .tracks import count_frames_to_seen, fill_tracks, find_seen, find_spikes
 
 _MOST_ERROR, _MOST_MISSHAPE = 0.04, 0.22
 """Metres on an average adult. Points that fit worse are not the landmarks that they were taken for."""
 _DOUBT_SPEED = 0.5
 """m/s at which an interpolated point grows uncertain, with the time from where it was seen."""
+_CHEST = (JOINT["neck"], *(arm.top for arm in ARMS))
 _OTHER_SIDE = [
     JOINT[name.replace("left", "right") if "left" in name else name.replace("right", "left")] for name in JOINT_NAMES
 ]
@@ -46,17 +47,19 @@ def read_positions(
     used = [index for index, landmark in enumerate(landmarks) if landmark and seen[:, index].any()]
     body, seen = MarkedBody([each for index in used if (each := landmarks[index])]), seen[:, used]
     lost = _find_lost_frames(body, seen)
-    points = np.where(seen[..., None], positions[:, used], np.nan).astype(float)
-    points = np.stack([fill_vectors(track) for track in points.swapaxes(0, 1)], axis=1)
+    points = fill_tracks(positions[:, used], seen, body.rest_points)
     if not (size := measure_size(body, points)) > 1e-6:
         raise LayoutError("Its points all lie in one place. Export it again.")
-    points, notes = points / size, []
+    points, notes, rate = points / size, [], fps or ASSUMED_FPS
+    usable_rate = float(np.clip(rate, *FPS_RANGE))
+    if (spikes := seen & find_spikes(points, usable_rate)).any():
+        seen = seen & ~spikes
+        points = fill_tracks(points, seen, body.rest_points)
+        notes.append(f"In {spikes.any(1).sum()} of its frames, points that jumped away and back were ignored.")
     if has_swapped_sides(body, points):
         body = MarkedBody([_swap_side(landmark) for landmark in body.landmarks])
         notes.append("Its knees and feet pointed backwards, so left and right were exchanged.")
-    rate = fps or ASSUMED_FPS
-    usable_rate = float(np.clip(rate, *FPS_RANGE))
-    fit = fit_positions(body, points, _count_frames_to_seen(seen) / usable_rate * _DOUBT_SPEED, usable_rate)
+    fit = fit_positions(body, points, count_frames_to_seen(seen) / usable_rate * _DOUBT_SPEED, usable_rate)
     if not (fit.error < _MOST_ERROR and fit.misshape < _MOST_MISSHAPE):
         raise LayoutError("Its points do not move as the parts of a body that they are named for. Check their labels.")
     metres = infer_rig_unit(fit.motion.skeleton.joints * size, metres)
@@ -71,11 +74,6 @@ def read_positions(
     return RawCapture(motion, up, ambiguities, fps is not None, notes=tuple(notes), metres_per_unit=metres)
 
 
-def find_seen(positions: np.ndarray) -> np.ndarray:
-    """(T, M) where `positions` (T, M, 3) are neither NaN nor zeros."""
-    return np.asarray(is_bounded(positions).all(-1) & positions.any(-1))
-
-
 def list_unmarked_parts(landmarks: Sequence[Landmark]) -> list[str]:
     """The parts that a fit needs, on which none of the `landmarks` lies."""
     return [part for part, rows in _find_needed_parts(landmarks).items() if not rows]
@@ -84,11 +82,11 @@ def list_unmarked_parts(landmarks: Sequence[Landmark]) -> list[str]:
 def _find_needed_parts(landmarks: Sequence[Landmark]) -> dict[str, list[int]]:
     """For each part that a fit needs, the indices of the landmarks that show where it is."""
     parts = {}
-    for side, leg, arm in zip(("left", "right"), LEGS, ARMS, strict=True):
+    for side, leg in zip(("left", "right"), LEGS, strict=True):
         parts[f"{side} hip"] = [each.anchor == leg.top and each.offset[1] >= 0 for each in landmarks]
         parts[f"{side} knee"] = [leg.middle in each[:2] and each.anchor != leg.end for each in landmarks]
         parts[f"{side} foot"] = [bool(ANCESTRY[each.anchor, leg.end]) for each in landmarks]
-        parts[f"{side} shoulder"] = [each.anchor == arm.top for each in landmarks]
+    parts["chest or shoulders"] = [each.anchor in _CHEST for each in landmarks]
     return {part: np.flatnonzero(flags).tolist() for part, flags in parts.items()}
 
 
@@ -101,14 +99,6 @@ def _find_lost_frames(body: MarkedBody, seen: np.ndarray) -> np.ndarray:
     lost |= ~seen[:, parts["left foot"]].any(1) | ~seen[:, parts["right foot"]].any(1)
     check_lost_frames(lost)
     return lost
-
-
-def _count_frames_to_seen(seen: np.ndarray) -> np.ndarray:
-    """(T, M) how far each frame is from the nearest in which the point is `seen` (T, M)."""
-    frames = np.arange(len(seen))[:, None]
-    before = np.maximum.accumulate(np.where(seen, frames, -np.inf))
-    after = np.minimum.accumulate(np.where(seen, frames, np.inf)[::-1])[::-1]
-    return np.minimum(frames - before, after - frames)
 
 
 def _is_pinned(body: MarkedBody, points: np.ndarray) -> bool:

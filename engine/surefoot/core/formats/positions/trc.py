@@ -21,7 +21,8 @@ from ..containers.text_files import decode
 from ..file_format import CaptureFile, Format
 from ..inference.unit import UNITS
 from .landmarks import find_landmarks
-from .reading import find_seen, list_unmarked_parts, read_positions
+from .reading import list_unmarked_parts, read_positions
+from .tracks import find_seen
 
 _HEADER = re.compile(r'DataRate"? *([\t,; ])', re.IGNORECASE)
 _MOST_MARKERS, _MOST_LANDMARKS, _MOST_NUMBERS = 2000, 150, 2**26
