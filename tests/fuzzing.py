@@ -20,7 +20,7 @@ from surefoot.core.option_checks import check_options
 from surefoot.core.options import Options
 from surefoot.core.scene.contacts import Contact
 from surefoot.core.scene.scene_file import list_named_files, read_scene
-from tests import trackers
+from tests import positions, trackers
 from tests.clips import filmed, flat_arrays, write_npz
 from tests.made_up_model import model_arrays
 from tests.mutations import mutated
@@ -67,6 +67,13 @@ def sound_files(folder, motion):
     torch.save(result, folder / "hmr4d_results.pt")
     for write in (trackers.write_wham, trackers.write_tram, trackers.write_4d_humans):
         write(folder, people)
+    np.save(folder / "joints.npy", positions.place_points(motion, positions.HUMAN36M, "Z"))
+    np.save(folder / "features.npy", positions.make_humanml_features(motion))
+    positions.write_mdm(folder / "results.npy", [motion])
+    positions.write_kimodo(folder / "kimodo.npz", motion)
+    positions.write_aist(folder / "aist.pkl", motion[np.arange(24) // 2])
+    markers = positions.POSE2SIM
+    (folder / "walk.trc").write_text(positions.make_trc(positions.place_points(motion, markers), markers))
     readers = {path: partial(read_and_measure, path) for path in sorted(folder.glob("*.*"))}
     readers[folder / "tracking_results.pth"] = readers[folder / "wham_output.pkl"]
     readers[folder / "hps" / "hps_track_1.npy"] = readers[folder / "camera.npy"]

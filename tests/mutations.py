@@ -23,11 +23,14 @@ def mutated(path, random):
         return _in_zip(content, random)
     if content.startswith(b"{"):
         return json.dumps(_in_value(json.loads(content), random)).encode()
-    if path.suffix in (".bvh", ".obj"):
+    if path.suffix in (".bvh", ".obj", ".trc"):
         return _in_words(content, random)
     if random.random() < 0.3 or path.name.startswith("SMPL"):
         return _in_bytes(content, random)
-    return pickle.dumps(_in_value(read_pickle(path), random), random.choice([2, 4, 5]))
+    if (value := read_pickle(path)) is None:
+        np.save(buffer := io.BytesIO(), _in_array(np.load(path), random))
+        return buffer.getvalue()
+    return pickle.dumps(_in_value(value, random), random.choice([2, 4, 5]))
 
 
 def _in_bytes(content, random):

@@ -53,10 +53,13 @@ CENTRAL = {
 }
 POSE2SIM = [side + part for side in "RL" for part in list(KEYPOINTS)[:9]] + ["Neck", "Head", "Nose"]
 PLUG_IN_GAIT = [side + part for side in "RL" for part in GAIT_MARKERS] + ["C7", "CLAV"]
-HUMAN36M = (
-    "Hip RHip RKnee RAnkle LHip LKnee LAnkle Spine Neck Nose Head LShoulder LElbow LWrist RShoulder RElbow RWrist"
-).split()
-COCO = ["Nose", *(s + p for p in "Eye Ear Shoulder Elbow Wrist Hip Knee Ankle".split() for s in "LR")]
+HUMAN36M = [
+    "Hip",
+    *(side + part for side in "RL" for part in ("Hip", "Knee", "Ankle")),
+    *("Spine", "Neck", "Nose", "Head"),
+    *(side + part for side in "LR" for part in ("Shoulder", "Elbow", "Wrist")),
+]
+COCO = ["Nose", *(s + p for p in ("Eye", "Ear", "Shoulder", "Elbow", "Wrist", "Hip", "Knee", "Ankle") for s in "LR")]
 
 
 def place_points(motion, names, up="Y"):

@@ -107,7 +107,7 @@ def _parse_frames(text: str) -> range:
     return range(int(found[1]), int(found[2]) + 1)
 
 
-_FORMATS = "A capture, such as a result of GVHMR, WHAM, TRAM or 4D-Humans, or an .npz, .smpl, .mcs or .bvh."
+_FORMATS = "A capture, such as a result of GVHMR, WHAM, Kimodo or MDM, or an .npz, .npy, .smpl, .mcs, .bvh or .trc."
 Inputs = Annotated[
     list[Path],  # not checked here, so that an unreadable input does not stop the others
     typer.Argument(metavar="IN...", readable=False, help=f"{_FORMATS} Or a folder of them."),

@@ -19,6 +19,7 @@ from blender_addon.core.motion.skeleton import JOINT_NAMES, PARENTS, Skeleton
 from blender_addon.io.exporting import read_played_motion
 from blender_addon.preferences import get_preferences
 from tests.made_up_model import model_arrays
+from tests.positions import POSE2SIM, make_trc, place_points, write_mdm
 
 
 def imported(path, **options):
@@ -92,6 +93,12 @@ def test_everybody_in_a_real_scene_is_imported(shared, scene):
     assert (scene.render.fps, scene.frame_end) == (25, 229)
     for armature, capture in zip(armatures, read_captures(path), strict=True):
         np.testing.assert_allclose(heads(armature, [1, 166]), capture.motion.in_world()[0][[0, 165]], atol=1e-4)
+
+
+def test_markers_and_generated_positions_are_fitted_in_blender(walk, scene, tmp_path):
+    (tmp_path / "walk.trc").write_text(make_trc(place_points(walk[:20], POSE2SIM), POSE2SIM))
+    for path, tolerance in ((tmp_path / "walk.trc", 0.05), (write_mdm(tmp_path / "results.npy", [walk[:20]]), 0.01)):
+        np.testing.assert_allclose(heads(imported(path), [1, 20]), walk.in_world()[0][[0, 19]], atol=tolerance)
 
 
 def test_several_files_come_in_at_their_own_frames_or_none_does(walk, scene, tmp_path):

@@ -1,3 +1,4 @@
+import gzip
 import io
 import zipfile
 
@@ -54,9 +55,29 @@ def test_the_fault_is_named(tmp_path, change, message):
     assert message in read_refusal(write_npz(tmp_path / "bad.npz", **arrays))
 
 
-def test_other_files_missing_files_and_folders_are_refused(tmp_path):
-    (tmp_path / "walk.fbx").write_text("Kaydara FBX Binary")
-    assert "It is an FBX file" in read_refusal(tmp_path / "walk.fbx")
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (b"Kaydara FBX Binary  \0", "an FBX file"),
+        (b"glTF\2\0\0\0", "a glTF file"),
+        (b"\2\x50\x20\0", "a C3D file"),
+        (b"\0\0\0\x20ftypisom", "a video"),
+        (gzip.compress(b"BLENDER-v279", mtime=0), "a compressed file"),
+        (b"frame,x,y\n1,2,3\n", "text of a kind"),
+        (b'{"people": []}', "JSON of a kind"),
+        (archive.arrays_to_npz({"joints": np.zeros(3)}), "holds 'joints', but no poses"),
+        (bytes(2000), "damaged"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_only_a_damaged_file_is_called_damaged(tmp_path, content, kind):
+    (tmp_path / "walk").write_bytes(content)
+    message = read_refusal(tmp_path / "walk").removeprefix(str(tmp_path))
+    assert kind in message
+    assert ("damaged" in message) == (kind == "damaged")
+
+
+def test_missing_files_and_folders_are_refused(tmp_path):
     assert "Cannot open" in read_refusal(tmp_path / "missing.npz")
     assert "Cannot open" in read_refusal(tmp_path)
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from surefoot.core.errors import SurefootError
-from surefoot.core.formats import load, read_captures, save
+from surefoot.core.formats import load, read_capture, read_captures, save
 from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.skeleton import Skeleton
-from tests.clips import assert_same_motion
+from tests.clips import assert_same_motion, smpl_parameters, write_npz
 from tests.trackers import scene_of
 
 
@@ -71,3 +71,10 @@ def test_a_written_npz_has_what_the_smplx_addon_reads(performed, tmp_path, hands
         assert arrays["poses"].shape == (150, 165) and not arrays["poses"][:, 66:].any()
         np.testing.assert_allclose(arrays["trans"] + Skeleton.mean().joints[0], performed.root)
     np.testing.assert_array_equal(load(tmp_path / "a.npz").extra_poses, hands)
+
+
+def test_a_smpl_with_no_translation_walks_on_the_floor(performed, tmp_path):
+    poses = smpl_parameters(performed[:85], 0, y_up=True)[0]
+    motion = read_capture(write_npz(tmp_path / "a.smpl", smplVersion=2, frameRate=30, bodyPose=poses)).motion
+    np.testing.assert_allclose(motion.root[:, 2], performed.root[:85, 2], atol=0.02)
+    np.testing.assert_allclose(motion.root[-1] - motion.root[0], performed.root[84] - performed.root[0], atol=0.3)

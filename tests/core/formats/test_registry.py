@@ -24,6 +24,11 @@ FORMAT_OF_FILE = {
     "camera.npy": "TRAM",
     "demo_walk.pkl": "4D-Humans",
     "walk.bvh": "BVH",
+    "kimodo.npz": "Kimodo",
+    "aist.pkl": "AIST++",
+    "results.npy": "Joint positions",
+    "joints.npy": "Joint positions",
+    "walk.trc": "TRC markers",
 }
 
 

@@ -12,7 +12,7 @@ from ..motion.motion import Motion
 from .body_model import BodyModel
 from .captures import RawCapture
 from .containers.archive import CUT_THE_CLIP, ZIP_START, Archive, arrays_to_npz, open_file
-from .containers.pickle_files import NPY_START, PICKLE_STARTS, read_pickle
+from .containers.pickle_files import NPY_START, PICKLE_STARTS, is_other_gzip, read_pickle
 from .containers.text_files import MOST_TEXT_BYTES, read_limited
 
 _HEAD_BYTES = 1024
@@ -73,7 +73,7 @@ def open_capture_file(path: Path) -> Iterator[CaptureFile]:
         head = stream.read(_HEAD_BYTES)
         if not head:
             raise SurefootError("It is empty. Copy or export it again.")
-        if head.startswith(PICKLE_STARTS):
+        if head.startswith(PICKLE_STARTS) and not is_other_gzip(head):
             content = read_pickle(path)
             is_array = content is None and head.startswith(NPY_START)
             yield CaptureFile(

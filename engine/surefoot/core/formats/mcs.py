@@ -75,7 +75,7 @@ def recognises(file: CaptureFile) -> bool:
 def read(file: CaptureFile, model: BodyModel | None) -> list[RawCapture]:
     scene = _Gltf(json.loads(check_json_size(file.read_bytes(), "Export only its people and camera.")))
     if "scenes" not in scene.data:
-        raise SurefootError("It is JSON, but not a Meshcapade scene, which Surefoot reads. Export it as BVH or TRC.")
+        raise SurefootError("It is JSON of a kind that Surefoot does not read. Export it as BVH or TRC.")
     description = scene.data["scenes"][0].get("extensions", {}).get("MC_scene_description")
     if not description:
         raise SurefootError("It is a glTF scene with no SMPL bodies. Import it with Blender's glTF importer.")

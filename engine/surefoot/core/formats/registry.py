@@ -78,7 +78,7 @@ def _make_unknown_format_error(file: CaptureFile) -> SurefootError:
     if file.container == "zip":
         return SurefootError(
             f"{found} no poses that Surefoot knows. Use a result of GVHMR or Kimodo, a .smpl file, or an npz with "
-            "'poses' and 'trans' or with 'global_orient', 'body_pose' and 'transl'."
+            "'poses' and 'trans' or with 'global_orient', 'body_pose' and 'transl'. Save joint positions as an .npy."
         )
     return SurefootError(
         f"{found} no poses that Surefoot knows. Choose WHAM's wham_output.pkl, TRAM's camera.npy or "

@@ -12,6 +12,7 @@ from surefoot.core.formats.inference.frame_rate import FrameRateSettings
 from surefoot.core.formats.inference.interpretation import InferenceSettings, interpret
 from surefoot.core.formats.inference.up_axis import TO_Z_UP, UpAxisSettings
 from surefoot.core.motion.metrics import measure
+from surefoot.core.motion.rotations import rotvec_to_matrix, yaw_matrix
 from surefoot.core.scene.body import Body
 from tests.clips import assert_same_motion, filmed, flat_arrays, held_pose, keypoint_error, write_npz
 from tools.sample_clip import add_capture_faults, make_sample_clip
@@ -65,6 +66,36 @@ def test_a_jump_gives_the_true_rate_and_frames_keep_their_numbers(tmp_path, fps,
     assert read(tmp_path, flat_arrays(motion) | label, fps=30).motion.fps == 30
 
 
+@pytest.mark.parametrize("factor", [2.35, 2.5, 3, 3.5, 8])
+def test_slow_motion_at_no_cameras_rate_is_left_to_the_restore(tmp_path, factor):
+    assert read(tmp_path, clip.to_arrays(replace(make_sample_clip(5, 30 * factor), fps=30.0))).notes == []
+
+
+def test_nan_and_blank_frames_are_filled_with_a_note(performed, tmp_path):
+    arrays = clip.to_arrays(performed)
+    arrays["poses"][40:43], arrays["trans"][50, 1] = np.nan, np.inf
+    arrays["poses"][70], arrays["trans"][70] = 0, 0
+    capture = read(tmp_path, arrays)
+    assert "lacks 5 of its frames (40-42, 50, 70," in capture.notes[0]
+    assert abs(capture.motion.in_world()[0] - performed.in_world()[0]).max() < 0.08
+
+
+def test_a_child_in_inches_is_no_giant(performed, tmp_path):
+    child = replace(performed, root=performed.root * 0.68, skeleton=performed.skeleton.scaled(0.68))
+    save(replace(child, root=child.root / 2.54, skeleton=child.skeleton.scaled(1 / 2.54)), tmp_path / "a.bvh")
+    assert read_capture(tmp_path / "a.bvh").motion.skeleton.size == pytest.approx(0.68, abs=0.01)
+
+
+def test_a_sitter_in_camera_space_stays_seated():
+    bend = rotvec_to_matrix(np.radians([90, 0, 0]))
+    seated = held_pose(left_hip=bend.T, right_hip=bend.T, left_knee=bend, right_knee=bend)
+    stored = (
+        seated.turned(yaw_matrix(1.0)).shifted(np.array([0, 4, -1])).turned(rotvec_to_matrix(np.radians([8, 0, 0])))
+    )
+    level = interpret([RawCapture(stored, "Z", Ambiguity.TILT | Ambiguity.FLOOR, has_stored_rate=True)])[0].motion
+    np.testing.assert_allclose(level.in_world()[0][..., 2], seated.in_world()[0][..., 2], atol=0.06)
+
+
 @pytest.mark.parametrize("height_kept", [1, 0.5, 0.25, 0])
 @pytest.mark.parametrize("fps", [24, 30, 60])
 def test_a_jump_of_the_wrong_height_does_not_change_the_rate(tmp_path, fps, height_kept):
@@ -111,7 +142,15 @@ def test_the_thresholds_come_from_the_settings():
 
 
 def test_no_real_case_is_changed(shared):
-    folders = ("real", "clean", "degraded", "flawed", "props")  # the others hold files that are meant to mislead
+    folders = (
+        "real",
+        "clean",
+        "degraded",
+        "flawed",
+        "props",
+        "unusual",
+        "animated",
+    )  # `reported` misleads
     paths = [path for folder in folders for path in sorted((shared / "cases" / folder).rglob("*.npz"))]
     assert paths
     assert [(path, notes) for path in paths if (notes := read_capture(path).notes)] == []

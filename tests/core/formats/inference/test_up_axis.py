@@ -40,6 +40,14 @@ def test_a_body_that_really_lies_or_stands_on_its_hands_stays_so(pose, heading):
     assert infer_up_axis(held_pose(**pose).turned(yaw_matrix(heading)), "Z") == "Z"
 
 
+@pytest.mark.parametrize("heading", np.radians([0, 90]))
+def test_a_body_on_a_bed_or_hanging_from_a_bar_stays_so(heading):
+    feet = {"left_ankle": turn(35, 0, 0), "right_ankle": turn(35, 0, 0)}
+    arms = {"left_shoulder": turn(0, 0, 95), "right_shoulder": turn(0, 0, -92)}
+    for pose in (held_pose(pelvis=np.eye(3), **feet), held_pose(**feet, **arms)):
+        assert infer_up_axis(pose.turned(yaw_matrix(heading)).shifted(np.array([0, 0, 0.55])), "Z") == "Z"
+
+
 @pytest.mark.parametrize("axis", ["Y", "-Y", "X", "-X", "-Z"])
 def test_a_clip_that_lies_flat_or_upside_down_is_stood_up_and_says_so(captured, tmp_path, axis):
     capture = read_capture(write_npz(tmp_path / "a.npz", **clip.to_arrays(captured.turned(TO_Z_UP[axis].T))))

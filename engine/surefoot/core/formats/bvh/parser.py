@@ -71,6 +71,8 @@ def parse(content: bytes) -> BvhFile:
     first_row = text[header.end() : header.end() + _CHUNK_CHARACTERS].lstrip().splitlines()[:1]
     if left_over or (frames != stated_frames and any(len(row.split()) != columns for row in first_row)):
         raise cut_short
+    if not frames:
+        raise SurefootError("It holds a skeleton, but 0 frames of motion. Export it again with its animation.")
     check_frame_count(frames)
     return BvhFile(joints, np.concatenate(chunks).reshape(frames, columns), fps, stated_frames)
 

@@ -36,6 +36,15 @@ _STORAGE_DTYPES = {
 }
 
 
+def is_other_gzip(head: bytes) -> bool:
+    """Whether a file that starts with `head` is gzip's, of something other than a pickle."""
+    try:
+        start = zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(head, 1)
+    except zlib.error:
+        return False
+    return start not in (b"", pickle.PROTO)
+
+
 def read_pickle(path: Path, byte_budget: ByteBudget | None = None) -> object:
     """Read what `pickle.dump`, `joblib.dump` or `numpy.save` wrote. For an npy of plain numbers, return None."""
     with open_file(path) as file, refuse_damage():

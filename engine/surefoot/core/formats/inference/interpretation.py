@@ -77,7 +77,7 @@ def _leave_camera_space(people: list[RawCapture], settings: InferenceSettings) -
 
 
 def _level_soles(raw: RawCapture, settings: SoleSettings) -> RawCapture:
-    if Ambiguity.FOOT_ROLL not in raw.ambiguities:
+    if not raw.can_infer(Ambiguity.FOOT_ROLL):
         return raw
     return replace(raw, motion=level_soles(raw.motion, Ambiguity.FOOT_PITCH not in raw.ambiguities, settings))
 

@@ -52,7 +52,7 @@ def convert_to_metres(raw: RawCapture, unit: str | None, settings: UnitSettings 
     """
     if raw.metres_per_unit:
         if unit is None:
-            note = f"No unit is stored. The body's size shows that it is {raw.metres_per_unit * 100:.3g} cm. "
+            note = f"No unit is stored. The body's size shows that it is {describe_unit(raw.metres_per_unit)}. "
             note += "If that is wrong, set Unit (--unit)."
             return raw if raw.metres_per_unit == 1 or Ambiguity.UNIT not in raw.ambiguities else raw.with_notes(note)
         return replace(raw, motion=_scale_motion(raw.motion, UNITS[unit] / raw.metres_per_unit))
@@ -67,6 +67,12 @@ def convert_to_metres(raw: RawCapture, unit: str | None, settings: UnitSettings 
         return replace(raw, motion=_scale_motion(motion, UNITS[unit]))
     path = (motion.root - raw.rest_pelvis) * UNITS[unit] + raw.rest_pelvis
     return replace(raw, motion=replace(motion, root=path))
+
+
+def describe_unit(metres: float) -> str:
+    return (
+        f"{metres * 1000:.3g} mm" if metres < 0.009 else f"{metres * 100:.3g} cm" if metres < 0.9 else f"{metres:.3g} m"
+    )
 
 
 def infer_path_unit(motion: Motion, up: np.ndarray, settings: UnitSettings = UnitSettings()) -> str:

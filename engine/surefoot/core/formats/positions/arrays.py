@@ -18,8 +18,9 @@ from ..containers.archive import parse_npy, refuse_damage
 from ..containers.fields import is_bounded, read_array
 from ..file_format import CaptureFile, Format
 from ..gaps import fill_vectors
+from .fitting import LayoutError
 from .landmarks import SMPL_JOINTS, Landmark, find_landmarks
-from .reading import LayoutError, read_positions
+from .reading import read_positions
 
 _HUMANML_FPS, _HUMANML_FEATURES = 20.0, 263
 _SMPL_JOINT_COUNTS = (22, 24, 52, 55)

@@ -5,7 +5,7 @@ import numpy as np
 from ...motion.rotations import matrix_to_rotvec, rotate, transpose
 from ...motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, PARENTS
 from ...motion.transforms import compute_swing, normalise
-from .marked_body import ARMS, LEGS, STRAIGHT_OFFSETS, MarkedBody, PoseTrack
+from .marked_body import ARMS, LEGS, STRAIGHT_OFFSETS, MarkedBody, PoseTrack, aim_arm
 
 _HIPS, _KNEES, _ANKLES = ([leg[part] for leg in LEGS] for part in range(3))
 _SHOULDERS = [arm.top for arm in ARMS]
@@ -41,7 +41,7 @@ def has_swapped_sides(body: MarkedBody, points: np.ndarray) -> bool:
     return bool(np.median((ahead * pointing).sum(-1).mean(1)) < -0.03)
 
 
-def guess_poses(body: MarkedBody, points: np.ndarray) -> PoseTrack:
+def guess_poses(body: MarkedBody, points: np.ndarray, arm_twist_degrees: tuple[float, float]) -> PoseTrack:
     """Aim the trunk and the limbs at an adult's `points` (T, M, 3). A bent limb's plane gives its twist."""
     joints, rotvecs = locate_joints(body, points), np.zeros((len(points), JOINT_COUNT, 3))
     up = joints[:, _SHOULDERS].mean(1) - joints[:, _HIPS].mean(1)
@@ -49,13 +49,14 @@ def guess_poses(body: MarkedBody, points: np.ndarray) -> PoseTrack:
     pelvis, chest = _build_frames(hips, up), _build_frames(shoulders + hips / 10, up)  # shoulders may be unmarked
     rotvecs[:, _SPINE] = matrix_to_rotvec(transpose(pelvis) @ chest)[:, None] / len(_SPINE)
     for limbs, parent in ((LEGS, pelvis), (ARMS, chest)):
-        for top, middle, end, direction, hinge in limbs:
+        for limb in limbs:
+            top, middle, end, direction, hinge = limb
             bones = np.diff(joints[:, [top, middle, end]], axis=1) @ parent
             upper, lower = normalise(bones[:, 0]), normalise(bones[:, 1])
             normal = np.cross(upper, lower)
             bend = np.arctan2(np.linalg.norm(normal, axis=1), (upper * lower).sum(1))[:, None]
-            unrolled = compute_swing(direction, upper) @ hinge
-            frames = _build_frames(upper, normal * np.sin(bend) + _STRAIGHT * unrolled)
+            usual = aim_arm(limb, upper, arm_twist_degrees) if limbs is ARMS else compute_swing(direction, upper)
+            frames = _build_frames(upper, normal * np.sin(bend) + _STRAIGHT * usual @ hinge)
             rotvecs[:, top] = matrix_to_rotvec(frames @ _build_frames(direction, hinge).T)
             rotvecs[:, middle] = bend * hinge
     return PoseTrack(joints[:, _HIPS].mean(1) - rotate(pelvis, STRAIGHT_OFFSETS[_HIPS].mean(0)), pelvis, rotvecs)

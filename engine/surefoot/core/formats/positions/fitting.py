@@ -10,15 +10,16 @@ from functools import cached_property
 
 import numpy as np
 
+from ...errors import SurefootError
 from ...motion.kinematics import local_to_world, world_to_local
 from ...motion.mirror import mirror_joints
 from ...motion.motion import Motion
-from ...motion.rotations import rotvec_to_matrix, transpose
+from ...motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
 from ...motion.skeleton import ANCESTRY, JOINT_COUNT, JOINT_NAMES, PARENTS, Skeleton
 from ...motion.transforms import compute_swing, normalise
 from ..inference.smoothing import smooth_gaussian
 from .first_guess import guess_poses
-from .marked_body import ARMS, LEGS, STRAIGHT_OFFSETS, MarkedBody, PoseTrack
+from .marked_body import ARMS, LEGS, STRAIGHT_OFFSETS, MarkedBody, PoseTrack, aim_arm
 
 _CHUNK_FRAMES = 128
 _Degrees = tuple[float, float, float]
@@ -36,11 +37,13 @@ class PositionFitSettings:
         ("neck", (0, 0, 0), (12, 12, 8)),
         ("head", (0, 0, 0), (12, 12, 8)),
         ("collar", (0, 0, 0), (4, 10, 10)),
-        ("shoulder", (0, -10, -70), (30, 45, 60)),
+        ("shoulder", (0, -5, -80), (35, 35, 35)),
         ("elbow", (0, -25, 0), (4, 45, 6)),
         ("wrist", (0, 0, 0), (45, 12, 20)),
     )
     """The mean and the spread of the rotation vector of each joint of the trunk and the left side, in degrees."""
+    arm_twist_degrees: tuple[float, float] = (-45.0, -97.0)
+    """A level arm's usual twist, and a raised one's: it turns outward as it rises. A marked arm's mean follows that."""
     kink_degrees: tuple[float, float] = (-15.0, 19.0)
     """How far SMPL-X's left knee and elbow are bent about Z in any pose. Taken for a bend, that would roll a limb."""
     toe_in_degrees: float = 18.0
@@ -64,15 +67,13 @@ class PositionFitSettings:
     shape_iterations: int = 10
     rough_iterations: int = 2
     fine_iterations: int = 3
+    max_error: float = 0.04
+    max_misshape: float = 0.22
+    """The typical landmark's distance from the body's, and any bone's from the average, past which they are no body."""
 
 
-@dataclass(frozen=True)
-class PositionFit:
-    """error: the typical distance of a landmark from the body's. misshape: the most that a bone is from the average."""
-
-    motion: Motion
-    error: float
-    misshape: float
+class LayoutError(SurefootError):
+    """The points are not the landmarks that they were taken for."""
 
 
 def fit_positions(
@@ -81,16 +82,19 @@ def fit_positions(
     doubt: np.ndarray,
     fps: float,
     settings: PositionFitSettings = PositionFitSettings(),
-) -> PositionFit:
+) -> Motion:
     """Fit `points` (T, M, 3) of a body of about an adult's size. `doubt` (T, M) adds to their noise, where guessed."""
     solver = _PositionSolver(body, settings, smpl_share=0.5 if body.are_joints else 0)
     weights = 1 / np.hypot([landmark.noise for landmark in body.landmarks], doubt)
-    track = guess_poses(body, points)
+    track = guess_poses(body, points, settings.arm_twist_degrees)
     still = np.setdiff1d(np.arange(JOINT_COUNT), body.moving_joints)
     track.rotvecs[:, still] = solver.pose_prior[0][still]
     parts = np.array_split(np.arange(len(points)), min(settings.shape_frames, len(points)))
     sample = np.array([part[doubt[part].sum(1).argmin()] for part in parts])
     shape, error = solver.solve_shape(track.select(sample), points[sample], weights[sample])
+    misshape = np.linalg.norm(shape[:JOINT_COUNT] - STRAIGHT_OFFSETS, axis=1).max()
+    if not (error < settings.max_error and misshape < settings.max_misshape):
+        raise LayoutError("Its points do not move as the parts of a body that they are named for. Check their labels.")
     if body.are_joints:
         solver = min(
             (_PositionSolver(body, settings, share) for share in (0, 1)),
@@ -103,9 +107,7 @@ def fit_positions(
             chunk = slice(start, start + _CHUNK_FRAMES)
             near = None if course is None else course[chunk]
             solver.improve_poses(track.select(chunk), shape, points[chunk], weights[chunk], is_fine, near)
-    bones = shape[:JOINT_COUNT]
-    misshape = float(np.linalg.norm(bones - STRAIGHT_OFFSETS, axis=1).max())
-    return PositionFit(_build_motion(track, bones, fps), error, misshape)
+    return _build_motion(track, shape[:JOINT_COUNT], fps)
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,6 +198,10 @@ class _PositionSolver:
         errors, jacobian, _, _ = self._linearise(track, shape, points, weights, is_robust)
         mean, precision = self.pose_prior
         pull, precision = precision * (mean - rotvecs), np.tile(precision, (len(rotvecs), 1, 1))
+        for arm in ARMS:
+            directions = rotvec_to_matrix(rotvecs[:, arm.top]) @ arm.direction
+            usual = matrix_to_rotvec(aim_arm(arm, directions, settings.arm_twist_degrees))
+            pull[:, arm.top] = precision[:, arm.top] * (usual - rotvecs[:, arm.top])
         for limb in (*LEGS, *ARMS):
             bend = rotvecs[:, limb.middle] @ limb.hinge
             stiffness = (bend < 0) / np.radians(settings.overextension_degrees) ** 2

@@ -11,6 +11,7 @@ from ...motion.kinematics import forward_kinematics
 from ...motion.mirror import mirror_joints
 from ...motion.rotations import cross_matrix, rotate, rotvec_to_matrix
 from ...motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, PARENTS, Skeleton
+from ...motion.transforms import compute_swing
 from .landmarks import Landmark
 
 
@@ -35,6 +36,13 @@ LEGS, ARMS = (
         ("shoulder", "elbow", "wrist", (("left", _LEFT, -_UP), ("right", -_LEFT, _UP))),
     )
 )
+
+
+def aim_arm(arm: Limb, directions: np.ndarray, twist_degrees: tuple[float, float]) -> np.ndarray:
+    """(T, 3, 3) the shoulder's usual rotation for `directions` (T, 3). The twists are for level and raised."""
+    level, raised = np.radians(twist_degrees)
+    twists = np.outer(level + (raised - level) * directions[:, 1], _LEFT)
+    return compute_swing(arm.direction, directions) @ rotvec_to_matrix(twists)
 
 
 def _build_straight_offsets() -> np.ndarray:

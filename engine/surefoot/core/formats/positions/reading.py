@@ -12,23 +12,17 @@ from ...rigs.units import infer_rig_unit
 from ..captures import ASSUMED_FPS, Ambiguity, RawCapture
 from ..gaps import check_lost_frames
 from .first_guess import has_swapped_sides, locate_joints, measure_size
-from .fitting import fit_positions
+from .fitting import LayoutError, fit_positions
 from .landmarks import Landmark
 from .marked_body import ARMS, LEGS, MarkedBody
 from .tracks import count_frames_to_seen, fill_tracks, find_seen, find_spikes
 
-_MOST_ERROR, _MOST_MISSHAPE = 0.04, 0.22
-"""Metres on an average adult. Points that fit worse are not the landmarks that they were taken for."""
-_DOUBT_SPEED = 0.5
+_DOUBT_SPEED = 2.0
 """m/s at which an interpolated point grows uncertain, with the time from where it was seen."""
 _CHEST = (JOINT["neck"], *(arm.top for arm in ARMS))
 _OTHER_SIDE = [
     JOINT[name.replace("left", "right") if "left" in name else name.replace("right", "left")] for name in JOINT_NAMES
 ]
-
-
-class LayoutError(SurefootError):
-    """The points are not the landmarks that they were taken for."""
 
 
 def read_positions(
@@ -48,7 +42,8 @@ def read_positions(
     body, seen = MarkedBody([each for index in used if (each := landmarks[index])]), seen[:, used]
     lost = _find_lost_frames(body, seen)
     points = fill_tracks(positions[:, used], seen, body.rest_points)
-    if not (size := measure_size(body, points)) > 1e-6:
+    is_well_seen = seen.sum(1) >= 0.9 * seen.sum(1).max()
+    if not (size := measure_size(body, points[is_well_seen])) > 1e-6:
         raise LayoutError("Its points all lie in one place. Export it again.")
     points, notes, rate = points / size, [], fps or ASSUMED_FPS
     usable_rate = float(np.clip(rate, *FPS_RANGE))
@@ -56,18 +51,16 @@ def read_positions(
         seen = seen & ~spikes
         points = fill_tracks(points, seen, body.rest_points)
         notes.append(f"In {spikes.any(1).sum()} of its frames, points that jumped away and back were ignored.")
-    if has_swapped_sides(body, points):
+    if has_swapped_sides(body, points[is_well_seen]):
         body = MarkedBody([_swap_side(landmark) for landmark in body.landmarks])
         notes.append("Its knees and feet pointed backwards, so left and right were exchanged.")
-    fit = fit_positions(body, points, count_frames_to_seen(seen) / usable_rate * _DOUBT_SPEED, usable_rate)
-    if not (fit.error < _MOST_ERROR and fit.misshape < _MOST_MISSHAPE):
-        raise LayoutError("Its points do not move as the parts of a body that they are named for. Check their labels.")
-    metres = infer_rig_unit(fit.motion.skeleton.joints * size, metres)
-    joints, root = fit.motion.skeleton.joints * size * metres, fit.motion.root * size * metres
+    fitted = fit_positions(body, points, count_frames_to_seen(seen) / usable_rate * _DOUBT_SPEED, usable_rate)
+    metres = infer_rig_unit(fitted.skeleton.joints * size, metres)
+    joints, root = fitted.skeleton.joints * size * metres, fitted.root * size * metres
     if _is_pinned(body, points):
         root = np.broadcast_to(root.mean(0), root.shape).copy()
     skeleton = Skeleton(joints - joints[0] + Skeleton.mean().joints[0])
-    motion = replace(fit.motion, root=root, fps=rate, skeleton=skeleton, missing=lost if lost.any() else None)
+    motion = replace(fitted, root=root, fps=rate, skeleton=skeleton, missing=lost if lost.any() else None)
     if any(arm.top not in body.moving_joints for arm in ARMS):
         notes.append("It has no points on an arm, which was left hanging.")
     ambiguities |= _find_foot_ambiguities(body)

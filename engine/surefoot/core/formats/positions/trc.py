@@ -19,7 +19,7 @@ from ..containers.archive import refuse_damage
 from ..containers.fields import is_bounded
 from ..containers.text_files import decode
 from ..file_format import CaptureFile, Format
-from ..inference.unit import UNITS
+from ..inference.unit import UNITS, describe_unit
 from .landmarks import find_landmarks
 from .reading import list_unmarked_parts, read_positions
 from .tracks import find_seen
@@ -89,7 +89,7 @@ def _read_person(names: list[str], positions: np.ndarray, fps: float | None, uni
     ambiguities = Ambiguity.UP | Ambiguity.TRAVEL | (Ambiguity.NONE if metres else Ambiguity.UNIT)
     raw = read_positions(positions[start:stop], landmarks, fps, "Y", ambiguities, metres)
     if metres and raw.metres_per_unit != metres:
-        note = f"No person fits its unit, {unit}, so {100 * (raw.metres_per_unit or 1):.3g} cm is used."
+        note = f"No person fits its unit, {unit}, so {describe_unit(raw.metres_per_unit or 1)} is used."
         raw = raw.with_notes(f"{note} If that is wrong, set Unit to {unit.lower()} (--unit {unit.lower()}).")
     if stop - start < len(positions):
         raw = raw.with_notes(f"Only frames {start}-{stop - 1} (counting from 0) show the body, and were read.")
@@ -105,8 +105,8 @@ def _find_rate(table: MarkerTable) -> tuple[float | None, list[str]]:
         numbered = (frames[-1] - frames[0]) / (times[-1] - times[0])
         if not any(abs(rate - stated) < _RATE_TOLERANCE * rate for rate in (timed, numbered)) and timed > 2:
             note = f"Its times show {timed:.4g} fps, which is used and not its DataRate. "
-            note += "If that is wrong, set Frame Rate (--fps)."
-            return float(f"{timed:.4g}"), [note]
+            note += f"If that is wrong, set Frame Rate to {stated:g} (--fps {stated:g})."
+            return float(f"{timed:.4g}"), [note] if stated else []
     return (round(stated, 6) if stated > 0 else None), []
 
 
