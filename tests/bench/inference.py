@@ -109,7 +109,7 @@ def check_guesses(motion, jumps, random):
     held = place(take_off_the_floor(motion, random), random)
     yield "Z up is left alone, made to lie, swim, hang or ride", infer_up_axis(held, "Z") == "Z"
     yield "metres are left alone, made to lie, swim, hang or ride", infer_path_unit(held, UP) == "m"
-    for axis in "YX":
+    for axis in ("Y", "-Y", "X", "-X", "-Z"):
         yield f"{axis} up is found", infer_up_axis(motion.turned(TO_Z_UP[axis].T), "Z") == axis
     yield (
         "Y up is found, floor not at zero",
@@ -125,6 +125,9 @@ def check_guesses(motion, jumps, random):
     if jumps:
         slowed = sample_motion(motion, np.arange(0, len(motion) - 1, 0.5), 30)
         yield "60 fps labelled 30 is found, with a jump", infer_frame_rate([slowed]) == 60
+        for factor in (2.5, 3):
+            slowed = sample_motion(motion, np.arange(0, len(motion) - 1, 1 / factor), 30)
+            yield f"slow motion at {factor} keeps its rate, with a jump", infer_frame_rate([slowed]) is None
 
 
 def measure(folder, explain):

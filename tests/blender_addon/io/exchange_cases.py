@@ -96,9 +96,9 @@ def test_everybody_in_a_real_scene_is_imported(shared, scene):
 
 
 def test_markers_and_generated_positions_are_fitted_in_blender(walk, scene, tmp_path):
-    (tmp_path / "walk.trc").write_text(make_trc(place_points(walk[:20], POSE2SIM), POSE2SIM))
-    for path, tolerance in ((tmp_path / "walk.trc", 0.05), (write_mdm(tmp_path / "results.npy", [walk[:20]]), 0.01)):
-        np.testing.assert_allclose(heads(imported(path), [1, 20]), walk.in_world()[0][[0, 19]], atol=tolerance)
+    (tmp_path / "walk.trc").write_text(make_trc(place_points(walk, POSE2SIM), POSE2SIM))
+    for path, tolerance in ((tmp_path / "walk.trc", 0.05), (write_mdm(tmp_path / "results.npy", [walk]), 0.01)):
+        np.testing.assert_allclose(heads(imported(path), frames_of(walk)), walk.in_world()[0], atol=tolerance)
 
 
 def test_several_files_come_in_at_their_own_frames_or_none_does(walk, scene, tmp_path):
