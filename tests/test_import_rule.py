@@ -24,6 +24,8 @@ DROP_USERS = ("surefoot/core/drop/", "surefoot/reacting.py", "surefoot/training/
 """DROP itself, its two entry points, and the recipes that train its models."""
 BLENDER = {"addon_utils", "blf", "bmesh", "bpy", "bpy_extras", "gpu", "gpu_extras", "mathutils"}
 EVERYWHERE = {*sys.stdlib_module_names, "numpy"}
+RIGID = "core/drop/rigid/"
+"""The one folder of core that needs MuJoCo. The add-on imports it only once a push is simulated."""
 MOST_MODULES = 18
 
 
@@ -54,7 +56,7 @@ def is_allowed(path, name, relative):
     if top == "blender_addon":
         return relative or name[0] in EVERYWHERE | BLENDER
     if part == "core":
-        return name[1] == "core" if relative else name[0] in EVERYWHERE
+        return name[1] == "core" if relative else name[0] in EVERYWHERE or (name[0] == "mujoco" and RIGID in path)
     if name[0] == "surefoot":
         return relative and (name[1] == part or DEPTH.get(name[1], -1) > DEPTH[part])
     return name[0] not in BLENDER | {"blender_addon", "tools", "tests"}

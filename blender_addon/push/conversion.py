@@ -36,6 +36,7 @@ def make_character(armature: Object, motion: Motion, target: Sequence[float] | N
             recovery_seconds=settings.recovery_seconds,
             free=settings.afterwards == "FREE",
             gets_up=settings.gets_up,
+            grogginess=settings.grogginess,
             joint_stiffness={joint: getattr(settings.stiffness, joint) for joint in JOINT_NAMES[1:]},
             target=target,
         )

@@ -194,7 +194,8 @@ class SUREFOOT_OT_bake(SteppedOperator, Operator):
         preview = live.get_preview(context.scene)
         live.stop()
         seed = self.seed if self.properties.is_property_set("seed") else None
-        return bake_response(preview.cache if preview else SimulationCache(context.scene), self.extend, seed)
+        self._cache = preview.cache if preview else SimulationCache(context.scene)
+        return bake_response(self._cache, self.extend, seed)
 
     def report_result(self, result: int) -> None:
         live.stop()
@@ -202,6 +203,8 @@ class SUREFOOT_OT_bake(SteppedOperator, Operator):
             self.report({"INFO"}, f"Baked the response of {result} character{'s' * (result > 1)}.")
         else:
             self.report({"WARNING"}, "Nothing touches a character, so each keeps its clip.")
+        for note in self._cache.scene_sim.list_notes() if self._cache.scene_sim else ():
+            self.report({"WARNING"}, note)
 
 
 CLASSES = (

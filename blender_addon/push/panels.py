@@ -73,6 +73,8 @@ class SUREFOOT_PT_push(SidebarPanel, Panel):
         take.prop(settings, "seed")
         take.operator(SUREFOOT_OT_another_take.bl_idname, icon="FILE_REFRESH")
         draw_failure(layout, context, SUREFOOT_OT_add_push, SUREFOOT_OT_add_projectile, SUREFOOT_OT_preview)
+        for note in preview.cache.scene_sim.list_notes() if preview and preview.cache.scene_sim else ():
+            draw_paragraph(layout, context, note, "INFO")
         if preview and preview.failure:
             draw_paragraph(layout.box(), context, preview.failure, "ERROR")
         elif preview and preview.status:
@@ -125,6 +127,8 @@ class SUREFOOT_PT_character(SidebarPanel, Panel):
         draw_column(layout, settings, "mass", "strength", "recovery_seconds")
         layout.row().prop(settings, "afterwards", expand=True)
         layout.prop(settings, "gets_up")
+        if settings.gets_up:
+            draw_column(layout, settings, "grogginess")
         layout.label(text="Steer To")
         layout.prop(settings, "target", text="")
         if settings.target and not is_in_scene(context.scene, settings.target):

@@ -171,6 +171,15 @@ class ReactionProperties:
         **LIVE_SETTING,
     )
     gets_up: BoolProperty(name="Get Up After a Fall", default=True, **LIVE_SETTING)
+    grogginess: FloatProperty(
+        name="Grogginess",
+        description="How it gets up: quickly at 0, and at 1 slowly, with pauses and a hanging head",
+        subtype="FACTOR",
+        default=description.GROGGINESS,
+        min=0,
+        max=1,
+        **LIVE_SETTING,
+    )
     target: PointerProperty(
         name="Steer To", description="An object to walk toward", type=Object, update=note_change, **OVERRIDABLE
     )

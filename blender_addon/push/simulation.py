@@ -14,6 +14,7 @@ from ..core.errors import SurefootError
 from ..core.motion.motion import Motion
 from ..core.scene import description
 from ..core.scene.colliders import Collider
+from ..engine.local import require_mujoco
 from ..rig.checks import check_keyable
 from ..rig.reading import get_frame_rate, get_scene_unit
 from ..rig.rig import Rig
@@ -51,6 +52,14 @@ class SceneSimulation:
         return self.world.to_blender(
             self.simulation.build_projectile_path(self.projectile_ids.index(hit_id), start, stop)
         )
+
+    def list_notes(self) -> list[str]:
+        """A line for each thing that a character could not do in the frames simulated so far."""
+        return [
+            f"{source.clip.armature.name}, frame {self.world.frames.start + row}: {note}"
+            for index, source in enumerate(self.sources)
+            for row, note in self.simulation.collect_notes(index)
+        ]
 
     def find_index(self, armature: Object) -> int:
         return [source.clip.address for source in self.sources].index(armature.as_pointer())
@@ -119,6 +128,7 @@ class SimulationCache:
 
     def _update_simulation(self, wanted: description.Scene) -> "Simulation":
         if self.scene_sim is None:
+            require_mujoco()
             from ..core.drop.simulation import Simulation  # not before, since it would slow Blender's start
 
             return Simulation(wanted)

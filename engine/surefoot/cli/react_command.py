@@ -48,6 +48,8 @@ def react_file(
     with show_progress(path.name, "Loading the models") as progress:
         reaction = react(scene, pushes, free=free, seed=seed, extend=extend, progress=progress)
 
+    for note in reaction.notes:
+        print_note(note)
     for motion, touch, output in zip(reaction.motions, reaction.first_touches, outputs, strict=True):
         save(motion, output)
         response = "nothing touches it" if touch is None else f"it responds after frame {touch}"

@@ -1,5 +1,6 @@
 """One step of a whole scene: who is touched, what each behaviour asks for, and one solve for all of them."""
 
+import math
 from collections import defaultdict
 from itertools import combinations
 from typing import NamedTuple
@@ -16,12 +17,15 @@ from .character.particle_body import ParticleBody
 from .character.particles import norm
 from .latent_noise import LatentNoise
 from .projectiles import Flight, Impact, ProjectileState, bounce_off_terrain, find_impact, fly, launch_projectile
+from .rigid.body import Neighbours
+from .rigid.clearance import correct_pose, locate_capsules
+from .rigid.stepping import step_rigid_body
 from .settings import DropSettings
 from .solver.contact_rows import Sweep, collide_characters
 from .solver.coupled_solve import DrivenBody, solve_step
 from .solver.projective_dynamics import ContactRows
-from .state import CharacterState, SimulatedBehaviour, StepInputs, read_state
-from .surroundings import Surroundings, find_surroundings
+from .state import CharacterState, RigidBehaviour, SimulatedBehaviour, StepInputs, read_state
+from .surroundings import find_surroundings
 
 _NO_PUSH = np.zeros((JOINT_COUNT, 3))
 
@@ -38,6 +42,12 @@ def choose_step_rate(scene: Scene) -> float:
     return next((rate for rate in (scene.fps, NATIVE_FPS) if abs(np.log(rate / natural)) < 0.09), natural)
 
 
+def has_same_start(old: Scene, new: Scene) -> bool:
+    """Whether two scenes agree in everything that acts from the first frame."""
+    casts = [[(character.motion, character.target) for character in scene.characters] for scene in (old, new)]
+    return casts[0] == casts[1] and (old.colliders, old.floor_height) == (new.colliders, new.floor_height)
+
+
 class Integrator:
     """It holds only what is constant in a scene, so any step can be taken again from its `SceneState`."""
 
@@ -45,16 +55,17 @@ class Integrator:
         """Bodies that are the same as in the `earlier` integrator are reused."""
         self.scene, self._settings, self.step_seconds = scene, settings, 1 / choose_step_rate(scene)
         self.frames_per_step = round(scene.fps * self.step_seconds, 9)
-        known = earlier.bodies if earlier and earlier.step_seconds == self.step_seconds else []
-        known = [body for body in known if body.floor_height == scene.floor_height]
+        if earlier and not has_same_start(earlier.scene, scene):
+            earlier = None
+        heads = [character.motion[:1].in_world()[0][0, JOINT["head"]] for character in scene.characters]
+        self._terrain: Terrain = earlier._terrain if earlier else Terrain(scene.colliders, scene.floor_height, heads)
         self.bodies: list[ParticleBody] = [
-            next((body for body in known if body.character == character), None)
-            or ParticleBody(character, self.step_seconds, scene.floor_height, settings)
-            for character in scene.characters
+            earlier.bodies[index]
+            if earlier and earlier.bodies[index].character == character
+            else ParticleBody(character, self.step_seconds, self._terrain, len(heads) - 1, settings)
+            for index, character in enumerate(scene.characters)
         ]
         self.first_state = SceneState(tuple(read_state(Playing(), b.clip.get_block(0), 0) for b in self.bodies), {})
-        heads = [state.positions[JOINT["head"]] for state in self.first_state.characters]
-        self._terrain = Terrain(scene.colliders, scene.floor_height, heads)
         self._noise = LatentNoise(scene.seed, settings)
         spans = np.array([(push.frame / scene.fps, push.frame / scene.fps + push.seconds) for push in scene.pushes])
         self._push_starts, self._push_ends = spans.reshape(-1, 2).T / self.step_seconds
@@ -68,20 +79,48 @@ class Integrator:
 
         impulses, flights = self._sum_pushes(step), self._fly_projectiles(now, step)
         impacts, collisions = _find_impacts(flights, sweeps), _find_collisions(sweeps)
-        touched = {*impulses, *(impact.character for impact in impacts.values())}.union(*collisions)
+        hit = {impact.character for impact in impacts.values()}.union(*collisions)
 
-        driven = {}
+        driven, rigid = {}, {}
         for index, (body, state, end, offsets) in enumerate(sweeps):
-            near = find_surroundings(body, self._terrain, frame, state.positions, end, offsets, state.ground_height)
-            if state.is_simulated or index in touched or transitions.is_disturbed(body, state, near, step):
-                driven[index] = self._drive(index, state, near, step, impulses.get(index), offsets)
+            near = None
+            if not isinstance(state.behaviour, RigidBehaviour):
+                near = find_surroundings(body, frame, state.positions, end, offsets, state.ground_height)
+            push = body.push_spread @ impulses[index] if index in impulses else _NO_PUSH
+            if index in impulses:
+                state = transitions.apply_push(body, state, step, norm(impulses[index].sum(0))[0] / body.weight)
+            elif (
+                near and not state.is_simulated and (index in hit or transitions.is_disturbed(body, state, near, step))
+            ):
+                state = transitions.apply_touch(body, state, step)
+            state = transitions.match_clip_posture(body, state, step)
+            if isinstance(state.behaviour, RigidBehaviour):
+                rigid[index] = state, push
+            elif near and isinstance(state.behaviour, SimulatedBehaviour):
+                inputs = StepInputs(body, state, step, near, push, self._noise.draw_codes(index, step))
+                driven[index] = DrivenBody(body, state, near, state.behaviour.drive(inputs), offsets)
 
-        if driven:
-            outcomes, flights = solve_step(driven, collisions, impacts, flights, self._settings)
+        moved, received = {}, dict[int, np.ndarray]()
+        if driven or hit:
+            passive = {index: sweeps[index] for index in rigid if index in hit}
+            outcomes, received, flights = solve_step(driven, passive, collisions, impacts, flights, self._settings)
             for index, (state, force, blocking) in outcomes.items():
-                body = self.bodies[index]
-                state = transitions.apply_collision(body, state, step, force, blocking)
-                nexts[index] = transitions.choose_next(body, state, step + 1, self._noise.draw_style(index, step))
+                nexts[index] = moved[index] = transitions.apply_collision(
+                    self.bodies[index], state, step, force, blocking
+                )
+        for index, (state, push) in rigid.items():
+            body = self.bodies[index]
+            if index in received:
+                push, force = push + body.push_spread @ received[index], norm(received[index].sum(0))[0] / body.weight
+                state = transitions.apply_collision(body, state, step, force, np.zeros(3))
+            moved[index] = step_rigid_body(body, state, step, push, self._list_neighbours(index, nexts))
+        for index, state in moved.items():
+            style = self._noise.draw_style(index, step)
+            nexts[index] = transitions.choose_next(self.bodies[index], state, step + 1, style)
+        for index, (body, state) in enumerate(characters):
+            if share := transitions.weigh_correction(body, nexts[index], step + 1):
+                neighbours = self._list_neighbours(index, nexts)
+                nexts[index] = correct_pose(body, nexts[index], state.correction, step + 1, neighbours, share)
 
         projectiles = {
             index: bounce_off_terrain(flight, self._terrain, frame, self.frames_per_step, self._settings.contact)
@@ -109,26 +148,14 @@ class Integrator:
                 flights[index] = fly(projectile, start, seconds)
         return flights
 
-    def _drive(
-        self,
-        index: int,
-        state: CharacterState,
-        surroundings: Surroundings,
-        step: int,
-        impulses: np.ndarray | None,
-        sphere_offsets: np.ndarray,
-    ) -> DrivenBody:
-        """Asks a character's behaviour for its targets. A kinematic character first becomes a simulated one."""
-        body, push = self.bodies[index], _NO_PUSH
-        if impulses is not None:
-            state = transitions.apply_touch(body, state, step, norm(impulses.sum(0))[0] / body.weight)
-            push = body.push_spread @ impulses
-        elif not state.is_simulated:
-            state = transitions.apply_touch(body, state, step)
-        state = transitions.match_clip_posture(body, state, step)
-        assert isinstance(state.behaviour, SimulatedBehaviour)
-        inputs = StepInputs(body, state, step, surroundings, push, self._noise.draw_codes(index, step))
-        return DrivenBody(body, state, surroundings, state.behaviour.drive(inputs), sphere_offsets)
+    def _list_neighbours(self, index: int, states: list[CharacterState]) -> Neighbours:
+        """The other characters that are within reach."""
+        others, own = [], states[index].root
+        for other, (body, state) in enumerate(zip(self.bodies, states, strict=True)):
+            if other != index and (gap := math.dist(state.root, own)) < body.size + self.bodies[index].size:
+                others.append((gap, other))
+        nearest = sorted(others)[: self._settings.rigid.most_neighbours]
+        return [locate_capsules(self.bodies[other], states[other]) for _, other in nearest]
 
 
 def _predict_sweep(body: ParticleBody, state: CharacterState, played: CharacterState) -> Sweep:

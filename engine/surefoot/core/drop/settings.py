@@ -14,10 +14,11 @@ class BodySettings:
     """The particle body."""
 
     bone_stiffness: float = 80.0  # of a bone 0.4 m long; shorter bones are stiffer
-    truss_stiffness: float = 20.0  # of the extra springs that keep a falling trunk's shape
     splint_stiffness: float = 400.0  # of the spring across a wholly stiff joint
     stiff_knee_play: float = 0.15  # radians that a wholly stiff knee may still bend
     buckling: float = 0.45  # share of the body's weight that a wholly limp hip or knee fails to carry
+    widest_sag: float = 0.5  # radians that a wholly limp joint of the spine bends
+    sag_speed_kept: float = 0.5  # share of its speed that such a joint keeps from one step to the next
     push_falloff: float = 0.62  # metres along the bones over which a push's effect falls to 1/e
     push_falloff_below: float = 0.28  # metres downward over which it falls again, since the ground holds the legs
     sphere_margin: float = 0.01  # metres added to a capsule's radius, to fill the dips between its spheres
@@ -37,7 +38,6 @@ class ContactSettings:
     rolling_friction: float = 0.15  # of a projectile, as a share of the surface's friction
     most_rows_per_pair: int = 10  # contacts between two characters; the deepest are kept
     self_compression: float = 0.9  # share of their radii to which two spheres of one body can be pressed
-    tightest_elbow: float = 0.2  # metres from a wrist to its shoulder
     level_normal_z: float = 0.998  # ground whose normal rises less than this is a slope
     fastest_particle: float = 1.2  # metres a step
 
@@ -64,8 +64,6 @@ class PoseSettings:
     levelling_height: float = 0.12  # metres from the ground within which a sole follows its slope
     deepest_skin: float = 0.004  # metres that the body may be shown below the floor
     deepest_arm: float = 0.015  # metres below the floor at which an arm is raised
-    realignment: float = 0.5  # share of the way to the shown pose that a falling body's particles move in a step
-    realignment_gap: float = 0.04  # metres from the shown pose within which they are left alone
 
 
 @dataclass(frozen=True)
@@ -99,6 +97,83 @@ class FollowSettings:
 
 
 @dataclass(frozen=True)
+class RigidSettings:
+    """The rigid body in MuJoCo."""
+
+    substeps: int = 5  # of MuJoCo's in each step
+    contact_substeps: float = 1.2  # the time constant of contacts and joint limits
+    solver_tolerance: float = 1e-4
+    solver_iterations: int = 12
+    armature_seconds: float = 0.012  # a joint's own inertia is its stiffness times the square of this
+    least_armature: float = 0.004  # kg m^2
+    damping_seconds: float = 0.07  # a joint's damping over its stiffness, at a tone of 1
+    limp_damping: float = 0.007  # the same without any tone
+    greatest_effort: float = 1.6  # tone times radians off the target
+    fastest_joint: float = 0.6  # radians a step
+    fastest_pelvis: float = 1.2  # metres a step
+    most_uneven_kick: float = 0.12  # metres a step by which a hit moves a joint faster than the whole body
+    mount_rate: float = 0.15  # share of the way to its goal that a joint's mount turns in a step
+    hold_damping_seconds: float = 0.05  # the damping of the springs on the pelvis, over their stiffness
+    farthest_hold: float = 0.15  # metres past which those springs pull no harder
+    most_prisms: int = 64  # triangles of colliders that the body can meet in a step
+    prism_reach: float = 0.12  # metres from the skin within which a triangle is considered
+    prism_depth: float = 0.02  # metres
+    narrowest_prism: float = 0.04  # metres from its middle to its farthest corner
+    most_neighbours: int = 2  # other characters that it can meet in a step
+
+
+@dataclass(frozen=True)
+class ClearanceSettings:
+    """Keeping the pose of a character on its feet in range, and out of itself and the scene."""
+
+    allowed_in_scene: float = 0.008  # metres
+    allowed_in_itself: float = 0.02  # metres
+    range_slack: float = 0.1  # radians past the rigid body's range, or past the clip's own pose
+    locked_slack: float = 0.5  # the same about an axis on which the rigid body has no hinge
+    kept: float = 0.8  # share of a step's correction that the next starts from
+    kept_planted: float = 0.96  # the same for a planted leg
+    planted_compliance: float = 0.1  # of a planted leg, as a share of a swinging one's
+    largest_give: float = 0.35  # radians of a leg or the spine, past which a planned return is given up
+    iterations: int = 5
+    largest_turn: float = 0.2  # radians that a joint is turned in an iteration
+    fading_seconds: float = 0.4  # before the character is on its clip again, in which the correction ends
+
+
+@dataclass(frozen=True)
+class FallSettings:
+    """Falling and lying."""
+
+    stumble_seconds: float = 0.55  # for which a sturdy character's legs try to catch it
+    stride_seconds: float = 0.24  # of each of those steps
+    stumble_lean: float = 0.4  # radians that the trunk is let lean into the fall meanwhile
+    righting: float = 650.0  # N m/rad that keep it to that lean, while a foot is on the ground
+    reach_lead: float = 0.55  # how far along the fall the hands reach, for each metre down
+    slackening_seconds: float = 0.8  # in which the muscles let go once the body is down
+    lying_tone: float = 0.012
+    grip: float = 0.75  # of clothes and skin, as a share of a sole's friction
+    quiet_seconds: float = 0.35  # for which the body lies still before the fall is over
+    longest_seconds: float = 2.6  # after which it need only be nearly still
+    endless_seconds: float = 8.0  # after which it need not be still, if it touches something
+
+
+@dataclass(frozen=True)
+class RiseSettings:
+    """Getting up."""
+
+    tone: float = 7.0
+    level_hold: float = 9000.0  # N/m
+    vertical_hold: float = 4000.0  # N/m
+    turning_hold: float = 2500.0  # N m/rad
+    lift: float = 0.45  # share of the weight that is carried, so that the joints hardly sag
+    grip: float = 0.25  # low, so that hands and knees can be drawn to their places
+    gathering_seconds: float = 0.5  # at least, in which the limbs get from where they fell into the get-up
+    farthest_off_plan: float = 0.3  # metres of the head at the end, past which the get-up has failed
+    highest_step: float = 0.5  # metres; ground that is further above or below the body is in its way
+    headroom: float = 1.75  # metres
+    most_mishaps: int = 2  # falls and failed get-ups with no new hit, after which it stays down
+
+
+@dataclass(frozen=True)
 class FootSettings:
     """Planting and lifting the feet of a balancing body."""
 
@@ -120,6 +195,7 @@ class GoalSettings:
     """Steering a character whose goal is the gait model."""
 
     walking_speed: float = 1.2  # m/s toward a target
+    detour_speed: float = 0.8  # m/s round something that is in its way
     moving_speed: float = 0.3  # m/s; a slower clip counts as standing
     catch_up_speed: float = 1.5  # m/s at most, on top of the clip's own
     slowest_speed: float = 0.35  # m/s, at which it starts, stops and turns round
@@ -132,6 +208,18 @@ class GoalSettings:
     phase_tolerance: float = 0.07  # strides within which the phases match
     longest_lag: float = 0.35  # m/s that a walking body may lag its goal before the goal waits
     loosest_yaw: float = 0.4  # radians that the body may turn from its goal before the goal turns with it
+
+
+@dataclass(frozen=True)
+class WaySettings:
+    """Finding a way back to the clip."""
+
+    review_seconds: float = 0.5  # between two looks at the way
+    highest_kerb: float = 0.07  # metres that the ground may rise or drop from one place on the way to the next
+    spacing: float = 0.12  # metres between those places
+    half_width: float = 0.1  # metres that must be clear to each side of the straight way
+    detour_half_width: float = 0.32  # the same for a detour, which a walker follows less exactly
+    detours: tuple[float, ...] = (0.6, 1.1, 1.8, 2.8)  # metres to the side at which a way round is tried
 
 
 @dataclass(frozen=True)
@@ -169,6 +257,9 @@ class TransitionSettings:
     standing_height: float = 0.93  # metres, of the centre of mass
     lowest_share: float = 0.62  # share of the centre of mass's proper height under which the body is down
     quiet_speed: float = 0.004  # metres a step, of the mean particle or half the fastest, under which it is quiet
+    longest_fidget: float = 2.0  # seconds after the clip and the last touch, when it rests even if not quiet
+    fastest_drop: float = 1.0  # m/s downward, beyond its clip's, past which it falls if no foot is under it
+    deepest_step: float = 0.42  # metres down to the ground under its pelvis, past which that is so too
     near_pose: float = 0.035  # metres from the clip's pose at which it may return; this widens with time
     near_velocity: float = 0.004  # the same for its velocity, in metres a step
 
@@ -189,8 +280,13 @@ class DropSettings:
     pose: PoseSettings = field(default_factory=PoseSettings)
     balance: BalanceSettings = field(default_factory=BalanceSettings)
     follow: FollowSettings = field(default_factory=FollowSettings)
+    rigid: RigidSettings = field(default_factory=RigidSettings)
+    clearance: ClearanceSettings = field(default_factory=ClearanceSettings)
+    fall: FallSettings = field(default_factory=FallSettings)
+    rise: RiseSettings = field(default_factory=RiseSettings)
     feet: FootSettings = field(default_factory=FootSettings)
     goal: GoalSettings = field(default_factory=GoalSettings)
+    way: WaySettings = field(default_factory=WaySettings)
     returning: ReturnSettings = field(default_factory=ReturnSettings)
     transitions: TransitionSettings = field(default_factory=TransitionSettings)
 

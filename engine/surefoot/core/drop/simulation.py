@@ -12,7 +12,7 @@ from ..progress import Progress, no_progress
 from ..scene.description import Scene
 from .behaviours.playing import Playing
 from .behaviours.transitions import is_idle
-from .integrator import Integrator, SceneState
+from .integrator import Integrator, SceneState, has_same_start
 from .settings import DEFAULT_SETTINGS, DropSettings
 from .stepped_motion import blend_poses
 
@@ -35,6 +35,7 @@ class Simulation:
     def _restart(self) -> None:
         self._history: list[SceneState] = [self._integrator.first_state]
         self._first_touch_steps: dict[int, int] = {}
+        self._notes: dict[tuple[int, str], int] = {}
         self.frames_done = 1
 
     @property
@@ -61,7 +62,7 @@ class Simulation:
     def update(self, scene: Scene) -> None:
         """Changes to an edited scene. `frames_done` falls back to the frames that the edit cannot affect."""
         old, self._integrator = self.scene, Integrator(scene, self._settings, self._integrator)
-        if not _has_same_start(old, scene):
+        if not has_same_start(old, scene):
             self._restart()
             return
         per_step = self._integrator.frames_per_step
@@ -70,6 +71,7 @@ class Simulation:
             kept = min([kept, *self._first_touch_steps.values()])
         del self._history[kept + 1 :]
         self._first_touch_steps = {index: step for index, step in self._first_touch_steps.items() if step < kept}
+        self._notes = {note: step for note, step in self._notes.items() if step < kept}
         self.frames_done = min(self.frames_done, int(kept * per_step + _ROUNDING) + 1)
 
     def advance(self, frame: int) -> None:
@@ -80,6 +82,8 @@ class Simulation:
             for index, state in enumerate(self._history[-1].characters):
                 if not isinstance(state.behaviour, Playing):
                     self._first_touch_steps.setdefault(index, step)
+                if state.note:
+                    self._notes.setdefault((index, state.note), step)
         self.frames_done = max(self.frames_done, frame + 1)
 
     def find_first_touch(self, character: int) -> int | None:
@@ -91,6 +95,11 @@ class Simulation:
         pushed = [push.frame for push in self.scene.pushes if push.character == character]
         earlier = [frame for frame in pushed if frame < (step + 1) * per_step]
         return min(earlier, default=int(step * per_step + _ROUNDING))
+
+    def collect_notes(self, character: int) -> list[tuple[int, str]]:
+        """What the character could not do so far, each with the frame at which that was first so."""
+        per_step = self._integrator.frames_per_step
+        return [(round(step * per_step), note) for (whose, note), step in self._notes.items() if whose == character]
 
     def collect_prior_energies(self, character: int) -> np.ndarray:
         """For each step, the mean square metres from the particles to the prior's sample; NaN where it is not used."""
@@ -108,7 +117,7 @@ class Simulation:
             is_moved = [any(not isinstance(state.behaviour, Playing) for state in near[-2:]) for near in states]
             rows = np.flatnonzero(np.array(is_moved, bool) & (frames > touch))
             if len(rows):
-                poses = np.array([[state.local for state in states[row]] for row in rows])
+                poses = np.array([[state.shown for state in states[row]] for row in rows])
                 roots = np.array([[state.root for state in states[row]] for row in rows])
                 if steps.shape[1] == 1:
                     rotations[rows], root[rows] = poses[:, 0], roots[:, 0]
@@ -164,6 +173,7 @@ class Reaction:
     motions: tuple[Motion, ...]  # one for each character
     projectile_paths: tuple[np.ndarray, ...]  # (T, 3) for each projectile
     first_touches: tuple[int | None, ...]  # for each character, the last frame that is still the clip's
+    notes: tuple[str, ...] = ()  # a line for each thing that a character could not do
 
 
 def react(
@@ -183,13 +193,12 @@ def react(
         tuple(simulation.build_motion(index, 0, count) for index, count in enumerate(counts)),
         tuple(simulation.build_projectile_path(index, 0, done) for index in range(len(scene.projectiles))),
         tuple(map(simulation.find_first_touch, range(len(counts)))),
+        tuple(
+            f"{character.name or f'Character {index}'}, frame {frame}: {note}"
+            for index, character in enumerate(scene.characters)
+            for frame, note in simulation.collect_notes(index)
+        ),
     )
-
-
-def _has_same_start(old: Scene, new: Scene) -> bool:
-    """Whether two scenes agree in everything that acts from the first frame."""
-    casts = [[(character.motion, character.target) for character in scene.characters] for scene in (old, new)]
-    return casts[0] == casts[1] and (old.colliders, old.floor_height) == (new.colliders, new.floor_height)
 
 
 def _find_first_changed_event(old: Scene, new: Scene) -> float:

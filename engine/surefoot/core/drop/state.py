@@ -10,6 +10,7 @@ import numpy as np
 
 from .character.particle_body import ParticleBody
 from .character.particles import UP
+from .rigid.body import RigidDrive, RigidState
 from .solver.projective_dynamics import FactoredSystem
 from .stepped_motion import SteppedMotion
 from .surroundings import Surroundings
@@ -18,12 +19,19 @@ from .surroundings import Surroundings
 class Behaviour:
     """What a character is doing. Each subclass is a frozen dataclass whose fields are that behaviour's own state.
 
-    Subclass `SimulatedBehaviour` or `KinematicBehaviour`. The flags tell the solver how to treat the body.
+    Subclass `SimulatedBehaviour`, `RigidBehaviour` or `KinematicBehaviour`.
     """
 
     is_on_feet: ClassVar[bool] = False  # it leans on obstacles, and its limbs pass through each other
-    is_limp: ClassVar[bool] = False  # it slides with full friction, and its limbs collide with each other
     is_still: ClassVar[bool] = False  # it does not move until something touches it
+
+
+class Correction(NamedTuple):
+    """What keeps a pose in range, and out of itself and the scene."""
+
+    turns: np.ndarray  # (22, 3) rotation vectors, in each joint's own axes
+    local: np.ndarray  # (22, 3, 3) the pose with them
+    has_failed: bool  # whether the pose is still inside the scene, or a leg had to give way far
 
 
 class CharacterState(NamedTuple):
@@ -32,7 +40,7 @@ class CharacterState(NamedTuple):
     behaviour: Behaviour
     positions: np.ndarray  # (22, 3) of the particles
     velocities: np.ndarray  # (22, 3)
-    local: np.ndarray  # (22, 3, 3) the joints' rotations in the pose that is shown
+    local: np.ndarray  # (22, 3, 3) the joints' rotations
     world: np.ndarray  # (22, 3, 3) the same, in the world
     root: np.ndarray  # (3,) the pelvis in that pose
     down: np.ndarray  # (4,) whether each heel, then each ball, is on the ground
@@ -47,10 +55,21 @@ class CharacterState(NamedTuple):
     swing_steps: np.ndarray = np.zeros(2, int)  # for which each foot has been off the ground
     quiet_steps: int = 0  # for which it has hardly moved
     prior_energy: float = np.nan  # mean square metres from the particles to the prior's sample
+    rigid: RigidState | None = None  # while the rigid body has taken over
+    correction: Correction | None = None
+    mishaps: int = 0  # falls and failed get-ups since it was last hit
+    waypoint: np.ndarray | None = None  # (3,) by which it walks round something, on its way back to the clip
+    is_stranded: bool = False  # whether it has given up going back
+    note: str = ""  # the last thing that it could not do, for the animator
 
     @property
     def is_simulated(self) -> bool:
-        return isinstance(self.behaviour, SimulatedBehaviour)
+        return isinstance(self.behaviour, SimulatedBehaviour | RigidBehaviour)
+
+    @property
+    def shown(self) -> np.ndarray:
+        """(22, 3, 3) the joints' rotations in the result."""
+        return self.correction.local if self.correction else self.local
 
     def coast(self, body: ParticleBody, push: np.ndarray | float = 0.0) -> np.ndarray:
         """(22, 3) where momentum, gravity and `push` alone would take the particles in a step."""
@@ -68,6 +87,15 @@ class StepInputs(NamedTuple):
     noise: np.ndarray  # (samples, `LATENT_SIZE`) standard normal, decided by the seed, the character and the step
 
 
+class RigidInputs(NamedTuple):
+    """What a rigid behaviour knows in one step."""
+
+    body: ParticleBody
+    state: CharacterState
+    rigid: RigidState
+    step: int
+
+
 class Drive(NamedTuple):
     """What a simulated behaviour asks of the solver in one step."""
 
@@ -78,7 +106,6 @@ class Drive(NamedTuple):
     down: np.ndarray = np.zeros(4, bool)  # the heels and balls that it stands on
     is_balanced: bool = False  # whether its feet were placed by `place_feet`, and soft correction applies
     foot_floors: np.ndarray | None = None  # (4,) heights that a balanced body's `FEET` stay above
-    loose_system: FactoredSystem | None = None  # softer bones for a first solve, since stiff ones are slow to turn
     prior_sample: np.ndarray | None = None  # (22, 3) before range of motion and foot placement changed it
 
 
@@ -87,6 +114,13 @@ class SimulatedBehaviour(Behaviour, ABC):
 
     @abstractmethod
     def drive(self, inputs: StepInputs) -> Drive: ...
+
+
+class RigidBehaviour(Behaviour, ABC):
+    """MuJoCo moves the rigid body, with muscles that the behaviour sets."""
+
+    @abstractmethod
+    def drive(self, inputs: RigidInputs) -> RigidDrive: ...
 
 
 class KinematicBehaviour(Behaviour, ABC):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..scene.colliders import SphereContacts
-from ..scene.terrain import FLOOR_FRICTION, WALKABLE_NORMAL_Z, Terrain
+from ..scene.terrain import FLOOR_FRICTION, WALKABLE_NORMAL_Z
 from .character.particle_body import ParticleBody
 from .character.particles import FEET, UP, norm
 from .character.spheres import FOOT_SPHERES, SPHERE_WEIGHTS, TOE_SPHERES
@@ -37,7 +37,6 @@ class Surroundings(NamedTuple):
 
 def find_surroundings(
     body: ParticleBody,
-    terrain: Terrain,
     frame: float,
     start: np.ndarray,
     end: np.ndarray,
@@ -45,6 +44,7 @@ def find_surroundings(
     ground_height: float,
 ) -> Surroundings:
     """For particles that go from `start` to `end` (22, 3) in the step up to `frame`, and stood at `ground_height`."""
+    terrain = body.terrain
     heights, friction = np.full(4, terrain.floor_height), np.full(4, FLOOR_FRICTION)
     velocities = np.zeros((4, 3))
     if not terrain.colliders:
@@ -61,9 +61,9 @@ def find_surroundings(
     feet = _FOOT_OF_SPHERE[ground.spheres]
     normals[feet], velocities[feet], friction[feet] = ground.normals, ground.displacements, ground.friction
     heights[feet] = end[FEET[feet], 2] - body.standing_heights[feet] - ground.gaps / normals[feet, 2]
-    if ground_height > terrain.floor_height + 0.01 * size:  # a raised foot is then over a collider, not the floor
-        for foot in set(range(4)) - set(feet.tolist()):
-            heights[foot] = terrain.find_height_below(end[FEET[foot]], frame)
+    raised = [foot for foot in range(4) if foot not in feet]
+    if raised and ground_height > terrain.floor_height + 0.01 * size:  # it may be over a collider, not the floor
+        heights[raised] = terrain.find_heights_below(end[FEET[raised]], frame)
 
     sunk = near.gaps < -size * np.where(underfoot, tuning.allowed_overlap_underfoot, tuning.allowed_overlap)
     carried = (ground.gaps < tuning.allowed_overlap * size) & (norm(ground.displacements)[:, 0] > 1e-4 * size)

@@ -94,9 +94,12 @@ def join_contacts(found: list[SphereContacts]) -> SphereContacts:
     """The contacts with several colliders as one, in which each sphere keeps its deepest."""
     if len(found) < 2:
         return found[0] if found else _NO_CONTACTS
-    joined = SphereContacts(*map(np.concatenate, zip(*found, strict=True)))
-    order = np.argsort(joined.gaps, kind="stable")
-    return joined.select(order[np.unique(joined.spheres[order], return_index=True)[1]])
+    return keep_deepest(SphereContacts(*map(np.concatenate, zip(*found, strict=True))))
+
+
+def keep_deepest(contacts: SphereContacts) -> SphereContacts:
+    order = np.argsort(contacts.gaps, kind="stable")
+    return contacts.select(order[np.unique(contacts.spheres[order], return_index=True)[1]])
 
 
 class PlacedMesh:
@@ -113,9 +116,12 @@ class PlacedMesh:
         corners = np.array(list(product(*zip(self.shape.low, self.shape.high, strict=True))))
         visited = corners @ transpose(self._transforms[:, :3, :3]) + self._transforms[:, None, :3, 3]
         self.low, self.high = visited.min((0, 1)), visited.max((0, 1))
-        self._is_solid = self.shape.is_closed and not any(
+        self.is_solid = self.shape.is_closed and not any(
             self.shape.encloses(self.world_to_local(point, 0)) for point in occupied
         )
+        self.is_still = not np.ptp(self._transforms, axis=0).any()
+        self.box = self.shape.fit_box() if self.is_solid else None
+        """In its own space, if it is a solid box."""
 
     def interpolate_pose(self, frame: float) -> tuple[np.ndarray, np.ndarray]:
         """Its rotation (3, 3) and position (3,)."""
@@ -159,9 +165,9 @@ class PlacedMesh:
         steps_left = (np.cumsum(steps + 1) - 1)[spheres] - np.arange(len(spheres))
         places = ends[spheres] + (starts - ends)[spheres] * (steps_left / np.maximum(steps, 1)[spheres])[:, None]
         reaches = radii[spheres] + np.where(steps_left, 0, margin)
-        if self._is_solid:  # a centre that has sunk in must find its way out from any depth
+        if self.is_solid:  # a centre that has sunk in must find its way out from any depth
             reaches[(steps_left == 0) & ((places > self.shape.low) & (places < self.shape.high)).all(1)] = np.inf
-        found = self.shape.find_nearest(places, reaches, self._is_solid)
+        found = self.shape.find_nearest(places, reaches, self.is_solid)
         if found is None:
             return None
         spheres, at_end = spheres[found.queries], steps_left[found.queries] == 0

@@ -27,6 +27,7 @@ from .limits import (
     check_triangle_count,
 )
 
+GROGGINESS = 0.25
 RECOVERY_SECONDS = 1.5
 RECOVERY_RANGE = (0.1, 30.0)
 """Seconds."""
@@ -55,6 +56,7 @@ class Character:
     gets_up: whether it gets up after a fall.
     joint_stiffness: by SMPL name, from -1 (limp) through 0 to 1 (stiff).
     target: the x and y to steer toward.
+    grogginess: how it gets up, from quickly at 0 to slowly and with pauses at 1.
     """
 
     motion: Motion
@@ -66,6 +68,7 @@ class Character:
     joint_stiffness: Mapping[str, float] = field(default_factory=dict)
     target: Sequence[float] | None = None
     name: str = ""
+    grogginess: float = GROGGINESS
 
     def __post_init__(self) -> None:
         check_limits(self.motion)
@@ -86,6 +89,7 @@ class Character:
             recovery_seconds=checks.require_number("recovery_seconds", self.recovery_seconds, *RECOVERY_RANGE),
             free=checks.require_bool("free", self.free),
             gets_up=checks.require_bool("gets_up", self.gets_up),
+            grogginess=checks.require_number("grogginess", self.grogginess, 0, 1),
             joint_stiffness={joint: amount for joint, amount in stiffness.items() if amount},
             target=None if self.target is None else checks.require_vector("target", self.target, 2, FARTHEST, "metres"),
             name=checks.require_text("name", self.name),

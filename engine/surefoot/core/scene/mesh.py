@@ -21,6 +21,15 @@ class NearestPoints(NamedTuple):
     distances: np.ndarray  # negative inside a solid
 
 
+class OrientedBox(NamedTuple):
+    centre: np.ndarray  # (3,)
+    axes: np.ndarray  # (3, 3) a rotation, whose columns are the box's edges
+    halves: np.ndarray  # (3,) half of each edge's length
+
+    def moved(self, rotation: np.ndarray, position: np.ndarray) -> "OrientedBox":
+        return OrientedBox(rotation @ self.centre + position, rotation @ self.axes, self.halves)
+
+
 def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.einsum("...i,...i->...", a, b)
 
@@ -50,7 +59,7 @@ class TriangleMesh:
         corners = corners[_sort_by_morton_code(corners.mean(1))]
         centred = corners - corners.mean((0, 1))
         volume = _dot(centred[:, 0], np.cross(centred[:, 1], centred[:, 2])).sum() / 6
-        self.is_closed = _is_closed(triangles) and abs(volume) > _TINY
+        self.is_closed, self._volume = _is_closed(triangles) and abs(volume) > _TINY, abs(volume)
         self._corners = corners[:, ::-1].copy() if volume < 0 else corners
         self._edges = np.roll(self._corners, -1, axis=1) - self._corners
         self._edge_inverses = self._edges / np.maximum(_dot(self._edges, self._edges), _TINY**2)[..., None]
@@ -87,14 +96,44 @@ class TriangleMesh:
         rows = rows[best]
         return NearestPoints(rows, queries[rows] - away[best], directions[best] * side[:, None], distances[best] * side)
 
-    def cast_ray(self, start: np.ndarray, end: np.ndarray) -> float:
-        """The share of the way from `start` to `end` (3,) at which the surface is met; infinite if it is not."""
-        triangles = self._members[self._find_clusters(np.minimum(start, end), np.maximum(start, end))].ravel()
-        normals, offsets = self._normals[triangles], start - self._corners[triangles]
-        approach = normals @ (start - end)
-        shares = np.divide(_dot(offsets[:, 0], normals), approach, np.full(len(normals), -1.0), where=approach != 0)
-        within = _dot(offsets + shares[:, None, None] * (end - start), self._inward[triangles]).min(1) > -_TINY
-        return float(shares.min(where=within & (shares >= 0) & (shares <= 1), initial=np.inf))
+    def gather_triangles(self, queries: np.ndarray, reaches: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+        """The corners (K, 3, 3) and outward normals (K, 3) of at most `most` triangles, nearest to `queries` first."""
+        rows, triangles = self._find_candidates(queries, reaches)
+        away = self._measure_offsets(queries[rows], triangles)
+        gaps = np.sqrt(_dot(away, away)) - reaches[rows]
+        order = np.lexsort((gaps, rows))
+        rows, triangles, gaps = rows[order], triangles[order], gaps[order]
+        # Every query's nearest triangle comes before any query's second nearest.
+        triangles = triangles[np.lexsort((gaps, np.arange(len(rows)) - np.searchsorted(rows, rows), gaps > 0))]
+        triangles = triangles[: (gaps <= 0).sum()]
+        triangles = triangles[self._normals[triangles].any(1)]
+        triangles = triangles[np.sort(np.unique(triangles, return_index=True)[1])[:most]]
+        return self._corners[triangles], self._normals[triangles]
+
+    def fit_box(self) -> OrientedBox | None:
+        """The box that this mesh is, if it is one."""
+        if not self.is_closed:
+            return None
+        normals = self._normals[self._normals.any(1)]
+        second = normals[np.abs(normals @ normals[0]).argmin()]
+        third = np.cross(normals[0], second)
+        third /= max(np.linalg.norm(third), _TINY)
+        axes = np.column_stack([normals[0], np.cross(third, normals[0]), third])
+        own = self._corners.reshape(-1, 3) @ axes
+        box = OrientedBox(axes @ (own.min(0) + own.max(0)) / 2, axes, np.ptp(own, axis=0) / 2)
+        return box if abs(8 * box.halves.prod() / self._volume - 1) < 1e-5 else None
+
+    def cast_rays(self, starts: np.ndarray, travel: np.ndarray) -> np.ndarray:
+        """(N,) the share of `travel` (3,) from each of `starts` (N, 3) to the surface; infinite if it is not met."""
+        visited = np.concatenate([starts, starts + travel])
+        triangles = self._members[self._find_clusters(visited.min(0), visited.max(0))].ravel()
+        if len(starts) > 1 and len(starts) * len(triangles) > _PAIRS_AT_ONCE // 16:
+            return np.concatenate([self.cast_rays(half, travel) for half in np.array_split(starts, 2)])
+        normals, offsets = self._normals[triangles], starts[:, None, None] - self._corners[triangles]
+        heights, approach = _dot(offsets[:, :, 0], normals), -normals @ travel
+        shares = np.divide(heights, approach, np.full_like(heights, -1.0), where=approach != 0)
+        within = _dot(offsets + shares[..., None, None] * travel, self._inward[triangles]).min(2) > -_TINY
+        return np.asarray(shares.min(1, where=within & (shares >= 0) & (shares <= 1), initial=np.inf))
 
     def encloses(self, point: np.ndarray) -> bool:
         """Whether `point` (3,) is inside a closed mesh, by the solid angle that the surface fills from there."""

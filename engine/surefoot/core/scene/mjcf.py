@@ -89,8 +89,8 @@ def write_mjcf(
     acts; the sensors are disabled, for speed.
     """
     model = Element("mujoco", model="surefoot")
-    _add(model, "size", memory="2M")
-    option = _add(
+    add_element(model, "size", memory="2M")
+    option = add_element(
         model,
         "option",
         timestep=timestep,
@@ -101,24 +101,26 @@ def write_mjcf(
         impratio=settings.friction_impedance_ratio,
         tolerance=settings.solver_tolerance,
     )
-    _add(option, "flag", autoreset="disable", sensor="disable")
+    add_element(option, "flag", autoreset="disable", sensor="disable")
     surface = {
         "friction": [settings.friction, 0, 0],
         "solref": [settings.ground_contact_seconds, 1],
         "solimp": [0.95, 0.99, 0.001, 0.5, 2],
     }
-    world = _add(model, "worldbody")
+    world = add_element(model, "worldbody")
     _add_ground(world, blocks, surface)
-    bones = _add_bones(world, _add(model, "actuator"), body, settings)
-    _add_capsules(bones, _add(model, "sensor"), body, surface)
-    pairs = _add(model, "contact")
+    bones = _add_bones(world, add_element(model, "actuator"), body, settings)
+    _add_capsules(bones, add_element(model, "sensor"), body, surface)
+    pairs = add_element(model, "contact")
     for first, second in body.collision_pairs:
         names = {"geom1": body.capsules[first].name, "geom2": body.capsules[second].name}
-        _add(pairs, "pair", **names, condim=1, margin=-SOFT_TISSUE_DEPTH / 2, solref=[settings.self_contact_seconds, 1])
+        add_element(
+            pairs, "pair", **names, condim=1, margin=-SOFT_TISSUE_DEPTH / 2, solref=[settings.self_contact_seconds, 1]
+        )
     return tostring(model, encoding="unicode")
 
 
-def _add(parent: Element, tag: str, **attributes: Any) -> Element:
+def add_element(parent: Element, tag: str, **attributes: Any) -> Element:
     """Numbers are written with all their digits, so that MuJoCo reads back the same values."""
     return SubElement(
         parent, tag, {name: " ".join(map(str, np.ravel(value).tolist())) for name, value in attributes.items()}
@@ -127,10 +129,10 @@ def _add(parent: Element, tag: str, **attributes: Any) -> Element:
 
 def _add_ground(world: Element, blocks: Sequence[Support], surface: dict[str, Any]) -> None:
     ground = {"contype": 0, "conaffinity": 1, **surface}
-    _add(world, "geom", type="plane", size=[0, 0, 1], **ground)
+    add_element(world, "geom", type="plane", size=[0, 0, 1], **ground)
     for block in blocks:
         turn = matrix_to_quaternion(yaw_matrix(block.yaw))
-        _add(world, "geom", type="box", pos=block.centre, size=np.divide(block.size, 2), quat=turn, **ground)
+        add_element(world, "geom", type="box", pos=block.centre, size=np.divide(block.size, 2), quat=turn, **ground)
 
 
 def _add_bones(world: Element, motors: Element, body: Body, settings: MjcfSettings) -> dict[int, Element]:
@@ -138,16 +140,16 @@ def _add_bones(world: Element, motors: Element, body: Body, settings: MjcfSettin
     bones = {-1: world}
     for joint, damping in zip(JOINT_ORDER, settings.motor_damping.in_model_order(), strict=True):
         name = JOINT_NAMES[joint]
-        bone = bones[joint] = _add(bones[PARENTS[joint]], "body", name=name, pos=body.skeleton.offsets[joint])
+        bone = bones[joint] = add_element(bones[PARENTS[joint]], "body", name=name, pos=body.skeleton.offsets[joint])
         if not joint:
-            _add(bone, "freejoint")
+            add_element(bone, "freejoint")
             continue
-        _add(bone, "joint", name=name, type="ball", armature=settings.armature_seconds * damping)
+        add_element(bone, "joint", name=name, type="ball", armature=settings.armature_seconds * damping)
         if joint not in body.point_joints:  # it has no capsule, and MuJoCo refuses a moving body without mass
-            _add(bone, "inertial", mass=0.01, diaginertia=[1e-5] * 3, pos=[0, 0, 0])
+            add_element(bone, "inertial", mass=0.01, diaginertia=[1e-5] * 3, pos=[0, 0, 0])
         damped = {"biastype": "affine", "biasprm": [0, 0, -damping]}
         for axis, torque in zip(np.eye(3), PEAK_TORQUES[joint], strict=True):
-            _add(motors, "general", joint=name, gear=axis, forcerange=[-torque, torque], **damped)
+            add_element(motors, "general", joint=name, gear=axis, forcerange=[-torque, torque], **damped)
     return bones
 
 
@@ -156,10 +158,10 @@ def _add_capsules(bones: dict[int, Element], sensors: Element, body: Body, surfa
     for capsule, share in zip(body.capsules, body.point_shares[::2] * 2, strict=True):
         shape = {"fromto": capsule.ends - body.skeleton.joints[capsule.joint], "size": capsule.radius}
         matter = {"mass": ADULT_MASS * share, "contype": 1, "conaffinity": 0, **surface}
-        _add(bones[capsule.joint], "geom", name=capsule.name, type="capsule", **shape, **matter)
-        _add(sensors, "contact", body1="world", geom2=capsule.name, data="force pos", reduce="netforce")
+        add_element(bones[capsule.joint], "geom", name=capsule.name, type="capsule", **shape, **matter)
+        add_element(sensors, "contact", body1="world", geom2=capsule.name, data="force pos", reduce="netforce")
     for point, (joint, offset) in enumerate(zip(body.point_joints, body.point_offsets, strict=True)):
-        _add(bones[joint], "site", name=f"point{point}", pos=offset)
+        add_element(bones[joint], "site", name=f"point{point}", pos=offset)
 
 
 def motion_to_qpos(motion: Motion) -> np.ndarray:

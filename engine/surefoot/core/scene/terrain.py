@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from .boxes import StillBoxes
 from .colliders import Collider, PlacedMesh, SphereContacts, join_contacts
 
 FLOOR_FRICTION = 1.0
@@ -45,7 +46,10 @@ class Terrain:
         self, colliders: Iterable[Collider] = (), floor_height: float = 0.0, occupied: Sequence[np.ndarray] = ()
     ) -> None:
         self.colliders, self.floor_height, self.occupied = tuple(colliders), floor_height, occupied
-        self._meshes = [PlacedMesh(collider, occupied) for collider in self.colliders]
+        self.meshes = [PlacedMesh(collider, occupied) for collider in self.colliders]
+        boxes = [mesh for mesh in self.meshes if mesh.box and mesh.is_still]
+        self._boxes = StillBoxes(boxes) if boxes else None
+        self._meshes = [mesh for mesh in self.meshes if mesh not in boxes]
         self._lows = np.array([mesh.low for mesh in self._meshes]).reshape(-1, 3)
         self._highs = np.array([mesh.high for mesh in self._meshes]).reshape(-1, 3)
 
@@ -64,15 +68,18 @@ class Terrain:
         and however fast either moves: the contact is on the side that the sphere came from, with a negative gap.
         """
         found = []
-        for first in range(0, len(centres) if self._meshes else 0, _SPHERES_AT_ONCE):
+        for first in range(0, len(centres) if self.meshes else 0, _SPHERES_AT_ONCE):
             batch = slice(first, first + _SPHERES_AT_ONCE)
             ends, reach = centres[batch], radii[batch].max() + margin
-            visited = ends if came_from is None else np.concatenate([ends, came_from[batch]])
+            starts = ends if came_from is None else came_from[batch]
+            if self._boxes and (contacts := self._boxes.find_contacts(starts, ends, radii[batch], margin)) is not None:
+                found.append(contacts._replace(spheres=contacts.spheres + first))
+            if not self._meshes:
+                continue
+            visited = np.concatenate([ends, starts])
             for mesh in self._find_meshes(visited.min(0) - reach, visited.max(0) + reach):
                 own_ends = mesh.world_to_local(ends, frame)
-                own_starts = (
-                    own_ends if came_from is None else mesh.world_to_local(came_from[batch], frame - frames_ago)
-                )
+                own_starts = own_ends if came_from is None else mesh.world_to_local(starts, frame - frames_ago)
                 if (contacts := mesh.find_contacts(own_starts, own_ends, radii[batch], frame, margin)) is not None:
                     found.append(contacts._replace(spheres=contacts.spheres + first))
         return join_contacts(found)
@@ -84,14 +91,21 @@ class Terrain:
         clearances[near.spheres] = np.minimum(clearances[near.spheres], near.gaps)
         return clearances.reshape(points.shape[:2])
 
+    def find_heights_below(self, points: np.ndarray, frame: float = 0) -> np.ndarray:
+        """(N,) the height of the highest surface straight below each of `points` (N, 3), and at least the floor's."""
+        heights = np.full(len(points), float(self.floor_height))
+        if self._boxes:
+            heights = np.maximum(heights, self._boxes.find_heights_below(points))
+        for mesh in self._find_meshes(points.min(0) - [0, 0, math.inf], points.max(0)) if self._meshes else ():
+            length = points[:, 2].max() - mesh.low[2] + 1
+            shares = mesh.shape.cast_rays(
+                mesh.world_to_local(points, frame), -length * mesh.interpolate_pose(frame)[0][2]
+            )
+            heights = np.maximum(heights, points[:, 2] - shares * length)
+        return heights
+
     def find_height_below(self, point: np.ndarray, frame: float = 0) -> float:
-        """The height of the highest surface straight below `point` (3,), and never less than the floor's."""
-        height = self.floor_height
-        for mesh in self._find_meshes(np.array([*point[:2], -math.inf]), point):
-            length = point[2] - mesh.low[2] + 1
-            share = mesh.shape.cast_ray(*mesh.world_to_local(np.array([point, point - [0, 0, length]]), frame))
-            height = max(height, point[2] - share * length)
-        return float(height)
+        return float(self.find_heights_below(point[None], frame)[0])
 
     def find_surfaces(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Every surface that can be stood on at `places` (N, 2), the floor included. Keep the places close together.
@@ -122,5 +136,5 @@ class Terrain:
         return outlines, outlines.min(1), outlines.max(1), planes
 
     def _find_meshes(self, low: np.ndarray, high: np.ndarray) -> list[PlacedMesh]:
-        """Those that are ever within a box."""
+        """Those, besides the still boxes, that are ever within these bounds."""
         return [self._meshes[index] for index in np.flatnonzero(((self._lows <= high) & (self._highs >= low)).all(1))]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ...core.drop.planning.get_up import plan_get_up
+from ...core.drop.planning.get_up import list_get_ups
 from ...core.drop.planning.get_up_model import (
     INPUTS,
     KNOTS,
@@ -93,7 +93,7 @@ def _evaluate(weights: Weights, clips: list[CorpusClip]) -> str:
     lines = ["on held-out bodies: " + ", ".join(f"{key} {np.mean([row[key] for row in rows]):.2f}" for key in rows[0])]
     for clip in clips:
         if clip.name in RECORDINGS + HELD_OUT_RECORDINGS:
-            planned = plan_get_up(clip.motion[:1].in_world()[0][0], clip.motion.skeleton, weights=weights)
+            _, planned = list_get_ups(clip.motion[:1].in_world()[0][0], clip.motion.skeleton, weights=weights)[0]
             distance = _measure_distance(planned, clip.motion)
             lines.append(
                 f"{clip.name}: {1000 * distance:.0f} mm from the model's; {measure(extract_rise(clip.motion))}"

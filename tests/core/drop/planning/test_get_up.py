@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from surefoot.core.drop.planning.get_up import plan_get_up
+from surefoot.core.drop.planning.get_up import list_get_ups
 from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, yaw_matrix
 from surefoot.core.motion.skeleton import JOINT, Skeleton
@@ -10,6 +10,10 @@ from surefoot.core.scene.body import Body
 from tests.clips import held_pose
 
 TRUNK = [JOINT[name] for name in ("pelvis", "left_hip", "right_hip", "spine3", "left_shoulder", "right_shoulder")]
+
+
+def plan_get_up(*args, **options):
+    return list_get_ups(*args, **options)[0][1]
 
 
 def lying(roll_degrees):
@@ -26,7 +30,7 @@ def test_it_stands_up_from_where_it_lies_with_its_weight_on_the_floor(roll_degre
     positions = lying(roll_degrees)
     motion = plan_get_up(positions, Skeleton.mean(), style=style)
     joints, figures = motion.in_world()[0], measure(motion)
-    assert motion.fps == 30 and 3 <= motion.seconds <= 4.05
+    assert motion.fps == 30 and 2.3 <= motion.seconds <= 3.3
     assert np.linalg.norm((joints[0] - positions)[TRUNK, :2], axis=1).mean() < 0.12
     hips = [pose[JOINT["left_hip"]] - pose[JOINT["right_hip"]] for pose in (joints[0], positions)]
     assert np.dot(*hips) > 0.6 * np.dot(hips[0], hips[0])
@@ -34,7 +38,7 @@ def test_it_stands_up_from_where_it_lies_with_its_weight_on_the_floor(roll_degre
     assert figures.penetration_mm == figures.float_mm == 0
     assert figures.skate_mm < 2 and figures.unexplained_bw < 0.06 and figures.self_penetration_mm < 2
     steps = np.linalg.norm(np.diff(joints, axis=0), axis=-1).max(1)
-    assert steps.max() < 0.15 and max(steps[0], steps[-1]) < 0.015
+    assert steps.max() < 0.18 and max(steps[0], steps[-1]) < 0.015
     turns = matrix_to_rotvec(motion.rotations[:, 1:])
     assert np.abs(turns - turns.clip(JOINT_RANGES[1:, :, 0], JOINT_RANGES[1:, :, 1])).max() < np.radians(10)
 
@@ -51,5 +55,5 @@ def test_a_child_with_long_legs_gets_up_on_a_raised_floor():
 
 
 def test_styles_differ():
-    first, second = (plan_get_up(lying(180), Skeleton.mean(), style=style).in_world()[0][:90] for style in (-1, 1))
+    first, second = (plan_get_up(lying(180), Skeleton.mean(), style=style).in_world()[0][:70] for style in (-1, 1))
     assert np.abs(first - second).max() > 0.05

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...motion.resampling import NATIVE_FPS
-from ..character.joint_stiffness import apply_joint_stiffness, hide_limp_arms, set_splint_lengths
+from ..character.joint_stiffness import apply_joint_stiffness, hide_limp_parts, set_splint_lengths
 from ..character.particle_body import ParticleBody
 from ..character.particles import (
     ABOVE_FEET,
@@ -45,7 +45,7 @@ class Balancing(SimulatedBehaviour):
         velocities = (state.velocities - state.ground_velocity) / (size * tempo)
         observed = PriorInput(positions, velocities, clearances / size, goal)
         codes = np.zeros_like(noise[:1]) if settings.prior_mean else tuning.temperature * noise
-        accelerations, contacts = settings.prior.sample(hide_limp_arms(body, observed), codes)
+        accelerations, contacts = settings.prior.sample(hide_limp_parts(body, observed), codes)
         nearest = (np.einsum("nja,nja->nj", accelerations, accelerations) @ MASS_SHARES).argmin()
         acceleration = clamp_norm(accelerations[nearest], tuning.hardest_acceleration) * (size * tempo**2)
         # The sample takes the push too. Otherwise the pull toward it would cancel the push.
@@ -86,6 +86,11 @@ class Balancing(SimulatedBehaviour):
         proper_height = min(np.inf if gait else clip_height, tuning.standing_height * size)
         if centre[2] - state.ground_height < tuning.lowest_share * proper_height:
             return True
+        sinking = MASS_SHARES @ (np.diff(clip.positions[step - clip.first - 1 :][:2], axis=0)[0] - state.velocities)
+        if (sinking + state.ground_velocity)[2] * body.count_steps(1) > tuning.fastest_drop * size and self._is_astray(
+            body, state, step
+        ):
+            return True
         from_feet = norm((state.positions[FEET] - centre) * HORIZONTAL).min()
         if from_feet > tuning.farthest_from_feet * size and not is_clip_off_feet(body, self.intent, step):
             return True
@@ -98,6 +103,16 @@ class Balancing(SimulatedBehaviour):
         travel = (MASS_SHARES @ state.velocities - state.ground_velocity) * HORIZONTAL
         velocity = travel * NATIVE_FPS / (size * body.tempo)
         return bool(norm(velocity - wanted)[0] > tuning.fastest_caught * (0.25 + 0.75 * state.strength))
+
+    def _is_astray(self, body: ParticleBody, state: CharacterState, step: int) -> bool:
+        """Whether a sinking body has stepped off something, or leans too far, and is not just landing from a stride."""
+        tuning, centre = body.settings.transitions, MASS_SHARES @ state.positions
+        ground = body.terrain.find_height_below(centre, step * body.frames_per_step)
+        reach = norm((state.positions[FEET] - centre) * HORIZONTAL).min()
+        return bool(
+            state.ground_height - ground > tuning.deepest_step * body.size
+            or reach > tuning.farthest_from_feet * body.size / 2
+        )
 
     def can_return(self, body: ParticleBody, state: CharacterState, step: int) -> bool:
         """Whether the body is near enough to the clip, in pose and velocity, to blend back onto it."""
@@ -121,7 +136,13 @@ class Balancing(SimulatedBehaviour):
         """Whether the clip is over, and the body stands still with nowhere to go."""
         gait = self.intent.gait
         has_no_goal = not gait.speed if gait else state.was_carried or state.is_on_slope
-        is_still = state.quiet_steps > body.count_steps(0.3) and state.down[2:].all()
+        idle = (
+            step
+            - max(body.clip.last_step, state.touch_step)
+            - body.count_steps(body.settings.transitions.longest_fidget)
+        )
+        is_slow = norm(MASS_SHARES @ state.velocities)[0] < body.settings.transitions.quiet_speed * body.size
+        is_still = (state.quiet_steps > body.count_steps(0.3) or (idle > 0 and is_slow)) and state.down[2:].all()
         return bool(step > body.clip.last_step and has_no_goal and is_still and not state.ground_velocity.any())
 
 

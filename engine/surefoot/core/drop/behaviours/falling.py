@@ -1,91 +1,180 @@
-"""Falling: the body has lost its balance. Its joints are viscous and stay in range; they brace, and then go slack."""
+"""Falling: the rigid body tries a step or two, reaches for the ground, keeps its head from it, and then lets go."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...motion.kinematics import local_to_world
-from ...motion.rotations import matrix_to_rotvec, rotvec_to_matrix
-from ...motion.skeleton import JOINT, JOINT_COUNT
-from ...scene.anatomy import JOINT_RANGES
+from ...motion.rotations import matrix_to_quaternion, rotvec_to_matrix
+from ...motion.skeleton import JOINT, JOINT_COUNT, JOINT_NAMES
 from ..character.particle_body import ParticleBody
-from ..character.particles import ELBOWS, HIPS, KNEES, MASS_SHARES, SHOULDERS, WRISTS, find_joint_pair
+from ..character.particles import (
+    ANKLES,
+    COLLARS,
+    ELBOWS,
+    FEET,
+    HIPS,
+    HORIZONTAL,
+    KNEES,
+    MASS_SHARES,
+    SHOULDERS,
+    UP,
+    cross,
+    norm,
+    normalise,
+)
 from ..planning.gait import GaitState
-from ..range_of_motion import align_rigidly
-from ..state import CharacterState, Drive, SimulatedBehaviour, StepInputs
+from ..rigid.body import RigidDrive, RootHold
+from ..rigid.joints import MIDDLES, mirror_angles, write_angles
+from ..state import CharacterState, RigidBehaviour, RigidInputs
 
-SHAPE_PULL = 2.0
-"""The weight of the targets, in particle masses."""
-LOOSE_BONE_STIFFNESS = 10.0
-"""For the first solve, in particle masses."""
-SPEED_KEPT = 0.55
-"""The share of a joint's speed that it keeps from one step to the next."""
-LIMIT_RETURN = 0.25
-"""The share of the way back into range that a step takes. With more, joints bounce off their limits."""
-BRACING_RATE, SLACK_RATE = 0.07, 0.003
-"""The share of the way to the braced pose that a step takes, at first and after `BRACING_SECONDS`."""
-BRACING_SECONDS = 0.9
-PUSH_EVENING = 0.6
-"""The share of a push that is spread evenly over a falling body. A local push would spin it head over heels."""
-RANGE_USED = 0.75
-"""The share of an athlete's range of motion that a falling body uses."""
-QUIET_SECONDS, LONGEST_SECONDS = 0.35, 2.6
-"""A fall ends when the body has been quiet for the first, or is nearly quiet after the second."""
-
-
-def _make_braced_pose() -> np.ndarray:
-    """(22, 3) rotation vectors: knees and hips bent, arms forward, chin down."""
-    pose = np.zeros((JOINT_COUNT, 3))
-    left_side = {"hip": (-25, 0, 8), "knee": (40, 0, 0), "shoulder": (0, -35, -35), "elbow": (0, -50, 0)}
-    for part, degrees in left_side.items():
-        pose[find_joint_pair(part)] = np.radians(np.array(degrees) * [[1, 1, 1], [1, -1, -1]])
-    pose[[JOINT["spine1"], JOINT["neck"]], 0] = np.radians(8)
-    return pose
-
-
-_BRACED = _make_braced_pose()
-_SLACK_RATES = np.full((JOINT_COUNT, 1), SLACK_RATE)
-_SLACK_RATES[HIPS] *= 5  # or the body may end folded over its legs
-_ARMS = np.array([*ELBOWS, *WRISTS])
-_LEAST, _MOST = np.moveaxis(RANGE_USED * JOINT_RANGES, 2, 0)
-_LEAST[KNEES], _MOST[KNEES] = np.radians([3, -10, -5]), np.radians([130, 10, 5])
-_LEAST[SHOULDERS], _MOST[SHOULDERS] = np.moveaxis(0.95 * JOINT_RANGES[SHOULDERS], 2, 0)
-_LEAST[HIPS, 0] = np.radians(-95)
-_LEAST[ELBOWS, 2], _MOST[ELBOWS, 2] = np.radians([-15, 15])
+# The poses in which a body meets the ground: on knees and hands, on its seat, and on its left hip.
+_FRONT = write_angles(
+    spine1=(2, 0, 0), spine2=(-4, 0, 0), neck=(-22, 0, 0), head=(-15, 15, 0), collar=(0, -15, 5), elbow=(0, -35, 0),
+    wrist=(0, 0, 50), left_hip=(-45, 5, 10), left_knee=(75, 0, 0), right_hip=(-25, 5, 8), right_knee=(50, 0, 0),
+    ankle=(20, 0, 0),
+)  # fmt: skip
+_BACK = write_angles(
+    spine1=(28, 0, 0), spine2=(15, 0, 0), spine3=(10, 0, 0), neck=(24, 0, 0), head=(15, 0, 0), collar=(0, 12, 0),
+    elbow=(0, -25, 0), wrist=(0, 0, 40), left_hip=(-60, 8, 12), left_knee=(80, 0, 0), right_hip=(-48, 8, 8),
+    right_knee=(55, 0, 0), ankle=(5, 0, 0),
+)  # fmt: skip
+_LEFT = write_angles(
+    spine1=(12, 8, 12), spine2=(6, 10, 10), spine3=(4, 10, 6), neck=(8, 10, 17), head=(4, 8, 12), collar=(0, -8, 0),
+    left_elbow=(0, -30, 0), right_elbow=(0, -55, 0), wrist=(0, 0, 45), left_hip=(-50, 10, 5), left_knee=(85, 0, 0),
+    right_hip=(-35, 0, 5), right_knee=(55, 0, 0), ankle=(10, 0, 0),
+)  # fmt: skip
+_LANDINGS = np.array([_FRONT, _BACK, _LEFT, mirror_angles(_LEFT)])
+_MIRRORED_LANDINGS = np.array([mirror_angles(_FRONT), mirror_angles(_BACK), *_LANDINGS[2:]])
+_LYING = write_angles(
+    head=(0, 25, 0), neck=(0, 15, 0), shoulder=(0, -5, -45), elbow=(0, -20, 0), left_hip=(-18, 20, 12),
+    left_knee=(32, 0, 0), right_hip=(-6, 12, 6), right_knee=(12, 0, 0), ankle=(22, 0, 0),
+)  # fmt: skip
+_TONES = {"neck": 1.3, "head": 1.3, "hip": 1.1, "knee": 0.7, "shoulder": 1.4, "elbow": 1.4}
+_BRACED_TONE = np.array([_TONES.get(name.split("_")[-1], 1.0) for name in JOINT_NAMES])
+_LYING_TONES = {"hip": 3, "knee": 3, "elbow": 2, "ankle": 4, "foot": 8, "wrist": 6}
+_LYING_TONE = np.array([_LYING_TONES.get(name.split("_")[-1], 1.0) for name in JOINT_NAMES])
+_CHEST = JOINT["spine3"]
+_OUTWARD = np.array([[1.0], [-1.0]])
 
 
 @dataclass(frozen=True)
-class Falling(SimulatedBehaviour):
+class Falling(RigidBehaviour):
     first_step: int
     gait: GaitState | None  # that the fall interrupted
+    first_leg: int  # that steps: 0 is the left
+    slackness: float = 0.0  # from 0 to 1; it grows once the body is down and slow
 
-    is_limp = True
+    def drive(self, inputs: RigidInputs) -> RigidDrive:
+        body, state, tuning = inputs.body, inputs.state, inputs.body.settings.fall
+        velocity = (MASS_SHARES @ state.velocities - state.ground_velocity) / (body.size * body.count_steps(1) ** -1)
+        lean = (state.positions[_CHEST] - state.positions[FEET].mean(0)) / body.size
+        along = (0.3 * velocity + lean) * HORIZONTAL
+        along /= max(norm(along)[0], 0.3)
+        angles, tone, hold = _LYING if self.first_leg else mirror_angles(_LYING), tuning.lying_tone * _LYING_TONE, None
+        if effort := (1 - self.slackness) ** 2 * min(state.strength * 4, 0.6 + 0.4 * state.strength):
+            landing = self._blend_landings(state, along)
+            landing[SHOULDERS] = _reach_for_ground(body, state, along)
+            braced = _BRACED_TONE.copy()
+            hold = self._stumble(inputs, along, landing, braced)
+            angles = angles + min(4 * effort, 1 - self.slackness) * (landing - angles)
+            tone = tone + effort * braced
+        angles, tone = _apply_joint_stiffness(body, angles, tone, inputs.rigid.angles)
+        return RigidDrive(angles, tone, hold=hold, grip=tuning.grip)
 
-    def drive(self, inputs: StepInputs) -> Drive:
-        body, state = inputs.body, inputs.state
-        push = inputs.push + PUSH_EVENING * (MASS_SHARES @ inputs.push - inputs.push)
-        bracing = max(1 - (inputs.step - self.first_step) / body.count_steps(BRACING_SECONDS), 0)
-        turns = matrix_to_rotvec(state.local)
-        turns = turns + (_SLACK_RATES + BRACING_RATE * state.strength * bracing) * (_BRACED - turns)
-        if body.settings.contact_and_range:
-            turns += LIMIT_RETURN * (0.3 + 0.7 * bracing) * (np.clip(turns, _LEAST, _MOST) - turns)
-        braced, guide = rotvec_to_matrix(np.array([turns, np.clip(turns, _LEAST, _MOST)]))
-        # Only the rotations' change is used. They never quite match the particles, and would drive them for ever.
-        change = body.fitter.locate_joints(local_to_world(braced) - state.world)  # linear in the rotations
-        shape = state.positions + (SPEED_KEPT + (1 - SPEED_KEPT) * bracing / 2) * state.velocities + push + change
-        if body.settings.contact_and_range:
-            shape += LIMIT_RETURN * bracing * (body.range_of_motion.project(shape, MASS_SHARES) - shape)
-        shape[_ARMS, 2] -= (1 - bracing) * body.gravity / 2  # arms are too light to overcome the joints' viscosity
-        return Drive(
-            body.factorise(SHAPE_PULL, trussed=True),
-            align_rigidly(shape, state.coast(body, push), MASS_SHARES),
-            guide,
-            push,
-            loose_system=body.factorise(SHAPE_PULL, bone_stiffness=LOOSE_BONE_STIFFNESS, trussed=True),
-        )
+    def update(self, body: ParticleBody, state: CharacterState, step: int) -> "Falling":
+        assert state.rigid
+        speed = norm(MASS_SHARES @ state.velocities - state.ground_velocity)[0] * body.count_steps(1) / body.size
+        is_down = state.rigid.touching.any() and speed < 1.2 and step > state.touch_step
+        is_down &= _measure_uprightness(body, state) < 0.3 or step > self.first_step + body.count_steps(0.8)
+        change = (1 if is_down else -2 * (speed > 1.5)) / body.count_steps(body.settings.fall.slackening_seconds)
+        return replace(self, slackness=min(max(self.slackness + change, 0), 1))
 
     def has_ended(self, body: ParticleBody, state: CharacterState, step: int, mean_speed: float) -> bool:
-        """`mean_speed` is the particles', in an adult's metres a step."""
-        is_overdue = step - max(self.first_step, state.touch_step) > body.count_steps(LONGEST_SECONDS)
+        """`mean_speed` is the joints', in an adult's metres a step."""
+        tuning, seconds = body.settings.fall, (step - max(self.first_step, state.touch_step)) / body.count_steps(1)
         is_nearly_quiet = mean_speed < 3 * body.settings.transitions.quiet_speed
-        return state.quiet_steps >= body.count_steps(QUIET_SECONDS) or (is_overdue and is_nearly_quiet)
+        if self.slackness == 1 and body.character.gets_up and seconds > tuning.longest_seconds and is_nearly_quiet:
+            return True
+        return self.slackness == 1 and (
+            state.quiet_steps >= body.count_steps(tuning.quiet_seconds) or seconds > tuning.endless_seconds
+        )
+
+    def _blend_landings(self, state: CharacterState, along: np.ndarray) -> np.ndarray:
+        """(22, 3) angles for the side of the trunk that leads the fall, or faces the ground."""
+        left, _, front = (along - UP) @ (state.world[0] + state.world[_CHEST])
+        weights = np.maximum([front, -front, left, -left], 0) ** 2 + 1e-6
+        return np.tensordot(weights / weights.sum(), _MIRRORED_LANDINGS if self.first_leg else _LANDINGS, 1)
+
+    def _stumble(self, inputs: RigidInputs, along: np.ndarray, angles: np.ndarray, tone: np.ndarray) -> RootHold | None:
+        """Writes catch steps into `angles` and `tone`, while the body is upright enough to take them."""
+        body, state, tuning = inputs.body, inputs.state, inputs.body.settings.fall
+        seconds = (inputs.step - self.first_step) / body.count_steps(1)
+        # A person who is thrown backward takes one step and folds at the hips, to land seat first.
+        pelvis = state.world[0]
+        backward = max(-along @ pelvis[:, 2] / norm(pelvis[:2, 2])[0], 0)
+        left = tuning.stumble_seconds * state.strength * (1 - 0.35 * backward) - seconds
+        share = min(left / 0.15, 2 * _measure_uprightness(body, state), 1)
+        if share <= 0:
+            return None
+        strides, phase = divmod(seconds / tuning.stride_seconds, 1)
+        swing = (self.first_leg + int(strides)) % 2
+        for side in (0, 1):
+            is_swinging = side == swing
+            bend = (1.2 * math.sin(math.pi * min(phase + 0.3, 1)) + 0.35) if is_swinging else 0.7 + 1.6 * seconds
+            x, y, z = normalise((0.75 if is_swinging else -0.1 - 0.8 * backward) * along - UP) @ pelvis
+            hip = math.atan2(-z, -y) - bend / 2, math.asin(x), 0
+            for joint, wanted in ((HIPS[side], hip), (KNEES[side], (bend, 0, 0)), (ANKLES[side], (-0.15, 0, 0))):
+                angles[joint] += share * (wanted - angles[joint])
+                tone[joint] += share * ((2.0 if is_swinging else 0.7) - tone[joint])
+        height = (state.positions[FEET, 2].min() - state.ground_height) / body.size
+        axis = cross(pelvis[:, 1], normalise(UP + math.tan(tuning.stumble_lean) * (1 - 1.3 * backward) * along))
+        axis += 0.7 * (along @ pelvis[:, 0]) * (1 - backward) * UP  # and one thrown sideways turns to face the ground
+        righted = matrix_to_quaternion(rotvec_to_matrix(axis) @ pelvis)
+        return RootHold(
+            state.root, righted, turning=share * left / tuning.stumble_seconds * tuning.righting * (-0.1 < height < 0.3)
+        )
+
+
+def start_falling(body: ParticleBody, state: CharacterState, step: int, gait: GaitState | None) -> CharacterState:
+    """The foot that is further behind the fall steps first, unless the other is already in the air."""
+    behind = state.positions[ANKLES] @ normalise(MASS_SHARES @ state.velocities * HORIZONTAL)
+    first_leg = int((behind - 3 * state.positions[ANKLES, 2]).argmin())
+    return state._replace(behaviour=Falling(step, gait, first_leg), quiet_steps=0, mishaps=state.mishaps + 1)
+
+
+def _measure_uprightness(body: ParticleBody, state: CharacterState) -> float:
+    """1 for a body that stands, and 0 once its hips are halfway down or its trunk is level."""
+    hips = (state.root[2] - state.positions[FEET, 2].min()) / body.size
+    return float(min(max(min((hips - 0.45) / 0.35, state.world[0, 2, 1] / 0.6), 0), 1))
+
+
+def _reach_for_ground(body: ParticleBody, state: CharacterState, along: np.ndarray) -> np.ndarray:
+    """(2, 3) the shoulders' angles that point the arms at the ground ahead, clear of the trunk."""
+    chest = state.world[_CHEST]
+    x, y, z = normalise(body.settings.fall.reach_lead * along - UP) @ chest
+    outward = _OUTWARD[:, 0] * x + 0.3 + 0.35 * max(-z, 0)
+    # An arm on the far side of the fall goes across the front of the chest.
+    ways = np.column_stack(
+        [
+            _OUTWARD[:, 0] * np.maximum(outward, -0.35),
+            [y, y],
+            np.maximum(z, -2 * outward) if z < 0 else z + 1.2 * np.maximum(-outward, 0),
+        ]
+    )
+    ways = normalise((normalise(ways) @ chest.T)[:, None] @ state.world[COLLARS] @ MIDDLES[SHOULDERS])[:, 0]
+    bones = normalise(body.skeleton.offsets[ELBOWS])
+    axes = cross(bones, ways)
+    return np.asarray(normalise(axes) * np.arctan2(norm(axes), (bones * ways).sum(1, keepdims=True)))
+
+
+def _apply_joint_stiffness(
+    body: ParticleBody, angles: np.ndarray, tone: np.ndarray, present: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """A limp joint loses its tone, and a stiff one keeps the angle that it has."""
+    if not body.character.joint_stiffness:
+        return angles, tone
+    stiffness = np.zeros(JOINT_COUNT)
+    stiffness[[JOINT[name] for name in body.character.joint_stiffness]] = list(body.character.joint_stiffness.values())
+    stiff = np.maximum(stiffness, 0) ** 2
+    return angles + stiff[:, None] * (present - angles), tone * (1 + np.minimum(stiffness, 0)) ** 2 + 6 * stiff

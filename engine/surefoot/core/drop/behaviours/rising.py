@@ -1,44 +1,99 @@
-"""Rising: the body is pulled through the poses that the get-up model supplies."""
+"""Rising: the rigid body tracks a planned get-up, so it collides with whatever the plan overlooked."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...motion.motion import Motion
 from ...motion.resampling import sample_motion
+from ...motion.rotations import rotvec_to_matrix
+from ...motion.skeleton import JOINT, JOINT_COUNT
 from ..character.particle_body import ParticleBody
+from ..character.particles import FEET, MASS_SHARES, norm, normalise
 from ..planning.gait import GaitState
-from ..planning.get_up import plan_get_up
-from ..state import CharacterState, Drive, SimulatedBehaviour, StepInputs
+from ..planning.get_up import list_get_ups, list_stand_ups
+from ..planning.get_up_place import place_get_up
+from ..rigid.body import RigidDrive, RigidState, RootHold
+from ..rigid.joints import JointPose, split_pose
+from ..state import CharacterState, RigidBehaviour, RigidInputs
 from ..stepped_motion import SteppedMotion
 
-PLAN_PULL = 20.0
-"""The weight of the targets, in particle masses."""
-BLEND_SECONDS = 0.9
-"""How long the limbs take to get from where they fell into the get-up."""
+_GROGGY = {"spine2": (0.08, 0.0, 0.07), "neck": (0.4, 0.12, 0.08), "head": (0.25, 0.2, 0.05)}
+"""Radians by which each joint droops, shakes and sways."""
 
 
 @dataclass(frozen=True)
-class Rising(SimulatedBehaviour):
+class Rising(RigidBehaviour):
     plan: SteppedMotion
-    offsets: np.ndarray  # (22, 3) from the plan's first pose to where the particles lay
+    poses: JointPose  # the plan's
+    lying: RigidState  # how the body lay when it began
+    gathering_steps: float  # in which it gets from there into the plan
     gait: GaitState | None  # that the fall interrupted
+    carried: np.ndarray  # (3,) metres that its ground has moved since
 
-    def drive(self, inputs: StepInputs) -> Drive:
-        body, frame = inputs.body, inputs.step + 1 - self.plan.first
-        blended = min(frame / body.count_steps(BLEND_SECONDS), 1)
-        targets = self.plan.positions[frame] + self.offsets * (1 + np.cos(np.pi * blended)) / 2
-        targets = targets + (targets - inputs.state.coast(body)) / PLAN_PULL  # overshoot, to cancel inertia's share
-        return Drive(body.factorise(PLAN_PULL), targets, self.plan.motion.rotations[frame], inputs.push)
+    def drive(self, inputs: RigidInputs) -> RigidDrive:
+        tuning, frame = inputs.body.settings.rise, inputs.step + 1 - self.plan.first
+        share = (1 - np.cos(np.pi * min(frame / self.gathering_steps, 1))) / 2
+        ahead = min(frame + 1, len(self.plan.positions) - 1)  # damping makes the body lag by about a step
+        angles = self.poses.angles[ahead] + (1 - share) * (self.lying.angles - self.poses.angles[0])
+        root = self.plan.positions[ahead, 0] + (1 - share) * (self.lying.qpos[:3] - self.plan.positions[0, 0])
+        turn, lay = self.poses.mounts[ahead, 0], self.lying.qpos[3:7]
+        turn = normalise(share * turn + (1 - share) * np.copysign(1, turn @ lay) * lay)
+        effort = 0.02 + 0.98 * share
+        springs = effort * np.array([tuning.level_hold, tuning.vertical_hold, tuning.turning_hold, tuning.lift])
+        hold = RootHold(root + self.carried + 2 * inputs.state.ground_velocity, turn, *springs)
+        tone = np.full(JOINT_COUNT, effort * tuning.tone)
+        return RigidDrive(angles, tone, self.poses.mounts[ahead], hold, grip=tuning.grip)
+
+    def has_failed(self, body: ParticleBody, state: CharacterState, step: int) -> bool:
+        """Whether, at the plan's end, something has kept the body from standing."""
+        if step < self.plan.last:
+            return False
+        planned, actual = (each[JOINT["head"]] - each[0] for each in (self.plan.positions[-1], state.positions))
+        is_low = state.root[2] < self.plan.positions[-1, 0, 2] + self.carried[2] - 0.3 * body.size
+        return bool(is_low or norm(actual - planned)[0] > body.settings.rise.farthest_off_plan * body.size)
 
 
-def start_rising(
+def _add_grogginess(motion: Motion, grogginess: float, style: float) -> Motion:
+    """The head hangs and shakes slowly, and the trunk sways, until the body is nearly up."""
+    progress, seconds = np.linspace(0, 1, len(motion)), np.arange(len(motion)) / motion.fps
+    amount = grogginess * np.minimum(np.minimum(progress / 0.3, (1 - progress) / 0.15), 1)[:, None]
+    shake, sway, rotations = (
+        np.sin(4.5 * seconds + 3 * style),
+        np.sin(2.3 * seconds - 2 * style),
+        motion.rotations.copy(),
+    )
+    for name, (nod, turn, tilt) in _GROGGY.items():
+        turns = amount * np.column_stack([np.full(len(motion), nod), turn * shake, tilt * sway])
+        rotations[:, JOINT[name]] = rotations[:, JOINT[name]] @ rotvec_to_matrix(turns)
+    return replace(motion, rotations=rotations)
+
+
+def plan_rising(
     body: ParticleBody, state: CharacterState, step: int, style: float, gait: GaitState | None
-) -> CharacterState:
-    """`style`, from -1 to 1, chooses among the ways of getting up."""
-    ground = float((state.positions[:, 2] - body.measure_skin_depths(state.world)).min())
-    ground = body.floor_height if ground < body.floor_height + 0.03 * body.size else ground
-    poses = plan_get_up(state.positions, body.skeleton, ground, style)
-    poses = sample_motion(poses, np.arange(0, len(poses) - 1, body.tempo), 1 / body.step_seconds)
-    plan = SteppedMotion.from_motion(poses, step, body.capsule_body, ground)
-    rising = Rising(plan, state.positions - plan.positions[0], gait)
-    return state._replace(behaviour=rising, ground_height=ground, strength=1.0)
+) -> Rising | None:
+    """None if there is no room. `style`, from -1 to 1, chooses among the ways of getting up."""
+    assert state.rigid
+    frame, clip = step * body.frames_per_step, body.clip.get_block(step)
+    grounds = body.terrain.find_heights_below(state.positions, frame)
+    order = np.argsort(grounds)
+    level = float(grounds[order[np.searchsorted(np.cumsum(MASS_SHARES[order]), 0.5)]])
+    goal = None if body.character.free else clip.positions[step - clip.first, 0]
+    grogginess, positions, skeleton = body.character.grogginess, state.positions, body.skeleton
+    underfoot = float(grounds[FEET].min())
+    motion = None
+    if positions[0, 2] - underfoot < body.settings.rise.highest_step * body.size or level - underfoot < 0.4 * body.size:
+        motion = place_get_up(body, list_get_ups(positions, skeleton, level, style, grogginess), level, goal, frame)
+    for ground in (underfoot, level):
+        motion = motion or place_get_up(body, list_stand_ups(positions, skeleton, ground, style), ground, goal, frame)
+    if motion is None:
+        return None
+    motion = _add_grogginess(motion, grogginess, style)
+    if body.tempo != 1:
+        motion = sample_motion(motion, np.arange(0, len(motion) - 1, body.tempo), 1 / body.step_seconds)
+    plan = SteppedMotion.from_motion(motion, step, body.capsule_body, level)
+    misfit = float(MASS_SHARES @ norm(plan.positions[0] - positions)[:, 0]) / body.size
+    gathering = body.count_steps(
+        min(body.settings.rise.gathering_seconds + 1.5 * misfit, 0.6 * motion.seconds / body.size**0.5)
+    )
+    return Rising(plan, split_pose(motion.rotations), state.rigid, gathering, gait, np.zeros(3))

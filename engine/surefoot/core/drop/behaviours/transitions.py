@@ -17,15 +17,19 @@ import numpy as np
 from ..character.particle_body import ParticleBody
 from ..character.particles import MASS_SHARES, norm
 from ..planning.goals import Intent, is_clip_off_feet, measure_yaw_from_clip, start_gait, update_goal
+from ..planning.way_back import find_way_back, review_way_back
 from ..state import CharacterState, KinematicBehaviour
 from ..surroundings import Surroundings
 from .balancing import Balancing
-from .falling import Falling
+from .falling import Falling, start_falling
 from .following import Following
 from .playing import Playing
 from .resting import Resting, start_resting
 from .returning import Returning, start_returning
-from .rising import Rising, start_rising
+from .rising import Rising, plan_rising
+
+NO_ROOM = "It has no room to get up, so it stays down. Move the colliders around it."
+KEEPS_FALLING = "It cannot keep its feet here, so it stays down."
 
 
 def play_next(body: ParticleBody, state: CharacterState, step: int) -> CharacterState:
@@ -42,6 +46,8 @@ def is_disturbed(body: ParticleBody, state: CharacterState, surroundings: Surrou
     """Whether a collider, or a target to steer to, means that a kinematic character must be simulated."""
     if state.behaviour.is_still:
         return surroundings.is_touching and surroundings.is_moving
+    if isinstance(state.behaviour, Returning) and not surroundings.is_moving:
+        return bool(state.correction and state.correction.has_failed)  # otherwise its limbs just give way
     return surroundings.is_touching or (step == 0 and body.character.target is not None)
 
 
@@ -50,6 +56,20 @@ def is_idle(body: ParticleBody, state: CharacterState) -> bool:
     if isinstance(state.behaviour, Returning):
         return not body.clip.ends_at_rest
     return isinstance(state.behaviour, Playing | Resting)
+
+
+def weigh_correction(body: ParticleBody, state: CharacterState, step: int) -> float:
+    """How much of its correction a pose is given. The clip needs none, and nor does the rigid body."""
+    behaviour = state.behaviour
+    if isinstance(behaviour, Returning):
+        left = (behaviour.plan.last - step) / body.count_steps(body.settings.clearance.fading_seconds)
+        return 1.0 if behaviour.plan.last > body.clip.last_step and not body.clip.ends_at_rest else min(left, 1.0)
+    return float(state.is_simulated and state.rigid is None)
+
+
+def apply_push(body: ParticleBody, state: CharacterState, step: int, force: float) -> CharacterState:
+    """As `apply_touch`. The animator asked for this one, so whatever follows is no mishap."""
+    return apply_touch(body, state, step, force)._replace(mishaps=0, note="")
 
 
 def apply_touch(body: ParticleBody, state: CharacterState, step: int, force: float = 0.0) -> CharacterState:
@@ -61,10 +81,10 @@ def apply_touch(body: ParticleBody, state: CharacterState, step: int, force: flo
     if isinstance(behaviour, Rising):
         if force < tuning.felling_force:
             return state
-        behaviour = Falling(step, behaviour.gait)
+        state = start_falling(body, state, step, behaviour.gait)
     elif isinstance(behaviour, Balancing) and strength < tuning.rag_doll_strength:
-        behaviour = Falling(step, behaviour.intent.gait)
-    return state._replace(behaviour=behaviour, touch_step=step + 1, strength=strength)
+        state = start_falling(body, state, step, behaviour.intent.gait)
+    return state._replace(touch_step=step + 1, strength=strength)
 
 
 def apply_collision(
@@ -75,6 +95,8 @@ def apply_collision(
         return state
     if isinstance(state.behaviour, Balancing):
         state = state._replace(behaviour=state.behaviour.turn_aside(body, state, step, blocking / force))
+        if norm(MASS_SHARES @ state.velocities)[0] < body.settings.transitions.quiet_speed * body.size:
+            return state  # it only leans on something
     return apply_touch(body, state, step, force)
 
 
@@ -96,39 +118,58 @@ def choose_next(body: ParticleBody, state: CharacterState, step: int, style: flo
     behaviour = state.behaviour
     if isinstance(behaviour, Balancing):
         return _continue_balancing(body, state, behaviour, step)
-    if isinstance(behaviour, Falling) and behaviour.has_ended(body, state, step, mean_speed):
-        if body.character.gets_up:
-            return start_rising(body, state, step, style, behaviour.gait)
-        return state if state.ground_velocity.any() else start_resting(state, behaviour.gait)
-    if isinstance(behaviour, Rising) and step >= behaviour.plan.last:
-        return _finish_rising(body, state, behaviour, step)
+    if isinstance(behaviour, Falling):
+        return _continue_falling(body, state, behaviour, step, style, mean_speed)
+    if isinstance(behaviour, Rising):
+        return _continue_rising(body, state, behaviour, step)
     return state
 
 
 def _start_simulating(body: ParticleBody, state: CharacterState, step: int) -> CharacterState:
-    tuning, gait, is_lying = body.settings.transitions, None, False
-    if isinstance(state.behaviour, Resting):
-        gait, height = state.behaviour.gait, MASS_SHARES @ state.positions[:, 2] - state.ground_height
-        is_lying = height < tuning.lowest_share * tuning.standing_height * body.size
+    gait = state.behaviour.gait if isinstance(state.behaviour, Resting) else None
     state = state._replace(local_at_touch=state.local, quiet_steps=0, touch_step=step + 1)
     intent = update_goal(body, state, Intent(measure_yaw_from_clip(body, state, step), gait), step)
-    return state._replace(behaviour=Falling(step, intent.gait) if is_lying else Balancing(intent))
+    return start_falling(body, state, step, intent.gait) if state.rigid else state._replace(behaviour=Balancing(intent))
 
 
 def _continue_balancing(body: ParticleBody, state: CharacterState, balancing: Balancing, step: int) -> CharacterState:
     if balancing.has_lost_balance(body, state, step):
-        return state._replace(behaviour=Falling(step, balancing.intent.gait), quiet_steps=0)
+        return start_falling(body, state, step, balancing.intent.gait)
+    state = review_way_back(body, state, balancing.intent, step)
     balancing = replace(balancing, intent=update_goal(body, state, balancing.intent, step))
     if balancing.can_return(body, state, step):
+        state = find_way_back(body, state, step)
+        if state.is_stranded or state.waypoint is not None:
+            return state._replace(behaviour=Balancing(Intent(0.0, start_gait(body, state, step))))
         return start_returning(body, state, step)
     if balancing.can_rest(body, state, step):
         return start_resting(state, balancing.intent.gait)
     return state._replace(behaviour=balancing)
 
 
-def _finish_rising(body: ParticleBody, state: CharacterState, rising: Rising, step: int) -> CharacterState:
+def _continue_falling(
+    body: ParticleBody, state: CharacterState, falling: Falling, step: int, style: float, mean_speed: float
+) -> CharacterState:
+    if not falling.has_ended(body, state, step, mean_speed):
+        return state._replace(behaviour=falling.update(body, state, step))
+    if body.character.gets_up and state.mishaps > body.settings.rise.most_mishaps:
+        state = state._replace(note=state.note if state.note == NO_ROOM else KEEPS_FALLING)
+    elif body.character.gets_up and state.note != NO_ROOM:
+        if rising := plan_rising(body, state, step, style, falling.gait):
+            return state._replace(behaviour=rising, strength=1.0)
+        state = state._replace(note=NO_ROOM)
+    return state if state.ground_velocity.any() else start_resting(state, falling.gait)
+
+
+def _continue_rising(body: ParticleBody, state: CharacterState, rising: Rising, step: int) -> CharacterState:
+    rising = replace(rising, carried=rising.carried + state.ground_velocity)
+    if rising.has_failed(body, state, step):
+        return start_falling(body, state, step, rising.gait)
+    if step < rising.plan.last:
+        return state._replace(behaviour=rising)
     gait = start_gait(body, state, step)._replace(speed=0.0)
     if rising.gait:
         gait = gait._replace(cruise_speed=rising.gait.cruise_speed)
     balancing = Balancing(Intent(0.0, gait))
-    return state._replace(behaviour=balancing, touch_step=step, local_at_touch=state.local, down=rising.plan.down[-1])
+    state = state._replace(behaviour=balancing, touch_step=step, local_at_touch=state.local, down=np.ones(4, bool))
+    return find_way_back(body, state._replace(is_stranded=False), step)

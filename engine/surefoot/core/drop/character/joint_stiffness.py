@@ -15,6 +15,7 @@ from .particles import (
     IS_ANCESTOR,
     KNEES,
     PARENT,
+    SPINE,
     UP,
     clamp_norm,
     cross,
@@ -24,14 +25,14 @@ from .particles import (
 )
 
 _CHEST = JOINT["spine3"]
-_IS_ARM = IS_ANCESTOR[COLLARS].any(0)[:, None]
+_ABOVE_CHEST = IS_ANCESTOR[[*COLLARS, JOINT["neck"]]].any(0)[:, None]
 
 
-def hide_limp_arms(body: ParticleBody, observed: PriorInput) -> PriorInput:
-    """Shows the prior a limp arm where the goal has it. Otherwise it would twist the whole body to get it there."""
+def hide_limp_parts(body: ParticleBody, observed: PriorInput) -> PriorInput:
+    """Shows the prior a limp arm or neck where the goal has it, or it would twist the whole body to get it there."""
     if not body.character.joint_stiffness:
         return observed
-    limpness, goal = _IS_ARM * (1 - body.muscle_tone), observed.goal
+    limpness, goal = _ABOVE_CHEST * body.limpness, observed.goal
     positions, velocities = (
         own + limpness * (wanted - wanted[_CHEST] + own[_CHEST] - own)
         for own, wanted in ((observed.positions, goal.positions), (observed.velocities, goal.velocities))
@@ -61,7 +62,7 @@ def hold_stiff_knees(body: ParticleBody, state: CharacterState, local: np.ndarra
 
 
 def apply_joint_stiffness(body: ParticleBody, state: CharacterState, targets: np.ndarray) -> np.ndarray:
-    """`targets` (22, 3) in which a stiff joint keeps its angle at the touch, and a limp leg sinks under its load."""
+    """`targets` (22, 3) in which a stiff joint keeps its angle, a limp leg sinks, and a limp spine sags."""
     for name, stiffness in body.character.joint_stiffness.items():
         joint, parent = JOINT[name], PARENT[JOINT[name]]
         if stiffness > 0 and joint and joint not in KNEES:  # a knee is left to its splint, or footsteps would miss
@@ -75,4 +76,18 @@ def apply_joint_stiffness(body: ParticleBody, state: CharacterState, targets: np
             planted = is_planted(state.down)
             load = planted[int(name.startswith("right"))] / max(planted.sum(), 1)
             targets = targets + stiffness * body.settings.body.buckling * load * body.gravity * ABOVE_FEET * UP
+        elif stiffness < 0 and joint in SPINE:
+            targets = _sag(body, state, targets, joint, -stiffness)
     return targets
+
+
+def _sag(body: ParticleBody, state: CharacterState, targets: np.ndarray, joint: int, limpness: float) -> np.ndarray:
+    """What a joint of the spine carries is left to its momentum and weight, as far as the joint's range allows."""
+    tuning, child = body.settings.body, JOINT["head"] if joint == SPINE[-1] else SPINE[SPINE.index(joint) + 1]
+    bone, drift = state.positions[child] - state.positions[joint], state.velocities[child] - state.velocities[joint]
+    straight = normalise(state.world[PARENT[joint]] @ body.skeleton.offsets[child])
+    free = normalise(bone + tuning.sag_speed_kept * drift - body.gravity * UP / 2)
+    way = normalise(straight + clamp_norm(free - straight, tuning.widest_sag))
+    turn = limpness * cross(normalise(targets[child] - targets[joint]), way)
+    arms = (targets - targets[joint]) * IS_ANCESTOR[joint][:, None]
+    return np.asarray(targets + arms @ rotvec_to_matrix(turn).T - arms)

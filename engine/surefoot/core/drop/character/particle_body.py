@@ -1,7 +1,6 @@
 """A character's particle body: its masses, springs and spheres, and all else that is constant during a simulation."""
 
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 
@@ -10,8 +9,10 @@ from ...motion.rotations import rotate
 from ...motion.skeleton import JOINT, JOINT_COUNT
 from ...scene.body import GRAVITY, Body
 from ...scene.description import Character
+from ...scene.terrain import Terrain
 from ..planning.gait import GaitModel
 from ..range_of_motion import RangeOfMotion
+from ..rigid.body import RigidBody
 from ..settings import DropSettings
 from ..solver.projective_dynamics import FactoredSystem, factorise_system
 from ..stepped_motion import SteppedClip
@@ -25,7 +26,7 @@ from .particles import (
     KNEES,
     MASS_SHARES,
     PARENT,
-    SHOULDERS,
+    SPINE,
     gather_shoe_points,
     measure_standing_heights,
     norm,
@@ -38,32 +39,23 @@ _AT = np.eye(JOINT_COUNT)
 _BRACES = [(*HIPS,), (*COLLARS,), *((hip, JOINT["spine1"]) for hip in HIPS), *((c, JOINT["neck"]) for c in COLLARS)]
 _BONES = np.array([_AT[a] - _AT[b] for a, b in [*enumerate(PARENT), *_BRACES][1:]])
 """The bones, and braces that make the pelvis and the chest rigid."""
-_SPINE = [JOINT[name] for name in ("pelvis", "spine1", "spine2", "spine3", "neck", "head")]
-_TIES = [*product(HIPS, _SPINE[2:5]), *product([*COLLARS, *SHOULDERS], _SPINE[1:]), (*SHOULDERS,)]
-_BENDS = [(1, 0, 2, 0.45), (2, 1, 4, 0.38), (3, 2, 4, 0.24), (3, 1, 4, 0.53), (4, 3, 5, 0.5)]
-"""Places in `_SPINE` of a joint, one below it and one above, and how far up the line between those two it lies."""
-_TRUSS = np.array(
-    [_AT[a] - _AT[b] for a, b in _TIES]
-    + [
-        3 * (_AT[_SPINE[joint]] - (1 - share) * _AT[_SPINE[low]] - share * _AT[_SPINE[high]])
-        for joint, low, high, share in _BENDS
-    ]
-)
-"""Ties across the trunk, and springs that resist bending the spine, which would otherwise buckle in an impact."""
 
 
 class ParticleBody:
     """Lengths are metres, and times are steps of `step_seconds`."""
 
-    def __init__(self, character: Character, step_seconds: float, floor_height: float, settings: DropSettings) -> None:
-        self.character, self.settings = character, settings
-        self.step_seconds, self.floor_height = step_seconds, floor_height
+    def __init__(
+        self, character: Character, step_seconds: float, terrain: Terrain, neighbours: int, settings: DropSettings
+    ) -> None:
+        """`neighbours` is the number of other characters in the scene."""
+        self.character, self.settings, self.terrain, self._neighbours = character, settings, terrain, neighbours
+        self.step_seconds, self.floor_height = step_seconds, terrain.floor_height
         self.skeleton = skeleton = character.motion.skeleton
         self.size, self.capsule_body = skeleton.size, Body(skeleton)
         self.spheres = CollisionSpheres(self.capsule_body, settings.body.sphere_margin * self.size)
         self.fitter, self.range_of_motion = RotationFitter(self.capsule_body, settings.pose), RangeOfMotion(skeleton)
-        frames_per_step = round(character.motion.fps * step_seconds, 9)
-        self.clip = SteppedClip(character.motion, self.capsule_body, frames_per_step, floor_height)
+        self.frames_per_step = round(character.motion.fps * step_seconds, 9)
+        self.clip = SteppedClip(character.motion, self.capsule_body, self.frames_per_step, self.floor_height)
 
         self.tempo = step_seconds * NATIVE_FPS / self.size**0.5
         """How many of an adult's steps one step is worth. Time scales with the square root of size."""
@@ -84,11 +76,13 @@ class ParticleBody:
         self.foot_directions = [complex(ahead, left) for left, _, ahead in skeleton.offsets[BALLS]]
         """Where each foot points at rest, as ahead + i left."""
 
-        self.muscle_tone = np.ones((JOINT_COUNT, 1))
-        """The share of the targets' pull that each particle feels. It is under 1 beyond a limp joint."""
+        self.muscle_tone, self.limpness = np.ones((JOINT_COUNT, 1)), np.zeros((JOINT_COUNT, 1))
+        """The share of the targets' pull that each particle feels, and how limp the joints that carry it are."""
         for name, stiffness in character.joint_stiffness.items():
             beyond = IS_ANCESTOR[JOINT[name]] & (np.arange(JOINT_COUNT) != JOINT[name])
-            self.muscle_tone[beyond] *= (1 + min(stiffness, 0)) ** 4
+            self.limpness[beyond] += (1 - self.limpness[beyond]) * (1 - (1 + min(stiffness, 0)) ** 4)
+            if JOINT[name] not in SPINE:  # nothing would keep a spine in range, so it sags by its targets
+                self.muscle_tone[beyond] *= (1 + min(stiffness, 0)) ** 4
         self.splints = [
             (JOINT[name], child, settings.body.splint_stiffness * stiffness**3)
             for name, stiffness in character.joint_stiffness.items()
@@ -97,7 +91,7 @@ class ParticleBody:
         ]
         """The springs across stiff joints: each has the joint, a child of it, and a stiffness."""
 
-        self._systems: dict[tuple[float, bool, float | None, bool], FactoredSystem] = {}
+        self._systems: dict[tuple[float, bool], FactoredSystem] = {}
         points = skeleton.joints[self.capsule_body.point_joints] + self.capsule_body.point_offsets
         nearest = norm(points[:, None] - skeleton.joints)[..., 0].argmin(1)
         self._from_nearest = points - skeleton.joints[nearest]
@@ -107,28 +101,29 @@ class ParticleBody:
     def gait_model(self) -> GaitModel:
         return GaitModel(self.capsule_body)
 
+    @cached_property
+    def rigid(self) -> RigidBody:
+        """The same body in MuJoCo."""
+        scene = self.terrain, self.step_seconds, self._neighbours
+        return RigidBody(self.capsule_body, self.character.mass, *scene, self.settings.rigid)
+
     def count_steps(self, seconds: float) -> float:
         """The steps that this body needs for what takes an adult `seconds`."""
         return seconds * NATIVE_FPS / self.tempo
 
-    def factorise(
-        self, pull: float, impaired: bool = False, bone_stiffness: float | None = None, trussed: bool = False
-    ) -> FactoredSystem:
+    def factorise(self, pull: float, impaired: bool = False) -> FactoredSystem:
         """The solver's constant matrices, computed once for each choice of arguments.
 
         pull: the weight of the targets, in particle masses.
         impaired: apply the character's stiff and limp joints. Their splints are the last springs.
-        bone_stiffness: in place of the tuned one.
-        trussed: add the springs with which the trunk keeps its shape when the targets pull weakly.
         """
-        key, tuning = (pull, impaired, bone_stiffness, trussed), self.settings.body
+        key, tuning = (pull, impaired), self.settings.body
         if key not in self._systems:
-            extra = [(edge, tuning.truss_stiffness) for edge in _TRUSS] if trussed else []
-            if impaired:
-                extra += [(_AT[PARENT[joint]] - _AT[child], stiffness) for joint, child, stiffness in self.splints]
+            splints = self.splints if impaired else []
+            extra = [(_AT[PARENT[joint]] - _AT[child], stiffness) for joint, child, stiffness in splints]
             edges = np.array([*_BONES, *(edge for edge, _ in extra)])
             rest_lengths = norm(edges @ self.skeleton.joints)
-            stiffness = (bone_stiffness or tuning.bone_stiffness) * 0.4 * self.size / np.maximum(rest_lengths, 1e-9)
+            stiffness = tuning.bone_stiffness * 0.4 * self.size / np.maximum(rest_lengths, 1e-9)
             stiffness[len(_BONES) :, 0] = [each for _, each in extra]
             stiffness *= self.masses.mean()
             pulls = pull * self.masses * (self.muscle_tone if impaired else 1)

@@ -17,6 +17,7 @@ def find_joint_pair(part: str) -> np.ndarray:
 
 HIPS, KNEES, ANKLES, BALLS = map(find_joint_pair, ("hip", "knee", "ankle", "foot"))
 COLLARS, SHOULDERS, ELBOWS, WRISTS = map(find_joint_pair, ("collar", "shoulder", "elbow", "wrist"))
+SPINE = [JOINT[name] for name in ("spine1", "spine2", "spine3", "neck")]
 FEET = np.concatenate([ANKLES, BALLS])
 """The ankles, which stand for the heels, and then the balls of the feet."""
 ABOVE_FEET = ~np.isin(np.arange(JOINT_COUNT), FEET)[:, None]

@@ -92,8 +92,6 @@ def _weigh_levelling(
     body: ParticleBody, state: CharacterState, ground: Surroundings, drive: Drive, positions: np.ndarray
 ) -> np.ndarray:
     """(2,) how much each sole follows the ground's slope, from 0 to 1."""
-    if state.behaviour.is_limp:
-        return np.zeros(2)
     clearances = ground.measure_clearances(body, positions).reshape(2, 2).min(0)
     nearness = np.clip(1.2 * (1 - clearances / (body.settings.pose.levelling_height * body.size)), 0.1, 1)
     facing_ground = 1 if drive.is_balanced else np.maximum(state.world[ANKLES, 2, 1], 0) ** 2

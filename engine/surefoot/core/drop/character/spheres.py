@@ -74,15 +74,7 @@ IS_LIMB_END = SPHERE_WEIGHTS[:, [*KNEES, *FEET, *ELBOWS, *WRISTS]].sum(1) > 0.55
 """(S,) whether a sphere is past the middle of a thigh or an upper arm."""
 
 _LEGS = [_find("lower_thigh", "knee", "upper_shin", "lower_shin", "ankle", "ball", sides=(side,)) for side in SIDES]
-_UPPER_TRUNK = _find("ribs", "chest", "head")
-_TRUNK = [*_find("pelvis", "belly"), *_find("hip", sides=SIDES), *_UPPER_TRUNK]
-SELF_COLLISION_PAIRS = np.array(
-    [
-        *product(*_LEGS),
-        *product(_find("elbow", "forearm", "wrist", sides=SIDES), _TRUNK),
-        *product(_find("knee", sides=SIDES), _UPPER_TRUNK),
-    ]
-).T
+SELF_COLLISION_PAIRS = np.array(list(product(*_LEGS))).T
 """(2, pairs) the spheres of one body that must stay apart."""
 
 

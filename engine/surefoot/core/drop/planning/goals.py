@@ -49,14 +49,17 @@ def update_goal(body: ParticleBody, state: CharacterState, intent: Intent, step:
     """The `intent` of the step before, carried on to `step`."""
     tuning, target, gait = body.settings.goal, body.character.target, intent.gait
     if gait is None:
-        if not _is_clip_wanted(body, state, step):
+        if not is_clip_wanted(body, state, step):
             return intent._replace(gait=start_gait(body, state, step))
         turned = float(wrap_angle(measure_yaw_from_clip(body, state, step) - intent.yaw))
         return intent._replace(yaw=intent.yaw + turned - _clamp(turned, tuning.loosest_yaw))
-    speed, heading = gait.cruise_speed * (step < body.clip.last_step), gait.heading
+    speed, heading = gait.cruise_speed * (step < body.clip.last_step and not state.is_stranded), gait.heading
     if target is not None and step < body.clip.last_step:
         speed, heading = _steer((np.array([*target, 0]) - MASS_SHARES @ state.positions) / body.size, gait, tuning)
-    elif _is_clip_wanted(body, state, step):
+    elif state.waypoint is not None and is_clip_wanted(body, state, step):
+        x, y, _ = state.waypoint - state.root
+        speed, heading = tuning.detour_speed, float(np.arctan2(y, x))
+    elif is_clip_wanted(body, state, step):
         if (chase := _chase_clip(body, state, gait, step)) is None:
             return Intent(measure_yaw_from_clip(body, state, step), None)
         gait, speed, heading = chase
@@ -97,12 +100,12 @@ def is_clip_off_feet(body: ParticleBody, intent: Intent, step: int) -> bool:
     return bool(MASS_SHARES @ heights < tuning.lowest_centre or trunk_rise < tuning.least_trunk_rise)
 
 
-def _is_clip_wanted(body: ParticleBody, state: CharacterState, step: int) -> bool:
+def is_clip_wanted(body: ParticleBody, state: CharacterState, step: int) -> bool:
     character, clip = body.character, body.clip
     # A character with a long recovery time first finds its own balance, for the time beyond the default.
     is_dazed = max(step - state.touch_step, 0) * body.step_seconds < character.recovery_seconds - RECOVERY_SECONDS
     has_clip_left = clip.ends_at_rest or step + LOOK_AHEAD[0] < clip.last_step
-    return has_clip_left and not (is_dazed or character.free) and character.target is None
+    return has_clip_left and not (is_dazed or character.free or state.is_stranded) and character.target is None
 
 
 def _chase_clip(

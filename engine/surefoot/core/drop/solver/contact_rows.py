@@ -7,7 +7,7 @@ import numpy as np
 from ...motion.skeleton import JOINT_COUNT
 from ...scene.terrain import FLOOR_FRICTION, WALKABLE_NORMAL_Z
 from ..character.particle_body import ParticleBody
-from ..character.particles import FEET, HORIZONTAL, KNEES, SHOULDERS, UP, WRISTS, norm
+from ..character.particles import FEET, HORIZONTAL, KNEES, UP, norm
 from ..character.spheres import IS_LIMB_END, SELF_COLLISION_PAIRS, SPHERE_WEIGHTS
 from ..state import CharacterState, Drive
 from ..surroundings import Surroundings
@@ -15,8 +15,7 @@ from .projective_dynamics import ContactRows
 
 _AT = np.eye(JOINT_COUNT)
 _FIRST, _SECOND = SELF_COLLISION_PAIRS
-_SELF_ROWS = np.concatenate([_AT[WRISTS] - _AT[SHOULDERS], SPHERE_WEIGHTS[_FIRST] - SPHERE_WEIGHTS[_SECOND]])
-"""From each shoulder to its wrist, and then between the pairs of spheres."""
+_SELF_ROWS = SPHERE_WEIGHTS[_FIRST] - SPHERE_WEIGHTS[_SECOND]
 
 
 class Sweep(NamedTuple):
@@ -53,8 +52,7 @@ def collide_with_ground(body: ParticleBody, state: CharacterState, ground: Surro
         anchors[FEET, 2] = ground.heights + depths[FEET]
         lowest = np.minimum(targets, state.positions + state.velocities)[:, 2]
         near = lowest < anchors[:, 2] + tuning.search_margin * body.size
-        if not state.behaviour.is_limp:
-            friction *= 0.1  # so that it can draw its hands and knees along the floor
+        friction *= 0.1  # so that it can draw its hands and knees along the floor
     rows = _AT[near]
     return ContactRows(rows, normals[near], anchors[near], friction[near], preloads[near], np.zeros(len(rows), bool))
 
@@ -66,7 +64,7 @@ def collide_with_obstacles(body: ParticleBody, state: CharacterState, surroundin
     carried = rows @ state.positions + near.displacements
     gaps = ((carried - near.points) * near.normals).sum(1) - body.spheres.radii[near.spheres]
     anchors = carried - np.maximum(gaps, -tuning.separation_speed * body.size)[:, None] * near.normals
-    friction = near.friction * (tuning.sliding_friction if state.behaviour.is_limp else tuning.brushing_friction)
+    friction = near.friction * tuning.brushing_friction
     return ContactRows(rows, near.normals, anchors, friction, np.zeros(len(rows)), np.zeros(len(rows), bool))
 
 
@@ -78,13 +76,10 @@ def can_lean_on(obstacles: ContactRows) -> np.ndarray:
 def collide_with_itself(
     body: ParticleBody, state: CharacterState, targets: np.ndarray, sphere_offsets: np.ndarray
 ) -> ContactRows | None:
-    """Elbows may not fold shut. Only a limp body's limbs collide too: a rising body's must be free to untangle."""
-    tuning = body.settings.contact
-    reach, offsets = np.full(2, tuning.tightest_elbow * body.size), np.zeros((2, 3))
-    if state.behaviour.is_limp:
-        reach = np.append(reach, tuning.self_compression * body.spheres.radii[SELF_COLLISION_PAIRS].sum(0))
-        offsets = np.concatenate([offsets, sphere_offsets[_FIRST] - sphere_offsets[_SECOND]])
-    rows, speed = _SELF_ROWS[: len(reach)], tuning.separation_speed * body.size
+    """Keeps the legs apart, so that a swinging foot goes round the other."""
+    tuning, rows, offsets = body.settings.contact, _SELF_ROWS, sphere_offsets[_FIRST] - sphere_offsets[_SECOND]
+    reach = tuning.self_compression * body.spheres.radii[SELF_COLLISION_PAIRS].sum(0)
+    speed = tuning.separation_speed * body.size
     near = norm(rows @ targets + offsets)[:, 0] < reach + speed
     if not near.any():
         return None

@@ -1,6 +1,6 @@
 """One solve for all the simulated characters and the projectiles that hit them, so that they exchange momentum."""
 
-from itertools import accumulate, zip_longest
+from itertools import accumulate
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -11,7 +11,7 @@ from ..projectiles import Flight, Impact, rebound_from_body
 from ..settings import DropSettings
 from ..state import CharacterState, Drive
 from ..surroundings import Surroundings
-from .contact_rows import can_lean_on, collide_with_ground, collide_with_itself, collide_with_obstacles
+from .contact_rows import Sweep, can_lean_on, collide_with_ground, collide_with_itself, collide_with_obstacles
 from .projective_dynamics import BodySystem, ContactRows, StepSolution, factorise_point_mass, solve
 from .soft_correction import SupportPoints, apply_soft_correction
 from .state_update import snap_to_ground, update_state
@@ -40,13 +40,21 @@ class StepOutcome(NamedTuple):
 
 def solve_step(
     driven: dict[int, DrivenBody],
+    passive: dict[int, Sweep],
     collisions: dict[tuple[int, int], ContactRows],
     impacts: dict[int, Impact],
     flights: dict[int, Flight],
     settings: DropSettings,
-) -> tuple[dict[int, StepOutcome], dict[int, Flight]]:
-    """What became of each character, and the `flights` with their rebounds. Keys are places in the scene's lists."""
-    systems: dict[int, BodySystem] = {}
+) -> tuple[dict[int, StepOutcome], dict[int, np.ndarray], dict[int, Flight]]:
+    """What became of each `driven` character, the impulses (22, 3) on each `passive` one, and the `flights`.
+
+    A passive character is moved by something else, such as its rigid body. It is here only to be hit.
+    Keys are places in the scene's lists.
+    """
+    systems = {
+        index: BodySystem(sweep.body.factorise(settings.balance.prior_pull), sweep.end, sweep.end)
+        for index, sweep in passive.items()
+    }
     groups: dict[_Group, ContactRows] = {}
     for index, each in driven.items():
         systems[index] = BodySystem(each.drive.system, each.state.coast(each.body, each.drive.push), each.drive.targets)
@@ -61,10 +69,10 @@ def solve_step(
     columns = _assign_slices({index: len(system.targets) for index, system in systems.items()})
     rows = _assign_slices({group: len(contacts.rows) for group, contacts in groups.items()})
     contacts = _stack_contacts(groups, rows, columns)
-    solution = _solve_systems(list(systems.values()), driven, contacts, settings.iterations)
+    solution = solve(list(systems.values()), contacts, settings.iterations)
 
     from_bodies = contacts.rows.T @ (solution.impulses * contacts.between_bodies[:, None])
-    escapes = _find_escapes(driven, collisions)
+    escapes = _find_escapes({index: each.state for index, each in (driven | passive).items()}, collisions)
     outcomes = {}
     for index, each in driven.items():
         own = {kind: (groups[kind, who], span) for (kind, who), span in rows.items() if who == (index,)}
@@ -74,7 +82,7 @@ def solve_step(
         index: rebound_from_body(flights[index], impact, solution.positions[columns[~index].start])
         for index, impact in impacts.items()
     }
-    return outcomes, flights | rebounds
+    return outcomes, {index: from_bodies[columns[index]] for index in passive}, flights | rebounds
 
 
 def _find_own_contacts(driven: DrivenBody) -> dict[str, ContactRows | None]:
@@ -82,7 +90,7 @@ def _find_own_contacts(driven: DrivenBody) -> dict[str, ContactRows | None]:
     return {
         "ground": collide_with_ground(body, state, surroundings, drive),
         "obstacles": collide_with_obstacles(body, state, surroundings),
-        "self": None if state.behaviour.is_on_feet else collide_with_itself(body, state, drive.targets, offsets),
+        "self": collide_with_itself(body, state, drive.targets, offsets) if state.behaviour.is_on_feet else None,
     }
 
 
@@ -105,24 +113,13 @@ def _stack_contacts(
     return ContactRows(matrix, *map(np.concatenate, fields))
 
 
-def _solve_systems(
-    systems: list[BodySystem], driven: dict[int, DrivenBody], contacts: ContactRows, iterations: int
-) -> StepSolution:
-    """If a behaviour asks for it, a solve with looser bones gives the starting positions."""
-    start, loose = None, [each.drive.loose_system for each in driven.values()]
-    if any(loose):
-        softer = [system._replace(factored=soft or system.factored) for system, soft in zip_longest(systems, loose)]
-        start = solve(softer, contacts, iterations).positions
-    return solve(systems, contacts, iterations, start)
-
-
 def _find_escapes(
-    driven: dict[int, DrivenBody], collisions: dict[tuple[int, int], ContactRows]
+    states: dict[int, CharacterState], collisions: dict[tuple[int, int], ContactRows]
 ) -> dict[int, np.ndarray]:
     """For each character that collides with another, the direction (3,) away from it."""
     escapes: dict[int, np.ndarray] = {}
     for first, second in collisions:
-        away = normalise(driven[first].state.positions[0] - driven[second].state.positions[0])
+        away = normalise(states[first].positions[0] - states[second].positions[0])
         escapes |= {first: away, second: -away}
     return escapes
 

@@ -64,17 +64,15 @@ def factorise_point_mass(mass: float) -> FactoredSystem:
     return factorise_system(mass * one, 0 * one, (none, none, none), one / mass)
 
 
-def solve(
-    systems: Sequence[BodySystem], contacts: ContactRows, iterations: int, start: np.ndarray | None = None
-) -> StepSolution:
-    """Iterates from the positions `start` (N, 3), or else from where each particle would go without its springs."""
+def solve(systems: Sequence[BodySystem], contacts: ContactRows, iterations: int) -> StepSolution:
+    """Iterates from where each particle would go without its springs."""
     parts = [system.factored for system in systems]
     inverse = _join_diagonally([part.inverse for part in parts])
     edges = _join_diagonally([part.edges for part in parts])
     spring_response = _join_diagonally([part.spring_response for part in parts])
     rest_lengths = np.concatenate([part.rest_lengths for part in parts])
     pulled = np.concatenate([part.masses * coasting + part.pulls * targets for part, coasting, targets in systems])
-    positions = pulled / np.concatenate([part.masses + part.pulls for part in parts]) if start is None else start
+    positions = pulled / np.concatenate([part.masses + part.pulls for part in parts])
     unsprung = inverse @ pulled
 
     rows, normals, anchors, friction, preloads, between_bodies = contacts

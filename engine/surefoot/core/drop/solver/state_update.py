@@ -33,12 +33,6 @@ def update_state(
         height = min(height, ground.heights.max())
 
     local, world, root = fit_pose(body, state, ground, drive, positions)
-    if state.behaviour.is_limp:
-        # Particles that left a joint's range are moved toward the pose that is shown, without gaining velocity.
-        errors = body.fitter.locate_joints(world) - positions
-        errors = errors - MASS_SHARES @ errors
-        excess = errors - clamp_norm(errors, tuning.pose.realignment_gap * size)
-        positions = positions + tuning.pose.realignment * excess
     sample = drive.prior_sample
     return state._replace(
         positions=positions,
@@ -53,5 +47,6 @@ def update_state(
         was_carried=bool(state.was_carried or ground_velocity.any()),
         is_on_slope=bool(ground.normals[:, 2].min() < tuning.contact.level_normal_z),
         swing_steps=(state.swing_steps + 1) * ~is_planted(drive.down),
+        rigid=None,
         prior_energy=np.nan if sample is None else float(MASS_SHARES @ norm(positions - sample)[:, 0] ** 2),
     )

@@ -1,0 +1,70 @@
+"""Whether a character can walk back to its clip: straight, round something, or not at all."""
+
+import numpy as np
+
+from ..character.particle_body import ParticleBody
+from ..character.particles import HORIZONTAL, UP, cross, norm, normalise
+from ..state import CharacterState
+from .goals import Intent, is_clip_wanted
+
+NO_WAY_BACK = "It has no level way back to its clip, so it stays where it is."
+_BODY_HEIGHTS = np.array([0.12, 0.45, 0.8, 1.15, 1.5])
+"""Metres from the ground up to the underside of each sphere that stands for a walker."""
+
+
+def review_way_back(body: ParticleBody, state: CharacterState, intent: Intent, step: int) -> CharacterState:
+    """Looks at the way now and then, once the character has had time to recover."""
+    elapsed = step - state.touch_step
+    if elapsed % max(round(body.count_steps(body.settings.way.review_seconds)), 1) or elapsed <= 0:
+        return state
+    is_due = intent.gait or elapsed * body.step_seconds > body.character.recovery_seconds
+    return find_way_back(body, state, step) if is_due else state
+
+
+def find_way_back(body: ParticleBody, state: CharacterState, step: int) -> CharacterState:
+    """`state` with the waypoint that it needs, if any, or stranded."""
+    if not is_clip_wanted(body, state, step) or state.was_carried:
+        return state
+    if state.mishaps > 1:  # it fell again on the way
+        return _strand(state)
+    if not body.terrain.colliders:
+        return state
+    tuning, clip, frame = body.settings.way, body.clip.get_block(step), step * body.frames_per_step
+    start = state.root * HORIZONTAL + state.ground_height * UP
+    end = clip.positions[step - clip.first, 0] * HORIZONTAL + clip.ground_heights[step - clip.first] * UP
+    if norm(end - start)[0] < 2 * tuning.spacing * body.size:
+        return state._replace(waypoint=None)
+    is_on_detour = state.waypoint is not None and norm((state.waypoint - start) * HORIZONTAL)[0] > 0.4 * body.size
+    if _is_clear(body, [start, end], tuning.detour_half_width if is_on_detour else tuning.half_width, frame):
+        return state._replace(waypoint=None)
+    if is_on_detour:
+        return state
+    aside = normalise(cross(end - start, UP)) * body.size
+    for offset in tuning.detours:
+        for share, side in ((0.5, 1), (0.5, -1), (0.15, 1), (0.15, -1)):
+            waypoint = start + share * (end - start) + side * offset * aside
+            if _is_clear(body, [start, waypoint, end], tuning.detour_half_width, frame):
+                return state._replace(waypoint=waypoint)
+    return _strand(state)
+
+
+def _strand(state: CharacterState) -> CharacterState:
+    return state._replace(is_stranded=True, waypoint=None, note=NO_WAY_BACK)
+
+
+def _is_clear(body: ParticleBody, corners: list[np.ndarray], half_width: float, frame: float) -> bool:
+    """Whether a walker gets from the first of these places on the ground to the last."""
+    tuning, size, path = body.settings.way, body.size, np.array(corners)
+    along = np.append(0, np.cumsum(norm(np.diff(path, axis=0))))
+    stops = np.linspace(0, along[-1], min(int(along[-1] / (tuning.spacing * size)) + 2, 400))
+    places = np.column_stack([np.interp(stops, along, column) for column in path.T])
+    places[:, 2] = body.terrain.find_heights_below(places + 0.4 * size * UP, frame)
+    if abs(np.diff([path[0, 2], *places[:, 2]])).max() > tuning.highest_kerb * size:
+        return False
+    # It may set out from, and arrive at, a place that is close to a wall.
+    radii = np.minimum(half_width * size, tuning.half_width * size + np.minimum(stops, along[-1] - stops) / 3)
+    centres = places + (_BODY_HEIGHTS[:, None] * size + radii)[..., None] * UP
+    centres[..., 2] = np.minimum(centres[..., 2], places[:, 2] + 1.65 * size - radii)
+    return not len(
+        body.terrain.find_contacts(centres.reshape(-1, 3), np.tile(radii, len(centres)), frame=frame).spheres
+    )

@@ -1,0 +1,112 @@
+"""The rigid body's joints: up to three limited hinges each, and a ball with a cone of motion for each shoulder.
+
+The ranges are an ordinary person's. They are tighter than `anatomy.JOINT_RANGES`, since they add up along the spine.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...motion.rotations import cross_matrix, matrix_to_quaternion, matrix_to_rotvec, rotvec_to_matrix, transpose
+from ...motion.skeleton import JOINT, JOINT_COUNT, JOINT_NAMES
+from ..character.particles import SHOULDERS, clamp_norm
+
+# For the left side: the hinges' axes from parent to child, their ranges in degrees, and the stiffness at a muscle tone
+# of 1, in N m/rad. A range of nothing locks that hinge.
+_JOINTS = {
+    "pelvis": ("xzy", (0, 0), (0, 0), (0, 0), 0),
+    "spine1": ("xzy", (-15, 42), (-16, 16), (-14, 14), 450),
+    "spine2": ("xzy", (-12, 22), (-13, 13), (-16, 16), 400),
+    "spine3": ("xzy", (-10, 16), (-10, 10), (-16, 16), 350),
+    "neck": ("xzy", (-32, 32), (-20, 20), (-35, 35), 60),
+    "head": ("xzy", (-28, 24), (-15, 15), (-38, 38), 45),
+    "hip": ("xzy", (-128, 25), (-22, 48), (-32, 40), 250),
+    "knee": ("xzy", (0, 148), (0, 0), (0, 0), 160),
+    "ankle": ("xzy", (-38, 50), (-22, 22), (-22, 22), 70),
+    "foot": ("xzy", (-60, 15), (0, 0), (0, 0), 12),
+    "collar": ("yzx", (-28, 18), (-18, 30), (0, 0), 120),
+    "shoulder": ("xyz", (0, 0), (0, 0), (0, 0), 55),
+    "elbow": ("yzx", (-142, 0), (0, 0), (-60, 60), 40),
+    "wrist": ("zyx", (-65, 78), (-22, 22), (0, 0), 7),
+}
+SHOULDER_CONE = np.radians(108)
+"""The most that a shoulder turns, twist included, from the middle of its range."""
+_SHOULDER_MIDDLE = (0, -38, -28)
+
+_ROWS = [_JOINTS[name.split("_")[-1]] for name in JOINT_NAMES]
+AXES = np.array([["xyz".index(axis) for axis in row[0]] for row in _ROWS])
+"""(22, 3) the axis of each hinge."""
+STIFFNESS = np.array([row[4] for row in _ROWS], float)
+_SIGNS = np.where(np.array([name.startswith("right") for name in JOINT_NAMES])[:, None] & (AXES > 0), -1, 1)
+LEAST, MOST = np.moveaxis(np.sort(np.radians([row[1:4] for row in _ROWS]) * _SIGNS[..., None]), 2, 0)
+"""(22, 3) radians."""
+MIDDLES = np.tile(np.eye(3), (JOINT_COUNT, 1, 1))
+"""(22, 3, 3) each joint's rotation when its angles are zero."""
+MIDDLES[SHOULDERS] = rotvec_to_matrix(np.radians(_SHOULDER_MIDDLE) * _SIGNS[SHOULDERS])
+
+_EACH, (_FIRST, _SECOND, _THIRD) = np.arange(JOINT_COUNT), AXES.T
+_PARITY = np.where((_SECOND - _FIRST) % 3 == 1, 1, -1)
+_CROSS = cross_matrix(np.eye(3)[AXES])
+_CROSS_TWICE = _CROSS @ _CROSS
+
+
+class JointPose(NamedTuple):
+    """A pose as the rigid body takes it. A joint's rotation is its `mount`, and then its hinges.
+
+    A mount takes up whatever the hinges cannot do, so any pose of a clip can be handed over exactly.
+    """
+
+    angles: np.ndarray  # (..., 22, 3) radians, in the order of `AXES`; a shoulder's are a rotation vector
+    mounts: np.ndarray  # (..., 22, 4) quaternions; the pelvis's is its rotation in the world
+
+
+PLAIN_MOUNTS = matrix_to_quaternion(MIDDLES)
+
+
+def measure_angles(local: np.ndarray) -> np.ndarray:
+    """(..., 22, 3) the angles of rotations (..., 22, 3, 3), in range or not."""
+    angles = np.empty(local.shape[:-1])
+    angles[..., 0] = np.arctan2(-_PARITY * local[..., _EACH, _SECOND, _THIRD], local[..., _EACH, _THIRD, _THIRD])
+    angles[..., 1] = np.arcsin((_PARITY * local[..., _EACH, _FIRST, _THIRD]).clip(-1, 1))
+    angles[..., 2] = np.arctan2(-_PARITY * local[..., _EACH, _FIRST, _SECOND], local[..., _EACH, _FIRST, _FIRST])
+    angles[..., SHOULDERS, :] = matrix_to_rotvec(transpose(MIDDLES[SHOULDERS]) @ local[..., SHOULDERS, :, :])
+    return angles
+
+
+def compose_angles(angles: np.ndarray) -> np.ndarray:
+    """(..., 22, 3, 3) what the hinges turn, without the mounts."""
+    each = np.eye(3) + np.sin(angles)[..., None, None] * _CROSS + (1 - np.cos(angles))[..., None, None] * _CROSS_TWICE
+    turns = each[..., 0, :, :] @ each[..., 1, :, :] @ each[..., 2, :, :]
+    turns[..., SHOULDERS, :, :] = rotvec_to_matrix(angles[..., SHOULDERS, :])
+    return np.asarray(turns)
+
+
+def clamp_angles(angles: np.ndarray) -> np.ndarray:
+    clamped = np.minimum(np.maximum(angles, LEAST), MOST)
+    clamped[..., SHOULDERS, :] = clamp_norm(angles[..., SHOULDERS, :], SHOULDER_CONE)
+    return clamped
+
+
+def split_pose(local: np.ndarray) -> JointPose:
+    """Rotations (..., 22, 3, 3) as angles that are in range, and the mounts that make up the rest."""
+    angles = clamp_angles(measure_angles(local))
+    return JointPose(angles, matrix_to_quaternion(local @ transpose(compose_angles(angles))))
+
+
+def write_angles(**degrees: tuple[float, float, float]) -> np.ndarray:
+    """(22, 3) for a pose that is written by hand: degrees about each joint's x, y and z.
+
+    Write every limb as if it were the left one. A name without its side, such as `knee`, sets both.
+    """
+    angles = np.zeros((JOINT_COUNT, 3))
+    for name, turn in degrees.items():
+        for joint in [JOINT[name]] if name in JOINT else [JOINT[f"left_{name}"], JOINT[f"right_{name}"]]:
+            angles[joint] = np.radians(turn)[AXES[joint]] * _SIGNS[joint]
+            if joint in SHOULDERS:
+                angles[joint] = matrix_to_rotvec(MIDDLES[joint].T @ rotvec_to_matrix(angles[joint]))
+    return angles
+
+
+def mirror_angles(angles: np.ndarray) -> np.ndarray:
+    other = [JOINT[name.replace("left", "_").replace("right", "left").replace("__", "right_")] for name in JOINT_NAMES]
+    return np.asarray(angles[other] * np.where(AXES > 0, -1, 1))
