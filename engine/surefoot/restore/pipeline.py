@@ -100,7 +100,7 @@ def plan_trajectory(
     that of the motion before it was repaired.
     """
     trust = trust or measure_trust(motion)
-    slowdowns = apply_time_scales(estimate_slowdown(motion), options.overrides, len(motion))
+    slowdowns = apply_time_scales(estimate_slowdown(motion, trust.is_sound), options.overrides, len(motion))
     clip = canonicalise(motion, options.floor_height, keeps_path or props is not None, slowdowns, trust.is_sound)
     reference = estimate_reference(clip, trust, options, props, scale_progress(progress, 0.0, 0.16))
     return optimise_trajectory(cut_reference(reference, excerpt), options, scale_progress(progress, 0.16, 1.0))

@@ -1,6 +1,6 @@
 """The last stage: measure the clip before and after, and gather what the other stages found."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -45,11 +45,8 @@ def report_physics(
     setup: ClipSetup, repair: Repair, trajectory: Trajectory, physics: PhysicsReport, result: AssembledClip
 ) -> Report:
     """`physics` is that of the solved frames alone. The other frames keep what an earlier report said of them."""
-    solved, earlier, count = (
-        setup.frames.solved,
-        setup.frames.earlier and setup.frames.earlier.report,
-        len(setup.motion),
-    )
+    solved, count = setup.frames.solved, len(setup.motion)
+    earlier = setup.frames.earlier and setup.frames.earlier.report
     placement = trajectory.clip.find_placement(trajectory.target)
     supports = [] if setup.props else [placement.support_to_world(box) for box in trajectory.boxes]
     states = contacts_to_states(earlier.contact_spans if earlier else (), count)
@@ -57,13 +54,13 @@ def report_physics(
     contacts, flaws, notes = states_to_contacts(states), repair.flaws, setup.notes + repair.notes
     review = review_trajectory(trajectory, physics, setup.list_overridden("time_scale")[solved])
     review = [shift_span(span, solved.start) for span in review] + repair.review
-    if earlier:
+    if earlier and setup.frames.earlier:
         flaws, notes = earlier.flaws, earlier.notes
         review = splice_review(review, earlier.review, solved)
         if list(setup.options.overrides) == earlier.overrides:
             contacts, supports = list(setup.options.contacts or ()), earlier.supports
         else:
-            supports += [each for each in earlier.supports if _is_used(each, result.motion, solved)]
+            supports += _keep_supports(setup.frames.earlier, result.motion, solved)
     as_is = setup.list_overridden("as_is")
     review = [span for span in review if not as_is[span.first : span.last + 1].all()]
     return Report(
@@ -83,12 +80,17 @@ def report_physics(
     )
 
 
-def _is_used(support: Support, motion: Motion, solved: slice) -> bool:
-    """Whether the body touches it in any frame that was not solved again."""
-    body = Body(motion.skeleton)
-    points = np.delete(body.points(motion), solved, axis=0)
-    terrain = Terrain([support.collider()], floor_height=-np.inf)
-    return bool(len(points) and (terrain.measure_clearances(points, body.point_radii) < TOUCH_HEIGHT).any())
+def _keep_supports(earlier: Restoration, result: Motion, solved: slice) -> Iterator[Support]:
+    """The `earlier` supports that the body touches before or after the `solved` frames, moved as those frames were."""
+    body = Body(result.skeleton)
+    points = body.points(earlier.motion)
+    for support in earlier.report.supports:
+        clearances = Terrain([support.collider()], floor_height=-np.inf).measure_clearances(points, body.point_radii)
+        touched = (clearances < TOUCH_HEIGHT).any(1)
+        if touched[: solved.start].any():
+            yield support
+        elif touched[solved.stop :].any():
+            yield replace(support, centre=tuple(support.centre + result.root[-1] - earlier.motion.root[-1]))
 
 
 def _measure_range(setup: ClipSetup, motion: Motion, supports: Sequence[Support] = ()) -> Metrics:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import binary_dilation, gaussian_filter1d
+from scipy.ndimage import binary_dilation, binary_propagation, gaussian_filter1d
 
 from ..core.motion.motion import Motion
 from ..core.physics_report import MAX_MEAN_RESIDUAL_BW, MAX_TRACKING_ERROR_MM, PhysicsReport
@@ -30,9 +30,10 @@ _NOT_PHYSICAL = "are too far from physical to mend gently, so they were kept as 
 class ReviewSettings:
     """Changes that are more than a capture's usual errors. Lengths are an average adult's."""
 
+    shortest_seconds: float = 0.15  # of a span that is worth a look
     window_seconds: float = 2.0  # over which a change builds up
     height: float = 0.45  # m within that time
-    sound_height: float = 0.08  # m, for a sound clip
+    sound_height: float = 0.1  # m, for a sound clip
     path: float = 0.35  # m within that time
     path_share: float = 0.35  # and more, as a share of the travel
     pose: float = 0.09  # m, of the joints on average
@@ -53,20 +54,19 @@ def review_trajectory(
 
     `has_time_scale` marks those of the frames whose time scale the animator set.
     """
-    clip, spans = trajectory.clip, []
+    clip, spans = trajectory.clip, list[ReviewSpan]()
     for mask, cause, kind in (*_list_assumptions(trajectory, settings), *_list_large_changes(trajectory, settings)):
         for start, stop in list_spans(mask, clip.motion.fps):
-            first, last = clip.to_original_span(start, stop)
-            if first < last:
-                spans.append(make_span(first, last, cause, kind))
-    for start, stop in list_spans((clip.slowdowns > 1.2) & ~has_time_scale, clip.original.fps):
+            if stop - start >= settings.shortest_seconds * clip.motion.fps:
+                _add_span(spans, *clip.to_original_span(start, stop), cause, kind)
+    for start, stop in list_spans((clip.slowdowns > 1.2) & ~binary_dilation(has_time_scale), clip.original.fps):
         slowdown = np.median(clip.slowdowns[start:stop])
         cause = f"seem to play {slowdown:.1f} times slower than life, so the physics was slowed to match"
         spans.append(make_span(start, stop - 1, cause, "time_scale"))
     skipped = clip.per_original_frame(trajectory.skipped)
     for first, last, cause in _list_failures(physics, skipped, clip.original.fps):
         if trajectory.estimate.trust.is_sound:  # its result never came from the simulator
-            spans.append(make_span(first, last, _NOT_PHYSICAL, "on_floor"))
+            _add_span(spans, first, last, _NOT_PHYSICAL, "on_floor")
         else:
             spans.append(make_span(first, last, cause, "as_is", failed=True))
     return join_spans(spans)
@@ -75,6 +75,15 @@ def review_trajectory(
 def make_span(first: int, last: int, cause: str, alternative: OverrideKind, failed: bool = False) -> ReviewSpan:
     advice = f"If {_CONDITIONS[alternative]}, choose {OVERRIDE_LABELS[alternative]}."
     return ReviewSpan(first, last, cause, advice, Override(first, last, alternative), failed)
+
+
+def _add_span(spans: list[ReviewSpan], first: int, last: int, cause: str, kind: OverrideKind) -> None:
+    """Spans that overlap and have the same other reading become one, with the cause that was found first."""
+    same = [each for each in spans if each.alternative and each.alternative.kind == kind]
+    for span in reversed([each for each in same if each.first <= last and first <= each.last]):
+        first, last, cause = min(first, span.first), max(last, span.last), span.cause
+        spans.remove(span)
+    spans.append(make_span(first, last, cause, kind))
 
 
 def measure_changes(before: Motion, after: Motion, tilt_deg: float) -> Changes:
@@ -91,16 +100,18 @@ _Finding = tuple[np.ndarray, str, OverrideKind]
 def _list_assumptions(trajectory: Trajectory, settings: ReviewSettings) -> Iterator[_Finding]:
     reference = trajectory.estimate
     assumed, masks, fps = reference.assumptions, reference.masks, reference.motion.fps
-    for start, stop in list_spans(assumed.carried & ~masks.keep_height, fps):
+    is_raised = trajectory.levels.max(1) > 0.1
+    lifted = binary_propagation(assumed.carried, mask=assumed.carried | is_raised)  # with whatever it then stands on
+    for start, stop in list_spans(lifted & ~masks.keep_height, fps):
         span = np.zeros_like(assumed.carried)
         span[start:stop] = True
         speed = np.linalg.norm(np.diff(reference.motion.root[[start, stop - 1], :2], axis=0)) * fps / (stop - start)
-        if assumed.hanging[span].mean() > 0.4:
+        if assumed.hanging[span].sum() > 0.4 * assumed.carried[span].sum():
             yield span, "may hang by the hands, so their height was kept", "on_floor"
         elif speed > 0.5:
             yield span, "may ride, swim or fly, so their height and path were kept", "on_floor"
         else:
-            yield span, "may rest on something unseen, so their height was kept", "on_floor"
+            yield span, "may rest on something unseen, so they were not put on the floor", "on_floor"
     yield assumed.gliding & ~masks.keep_path, "seem to glide, so their path was kept and the feet slide", "on_floor"
     yield (
         assumed.leaning & ~masks.keep_tilt,
@@ -110,7 +121,6 @@ def _list_assumptions(trajectory: Trajectory, settings: ReviewSettings) -> Itera
     yield trajectory.unmended & ~assumed.leaning, _NOT_PHYSICAL, "on_floor"
 
     # The other reading of a ledge includes the flights between its stances.
-    is_raised = trajectory.levels.max(1) > 0.1
     for start, stop in list_spans(assumed.ledge, fps, gap_seconds=1.0):
         span = np.zeros_like(assumed.ledge)
         span[start:stop] = True
@@ -131,7 +141,8 @@ def _list_large_changes(trajectory: Trajectory, settings: ReviewSettings) -> Ite
     window, moved = settings.window_seconds * after.fps, after.root - before.root
     # A capture's flights often end at the wrong height, and the doubtful ones are reviewed as ledges.
     flies = binary_dilation(trajectory.plan.flight, iterations=round(after.fps / 6)) & (not reference.trust.is_sound)
-    height = measure_extent((np.gradient(moved[:, 2]) * ~flies).cumsum()[:, None], window)
+    steps = np.gradient(moved, axis=0) * undecided[:, None]
+    height = measure_extent((steps[:, 2:] * ~flies[:, None]).cumsum(0), window)
     allowed = settings.sound_height if reference.trust.is_sound else settings.height
     if (height > allowed).any():
         yield (
@@ -139,7 +150,7 @@ def _list_large_changes(trajectory: Trajectory, settings: ReviewSettings) -> Ite
             f"had their height changed by up to {100 * height.max():.0f} cm",
             "keep_height",
         )
-    path, travel = (measure_extent(each[:, :2], window) for each in (moved, before.root))
+    path, travel = (measure_extent(each[:, :2], window) for each in (steps.cumsum(0), before.root))
     yield (
         (path > settings.path + settings.path_share * travel) & undecided,
         "had their path changed to suit the steps",

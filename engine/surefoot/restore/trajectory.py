@@ -75,6 +75,7 @@ def optimise_trajectory(
         excused=find_deep_penetrations(motion, terrain, settings.excused_prop_depth) if terrain else None,
         pins=reference.pins,
         locked=tuple(JOINT[name] for name in options.locked),
+        trusts_pose=reference.trust.is_sound,
     )
     pose_slack = settings.pose_slack_range ** (0.5 - options.closeness) * settings.sound_pose**reference.trust.soundness
     unmended = np.zeros(len(motion), bool)
@@ -127,7 +128,10 @@ def refit_target(
     """The target after further optimiser steps toward the reference, under the trajectory's constraints."""
     schedule = loosen_pose(schedule, trajectory.pose_slack)
     if trajectory.estimate.trust.is_sound and not trajectory.estimate.masks.on_floor.any():
-        schedule = tuple(replace(step, height=trajectory.settings.sound_height) for step in schedule)
+        schedule = tuple(
+            replace(step, height=trajectory.settings.sound_root, place=trajectory.settings.sound_root)
+            for step in schedule
+        )
     return _optimise(trajectory, trajectory.reference, trajectory.target, schedule, report)
 
 

@@ -10,7 +10,7 @@ from surefoot.core.scene.terrain import Terrain
 from surefoot.restore.pipeline import restore
 from tests.checks import assert_physical, lowest, pose_error
 from tests.props import foot_heights, platform, sitting_down, walk_over
-from tools.sample_clip import add_capture_faults
+from tests.unusual import as_captured
 
 EDGE = 0.7
 """Metres ahead, between the sample's first and second footprint."""
@@ -20,15 +20,9 @@ def onto(performed, height):
     return walk_over(performed, lambda ahead: height * (ahead > EDGE))
 
 
-def drifting(motion, seed=0):
-    """Capture's faults, without its guess that whatever is off the floor is in the air."""
-    raised = np.outer(lowest(motion), [0, 0, 1])
-    return add_capture_faults(motion.shifted(-raised), seed).shifted(raised)
-
-
 def test_a_step_onto_a_box_stays_on_the_box(performed):
     truth = onto(performed, 0.45)
-    result = restore(drifting(truth))
+    result = restore(as_captured(truth))
     assert {support.kind for support in result.report.supports} == {"step"}
     assert list({support.top for support in result.report.supports}) == pytest.approx([0.45], abs=0.04)
     np.testing.assert_allclose(foot_heights(result.motion)[-5:], result.report.supports[0].top, atol=0.003)
@@ -45,7 +39,7 @@ def test_inference_can_be_switched_off(performed):
 
 @pytest.mark.parametrize("fps", [30, 60])
 def test_a_given_step_sets_the_height_wherever_it_stands(performed, fps):
-    walk = drifting(onto(performed, 0.2))
+    walk = as_captured(onto(performed, 0.2))
     transform = np.eye(4)
     transform[:3, :3], transform[:3, 3] = yaw_matrix(1.0), [5, -3, 1]
     walk = sample_motion(walk, np.arange(0, len(walk) - 1, 30 / fps), fps)
@@ -64,7 +58,7 @@ def test_a_given_step_sets_the_height_wherever_it_stands(performed, fps):
 def test_a_ramp_is_walked_up_and_not_levelled(performed):
     corners = np.array([[x, -ahead, 0.15 * ahead] for x in (-3, 3) for ahead in (0, 5)])
     ramp = Collider(corners, np.array([[0, 1, 2], [1, 3, 2]]))
-    result = restore(drifting(walk_over(performed, lambda ahead: 0.15 * ahead)), colliders=(ramp,))
+    result = restore(as_captured(walk_over(performed, lambda ahead: 0.15 * ahead)), colliders=(ramp,))
     assert foot_heights(result.motion)[-1].min() > 0.15
     assert result.report.after.float_mm < 1 and result.report.physics.tilt_deg < 5
     assert_physical(result.report.after)
@@ -91,7 +85,7 @@ def test_a_moving_collider_is_left_out_and_named(captured):
 @pytest.mark.parametrize("given", [False, True])
 def test_sitting_down_rests_on_a_seat(performed, given):
     truth, seat = sitting_down(performed)
-    result = restore(drifting(truth), colliders=(seat.collider(),) * given)
+    result = restore(as_captured(truth), colliders=(seat.collider(),) * given)
     assert [(each.kind, each.top) for each in result.report.supports] == [
         ("seat", pytest.approx(seat.top, abs=0.05))
     ] * (not given)

@@ -10,7 +10,7 @@ from scipy.special import expit
 from ...core.runs import find_runs
 from ...core.scene.body import GRAVITY
 from .network import ContactProbabilities
-from .parts import BALLS, FEET, HEELS, OTHER_PARTS, SEAT, list_part_points
+from .parts import BALLS, FEET, HEELS, OTHER_PARTS, SEAT, WHOLE_PARTS, list_part_points
 from .plan import ContactPlan
 from .supports.footholds import Footholds
 from .supports.stances import PartPaths, Stance, stances_to_mask
@@ -58,12 +58,12 @@ def observe_contacts(
     stances = _find_stances(paths, speeds, standing, settings)
     levels, offset = _find_levels(paths, stances, standing, may_step, settings)
     seat_levels = [float(np.median((paths.heights[:, SEAT] - offset)[seat.frames])) for seat in seats]
-    # A foot that is under the level of the other's stance shows where the floor is, even while it moves.
-    below = np.maximum(
-        Footholds(stances, levels).table(count)[:, FEET] - settings.lowest_step, settings.lowest_step / 2
-    )
-    on_floor = paths.heights[:, FEET] - offset[:, None] < below
-    touches = [Stance(foot, *span, False) for foot in FEET for span in find_runs(on_floor[:, foot])] * any(levels)
+    # A part that is under the level of the stances around it shows where the floor is, even while it moves.
+    under = Footholds(stances, levels).table(count) - settings.lowest_step
+    on_floor = paths.heights - offset[:, None] < np.maximum(under, settings.lowest_step / 2)
+    touches = [
+        Stance(part, *span, False) for part in WHOLE_PARTS for span in find_runs(on_floor[:, part] & any(levels))
+    ]
     footholds = Footholds(touches + stances + seats, [0.0] * len(touches) + levels + seat_levels)
 
     # Away from the stances, the floor is the only ground that is known.
@@ -139,5 +139,5 @@ def _find_levels(
     offset = np.interp(frames, middles, offsets[1:])
     # The floor is the lowest level, unless the body lies lower than it ever stands.
     lying = float(np.quantile(lowest - offset, 0.05))
-    floor = lying if may_step and lying < min(levels) - settings.lowest_step else min(levels)
+    floor = lying if may_step and lying < min(levels) - settings.highest_offset else min(levels)
     return [level - floor for level in levels], offset + floor

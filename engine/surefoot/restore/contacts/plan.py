@@ -32,6 +32,7 @@ class ContactPlan:
     held_up: (T,), frames in which something unseen carries the body, so that balance does not apply.
     ground: (T, parts, 3), the plane under each part, whose height is plane @ (x, y, 1). None for the floor.
     sliding: (T, parts), the parts that are down but not held in place. None if there are none.
+    braces: (T, 42, 3), the place on a wall, a bar or another prop that holds each point, or NaN. None without props.
     """
 
     down: np.ndarray
@@ -40,6 +41,7 @@ class ContactPlan:
     held_up: np.ndarray
     ground: np.ndarray | None = None
     sliding: np.ndarray | None = None
+    braces: np.ndarray | None = None
 
     def __getitem__(self, frames: slice) -> "ContactPlan":
         return ContactPlan(**{name: values[frames] for name, values in vars(self).items() if values is not None})

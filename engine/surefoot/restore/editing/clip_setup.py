@@ -104,19 +104,25 @@ def select_frames(setup: ClipSetup, repaired: Motion) -> tuple[Motion, Options, 
     cycle, frames = setup.cycle, setup.frames
     motion, options = unroll_cycle(repaired, setup.options, cycle)
     if frames.base:
-        return motion, options, Excerpt(frames.solved, add_treadmill_travel(frames.base, cycle))
+        return motion, options, Excerpt(frames.solved, add_treadmill_travel(frames.base, cycle), frames.moves_path)
     return motion, options, Excerpt(slice(cycle.padding, len(motion) - cycle.padding)) if cycle.padding else WHOLE
 
 
 def assemble_result(setup: ClipSetup, repaired: Motion, settled: Motion, physics: PhysicsReport) -> AssembledClip:
     """The reverse of `select_frames`: close the loop, splice the range into its clip, and take the travel out."""
-    cycle, (solved, base, earlier) = setup.cycle, setup.frames
+    cycle, (solved, base, earlier, moves_path) = setup.cycle, setup.frames
     travelling = copy_joints(settled, repaired[solved], setup.options.locked)
     if cycle.closed and not base:
         travelling = close_loop(travelling, add_treadmill_travel(repaired, cycle))
+    shifts = np.zeros_like(setup.motion.root)
     if base:
+        gap = (travelling.root[-1] - base.root[solved.stop - 1]) * [1, 1, 0]
+        shifts[(solved.start + solved.stop) // 2 :] = moves_path * gap  # each join blends with the base on its side
+        base = base.shifted(shifts)
         travelling = splice_motion(add_treadmill_travel(base, cycle), travelling, solved.start)
         physics = splice_report(physics, solved.start, len(base), earlier.report.physics if earlier else None)
+        if moves_path and earlier:
+            physics = shift_contacts(physics, shifts * (np.arange(len(base)) >= solved.stop)[:, None])
     travel = measure_travel(travelling, cycle, whole=not base)
     root = travelling.root - travel
     if base:  # adding and removing the travel would change the other frames by a rounding error

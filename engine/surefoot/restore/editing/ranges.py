@@ -24,11 +24,15 @@ from .settings import EDITING_SETTINGS, EditingSettings
 
 
 class FrameRange(NamedTuple):
-    """The `solved` frames are restored. The others are copied from `base`: the input, or the `earlier` result."""
+    """The `solved` frames are restored. The others are copied from `base`: the input, or the `earlier` result.
+
+    With `moves_path` they may travel another distance than before, and the later frames move along.
+    """
 
     solved: slice
     base: Motion | None = None
     earlier: Restoration | None = None
+    moves_path: bool = False
 
     def overlaps(self, span: Flaw | ReviewSpan) -> bool:
         return span.first < self.solved.stop and self.solved.start <= span.last
@@ -44,6 +48,7 @@ class Excerpt(NamedTuple):
 
     frames: slice | None = None
     base: Motion | None = None
+    moves_path: bool = False
 
 
 WHOLE = Excerpt()
@@ -64,7 +69,8 @@ def choose_frames(
     changed = contacts_to_states(
         old if options.contacts is None else options.contacts, len(motion)
     ) != contacts_to_states(old, len(motion))
-    for override in set(options.overrides) ^ set(earlier.report.overrides):
+    overrides = set(options.overrides) ^ set(earlier.report.overrides)
+    for override in overrides:
         changed[override.first : override.last + 1, FEET] = True
     edited = first + np.flatnonzero(changed[asked.solved].any(1))
     if not len(edited):
@@ -73,14 +79,21 @@ def choose_frames(
         return asked
     reach = round(settings.edit_reach * motion.fps)
     solved = slice(max(int(edited[0]) - reach, first), min(int(edited[-1]) + reach, last) + 1)
-    return FrameRange(solved, earlier.motion, earlier)
+    moves_path = any(each.kind in ("on_floor", "keep_path") for each in overrides)
+    return FrameRange(solved, earlier.motion, earlier, moves_path and not (options.colliders or options.frames))
 
 
 def cut_reference(reference: Reference, excerpt: Excerpt, settings: EditingSettings = EDITING_SETTINGS) -> Reference:
     """The reference of the excerpt and some context around it, pinned wherever its place in the world is fixed."""
     if excerpt.frames and excerpt.base:
         fixed = replace(reference, clip=reference.clip.fix_placement(reference.motion))
-        return _pin_to_base(_cut(fixed, excerpt.frames, settings.range_context), excerpt.frames, excerpt.base, settings)
+        return _pin_to_base(
+            _cut(fixed, excerpt.frames, settings.range_context),
+            excerpt.frames,
+            excerpt.base,
+            excerpt.moves_path,
+            settings,
+        )
     if excerpt.frames:
         reference = _cut(reference, excerpt.frames, settings.loop_context)
     if not reference.clip.placement:
@@ -96,17 +109,24 @@ def _cut(reference: Reference, frames: slice, context_seconds: float) -> Referen
     return replace(reference, clip=clip, masks=OverrideMasks(*(mask[window] for mask in reference.masks)), **by_frame)
 
 
-def _pin_to_base(reference: Reference, frames: slice, base: Motion, settings: EditingSettings) -> Reference:
-    """Move the reference onto the path of `base`, and pin its joints to those of `base` at both ends of the range."""
+def _pin_to_base(
+    reference: Reference, frames: slice, base: Motion, moves_path: bool, settings: EditingSettings
+) -> Reference:
+    """Move the reference onto the path of `base`, and pin its joints to those of `base` at both ends of the range.
+
+    With `moves_path`, only the range's start follows `base`.
+    """
     clip, motion = reference.clip, reference.motion
     joints = clip.find_placement(motion).to_canonical(sample_linearly(base.in_world()[0], frames.start + clip.times))
     offsets = (joints[:, 0] - motion.root) * [1, 1, 0]
+    if moves_path:
+        offsets[:] = offsets[round(clip.frames[0])]
     motion = motion.shifted(gaussian_filter1d(offsets, settings.path_smoothing * motion.fps, axis=0, mode="nearest"))
     pins = np.full_like(joints[..., :2], np.nan)
     first, last = clip.frames[[0, -1]].round().astype(int)
     pinned = slice(None if frames.start else 1)  # nothing precedes a clip's first frame, so only its pelvis is pinned
     pins[first, pinned] = joints[first, pinned, :2]
-    if frames.stop < len(base):
+    if frames.stop < len(base) and not moves_path:
         pins[last] = joints[last, :, :2]
     return replace(reference, motion=motion, pins=pins)
 

@@ -21,6 +21,7 @@ from ..contacts.observed import release_dragged_parts
 from ..contacts.parts import HANDS
 from ..contacts.plan import ContactPlan
 from ..contacts.spans import FREE, SLIDING, apply_states, contacts_to_states, find_sliding_states, plan_to_states
+from ..contacts.supports.braces import find_braces, is_braced
 from ..contacts.supports.footholds import enforce_one_level
 from ..contacts.supports.revisits import align_revisited_treads
 from ..contacts.supports.stances import PartPaths
@@ -32,7 +33,7 @@ from .grounding import ground_motion, plant_holds, steady_carried
 from .levelling import estimate_tilt, level_motion
 from .override_masks import OverrideMasks, build_override_masks
 from .smoothing import smooth_motion
-from .stride import match_stride
+from .stride import match_stride, remove_slips
 from .support_reading import SupportReading, read_supports
 from .trust import Trust
 
@@ -97,7 +98,8 @@ def estimate_reference(
     steady, sway = (clip.motion, 0.0) if trust.is_sound or masks.keep_tilt.any() else remove_camera_sway(clip.motion)
     uneven = find_uneven_frames(steady, terrain) if terrain else False
     levelling = bind_stage(progress, "Finding the floor", 0.0, 0.5)
-    tilt = estimate_tilt(steady, levelling, trust.is_sound, uneven, masks.on_floor)
+    may_lean = is_braced(find_braces(PartPaths(steady), terrain, True)) if terrain else False
+    tilt = estimate_tilt(steady, levelling, trust.is_sound, uneven, masks.on_floor, may_lean)
     slopes = tilt.slopes * free[:, None]
     level = level_motion(steady, slopes)
 
@@ -115,7 +117,9 @@ def estimate_reference(
     plan = _hold_up(reading.footholds.plan(level, reading.probabilities), reading.carried)
     if (asked is None or options.frames) and not trust.is_sound:
         plan = check_flights(smooth, enforce_one_level(plan), bind_stage(progress, "Finding contacts", 0.6, 1.0))
-    gliding = np.full(len(level), options.slide) | (find_glides(PartPaths(smooth), plan) & ~masks.on_floor)
+    gliding = np.full(len(level), options.slide) | (
+        find_glides(PartPaths(smooth), plan, trust.is_sound) & ~masks.on_floor
+    )
     plan = enforce_one_level(_direct_contacts(clip, smooth, plan, reading, gliding, masks, asked, options))
     if trust.is_sound and asked is None:
         plan = release_dragged_parts(PartPaths(smooth), plan)
@@ -125,25 +129,31 @@ def estimate_reference(
     keeps_flights = trust.is_sound and not masks.on_floor.any()
     if terrain:
         plan = assign_surfaces(ground_motion(smooth, plan, keeps_flights), plan, terrain)
+    smooth = remove_slips(smooth, plan, masks.on_floor)
     if not clip.placement:  # a path that was lined up with props or people keeps its length
-        smooth = match_stride(smooth, plan, gliding | reading.carried | masks.keep_path)
+        smooth = match_stride(smooth, plan, gliding | reading.carried | masks.keep_path, trust.is_sound)
     if not (terrain or trust.is_sound) and plan.ground is not None:
         smooth = smooth.shifted(align_revisited_treads(PartPaths(smooth), reading.footholds))
     motion = _keep_heights(ground_motion(smooth, plan, keeps_flights), level, masks.keep_height & plan.flight)
 
     paths = PartPaths(motion)
     leaning = find_leans(paths, plan) & ~masks.on_floor & ~plan.held_up
-    tilt_deg = np.degrees(np.linalg.norm(slopes + sway, axis=1))
+    carried, holds, plan = plan.held_up, reading.holds, _hold_up(plan, leaning)
+    if terrain:  # a support that is given needs no review
+        braces = find_braces(paths, terrain, plan.held_up)
+        braced = is_braced(braces)
+        plan = replace(_hold_up(plan, braced), braces=braces)
+        carried, leaning, holds = carried & ~braced, leaning & ~braced, holds & ~braced[:, None]
     assumptions = Assumptions(
-        plan.held_up,
-        (reading.holds & (paths.heights[:, HANDS] > paths.centre[:, 2:])).any(1),
+        carried,
+        (holds & (paths.heights[:, HANDS] > paths.centre[:, 2:])).any(1),
         gliding & (not options.slide),
         leaning,
         reading.doubtful,
-        tilt_deg,
+        np.degrees(np.linalg.norm(slopes + sway, axis=1)),
         tilt.is_doubtful,
     )
-    plan = plant_holds(motion, _hold_up(plan, leaning), reading.holds)
+    plan = plant_holds(motion, plan, holds)
     return Reference(clip, level, motion, plan, trust, assumptions, masks, terrain)
 
 

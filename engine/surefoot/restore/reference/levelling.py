@@ -62,9 +62,13 @@ def estimate_tilt(
     is_sound: bool = False,
     uneven: np.ndarray | bool = False,
     on_floor: np.ndarray | bool = False,
+    braced: np.ndarray | bool = False,
     settings: LevellingSettings = LEVELLING_SETTINGS,
 ) -> FloorTilt:
-    """In `uneven` (T,) frames the feet are over ground of different heights. `on_floor` ones hang on nothing."""
+    """In `uneven` (T,) frames the feet are over ground of different heights. `on_floor` ones hang on nothing.
+
+    In `braced` ones the body may lean on a given prop, so its balance says nothing.
+    """
     slopes, uneven = np.zeros((len(motion), 2)), np.broadcast_to(uneven, len(motion))
     prior = settings.sound_prior if is_sound else settings.capture_prior
     places = PartPaths(motion).places[:, FEET]
@@ -76,7 +80,7 @@ def estimate_tilt(
         probabilities = probabilities.without_contacts(
             find_carried_frames(paths, probabilities) & ~np.asarray(on_floor)
         )
-        seated = stances_to_mask(find_seats(paths, probabilities, settings.seat_margin), len(motion))
+        seated = stances_to_mask(find_seats(paths, probabilities, settings.seat_margin), len(motion)) | braced
         report((attempt + 0.5) / settings.attempts)
         plan = plan_contacts(level, probabilities)
         slope = estimate_slope(gather_slope_evidence(level, plan, seated, uneven), prior, is_static, slopes[0])

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import median_filter
 
 from ...core.options import Options
 from ...core.runs import find_runs
@@ -17,6 +18,9 @@ from ..contacts.supports.seats import SEAT_HEIGHTS, find_seats, measure_seat_hei
 from ..contacts.supports.stances import PartPaths, Stance, stances_to_mask
 from ..contacts.supports.unseen import find_carried_frames, find_holds
 from .override_masks import OverrideMasks
+
+RESTING_REACH = 0.25
+"""Metres by which a capture may hover over the prop that it rests on, or sink into it."""
 
 
 class SupportReading(NamedTuple):
@@ -58,6 +62,7 @@ def read_supports(
         carried &= ~np.delete(asked, HANDS, axis=1).any(1)
 
     if terrain:
+        carried &= ~_rests_on_props(paths, terrain)
         footholds, shift = match_footholds(paths, probabilities.without_contacts(carried), terrain)
         carried &= ~stances_to_mask([each for each in footholds.stances if each.part not in HANDS], count)
     elif may_infer and not observed:
@@ -67,6 +72,14 @@ def read_supports(
     holds = find_holds(paths, carried) if asked is None else (asked[:, HANDS] > 0) & carried[:, None]
     doubtful_frames = stances_to_mask(doubtful, count) & ~masks.on_floor & ~masks.keep_height
     return SupportReading(probabilities.without_contacts(carried), footholds, carried, holds, doubtful_frames, shift)
+
+
+def _rests_on_props(paths: PartPaths, terrain: Terrain) -> np.ndarray:
+    """(T,) where a prop's top is about as high as the body's lowest point, and under it."""
+    frames, heights = np.arange(len(paths.points)), paths.body.heights(paths.points)
+    lowest = heights.argmin(1)
+    tops = list(map(terrain.find_height_below, paths.points[frames, lowest] + np.array([0, 0, RESTING_REACH])))
+    return median_filter(heights[frames, lowest] - tops, round(paths.fps / 2) | 1, mode="nearest") < RESTING_REACH
 
 
 def _choose_seats(paths: PartPaths, probabilities: ContactProbabilities, asked: np.ndarray | None) -> list[Stance]:

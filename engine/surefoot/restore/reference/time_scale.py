@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from ...core.formats.inference.frame_rate import FrameRateSettings, estimate_slowdowns
 from ...core.motion.motion import Motion
@@ -11,54 +12,56 @@ from ...core.review import Override
 from ...core.runs import find_runs
 from ..canonical import resize_motion
 from ..contacts.network import predict_contacts
+from ..contacts.parts import FEET
 from ..contacts.supports.stances import PartPaths
 
 
 @dataclass(frozen=True)
 class TimeScaleSettings:
     trials: tuple[float, ...] = (1, 2, 3, 4.5, 7, 10)  # slowdowns at which to look, since any search has a time scale
+    least_slowdowns: tuple[float, float] = (1.75, 1.4)  # that a capture's errors, and a sound clip's, cannot explain
     agreement: float = 1.4  # the factor within which a flight that the network found must suit its trial
     least_rise: float = 0.06  # m by which an adult's feet must leave the line from take-off to landing
+    push_off_seconds: float = 0.1  # before and after a flight, within which a foot must be down
     jumps: FrameRateSettings = field(default_factory=FrameRateSettings)
 
 
 TIME_SCALE_SETTINGS = TimeScaleSettings()
 
 
-def estimate_slowdown(motion: Motion, settings: TimeScaleSettings = TIME_SCALE_SETTINGS) -> float:
+def estimate_slowdown(
+    motion: Motion, is_sound: bool = False, settings: TimeScaleSettings = TIME_SCALE_SETTINGS
+) -> float:
     """How many times too slowly the clip's jumps play. It is 1 if there are none, or if any plays in real time.
 
-    The clip's heights show where its jumps are. If they drift too much for that, the contact network does.
+    The contact network looks for jumps in the clip played at each trial speed, and their arcs give the factor.
     """
-    adult, least = resize_motion(motion, 1 / motion.skeleton.size), settings.jumps.min_slowdown
-    lowest = PartPaths(adult).heights.min(1)
+    adult, least = resize_motion(motion, 1 / motion.skeleton.size), settings.least_slowdowns[is_sound]
+    lowest, found = PartPaths(adult).heights.min(1), []
     if min(np.max(each - np.minimum.accumulate(each)) for each in (lowest, lowest[::-1])) < settings.least_rise:
         return 1.0
-    for by_network in (False, True):
-        found: list[float] = []
-        for trial in settings.trials:
-            hastened = replace(adult, fps=adult.fps * trial)
-            flights = list(_predict_flights(hastened, lowest, settings)) if by_network else None
-            # Smoothing in proportion to the trial would hide legs that push off in real time, as on wires.
-            smoothing = settings.jumps.smoothing_seconds / trial**0.5
-            jumps = replace(settings.jumps, min_slowdown=least if trial == 1 else 0, smoothing_seconds=smoothing)
-            slowdowns = list(estimate_slowdowns(hastened, jumps, flights))
-            if trial == 1 and (flights or min(slowdowns, default=least) < least):
-                return 1.0
-            if by_network:
-                slowdowns = [each for each in slowdowns if abs(np.log(each)) < np.log(settings.agreement)]
-            found += [trial * each for each in slowdowns if trial * each >= least]
-        if found:
-            return float(np.median(found))
-    return 1.0
+    for trial in settings.trials:
+        hastened = replace(adult, fps=adult.fps * trial)
+        flights = list(_predict_jumps(hastened, lowest, settings))
+        # Smoothing in proportion to the trial would hide legs that push off in real time, as on wires.
+        jumps = replace(settings.jumps, smoothing_seconds=settings.jumps.smoothing_seconds / trial**0.5)
+        jumps = replace(jumps, min_slowdown=least * (trial == 1))
+        slowdowns = list(estimate_slowdowns(hastened, jumps, flights)) if flights else []
+        if trial == 1 and min(slowdowns, default=least) < least:
+            return 1.0
+        found += [trial * each for each in slowdowns if abs(np.log(each)) < np.log(settings.agreement)]
+    return float(np.median(found)) if found and np.median(found) >= least else 1.0
 
 
-def _predict_flights(motion: Motion, lowest: np.ndarray, settings: TimeScaleSettings) -> Iterator[tuple[int, int]]:
+def _predict_jumps(motion: Motion, lowest: np.ndarray, settings: TimeScaleSettings) -> Iterator[tuple[int, int]]:
+    """(start, stop) of each flight from the feet and back onto them. `lowest` (T,) is the body's height."""
     if motion.seconds < 2 * settings.jumps.min_flight_seconds:
         return
-    for start, stop in find_runs(predict_contacts(motion).flight > 0.5):
+    probabilities, reach = predict_contacts(motion), round(settings.push_off_seconds * motion.fps)
+    stands = maximum_filter1d(probabilities.contact[:, FEET].max(1) > 0.5, 2 * reach + 1)
+    for start, stop in find_runs(probabilities.flight > 0.5):
         is_long = stop - start >= max(settings.jumps.min_flight_seconds * motion.fps, settings.jumps.min_flight_frames)
-        if is_long and start > 0 and stop < len(motion):
+        if is_long and start > 0 and stop < len(motion) and stands[start] and stands[stop]:
             line = np.linspace(lowest[start - 1], lowest[stop], stop - start)
             if (lowest[start:stop] - line).max() > settings.least_rise:
                 yield start, stop

@@ -14,7 +14,7 @@ from .settings import TRAJOPT_SETTINGS, Tolerances, TrajoptSettings
 from .solver import Terms, solve_gauss_newton_step, sum_cost
 from .terms.balance import penalise_imbalance
 from .terms.ground_contact import penalise_ground_distance, penalise_sliding
-from .terms.obstacles import penalise_character_collision, penalise_prop_collision
+from .terms.obstacles import hold_braces, penalise_character_collision, penalise_prop_collision
 from .terms.self_collision import penalise_joint_limits, penalise_self_collision
 from .terms.tracking import hold_pins_and_locks, track_joints_and_root, track_landmarks
 
@@ -27,7 +27,7 @@ TERMS = (
         penalise_self_collision,
         penalise_ground_distance,
     ),
-    (penalise_sliding, penalise_imbalance, penalise_prop_collision, penalise_character_collision),
+    (penalise_sliding, penalise_imbalance, penalise_prop_collision, hold_braces, penalise_character_collision),
 )
 """Each group runs on its own thread, so the two should take about as long as each other."""
 _JOIN_FRAMES = 2

@@ -27,6 +27,7 @@ class Constraints:
     excused: (T, 42) points that are so far inside the terrain that they are left there.
     pins: (T, 22, 2) the x and y at which joints must be, and NaN where they are free. None if the place is free.
     locked: joints that keep the reference's rotation.
+    trusts_pose: the reference has no errors, so its slow pivots and its joints that are past their range are meant.
     """
 
     terrain: Terrain | None = None
@@ -34,6 +35,7 @@ class Constraints:
     neighbours: tuple[Neighbour, ...] = ()
     pins: np.ndarray | None = None
     locked: tuple[int, ...] = ()
+    trusts_pose: bool = False
 
     def __getitem__(self, frames: slice) -> "Constraints":
         return replace(

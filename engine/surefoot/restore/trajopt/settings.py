@@ -39,12 +39,12 @@ class TrajoptSettings:
     # Tracking the reference
     pose_slack_range: float = 16  # the loosest hold on the pose that a user can choose, over the tightest
     drift: float = 0.1  # m; a path much further than this from the reference is hardly drawn back
-    pinned_drift: float = 0.3  # m, the same for a clip whose place in the world is fixed
+    pinned_drift: float = 0.3  # m, the same for a sound clip, and one whose place in the world is fixed
     pin: float = 0.002  # m from a pin that cost 1
     lock: float = 1e-5  # rad of a locked joint that cost 1
     drift_smoothing: float = 0.4  # s; the simulator's drift on longer time scales is removed among props and people
     # Sound clips
-    sound_height: float = 0.02  # m, in place of `Tolerances.height`
+    sound_root: float = 0.02  # m, in place of `Tolerances.place` and `Tolerances.height`
     sound_pose: float = 0.6  # the factor on the tolerances that hold the pose
     sound_changes: tuple[float, float, float] = (0.018, 0.06, 0.05)  # m of pose, path and height that balance may cost
     sound_smoothing: float = 0.15  # s over which that change is averaged
@@ -52,6 +52,7 @@ class TrajoptSettings:
     near_limit: float = 0.004  # m; points this close to the floor are damped, or steps would zigzag across it
     flat_reach: float = 0.01  # m; a planted sole's points snap to the floor below this, and are drawn ever less above
     pivot_rate: float = 0.7  # rad/s about the vertical at which a planted foot is clearly pivoting
+    sound_pivot_rate: float = 0.2  # the same where the pose has no noise
     # Balance
     friction: float = 0.9
     force_price: float = 2e-3  # of a contact force, where a residual force costs 1; it spreads weight over the support

@@ -44,6 +44,7 @@ class UnseenSettings:
     # Gliding
     glide_speed: float = 0.3  # m/s
     glide_share: float = 0.55  # of the body's speed, at which the lowest foot is carried along
+    shortest_glide: float = 0.8  # m, in a capture, whose path can drift less far as fast
     # Leaning
     lean_force: float = 0.07  # body weights that the contacts cannot supply
     shortest_seconds: float = 0.7  # of a glide or a lean
@@ -114,7 +115,9 @@ def find_holds(paths: PartPaths, carried: np.ndarray, settings: UnseenSettings =
     return binary_propagation(still & (above | moving), np.ones((3, 1)), still)
 
 
-def find_glides(paths: PartPaths, plan: ContactPlan, settings: UnseenSettings = UNSEEN_SETTINGS) -> np.ndarray:
+def find_glides(
+    paths: PartPaths, plan: ContactPlan, is_sound: bool, settings: UnseenSettings = UNSEEN_SETTINGS
+) -> np.ndarray:
     """(T,) where the steps do not explain the path: the lowest foot goes along with the body, as on ice."""
     travel, frames = paths.rate(paths.centre[:, :2], 0.3), np.arange(len(paths.heights))
     speed = np.linalg.norm(travel, axis=1)
@@ -129,6 +132,8 @@ def find_glides(paths: PartPaths, plan: ContactPlan, settings: UnseenSettings = 
     )
     gliding = binary_opening(gliding, np.ones(min(window, len(gliding))))
     gliding = np.interp(frames, on_feet, _filter_padded(binary_closing, gliding, np.ones(window))) > 0.5
+    for start, stop in find_runs(gliding):
+        gliding[start:stop] = is_sound or speed[start:stop].sum() / paths.fps > settings.shortest_glide
     return binary_dilation(gliding, np.ones(5)) & ~plan.down[:, OTHER_PARTS].any(1) & ~plan.held_up
 
 

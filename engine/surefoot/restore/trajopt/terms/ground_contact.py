@@ -47,6 +47,7 @@ def penalise_sliding(problem: Problem, pose: Linearisation) -> Iterator[Residual
     speeds = np.linalg.norm(slips[..., :2], axis=-1) * fps
     heights = np.maximum(pose.heights[1:], pose.heights[:-1])
 
+    pivot_rate = problem.settings.sound_pivot_rate if problem.constraints.trusts_pose else problem.settings.pivot_rate
     weights, planted = np.zeros_like(heights), problem.plan.planted
     for part in FEET + OTHER_PARTS:
         points = problem.part_points[part]
@@ -54,7 +55,7 @@ def penalise_sliding(problem: Problem, pose: Linearisation) -> Iterator[Residual
         raised = heights[:, points] - heights[:, points].min(1, keepdims=True)
         pivot = points[(np.maximum(raised - 0.003, 0) + 0.02 * speeds[:, points]).argmin(1)]
         if part in FEET:
-            pivoting = performed[:, [body.point_joints[points[0]]], 2] * fps / problem.settings.pivot_rate
+            pivoting = performed[:, [body.point_joints[points[0]]], 2] * fps / pivot_rate
             weights[:, points] = held[:, None] * (raised < 0.006) / (tolerances.creep * (1 + pivoting**2))
             weights[frames, pivot] = held / tolerances.slide
         else:

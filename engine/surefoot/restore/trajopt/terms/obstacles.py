@@ -1,9 +1,9 @@
-"""Terms that keep the body out of props and other people."""
+"""Terms that keep the body out of props and other people, and hold it where it braces itself on a prop."""
 
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from ....core.motion.motion import Motion
 from ....core.scene.body import Body
@@ -12,7 +12,7 @@ from ....core.scene.terrain import WALKABLE_NORMAL_Z, Terrain
 from ..linearisation import Linearisation
 from ..problem import Problem
 from ..solver import Residuals
-from .rows import group_by_frame
+from .rows import group_by_frame, pick, select_active
 
 _PASSAGE_SECONDS = 0.4
 _LONG_LIMBS = ("thigh", "shin")
@@ -64,6 +64,19 @@ def penalise_prop_collision(problem: Problem, pose: Linearisation) -> Iterator[R
         yield _build_separation_rows(
             pose, frames, carriers, places, weights[:, None] * near.normals[kept], weights * depth[kept]
         )
+
+
+def hold_braces(problem: Problem, pose: Linearisation) -> Iterator[Residuals]:
+    """Braced points stay at their places on the props. The hold eases in and out, so that nothing snaps."""
+    if problem.plan.braces is None or np.isnan(problem.plan.braces).all():
+        return
+    errors, held = np.nan_to_num(pose.points - problem.plan.braces), np.isfinite(problem.plan.braces[..., 0])
+    eased = uniform_filter1d(1.0 * held, round(_PASSAGE_SECONDS * pose.motion.fps) | 1, axis=0, mode="nearest")
+    weights = held * (2 * eased - 1).clip(0.05) ** 2 / problem.tolerances.overlap
+    used = select_active(weights).repeat(3, axis=1)
+    directions = np.tile(np.eye(3), (used.shape[1] // 3, 1)) * pick(weights, used)[..., None]
+    jacobian = pose.jacobian(pose.body.point_joints[used], pick(pose.points, used), directions)
+    yield Residuals((pick(errors, used) * directions).sum(-1), (jacobian,))
 
 
 def penalise_character_collision(problem: Problem, pose: Linearisation) -> Iterator[Residuals]:

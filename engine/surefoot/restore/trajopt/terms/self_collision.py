@@ -17,7 +17,11 @@ from .rows import group_by_frame
 def penalise_joint_limits(problem: Problem, pose: Linearisation) -> Iterator[DiagonalResiduals]:
     turns = matrix_to_rotvec(pose.motion.rotations)[:, TURN_JOINTS, TURN_AXES]
     excess = np.zeros((len(turns), UNKNOWNS))
-    excess[:, TURNS] = turns - np.clip(turns, *JOINT_RANGES[TURN_JOINTS, TURN_AXES].T)
+    low, high = JOINT_RANGES[TURN_JOINTS, TURN_AXES].T
+    if problem.constraints.trusts_pose:
+        performed = matrix_to_rotvec(problem.reference.motion.rotations)[:, TURN_JOINTS, TURN_AXES]
+        low, high = np.minimum(low, performed), np.maximum(high, performed)
+    excess[:, TURNS] = turns - np.clip(turns, low, high)
     yield DiagonalResiduals(excess, (excess != 0) / problem.tolerances.joint_range)
 
 

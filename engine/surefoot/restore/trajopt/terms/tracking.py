@@ -27,7 +27,8 @@ def track_joints_and_root(problem: Problem, pose: Linearisation) -> Iterator[Dia
 
     speeds = np.array([tolerances.travel, tolerances.travel, tolerances.climb])
     near = np.tile(weights(1 / tolerances.place, 1 / tolerances.turn), (len(errors), 1))
-    drift = problem.settings.drift if problem.constraints.pins is None else problem.settings.pinned_drift
+    is_free = problem.constraints.pins is None and not problem.constraints.trusts_pose
+    drift = problem.settings.drift if is_free else problem.settings.pinned_drift
     near[:, :2] /= np.sqrt(1 + (errors[:, :2] ** 2).sum(1, keepdims=True) / drift**2)
     near[:, 2] = 1 / tolerances.height
     yield DiagonalResiduals(errors, near)
