@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...motion.leg_ik import measure_pelvis_drop, smooth_peaks, solve_leg_ik
 from ...motion.motion import Motion
 from ...motion.rotations import rotate, rotvec_to_matrix, yaw_matrix
 from ...motion.skeleton import JOINT
-from ..character.leg_ik import measure_pelvis_drop, smooth_peaks, solve_leg_ik
 from ..character.particle_body import ParticleBody
 from ..character.particles import ANKLES, UP, compute_heading
 
