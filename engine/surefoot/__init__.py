@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .core.scene.colliders import Collider
     from .core.scene.contacts import Contact, Support
     from .core.scene.description import Character, Projectile, Push, Scene
+    from .core.scene.pins import Pin
     from .reacting import react
     from .restore.pipeline import restore, restore_together
     from .restore.repair.detection import find_flaws
@@ -24,6 +25,7 @@ __all__ = [
     "Contact",
     "Flaw",
     "Override",
+    "Pin",
     "Projectile",
     "Push",
     "Scene",
@@ -48,7 +50,7 @@ _HOMES |= {
     "find_flaws": ".restore.repair.detection",
     "with_video": ".restore.repair.video.matching",
 }
-_HOMES |= {"Collider": ".core.scene.colliders", "Override": ".core.review"}
+_HOMES |= {"Collider": ".core.scene.colliders", "Override": ".core.review", "Pin": ".core.scene.pins"}
 _HOMES |= dict.fromkeys(("Character", "Projectile", "Push", "Scene"), ".core.scene.description")
 
 # Python binds a subpackage to its name on the first import, which would hide the function `restore`.

@@ -14,6 +14,8 @@ from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.rotations import rotvec_to_matrix
 from surefoot.core.report import Report
 from surefoot.report_page import ReportSection, render_page
+from surefoot.restore.keyed.pinning import locate_parts
+from tests.blocked import block_jump
 from tests.clips import assert_same_motion, filmed, flat_arrays, smpl_parameters, write_npz
 from tests.videos import numbered, with_camera, write_video
 
@@ -251,3 +253,12 @@ def test_an_unreachable_path_gets_one_line_and_the_other_inputs_go_on(run, perfo
         result = run(*arguments)
         assert result.returncode == 1 and len(result.stderr.splitlines()) == 1, result.stderr
     assert (tmp_path / "out" / "in.npz").exists()
+
+
+def test_restore_takes_key_frames_and_pins(run, tmp_path):
+    surefoot.save(block_jump(), tmp_path / "in.npz")
+    flags = "--key-frames 0,10,16,28,40,46,58 --hold none --jumps-keep height --loose-arms 0.5 --report r.json"
+    result = run("restore", "in.npz", "-o", "out.npz", *flags.split(), "--pin", "left_foot,40-58,0.1,-.9,0")
+    assert result.returncode == 0 and "instead of 24, to keep its height" in result.stderr + result.stdout
+    landing = json.loads((tmp_path / "r.json").read_text())["key_frames"][4]
+    assert np.abs(locate_parts(surefoot.load(tmp_path / "out.npz"))[landing:, 2] - [0.1, -0.9, 0]).max() < 0.01

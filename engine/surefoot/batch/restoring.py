@@ -104,6 +104,8 @@ def restore_people(
     scene_inputs = settings.scene_inputs
     if people[1:] and (scene_inputs.video or settings.options.flaws):
         raise SurefootError(f"{path} holds {len(people)} people. Add --person for --video and --flaw.")
+    if people[1:] and (settings.options.pins or settings.options.key_frames):
+        raise SurefootError(f"{path} holds {len(people)} people. Add --person for --key-frames and --pin.")
     if people[MOST_CHARACTERS:]:
         notify(f"{path}: People are kept apart only within each group of {MOST_CHARACTERS}.")
     options = _apply_scene(settings.options, scene_inputs, people[0].motion, notify)

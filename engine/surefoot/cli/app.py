@@ -19,11 +19,14 @@ from .arguments import (
     FloorHeight,
     Fps,
     Frames,
+    HeldFrames,
     Input,
     Inputs,
+    KeyFrames,
     Locked,
     Out,
     PersonNumber,
+    Pins,
     Ray,
     Unit,
     Up,
@@ -31,6 +34,7 @@ from .arguments import (
     Workers,
     add_option_flags,
     add_override_flags,
+    parse_frame_list,
     take_overrides,
 )
 
@@ -67,6 +71,9 @@ def restore(
     frames: Frames = None,
     contacts: ContactsFile = None,
     lock: Locked = None,
+    key_frames: KeyFrames = None,
+    hold: HeldFrames = None,
+    pin: Pins = None,
     flaw: Flaws = None,
     video: VideoFile = None,
     report: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a .json or .html report.")] = None,
@@ -81,6 +88,9 @@ def restore(
         flaws=tuple(flaw) if flaw else None,
         frames=(frames[0], frames[-1]) if frames else None,
         locked=tuple(lock or ()),
+        key_frames=parse_frame_list(key_frames, "--key-frames") or (),
+        held_frames=parse_frame_list(hold, "--hold"),
+        pins=tuple(pin or ()),
         **declared_options,
     )
     _refuse_conflicting_flags(options, len(inputs), video, scene, contacts)
@@ -113,6 +123,10 @@ def _refuse_conflicting_flags(
         (
             (scene or contacts or options.slide or is_cycle) and not physics,
             "--scene, --contacts, --slide, --in-place and --loop serve the physics. Leave out --no-physics.",
+        ),
+        (
+            options.is_directed and not physics,
+            "--key-frames, --hold, --pin, --jumps-keep and --loose-* serve the physics. Leave out --no-physics.",
         ),
         (options.frames and is_cycle, "--in-place and --loop need the whole clip. Leave out --frames."),
         (is_best and not physics, "--quality best serves the physics. Leave out --no-physics."),

@@ -15,6 +15,7 @@ from ..core.errors import SurefootError
 from ..core.flaws import Flaw
 from ..core.options import OPTION_SPECS, OptionSpec
 from ..core.review import OVERRIDE_HELP, OverrideKind, name_flag
+from ..core.scene.pins import PIN_PARTS, Pin
 
 _FIRST_LAST = r"\s*(\d{1,9})\s*-\s*(\d{1,9})\s*"
 
@@ -107,6 +108,22 @@ def _parse_frames(text: str) -> range:
     return range(int(found[1]), int(found[2]) + 1)
 
 
+def parse_frame_list(text: str | None, flag: str) -> tuple[int, ...] | None:
+    if text is None:
+        return None
+    if not re.fullmatch(r"none|\s*\d{1,9}\s*(,\s*\d{1,9}\s*)*", text):
+        raise typer.BadParameter("Give frames with commas between them, such as 0,10,16, or none.", param_hint=flag)
+    return tuple(map(int, re.findall(r"\d+", text)))
+
+
+def _parse_pin(text: str) -> Pin:
+    found = re.fullmatch(rf"({'|'.join(PIN_PARTS)}),{_FIRST_LAST}((?:,\s*[-+]?(?:\d+\.?\d*|\.\d+)\s*){{3}})?", text)
+    if not found:
+        raise typer.BadParameter("Give a hand or foot, its frames and any place, such as left_foot,40-58,0.1,-0.8,0.")
+    place: Any = found[4] and tuple(map(float, found[4].split(",")[1:]))
+    return Pin(found[1], int(found[2]), int(found[3]), place)
+
+
 _FORMATS = "A capture, such as a result of GVHMR, WHAM, Kimodo or MDM, or an .npz, .npy, .smpl, .mcs, .bvh or .trc."
 Inputs = Annotated[
     list[Path],  # not checked here, so that an unreadable input does not stop the others
@@ -136,6 +153,11 @@ Frames = Annotated[
     range | None, typer.Option(metavar="FIRST-LAST", help=OPTION_SPECS["frames"].help, parser=_parse_frames)
 ]
 Locked = Annotated[list[str] | None, typer.Option(metavar="JOINT", help=OPTION_SPECS["locked"].help)]
+KeyFrames = Annotated[str | None, typer.Option(metavar="N,N,...", help=OPTION_SPECS["key_frames"].help)]
+HeldFrames = Annotated[str | None, typer.Option(metavar="N,N,...", help=OPTION_SPECS["held_frames"].help)]
+Pins = Annotated[
+    list[Pin] | None, typer.Option(metavar="PART,FIRST-LAST[,X,Y,Z]", help=OPTION_SPECS["pins"].help, parser=_parse_pin)
+]
 ContactsFile = Annotated[
     Path | None, typer.Option(metavar="FILE.json", help="A report whose contacts you have edited.")
 ]

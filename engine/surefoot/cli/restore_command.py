@@ -38,6 +38,8 @@ def restore_files(
     files_read = [*settings.files, *(file for source in sources for file in list_input_files(source.path))]
     if sources[1:] and (settings.scene_inputs.video or settings.scene_inputs.contacts or settings.options.flaws):
         raise SurefootError(f"--video, --flaw and --contacts belong to one input, not {len(sources)}. Give one.")
+    if sources[1:] and (settings.options.pins or settings.options.key_frames or settings.options.held_frames):
+        raise SurefootError(f"--key-frames, --hold and --pin belong to one input, not {len(sources)}. Give one.")
     if earlier and (sources[1:] or ray is not None):
         raise SurefootError("--earlier redoes a part of one input, on this computer. Give one, and no --ray.")
     if not is_folder(out) and (sources[1:] or ray is not None):

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence, Sized
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from . import checks
 from .errors import SurefootError
 from .flaws import check_flaws
@@ -13,9 +15,12 @@ from .options import OPTION_SPECS, Options, OptionSpec
 from .physics_report import CONTACT_PARTS
 from .review import FACTOR_LIMITS, MOST_OVERRIDES, OVERRIDE_LABELS, Override
 from .scene.limits import MOST_CHARACTERS, MOST_COLLIDERS, check_triangle_count
+from .scene.pins import MOST_PINS, PIN_PARTS, Pin, name_pin
 
 _RATE_TOLERANCE = 1e-4
 """Two frame rates whose ratio is this close to 1 count as the same."""
+_FARTHEST_PIN = 1e6
+"""Metres."""
 
 
 def check_options(options: Options, motion: Motion) -> None:
@@ -34,6 +39,9 @@ def check_options(options: Options, motion: Motion) -> None:
             raise SurefootError(f"A contact names {part}, which is no part of the body. {advice}")
         _check_span(f"The {contact.part} contact", (contact.first, contact.last), len(motion))
     check_overrides(options.overrides, len(motion))
+    _check_frames("key_frames", options.key_frames, len(motion))
+    _check_frames("held_frames", () if options.held_frames is None else options.held_frames, len(motion))
+    _check_pins(options.pins, len(motion))
     if options.frames is not None:
         _check_span("The range", options.frames, len(motion))
         if options.frames[1] - options.frames[0] + 1 < (fewest := fewest_frames(motion.fps)):
@@ -64,6 +72,43 @@ def check_overrides(overrides: Any, frame_count: int) -> None:
             raise SurefootError(
                 f"The {override.kind} override has a factor, which only time_scale takes. Leave it out."
             )
+
+
+def _check_frames(name: str, frames: Any, frame_count: int) -> None:
+    if not isinstance(frames, tuple | list | range):
+        raise SurefootError(f"{name} is {checks.abbreviate(frames)}. Give a tuple of frame numbers.")
+    for frame in frames:
+        checks.require_whole_number(f"One of the {name.replace('_', ' ')}", frame, 0, frame_count - 1)
+
+
+def _check_pins(pins: Any, frame_count: int) -> None:
+    if not (isinstance(pins, tuple | list) and all(isinstance(each, Pin) for each in pins)):
+        raise SurefootError(f"pins is {checks.abbreviate(pins)}. Give a tuple of Pin(part, first, last, place).")
+    if len(pins) > MOST_PINS:
+        raise SurefootError(f"There are {len(pins)} pins. Use at most {MOST_PINS}.")
+    pinned = np.zeros((frame_count, len(PIN_PARTS)), bool)
+    for index, pin in enumerate(pins):
+        if not (isinstance(pin.part, str) and pin.part in PIN_PARTS):
+            part, advice = checks.abbreviate(pin.part), checks.suggest_name(pin.part, PIN_PARTS)
+            raise SurefootError(f"A pin names {part}, which is no hand or foot. {advice}")
+        name = name_pin(pin, index)
+        _check_span(name, (pin.first, pin.last), frame_count)
+        if (frames := pinned[pin.first : pin.last + 1, PIN_PARTS.index(pin.part)]).any():
+            raise SurefootError(f"{name} shares frames with an earlier pin of that part. Shorten one of them.")
+        frames[:] = True
+        if pin.place is not None and not _is_place(pin.place, len(frames)):
+            raise SurefootError(
+                f"{name} is at {checks.abbreviate(pin.place)}. "
+                f"Give x, y and z in metres, once or for each of its {len(frames)} frames."
+            )
+
+
+def _is_place(place: Any, frame_count: int) -> bool:
+    try:
+        points = np.array(place, float)
+    except (TypeError, ValueError):
+        return False
+    return points.shape in ((3,), (frame_count, 3)) and bool((np.abs(points) < _FARTHEST_PIN).all())
 
 
 def check_characters(motions: Sequence[Motion], per_person_options: Sized) -> None:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
 from .flaws import Flaw
 from .review import Override
+from .scene.pins import Pin
 
 if TYPE_CHECKING:  # they import numpy
     from .report import Restoration
@@ -48,8 +49,9 @@ class OptionSpec:
 
     @property
     def choices(self) -> tuple[str, ...]:
-        """The values that a `Literal` allows. Empty for other types."""
-        return get_args(self.type) if get_origin(self.type) is Literal else ()
+        """The values that a `Literal`, or one in a union, allows. Empty for other types."""
+        literals = (kind for kind in (self.type, *get_args(self.type)) if get_origin(kind) is Literal)
+        return tuple(choice for kind in literals for choice in get_args(kind))
 
     @property
     def is_json(self) -> bool:
@@ -138,6 +140,36 @@ class Options:
     overrides: tuple[Override, ...] = _option(
         (), "Spans in which your own reading of the clip replaces Restore's.", per_person=True
     )
+    key_frames: tuple[int, ...] = _option((), "The frames of a hand-keyed clip's key poses.", per_person=True)
+    held_frames: tuple[int, ...] | None = _option(
+        None, "The frames whose poses are held. By default, all the key frames.", per_person=True
+    )
+    jumps: Literal["height", "timing"] | None = _option(
+        None,
+        "What a hand-keyed jump keeps. With key frames the default is its height, and the flight is retimed.",
+        per_person=True,
+        flag="--jumps-keep",
+    )
+    pins: tuple[Pin, ...] = _option((), "Places that hands and feet must keep.", per_person=True)
+    loose_arms: float = _option(
+        0.0, "How far the arms lag and swing on.", per_person=True, limits=(0, 1), flag="--loose-arms"
+    )
+    loose_spine: float = _option(
+        0.0, "How far the spine lags and swings on.", per_person=True, limits=(0, 1), flag="--loose-spine"
+    )
+    loose_head: float = _option(
+        0.0, "How far the head lags and swings on.", per_person=True, limits=(0, 1), flag="--loose-head"
+    )
+
+    @property
+    def is_keyed(self) -> bool:
+        """Whether the clip is taken as keyed by hand, and not as captured."""
+        return bool(self.key_frames or self.jumps)
+
+    @property
+    def is_directed(self) -> bool:
+        """Whether it is keyed by hand, or has held poses, pins or loose parts."""
+        return any((self.is_keyed, self.held_frames, self.pins, self.loose_arms, self.loose_spine, self.loose_head))
 
 
 OPTION_SPECS: Mapping[str, OptionSpec] = {

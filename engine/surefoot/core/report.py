@@ -26,6 +26,7 @@ class Report:
     review: the spans that the animator should check, in order. Empty if there are none.
     changes: None in a report from 0.1.0.
     overrides: those that were applied.
+    key_frames: where each of `Options.key_frames` is in the result, whose jumps may have been retimed.
     """
 
     before: Metrics
@@ -39,6 +40,7 @@ class Report:
     review: list[ReviewSpan] = field(default_factory=list)
     changes: Changes | None = None
     overrides: list[Override] = field(default_factory=list)
+    key_frames: list[int] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for `json.dumps`, with the physics' entries among the others."""
@@ -65,6 +67,7 @@ class Report:
             review=_read_review(data),
             changes=Changes(**data["changes"]) if data.get("changes") else None,
             overrides=[Override(**override) for override in data.get("overrides", ())],
+            key_frames=data.get("key_frames", []),
         )
 
 

@@ -2,6 +2,7 @@
 
 measure trust -> repair -> canonicalise -> estimate the reference -> optimise -> track in MuJoCo -> settle -> report
 
+Hand-keyed clips, held poses, pins and loose parts are in `keyed/`.
 Frame ranges, loops and several characters are in `editing/`. They change what goes into the stages and what is made of
 the result, and the stages know nothing of them.
 """
@@ -21,6 +22,7 @@ from .canonical import canonicalise
 from .editing.clip_setup import ClipSetup, Repair, assemble_result, repair_clip, select_frames, set_up_clip
 from .editing.multi_character import add_neighbours, has_neighbours, make_performer, resolve_overlaps
 from .editing.ranges import WHOLE, Excerpt, cut_reference
+from .keyed.directing import Directions, check_pins, close_pins, direct_reference, read_directions
 from .progress_shares import ProgressShares, divide_progress
 from .reference.estimation import estimate_reference
 from .reference.time_scale import apply_time_scales, estimate_slowdown
@@ -62,6 +64,7 @@ def restore_together(
 def _run_stages(setups: list[ClipSetup], progress: Progress, enough: Enough) -> list[Restoration]:
     """Every character is planned before any is tracked, so that overlaps can be resolved in between."""
     shares, overlap_progress = divide_progress(progress, setups)
+    directions = [read_directions(setup) for setup in setups]
     repairs = [repair_clip(setup, share.repair) for setup, share in zip(setups, shares, strict=True)]
 
     performers = [make_performer(setup) for setup in setups]
@@ -70,7 +73,14 @@ def _run_stages(setups: list[ClipSetup], progress: Progress, enough: Enough) -> 
             motion, options, excerpt = select_frames(setup, repairs[index].motion)
             keeps_path = has_neighbours(performers, index)
             trajectory = plan_trajectory(
-                motion, shares[index].planning, options, setup.props, excerpt, keeps_path, setup.trust
+                motion,
+                shares[index].planning,
+                options,
+                setup.props,
+                excerpt,
+                keeps_path,
+                setup.trust,
+                directions[index],
             )
             performers[index] = performers[index].with_trajectory(trajectory)
     performers = resolve_overlaps(performers, overlap_progress)
@@ -78,7 +88,8 @@ def _run_stages(setups: list[ClipSetup], progress: Progress, enough: Enough) -> 
     results = []
     for index, (setup, repair) in enumerate(zip(setups, repairs, strict=True)):
         if setup.needs_physics:
-            results.append(_perform(setup, repair, add_neighbours(performers, index), shares[index], enough))
+            trajectory = add_neighbours(performers, index)
+            results.append(_perform(setup, repair, trajectory, directions[index], shares[index], enough))
             performers[index] = performers[index].with_result(results[-1].motion)
         else:
             results.append(setup.frames.unchanged_result or report_repair(setup, repair))
@@ -93,6 +104,7 @@ def plan_trajectory(
     excerpt: Excerpt = WHOLE,
     keeps_path: bool = False,
     trust: Trust | None = None,
+    directions: Directions | None = None,
 ) -> Trajectory:
     """The stages before the simulator: from a repaired motion to the physical motion that is nearest to it.
 
@@ -100,18 +112,32 @@ def plan_trajectory(
     that of the motion before it was repaired.
     """
     trust = trust or measure_trust(motion)
+    if directions:
+        options, keeps_path = directions.adjust_options(options, len(motion)), keeps_path or directions.fixes_place
     slowdowns = apply_time_scales(estimate_slowdown(motion, trust.is_sound), options.overrides, len(motion))
     clip = canonicalise(motion, options.floor_height, keeps_path or props is not None, slowdowns, trust.is_sound)
     reference = estimate_reference(clip, trust, options, props, scale_progress(progress, 0.0, 0.16))
-    return optimise_trajectory(cut_reference(reference, excerpt), options, scale_progress(progress, 0.16, 1.0))
+    reference, optimising = cut_reference(reference, excerpt), scale_progress(progress, 0.16, 1.0)
+    if not directions:
+        return optimise_trajectory(reference, options, optimising)
+    reference, pins = direct_reference(reference, directions)
+    trajectory = optimise_trajectory(reference, options, optimising)
+    check_pins(trajectory, pins, directions)
+    return trajectory
 
 
 def _perform(
-    setup: ClipSetup, repair: Repair, trajectory: Trajectory, shares: ProgressShares, enough: Enough
+    setup: ClipSetup,
+    repair: Repair,
+    trajectory: Trajectory,
+    directions: Directions | None,
+    shares: ProgressShares,
+    enough: Enough,
 ) -> Restoration:
     """The stages from the simulator on."""
     tracked = track(trajectory, setup.options, shares.tracking, enough)
     settled, physics = settle_tracking(trajectory, tracked, shares.settling)
+    settled = close_pins(settled, trajectory, directions) if directions else settled
     shares.settling("Measuring", 1.0)
     result = assemble_result(setup, repair.motion, settled, physics)
     replay = tracked.make_replay(setup.frames.solved.start + trajectory.clip.times)

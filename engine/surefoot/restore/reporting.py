@@ -77,6 +77,7 @@ def report_physics(
         review=sorted(review, key=lambda span: span.first),
         changes=measure_changes(setup.motion, result.motion, physics.tilt_deg),
         overrides=list(setup.options.overrides),
+        key_frames=setup.blocking.move_frames(setup.options.key_frames) if setup.blocking else [],
     )
 
 

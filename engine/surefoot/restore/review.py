@@ -23,6 +23,7 @@ _CONDITIONS: dict[OverrideKind, str] = {
     "as_is": "the input is better there",
 }
 """When to choose each other reading."""
+_TOO_DEMANDING = "If they look wrong, ease the key poses or pins there, or give them more time."
 _NOT_PHYSICAL = "are too far from physical to mend gently, so they were kept as performed"
 
 
@@ -65,7 +66,9 @@ def review_trajectory(
         spans.append(make_span(start, stop - 1, cause, "time_scale"))
     skipped = clip.per_original_frame(trajectory.skipped)
     for first, last, cause in _list_failures(physics, skipped, clip.original.fps):
-        if trajectory.estimate.trust.is_sound:  # its result never came from the simulator
+        if trajectory.estimate.trust.is_sound and trajectory.constraints.goals:
+            spans.append(ReviewSpan(first, last, cause, _TOO_DEMANDING))
+        elif trajectory.estimate.trust.is_sound:  # its result never came from the simulator
             _add_span(spans, first, last, _NOT_PHYSICAL, "on_floor")
         else:
             spans.append(make_span(first, last, cause, "as_is", failed=True))

@@ -74,6 +74,7 @@ def optimise_trajectory(
         terrain,
         excused=find_deep_penetrations(motion, terrain, settings.excused_prop_depth) if terrain else None,
         pins=reference.pins,
+        goals=reference.goals,
         locked=tuple(JOINT[name] for name in options.locked),
         trusts_pose=reference.trust.is_sound,
     )

@@ -14,6 +14,7 @@ from ...core.progress import Progress
 from ...core.review import OverrideKind, ReviewSpan, resolve_overrides
 from ...core.scene.terrain import Terrain
 from ..blending import copy_joints
+from ..keyed.blocking import Blocking, block_motion
 from ..props import resolve_props
 from ..reference.trust import Trust, measure_trust
 from ..repair.camera import carry_camera
@@ -31,6 +32,7 @@ class ClipSetup:
     options: with the floor height that the colliders imply.
     props: the colliders that stand still, if there is more to them than a floor.
     notes: what the user should be told about the colliders.
+    blocking: for a hand-keyed clip, what the physics starts from.
     """
 
     motion: Motion
@@ -40,6 +42,7 @@ class ClipSetup:
     frames: FrameRange
     trust: Trust
     notes: list[str]
+    blocking: Blocking | None = None
 
     @property
     def needs_physics(self) -> bool:
@@ -75,28 +78,27 @@ def set_up_clip(motion: Motion, options: Options) -> ClipSetup:
     options = replace(options, overrides=resolve_overrides(options.overrides))
     cycle = detect_cycle(motion, options)
     options, props, notes = resolve_props(motion, options, cycle.in_place)
-    return ClipSetup(
-        motion,
-        options,
-        props,
-        cycle,
-        choose_frames(motion, options, cycle),
-        measure_trust(add_treadmill_travel(motion, cycle)),
-        notes,
-    )
+    frames, travelling = choose_frames(motion, options, cycle), add_treadmill_travel(motion, cycle)
+    if not (options.physics and options.is_keyed):
+        return ClipSetup(motion, options, props, cycle, frames, measure_trust(travelling), notes)
+    blocking = block_motion(travelling, options, props)
+    in_place = add_treadmill_travel(blocking.motion, replace(cycle, treadmill=-cycle.treadmill))
+    blocking = replace(blocking, motion=in_place)
+    return ClipSetup(motion, options, props, cycle, frames, Trust(0.0, 0.0, 1.0), notes + blocking.notes, blocking)
 
 
 def repair_clip(setup: ClipSetup, progress: Progress) -> Repair:
     """Run the repair stage, if it was asked for. Locked joints keep the input's rotations."""
     options, frames = setup.options, setup.frames
-    if not options.repair or frames.unchanged_result:
-        return Repair(setup.motion, [], [], [])
+    motion = setup.blocking.motion if setup.blocking else setup.motion
+    if not options.repair or frames.unchanged_result or (setup.blocking and not options.flaws):  # keys are as meant
+        return Repair(motion, [], [], [])
     if frames.earlier:  # a seam anywhere decides the place and heading of these frames
         kept = [flaw for flaw in frames.earlier.report.flaws if frames.overlaps(flaw) or flaw.kind in TRACK_KINDS]
         options = replace(options, flaws=tuple(kept))
-    repaired, found = repair_motion(setup.motion, options, progress, denoising=1 - setup.trust.soundness)
+    repaired, found = repair_motion(motion, options, progress, denoising=1 - setup.trust.soundness)
     flaws, review = list(filter(frames.overlaps, found.flaws)), list(filter(frames.overlaps, found.review))
-    return Repair(copy_joints(repaired, setup.motion, options.locked), flaws, found.notes, review)
+    return Repair(copy_joints(repaired, motion, options.locked), flaws, found.notes, review)
 
 
 def select_frames(setup: ClipSetup, repaired: Motion) -> tuple[Motion, Options, Excerpt]:

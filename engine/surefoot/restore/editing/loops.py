@@ -42,7 +42,7 @@ def detect_cycle(motion: Motion, options: Options, settings: EditingSettings = E
     padding = round(settings.loop_padding * motion.fps) * options.loop
     ends = motion[:: len(motion) - 1]
     seam = np.diff(ends.in_world()[0] - ends.root[:, None] * [1, 1, 0], axis=0)
-    closed = np.linalg.norm(seam, axis=-1).max() < settings.closed_seam * size and not options.frames
+    closed = np.linalg.norm(seam, axis=-1).max() < settings.closed_seam * size and not (options.frames or options.pins)
     return Cycle(treadmill, padding, options.in_place or bool(treadmill.any()), options.loop or bool(closed))
 
 

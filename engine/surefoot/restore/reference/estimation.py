@@ -27,6 +27,7 @@ from ..contacts.supports.revisits import align_revisited_treads
 from ..contacts.supports.stances import PartPaths
 from ..contacts.supports.surfaces import assign_surfaces, find_uneven_frames
 from ..contacts.supports.unseen import find_glides, find_leans
+from ..trajopt.goals import Goals
 from .camera_sway import remove_camera_sway
 from .flight_check import check_flights
 from .grounding import ground_motion, plant_holds, steady_carried
@@ -70,7 +71,7 @@ class Reference:
     level: the clip with only its tilt taken out.
     motion: also smooth and on its ground, but not yet physical.
     terrain: the props that were given.
-    pins: as `Constraints.pins`.
+    pins, goals: as in `Constraints`.
     """
 
     clip: CanonicalClip
@@ -82,6 +83,7 @@ class Reference:
     masks: OverrideMasks
     terrain: Terrain | None
     pins: np.ndarray | None = None
+    goals: Goals | None = None
 
 
 def estimate_reference(

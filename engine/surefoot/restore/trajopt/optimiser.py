@@ -13,6 +13,7 @@ from .problem import NO_CONSTRAINTS, Constraints, Problem
 from .settings import TRAJOPT_SETTINGS, Tolerances, TrajoptSettings
 from .solver import Terms, solve_gauss_newton_step, sum_cost
 from .terms.balance import penalise_imbalance
+from .terms.goals import hold_pinned_parts, hold_poses
 from .terms.ground_contact import penalise_ground_distance, penalise_sliding
 from .terms.obstacles import hold_braces, penalise_character_collision, penalise_prop_collision
 from .terms.self_collision import penalise_joint_limits, penalise_self_collision
@@ -23,6 +24,8 @@ TERMS = (
         track_joints_and_root,
         track_landmarks,
         hold_pins_and_locks,
+        hold_poses,
+        hold_pinned_parts,
         penalise_joint_limits,
         penalise_self_collision,
         penalise_ground_distance,

@@ -9,6 +9,7 @@ import numpy as np
 from ...core.scene.terrain import Terrain
 from ..contacts.parts import BALLS, FEET, HEELS, OTHER_PARTS, list_part_points
 from ..contacts.plan import ContactPlan
+from .goals import Goals
 from .linearisation import Linearisation
 from .settings import TRAJOPT_SETTINGS, Tolerances, TrajoptSettings
 
@@ -28,6 +29,7 @@ class Constraints:
     pins: (T, 22, 2) the x and y at which joints must be, and NaN where they are free. None if the place is free.
     locked: joints that keep the reference's rotation.
     trusts_pose: the reference has no errors, so its slow pivots and its joints that are past their range are meant.
+    goals: the animator's held poses, and pinned hands and feet.
     """
 
     terrain: Terrain | None = None
@@ -36,6 +38,7 @@ class Constraints:
     pins: np.ndarray | None = None
     locked: tuple[int, ...] = ()
     trusts_pose: bool = False
+    goals: Goals | None = None
 
     def __getitem__(self, frames: slice) -> "Constraints":
         return replace(
@@ -43,6 +46,7 @@ class Constraints:
             neighbours=tuple(other._replace(points=other.points[frames]) for other in self.neighbours),
             excused=None if self.excused is None else self.excused[frames],
             pins=None if self.pins is None else self.pins[frames],
+            goals=self.goals and self.goals[frames],
         )
 
 

@@ -15,12 +15,18 @@ _LOOSENESS = {"ankle": 1.5, "foot": 3.0, "wrist": 1.5, "spine1": 0.7, "spine2": 
 _TURN_SCALE = np.array([_LOOSENESS.get(JOINT_NAMES[joint].split("_")[-1], 1.0) for joint in TURN_JOINTS])
 
 
-def track_joints_and_root(problem: Problem, pose: Linearisation) -> Iterator[DiagonalResiduals]:
-    """Joints stay near the reference's and are corrected smoothly. The path keeps its speed, but may drift freely."""
-    reference, motion, tolerances = problem.reference.motion, pose.motion, problem.tolerances
+def measure_deviations(problem: Problem, pose: Linearisation) -> np.ndarray:
+    """(T, UNKNOWNS) from the reference."""
+    reference, motion = problem.reference.motion, pose.motion
     errors = np.empty((len(motion), UNKNOWNS))
     errors[:, SHIFTS] = motion.root - reference.root
     errors[:, TURNS] = matrix_to_rotvec(transpose(reference.rotations) @ motion.rotations)[:, TURN_JOINTS, TURN_AXES]
+    return errors
+
+
+def track_joints_and_root(problem: Problem, pose: Linearisation) -> Iterator[DiagonalResiduals]:
+    """Joints stay near the reference's and are corrected smoothly. The path keeps its speed, but may drift freely."""
+    motion, tolerances, errors = pose.motion, problem.tolerances, measure_deviations(problem, pose)
 
     def weights(shifts: np.ndarray | float, turns: float) -> np.ndarray:
         return np.concatenate([np.broadcast_to(shifts, 3), turns / _TURN_SCALE])
