@@ -1,4 +1,4 @@
-"""Somersaults, twists and rolls made from plain jumps, because the corpus has hardly any."""
+"""Somersaults, twists, rolls and long drops made from plain jumps, because the corpus has hardly any."""
 
 from dataclasses import replace
 
@@ -42,6 +42,23 @@ def add_roll(motion: Motion, take_off: int, landing: int, random: np.random.Gene
     return _make_ballistic(turned.shifted(shift), take_off, take_off + round(frames * random.uniform(0.2, 0.45)))
 
 
+def add_ledge(motion: Motion, take_off: int, landing: int, random: np.random.Generator) -> tuple[Motion, np.ndarray]:
+    """Make the jump land on another level, or just go higher. Also gives the source of each new frame."""
+    rise = random.choice([0, -2.5, 1.0], p=[0.2, 0.5, 0.3]) * random.random() ** 1.5
+    top = max(rise, 0) + (random.uniform(0.3, 1.5) if rise == 0 else random.uniform(0.02, 0.4))
+    frames = round((np.sqrt(2 * top / GRAVITY) + np.sqrt(2 * (top - rise) / GRAVITY)) * motion.fps)
+    source = _stretch_frames(len(motion), take_off, landing, frames)
+    travel = (motion.root[landing] - motion.root[take_off]) * (frames / (landing - take_off) - 1)
+    shift = np.outer(_compute_phase(len(source), take_off, frames), [*travel[:2], rise])
+    stretched = sample_motion(motion, source, motion.fps)
+    return _make_ballistic(stretched.shifted(shift), take_off, take_off + frames), source
+
+
+def _stretch_frames(count: int, start: int, end: int, frames: int) -> np.ndarray:
+    """The fractional frames of a clip in which `start` to `end` takes so many `frames`."""
+    return np.concatenate([np.arange(start), np.linspace(start, end, frames + 1), np.arange(end + 1, count)])
+
+
 def _compute_phase(count: int, start: int, frames: int) -> np.ndarray:
     """(count,) 0 until `start`, then rising to 1 over so many `frames`."""
     return np.clip((np.arange(count) - start) / frames, 0, 1)
@@ -51,7 +68,7 @@ def _rotate_once(
     motion: Motion, start: int, end: int, frames: int, axis: np.ndarray, random: np.random.Generator
 ) -> Motion:
     """Stretch `start` to `end` over `frames`, and tuck and turn the body about its centre of mass meanwhile."""
-    source = np.concatenate([np.arange(start), np.linspace(start, end, frames + 1), np.arange(end + 1, len(motion))])
+    source = _stretch_frames(len(motion), start, end, frames)
     stretched = sample_motion(motion, source, motion.fps)
     phase = _compute_phase(len(source), start, frames)
     rotations = stretched.rotations.copy()
@@ -62,12 +79,12 @@ def _rotate_once(
     turn = 2 * np.pi * phase - random.uniform(0, 0.7) * np.sin(2 * np.pi * phase)
     rotations[:, 0] = rotvec_to_matrix(np.outer(turn, axis / np.linalg.norm(axis))) @ rotations[:, 0]
     turned = replace(stretched, rotations=rotations)
-    return turned.shifted(_locate_centre_of_mass(stretched) - _locate_centre_of_mass(turned))
+    return turned.shifted(locate_centre_of_mass(stretched) - locate_centre_of_mass(turned))
 
 
 def _make_ballistic(motion: Motion, start: int, end: int) -> Motion:
     """Put the centre of mass on a ballistic arc between two frames."""
-    centre = _locate_centre_of_mass(motion)
+    centre = locate_centre_of_mass(motion)
     arc = centre.copy()
     arc[start : end + 1] = np.linspace(centre[start], centre[end], end - start + 1)
     phase = _compute_phase(len(motion), start, end - start)
@@ -75,6 +92,6 @@ def _make_ballistic(motion: Motion, start: int, end: int) -> Motion:
     return motion.shifted(arc - centre)
 
 
-def _locate_centre_of_mass(motion: Motion) -> np.ndarray:
+def locate_centre_of_mass(motion: Motion) -> np.ndarray:
     body = Body(motion.skeleton)
     return body.centre_of_mass(body.points(motion))

@@ -1,33 +1,46 @@
 """Train the contact network to find contacts and flight in a capture whose heights are wrong."""
 
 from collections import deque
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.utils.hooks import unserializable_hook
 
+from ...core.errors import SurefootError
 from ...core.nn import Weights
 from ...restore.contacts.network import DILATIONS, PART_DILATIONS, forward
 from ...restore.contacts.parts import FEET, OTHER_PARTS
 from ...restore.repair.device import choose_device
 from ..command import CorpusPath, OutPath
-from ..data.corpus import read_corpus, split_corpus
-from ..loop import seed_generators, train
+from ..data.corpus import HELD_OUT_PERFORMERS
+from ..loop import save_weights, seed_generators, train
 from ..networks import init_dense, make_trainable, to_tensor
+from .clips import ContactClip, read_contact_clips
 from .config import ContactNetworkConfig
-from .dataset import ContactExample, draw_examples
+from .dataset import ContactExample, ExampleMaker
+from .symmetry import list_symmetrisers
 
 
 def run(corpus: CorpusPath, out: OutPath, config: ContactNetworkConfig) -> None:
     """Train the contact network on a folder of studio clips, writing OUT at every checkpoint."""
+    if config.body_width % 2:
+        raise SurefootError(
+            f"The body's width is {config.body_width}. Give an even one: each channel has a mirror twin."
+        )
     random, device = seed_generators(config.seed), choose_device()
-    motions, held_out_motions = split_corpus(read_corpus(corpus))
-    held_out = list(islice(draw_examples(held_out_motions, config, random), config.held_out_examples))
-    examples = draw_examples(motions, config, random)
+    clips = read_contact_clips(corpus)
+    examples = ExampleMaker([clip for clip in clips if not clip.held_out], config, random).mix()
+    held_out = draw_held_out_examples(clips, config)
     buffer = deque(islice(examples, 10 * config.batch_size), config.buffer_size + config.new_examples_per_step)
     weights = make_trainable(_init_weights(buffer[0], config), device)
+    symmetrisers = list_symmetrisers(weights)
+    for name, symmetrise in symmetrisers.items():
+        weights[name].data = symmetrise(weights[name].data) * 2**0.5  # averaging halved the variance
+        weights[name].register_hook(unserializable_hook(symmetrise))
 
     def drop_channels(values: Any) -> Any:
         """Drop the same channels in every frame of a window. Otherwise neighbouring frames would fill the gaps."""
@@ -35,14 +48,32 @@ def run(corpus: CorpusPath, out: OutPath, config: ContactNetworkConfig) -> None:
 
     def compute_loss() -> Any:
         buffer.extend(islice(examples, config.new_examples_per_step))
-        batch = _stack([buffer[index] for index in random.integers(len(buffer), size=config.batch_size)])
+        batch = stack_examples([buffer[index] for index in random.integers(len(buffer), size=config.batch_size)])
         whole, parts, contact, flight = (to_tensor(column, device) for column in batch)
         with torch.autocast(device.type, torch.bfloat16):
             contact_logits, flight_logits = forward(weights, whole, parts, drop_channels)
-        contact_loss = binary_cross_entropy_with_logits(contact_logits.float(), contact)
-        return config.contact_weight * contact_loss + binary_cross_entropy_with_logits(flight_logits.float(), flight)
+        return config.contact_weight * _compute_loss(contact_logits, contact) + _compute_loss(flight_logits, flight)
 
-    train(weights, compute_loss, config, out, lambda saved: _evaluate(saved, held_out))
+    saved = train(weights, compute_loss, config, out, lambda saved: evaluate(saved, held_out))
+    # The optimiser's rounding lets the two sides drift apart a little.
+    exact = {name: symmetrise(weights[name].detach()).cpu().numpy() for name, symmetrise in symmetrisers.items()}
+    save_weights(saved | exact, out)
+
+
+def draw_held_out_examples(clips: list[ContactClip], config: ContactNetworkConfig) -> dict[str, list[np.ndarray]]:
+    """A batch of each recorded kind, from the held-out performers. On the floor, only sound clips count."""
+    held_out = [clip for clip in clips if clip.held_out and not (clip.rough and clip.setting == "floor")]
+    if not held_out:
+        raise SurefootError(f"No clip is held out. List some by {', '.join(sorted(HELD_OUT_PERFORMERS))} in INDEX.tsv.")
+    as_recorded = replace(config, rough_weight=1, carried_share=0, cut_share=0, slowed_share=0, faultless_share=0)
+    maker = ExampleMaker(held_out, as_recorded, np.random.default_rng(config.seed))
+    kinds = filter(maker.can_make, ("floor", "props"))
+    return {kind: stack_examples([maker.make(kind) for _ in range(config.held_out_examples)]) for kind in kinds}
+
+
+def _compute_loss(logits: Any, labels: Any) -> Any:
+    """Unknown labels cost nothing."""
+    return binary_cross_entropy_with_logits(logits.float(), labels.nan_to_num(), weight=(~labels.isnan()).float())
 
 
 def _init_weights(example: ContactExample, config: ContactNetworkConfig) -> Weights:
@@ -65,18 +96,22 @@ def _init_weights(example: ContactExample, config: ContactNetworkConfig) -> Weig
     return weights
 
 
-def _stack(examples: list[ContactExample]) -> list[np.ndarray]:
+def stack_examples(examples: list[ContactExample]) -> list[np.ndarray]:
     """Each field of the examples as one array (T, B, ...)."""
     return [np.stack(column, axis=1).astype(np.float32) for column in zip(*examples, strict=True)]
 
 
-def _evaluate(weights: Weights, examples: list[ContactExample]) -> str:
-    whole, parts, contact, flight = _stack(examples)
-    contact_logits, flight_logits = forward(weights, whole, parts)
-    feet, others = (_compute_f1(contact_logits[..., group], contact[..., group]) for group in (FEET, OTHER_PARTS))
-    return f"F1 feet {feet:.3f}, other parts {others:.3f}, flight {_compute_f1(flight_logits, flight):.3f}"
+def evaluate(weights: Weights, batches: dict[str, list[np.ndarray]]) -> str:
+    scores = []
+    for kind, (whole, parts, contact, flight) in batches.items():
+        contact_logits, flight_logits = forward(weights, whole, parts)
+        feet, others = (_compute_f1(contact_logits[..., group], contact[..., group]) for group in (FEET, OTHER_PARTS))
+        scores.append(
+            f"{kind} F1 feet {feet:.3f}, other parts {others:.3f}, flight {_compute_f1(flight_logits, flight):.3f}"
+        )
+    return "; ".join(scores)
 
 
 def _compute_f1(logits: np.ndarray, labels: np.ndarray) -> float:
-    predicted, true = logits > 0, labels > 0.5
+    predicted, true = (logits > 0) & ~np.isnan(labels), labels > 0.5
     return float(2 * (predicted & true).sum() / max(predicted.sum() + true.sum(), 1))

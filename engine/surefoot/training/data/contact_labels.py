@@ -1,4 +1,6 @@
-"""Contact labels, derived by rule from studio motion."""
+"""Contact labels, derived by rule from studio motion on a floor."""
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -22,13 +24,47 @@ _STANDING_HEIGHT = 0.8
 """Metres. An adult's pelvis is higher than this unless the body crouches."""
 
 
+class LabelledMotion(NamedTuple):
+    """That each part bears weight (T, parts), and that the body flies (T,): from 0 to 1, and NaN where unknown."""
+
+    motion: Motion
+    contact: np.ndarray
+    flight: np.ndarray
+
+    def cut(self, start: int, stop: int) -> "LabelledMotion":
+        return LabelledMotion(self.motion[start:stop], self.contact[start:stop], self.flight[start:stop])
+
+
+def find_falling_frames(body: Body, points: np.ndarray, fps: float) -> np.ndarray:
+    """(T,) True where the centre of mass accelerates downward nearly as in free fall."""
+    centre_height = gaussian_filter1d(body.centre_of_mass(points)[:, 2], 0.6, mode="nearest")
+    return np.gradient(np.gradient(centre_height)) * fps**2 < -0.55 * GRAVITY
+
+
+def measure_part_speeds(points: np.ndarray, members: np.ndarray, fps: float) -> np.ndarray:
+    """(T, parts) m/s of each part's slowest point. A frame that begins or ends a rest counts as slow."""
+    steps = np.linalg.norm(np.diff(points, axis=0), axis=-1)[:, members].min(2) * fps
+    before, after = np.concatenate([steps[:1], steps]), np.concatenate([steps, steps[-1:]])
+    return 0.75 * np.minimum(before, after) + 0.25 * np.maximum(before, after)
+
+
+def label_heels_and_balls(labels: np.ndarray, heights: np.ndarray) -> None:
+    """Fill in those columns of `labels` (T, parts) from the feet's, and from the parts' `heights` (T, parts)."""
+    for ends in (HEELS, BALLS):
+        labels[:, ends] = labels[:, FEET] * expit((_SOLE_TOLERANCE - heights[:, ends] + heights[:, FEET]) / 0.006)
+
+
+def label_on_floor(motion: Motion) -> LabelledMotion:
+    flight = label_flight(motion)
+    return LabelledMotion(motion, label_contacts(motion, flight), flight.astype(float))
+
+
 def label_flight(motion: Motion) -> np.ndarray:
     """(T,) True where the body is off the floor and in free fall."""
     body = Body(motion.skeleton)
     points = body.points(motion)
     lowest = body.heights(points).min(1)
-    centre_height = gaussian_filter1d(body.centre_of_mass(points)[:, 2], 0.6, mode="nearest")
-    falling = np.gradient(np.gradient(centre_height)) * motion.fps**2 < -0.55 * GRAVITY
+    falling = find_falling_frames(body, points, motion.fps)
     flight = np.zeros(len(motion), bool)
     for start, stop in find_runs((lowest > 0.09) | ((lowest > 0.02) & falling)):
         flight[start:stop] = falling[start:stop].mean() > 0.4
@@ -42,9 +78,7 @@ def label_contacts(motion: Motion, flight: np.ndarray) -> np.ndarray:
     members = list_part_points(body)
     heights = body.heights(points)
     above = heights[:, members].min(2) - np.clip(heights.min(1, keepdims=True), 0, None)
-    steps = np.linalg.norm(np.diff(points, axis=0), axis=-1)[:, members].min(2) * motion.fps
-    before, after = np.concatenate([steps[:1], steps]), np.concatenate([steps, steps[-1:]])
-    speeds = 0.75 * np.minimum(before, after) + 0.25 * np.maximum(before, after)
+    speeds = measure_part_speeds(points, members, motion.fps)
 
     limits = np.array([_CONTACT_LIMITS.get(name.split("_")[-1], _TRUNK_LIMITS) for name in PART_NAMES])
     distance = np.hypot(np.maximum(above, 0) / limits[:, 0], speeds / limits[:, 1])
@@ -53,8 +87,7 @@ def label_contacts(motion: Motion, flight: np.ndarray) -> np.ndarray:
     nearest = np.arange(len(motion)), distance.argmin(1)
     distance[nearest] = np.minimum(distance[nearest], 0.6)
     labels = expit(8 * (1 - distance)) * ~flight[:, None]
-    for ends in (HEELS, BALLS):
-        labels[:, ends] = labels[:, FEET] * expit((_SOLE_TOLERANCE - above[:, ends] + above[:, FEET]) / 0.006)
+    label_heels_and_balls(labels, above)
     return labels
 
 

@@ -9,7 +9,7 @@ from ...core.formats import SUFFIXES, load
 from ...core.motion.motion import Motion
 from ...restore.canonical import resize_motion
 
-HELD_OUT_PERFORMERS = frozenset({"cmu_02", "cmu_06", "cmu_13", "cmu_35", "cmu_49", "cmu_140"})
+HELD_OUT_PERFORMERS = frozenset({"cmu_02", "cmu_06", "cmu_13", "cmu_35", "cmu_49", "cmu_113", "cmu_126", "cmu_140"})
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class CorpusClip:
     name: str
     motion: Motion
     description: str = ""
+    props: bool = False
 
     @property
     def performer(self) -> str:
@@ -44,11 +45,14 @@ def read_corpus(folder: Path, props: bool = False) -> list[CorpusClip]:
         rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE, restval="")
         if not {"clip", "props"} <= set(rows.fieldnames or ()):
             raise SurefootError(f"{index} needs the columns clip and props, separated by tabs.")
-        return [
-            CorpusClip(row["clip"], load(folder / f"{row['clip']}.npz"), row.get("description", ""))
-            for row in rows
-            if props or row["props"] == "0"
-        ]
+        listed = [row for row in rows if props or row["props"] == "0"]
+    # The corpus is Z up. Left to guess, the reader may turn a swimmer over.
+    return [
+        CorpusClip(
+            row["clip"], load(folder / f"{row['clip']}.npz", up="Z"), row.get("description", ""), row["props"] != "0"
+        )
+        for row in listed
+    ]
 
 
 def split_corpus(clips: list[CorpusClip]) -> tuple[list[Motion], list[Motion]]:

@@ -15,6 +15,11 @@ FAST_SPEED = 0.03
 """Metres a frame, of the joints relative to the pelvis. A window's weight grows with its speed up to twice this."""
 
 
+def measure_kinks(joints: np.ndarray) -> np.ndarray:
+    """(T,) the furthest that one of `joints` (T, J, 3) is from the midpoint of its neighbours in time."""
+    return np.pad(np.linalg.norm(np.diff(joints, 2, axis=0), axis=-1).max(1) / 2, 1)
+
+
 def weigh_windows(motion: Motion, frames: int) -> np.ndarray:
     """(T,) how often to draw the window that starts at each frame: never if it has a glitch or overruns the clip.
 
@@ -23,7 +28,7 @@ def weigh_windows(motion: Motion, frames: int) -> np.ndarray:
     joints, rotations = motion.in_world()
     joints -= joints[:, :1]
     speed = np.linalg.norm(np.gradient(joints, axis=0), axis=-1).mean(1)
-    kink = np.pad(np.linalg.norm(np.diff(joints, 2, axis=0), axis=-1).max(1) / 2, 1)
+    kink = measure_kinks(joints)
     frame_weights = 0.15 + np.minimum(speed / FAST_SPEED, 2) + 2 * (rotations[:, 0, 2, 1] < 0)
     ahead = {"size": frames, "origin": -(frames // 2)}
     weights = uniform_filter1d(frame_weights, **ahead) * (maximum_filter1d(kink, **ahead) < GLITCH_DISTANCE)
