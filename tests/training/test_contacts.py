@@ -1,17 +1,15 @@
 from itertools import islice
 
 import numpy as np
-import pytest
 
 import surefoot
-from surefoot.core.motion.mirror import mirror_motion
+from surefoot.core import nn
 from surefoot.core.motion.rotations import rotvec_to_matrix
-from surefoot.restore.contacts.network import REACH, predict_contacts, run_network
+from surefoot.restore.contacts.network import REACH, predict_contacts
 from surefoot.restore.contacts.parts import FEET, HEELS
 from surefoot.training.contacts.clips import label_clip, read_contact_clips
 from surefoot.training.contacts.config import ContactNetworkConfig
 from surefoot.training.contacts.dataset import ExampleMaker
-from surefoot.training.contacts.symmetry import MIRRORED_PARTS
 from surefoot.training.data.contact_labels import label_contacts, label_flight
 from surefoot.training.data.corpus import CorpusClip
 
@@ -71,21 +69,15 @@ def test_indexed_folders_in_the_corpus_are_read_too(performed, tmp_path):
     ]
 
 
-def test_the_recipe_learns_the_contacts_alike_on_both_sides(
-    run_recipe, corpus, use_model, performed, captured, tmp_path
-):
+def test_the_recipe_learns_the_contacts_that_restore_then_predicts(run_recipe, corpus, use_model, performed, tmp_path):
     out = tmp_path / "contacts.npz"
-    run_recipe("contacts", corpus, out, steps=30, batch_size=4, new_examples_per_step=1, held_out_examples=4)
+    run_recipe("contacts", corpus, out, "--fresh", steps=30, batch_size=4, new_examples_per_step=1, held_out_examples=4)
     use_model(out)
     labels = label_contacts(performed, label_flight(performed))
     assert ((predict_contacts(performed).contact > 0.5) == (labels > 0.5)).mean() > 0.9
 
-    (contact, flight), (mirrored, mirrored_flight) = run_network(captured), run_network(mirror_motion(captured))
-    assert abs(contact - mirrored).max() > 0.1
-    np.testing.assert_allclose(mirrored[:, MIRRORED_PARTS], contact, atol=0.01)
-    np.testing.assert_allclose(mirrored_flight, flight, atol=0.01)
 
-
-def test_an_odd_width_is_refused(run_recipe, corpus, tmp_path):
-    with pytest.raises(SystemExit, match="even"):
-        run_recipe("contacts", corpus, tmp_path / "contacts.npz", body_width=7)
+def test_the_recipe_starts_from_the_shipped_weights(run_recipe, corpus, use_model, tmp_path):
+    shipped, out = nn.load_weights("contacts")["whole.matrix"], tmp_path / "contacts.npz"
+    run_recipe("contacts", corpus, out, steps=1, batch_size=1, held_out_examples=1)
+    assert 0 < abs(use_model(out)["whole.matrix"] - shipped).max() < 0.01

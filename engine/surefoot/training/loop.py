@@ -44,7 +44,7 @@ class LoopConfig:
 
 @dataclass(frozen=True)
 class MuonLoopConfig(LoopConfig):
-    """The loop's defaults for the repair stage's three networks."""
+    """The loop's defaults for the contact network and the repair stage's three."""
 
     optimiser: Literal["adamw", "muon"] = "muon"
     weight_decay: float = 0.1

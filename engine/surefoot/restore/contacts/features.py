@@ -6,7 +6,14 @@ from scipy.ndimage import gaussian_filter1d
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import NATIVE_FPS
 from ...core.scene.body import GRAVITY, Body
-from .parts import list_part_points
+from .parts import PART_NAMES, list_part_points
+
+MIRRORED_PARTS = [
+    PART_NAMES.index(name.replace("left", "right") if "left" in name else name.replace("right", "left"))
+    for name in PART_NAMES
+]
+_MIRRORED_VECTORS = [1, 0, 3, 2, 4, 6, 5, 8, 7, 9, 10]
+"""The whole body's features begin with these vectors in the body's axes: nine joints, and up for pelvis and chest."""
 
 
 def _differentiate(values: np.ndarray) -> np.ndarray:
@@ -75,3 +82,10 @@ def compute_contact_features(motion: Motion) -> tuple[np.ndarray, np.ndarray]:
         np.concatenate([feature.reshape(len(motion), -1) for feature in whole], axis=1).astype(np.float32),
         np.stack(parts, axis=-1).astype(np.float32),
     )
+
+
+def mirror_features(whole: np.ndarray, parts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The features of the motion's mirror image."""
+    vectors, others = np.split(whole, [3 * len(_MIRRORED_VECTORS)], axis=-1)
+    mirrored = vectors.reshape(*whole.shape[:-1], -1, 3)[..., _MIRRORED_VECTORS, :] * np.array([-1, 1, 1], whole.dtype)
+    return np.concatenate([mirrored.reshape(vectors.shape), others], axis=-1), parts[..., MIRRORED_PARTS, :]

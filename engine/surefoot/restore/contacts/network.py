@@ -9,7 +9,7 @@ from scipy.special import expit
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import NATIVE_FPS, sample_linearly, sample_motion
 from ...core.nn import load_weights, run_dense, run_dilated_block
-from .features import compute_contact_features
+from .features import MIRRORED_PARTS, compute_contact_features, mirror_features
 
 DILATIONS = (1, 2, 4, 8, 1, 3)
 PART_DILATIONS = (1, 2)
@@ -37,6 +37,15 @@ def forward(
     return run_dense(weights, "contact", each)[..., 0], flight[..., 0]
 
 
+def average_with_mirror_image(
+    weights: Mapping[str, np.ndarray], whole: np.ndarray, parts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """`forward`, so that a motion and its mirror image get the same answer."""
+    contact, flight = forward(weights, whole, parts)
+    mirrored_contact, mirrored_flight = forward(weights, *mirror_features(whole, parts))
+    return (contact + mirrored_contact[..., MIRRORED_PARTS]) / 2, (flight + mirrored_flight) / 2
+
+
 def pad_features(features: np.ndarray) -> np.ndarray:
     return features[np.clip(np.arange(-REACH, len(features) + REACH), 0, len(features) - 1)]
 
@@ -44,7 +53,7 @@ def pad_features(features: np.ndarray) -> np.ndarray:
 def run_network(motion: Motion) -> tuple[np.ndarray, np.ndarray]:
     """The probability that each part rests on the floor (T, parts), and that the body is in flight (T,)."""
     whole, parts = compute_contact_features(motion)
-    contact, flight = forward(load_weights("contacts"), pad_features(whole), pad_features(parts))
+    contact, flight = average_with_mirror_image(load_weights("contacts"), pad_features(whole), pad_features(parts))
     return expit(contact.astype(float)), expit(flight.astype(float))
 
 

@@ -10,14 +10,16 @@ from ..loop import MuonLoopConfig
 class ContactNetworkConfig(MuonLoopConfig):
     """The defaults trained models/contacts.npz."""
 
-    steps: Steps = 6500
-    learning_rate: float = 3e-3
+    steps: Steps = 2400
+    learning_rate: float = 2e-3
     weight_decay: float = 0.05
     decay_share: float = 0.8
-    checkpoint_steps: int = 1000
-    batch_size: int = 24
+    checkpoint_steps: int = 400
+    batch_size: int = 32
+    fresh: bool = False
+    """Start from random weights of the two widths below, and not from the shipped network."""
     body_width: int = 112
-    """Channels in the layers that read the whole body. It must be even."""
+    """Channels in the layers that read the whole body."""
     part_width: int = 24
     """Channels in the layers that read one part."""
     dropout: float = 0.04
@@ -49,6 +51,6 @@ class ContactNetworkConfig(MuonLoopConfig):
     """The share that gets no capture errors, like finished animation."""
     buffer_size: int = 6000
     """Examples kept for reuse, because making one costs more than training on it."""
-    new_examples_per_step: int = 5
+    new_examples_per_step: int = 7
     held_out_examples: int = 500
     """Of each kind that the log scores."""

@@ -1,18 +1,18 @@
 """Windows of recorded and made motion with capture errors added, and their true contacts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core.errors import SurefootError
-from ...core.motion.motion import Motion
 from ...core.motion.resampling import NATIVE_FPS, sample_linearly, sample_motion
 from ...core.runs import find_runs
-from ...restore.contacts.features import compute_contact_features
+from ...restore.contacts.features import MIRRORED_PARTS, compute_contact_features, mirror_features
 from ...restore.contacts.network import REACH
 from ...restore.contacts.parts import FEET, OTHER_PARTS
+from ...restore.contacts.supports.stances import ANKLES
 from ..augmentation import supports
 from ..augmentation.acrobatics import add_flip_or_roll, add_ledge
 from ..augmentation.capture_errors import add_capture_errors
@@ -41,6 +41,9 @@ class ContactExample(NamedTuple):
     contact: np.ndarray
     flight: np.ndarray
 
+    def mirrored(self) -> "ContactExample":
+        return ContactExample(*mirror_features(self.whole, self.parts), self.contact[:, MIRRORED_PARTS], self.flight)
+
 
 class _FramePool:
     """Draws a clip and one of its frames, by weight."""
@@ -57,7 +60,7 @@ class _FramePool:
 
 
 class ExampleMaker:
-    """Makes examples from `clips`. There are no mirror images, because the network is symmetric."""
+    """Makes examples from `clips`."""
 
     def __init__(self, clips: list[ContactClip], config: ContactNetworkConfig, random: np.random.Generator) -> None:
         self.config, self.random = config, random
@@ -88,9 +91,7 @@ class ExampleMaker:
     def mix(self) -> Iterator[ContactExample]:
         """An endless stream of every kind. The floor stands in for a kind that the clips cannot give."""
         kinds = ("props", "water", "acrobatics", "ledge", "vault", "posed")
-        shares: Mapping[str, float] = {
-            kind: getattr(self.config, f"{kind}_share") * self.can_make(kind) for kind in kinds
-        }
+        shares = {kind: getattr(self.config, f"{kind}_share") * self.can_make(kind) for kind in kinds}
         bounds = np.cumsum(list(shares.values()))
         while True:
             yield self.make((*kinds, "floor")[np.searchsorted(bounds, self.random.random(), "right")])
@@ -144,7 +145,7 @@ class ExampleMaker:
 
 def _find_standing_frames(clip: LabelledMotion) -> np.ndarray:
     upright = (clip.motion.rotations[:, 0, 2, 1] > 0.95) & (clip.motion.root[:, 2] > 0.87)
-    ankles = clip.motion.in_world()[0][:, [7, 8]] if upright.any() else np.zeros((len(upright), 2, 3))
+    ankles = clip.motion.in_world()[0][:, ANKLES]
     return upright & (clip.contact[:, FEET].min(1) > 0.5) & (np.linalg.norm(ankles[:, 0] - ankles[:, 1], axis=1) < 0.45)
 
 
@@ -186,9 +187,7 @@ def _cut_example(
     """Where the window overruns the clip, the end frame's features are repeated, as they are in the engine."""
     frames, inside = _draw_frames(clip, middle, config, random)
     first = max(int(frames[inside].min()) - 1, 0)
-    motion: Motion = sample_motion(
-        clip.motion[first : int(frames[inside].max()) + 3], frames[inside] - first, NATIVE_FPS
-    )
+    motion = sample_motion(clip.motion[first : int(frames[inside].max()) + 3], frames[inside] - first, NATIVE_FPS)
     contact, flight = np.full((len(frames), clip.contact.shape[1]), np.nan), np.full(len(frames), np.nan)
     contact[inside], flight[inside] = (sample_linearly(each, frames[inside]) for each in (clip.contact, clip.flight))
     if random.random() >= config.faultless_share:

@@ -8,39 +8,30 @@ from typing import Any
 import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
-from torch.utils.hooks import unserializable_hook
 
 from ...core.errors import SurefootError
-from ...core.nn import Weights
-from ...restore.contacts.network import DILATIONS, PART_DILATIONS, forward
+from ...core.nn import Weights, load_weights
+from ...restore.contacts.network import DILATIONS, PART_DILATIONS, average_with_mirror_image, forward
 from ...restore.contacts.parts import FEET, OTHER_PARTS
 from ...restore.repair.device import choose_device
 from ..command import CorpusPath, OutPath
 from ..data.corpus import HELD_OUT_PERFORMERS
-from ..loop import save_weights, seed_generators, train
+from ..loop import seed_generators, train
 from ..networks import init_dense, make_trainable, to_tensor
 from .clips import ContactClip, read_contact_clips
 from .config import ContactNetworkConfig
 from .dataset import ContactExample, ExampleMaker
-from .symmetry import list_symmetrisers
 
 
 def run(corpus: CorpusPath, out: OutPath, config: ContactNetworkConfig) -> None:
     """Train the contact network on a folder of studio clips, writing OUT at every checkpoint."""
-    if config.body_width % 2:
-        raise SurefootError(
-            f"The body's width is {config.body_width}. Give an even one: each channel has a mirror twin."
-        )
     random, device = seed_generators(config.seed), choose_device()
     clips = read_contact_clips(corpus)
     examples = ExampleMaker([clip for clip in clips if not clip.held_out], config, random).mix()
     held_out = draw_held_out_examples(clips, config)
     buffer = deque(islice(examples, 10 * config.batch_size), config.buffer_size + config.new_examples_per_step)
-    weights = make_trainable(_init_weights(buffer[0], config), device)
-    symmetrisers = list_symmetrisers(weights)
-    for name, symmetrise in symmetrisers.items():
-        weights[name].data = symmetrise(weights[name].data) * 2**0.5  # averaging halved the variance
-        weights[name].register_hook(unserializable_hook(symmetrise))
+    shipped = {name: torch.tensor(values) for name, values in load_weights("contacts").items()}
+    weights = make_trainable(_init_weights(buffer[0], config) if config.fresh else shipped, device)
 
     def drop_channels(values: Any) -> Any:
         """Drop the same channels in every frame of a window. Otherwise neighbouring frames would fill the gaps."""
@@ -48,16 +39,14 @@ def run(corpus: CorpusPath, out: OutPath, config: ContactNetworkConfig) -> None:
 
     def compute_loss() -> Any:
         buffer.extend(islice(examples, config.new_examples_per_step))
-        batch = stack_examples([buffer[index] for index in random.integers(len(buffer), size=config.batch_size)])
+        drawn = [buffer[index] for index in random.integers(len(buffer), size=config.batch_size)]
+        batch = stack_examples([each.mirrored() if random.random() < 0.5 else each for each in drawn])
         whole, parts, contact, flight = (to_tensor(column, device) for column in batch)
         with torch.autocast(device.type, torch.bfloat16):
             contact_logits, flight_logits = forward(weights, whole, parts, drop_channels)
         return config.contact_weight * _compute_loss(contact_logits, contact) + _compute_loss(flight_logits, flight)
 
-    saved = train(weights, compute_loss, config, out, lambda saved: evaluate(saved, held_out))
-    # The optimiser's rounding lets the two sides drift apart a little.
-    exact = {name: symmetrise(weights[name].detach()).cpu().numpy() for name, symmetrise in symmetrisers.items()}
-    save_weights(saved | exact, out)
+    train(weights, compute_loss, config, out, lambda saved: evaluate(saved, held_out))
 
 
 def draw_held_out_examples(clips: list[ContactClip], config: ContactNetworkConfig) -> dict[str, list[np.ndarray]]:
@@ -104,7 +93,7 @@ def stack_examples(examples: list[ContactExample]) -> list[np.ndarray]:
 def evaluate(weights: Weights, batches: dict[str, list[np.ndarray]]) -> str:
     scores = []
     for kind, (whole, parts, contact, flight) in batches.items():
-        contact_logits, flight_logits = forward(weights, whole, parts)
+        contact_logits, flight_logits = average_with_mirror_image(weights, whole, parts)
         feet, others = (_compute_f1(contact_logits[..., group], contact[..., group]) for group in (FEET, OTHER_PARTS))
         scores.append(
             f"{kind} F1 feet {feet:.3f}, other parts {others:.3f}, flight {_compute_f1(flight_logits, flight):.3f}"
