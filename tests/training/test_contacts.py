@@ -33,11 +33,18 @@ def test_a_corpus_without_a_jump_gives_examples(performed):
 
 def test_some_examples_end_in_mid_flight(performed):
     def count_cut_flights(share):
-        maker = make_maker(performed, cut_share=share)
+        maker = make_maker(performed, cut_share=share, slowed_share=0)
         flights = [maker.make("ledge").flight for _ in range(20)]
         return sum(((each[:-1] > 0.5) & np.isnan(each[1:])).any() for each in flights)
 
     assert count_cut_flights(0) == 0 and count_cut_flights(1) >= 3
+
+
+def test_a_jump_in_slow_motion_has_no_contacts_and_no_flight(performed):
+    maker = make_maker(performed, slowed_share=1)
+    examples = [maker.make("ledge") for _ in range(8)]
+    assert not any((each.flight > 0).any() for each in examples)
+    assert any((each.contact == 0).all(1).sum() > 20 for each in examples)
 
 
 def test_a_rough_clip_is_grounded_and_cut_at_its_glitch(performed):

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from surefoot.core.scene.body import GRAVITY, Body
-from surefoot.restore.contacts.parts import FEET, SEAT, list_part_points
+from surefoot.restore.contacts.parts import FEET, HANDS, SEAT, list_part_points
 from surefoot.training.augmentation import supports
 from surefoot.training.augmentation.acrobatics import add_ledge, locate_centre_of_mass
 from surefoot.training.data.contact_labels import label_on_floor
-from surefoot.training.data.support_labels import BACK, HANDS
+from surefoot.training.data.support_labels import BACK
 from tests.clips import held_pose
 
 

@@ -3,9 +3,9 @@ import numpy as np
 from surefoot.core.motion.rotations import rotvec_to_matrix
 from surefoot.core.runs import find_runs
 from surefoot.core.scene.body import Body
-from surefoot.restore.contacts.parts import FEET, OTHER_PARTS, SEAT
+from surefoot.restore.contacts.parts import FEET, HANDS, OTHER_PARTS, SEAT
 from surefoot.training.data.contact_labels import label_on_floor
-from surefoot.training.data.support_labels import HANDS, label_supports
+from surefoot.training.data.support_labels import label_supports
 from tests.clips import held_pose
 
 UP = np.array([0, 0, 1.0])

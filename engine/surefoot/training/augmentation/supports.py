@@ -9,18 +9,18 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from ...core.drop.character.leg_ik import measure_pelvis_drop, solve_leg_ik
 from ...core.drop.character.particles import ANKLES, HIPS, KNEES
 from ...core.motion.kinematics import local_to_world
+from ...core.motion.leg_ik import measure_pelvis_drop, solve_leg_ik
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import slerp
 from ...core.motion.rotations import rotate, rotvec_to_matrix, transpose
 from ...core.motion.skeleton import JOINT
 from ...core.motion.transforms import compute_swing
 from ...core.scene.body import SIDES, Body
-from ...restore.contacts.parts import BALLS, FEET, HEELS, PART_NAMES, SEAT, list_part_points
+from ...restore.contacts.parts import BALLS, FEET, HANDS, HEELS, PART_NAMES, SEAT, list_part_points
 from ..data.contact_labels import LabelledMotion, label_heels_and_balls
-from ..data.support_labels import BACK, HANDS
+from ..data.support_labels import BACK
 from .acrobatics import locate_centre_of_mass
 from .capture_errors import draw_smooth_noise
 

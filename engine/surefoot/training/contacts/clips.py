@@ -10,10 +10,10 @@ from scipy.ndimage import maximum_filter1d
 from ...core.motion.motion import Motion
 from ...core.runs import find_runs
 from ...core.scene.body import Body
-from ...restore.contacts.parts import BALLS, HEELS, PART_NAMES
+from ...restore.contacts.parts import BALLS, HANDS, HEELS, PART_NAMES
 from ..data.contact_labels import LabelledMotion, label_flight, label_on_floor
 from ..data.corpus import CorpusClip, read_corpus, scale_to_adult
-from ..data.support_labels import HANDS, label_supports
+from ..data.support_labels import label_supports
 from ..data.windows import GLITCH_DISTANCE, measure_kinks
 
 _ROUGH = re.compile(r"Daz skeleton")

@@ -10,8 +10,8 @@ from ..loop import MuonLoopConfig
 class ContactNetworkConfig(MuonLoopConfig):
     """The defaults trained models/contacts.npz."""
 
-    steps: Steps = 2400
-    learning_rate: float = 2e-3
+    steps: Steps = 1900
+    learning_rate: float = 1.5e-3
     weight_decay: float = 0.05
     decay_share: float = 0.8
     checkpoint_steps: int = 400
@@ -27,7 +27,7 @@ class ContactNetworkConfig(MuonLoopConfig):
     """The weight of the contact loss. The flight loss has weight 1."""
     window_frames: int = 64
     """Labelled frames in an example."""
-    rough_weight: float = 0.15
+    rough_weight: float = 0.1
     """How often a frame of a retargeted clip is drawn, against a frame of a sound one."""
     props_share: float = 0.17
     """The share of examples from clips among props. Those that no share names are from clips on the floor."""

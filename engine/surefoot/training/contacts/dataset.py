@@ -31,6 +31,8 @@ POSES = {
 }
 """Each way to pose an example, and its share."""
 _FEWEST_STANDING_FRAMES, _FEWEST_JUMP_FRAMES = 30, 8
+_SLOWEST_FLIGHT = 0.6
+"""Below this pace a jump has neither contacts nor flight. Restore finds slow motion by the pace at which it flies."""
 
 
 class ContactExample(NamedTuple):
@@ -166,7 +168,7 @@ def _draw_frames(
     pace *= -1 if random.random() < config.reversed_share else 1
     if random.random() < config.slowed_share:
         flies = (clip.flight[max(middle - 40, 0) : middle + 40] > 0.5).any()
-        pace *= np.exp(random.uniform(np.log(0.1), np.log(0.7))) if flies else random.uniform(0.02, 0.5)
+        pace *= random.uniform(0.12 if flies else 0.02, 0.5)
     last, window = len(clip.motion) - 1, np.arange(config.window_frames + 2 * REACH)
     frames = middle + pace * (window - config.window_frames / 2 - REACH + random.uniform(-20, 20))
     frames -= max(frames.max() - REACH * abs(pace) - last, 0)
@@ -192,6 +194,8 @@ def _cut_example(
     contact[inside], flight[inside] = (sample_linearly(each, frames[inside]) for each in (clip.contact, clip.flight))
     if random.random() >= config.faultless_share:
         motion = add_capture_errors(motion, flight[inside] > 0.5, random)
+    if abs(frames[1] - frames[0]) * NATIVE_FPS / clip.motion.fps < _SLOWEST_FLIGHT:
+        flight *= 0
     whole, parts = compute_contact_features(motion)
     rows = np.clip(np.arange(len(frames)) - inside[0], 0, len(inside) - 1)
     return ContactExample(whole[rows], parts[rows], contact[REACH:-REACH], flight[REACH:-REACH])

@@ -15,7 +15,7 @@ from ...core.motion.motion import Motion
 from ...core.motion.skeleton import JOINT
 from ...core.runs import find_runs
 from ...core.scene.body import SIDES, Body
-from ...restore.contacts.parts import FEET, OTHER_PARTS, PART_NAMES, SEAT, WHOLE_PARTS, list_part_points
+from ...restore.contacts.parts import FEET, HANDS, OTHER_PARTS, PART_NAMES, SEAT, WHOLE_PARTS, list_part_points
 from .contact_labels import (
     LabelledMotion,
     find_falling_frames,
@@ -24,7 +24,6 @@ from .contact_labels import (
     measure_part_speeds,
 )
 
-HANDS = tuple(PART_NAMES.index(f"{side}_hand") for side in SIDES)
 BACK = PART_NAMES.index("back")
 
 
