@@ -78,7 +78,8 @@ def test_indexed_folders_in_the_corpus_are_read_too(performed, tmp_path):
 
 def test_the_recipe_learns_the_contacts_that_restore_then_predicts(run_recipe, corpus, use_model, performed, tmp_path):
     out = tmp_path / "contacts.npz"
-    run_recipe("contacts", corpus, out, "--fresh", steps=30, batch_size=4, new_examples_per_step=1, held_out_examples=4)
+    small = {"batch_size": 4, "new_examples_per_step": 1, "held_out_examples": 4}
+    run_recipe("contacts", corpus, out, "--fresh", steps=30, learning_rate=0.005, **small)
     use_model(out)
     labels = label_contacts(performed, label_flight(performed))
     assert ((predict_contacts(performed).contact > 0.5) == (labels > 0.5)).mean() > 0.9

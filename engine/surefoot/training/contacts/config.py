@@ -8,10 +8,10 @@ from ..loop import MuonLoopConfig
 
 @dataclass(frozen=True)
 class ContactNetworkConfig(MuonLoopConfig):
-    """The defaults trained models/contacts.npz."""
+    """models/contacts.md says how the shipped weights were trained."""
 
-    steps: Steps = 1900
-    learning_rate: float = 1.5e-3
+    steps: Steps = 2400
+    learning_rate: float = 2e-3
     weight_decay: float = 0.05
     decay_share: float = 0.8
     checkpoint_steps: int = 400
