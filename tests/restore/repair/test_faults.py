@@ -143,6 +143,13 @@ def test_guessed_legs_keep_standing(captured, span):
     assert np.abs(lowest - true).max() < 0.08
 
 
+def test_legs_that_snap_up_are_guessed_whatever_the_trunk_does(performed):
+    bowing = gesture(stand(performed), slice(35, 85), 3, [1.5, 0, 0])
+    assert [flaw.kind for flaw in find_flaws(seated(bowing, slice(30, 90), easing=1)).flaws] == [
+        "legs out of the picture"
+    ]
+
+
 def test_legs_that_the_camera_saw_are_not_guessed(performed):
     clip = seated(performed, slice(30, 60), easing=8)
     assert "legs out of the picture" not in [flaw.kind for flaw in find_flaws(seen(clip, clip, masks=False)).flaws]

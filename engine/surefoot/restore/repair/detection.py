@@ -21,7 +21,7 @@ from .faults.swaps import find_swaps, undo_swaps
 from .faults.track import find_track_flaws, interpolate_flaws, mend_track
 from .flaw_kinds import PATH_JUMP, classify_loss, flaws_to_hidden_parts
 from .flaw_scores import score_keypoints, score_masks, score_motion
-from .parts import PATH
+from .parts import PATH, find_hidden_poses
 from .settings import DEFAULT_SETTINGS, DetectionSettings, RepairSettings
 from .video_evidence import VideoEvidence
 
@@ -72,7 +72,7 @@ def diagnose(
 
     swaps = find_swaps(motion, evidence.footage, settings.swaps)
     if searching:
-        absent = flaws_to_hidden_parts(flaws, len(motion))[:, :PATH].all(1)
+        absent = find_hidden_poses(flaws_to_hidden_parts(flaws, len(motion)))
         swaps = [swap for swap in swaps if not absent[swap.flaw.first : swap.flaw.last + 1].all()]
         flaws += [swap.flaw for swap in swaps]
     swaps = [swap for swap in swaps if any(_is_same_flaw(swap.flaw, flaw) for flaw in flaws)]
@@ -104,7 +104,7 @@ def _is_same_flaw(found: Flaw, listed: Flaw) -> bool:
 
 def _drop_covered_rolls(flaws: list[Flaw], lost: list[Flaw], frames: int) -> list[Flaw]:
     """A lost pose can hold any roll, which is then no flaw of its own."""
-    covered = flaws_to_hidden_parts(lost, frames)[:, :PATH].all(1)
+    covered = find_hidden_poses(flaws_to_hidden_parts(lost, frames))
     return [flaw for flaw in flaws if not (flaw.kind in ROLL_KINDS and covered[flaw.first : flaw.last + 1].all())]
 
 

@@ -19,3 +19,8 @@ def _assign_joints() -> np.ndarray:
 
 PART_OF_JOINT = _assign_joints()
 """(22,). The path has no joint: it is the pelvis's position."""
+
+
+def find_hidden_poses(hidden: np.ndarray) -> np.ndarray:
+    """(...) bool, where `hidden` (..., parts) marks every body part."""
+    return hidden[..., :PATH].min(-1)

@@ -35,7 +35,7 @@ def review_flaws(
 
 def _review_guesses(lost: list[Flaw], frames: int, fps: float, settings: FlawReviewSettings) -> Iterator[ReviewSpan]:
     """Flaws that touch are regenerated as one span, so it is their joint length that counts."""
-    for start, stop in find_runs(flaws_to_hidden_parts(lost, frames).any(1)):
+    for start, stop in find_runs(flaws_to_hidden_parts(lost, frames).max(1)):
         if start == 0 or stop == frames:
             reliable, source = settings.edge_seconds, f"from the frames {'before' if start else 'after'} them alone"
         else:

@@ -175,6 +175,8 @@ class GuessedLegSettings:
     """It is if, within this time before and after, it is this far in front of that place, or above or below it."""
     swing_degrees_per_second: float = 400.0
     """Nobody who sits down swings both thighs this fast."""
+    snap_degrees_per_second: float = 800.0
+    """Nobody at all swings them this fast. Legs that snap up and down are guessed, whatever the trunk does."""
     seen_confidence: float = 0.6
     """Ankles whose keypoints have this confidence are in the picture."""
 

@@ -30,7 +30,7 @@ class _Posture(NamedTuple):
 
     lift: how far the lower foot is drawn up from where it is on a straight leg.
     height: the pelvis's.
-    reach: how far the higher hand is above the head.
+    reach: how far the lower hand is above the head.
     """
 
     lift: np.ndarray
@@ -60,7 +60,7 @@ def _is_perched(
 ) -> bool:
     """Whether a seat could be there: the pelvis stays in one place, and on both sides it is out of the seat's way."""
     pelvis, reach = joints[:, 0], round(settings.approach_seconds * fps)
-    swing = np.abs(np.diff(posture.thigh_degrees[max(start - 1, 0) : stop + 1])).max(initial=0) * fps
+    swing = _measure_swing(posture, start - 1, stop + 1, fps)
     wander = np.linalg.norm(np.ptp(pelvis[start:stop, :2], axis=0))
     if wander > settings.seat_width or swing > settings.swing_degrees_per_second:
         return False
@@ -74,11 +74,16 @@ def _is_perched(
     )
 
 
+def _measure_swing(posture: _Posture, start: int, stop: int, fps: float) -> float:
+    """The thighs' greatest speed together in these frames, in degrees a second."""
+    return float(np.abs(np.diff(posture.thigh_degrees[max(start, 0) : stop])).max(initial=0) * fps)
+
+
 def _measure_posture(joints: np.ndarray, rest: np.ndarray) -> _Posture:
     height = joints[:, 0, 2]
     depths = height[:, None] - joints[:, _ANKLES + _FEET, 2]
     lift = (rest[0, 1] - rest[_ANKLES + _FEET, 1] - depths).min(1)
-    reach = joints[:, _WRISTS, 2].max(1) - joints[:, JOINT["head"], 2]
+    reach = joints[:, _WRISTS, 2].min(1) - joints[:, JOINT["head"], 2]
     upward = (joints[:, _HIPS] - joints[:, _KNEES]).mean(1), joints[:, JOINT["neck"]] - joints[:, 0]
     return _Posture(lift, height, reach, *np.degrees(np.arccos(normalise(np.array(upward))[..., 2].clip(-1, 1))))
 
@@ -100,6 +105,7 @@ def _find_floating_runs(
 def _floats(posture: _Posture, start: int, stop: int, margin: int, fps: float, settings: GuessedLegSettings) -> bool:
     """Whether the body stands beside these frames, and nothing but its legs tells them from that."""
     width = round(settings.window_seconds * fps)
+    swing = min(_measure_swing(posture, edge - margin, edge + margin, fps) for edge in (start, stop))
     first = max(start - margin - width, 0)
     values = np.array([curve[first : stop + margin + width] for curve in posture])
     start, stop = start - first, stop - first
@@ -122,4 +128,5 @@ def _floats(posture: _Posture, start: int, stop: int, margin: int, fps: float, s
     height = _Posture(*values).height[start:stop]
     swell = np.abs(height - np.polyval(np.polyfit(frames - start, height, 1), frames - start)).max()
     is_level = swell < settings.sinking_share * usual.lift + settings.drift * (stop - start) / fps
-    return bool(edges and is_level and usual.reach < 0 and usual.trunk_degrees < settings.lean_degrees)
+    stands = is_level and usual.reach < 0 and usual.trunk_degrees < settings.lean_degrees
+    return bool(edges and (stands or swing > settings.snap_degrees_per_second))

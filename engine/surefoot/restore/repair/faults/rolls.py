@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import median_filter
+from scipy.ndimage import binary_closing, median_filter
 
 from ....core.flaws import Flaw
 from ....core.motion.motion import Motion
@@ -175,7 +175,8 @@ def _find_rolled_runs(
         while stop < len(motion) and strain[stop] > settings.edge_strain and not jumps[stop - 1]:
             stop += 1
         rolled[start:stop] = True
-    return find_runs(rolled)
+    # A few frames between two rolled spans would pass their roll on to both, as if it were the natural one.
+    return find_runs(rolled | binary_closing(rolled, np.ones(max(round(settings.shortest_seconds * motion.fps), 1))))
 
 
 def _estimate_error(

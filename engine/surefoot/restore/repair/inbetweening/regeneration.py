@@ -14,7 +14,7 @@ from ....core.nn import load_weights
 from ....core.runs import find_runs
 from ..device import ModelRunner
 from ..keypoints import KEYPOINT_JOINTS, compute_keypoint_residuals, read_confidence
-from ..parts import PATH
+from ..parts import find_hidden_poses
 from ..settings import InbetweeningSettings
 from ..silhouettes import Silhouette, project_pelvis
 from .conditions import CameraObservations, InitialGuess, count_frames_to_known
@@ -98,8 +98,9 @@ def _fade_to_guess(
     settings: InbetweeningSettings,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The one window's result. Far from any known part or keypoint, the network has nothing to go on but noise."""
-    unseen = guess.hidden[..., :PATH].all(-1) & ~observations.confidence.any(-1)
-    share = np.interp(np.minimum(*count_frames_to_known(unseen[..., None]))[0], settings.reach_frames, (0, 1))
+    unseen = find_hidden_poses(guess.hidden) & (observations.confidence.max(-1) == 0)
+    frames, (near, far) = np.minimum(*count_frames_to_known(unseen[..., None]))[0], settings.reach_frames
+    share = np.clip((frames - near) / (far - near), 0, 1)
     return slerp(rotations[0], guess.rotations[0], share[:, None]), root[0] + share * (guess.root[0] - root[0])
 
 
