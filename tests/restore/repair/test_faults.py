@@ -7,7 +7,8 @@ import pytest
 
 from surefoot.core.flaws import Flaw
 from surefoot.core.motion.mirror import mirror_motion
-from surefoot.core.motion.rotations import matrix_to_rotvec, transpose, yaw_matrix
+from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose, yaw_matrix
+from surefoot.core.motion.skeleton import JOINT
 from surefoot.core.options import Options
 from surefoot.core.progress import no_progress
 from surefoot.restore.repair.detection import find_flaws
@@ -166,6 +167,16 @@ def test_backing_onto_a_high_stool_is_no_flaw(performed):
     assert [flaw.kind for flaw in find_flaws(clip).flaws] == ["legs out of the picture"]
     ahead = np.interp(np.arange(120), [5, 30, 90, 115], [0.25, 0, 0, 0.25])
     assert find_flaws(clip.shifted(np.outer(ahead, clip.rotations[0, 0, :, 2] * [1, 1, 0]))).flaws == []
+
+
+def test_an_elbow_that_bends_backwards_is_unrolled_though_its_shoulder_is_not_twisted(performed):
+    rotations, elbow = performed.rotations.copy(), JOINT["left_elbow"]
+    rotations[:, elbow] = rotvec_to_matrix(np.radians([0, 100, 0]))
+    broken = replace(performed, rotations=rotations)
+    result, flaws = repair(broken)
+    assert flaws[0] == Flaw(0, 149, "rolled left upper arm") and measure_distance(result, broken) < 1e-6
+    assert (result.rotations[:, elbow, 2, 0] > 0.7).all()
+    assert find_flaws(result).flaws == []
 
 
 def test_a_slight_roll_is_removed_where_other_limbs_are_rolled(performed):

@@ -124,6 +124,8 @@ class RollSettings:
     forearm: BoneRoll = BoneRoll(45, 45, math.inf, 135)
     straight_degrees: float = 10.0
     """A hinge that bends less shows no direction."""
+    backwards_degrees: float = 30.0
+    """No knee or elbow bends this far the wrong way."""
     least_unfolded: float = 0.15
     """The squared cosine of half a joint's bend, below which its twist shows nothing."""
     cost_per_second: float = 8.0

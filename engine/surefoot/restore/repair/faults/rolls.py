@@ -93,7 +93,7 @@ def _measure_roll(motion: Motion, bone: _Bone, settings: RollSettings) -> tuple[
     """(T,) radians from the most natural roll, and (T,) how much of that the joints at both ends of the bone confirm.
 
     The roll is the circular mean of its signs, each weighted by its precision. One twisted joint confirms nothing: an
-    arm that circles twists its shoulder by any angle.
+    arm that circles twists its shoulder by any angle. A hinge that bends backwards needs no confirming.
     """
     spread: BoneRoll = getattr(settings, bone.name)
     offsets, rotations = motion.skeleton.offsets, motion.rotations
@@ -105,6 +105,7 @@ def _measure_roll(motion: Motion, bone: _Bone, settings: RollSettings) -> tuple[
         return np.exp(1j * compute_twist(rotations[:, joint], along)) * unfolded / degrees**2
 
     above = weigh_twist(bone.top, axis, spread.top_degrees)
+    is_backwards = np.zeros(len(motion), bool)
     if bone.bend:
         tip = PARENTS.index(bone.end)
         lower = normalise(offsets[tip])
@@ -114,6 +115,7 @@ def _measure_roll(motion: Motion, bone: _Bone, settings: RollSettings) -> tuple[
         forward = normalise(bone.bend * (np.array([0, 0, 1.0]) - axis * axis[2]))
         direction = rotate(rotations[:, bone.end], lower)
         bend = direction @ forward - 1j * (direction @ np.cross(axis, forward))
+        is_backwards = bend.real < -np.sin(np.radians(settings.backwards_degrees))
         clear = np.maximum(np.abs(bend) - np.sin(np.radians(settings.straight_degrees)), 0)
         below += np.exp(1j * np.angle(bend)) * (clear / spread.hinge_degrees) ** 2
     else:
@@ -124,7 +126,8 @@ def _measure_roll(motion: Motion, bone: _Bone, settings: RollSettings) -> tuple[
     angles, top = np.angle(above + below), np.angle(above)
     telling = np.minimum(np.abs(above) * spread.top_degrees**2, np.abs(below) * spread.end_degrees**2)
     confirmed = np.minimum(np.abs(angles), np.abs(np.angle(below))) * (telling > settings.least_unfolded)
-    return angles, confirmed * (np.abs(_wrap(top - angles)) < np.abs(top) + np.radians(spread.top_degrees) / 2)
+    confirmed *= np.abs(_wrap(top - angles)) < np.abs(top) + np.radians(spread.top_degrees) / 2
+    return angles, np.where(is_backwards, np.abs(angles), confirmed)
 
 
 def _measure_jumps(motion: Motion, bone: _Bone, angles: np.ndarray) -> np.ndarray:
