@@ -59,10 +59,11 @@ def test_17_keypoints_are_told_apart_and_stand_on_flat_soles(performed, tmp_path
 
 def test_positions_about_the_pelvis_get_a_path(performed, tmp_path):
     points = place_points(performed[:85], HUMAN36M, "Z")
-    capture = read(tmp_path, points - points[:, :1])
+    capture = read(tmp_path, points - points[:, :1] + [0, 0, 1.3])
     assert capture.notes == ["It stores no path, so one was recovered from the steps."]
     travel, truth = (np.linalg.norm(each.root[84] - each.root[0]) for each in (capture.motion, performed))
     assert travel == pytest.approx(truth, rel=0.15)
+    np.testing.assert_allclose(capture.motion.root[:, 2], performed.root[:85, 2], atol=0.04)
 
 
 def test_left_handed_axes_do_not_bend_the_knees_backwards(performed, tmp_path):

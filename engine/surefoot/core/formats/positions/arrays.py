@@ -99,8 +99,8 @@ def _read_joints(positions: np.ndarray) -> RawCapture:
 
 def _read_features(features: np.ndarray) -> RawCapture:
     """A frame has half the turn to the next, the step to it and the height, and then the joints about the root."""
-    is_known = is_bounded(features[:, : 3 * JOINT_COUNT + 1]).all(1)
-    features = np.where(is_known[:, None], features[:, : 3 * JOINT_COUNT + 1], np.nan).astype(float)
+    is_known = is_bounded(features[:, : 3 * JOINT_COUNT + 1]).all(1, keepdims=True)
+    features = np.where(is_known, features[:, : 3 * JOINT_COUNT + 1], np.nan).astype(float)
     changes = np.pad(fill_vectors(features[:, :3])[:-1], ((1, 0), (0, 0)))
     headings = rotvec_to_matrix(np.outer(-2 * np.cumsum(changes[:, 0]), [0, 1, 0]))
     path = np.cumsum(rotate(headings, changes[:, [1, 0, 2]] * [1, 0, 1]), axis=0)

@@ -7,7 +7,7 @@ from ...motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, PARENTS
 from ...motion.transforms import compute_swing, normalise
 from .marked_body import ARMS, LEGS, STRAIGHT_OFFSETS, MarkedBody, PoseTrack, aim_arm
 
-_HIPS, _KNEES, _ANKLES = ([leg[part] for leg in LEGS] for part in range(3))
+_HIPS, _KNEES, _ANKLES = [leg.top for leg in LEGS], [leg.middle for leg in LEGS], [leg.end for leg in LEGS]
 _SHOULDERS = [arm.top for arm in ARMS]
 _SPINE = [JOINT["spine1"], JOINT["spine2"], JOINT["spine3"]]
 _STRAIGHT = 0.15

@@ -36,8 +36,12 @@ def read_positions(
     """Fit `positions` (T, M, 3), in which NaN or zeros mean unseen. `metres` is the unit that the file states."""
     check_frame_count(len(positions))
     seen = find_seen(positions)
-    is_origin = ~positions.any((0, 2))[: len(landmarks)] & [each is not None and each.anchor == 0 for each in landmarks]
-    seen[:, np.flatnonzero(is_origin)] = seen.any(1)[:, None]  # positions relative to the pelvis have true zeros there
+    is_origin = ~np.asarray(positions.any((0, 2)))[: len(landmarks)] & [
+        each is not None and each.anchor == 0 for each in landmarks
+    ]
+    seen[:, np.flatnonzero(is_origin)] = seen.any(
+        1, keepdims=True
+    )  # positions relative to the pelvis have true zeros there
     used = [index for index, landmark in enumerate(landmarks) if landmark and seen[:, index].any()]
     body, seen = MarkedBody([each for index in used if (each := landmarks[index])]), seen[:, used]
     lost = _find_lost_frames(body, seen)
@@ -57,8 +61,9 @@ def read_positions(
     fitted = fit_positions(body, points, count_frames_to_seen(seen) / usable_rate * _DOUBT_SPEED, usable_rate)
     metres = infer_rig_unit(fitted.skeleton.joints * size, metres)
     joints, root = fitted.skeleton.joints * size * metres, fitted.root * size * metres
-    if _is_pinned(body, points):
-        root = np.broadcast_to(root.mean(0), root.shape).copy()
+    if Ambiguity.TRAVEL in ambiguities and _is_pinned(body, points):
+        # Its height is arbitrary, and must not suggest that the body hangs or sits.
+        root, ambiguities = np.zeros(root.shape), ambiguities | Ambiguity.FLOOR
     skeleton = Skeleton(joints - joints[0] + Skeleton.mean().joints[0])
     motion = replace(fitted, root=root, fps=rate, skeleton=skeleton, missing=lost if lost.any() else None)
     if any(arm.top not in body.moving_joints for arm in ARMS):
