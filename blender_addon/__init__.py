@@ -42,6 +42,9 @@ from .restore.contacts import properties as contact_properties
 from .restore.flaws import operators as flaw_operators
 from .restore.flaws import panels as flaw_panels
 from .restore.flaws import properties as flaw_properties
+from .restore.keyed import operators as pin_operators
+from .restore.keyed import panels as keyed_panels
+from .restore.keyed import properties as keyed_properties
 from .restore.review import operators as review_operators
 from .restore.review import panels as review_panels
 from .restore.review import properties as review_properties
@@ -72,17 +75,18 @@ _PROPERTIES = (
     records,
     flaw_properties,
     review_properties,
+    keyed_properties,
     bone_map,
     contact_properties,
 )
 _OPERATORS = (
     *(io_operators, engine_operators, bake_operators),
-    *(restore_operators, retarget_operators, flaw_operators, review_operators, supports, metrics),
+    *(restore_operators, retarget_operators, flaw_operators, review_operators, pin_operators, supports, metrics),
     *(push_operators, drag_operators, gizmos),
 )
 _PANELS = (
     *(engine_panels, main_panel, result_panel, contact_panel),
-    *(restore_panel, review_panels, flaw_panels, controls, bones_panel),
+    *(restore_panel, review_panels, flaw_panels, controls, keyed_panels, bones_panel),
     *(push_panels, colliders),
 )
 CLASSES = [cls for module in (*_PROPERTIES, *_OPERATORS, *_PANELS) for cls in module.CLASSES]
@@ -91,7 +95,8 @@ OVERLAYS = (*restore_overlay.OVERLAYS, *push_overlay.OVERLAYS)
 # Each of these has `attach` and `detach`, for what it adds to Blender's own types, menus, keymaps and handlers.
 _ATTACHED = (
     *(settings, records, markers, flaw_properties, bone_map, controls, contact_properties, metrics),
-    *(review_properties, io_operators, retarget_operators, drag_operators, main_panel, live, compat, local, session),
+    *(review_properties, keyed_properties),
+    *(io_operators, retarget_operators, drag_operators, main_panel, live, compat, local, session),
 )
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(CLASSES)

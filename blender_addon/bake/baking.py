@@ -24,6 +24,7 @@ from .clip import pick_spot_rows
 from .key_selection import BakeRequest, select_keys
 from .records import RESTORED, ResultKind
 from .results import WRITING, draft_result, draft_to_result, fill_draft, fingerprint_draft, show_result
+from .retiming import retime_attached_keys
 from .takes import BakedTake, make_take_id
 from .thinning import BONE_RADIUS
 
@@ -52,7 +53,7 @@ def bake(
         if kind == RESTORED:
             keys |= make_camera_keys(each.clip.armature, each.motion.footage, each.reading.to_world)
         keys |= yield from make_pose_keys(each.reading, each.motion)
-        all_keys.append((yield from select_keys(each, keys)))
+        all_keys.append(retime_attached_keys(each.clip, each.key_rows) | (yield from select_keys(each, keys)))
 
     def write(drafts: DraftBlocks) -> Steps[T]:
         yield from _wait_for_undoable_mode()

@@ -30,6 +30,11 @@ _SPOT_CHECKS = 12
 _KEYED_AT_ONCE = 512
 
 
+def list_body_paths(rig: Rig) -> tuple[str, ...]:
+    """The starts of the paths of all curves that can move the body."""
+    return *_OBJECT_CHANNELS, *(["pose.bones"] if rig.controls or rig.released else [bone.path for bone in rig.bones])
+
+
 def pick_spot_rows(frames: range) -> np.ndarray:
     """The indices of the few `frames` that a spot check compares."""
     return np.unique(np.linspace(0, len(frames) - 1, _SPOT_CHECKS).astype(int))
@@ -58,8 +63,7 @@ class ClipFingerprint:
     @classmethod
     def from_armature(cls, copy: Object, scene: Scene, source_for: ResultKind | None) -> "ClipFingerprint":
         rig = Rig.from_armature(copy)
-        bones = ["pose.bones"] if rig.controls or rig.released else [bone.path for bone in rig.bones]
-        paths = (*_OBJECT_CHANNELS, *bones)
+        paths = list_body_paths(rig)
         frames = find_keyed_frames(copy, paths)
         if cycles := bool(frames) and source_for == PUSHED and is_cyclic(copy, paths):
             frames = enclose_spans([(frames[0], frames[-1]), (scene.frame_start, scene.frame_end)])

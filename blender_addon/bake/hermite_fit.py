@@ -1,5 +1,6 @@
 """Fits a cubic Hermite spline with few knots to many samples. Each knot is a sample, and becomes a key."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,19 +18,24 @@ class ThinningSettings:
     """Frames squared. It pulls each slope toward the samples' own, so that close knots do not overshoot."""
     refined_share: float = 0.75
     """On a frame that exceeds the tolerance, a property gets a key if its error is over this share of the worst."""
+    shared_slack: float = 2.5
+    """A fit to the whole body adds up the errors of limbs that do not affect each other. It starts this much looser."""
 
 
 class HermiteFit:
     """A fit to `values` (T, C), T > 1, whose columns share their knots. `weight` converts their units to metres.
 
+    It is one number, or one for each column. The samples `kept` are always knots.
     slopes: (knots, C) change per frame.
     errors: (T,) metres between the samples and the spline.
     """
 
-    def __init__(self, values: np.ndarray, weight: float, tuning: ThinningSettings) -> None:
-        self._tuning = tuning
+    def __init__(
+        self, values: np.ndarray, weight: float | np.ndarray, tuning: ThinningSettings, kept: Sequence[int] = ()
+    ) -> None:
+        self._tuning, self._kept = tuning, np.unique([0, *kept, len(values) - 1])
         self.values, self._weight, self._gradient = values, weight, np.gradient(values, axis=0)
-        self._set_knots(np.array([0, len(values) - 1]))
+        self._set_knots(self._kept)
 
     def thin(self, allowed: float) -> Incremental[None]:
         """Finds few knots that keep every error within `allowed` metres."""
@@ -52,6 +58,7 @@ class HermiteFit:
     def _prune(self, first: int, allowed: float) -> None:
         """Tries to remove every second knot at once. Two neighbouring knots cannot be tested together."""
         tried = np.arange(first, len(self.knots) - 1, 2)
+        tried = tried[~np.isin(self.knots[tried], self._kept)]
         others = np.delete(self.knots, tried)
         worst = np.maximum.reduceat(self._solve_slopes(others)[1], others[:-1])
         self._set_knots(np.delete(self.knots, tried[worst[np.searchsorted(others, self.knots[tried]) - 1] <= allowed]))
@@ -84,6 +91,8 @@ class HermiteFit:
         for parity in (0, 1) * self._tuning.slope_passes:
             others = coupling[:-1] * np.roll(slopes, 1, 0) + coupling[1:] * np.roll(slopes, -1, 0)
             slopes[parity::2] = ((wanted - others) / diagonal)[parity::2]
-        errors = np.linalg.norm(leaving * slopes[segment] + arriving * slopes[segment + 1] - bow, axis=1)
+        errors = np.linalg.norm(
+            self._weight * (leaving * slopes[segment] + arriving * slopes[segment + 1] - bow), axis=1
+        )
         errors[knots] = 0
-        return slopes, self._weight * errors
+        return slopes, errors

@@ -1,6 +1,7 @@
 """Chooses a result's keys: one on every frame or only a few, over the whole clip or only a range of it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -25,6 +26,7 @@ class BakeRequest:
     rows: the only frames in which the motion differs from the clip, counted from the first. None means all.
     tolerance: how far sparse keys may be off, in metres. None keys every frame.
     repeats: the last frame repeats the first, and the curves are to cycle.
+    key_rows: for a hand-keyed clip, the row in `motion` of each row that the animator keyed.
     """
 
     clip: ArmatureClip
@@ -34,6 +36,7 @@ class BakeRequest:
     rows: range | None = None
     tolerance: float | None = None
     repeats: bool = False
+    key_rows: Mapping[int, int] = field(default_factory=dict)
 
     @property
     def exact_rows(self) -> range:
@@ -62,7 +65,8 @@ def _thin_if_asked(request: BakeRequest, keys: Keys, rows: range) -> Steps[Keys]
     if not request.tolerance or len(rows) < 2:
         return keys
     frames, play = request.frames[rows.start : rows.stop], partial(_play, request, rows)
-    return (yield from thin_keys(keys, frames, request.reading, request.tolerance, play))
+    poses = [row - rows.start for row in request.key_rows.values() if row in rows]
+    return (yield from thin_keys(keys, frames, request.reading, request.tolerance, play, poses))
 
 
 def _play(request: BakeRequest, rows: range, keys: Keys, some: np.ndarray) -> Steps[np.ndarray]:

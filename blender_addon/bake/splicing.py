@@ -45,7 +45,7 @@ def splice_keys(keys: Keys, inside: Keys, source: Keys, clip: ArmatureClip, fram
         into, out = (LINEAR if agrees[row % len(frames)] else CONSTANT for row in (rows.start - 1, rows.stop))
         yield _JOINING
         with clip.make_copy() as copy:
-            curves = _list_plain_curves(copy)
+            curves = list_plain_curves(copy)
         for channel in channels:
             own = copy_keyframes(curves[channel]) if channel in curves else make_keyframes([], np.zeros(0))
             first = _key_outside(own[own["co"][:, 0] <= frames[rows.start] - 1], times[before], source[channel][before])
@@ -56,7 +56,7 @@ def splice_keys(keys: Keys, inside: Keys, source: Keys, clip: ArmatureClip, fram
     return result
 
 
-def _list_plain_curves(copy: Object) -> dict[CurveChannel, FCurve]:
+def list_plain_curves(copy: Object) -> dict[CurveChannel, FCurve]:
     """The curves that their keyframes fully describe.
 
     A linked action is left out: Blender gives garbage for its enums.

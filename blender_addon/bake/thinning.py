@@ -3,13 +3,13 @@
 Errors add up along a limb and pass through a rig's constraints, so they are measured by playing the keys.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from ..core.motion.transforms import extract_rotation
 from ..rig.animation.curves import Keys, group_by_property
-from ..rig.animation.keyframes import key_changes, make_smooth_keyframes
+from ..rig.animation.keyframes import BREAKDOWN, key_changes, make_smooth_keyframes
 from ..rig.reading import RigReading
 from ..steps import Steps, StepStatus, map_chunks, work_to_steps
 from .hermite_fit import HermiteFit, ThinningSettings
@@ -31,20 +31,27 @@ def thin_keys(
     reading: RigReading,
     tolerance: float,
     play: Play,
+    poses: Sequence[int] = (),
     tuning: ThinningSettings = _DEFAULT_SETTINGS,
 ) -> Steps[Keys]:
-    """Keyframes that play within `tolerance` metres of `keys`, which have a value for each of `frames`."""
+    """Keyframes that play within `tolerance` metres of `keys`, which have a value for each of `frames`.
+
+    poses: the rows of an animator's own keys. The whole body is then keyed on those, and on breakdowns that it shares.
+    """
     weights, fits = _compute_weights(reading), {}
     # What is no part of the body, such as a camera or a rig's switch, stays exact.
     result: Keys = {}
     times = np.array(frames)
-    for channels, values in group_by_property(keys).items():
+    body = {channel: values for channel, values in keys.items() if weights.get(channel.path)}
+    for channel in keys.keys() - body.keys():
         yield THINNING
-        if weight := weights.get(channels[0].path):
-            fits[channels] = HermiteFit(values, weight, tuning)
-            yield from work_to_steps(THINNING, fits[channels].thin(tolerance))
-        else:
-            result |= {channel: key_changes(times, keys[channel]) for channel in channels}
+        result[channel] = key_changes(times, keys[channel])
+    groups = {tuple(body): np.column_stack(list(body.values()))} if poses else group_by_property(body)
+    loosest = tolerance * (tuning.shared_slack if poses else 1)
+    for channels, values in groups.items():
+        yield THINNING
+        fits[channels] = HermiteFit(values, np.array([weights[each.path] for each in channels]), tuning, poses)
+        yield from work_to_steps(THINNING, fits[channels].thin(loosest))
     rows = np.arange(len(frames))
     wanted = yield from play(keys, rows)
     errors = np.array([fit.errors for fit in fits.values()])
@@ -53,11 +60,13 @@ def thin_keys(
             yield THINNING
             for channel, values, slopes in zip(channels, fit.values[fit.knots].T, fit.slopes.T, strict=True):
                 result[channel] = make_smooth_keyframes(frames.start + fit.knots, values, slopes)
+                if poses:
+                    result[channel]["type"] = BREAKDOWN * ~np.isin(fit.knots, poses)
         if not len(rows):
             return {channel: result[channel] for channel in keys}
         played = yield from play(result, rows)
         too_far = rows[(yield from _measure_errors(played, wanted[rows])) > tolerance]
-        allowed = np.full(len(frames), tolerance)
+        allowed = np.full(len(frames), loosest)
         allowed[too_far] = tuning.refined_share * errors[:, too_far].max(0)
         for fit in fits.values():
             yield from work_to_steps(THINNING, fit.refine(allowed))

@@ -51,7 +51,6 @@ class RestoreRun:
             with prefix_errors(armature.name, bool(armatures[1:])):
                 self.targets.append(RestoreTarget(armature, context.scene, shared, settings.get_frame_range()))
         self._shared, self._engine, self._enough = shared, get_engine(context), enough
-        self._tolerance = settings.tolerance_mm / 1000 if settings.sparse_keys else None
 
     def restore(self) -> Steps[list[Report]]:
         """Reads the characters, has the engine restore them, and bakes the results."""
@@ -72,7 +71,7 @@ class RestoreRun:
             self.targets, readings, notes, unpack_restorations(packed), strict=True
         ):
             report = replace(restoration.report, notes=[*dict.fromkeys(own_notes + restoration.report.notes)])
-            requests.append(target.make_bake_request(reading, restoration.motion, self._tolerance))
+            requests.append(target.make_bake_request(reading, restoration))
             reports.append(report)
             records.append(
                 (yield from scale_progress(target.encode_records(reading, replace(restoration, report=report)), 0, 0))

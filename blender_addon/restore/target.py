@@ -15,7 +15,6 @@ from ..bake.takes import BakedTake, install_take
 from ..core.errors import SurefootError
 from ..core.flaws import Flaw
 from ..core.motion.limits import check_limits
-from ..core.motion.motion import Motion
 from ..core.options import Options
 from ..core.protocol import Person
 from ..core.report import Report, Restoration
@@ -29,6 +28,8 @@ from ..steps import Steps
 from .contacts.edits import ContactEdits, key_contacts, read_contact_edits
 from .flaws.spans import read_flaws, read_kept_flaws, write_flaws
 from .incremental import encode_motion
+from .keyed.key_poses import read_keyed_options
+from .keyed.pins import read_pins
 from .markers import mark_review
 from .physics import encode_physics
 from .review.overrides import add_override, read_overrides
@@ -52,7 +53,10 @@ class RestoreTarget:
             frames=None if len(rows) == len(frames) else (rows[0], rows[-1]),
             overrides=read_overrides(armature, frames),
             **armature.surefoot_controls.read_options(),
+            **read_keyed_options(self.clip) if shared.physics else {},
         )
+        settings, has_few_keys = scene.surefoot, self.options.key_frames and armature.surefoot_keyed.few_keys
+        self._tolerance = settings.tolerance_mm / 1000 if settings.sparse_keys or has_few_keys else None
         self._proposed: list[Override] = []
         if self._edits and shared.physics:
             self.options = replace(self.options, contacts=self._edits.move_to_clip(frames).crop(rows))
@@ -87,11 +91,16 @@ class RestoreTarget:
         if self._needs_video and not motion.footage:
             raise SurefootError(f"{NO_LONGER_MATCHES} Clear Video, or import the capture again.")
         options = replace(self.options, floor_height=self.options.floor_height * reading.metres_per_unit)
+        if options.physics:
+            options = replace(options, pins=read_pins(self.clip, reading))
         return Person(motion, options, self._needs_video), notes
 
-    def make_bake_request(self, reading: RigReading, motion: Motion, tolerance: float | None) -> BakeRequest:
+    def make_bake_request(self, reading: RigReading, restoration: Restoration) -> BakeRequest:
         repeats = self.options.loop and self.options.physics
-        return BakeRequest(self.clip, reading, self.frames, motion, self.rows, tolerance, repeats)
+        key_rows = dict(zip(self.options.key_frames, restoration.report.key_frames, strict=True))
+        return BakeRequest(
+            self.clip, reading, self.frames, restoration.motion, self.rows, self._tolerance, repeats, key_rows
+        )
 
     def check_contacts_unchanged(self) -> None:
         """Edits made during the restore would be lost, because they are in the result that it replaces."""

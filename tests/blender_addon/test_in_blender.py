@@ -12,6 +12,7 @@ import pytest
 
 from surefoot.core.formats import save
 from surefoot.core.version import VERSION
+from tests.blocked import block_jump
 from tests.clips import gliding_away
 from tools.blender import can_show_interface, run_in_blender
 from tools.packaging import ADDON
@@ -30,6 +31,7 @@ def clip(tmp_path):
     save(add_capture_faults(make_sample_clip(2))[30:46], tmp_path / "walk.npz")
     save(make_sample_clip(5)[:75], tmp_path / "stroll.npz")
     save(gliding_away(), tmp_path / "glide.npz")
+    save(block_jump(), tmp_path / "jump.npz")
     return tmp_path / "walk.npz"
 
 

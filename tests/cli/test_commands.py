@@ -13,8 +13,8 @@ from surefoot.cli.console import finish_early_on_interrupt, print_report
 from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.rotations import rotvec_to_matrix
 from surefoot.core.report import Report
+from surefoot.core.scene.pin_points import locate_parts
 from surefoot.report_page import ReportSection, render_page
-from surefoot.restore.keyed.pinning import locate_parts
 from tests.blocked import block_jump
 from tests.clips import assert_same_motion, filmed, flat_arrays, smpl_parameters, write_npz
 from tests.videos import numbered, with_camera, write_video

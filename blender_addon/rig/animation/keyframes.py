@@ -7,6 +7,8 @@ from bpy.types import FCurve
 
 # Blender's enums, as `foreach_set` takes them.
 CONSTANT, LINEAR, BEZIER = 0, 1, 2
+BREAKDOWN = 2
+"""A key's type."""
 _HANDLES = ("AUTO_CLAMPED", "ALIGNED", "FREE", "VECTOR")
 """Handle types, which are set key by key: Blender 3.4's `foreach_set` silently skips them.
 

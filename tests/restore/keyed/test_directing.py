@@ -9,12 +9,11 @@ from surefoot.core.motion.skeleton import JOINT
 from surefoot.core.options import Options
 from surefoot.core.scene.body import Body
 from surefoot.core.scene.contacts import Support
-from surefoot.core.scene.pin_points import locate_pin_points
+from surefoot.core.scene.pin_points import locate_parts, locate_pin_points
 from surefoot.core.scene.pins import PIN_PARTS
 from surefoot.restore.contacts.parts import FEET, HANDS, PART_NAMES
 from surefoot.restore.contacts.plan import ContactPlan
 from surefoot.restore.keyed.overlap import add_overlap
-from surefoot.restore.keyed.pinning import locate_parts
 from surefoot.restore.trajopt.linearisation import UNKNOWNS, Linearisation
 from surefoot.restore.trajopt.terms.goals import differentiate_pin_points
 from tests.blocked import JUMP_KEYS, STAND, block, block_jump

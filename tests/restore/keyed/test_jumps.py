@@ -7,9 +7,9 @@ from surefoot import Override, SurefootError, restore
 from surefoot.core.motion.rotations import matrix_to_rotvec, transpose
 from surefoot.core.options import Options
 from surefoot.core.scene.body import GRAVITY, Body
+from surefoot.core.scene.pin_points import locate_parts
 from surefoot.restore.keyed.blocking import block_motion
 from surefoot.restore.keyed.inbetweens import fill_steps
-from surefoot.restore.keyed.pinning import locate_parts
 from tests.blocked import CROUCH, JUMP_KEYS, SQUAT, STAND, TUCK, block, block_jump
 from tests.checks import assert_physical, lowest
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..motion.motion import Motion
 from .body import Body
 from .pins import PIN_PARTS
 
@@ -16,3 +17,9 @@ def locate_pin_points(body: Body, points: np.ndarray) -> np.ndarray:
     pairs = list_pin_points(body)
     depths = body.point_radii[pairs[:, 0]] * [part.endswith("foot") for part in PIN_PARTS]
     return points[:, pairs].mean(2) - np.outer(depths, [0, 0, 1])
+
+
+def locate_parts(motion: Motion) -> np.ndarray:
+    """(T, 4, 3) the same for a motion."""
+    body = Body(motion.skeleton)
+    return locate_pin_points(body, body.points(motion))

@@ -12,7 +12,7 @@ from ...core.options import Options
 from ...core.review import Override
 from ...core.runs import find_runs
 from ...core.scene.body import Body
-from ...core.scene.pin_points import list_pin_points
+from ...core.scene.pin_points import list_pin_points, locate_parts
 from ...core.scene.pins import PIN_PARTS, Pin, name_pin
 from ...core.scene.terrain import Terrain
 from ..blending import blend_difference
@@ -27,7 +27,7 @@ from .blocking import Blocking
 from .keyed_reference import apply_blocking
 from .overlap import add_overlap
 from .pin_checks import check_reached, check_within_reach
-from .pinning import PlacedPin, locate_parts, rest_on_pins, steer_path, tabulate_pins, trim_to_stance
+from .pinning import PlacedPin, rest_on_pins, steer_path, tabulate_pins, trim_to_stance
 from .reaching import reach_pins
 from .settings import KEYED_SETTINGS, KeyedSettings
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from ...core.motion.motion import Motion
 from ...core.motion.skeleton import JOINT
+from ...core.scene.pin_points import locate_parts
 from ...core.scene.pins import PIN_PARTS
-from .pinning import PlacedPin, locate_parts
+from .pinning import PlacedPin
 from .settings import KeyedSettings
 
 

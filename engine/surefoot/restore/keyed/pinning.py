@@ -12,7 +12,7 @@ from ...core.motion.motion import Motion
 from ...core.review import format_length
 from ...core.runs import find_runs
 from ...core.scene.body import Body
-from ...core.scene.pin_points import list_pin_points, locate_pin_points
+from ...core.scene.pin_points import list_pin_points, locate_parts
 from ...core.scene.pins import PIN_PARTS
 from ...core.scene.terrain import evaluate_planes
 from ..contacts.parts import FEET, PART_NAMES
@@ -46,11 +46,6 @@ class PlacedPin(NamedTuple):
     def make_reach_error(self, metres: float, where: str) -> SurefootError:
         gap = format_length(1000 * metres)
         return SurefootError(f"{self.name} is out of reach: it is {gap} {where}. Move the pin, or pin fewer frames.")
-
-
-def locate_parts(motion: Motion) -> np.ndarray:
-    body = Body(motion.skeleton)
-    return locate_pin_points(body, body.points(motion))
 
 
 def tabulate_pins(pins: Iterable[PlacedPin], count: int) -> np.ndarray:

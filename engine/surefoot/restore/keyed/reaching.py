@@ -11,10 +11,10 @@ from ...core.motion.rotations import transpose
 from ...core.motion.skeleton import JOINT_NAMES
 from ...core.runs import find_runs
 from ...core.scene.body import Body
-from ...core.scene.pin_points import locate_pin_points
+from ...core.scene.pin_points import locate_parts, locate_pin_points
 from ..trajopt.linearisation import TURN_JOINTS, UNKNOWNS, Linearisation
 from ..trajopt.terms.goals import differentiate_pin_points
-from .pinning import PlacedPin, locate_parts, tabulate_pins
+from .pinning import PlacedPin, tabulate_pins
 from .stances import follow_feet
 
 _READINESS = {"shoulder": 1.0, "elbow": 1.0, "wrist": 0.2, "spine1": 0.12, "spine2": 0.12, "spine3": 0.12}

@@ -1,0 +1,1 @@
+"""Hand-keyed work: key poses, jumps, loose parts and pins."""

@@ -1,0 +1,61 @@
+"""Reads an armature's pins, with the places of the objects that they follow."""
+
+import numpy as np
+from bpy.types import Object, PropertyGroup
+
+from ...bake.clip import ArmatureClip
+from ...core.errors import SurefootError
+from ...core.motion.transforms import transform_points
+from ...core.scene.pin_points import locate_parts
+from ...core.scene.pins import PIN_PARTS, Pin, name_pin
+from ...rig.reading import RigReading
+from ...rig.sampling import sample_world_matrices
+from ..clip_spans import move_rows, plays_clip
+
+_STILL = 1e-5
+"""Metres."""
+
+
+def list_pins(armature: Object) -> list[PropertyGroup]:
+    """Those of the clip that the armature plays."""
+    return [pin for pin in armature.surefoot_pins.spans if plays_clip(armature, pin)]
+
+
+def get_active_pin(armature: Object) -> PropertyGroup | None:
+    settings, pins = armature.surefoot_pins, list_pins(armature)
+    chosen = settings.spans[settings.active_span] if settings.active_span < len(settings.spans) else None
+    return chosen if chosen in pins else next(reversed(pins), None)
+
+
+def read_pins(clip: ArmatureClip, reading: RigReading) -> tuple[Pin, ...]:
+    pins = []
+    for index, stored in enumerate(list_pins(clip.armature)):
+        first, last = move_rows(clip.armature, stored.anchor, stored.first_row, stored.last_row, clip.setup.frames)
+        name = name_pin(pin := Pin(stored.part.lower(), first, last), index)
+        if first > last:
+            raise SurefootError(f"{name} is no longer in the clip. Change its frames, or remove it.")
+        if stored.target:
+            _check_target(name, stored.target, clip)
+            pin = Pin(pin.part, first, last, _follow_target(pin, stored, clip, reading))
+        pins.append(pin)
+    return tuple(pins)
+
+
+def _check_target(name: str, target: Object, clip: ArmatureClip) -> None:
+    if not target.users_scene:
+        raise SurefootError(f"{name} follows {target.name}, which was deleted. Choose another object.")
+    if target == clip.armature or target in clip.armature.children_recursive:
+        raise SurefootError(
+            f"{name} follows {target.name}, which moves with the character. Clear that object's parent."
+        )
+
+
+def _follow_target(pin: Pin, stored: PropertyGroup, clip: ArmatureClip, reading: RigReading) -> tuple:
+    """One point in the motion's world, or one for each frame."""
+    frames = clip.setup.frames[pin.first : pin.last + 1]
+    matrices, held = reading.space @ sample_world_matrices(stored.target, clip.scene, frames), np.zeros(3)
+    if stored.keep_offset:
+        start = locate_parts(reading.motion[pin.first : pin.first + 1])[0, PIN_PARTS.index(pin.part)]
+        held = np.linalg.pinv(matrices[0, :3, :3]) @ (start - matrices[0, :3, 3])
+    places = transform_points(matrices, held)
+    return tuple(places[0].tolist()) if np.ptp(places, axis=0).max() < _STILL else tuple(map(tuple, places.tolist()))
