@@ -20,7 +20,7 @@ from ...rig.rig import Rig
 from ...rig.skin import list_shaping_modifiers, list_skin_meshes
 from .exporters import check_exporter, run_exporter
 from .root_motion import RootMotion, move_root
-from .skeleton import Parents, choose_bones, find_root, make_take_keys, simplify_bones
+from .skeleton import Parents, choose_bones, find_root, make_take_keys, part_bones, simplify_bones
 from .stage import GameStage
 from .takes import GameTake, sample_shape_keys, sample_take
 
@@ -51,8 +51,12 @@ def export_for_game(
     with ExitStack() as cleanup:
         stage = GameStage(armature, scene, cleanup)
         copies = {obj: stage.add_mesh(obj) for obj in meshes}
+        if suffix == ".glb" and (missing := stage.drop_missing_images()):  # FBX keeps their paths
+            notes.append(f"Textures that cannot be read were left out, such as {missing[0]}.")
         with stage.show():
             simplify_bones(stage.armature, parents, rests)
+            if suffix == ".fbx":
+                part_bones(stage.armature)
             stage.armature.matrix_basis = Matrix.Scale(unit, 4) @ Matrix(world.tolist())  # the file is in metres
             world, start, worst = np.array(Matrix.Scale(1 / unit, 4) @ stage.armature.matrix_basis), 1, 0.0
             for take in takes:

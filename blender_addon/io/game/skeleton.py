@@ -17,6 +17,8 @@ from .takes import GameTake
 
 Parents = dict[str, str | None]
 """Each bone's parent, by name."""
+_HAIR = 1e-5
+"""Of the armature's size. The importer compares to one part in a million."""
 
 
 def choose_bones(armature: Object, meshes: Sequence[Object]) -> Parents:
@@ -72,6 +74,21 @@ def simplify_bones(copy: Object, parents: Parents, rests: dict[str, np.ndarray])
         bones[name].parent = bones[parent] if parent else None
     for bone in [bone for bone in bones if bone.name not in parents]:
         bones.remove(bone)
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def part_bones(copy: Object) -> None:
+    """Moves each bone of the active armature a hair aside from its parent's tail.
+
+    Blender's FBX importer connects a bone that starts exactly there, and then ignores its location keys.
+    """
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = copy.data.edit_bones
+    hair = _HAIR * max(max(map(abs, bone.head)) for bone in bones)
+    for bone in bones:
+        # The sign alternates down a chain, or a child that moves as far as its parent would still be in line.
+        if bone.parent:
+            bone.translate(bone.parent.x_axis * hair * (-1) ** len(bone.parent_recursive))
     bpy.ops.object.mode_set(mode="OBJECT")
 
 

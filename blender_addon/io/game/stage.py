@@ -54,6 +54,21 @@ class GameStage:
         self.scene.collection.objects.link(copy)
         return copy
 
+    def drop_missing_images(self) -> list[str]:
+        """Returns their names. A material that uses one, on which glTF's exporter fails, is replaced by a copy."""
+        slots = [slot for obj in self.scene.objects for slot in obj.material_slots if slot.material]
+        names = []
+        for material in dict.fromkeys(slot.material for slot in slots):
+            nodes = material.node_tree.nodes if material.node_tree else ()
+            if missing := [node for node in nodes if getattr(node, "image", None) and not node.image.size[0]]:
+                copy = self._own(material.copy(), bpy.data.materials, material)
+                for node in missing:
+                    names.append(node.image.name)
+                    copy.node_tree.nodes.remove(copy.node_tree.nodes[node.name])
+                for slot in (slot for slot in slots if slot.material == material):
+                    slot.material = copy
+        return names
+
     def add_track(self, owner: ID, name: str, start: int, keys: Keys) -> None:
         """Both exporters make a take of each NLA track, and glTF's joins the tracks that share a name."""
         action = self._own(bpy.data.actions.new("Surefoot"), bpy.data.actions)

@@ -184,6 +184,30 @@ def test_props_modifiers_and_shape_keys_come_along(short, tmp_path, suffix):
     assert {"Body", "Cube"} <= set(bpy.data.objects.keys())
 
 
+def test_a_limb_that_stretches_by_its_location_survives_the_fbx_importer(short, tmp_path):
+    armature = build("mixamo", short[:4], skinned=False)
+    (name,) = (bone.name for bone in armature.pose.bones if bone.name.endswith("LeftHand"))
+    bpy.ops.object.mode_set(mode="EDIT")
+    armature.data.edit_bones[name].use_connect = False
+    bpy.ops.object.mode_set(mode="OBJECT")
+    hand = armature.pose.bones[name]
+    for frame, hand.location.y in ((1, 0), (4, 0.05)):
+        hand.keyframe_insert("location", frame=frame)
+    assert_plays_the_same(armature, tmp_path / "a.fbx")
+
+
+def test_a_missing_texture_is_left_out_of_a_glb(character, tmp_path):
+    material, image = character.children[0].material_slots[0].material, bpy.data.images.new("Skin", 1, 1)
+    material.use_nodes, image.source, image.filepath = True, "FILE", str(tmp_path / "gone.png")
+    tree, name = material.node_tree, material.name
+    texture = tree.nodes.new("ShaderNodeTexImage")
+    texture.image = image
+    tree.links.new(texture.outputs["Color"], tree.nodes["Principled BSDF"].inputs["Metallic"])
+    before = bpy.data.materials.keys()
+    assert name.encode() in export(tmp_path / "a.glb").read_bytes()
+    assert bpy.data.materials.keys() == before and texture.image == image
+
+
 def test_strips_are_exported_as_they_play(walker, tmp_path):
     strip = push_down(walker, 101)
     strip.scale, frames = 0.5, range(101, 139)
