@@ -113,6 +113,13 @@ def test_a_rig_on_all_fours_is_refused(rename, motion):
         read_rig(rename(hierarchy), poses, 30)
 
 
+def test_a_rest_pose_that_stoops_in_mid_stride_is_a_bipeds(motion):
+    rest = T_POSE.copy()
+    rest[JOINT["spine1"], 0], rest[JOINT["left_knee"], 0] = np.pi / 2, 0.8
+    rest[[JOINT["left_shoulder"], JOINT["right_shoulder"]], 1] = -np.pi / 2, np.pi / 2
+    assert len(read_rig(*build_rig("mixamo", motion, rest), 30)[0]) == len(motion)
+
+
 def test_chosen_bones_overrule_the_shape(motion):
     hierarchy, _ = build_rig("unreal_5", motion)
     other = hierarchy.names.index("neck_02")

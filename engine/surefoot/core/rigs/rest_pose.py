@@ -15,7 +15,7 @@ from .settings import BindingSettings
 
 LEFT, UP, FORWARD = np.eye(3)
 """The axes of SMPL's rest space."""
-_LIMB_TOPS = [JOINT[f"left_{part}"] for part in ("hip", "knee", "shoulder", "elbow")]
+_LIMB_JOINTS = [JOINT[f"left_{part}"] for part in ("hip", "knee", "ankle", "shoulder", "elbow")]
 
 
 def average_sides(joints: np.ndarray, part: str) -> np.ndarray:
@@ -44,7 +44,7 @@ def find_rest_axes(heads: np.ndarray, settings: BindingSettings) -> np.ndarray |
     forward = normalise(np.cross(_snap_to_axis(left - (left @ up) * up, settings.snap_degrees), up))
     axes = np.array([np.cross(up, forward), up, forward])
     upright = (heads - average_sides(heads, "hip")) @ axes.T
-    asymmetry = np.abs(upright - mirror_joints(upright))[_LIMB_TOPS if on_all_fours else slice(None)].max()
+    asymmetry = np.abs(upright - mirror_joints(upright))[_LIMB_JOINTS if on_all_fours else slice(None)].max()
     if not forward.any() or asymmetry > settings.max_asymmetry * np.linalg.norm(height):
         return None
     if on_all_fours:
