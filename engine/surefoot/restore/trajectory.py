@@ -81,6 +81,8 @@ def optimise_trajectory(
     pose_slack = settings.pose_slack_range ** (0.5 - options.closeness) * settings.sound_pose**reference.trust.soundness
     unmended = np.zeros(len(motion), bool)
     start = Trajectory(reference.clip, reference, plan, motion, motion, constraints, pose_slack, settings, unmended)
+    if reference.is_physical:
+        return _fit(start, progress, ())
     if not reference.trust.is_sound:
         return _fit(start, progress)
     # A sound clip is solved with balance, and again without it wherever that moved the clip too far.
@@ -103,14 +105,16 @@ def _find_large_changes(trajectory: Trajectory) -> np.ndarray:
     return binary_propagation(change > 1, mask=change > 0.5)
 
 
-def _fit(trajectory: Trajectory, progress: Progress) -> Trajectory:
+def _fit(trajectory: Trajectory, progress: Progress, schedule: Schedule = FIT) -> Trajectory:
     plan, constraints, settings = trajectory.plan, trajectory.constraints, trajectory.settings
     terrain = constraints.terrain
     if plan.ground is None:
-        return replace(trajectory, target=refit_target(trajectory, FIT, bind_stage(progress, "Balancing", 0.0, 1.0)))
+        return replace(
+            trajectory, target=refit_target(trajectory, schedule, bind_stage(progress, "Balancing", 0.0, 1.0))
+        )
 
     # Boxes are fitted once the feet have found their places, and again after the last steps have kept clear of them.
-    for steps, start, end in ((FIT[:PLACING_STEPS], 0.0, 0.6), (FIT[PLACING_STEPS:], 0.6, 1.0)):
+    for steps, start, end in ((schedule[:PLACING_STEPS], 0.0, 0.6), (schedule[PLACING_STEPS:], 0.6, 1.0)):
         target = refit_target(trajectory, steps, bind_stage(progress, "Balancing", start, end))
         boxes = fit_boxes(target, plan)
         if not terrain:
@@ -154,10 +158,11 @@ def settle_contacts(
     trajectory: Trajectory, simulated: Motion, report: Callable[[float], None], schedule: Schedule = SETTLE
 ) -> Motion:
     """The motion nearest to `simulated` whose contacts are exact."""
-    if trajectory.clip.placement:  # among props or people, the simulator's slow drift from the target must go
-        drift = (simulated.root - trajectory.target.root) * [1, 1, 0]
-        width = trajectory.settings.drift_smoothing * simulated.fps
-        simulated = simulated.shifted(-gaussian_filter1d(drift, width, axis=0, mode="nearest"))
+    # The simulated body sags and jumps a little low. Among props or people, its drift from the path must go too.
+    settings, drift = trajectory.settings, (simulated.root - trajectory.target.root).T
+    widths = np.array([settings.drift_smoothing] * 2 + [settings.sag_smoothing]) * simulated.fps
+    drift = np.column_stack([gaussian_filter1d(*each, mode="nearest") for each in zip(drift, widths, strict=True)])
+    simulated = simulated.shifted(-drift * [*[bool(trajectory.clip.placement)] * 2, 1])
     # Simulated toes roll sideways, which dips a shoe's corner into the floor and is not among the optimiser's unknowns.
     kept = ("left_foot", "right_foot", *(JOINT_NAMES[joint] for joint in trajectory.constraints.locked))
     simulated = copy_joints(simulated, trajectory.target, kept)

@@ -69,7 +69,7 @@ def _format_speed(mm_a_frame: float | None) -> str:
 def measure(motion: Motion, floor_height: float = 0.0, ground: Heights | None = None) -> Metrics:
     """`ground` stands in for the floor where there are props."""
     check_limits(motion)
-    return average_parts([_measure_frames(motion, floor_height, ground)])
+    return average_parts([list(measure_frames(motion, floor_height, ground).values())])
 
 
 def measure_in_parts(motion: Motion, floor_height: float, frames_at_once: int) -> Iterator[list[np.ndarray]]:
@@ -78,8 +78,8 @@ def measure_in_parts(motion: Motion, floor_height: float, frames_at_once: int) -
     margin = fewest_frames(motion.fps)  # no metric looks further than this
     for start in range(0, len(motion), frames_at_once):
         first = max(start - margin, 0)
-        padded = _measure_frames(motion[first : start + frames_at_once + margin], floor_height, None)
-        yield [values[start - first :][:frames_at_once] for values in padded]
+        padded = measure_frames(motion[first : start + frames_at_once + margin], floor_height, None)
+        yield [values[start - first :][:frames_at_once] for values in padded.values()]
 
 
 def average_parts(parts: list[list[np.ndarray]]) -> Metrics:
@@ -88,22 +88,22 @@ def average_parts(parts: list[list[np.ndarray]]) -> Metrics:
     return Metrics(*(float(values.mean()) if len(values) else 0.0 for values in counted))
 
 
-def _measure_frames(motion: Motion, floor_height: float, ground: Heights | None) -> list[np.ndarray]:
+def measure_frames(motion: Motion, floor_height: float, ground: Heights | None) -> dict[str, np.ndarray]:
     """An array over the frames for each field of `Metrics`. A frame that does not count is infinite."""
     body = Body(motion.skeleton)
     joints, rotations = motion.shifted(np.array([0, 0, -floor_height])).in_world()
     points = body.carry(joints, rotations)
     heights = ground(points + np.array([0, 0, floor_height]), body.point_radii) if ground else body.heights(points)
     lowest = heights.min(1)
-    return [
-        1000 * np.maximum(-lowest - FLOOR_THICKNESS, 0),
-        1000 * np.maximum(lowest - FLOOR_THICKNESS, 0),
-        1000 * _measure_skate(body, points, heights <= TOUCH_HEIGHT, motion.fps),
-        1000 * _measure_overlap(body, points),
-        measure_unexplained_force(body, points, motion.fps, heights),
-        np.linalg.norm(np.diff(joints, 3, axis=0), axis=-1).mean(1) * motion.fps**3,
-        1000 * _measure_skate(body, points, heights <= NEAR_HEIGHT, motion.fps),
-    ]
+    return {
+        "penetration_mm": 1000 * np.maximum(-lowest - FLOOR_THICKNESS, 0),
+        "float_mm": 1000 * np.maximum(lowest - FLOOR_THICKNESS, 0),
+        "skate_mm": 1000 * _measure_skate(body, points, heights <= TOUCH_HEIGHT, motion.fps),
+        "self_penetration_mm": 1000 * _measure_overlap(body, points),
+        "unexplained_bw": measure_unexplained_force(body, points, motion.fps, heights),
+        "jerk_m_s3": np.linalg.norm(np.diff(joints, 3, axis=0), axis=-1).mean(1) * motion.fps**3,
+        "near_skate_mm": 1000 * _measure_skate(body, points, heights <= NEAR_HEIGHT, motion.fps),
+    }
 
 
 def _split_batches(count: int) -> list[slice]:

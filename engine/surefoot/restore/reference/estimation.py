@@ -29,10 +29,11 @@ from ..contacts.supports.surfaces import assign_surfaces, find_uneven_frames
 from ..contacts.supports.unseen import find_glides, find_leans
 from ..trajopt.goals import Goals
 from .camera_sway import remove_camera_sway
-from .flight_check import check_flights
+from .flight_check import check_flights, lengthen_flights
 from .grounding import ground_motion, plant_holds, steady_carried
 from .levelling import estimate_tilt, level_motion
 from .override_masks import OverrideMasks, build_override_masks
+from .physical_check import is_physical
 from .smoothing import smooth_motion
 from .stride import match_stride, remove_slips
 from .support_reading import SupportReading, read_supports
@@ -72,6 +73,7 @@ class Reference:
     motion: also smooth and on its ground, but not yet physical.
     terrain: the props that were given.
     pins, goals: as in `Constraints`.
+    is_physical: `motion` is the input, in which there is nothing to mend.
     """
 
     clip: CanonicalClip
@@ -84,6 +86,7 @@ class Reference:
     terrain: Terrain | None
     pins: np.ndarray | None = None
     goals: Goals | None = None
+    is_physical: bool = False
 
 
 def estimate_reference(
@@ -118,7 +121,8 @@ def estimate_reference(
     finding(0.2)
     plan = _hold_up(reading.footholds.plan(level, reading.probabilities), reading.carried)
     if (asked is None or options.frames) and not trust.is_sound:
-        plan = check_flights(smooth, enforce_one_level(plan), bind_stage(progress, "Finding contacts", 0.6, 1.0))
+        plan = lengthen_flights(level, enforce_one_level(plan))
+        plan = check_flights(smooth, plan, bind_stage(progress, "Finding contacts", 0.6, 1.0))
     gliding = np.full(len(level), options.slide) | (
         find_glides(PartPaths(smooth), plan, trust.is_sound) & ~masks.on_floor
     )
@@ -156,6 +160,9 @@ def estimate_reference(
         tilt.is_doubtful,
     )
     plan = plant_holds(motion, plan, holds)
+    is_directed = asked is not None or options.overrides or options.slide or options.is_directed
+    if trust.is_sound and not is_directed and is_physical(clip.motion, plan, terrain):
+        return Reference(clip, clip.motion, clip.motion, plan, trust, assumptions, masks, terrain, is_physical=True)
     return Reference(clip, level, motion, plan, trust, assumptions, masks, terrain)
 
 

@@ -1,4 +1,4 @@
-"""Lets the dynamics overrule the contact network where it errs worst: it can take a flip for a roll."""
+"""Overrules the contact network where it errs worst: it can take a flip for a roll, and cut a flight short."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,6 +9,7 @@ from ...core.motion.motion import Motion
 from ...core.runs import find_runs
 from ..contacts.parts import FEET
 from ..contacts.plan import ContactPlan
+from ..contacts.supports.stances import PartPaths
 from ..trajopt.optimiser import evaluate_cost, optimise
 from ..trajopt.schedules import SKETCH
 from .grounding import ground_motion
@@ -22,6 +23,22 @@ CLIMB_ERROR = 0.1
 """m/s of change to the captured vertical speed that costs 1 in a frame."""
 BELIEF = 0.4
 """The weight of the network's probability of flight, against the log of the ratio of the two costs."""
+CLEARING_SPEED, CLEARING_FRAMES = 1.0, 2
+"""Frames next to a flight in which the lowest point rises or falls faster than so many m/s are in the air too."""
+
+
+def lengthen_flights(motion: Motion, plan: ContactPlan) -> ContactPlan:
+    """A capture's height drifts slowly, so over a frame or two it shows when the feet really leave and land."""
+    climbs, down = (
+        np.diff(PartPaths(motion).heights.min(1), prepend=np.nan, append=np.nan) * motion.fps,
+        plan.down.copy(),
+    )
+    for start, stop in find_runs(plan.flight):
+        if stop - start >= TUMBLE_SECONDS[0] * motion.fps:
+            rising = np.cumprod(climbs[:start][::-1][:CLEARING_FRAMES] > CLEARING_SPEED).sum()
+            falling = np.cumprod(climbs[stop + 1 :][:CLEARING_FRAMES] < -CLEARING_SPEED).sum()
+            down[start - rising : stop + falling] = False
+    return replace(plan, down=down)
 
 
 def check_flights(motion: Motion, plan: ContactPlan, report: Callable[[float], None]) -> ContactPlan:

@@ -93,6 +93,8 @@ def estimate_tilt(
         change, slopes[:] = np.hypot(*(slope - slopes[0])), slope
         if np.hypot(*slope) < settings.large_tilt or change < settings.converged:
             break
+    if is_sound and np.hypot(*slopes[0]) < settings.camera_tilt:  # its own tilt is either none or a camera's
+        slopes[:] = 0
     if not (is_sound or is_static):
         slopes += _estimate_slow_change(level_motion(motion, slopes), plan, seated, uneven, settings)
     return FloorTilt(slopes, is_static)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from ...core.motion.metrics import TOUCH_HEIGHT
 from ...core.scene.overlap import SOFT_TISSUE_DEPTH
 
 
@@ -25,7 +24,7 @@ class Tolerances:
     skid: float = 0.03  # m/s, of the other parts that are down
     overlap: float = 0.002  # m, of two limbs
     joint_range: float = 0.01  # rad, past a joint's limit
-    clearance: float = 1.4 * TOUCH_HEIGHT  # m that a swinging foot keeps from the floor; a distance, not a tolerance
+    clearance: float = 0.017  # m that a swinging foot keeps from the floor, as three in four do in studio walks
     force: float = 0.013  # body weights that the floor cannot supply
 
 
@@ -43,6 +42,7 @@ class TrajoptSettings:
     pin: float = 0.002  # m from a pin that cost 1
     lock: float = 1e-5  # rad of a locked joint that cost 1
     drift_smoothing: float = 0.4  # s; the simulator's drift on longer time scales is removed among props and people
+    sag_smoothing: float = 0.1  # s; its error in height on longer time scales is always removed
     # Sound clips
     sound_root: float = 0.02  # m, in place of `Tolerances.place` and `Tolerances.height`
     sound_pose: float = 0.6  # the factor on the tolerances that hold the pose
