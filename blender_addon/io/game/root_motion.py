@@ -31,7 +31,8 @@ def move_root(
 
     With "ROOT" only the root bone moves. With "IN_PLACE" it stands still, and the body is brought over it.
     """
-    travel, heading = measure_root_motion(*(take.poses[name][:, :3, 3] for name in landmarks), fps)
+    left, right, head = (take.poses[name][:, :3, 3] for name in landmarks)
+    travel, heading = measure_root_motion(left, right, head, fps)
     origin = rest[:3, 3] * [1, 1, 0]
     if choice == "ROOT":
         carried = make_transforms(yaw_matrix(heading), travel) @ make_transforms(np.eye(3), -origin) @ rest

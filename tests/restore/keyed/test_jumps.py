@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from surefoot import Override, SurefootError, restore
-from surefoot.core.motion.rotations import matrix_to_rotvec, transpose
+from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
+from surefoot.core.motion.skeleton import JOINT
 from surefoot.core.options import Options
 from surefoot.core.scene.body import GRAVITY, Body
 from surefoot.core.scene.pin_points import locate_parts
@@ -98,6 +99,25 @@ def test_any_timing_of_the_keys_gives_a_rising_clock_and_the_keyed_top(seed):
 def test_frames_that_the_animator_set_aside_are_not_retimed(options, still):
     blocking = block_motion(block_jump(), Options(key_frames=JUMP_KEYS, **options), None)
     np.testing.assert_allclose(blocking.times[still], still, atol=1e-9)
+
+
+def test_a_jump_with_no_frames_on_the_ground_to_spare_is_left_as_keyed():
+    blocked = block([(0, STAND, 0, 0), (20, TUCK, 0.3, 0.4), (40, STAND, 0.6, 0)])
+    result = restore(blocked, key_frames=(0, 20, 40))
+    assert result.motion.root[:, 2].max() == pytest.approx(blocked.root[:, 2].max(), abs=0.02)
+    assert result.report.notes[0].startswith("Jump 1 is left as keyed")
+
+
+def test_a_run_keeps_its_rhythm():
+    frames, lifts = (0, 6, 11, 16, 22), (0, 0, 0.2, 0, 0)
+    run = block(list(zip(frames, [STAND] * 5, (0, 0, 0.5, 1, 1), lifts, strict=True)))
+    run.root[:, 2] -= 0.6 * np.maximum(run.root[:, 2] - run.root[0, 2], 0)
+    tucked = np.clip(np.arange(23) - 11, -4, 4) / 4
+    for side, bend in (("left", np.maximum(tucked, 0)), ("right", np.maximum(-tucked, 0))):
+        run.rotations[:, JOINT[f"{side}_knee"]] = rotvec_to_matrix(np.outer(0.1 + 1.5 * bend, [1, 0, 0]))
+    blocking = block_motion(run, Options(key_frames=frames), None)
+    assert blocking.stances[[6, 16]].tolist() == [[True, False], [False, True]] and lowest(run)[11] > 0.07
+    assert not blocking.jumps and blocking.move_frames(frames) == list(frames)
 
 
 def test_stepped_keys_are_eased_and_eased_ones_are_left_alone():

@@ -28,7 +28,7 @@ def shape_jump(
     arc = start + (end - start) * times / count + gravity / 2 * times * (count - times) * [0, 0, 1]
     speeds = (end - start) / count + gravity * (count / 2 - times[[0, -1]]) * [0, 0, 1]
     jump = jump._replace(takeoff=jump.takeoff - int(lifts))
-    centres[jump.takeoff : jump.landing + 1] = arc
+    centres[jump.flight] = arc
     shortest = settings.push_seconds[0] * fps * size**0.5
     _shape_push(centres[jump.crouch : jump.takeoff + 1], speeds[0], shortest)
     _shape_push(centres[jump.landing : jump.recovery + 1][::-1], -speeds[1], shortest)

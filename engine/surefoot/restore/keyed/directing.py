@@ -74,8 +74,8 @@ def read_directions(setup: ClipSetup) -> Directions | None:
     held = options.key_frames if options.held_frames is None else options.held_frames
     terrain, body = setup.props or Terrain((), options.floor_height), Body(setup.motion.skeleton)
     pins = [_place_pin(pin, index, blocking, terrain, body) for index, pin in enumerate(options.pins)]
-    held = blocking.move_frames(held) if blocking else list(held)
-    return Directions(options, blocking, setup.frames.solved.start, held, pins)
+    moved = blocking.move_frames(held) if blocking else list(held)
+    return Directions(options, blocking, setup.frames.solved.start, moved, pins)
 
 
 def _place_pin(pin: Pin, index: int, blocking: Blocking | None, terrain: Terrain, body: Body) -> PlacedPin:
@@ -128,7 +128,7 @@ def check_pins(trajectory: Trajectory, pins: list[PlacedPin], directions: Direct
 def close_pins(settled: Motion, trajectory: Trajectory, directions: Directions) -> Motion:
     """Puts the result exactly on its pins, in frames that lay between the optimiser's too. Heights of contacts stay."""
     down = trajectory.clip.per_original_frame(trajectory.plan.down)
-    flight = ~down.any(1) if directions.blocking is None else directions.blocking.flight[directions.first :]
+    flight = down.sum(1) == 0 if directions.blocking is None else directions.blocking.flight[directions.first :]
     pins = []
     for pin in directions.pins:
         frames = pin.frames - directions.first
@@ -143,9 +143,10 @@ def close_pins(settled: Motion, trajectory: Trajectory, directions: Directions) 
 
 def _find_frames(times: np.ndarray, first: float, last: float) -> np.ndarray:
     """The indices of the `times` from `first` to `last`, or of the nearest if that span lies between two of them."""
-    inside = np.flatnonzero((times > first - 1e-3) & (times < last + 1e-3))
-    is_between = not len(inside) and times[0] < first < times[-1]
-    return np.array([np.abs(times - first).argmin()]) if is_between else inside
+    start, stop = np.searchsorted(times, [first - 1e-3, last + 1e-3])
+    if 0 < start == stop < len(times):
+        return np.array([start - int(first - times[start - 1] < times[start] - first)])
+    return np.arange(start, stop)
 
 
 def _sample_places(pin: PlacedPin, times: np.ndarray) -> np.ndarray:
@@ -169,11 +170,11 @@ def _keep_marks(places: np.ndarray, motion: Motion, plan: ContactPlan, held: lis
 
 def _weigh_holds(plan: ContactPlan, times: np.ndarray, directions: Directions) -> np.ndarray:
     settings, holds = directions.settings, np.zeros((len(times), UNKNOWNS))
+    falls = plan.flight & ~plan.held_up
     for frame in directions.held:
         rows = _find_frames(times, frame, frame)
         holds[rows, TURNS] = 1 / np.where(_GIVES_WAY, settings.held_leg_turn, settings.held_turn)
-        holds[rows[~plan.flight[rows]], SHIFTS] = bool(directions.blocking) / settings.held_place
-    if directions.blocking and directions.options.jumps != "timing":
-        for jump in directions.blocking.jumps:
-            holds[_find_frames(times, jump.top, jump.top), 2] = 1 / settings.held_top
+        holds[rows[~falls[rows]], SHIFTS] = bool(directions.blocking) / settings.held_place
+    for top in directions.blocking.tops if directions.blocking else ():
+        holds[_find_frames(times, top, top), 2] = 1 / settings.held_top
     return holds

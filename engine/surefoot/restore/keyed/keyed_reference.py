@@ -10,7 +10,7 @@ from ...core.options import Options
 from ...core.runs import find_runs
 from ..contacts.parts import BALLS, FEET, HEELS
 from ..contacts.plan import ContactPlan
-from ..contacts.spans import FREE, PLANTED, apply_states, plan_to_states
+from ..contacts.spans import FREE, PLANTED, SLIDING, apply_states, plan_to_states
 from ..contacts.supports.stances import PartPaths
 from ..contacts.supports.surfaces import assign_surfaces
 from ..reference.estimation import Reference
@@ -25,8 +25,9 @@ def apply_blocking(
     motion, plan = reference.motion, reference.plan
     jumping = np.zeros(len(times), bool)
     for jump in blocking.jumps:
-        jumping |= (times >= jump.crouch) & (times <= jump.recovery)
-    held_up = plan.held_up & ~jumping
+        jumping[slice(*np.searchsorted(times, [jump.crouch, jump.recovery + 0.5]))] = True
+    unmended = sample_linearly(1.0 * blocking.unmended, times) > 0.01
+    held_up = (plan.held_up & ~jumping) | unmended
 
     # Keys do not drift, so the clip comes to its ground as a whole, and its arcs stay as they were shaped.
     lifts, climbs = motion.root[:, 2] - reference.level.root[:, 2], np.abs(np.gradient(motion.root[:, 2]))
@@ -39,7 +40,9 @@ def apply_blocking(
         stances = is_inside[:, None] & (sample_linearly(1.0 * blocking.stances, times) > 0.99)
         states = plan_to_states(plan)
         states[:, FEET] = np.where(stances & (not options.slide), PLANTED, states[:, FEET])
-        states[sample_linearly(1.0 * blocking.flight, times) > 0.01] = FREE
+        slides = (states[:, FEET] != FREE) & (sample_linearly(1.0 * blocking.slides, times) > 0.5)
+        states[:, FEET] = np.where(slides & bool(options.key_frames), SLIDING, states[:, FEET])
+        states[sample_linearly(1.0 * blocking.flight, times) > 0.01] = states[unmended] = FREE
         plan = apply_states(motion, plan, states)
     if reference.terrain:
         plan = assign_surfaces(motion, plan, reference.terrain)

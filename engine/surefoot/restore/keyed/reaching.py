@@ -50,7 +50,7 @@ def reach_pins(
         return motion
     posed, rotations = Motion(motion.rotations[rows], motion.root[rows], motion.fps, motion.skeleton), motion.rotations
     rotations[rows] = _reach_with_hands(
-        posed, (places + offsets)[rows, :2], offsets[rows, :2].any(-1), locked
+        posed, (places + offsets)[rows, :2], np.abs(offsets[rows, :2]).sum(-1) > 0, locked
     ).rotations
     return replace(motion, rotations=rotations)
 

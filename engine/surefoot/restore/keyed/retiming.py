@@ -26,13 +26,19 @@ class KeyedJump(NamedTuple):
     landing: int
     recovery: int
 
+    @property
+    def flight(self) -> slice:
+        """With both its ends."""
+        return slice(self.takeoff, self.landing + 1)
+
 
 def find_jumps(
     flights: Sequence[tuple[int, int]], heights: np.ndarray, keys: np.ndarray, fps: float, settings: KeyedSettings
 ) -> list[KeyedJump]:
     """`heights` (T,) are those of the centre of mass. Two jumps share the ground between them, at its lowest frame."""
-    edges, jumps = [0, *(frame for flight in flights for frame in flight), len(heights) - 1], []
-    longest = round(settings.push_seconds[1] * fps)
+    edges = [0, *(frame for flight in flights for frame in flight), len(heights) - 1]
+    jumps: list[KeyedJump] = []
+    longest, reach = round(settings.push_seconds[1] * fps), max(round(fps / 10), 1)
 
     def find_bottom(edge: int, limit: int) -> int:
         frames = edge + np.sign(limit - edge) * np.arange(min(abs(limit - edge), longest) + 1)
@@ -40,7 +46,7 @@ def find_jumps(
         return snap(int(frames[rises.argmax()]), frames.min(), frames.max())
 
     def snap(frame: int, first: int, last: int) -> int:
-        near = keys[(keys >= first) & (keys <= last) & (np.abs(keys - frame) <= max(fps / 10, 1))]
+        near = keys[slice(*np.searchsorted(keys, [max(first, frame - reach), min(last, frame + reach) + 1]))]
         near = near[np.abs(heights[near] - heights[frame]) < settings.height_change]
         return int(near[np.abs(near - frame).argmin()]) if len(near) else frame
 
@@ -53,7 +59,7 @@ def find_jumps(
 
 def measure_falls(jump: KeyedJump, heights: np.ndarray, fps: float) -> np.ndarray:
     """(2,) the frames that a free fall from the jump's top takes, to the height of its take-off and of its landing."""
-    top = heights[jump.takeoff : jump.landing + 1].max()
+    top = heights[jump.flight].max()
     return np.sqrt(2 * (top - heights[[jump.takeoff, jump.landing]]) / GRAVITY) * fps
 
 

@@ -21,6 +21,7 @@ class KeyedSettings:
     slip: float = 0.1  # m that a foot on the ground may move between two keys, and still be meant to stay
     slip_speed: float = 0.35  # m/s, the same between close keys
     slip_speed_share: float = 0.3  # and more, as a share of the body's speed
+    shortest_slide: float = 0.35  # m along the ground from which that is meant
     raised_slip: float = 0.04  # m, for a part that may rest on something unseen
     raised_slip_speed: float = 0.15  # m/s
     raised_stance_seconds: float = 0.7  # a whole pose that is held in the air for less is a jump's hang time
@@ -28,6 +29,8 @@ class KeyedSettings:
     longest_flight: float = 2.5  # s; anything longer flies, and is left as it is
     # Jumps
     height_change: float = 0.01  # m; a flight is not retimed for less
+    missed_height: float = 0.12  # m; a jump that would still be further from its top is left as it is
+    stride_rise: float = 0.15  # m; a lower flight from one foot to the other is a stride, and keeps its timing
     reported_change: float = 0.03  # m of a jump's top that the user is told about
     push_seconds: tuple[float, float] = (0.13, 0.7)  # the shortest and the longest push-off or landing
     push_time: float = 2.4  # times its depth over its speed that one takes. A constant force would give 2

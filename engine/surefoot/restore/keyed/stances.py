@@ -17,11 +17,13 @@ class KeyedSupport(NamedTuple):
     """
     keyed: (T, 2) each foot's stances, from key to key.
     stances: the same, and the frames in which a leg that is still bent goes on pushing.
+    slides: (T, 2) feet that go a long way while every key has them on the ground.
     flights: (take-off, landing) the last frame on the ground before each flight, and the first one after it.
     """
 
     keyed: np.ndarray
     stances: np.ndarray
+    slides: np.ndarray
     flights: list[tuple[int, int]]
 
 
@@ -36,7 +38,16 @@ def read_support(motion: Motion, keys: np.ndarray, terrain: Terrain, settings: K
     rests = [_find_rests(motion, points, clearances, part, keys, settings) for part in members]
     keyed = np.column_stack(rests[:2])
 
-    supported = np.any(rests, axis=0)
+    touches = clearances[keys][:, members[:2]].min(2) < settings.touching
+    slides = np.zeros_like(keyed)
+    for foot in FEET:
+        for first, last in (keys[[start, stop - 1]] for start, stop in find_runs(touches[:, foot])):
+            moved = np.linalg.norm(points[last, members[foot]] - points[first, members[foot]], axis=1).min()
+            slides[first : last + 1, foot] = (moved > settings.shortest_slide * size) & ~keyed[first : last + 1, foot]
+    # A foot that is down in one key alone bears weight only if nothing else does. Otherwise it is swinging past.
+    keyed[keys] |= touches & ~keyed[keys].any(1, keepdims=True) & (len(keys) < len(motion))
+
+    supported = keyed.any(1) | np.any(rests, axis=0)
     supported |= (np.delete(clearances, members[:2].ravel(), axis=1) < settings.touching).any(1)
     is_low = clearances.min(1) < settings.touching
     stays_low = np.maximum.reduceat(clearances.min(1), keys)[:-1] < 2 * settings.touching
@@ -49,13 +60,13 @@ def read_support(motion: Motion, keys: np.ndarray, terrain: Terrain, settings: K
             top = start + int(motion.root[start:stop, 2].argmax())
             takeoff = _extend_stances(motion, joints, stances, keys, start - 1, top, settings)
             flights.append((takeoff, _extend_stances(motion, joints, stances, keys, stop, top, settings)))
-    return KeyedSupport(keyed, stances, flights)
+    return KeyedSupport(keyed, stances, slides, flights)
 
 
 def _find_rests(
     motion: Motion, points: np.ndarray, clearances: np.ndarray, part: np.ndarray, keys: np.ndarray, s: KeyedSettings
 ) -> np.ndarray:
-    """(T,) the frames in which the points `part` touch the ground at a key, or stay in place from key to key."""
+    """(T,) the frames in which the points `part` stay in place from key to key."""
     size, count = motion.skeleton.size, len(motion)
     seconds = np.diff(keys) / motion.fps / size**0.5
     own, height = points[keys][:, part] / size, clearances[keys][:, part].min(1)
@@ -64,7 +75,6 @@ def _find_rests(
     is_down = height < s.touching
     allowed = np.minimum(s.slip, s.slip_speed * seconds + s.slip_speed_share * travelled)
     rests = _fill_segments(keys, is_down[:-1] & is_down[1:] & (moved < allowed))
-    rests[keys] |= is_down & (np.append(seconds, np.inf) + np.append(np.inf, seconds) > s.push_seconds[0])
 
     # Above the ground, a part that stays while the body moves rests on something unseen, unless the body stands.
     is_still = ~(is_down[:-1] & is_down[1:]) & (moved < np.minimum(s.raised_slip, s.raised_slip_speed * seconds))
