@@ -11,6 +11,7 @@ from ..core.motion.motion import Motion
 from ..rig.character.body_mesh import attach_shape
 from ..rig.reading import READING
 from ..steps import Steps, StepStatus, run_to_end
+from .carried_supports import attach_supports
 from .extra_poses import load_extra_poses
 from .footage import attach_footage
 
@@ -31,6 +32,6 @@ def _read_played(clip: ArmatureClip) -> Steps[Motion]:
     """The motion on the armature's own skeleton, with the capture's footage if that still matches."""
     reading = yield from clip.read()
     yield READING._replace(long=True)
-    motion, _ = attach_footage(armature := clip.armature, reading)
+    motion, _ = attach_footage(armature := clip.armature, attach_supports(clip.armature, reading))
     extra_poses = load_extra_poses(armature.animation_data.action, clip.setup.frames)
     return replace(motion, skeleton=attach_shape(armature, motion.skeleton), extra_poses=extra_poses)

@@ -27,6 +27,7 @@ from ..rig.reading import get_frame_rate, get_scene_unit, read_motion
 from ..rig.rig import Rig
 from ..rig.sampling import PoseSamples
 from ..steps import Steps, StepStatus, run_to_end, scale_progress
+from .carried_supports import store_supports
 from .extra_poses import store_extra_poses
 from .footage import store_footage
 
@@ -119,16 +120,22 @@ def _add_character(
         add_body_mesh(armature, model, shaped, to_armature)
     else:
         add_mannequin(armature, build_mannequin_parts(skeleton), to_armature)
+    if motion.supports is not None:
+        store_supports(action, motion.supports, _read_to_world(armature, motion.fps, unit)[0])
     if motion.footage and camera:
         add_camera(armature, motion.footage, unit)
-        rig = Rig.from_armature(armature)
-        to_world = run_to_end(read_motion(rig, _make_rest_samples(rig, 1), motion.fps, unit)).to_world
+        to_world = _read_to_world(armature, motion.fps, unit)
         write_keys(action, action.surefoot.slot, keyed.frames, make_camera_keys(armature, motion.footage, to_world))
     store_extra_poses(action, motion.extra_poses)
     compat.assign(armature.animation_data_create(), action, action.surefoot.slot)
     store_footage(armature, motion, unit)
     store_shape(armature, skeleton)
     return armature
+
+
+def _read_to_world(armature: Object, fps: float, unit: float) -> np.ndarray:
+    rig = Rig.from_armature(armature)
+    return run_to_end(read_motion(rig, _make_rest_samples(rig, 1), fps, unit)).to_world
 
 
 def _find_camera(armature: Object) -> Object | None:

@@ -8,6 +8,7 @@ from bpy.types import Object
 from ..bake.clip import ArmatureClip
 from ..core.errors import SurefootError
 from ..core.motion.motion import Motion
+from ..io.carried_supports import attach_supports
 from ..rig.animation.curves import CurveChannel
 from ..rig.animation.playback import list_playing_strips
 from ..rig.posing import make_pose_keys
@@ -53,7 +54,7 @@ def read_source_clip(clip: ArmatureClip, start: int) -> Steps[SourceClip]:
     frames = range(start, clip.setup.frames.stop)
     reading = yield from clip.read(frames)
     with clip.make_copy() as copy:
-        return SourceClip(clip, frames, reading, _find_baked_hits(copy))
+        return SourceClip(clip, frames, attach_supports(copy, reading), _find_baked_hits(copy))
 
 
 def _find_baked_hits(armature: Object) -> frozenset[str]:

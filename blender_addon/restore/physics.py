@@ -12,6 +12,7 @@ from ..bake.takes import cache_by_take, load_report
 from ..core.motion.motion import Motion
 from ..core.physics_report import PhysicsReport
 from ..core.scene.body import Body
+from ..core.scene.contacts import pack_supports
 from ..steps import Steps, map_chunks
 
 
@@ -51,6 +52,13 @@ def get_shown_physics(armature: Object) -> StoredPhysics | None:
     if not (report := load_report(result).physics):
         return None
     return StoredPhysics(report, result.surefoot.anchor.locate(armature), *record)
+
+
+def read_inferred_supports(action: Action) -> tuple[np.ndarray | None, np.ndarray] | None:
+    """If `action` was restored with physics: its `Motion.supports`, and (4, 4) from armature space to their world."""
+    if action.surefoot.kind != RESTORED or not (record := _decode_physics(action)):
+        return None
+    return pack_supports(load_report(action).supports), record[1][0]
 
 
 @cache_by_take

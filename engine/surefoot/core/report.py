@@ -11,7 +11,7 @@ from .motion.motion import Motion
 from .physics_report import PhysicsReport
 from .replay import Replay
 from .review import Changes, Override, ReviewSpan, format_span_count
-from .scene.contacts import Contact, Support
+from .scene.contacts import Contact, Support, pack_supports
 
 
 @dataclass(frozen=True)
@@ -92,6 +92,10 @@ class Restoration:
     motion: Motion
     report: Report
     _replay: Replay | None = field(default=None, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.report.physics:  # so that what it stands on goes wherever the motion goes
+            object.__setattr__(self, "motion", replace(self.motion, supports=pack_supports(self.report.supports)))
 
     def replay(self) -> Replay:
         """What plain MuJoCo needs to play the simulation again. It is neither saved nor sent with the result."""

@@ -46,6 +46,16 @@ def test_a_baked_push_is_the_cores_response_and_needs_no_engine(walker, scene):
     assert keys(original) == keyed and action_names() == ["stroll", "stroll Pushed"] and scene.surefoot.seed == 4
 
 
+def test_it_falls_onto_the_supports_that_came_in_its_file_wherever_it_is_moved(walker, scene, tmp_path):
+    deck = replace(read_played_motion(walker, scene), supports=np.array([[0, 0, -0.5, 12, 12, 1, 0]]))
+    save(deck.shifted(np.array([0, 0, 1])), tmp_path / "on a deck.npz")
+    ops.import_motion(filepath=str(tmp_path / "on a deck.npz"))
+    raised = bpy.context.object
+    raised.location.x, raised.surefoot.gets_up = 30, False
+    ops.add_push(frame=10, force=(1500, 0, 0))
+    assert 1 < baked_heads(raised, [75])[0, 0, 2] < 1.3
+
+
 def test_baking_again_applies_no_push_twice_even_after_a_reload(walker, tmp_path):
     ops.add_push(frame=20)
     first = baked_heads(walker)

@@ -11,8 +11,9 @@ from observing import action_names, at_frames, curves, heads, inventory, keys, r
 from blender_addon.bake.takes import load_report
 from blender_addon.colliders import list_colliders, read_collider
 from blender_addon.core.errors import SurefootError
-from blender_addon.core.formats import save
+from blender_addon.core.formats import read_capture, save
 from blender_addon.core.scene.contacts import Support
+from blender_addon.io.exporting import read_played_motion
 from blender_addon.restore.contacts.edits import read_contact_edits
 from blender_addon.restore.contacts.keys import get_contact_curves
 from blender_addon.restore.run import RestoreRun
@@ -135,7 +136,7 @@ def test_saved_controls_reach_the_engine_and_a_loop_in_place_repeats(walker, sce
     assert max(len(curve.keyframe_points) for curve in curves(walker)) < 50
 
 
-def test_inferred_supports_become_colliders_under_the_character(character, scene):
+def test_inferred_supports_become_colliders_under_the_character(character, scene, tmp_path):
     step = Support("step", (1, 2, 0.1), (0.6, 0.4, 0.2), yaw=np.pi / 2)
     bpy.ops.surefoot.restore()
     assert not bpy.ops.surefoot.add_supports.poll()
@@ -144,6 +145,8 @@ def test_inferred_supports_become_colliders_under_the_character(character, scene
     result.surefoot.take = "with a step"  # a take's report is read once
     character.location.x = 10
     bpy.context.view_layer.update()
+    save(read_played_motion(character, scene), path := tmp_path / "on a step.npz")
+    np.testing.assert_allclose(read_capture(path).motion.supports, [[11, 2, 0.1, 0.6, 0.4, 0.2, np.pi / 2]], atol=1e-5)
     bpy.ops.surefoot.add_supports()
     (box,) = list_colliders(scene)
     corners = run_to_end(read_collider(box, scene, SharedWorld((1, 1, 1), FRAMES))).vertices

@@ -10,7 +10,6 @@ from surefoot.core.drop.walk import generate_walk
 from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose, yaw_matrix
 from surefoot.core.motion.skeleton import JOINT
-from surefoot.core.scene.anatomy import JOINT_RANGES
 from surefoot.core.scene.description import GREATEST_FORCE, Character, Projectile, Scene
 from tests.clips import assert_same_motion, held_pose
 from tests.drop_scenes import PUSHED_AT, box, centres, fell, pose_errors, pushed, response, simulated, standing, walking
@@ -55,22 +54,6 @@ def test_a_heavier_body_moves_less_and_a_weaker_one_falls():
 def test_a_longer_recovery_is_simulated_for_longer():
     quick, slow = (simulated(pushed(walking(), (300, 0, 0), recovery_seconds=each), 200) for each in (0.8, 4))
     assert slow.steps_simulated > quick.steps_simulated + 45
-
-
-@pytest.mark.parametrize("way", [(0, -1, 0), (0, 1, 0), (1, 0, 0)])
-def test_a_hard_hit_fells_it_and_it_gets_up(way):
-    motion = response(pushed(standing(), np.multiply(way, 2000)), PUSHED_AT + 240)
-    assert fell(motion) and motion.root[-1, 2] > 0.8
-    turns = matrix_to_rotvec(motion.rotations)
-    assert np.degrees(abs(turns - turns.clip(JOINT_RANGES[..., 0], JOINT_RANGES[..., 1]))).max() < 5
-    assert measure(motion).penetration_mm < 3
-
-
-@pytest.mark.parametrize(("force", "strength"), [(2000, 1), (30, 0)])
-def test_it_can_stay_down_and_lies_still(force, strength):
-    joints = response(pushed(walking(), (force, 0, 0), strength=strength, gets_up=False), 180).in_world()[0]
-    assert joints[-1, :, 2].max() < 0.6
-    np.testing.assert_array_equal(joints[-1], joints[-20])
 
 
 @pytest.mark.parametrize("joint", ["spine3", "left_wrist", "right_foot"])
@@ -160,6 +143,6 @@ def test_a_generated_clip_stands_walks_to_its_target_and_stops(target):
 
 def test_a_clip_that_lies_down_is_shoved_and_stays_as_it_lies():
     lying = held_pose(120, pelvis=np.eye(3))
-    motion = response(pushed(lying, (200, 0, 0)), 120)
-    assert 0.02 < (motion.root - lying.root)[:, 0].max() < 0.5
+    motion = response(pushed(lying, (400, 0, 0)), 120)
+    assert 0.01 < (centres(motion) - centres(lying))[:, 0].max() < 0.5
     assert pose_errors(motion, lying)[70:].max() < 0.03

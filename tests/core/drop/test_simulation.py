@@ -110,7 +110,7 @@ class Hovering:
 
 
 def test_any_prior_plugs_in_and_only_soft_correction_keeps_it_from_hovering():
-    scene = pushed(standing()[:45].shifted(np.array([0, 0, 0.5])), (10, 0, 0))
+    scene = pushed(standing()[:50].shifted(np.array([0, 0, 0.5])), (400, 0, 0))
     corrected, puppet = (
         react(scene, settings=DropSettings(prior=Hovering(), soft_correction=on)) for on in (True, False)
     )

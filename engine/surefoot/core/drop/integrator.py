@@ -19,12 +19,11 @@ from .latent_noise import LatentNoise
 from .projectiles import Flight, Impact, ProjectileState, bounce_off_terrain, find_impact, fly, launch_projectile
 from .rigid.body import Neighbours
 from .rigid.clearance import correct_pose, locate_capsules
-from .rigid.stepping import step_rigid_body
 from .settings import DropSettings
 from .solver.contact_rows import Sweep, collide_characters
 from .solver.coupled_solve import DrivenBody, solve_step
 from .solver.projective_dynamics import ContactRows
-from .state import CharacterState, RigidBehaviour, SimulatedBehaviour, StepInputs, read_state
+from .state import CharacterState, PassiveBehaviour, SimulatedBehaviour, StepInputs, read_state
 from .surroundings import find_surroundings
 
 _NO_PUSH = np.zeros((JOINT_COUNT, 3))
@@ -81,43 +80,42 @@ class Integrator:
         impacts, collisions = _find_impacts(flights, sweeps), _find_collisions(sweeps)
         hit = {impact.character for impact in impacts.values()}.union(*collisions)
 
-        driven, rigid = {}, {}
-        for index, (body, state, end, offsets) in enumerate(sweeps):
-            near = None
-            if not isinstance(state.behaviour, RigidBehaviour):
-                near = find_surroundings(body, frame, state.positions, end, offsets, state.ground_height)
-            push = body.push_spread @ impulses[index] if index in impulses else _NO_PUSH
+        driven, passive, footings = {}, {}, []
+        for index, sweep in enumerate(sweeps):
+            body, state, _, _ = sweep
+            disturbed, footing = transitions.meet_scene(sweep, nexts[index], step)
+            state, push = disturbed or state, _NO_PUSH
+            footings.append(footing)
             if index in impulses:
                 state = transitions.apply_push(body, state, step, norm(impulses[index].sum(0))[0] / body.weight)
-            elif (
-                near and not state.is_simulated and (index in hit or transitions.is_disturbed(body, state, near, step))
-            ):
+                push = body.push_spread @ impulses[index]
+            elif index in hit and not state.is_simulated:
                 state = transitions.apply_touch(body, state, step)
-            state = transitions.match_clip_posture(body, state, step)
-            if isinstance(state.behaviour, RigidBehaviour):
-                rigid[index] = state, push
-            elif near and isinstance(state.behaviour, SimulatedBehaviour):
-                inputs = StepInputs(body, state, step, near, push, self._noise.draw_codes(index, step))
-                driven[index] = DrivenBody(body, state, near, state.behaviour.drive(inputs), offsets)
+            if isinstance(state.behaviour, PassiveBehaviour):
+                passive[index] = state, push
+            elif isinstance(state.behaviour, SimulatedBehaviour):
+                driven[index] = self._drive(index, sweep._replace(state=state), step, push)
 
         moved, received = {}, dict[int, np.ndarray]()
         if driven or hit:
-            passive = {index: sweeps[index] for index in rigid if index in hit}
-            outcomes, received, flights = solve_step(driven, passive, collisions, impacts, flights, self._settings)
+            struck = {index: sweeps[index] for index in passive if index in hit}
+            outcomes, received, flights = solve_step(driven, struck, collisions, impacts, flights, self._settings)
             for index, (state, force, blocking) in outcomes.items():
-                nexts[index] = moved[index] = transitions.apply_collision(
-                    self.bodies[index], state, step, force, blocking
-                )
-        for index, (state, push) in rigid.items():
+                moved[index] = transitions.apply_collision(self.bodies[index], state, step, force, blocking)
+                nexts[index] = moved[index]
+        for index, (state, push) in passive.items():
             body = self.bodies[index]
             if index in received:
                 push, force = push + body.push_spread @ received[index], norm(received[index].sum(0))[0] / body.weight
                 state = transitions.apply_collision(body, state, step, force, np.zeros(3))
-            moved[index] = step_rigid_body(body, state, step, push, self._list_neighbours(index, nexts))
+            assert isinstance(state.behaviour, PassiveBehaviour)
+            moved[index] = state.behaviour.advance(body, state, step, push, self._list_neighbours(index, nexts))
         for index, state in moved.items():
             style = self._noise.draw_style(index, step)
             nexts[index] = transitions.choose_next(self.bodies[index], state, step + 1, style)
         for index, (body, state) in enumerate(characters):
+            if footings[index] != nexts[index].footing:
+                nexts[index] = nexts[index]._replace(footing=footings[index])
             if share := transitions.weigh_correction(body, nexts[index], step + 1):
                 neighbours = self._list_neighbours(index, nexts)
                 nexts[index] = correct_pose(body, nexts[index], state.correction, step + 1, neighbours, share)
@@ -147,6 +145,15 @@ class Integrator:
                 )
                 flights[index] = fly(projectile, start, seconds)
         return flights
+
+    def _drive(self, index: int, sweep: Sweep, step: int, push: np.ndarray) -> DrivenBody:
+        """Asks a simulated character's behaviour for its targets."""
+        body, state, end, offsets = sweep
+        assert isinstance(state.behaviour, SimulatedBehaviour)
+        frame, belt = (step + 1) * self.frames_per_step, state.behaviour.measure_belt(body, step)
+        near = find_surroundings(body, frame, state.positions, end, offsets, state.ground_height, belt)
+        inputs = StepInputs(body, state, step, near, push, self._noise.draw_codes(index, step))
+        return DrivenBody(body, state, near, state.behaviour.drive(inputs), offsets)
 
     def _list_neighbours(self, index: int, states: list[CharacterState]) -> Neighbours:
         """The other characters that are within reach."""

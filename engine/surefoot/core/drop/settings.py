@@ -31,9 +31,13 @@ class ContactSettings:
     search_margin: float = 0.06  # metres within which a surface may be reached in a step
     allowed_overlap: float = 0.02  # metres that a clip may sink into a collider without counting as touched
     allowed_overlap_underfoot: float = 0.05  # the same for a foot on top of a collider
+    deepest_own_contact: float = 0.08  # metres that a part may sink into a collider on which the clip rests it
+    resting_speed: float = 0.01  # metres a step under which that part rests
+    settling_steps: int = 10  # within which it must come to rest
+    settling_distance: float = 0.1  # metres within which it must
+    least_drop: float = 0.2  # metres under a planted foot at which its collider has ended
     separation_speed: float = 0.015  # metres a step at which a sphere leaves what it was already inside
-    sliding_friction: float = 0.8  # of a fallen body, as a share of a sole's
-    brushing_friction: float = 0.15  # of any other body against obstacles and characters, as a share of a sole's
+    brushing_friction: float = 0.15  # of a body on its feet against obstacles and characters, as a share of a sole's
     projectile_friction: float = 0.3  # between a projectile and a body
     rolling_friction: float = 0.15  # of a projectile, as a share of the surface's friction
     most_rows_per_pair: int = 10  # contacts between two characters; the deepest are kept
@@ -63,7 +67,6 @@ class PoseSettings:
     sole_weight: float = 12.0  # of a level sole, on the same scale
     levelling_height: float = 0.12  # metres from the ground within which a sole follows its slope
     deepest_skin: float = 0.004  # metres that the body may be shown below the floor
-    deepest_arm: float = 0.015  # metres below the floor at which an arm is raised
 
 
 @dataclass(frozen=True)
@@ -87,11 +90,21 @@ class BalanceSettings:
 
 @dataclass(frozen=True)
 class FollowSettings:
-    """Following a clip that crawls, lies or is upside down."""
+    """Following the clip, and telling what holds the clip up."""
 
-    clip_pull: float = 20.0  # weight of the targets
-    stiffness: float = 0.05  # share of the error in pose that a step takes back
-    damping: float = 0.3  # share of the error in velocity that a step takes back
+    stiffness: float = 0.04  # share of a joint's distance from the clip that a step takes back
+    damping: float = 0.3  # share of its speed that a step takes
+    farthest: float = 0.3  # metres from the clip
+    free_clearance: float = 0.25  # metres above its support at which a joint moves freely
+    borne_on_level: float = 0.12  # m/s of a blow that it bears without a step
+    borne_on_steps: float = 0.75  # the same on steps, or on what is not in the scene
+    borne_inverted: float = 0.5  # m/s that it bears on its hands without falling
+    borne_seated: float = 1.25  # the same on a seat or on the floor
+    settled: float = 0.0002  # metres from the clip at which it is on it again
+    resting_speed: float = 0.008  # metres a step
+    farthest_lean: float = 0.2  # metres from a resting centre of mass to the feet, past which something else holds it
+    highest_seated: float = 0.27  # metres from the pelvis down to a seat
+    least_step: float = 0.1  # metres
     lowest_centre: float = 0.5  # metres; a clip whose centre of mass is lower is off its feet
     least_trunk_rise: float = 0.05  # metres from pelvis up to neck; a clip with less is off its feet
 
@@ -136,6 +149,7 @@ class ClearanceSettings:
     largest_give: float = 0.35  # radians of a leg or the spine, past which a planned return is given up
     iterations: int = 5
     largest_turn: float = 0.2  # radians that a joint is turned in an iteration
+    fading_distance: float = 0.05  # metres from the clip within which it ends for a following character
     fading_seconds: float = 0.4  # before the character is on its clip again, in which the correction ends
 
 
@@ -150,6 +164,7 @@ class FallSettings:
     reach_lead: float = 0.55  # how far along the fall the hands reach, for each metre down
     slackening_seconds: float = 0.8  # in which the muscles let go once the body is down
     lying_tone: float = 0.012
+    settling_tone: float = 0.08  # more for each step that it has been quiet, toward the pose that it has
     grip: float = 0.75  # of clothes and skin, as a share of a sole's friction
     quiet_seconds: float = 0.35  # for which the body lies still before the fall is over
     longest_seconds: float = 2.6  # after which it need only be nearly still
@@ -261,6 +276,7 @@ class TransitionSettings:
     fastest_drop: float = 1.0  # m/s downward, beyond its clip's, past which it falls if no foot is under it
     deepest_step: float = 0.42  # metres down to the ground under its pelvis, past which that is so too
     near_pose: float = 0.035  # metres from the clip's pose at which it may return; this widens with time
+    near_blend: float = 0.35  # metres from a clip that is off its feet, within which it blends onto it
     near_velocity: float = 0.004  # the same for its velocity, in metres a step
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from .character.particle_body import ParticleBody
 from .character.particles import UP
-from .rigid.body import RigidDrive, RigidState
+from .rigid.body import Neighbours, RigidState
 from .solver.projective_dynamics import FactoredSystem
 from .stepped_motion import SteppedMotion
 from .surroundings import Surroundings
@@ -19,7 +19,7 @@ from .surroundings import Surroundings
 class Behaviour:
     """What a character is doing. Each subclass is a frozen dataclass whose fields are that behaviour's own state.
 
-    Subclass `SimulatedBehaviour`, `RigidBehaviour` or `KinematicBehaviour`.
+    Subclass `SimulatedBehaviour`, `KinematicBehaviour`, or a `PassiveBehaviour` such as `rigid.RigidBehaviour`.
     """
 
     is_on_feet: ClassVar[bool] = False  # it leans on obstacles, and its limbs pass through each other
@@ -60,11 +60,12 @@ class CharacterState(NamedTuple):
     mishaps: int = 0  # falls and failed get-ups since it was last hit
     waypoint: np.ndarray | None = None  # (3,) by which it walks round something, on its way back to the clip
     is_stranded: bool = False  # whether it has given up going back
+    footing: float = -np.inf  # the height of the last collider that its clip stood on
     note: str = ""  # the last thing that it could not do, for the animator
 
     @property
     def is_simulated(self) -> bool:
-        return isinstance(self.behaviour, SimulatedBehaviour | RigidBehaviour)
+        return isinstance(self.behaviour, SimulatedBehaviour | PassiveBehaviour)
 
     @property
     def shown(self) -> np.ndarray:
@@ -87,15 +88,6 @@ class StepInputs(NamedTuple):
     noise: np.ndarray  # (samples, `LATENT_SIZE`) standard normal, decided by the seed, the character and the step
 
 
-class RigidInputs(NamedTuple):
-    """What a rigid behaviour knows in one step."""
-
-    body: ParticleBody
-    state: CharacterState
-    rigid: RigidState
-    step: int
-
-
 class Drive(NamedTuple):
     """What a simulated behaviour asks of the solver in one step."""
 
@@ -103,9 +95,8 @@ class Drive(NamedTuple):
     targets: np.ndarray  # (22, 3) where the particles are pulled
     guide: np.ndarray  # (22, 3, 3) local rotations, for the twist that particles do not show
     push: np.ndarray  # (22, 3) `StepInputs.push`, as the body takes it
-    down: np.ndarray = np.zeros(4, bool)  # the heels and balls that it stands on
-    is_balanced: bool = False  # whether its feet were placed by `place_feet`, and soft correction applies
-    foot_floors: np.ndarray | None = None  # (4,) heights that a balanced body's `FEET` stay above
+    down: np.ndarray  # (4,) the heels and balls that it stands on
+    foot_floors: np.ndarray | None  # (4,) heights that the `FEET` stay above; None if contact is switched off
     prior_sample: np.ndarray | None = None  # (22, 3) before range of motion and foot placement changed it
 
 
@@ -115,12 +106,19 @@ class SimulatedBehaviour(Behaviour, ABC):
     @abstractmethod
     def drive(self, inputs: StepInputs) -> Drive: ...
 
+    def measure_belt(self, body: ParticleBody, step: int) -> np.ndarray:
+        """(3,) metres a step at which its ground seems to move, as it does under a clip that walks in place."""
+        return np.zeros(3)
 
-class RigidBehaviour(Behaviour, ABC):
-    """MuJoCo moves the rigid body, with muscles that the behaviour sets."""
+
+class PassiveBehaviour(Behaviour, ABC):
+    """The behaviour moves the body by its own physics. The solver only says how hard other bodies hit it."""
 
     @abstractmethod
-    def drive(self, inputs: RigidInputs) -> RigidDrive: ...
+    def advance(
+        self, body: ParticleBody, state: CharacterState, step: int, kicks: np.ndarray, neighbours: Neighbours
+    ) -> CharacterState:
+        """The state after `step`. `kicks` (22, 3) are the metres that pushes and other bodies move each joint in it."""
 
 
 class KinematicBehaviour(Behaviour, ABC):
@@ -146,4 +144,5 @@ def read_state(behaviour: Behaviour, motion: SteppedMotion, step: int) -> Charac
         ground_height=motion.ground_heights[now],
         previous_local=rotations[before],
         local_at_touch=rotations[now],
+        ground_velocity=motion.belt[now],
     )

@@ -11,6 +11,7 @@ from ..scene.body import Body
 from .character.particles import (
     CONTACT_DISTANCE,
     FEET,
+    HORIZONTAL,
     MASS_SHARES,
     compute_heading,
     is_planted,
@@ -22,6 +23,8 @@ from .prior import LOOK_AHEAD
 BLOCK_STEPS = 128
 STILL_FOOT_SPEED, STILL_BODY_SPEED = 0.006, 0.008
 """Metres a step, for an adult."""
+_BELT_STEPS = 18
+"""To each side, over which the sliding of an in-place cycle is averaged: about a stride in all."""
 _STANDING_RANGE = 0.02
 """Metres above the lowest sole within which a still foot is standing on something."""
 
@@ -30,6 +33,19 @@ def blend_poses(rotations: np.ndarray, roots: np.ndarray, weights: np.ndarray) -
     """Sums of nearby poses (T, K, 22, 3, 3) and (T, K, 3), with `weights` (T, K)."""
     quaternions = matrix_to_quaternion(np.einsum("tk,tkjab->tjab", weights, rotations))
     return quaternion_to_matrix(quaternions), np.einsum("tk,tka->ta", weights, roots)
+
+
+def _measure_belt(positions: np.ndarray, down: np.ndarray, size: float) -> np.ndarray:
+    """(T, 3) the velocity of planted feet that keep sliding one way under a body that goes nowhere; else zero."""
+    count = len(positions)
+    first, stop = np.maximum(np.arange(count) - _BELT_STEPS, 0), np.minimum(np.arange(count) + _BELT_STEPS, count - 1)
+    bearing = down[1:] & down[:-1]
+    slides = (np.diff(positions[:, FEET], axis=0) * bearing[..., None] * HORIZONTAL).sum(1)
+    totals = np.cumsum(np.pad(np.column_stack([slides, bearing.sum(1)]), ((1, 0), (0, 0))), axis=0)
+    sums = totals[stop] - totals[first]
+    belt, centres = sums[:, :3] / np.maximum(sums[:, 3:], 1), MASS_SHARES @ positions * HORIZONTAL
+    travel = norm(centres[stop] - centres[first]) / np.maximum(stop - first, 1)[:, None]
+    return np.asarray(belt * (norm(belt) > np.maximum(STILL_BODY_SPEED * size, 3 * travel)))
 
 
 class SteppedMotion(NamedTuple):
@@ -43,6 +59,7 @@ class SteppedMotion(NamedTuple):
     planted: np.ndarray  # (T, 2) whether either end of each foot is
     ground_heights: np.ndarray  # (T,) of what it stands on, or last stood on
     headings: np.ndarray  # (T,) radians
+    belt: np.ndarray  # (T, 3) metres a step at which its planted feet slide back, if it walks or runs in place
 
     @classmethod
     def from_motion(cls, motion: Motion, first: int, body: Body, floor_height: float) -> "SteppedMotion":
@@ -54,7 +71,8 @@ class SteppedMotion(NamedTuple):
         down = (soles < floor_height + CONTACT_DISTANCE * size) | (is_still & (soles < lowest + _STANDING_RANGE * size))
         last_down = np.maximum.accumulate(np.where(down.any(1), np.arange(len(motion)), down.any(1).argmax()))
         heights = np.where(down.any(), lowest[last_down, 0], floor_height)
-        return cls(first, motion, positions, world, down, is_planted(down), heights, compute_heading(positions))
+        belt = _measure_belt(positions, down, size)
+        return cls(first, motion, positions, world, down, is_planted(down), heights, compute_heading(positions), belt)
 
     @property
     def last(self) -> int:
@@ -76,7 +94,9 @@ class SteppedClip:
         """A block that holds `step`, the step before it, and as many after it as the prior looks ahead."""
         index = step // BLOCK_STEPS
         if index not in self._blocks:
-            self._blocks[index] = self.sample(index * BLOCK_STEPS - 1, (index + 1) * BLOCK_STEPS + LOOK_AHEAD[-1])
+            self._blocks[index] = self.sample(
+                index * BLOCK_STEPS - 1, (index + 1) * BLOCK_STEPS + max(LOOK_AHEAD[-1], 2 * _BELT_STEPS)
+            )
         return self._blocks[index]
 
     def sample(self, first: int, last: int) -> SteppedMotion:

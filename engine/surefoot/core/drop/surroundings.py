@@ -7,7 +7,7 @@ import numpy as np
 from ..scene.colliders import SphereContacts
 from ..scene.terrain import FLOOR_FRICTION, WALKABLE_NORMAL_Z
 from .character.particle_body import ParticleBody
-from .character.particles import FEET, UP, norm
+from .character.particles import FEET, UP
 from .character.spheres import FOOT_SPHERES, SPHERE_WEIGHTS, TOE_SPHERES
 
 _FOOT_OF_SPHERE = np.full(len(SPHERE_WEIGHTS), -1)
@@ -24,11 +24,7 @@ class Surroundings(NamedTuple):
     velocities: np.ndarray  # metres a step
     friction: np.ndarray
     obstacles: SphereContacts | None  # all other contacts; the spheres' offsets are taken off their points
-    is_touching: bool  # whether a collider is in the body's way, or moves under it
-
-    @property
-    def is_moving(self) -> bool:
-        return bool(self.velocities.any() or (self.obstacles and self.obstacles.displacements.any()))
+    carries: bool = False  # whether a collider moves under it
 
     def measure_clearances(self, body: ParticleBody, positions: np.ndarray) -> np.ndarray:
         """(4,) how far the `FEET` of `positions` (22, 3) are above where they would stand."""
@@ -42,13 +38,17 @@ def find_surroundings(
     end: np.ndarray,
     sphere_offsets: np.ndarray,
     ground_height: float,
+    belt: np.ndarray,
 ) -> Surroundings:
-    """For particles that go from `start` to `end` (22, 3) in the step up to `frame`, and stood at `ground_height`."""
+    """For particles that go from `start` to `end` (22, 3) in the step up to `frame`, and stood at `ground_height`.
+
+    `belt` (3,) is added to the ground's velocity, for a body that walks in place.
+    """
     terrain = body.terrain
     heights, friction = np.full(4, terrain.floor_height), np.full(4, FLOOR_FRICTION)
     velocities = np.zeros((4, 3))
     if not terrain.colliders:
-        return Surroundings(heights, _LEVEL_NORMALS, velocities, friction, None, False)
+        return Surroundings(heights, _LEVEL_NORMALS, velocities + belt, friction, None)
     tuning, size, frames = body.settings.contact, body.size, body.step_seconds * body.character.motion.fps
     came_from, centres = SPHERE_WEIGHTS @ start + sphere_offsets, SPHERE_WEIGHTS @ end + sphere_offsets
     near = terrain.find_contacts(centres, body.spheres.radii, tuning.search_margin * size, frame, came_from, frames)
@@ -65,7 +65,5 @@ def find_surroundings(
     if raised and ground_height > terrain.floor_height + 0.01 * size:  # it may be over a collider, not the floor
         heights[raised] = terrain.find_heights_below(end[FEET[raised]], frame)
 
-    sunk = near.gaps < -size * np.where(underfoot, tuning.allowed_overlap_underfoot, tuning.allowed_overlap)
-    carried = (ground.gaps < tuning.allowed_overlap * size) & (norm(ground.displacements)[:, 0] > 1e-4 * size)
     obstacles = None if underfoot.all() else near.select(~underfoot)
-    return Surroundings(heights, normals, velocities, friction, obstacles, bool(sunk.any() or carried.any()))
+    return Surroundings(heights, normals, velocities + belt, friction, obstacles, bool(velocities.any()))

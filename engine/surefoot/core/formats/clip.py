@@ -11,6 +11,7 @@ from ..errors import SurefootError
 from ..motion.motion import Motion
 from ..motion.rotations import matrix_to_rotvec
 from ..motion.skeleton import CAPSULE_COUNT, JOINT_COUNT, Skeleton
+from ..scene.limits import FARTHEST
 from .body_model import GENDERS, SMPL, SMPLX, BodyModel, ShapedSkeleton
 from .cameras import footage_to_arrays, read_footage, read_optional
 from .captures import Ambiguity, RawCapture, read_frame_rate
@@ -20,6 +21,7 @@ from .file_format import CaptureFile, Format
 from .smpl import SMPL_HAND_JOINTS, SMPLH_EXTRA_JOINTS, SMPLX_EXTRA_JOINTS, SmplBody, read_betas, read_gender
 
 _MOST_JOINTS = 256
+_MOST_SUPPORTS = 10_000
 _CHECKSUM_KEY = "surefoot_checksum"
 _SMPL_HANDS_KEY = "smpl_hand_poses"
 _FAMILY_KEY = "body_model"
@@ -58,6 +60,8 @@ def to_arrays(motion: Motion) -> dict[str, np.ndarray]:
     }
     if motion.missing is not None:
         arrays["missing"] = motion.missing
+    if motion.supports is not None:
+        arrays["supports"] = motion.supports
     if skeleton.capsules is not None:
         arrays[_CAPSULES_KEY] = skeleton.capsules
     if isinstance(skeleton, ShapedSkeleton):
@@ -97,6 +101,9 @@ def _read_person(archive: Archive) -> RawCapture:
         with read_optional("list of missing frames", notes):
             listed = _read_missing(archive, frames)
             motion = replace(motion, missing=listed if motion.missing is None else listed | motion.missing)
+    if "supports" in archive and is_unedited:  # an edited clip may no longer stand on them
+        with read_optional("supports", notes):
+            motion = replace(motion, supports=_read_supports(archive))
     return replace(raw, motion=motion).with_notes(*notes).with_gaps_filled(archive)
 
 
@@ -128,6 +135,14 @@ def _read_missing(archive: Archive, frames: int) -> np.ndarray:
     if missing.shape != (frames,) or missing.dtype != bool:
         raise SurefootError(f"Its 'missing' is not {frames} booleans.")
     return missing
+
+
+def _read_supports(archive: Archive) -> np.ndarray:
+    rows = read_array(archive, "supports")
+    is_table = rows.shape[1:] == (7,) and len(rows) <= _MOST_SUPPORTS
+    if not (is_table and (abs(rows) < FARTHEST / 4).all() and (rows[:, 3:6] > 0).all()):
+        raise SurefootError(f"Its 'supports' is not at most {_MOST_SUPPORTS} boxes, each a centre, a size and a yaw.")
+    return rows.astype(float)
 
 
 FORMAT = Format(

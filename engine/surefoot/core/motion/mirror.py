@@ -45,4 +45,5 @@ def mirror_motion(motion: Motion) -> Motion:
         skeleton=mirror_skeleton(motion.skeleton),
         extra_poses=None,
         footage=None,
+        supports=None,
     )

@@ -21,6 +21,7 @@ class Motion:
     extra_poses: (T, K, 3) rotation vectors of a file's joints after the 22nd (face, fingers), which pass through.
     footage: the camera, and what it saw.
     missing: (T,) bool, frames that the track lacked. They hold a guess until a restore regenerates them.
+    supports: (K, 7) the steps and seats that a restore inferred, as upright boxes: each one's centre, size and yaw.
     """
 
     rotations: np.ndarray
@@ -30,6 +31,7 @@ class Motion:
     extra_poses: np.ndarray | None = None
     footage: Footage | None = None
     missing: np.ndarray | None = None
+    supports: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         frames = len(self.root)
@@ -67,8 +69,25 @@ class Motion:
         rotations = self.rotations.copy()
         rotations[:, 0] = rotation @ rotations[:, 0]
         footage = self.footage and self.footage.carried(rotation, np.zeros(3))
-        return replace(self, rotations=rotations, root=rotate(rotation, self.root), footage=footage)
+        supports = move_supports(self.supports, rotation, np.zeros(3))
+        return replace(self, rotations=rotations, root=rotate(rotation, self.root), footage=footage, supports=supports)
 
     def shifted(self, offset: np.ndarray) -> "Motion":
         """Moved by one offset (3,), or by one for each frame (T, 3). Its camera goes with it."""
-        return replace(self, root=self.root + offset, footage=self.footage and self.footage.carried(np.eye(3), offset))
+        footage = self.footage and self.footage.carried(np.eye(3), offset)
+        supports = move_supports(self.supports, np.eye(3), offset)
+        return replace(self, root=self.root + offset, footage=footage, supports=supports)
+
+
+def move_supports(supports: np.ndarray | None, linear: np.ndarray, offset: np.ndarray) -> np.ndarray | None:
+    """`Motion.supports` after a turn, scale or mirroring (3, 3), and then a shift (3,).
+
+    None if that would tilt them, or if it changes from frame to frame.
+    """
+    if supports is None or np.ndim(linear) > 2 or np.ndim(offset) > 1:
+        return None
+    if linear[2, 2] < 0.999 * (scale := np.linalg.norm(linear[:, 2])):
+        return None
+    edges = np.column_stack([np.cos(supports[:, 6]), np.sin(supports[:, 6])]) @ linear[:2, :2].T
+    yaws = np.arctan2(edges[:, 1], edges[:, 0])
+    return np.column_stack([supports[:, :3] @ linear.T + offset, scale * supports[:, 3:6], yaws])

@@ -1,5 +1,6 @@
 """The contact spans that an animator can edit, and the supports that a restore infers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -42,3 +43,13 @@ class Support:
     def collider(self) -> Collider:
         corners, triangles = make_box_mesh(self.size)
         return Collider(corners @ yaw_matrix(self.yaw).T + np.array(self.centre), triangles, name=self.kind)
+
+
+def pack_supports(supports: Sequence[Support]) -> np.ndarray | None:
+    """As `Motion.supports` holds them."""
+    return np.array([[*each.centre, *each.size, each.yaw] for each in supports]) if supports else None
+
+
+def unpack_supports(rows: np.ndarray | None) -> list[Support]:
+    """The rows do not say which is a seat, so each is a step."""
+    return [] if rows is None else [Support("step", row[:3], row[3:6], row[6]) for row in rows.tolist()]

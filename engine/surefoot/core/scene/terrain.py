@@ -48,6 +48,7 @@ class Terrain:
         self.colliders, self.floor_height, self.occupied = tuple(colliders), floor_height, occupied
         self.meshes = [PlacedMesh(collider, occupied) for collider in self.colliders]
         boxes = [mesh for mesh in self.meshes if mesh.box and mesh.is_still]
+        self.is_still = all(mesh.is_still for mesh in self.meshes)
         self._boxes = StillBoxes(boxes) if boxes else None
         self._meshes = [mesh for mesh in self.meshes if mesh not in boxes]
         self._lows = np.array([mesh.low for mesh in self._meshes]).reshape(-1, 3)

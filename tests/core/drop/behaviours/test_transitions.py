@@ -22,10 +22,11 @@ def list_behaviours(scene, steps):
     ("newtons", "settings", "steps", "expected"),
     [
         (200, {}, 290, ["Playing", "Balancing", "Returning", "Playing"]),
-        (2000, {}, 270, ["Playing", "Balancing", "Falling", "Rising", "Balancing"]),
+        (2000, {}, 240, ["Playing", "Balancing", "Falling", "Rising", "Balancing"]),
+        (5, {}, 90, ["Playing", "Following", "Playing"]),
         (30, {"strength": 0, "gets_up": False}, 200, ["Playing", "Falling", "Resting"]),
     ],
-    ids=["a shove", "a blow", "a rag doll"],
+    ids=["a shove", "a blow", "a breath", "a rag doll"],
 )
 def test_behaviours_follow_each_other(newtons, settings, steps, expected):
     assert list_behaviours(pushed(standing(), (newtons, 0, 0), **settings), steps) == expected
@@ -33,4 +34,4 @@ def test_behaviours_follow_each_other(newtons, settings, steps, expected):
 
 def test_a_clip_that_lies_down_is_not_balanced_but_returned_to():
     behaviours = list_behaviours(pushed(held_pose(120, pelvis=np.eye(3)), (200, 0, 0)), 100)
-    assert behaviours == ["Playing", "Following", "Returning"]
+    assert behaviours == ["Playing", "Following", "Playing"]

@@ -24,7 +24,7 @@ from ..character.particles import (
     norm,
 )
 from ..planning.foot_placement import lift_caught_feet, place_feet
-from ..planning.goals import Intent, compute_goal, is_clip_off_feet, measure_clip_velocity
+from ..planning.goals import Intent, compute_goal, measure_clip_velocity
 from ..prior import PriorInput
 from ..settings import BalanceSettings
 from ..state import CharacterState, Drive, SimulatedBehaviour, StepInputs
@@ -64,7 +64,12 @@ class Balancing(SimulatedBehaviour):
             targets, down = lift_caught_feet(body, surroundings, targets, down)
             targets, down, floors = place_feet(body, state, surroundings, targets, down)
         system = set_splint_lengths(body, state, body.factorise(tuning.prior_pull, impaired=True))
-        return Drive(system, targets, guide, push, down, is_balanced=True, foot_floors=floors, prior_sample=sample)
+        return Drive(system, targets, guide, push, down, floors, sample)
+
+    def measure_belt(self, body: ParticleBody, step: int) -> np.ndarray:
+        clip = body.clip.get_block(step)
+        belt = clip.belt[step - clip.first]
+        return np.zeros(3) if self.intent.gait or not belt.any() else heading_to_axes(self.intent.yaw) @ belt
 
     def turn_aside(self, body: ParticleBody, state: CharacterState, step: int, blocking: np.ndarray) -> "Balancing":
         """A walker turns to get past what blocks it. `blocking` (3,) is that force, as a share of the whole contact."""
@@ -92,14 +97,15 @@ class Balancing(SimulatedBehaviour):
         ):
             return True
         from_feet = norm((state.positions[FEET] - centre) * HORIZONTAL).min()
-        if from_feet > tuning.farthest_from_feet * size and not is_clip_off_feet(body, self.intent, step):
+        if from_feet > tuning.farthest_from_feet * size:
             return True
         if step > state.touch_step:
             return False
         if gait:
             wanted = gait.speed * heading_to_axes(gait.heading)[:, 0]
         else:
-            wanted = heading_to_axes(yaw) @ measure_clip_velocity(body, step)
+            belt = clip.belt[step - clip.first] * NATIVE_FPS / (size * body.tempo)
+            wanted = heading_to_axes(yaw) @ (measure_clip_velocity(body, step) - belt)
         travel = (MASS_SHARES @ state.velocities - state.ground_velocity) * HORIZONTAL
         velocity = travel * NATIVE_FPS / (size * body.tempo)
         return bool(norm(velocity - wanted)[0] > tuning.fastest_caught * (0.25 + 0.75 * state.strength))

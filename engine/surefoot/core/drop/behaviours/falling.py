@@ -26,7 +26,8 @@ from ..character.particles import (
 from ..planning.gait import GaitState
 from ..rigid.body import RigidDrive, RootHold
 from ..rigid.joints import MIDDLES, mirror_angles, write_angles
-from ..state import CharacterState, RigidBehaviour, RigidInputs
+from ..rigid.stepping import RigidBehaviour, RigidInputs
+from ..state import CharacterState
 
 # The poses in which a body meets the ground: on knees and hands, on its seat, and on its left hip.
 _FRONT = write_angles(
@@ -63,6 +64,7 @@ class Falling(RigidBehaviour):
     first_step: int
     gait: GaitState | None  # that the fall interrupted
     first_leg: int  # that steps: 0 is the left
+    agility: float  # from 0 to 1: how well it can still step. One that sits, or has already sunk, cannot
     slackness: float = 0.0  # from 0 to 1; it grows once the body is down and slow
 
     def drive(self, inputs: RigidInputs) -> RigidDrive:
@@ -79,6 +81,13 @@ class Falling(RigidBehaviour):
             hold = self._stumble(inputs, along, landing, braced)
             angles = angles + min(4 * effort, 1 - self.slackness) * (landing - angles)
             tone = tone + effort * braced
+        elif settling := tuning.settling_tone * state.quiet_steps * body.tempo * (self.slackness == 1):
+            # What little motion is left dies away, so that the body does not stop with a jerk.
+            angles = angles + (settling / (settling + tone))[:, None] * (inputs.rigid.angles - angles)
+            tone, hold = (
+                tone + settling,
+                RootHold(state.root, inputs.rigid.qpos[3:7], turning=settling * tuning.righting),
+            )
         angles, tone = _apply_joint_stiffness(body, angles, tone, inputs.rigid.angles)
         return RigidDrive(angles, tone, hold=hold, grip=tuning.grip)
 
@@ -113,7 +122,7 @@ class Falling(RigidBehaviour):
         # A person who is thrown backward takes one step and folds at the hips, to land seat first.
         pelvis = state.world[0]
         backward = max(-along @ pelvis[:, 2] / norm(pelvis[:2, 2])[0], 0)
-        left = tuning.stumble_seconds * state.strength * (1 - 0.35 * backward) - seconds
+        left = tuning.stumble_seconds * self.agility * (1 - 0.35 * backward) - seconds
         share = min(left / 0.15, 2 * _measure_uprightness(body, state), 1)
         if share <= 0:
             return None
@@ -140,7 +149,8 @@ def start_falling(body: ParticleBody, state: CharacterState, step: int, gait: Ga
     """The foot that is further behind the fall steps first, unless the other is already in the air."""
     behind = state.positions[ANKLES] @ normalise(MASS_SHARES @ state.velocities * HORIZONTAL)
     first_leg = int((behind - 3 * state.positions[ANKLES, 2]).argmin())
-    return state._replace(behaviour=Falling(step, gait, first_leg), quiet_steps=0, mishaps=state.mishaps + 1)
+    agility = state.strength * min(max(2.5 * _measure_uprightness(body, state) - 1, 0), 1)
+    return state._replace(behaviour=Falling(step, gait, first_leg, agility), quiet_steps=0, mishaps=state.mishaps + 1)
 
 
 def _measure_uprightness(body: ParticleBody, state: CharacterState) -> float:

@@ -15,7 +15,8 @@ from ..planning.get_up import list_get_ups, list_stand_ups
 from ..planning.get_up_place import place_get_up
 from ..rigid.body import RigidDrive, RigidState, RootHold
 from ..rigid.joints import JointPose, split_pose
-from ..state import CharacterState, RigidBehaviour, RigidInputs
+from ..rigid.stepping import RigidBehaviour, RigidInputs
+from ..state import CharacterState
 from ..stepped_motion import SteppedMotion
 
 _GROGGY = {"spine2": (0.08, 0.0, 0.07), "neck": (0.4, 0.12, 0.08), "head": (0.25, 0.2, 0.05)}

@@ -1,10 +1,11 @@
 """Every change from one behaviour to another.
 
-    Playing, Returning, Resting  --touched-->       Balancing, or Falling if it lies
-    Balancing                    <--as the clip-->  Following
-    Balancing, Following         -->                Returning --> Playing;  or Falling;  or Resting
-    Falling                      -->                Rising --> Balancing;  or Resting
-    Rising                       --touched hard-->  Falling
+    Playing, Returning  --touched lightly, or off level ground-->  Following  -->  the same again
+    Playing, Returning, Resting  --touched-->  Balancing, or Falling if it lies
+    Following  --hit too hard-->  Balancing, or Falling if it is off its feet
+    Balancing  -->  Returning --> Playing;  or Falling;  or Resting
+    Falling    -->  Rising --> Balancing;  or Resting;  or Returning, to a clip that lies as it does
+    Rising     --touched hard, or stuck-->  Falling
 
 To add a behaviour, write its module in this folder. Then start it in `apply_touch` or `choose_next`, and end it in
 `choose_next` if it is simulated, or in `play_next` if it is kinematic.
@@ -16,10 +17,12 @@ import numpy as np
 
 from ..character.particle_body import ParticleBody
 from ..character.particles import MASS_SHARES, norm
-from ..planning.goals import Intent, is_clip_off_feet, measure_yaw_from_clip, start_gait, update_goal
-from ..planning.way_back import find_way_back, review_way_back
+from ..planning.goals import Intent, measure_yaw_from_clip, start_gait, update_goal
+from ..planning.postures import Posture, find_posture, is_clip_off_feet
+from ..planning.way_back import CLIP_IS_INSIDE, find_way_back, review_way_back
+from ..solver.contact_rows import Sweep
 from ..state import CharacterState, KinematicBehaviour
-from ..surroundings import Surroundings
+from ..touches import find_footing, is_inside_collider, is_touched_by_collider
 from .balancing import Balancing
 from .falling import Falling, start_falling
 from .following import Following
@@ -42,13 +45,26 @@ def play_next(body: ParticleBody, state: CharacterState, step: int) -> Character
     return behaviour.play(body, state, step) if isinstance(behaviour, KinematicBehaviour) else state
 
 
-def is_disturbed(body: ParticleBody, state: CharacterState, surroundings: Surroundings, step: int) -> bool:
-    """Whether a collider, or a target to steer to, means that a kinematic character must be simulated."""
-    if state.behaviour.is_still:
-        return surroundings.is_touching and surroundings.is_moving
-    if isinstance(state.behaviour, Returning) and not surroundings.is_moving:
-        return bool(state.correction and state.correction.has_failed)  # otherwise its limbs just give way
-    return surroundings.is_touching or (step == 0 and body.character.target is not None)
+def meet_scene(sweep: Sweep, played: CharacterState, step: int) -> tuple[CharacterState | None, float]:
+    """The simulated state in which the scene takes a character off its clip or plan, if it does, and its footing.
+
+    `played` is where it would be after `step`.
+    """
+    body, state, _, _ = sweep
+    behaviour = state.behaviour
+    if state.is_simulated and not isinstance(behaviour, Following):
+        return None, state.footing
+    footing = state.footing if behaviour.is_still else find_footing(body, played, state.footing, step + 1)
+    # On a planned return the limbs give way to what stands still, for as long as that is enough.
+    only_moving = isinstance(behaviour, Returning | Resting)
+    is_blocked = isinstance(behaviour, Returning) and state.correction is not None and state.correction.has_failed
+    is_steered = step == 0 and body.character.target is not None
+    if footing is not None and not (is_blocked or is_steered or is_touched_by_collider(sweep, step, only_moving)):
+        return None, footing
+    state = _leave_clip(body, state, step)
+    if step == 0 and is_inside_collider(body, step):
+        state = state._replace(note=CLIP_IS_INSIDE)
+    return _note_touch(body, state, step), -np.inf
 
 
 def is_idle(body: ParticleBody, state: CharacterState) -> bool:
@@ -64,6 +80,8 @@ def weigh_correction(body: ParticleBody, state: CharacterState, step: int) -> fl
     if isinstance(behaviour, Returning):
         left = (behaviour.plan.last - step) / body.count_steps(body.settings.clearance.fading_seconds)
         return 1.0 if behaviour.plan.last > body.clip.last_step and not body.clip.ends_at_rest else min(left, 1.0)
+    if isinstance(behaviour, Following):
+        return min(behaviour.measure_distance(body) / body.settings.clearance.fading_distance, 1.0) ** 2
     return float(state.is_simulated and state.rigid is None)
 
 
@@ -72,18 +90,23 @@ def apply_push(body: ParticleBody, state: CharacterState, step: int, force: floa
     return apply_touch(body, state, step, force)._replace(mishaps=0, note="")
 
 
-def apply_touch(body: ParticleBody, state: CharacterState, step: int, force: float = 0.0) -> CharacterState:
-    """The simulated state in which a character takes a touch of `force` body weights."""
-    tuning, strength = body.settings.transitions, body.character.strength
-    if not state.is_simulated:
-        state = _start_simulating(body, state, step)
-    behaviour = state.behaviour
-    if isinstance(behaviour, Rising):
-        if force < tuning.felling_force:
+def apply_touch(body: ParticleBody, state: CharacterState, step: int, force: float = np.inf) -> CharacterState:
+    """The simulated state in which a character takes a touch of `force` body weights, if that is known."""
+    if isinstance(state.behaviour, Playing | Returning | Following) and _can_follow(body, step, force):
+        state = _start_following(state)
+    elif isinstance(state.behaviour, Following | KinematicBehaviour):
+        state = _leave_clip(body, state, step)
+    elif isinstance(state.behaviour, Rising):
+        if force < body.settings.transitions.felling_force:
             return state
-        state = start_falling(body, state, step, behaviour.gait)
-    elif isinstance(behaviour, Balancing) and strength < tuning.rag_doll_strength:
-        state = start_falling(body, state, step, behaviour.intent.gait)
+        state = start_falling(body, state, step, state.behaviour.gait)
+    return _note_touch(body, state, step)
+
+
+def _note_touch(body: ParticleBody, state: CharacterState, step: int) -> CharacterState:
+    strength = body.character.strength
+    if isinstance(state.behaviour, Balancing) and strength < body.settings.transitions.rag_doll_strength:
+        state = start_falling(body, state, step, state.behaviour.intent.gait)
     return state._replace(touch_step=step + 1, strength=strength)
 
 
@@ -93,19 +116,13 @@ def apply_collision(
     """The state after the solver found contacts of `force` body weights. `blocking` (3,) is the part in its way."""
     if force < body.settings.transitions.noticed_force:
         return state
+    if isinstance(state.behaviour, Following):  # it is already taking this step, and its strain decides the next
+        return _note_touch(body, state, step)
     if isinstance(state.behaviour, Balancing):
         state = state._replace(behaviour=state.behaviour.turn_aside(body, state, step, blocking / force))
         if norm(MASS_SHARES @ state.velocities)[0] < body.settings.transitions.quiet_speed * body.size:
             return state  # it only leans on something
     return apply_touch(body, state, step, force)
-
-
-def match_clip_posture(body: ParticleBody, state: CharacterState, step: int) -> CharacterState:
-    """A balancing character changes to `Following` while its clip is off its feet, and back."""
-    if not isinstance(state.behaviour, Balancing):
-        return state
-    intent = state.behaviour.intent
-    return state._replace(behaviour=Following(intent) if is_clip_off_feet(body, intent, step) else Balancing(intent))
 
 
 def choose_next(body: ParticleBody, state: CharacterState, step: int, style: float) -> CharacterState:
@@ -118,6 +135,8 @@ def choose_next(body: ParticleBody, state: CharacterState, step: int, style: flo
     behaviour = state.behaviour
     if isinstance(behaviour, Balancing):
         return _continue_balancing(body, state, behaviour, step)
+    if isinstance(behaviour, Following):
+        return _continue_following(body, state, behaviour, step)
     if isinstance(behaviour, Falling):
         return _continue_falling(body, state, behaviour, step, style, mean_speed)
     if isinstance(behaviour, Rising):
@@ -125,14 +144,52 @@ def choose_next(body: ParticleBody, state: CharacterState, step: int, style: flo
     return state
 
 
-def _start_simulating(body: ParticleBody, state: CharacterState, step: int) -> CharacterState:
-    gait = state.behaviour.gait if isinstance(state.behaviour, Resting) else None
+def _can_follow(body: ParticleBody, step: int, force: float) -> bool:
+    character, tuning = body.character, body.settings.transitions
+    if character.strength < tuning.rag_doll_strength:
+        return False
+    return (force < tuning.noticed_force and not character.free) or find_posture(body, step) != Posture.LEVEL
+
+
+def _start_following(state: CharacterState) -> CharacterState:
+    if isinstance(state.behaviour, Following):
+        return state
+    plan = state.behaviour.plan if isinstance(state.behaviour, Returning) else None
+    return state._replace(behaviour=Following(plan, *np.zeros((2, *state.positions.shape))))
+
+
+def _leave_clip(body: ParticleBody, state: CharacterState, step: int) -> CharacterState:
+    """It balances if it is on its feet, and otherwise falls."""
+    behaviour = state.behaviour
+    gait = behaviour.gait if isinstance(behaviour, Resting) else None
+    is_down = state.rigid is not None if isinstance(behaviour, Resting) else is_clip_off_feet(body, step)
     state = state._replace(local_at_touch=state.local, quiet_steps=0, touch_step=step + 1)
+    if is_down:
+        return start_falling(body, state, step, gait)
     intent = update_goal(body, state, Intent(measure_yaw_from_clip(body, state, step), gait), step)
-    return start_falling(body, state, step, intent.gait) if state.rigid else state._replace(behaviour=Balancing(intent))
+    return state._replace(behaviour=Balancing(intent))
+
+
+def _continue_following(body: ParticleBody, state: CharacterState, following: Following, step: int) -> CharacterState:
+    tuning = body.settings.follow
+    borne = {
+        Posture.LEVEL: tuning.borne_on_level if step <= state.touch_step else tuning.borne_on_steps,
+        Posture.UNEVEN: tuning.borne_on_steps,
+        Posture.FLOATING: tuning.borne_on_steps,
+        Posture.INVERTED: tuning.borne_inverted,
+    }.get(find_posture(body, step), tuning.borne_seated)
+    if following.measure_strain(body) > borne * (0.25 + 0.75 * state.strength):
+        return _leave_clip(body, state, step - 1)
+    if step > state.touch_step and following.measure_distance(body) < tuning.settled:
+        return state._replace(behaviour=Returning(following.plan) if following.plan else Playing())
+    return state
 
 
 def _continue_balancing(body: ParticleBody, state: CharacterState, balancing: Balancing, step: int) -> CharacterState:
+    if not balancing.intent.gait and is_clip_off_feet(body, step):  # the prior cannot follow it there
+        if _is_near_clip(body, state, step):
+            return start_returning(body, state, step)
+        balancing = Balancing(Intent(0.0, start_gait(body, state, step)))
     if balancing.has_lost_balance(body, state, step):
         return start_falling(body, state, step, balancing.intent.gait)
     state = review_way_back(body, state, balancing.intent, step)
@@ -147,11 +204,25 @@ def _continue_balancing(body: ParticleBody, state: CharacterState, balancing: Ba
     return state._replace(behaviour=balancing)
 
 
+def _is_near_clip(body: ParticleBody, state: CharacterState, step: int) -> bool:
+    """Whether a blend alone can take the body onto its clip."""
+    clip, near = body.clip.get_block(step), body.settings.transitions.near_blend * body.size
+    now = step - clip.first
+    offsets = state.positions - clip.positions[now]
+    drift = MASS_SHARES @ (state.velocities - clip.positions[now] + clip.positions[now - 1])
+    is_facing = np.trace(state.world[0].T @ clip.world[now, 0]) > 2
+    return bool(
+        is_facing and MASS_SHARES @ norm(offsets)[:, 0] + 10 * norm(drift)[0] < near and not body.character.free
+    )
+
+
 def _continue_falling(
     body: ParticleBody, state: CharacterState, falling: Falling, step: int, style: float, mean_speed: float
 ) -> CharacterState:
     if not falling.has_ended(body, state, step, mean_speed):
         return state._replace(behaviour=falling.update(body, state, step))
+    if body.character.gets_up and find_posture(body, step) == Posture.LOW and _is_near_clip(body, state, step):
+        return start_returning(body, state._replace(rigid=None), step)
     if body.character.gets_up and state.mishaps > body.settings.rise.most_mishaps:
         state = state._replace(note=state.note if state.note == NO_ROOM else KEEPS_FALLING)
     elif body.character.gets_up and state.note != NO_ROOM:

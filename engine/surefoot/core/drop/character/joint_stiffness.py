@@ -25,7 +25,7 @@ from .particles import (
 )
 
 _CHEST = JOINT["spine3"]
-_ABOVE_CHEST = IS_ANCESTOR[[*COLLARS, JOINT["neck"]]].any(0)[:, None]
+_ABOVE_CHEST = IS_ANCESTOR[[*COLLARS, JOINT["neck"]]].sum(0)[:, None]
 
 
 def hide_limp_parts(body: ParticleBody, observed: PriorInput) -> PriorInput:

@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from ...motion.resampling import NATIVE_FPS
-from ...motion.rotations import rotate
 from ...motion.skeleton import JOINT, JOINT_COUNT
 from ...scene.body import GRAVITY, Body
+from ...scene.contacts import unpack_supports
 from ...scene.description import Character
 from ...scene.terrain import Terrain
 from ..planning.gait import GaitModel
@@ -45,11 +45,17 @@ class ParticleBody:
     """Lengths are metres, and times are steps of `step_seconds`."""
 
     def __init__(
-        self, character: Character, step_seconds: float, terrain: Terrain, neighbours: int, settings: DropSettings
+        self, character: Character, step_seconds: float, scenery: Terrain, neighbours: int, settings: DropSettings
     ) -> None:
-        """`neighbours` is the number of other characters in the scene."""
-        self.character, self.settings, self.terrain, self._neighbours = character, settings, terrain, neighbours
-        self.step_seconds, self.floor_height = step_seconds, terrain.floor_height
+        """`scenery` is the scene's floor and colliders, and `neighbours` the number of other characters in it."""
+        self.character, self.settings, self.scenery, self._neighbours = character, settings, scenery, neighbours
+        self.step_seconds, self.floor_height = step_seconds, scenery.floor_height
+        supports = [support.collider() for support in unpack_supports(character.motion.supports)]
+        self.supports = Terrain(supports, self.floor_height)
+        self.terrain = (
+            Terrain([*scenery.colliders, *supports], self.floor_height, scenery.occupied) if supports else scenery
+        )
+        """The scenery, and the supports that came with its clip. Those are there for this character alone."""
         self.skeleton = skeleton = character.motion.skeleton
         self.size, self.capsule_body = skeleton.size, Body(skeleton)
         self.spheres = CollisionSpheres(self.capsule_body, settings.body.sphere_margin * self.size)
@@ -92,10 +98,6 @@ class ParticleBody:
         """The springs across stiff joints: each has the joint, a child of it, and a stiffness."""
 
         self._systems: dict[tuple[float, bool], FactoredSystem] = {}
-        points = skeleton.joints[self.capsule_body.point_joints] + self.capsule_body.point_offsets
-        nearest = norm(points[:, None] - skeleton.joints)[..., 0].argmin(1)
-        self._from_nearest = points - skeleton.joints[nearest]
-        self._is_nearest = nearest == np.arange(JOINT_COUNT)[:, None]
 
     @cached_property
     def gait_model(self) -> GaitModel:
@@ -131,12 +133,6 @@ class ParticleBody:
                 self.masses, pulls, (edges, rest_lengths, stiffness), self.push_spread
             )
         return self._systems[key]
-
-    def measure_skin_depths(self, world: np.ndarray) -> np.ndarray:
-        """(22,) how far the capsules reach below each particle, for world rotations (22, 3, 3)."""
-        points = self.capsule_body
-        below = points.point_radii - rotate(world[points.point_joints], self._from_nearest)[:, 2]
-        return np.asarray((self._is_nearest * below).max(1).clip(0.02 * self.size, None))
 
     def _compute_push_spread(self) -> np.ndarray:
         """Particles near the push take most of it. A foot takes none, unless the push lands on its own lower leg."""

@@ -9,14 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...motion.resampling import NATIVE_FPS
-from ...motion.skeleton import JOINT
 from ...scene.description import RECOVERY_SECONDS
 from ..character.particle_body import ParticleBody
 from ..character.particles import HORIZONTAL, MASS_SHARES, compute_heading, heading_to_axes, norm, wrap_angle
-from ..prior import LOOK_AHEAD, Goal, extract_goal
+from ..prior import LANDMARKS, LOOK_AHEAD, Goal, extract_goal
 from ..settings import GoalSettings
 from ..state import CharacterState
 from .gait import SPEEDS, GaitState
+from .postures import is_clip_off_feet
 
 _STARTING_PHASE = 0.08
 """A walk starts at the phase at which the right foot lifts."""
@@ -39,6 +39,9 @@ def compute_goal(body: ParticleBody, intent: Intent, step: int) -> tuple[Goal, n
     now = step - clip.first
     last = now + LOOK_AHEAD[-1] if body.clip.ends_at_rest else body.clip.last_step - clip.first
     goal = extract_goal(clip.positions, clip.planted, np.array(now), np.array(last))
+    if (belt := clip.belt[now]).any():  # the prior knows a walk in place as a walk over ground that moves
+        later = goal.later - np.repeat(np.minimum(LOOK_AHEAD, last - now), len(LANDMARKS))[:, None] * belt
+        goal = goal._replace(velocities=goal.velocities - belt, later=later)
     ground, turn = [0, 0, clip.ground_heights[now]], heading_to_axes(intent.yaw).T / body.size
     positions, later = (goal.positions - ground) @ turn, (goal.later - ground) @ turn
     velocities, accelerations = goal.velocities @ turn / body.tempo, goal.accelerations @ turn / body.tempo**2
@@ -60,9 +63,10 @@ def update_goal(body: ParticleBody, state: CharacterState, intent: Intent, step:
         x, y, _ = state.waypoint - state.root
         speed, heading = tuning.detour_speed, float(np.arctan2(y, x))
     elif is_clip_wanted(body, state, step):
-        if (chase := _chase_clip(body, state, gait, step)) is None:
+        chase = _chase_clip(body, state, gait, step)
+        if chase is None and not is_clip_off_feet(body, step):
             return Intent(measure_yaw_from_clip(body, state, step), None)
-        gait, speed, heading = chase
+        gait, speed, heading = chase or (gait, 0.0, gait.heading)
     return intent._replace(gait=_advance_gait(body, state, gait, speed, heading))
 
 
@@ -88,16 +92,6 @@ def measure_clip_velocity(body: ParticleBody, step: int) -> np.ndarray:
 def measure_yaw_from_clip(body: ParticleBody, state: CharacterState, step: int) -> float:
     clip = body.clip.get_block(step)
     return float(wrap_angle(compute_heading(state.positions) - clip.headings[step - clip.first]))
-
-
-def is_clip_off_feet(body: ParticleBody, intent: Intent, step: int) -> bool:
-    """Whether the goal is the clip, and the clip crawls, lies or is upside down."""
-    if intent.gait:
-        return False
-    tuning, clip = body.settings.follow, body.clip.get_block(step)
-    heights = (clip.positions[step - clip.first, :, 2] - clip.ground_heights[step - clip.first]) / body.size
-    trunk_rise = heights[JOINT["neck"]] - heights[0]
-    return bool(MASS_SHARES @ heights < tuning.lowest_centre or trunk_rise < tuning.least_trunk_rise)
 
 
 def is_clip_wanted(body: ParticleBody, state: CharacterState, step: int) -> bool:

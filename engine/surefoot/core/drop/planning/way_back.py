@@ -1,13 +1,20 @@
 """Whether a character can walk back to its clip: straight, round something, or not at all."""
 
+from itertools import product
+
 import numpy as np
 
 from ..character.particle_body import ParticleBody
 from ..character.particles import HORIZONTAL, UP, cross, norm, normalise
 from ..state import CharacterState
+from ..touches import is_inside_collider
 from .goals import Intent, is_clip_wanted
+from .postures import Posture, find_posture
 
 NO_WAY_BACK = "It has no level way back to its clip, so it stays where it is."
+CLIP_FLOATS = "Its clip is above the ground, so it cannot go back. Set the floor's height, or add a collider under it."
+CLIP_IS_INSIDE = "Its clip is inside a collider, so it steps out and cannot go back. Move one of the two."
+CLIP_IS_DOWN = "It cannot sit or lie down into its clip again, so it stays on its feet."
 _BODY_HEIGHTS = np.array([0.12, 0.45, 0.8, 1.15, 1.5])
 """Metres from the ground up to the underside of each sphere that stands for a walker."""
 
@@ -17,39 +24,53 @@ def review_way_back(body: ParticleBody, state: CharacterState, intent: Intent, s
     elapsed = step - state.touch_step
     if elapsed % max(round(body.count_steps(body.settings.way.review_seconds)), 1) or elapsed <= 0:
         return state
+    if state.is_stranded and step > body.clip.last_step + body.count_steps(1):
+        return state
     is_due = intent.gait or elapsed * body.step_seconds > body.character.recovery_seconds
     return find_way_back(body, state, step) if is_due else state
 
 
 def find_way_back(body: ParticleBody, state: CharacterState, step: int) -> CharacterState:
     """`state` with the waypoint that it needs, if any, or stranded."""
-    if not is_clip_wanted(body, state, step) or state.was_carried:
+    if not is_clip_wanted(body, state._replace(is_stranded=False), step) or state.was_carried:
         return state
     if state.mishaps > 1:  # it fell again on the way
-        return _strand(state)
+        return state._replace(is_stranded=True, waypoint=None, note=NO_WAY_BACK)
+    way, note = _find_way(body, state, step, step)
+    if not note:
+        return state._replace(is_stranded=False, waypoint=way)
+    # It waits, with nothing to report, for a clip that will come within its reach.
+    if step < body.clip.last_step:
+        note = _find_way(body, state._replace(waypoint=None), step, body.clip.last_step)[1]
+    return state._replace(is_stranded=True, waypoint=None, note=state.note or note)
+
+
+def _find_way(body: ParticleBody, state: CharacterState, step: int, clip_step: int) -> tuple[np.ndarray | None, str]:
+    """The waypoint, if it needs one, on the way to where the clip is at `clip_step`; or why there is no way."""
+    if (posture := find_posture(body, clip_step)) == Posture.FLOATING:
+        return None, CLIP_FLOATS
+    if posture in (Posture.SEATED, Posture.LOW) and clip_step >= body.clip.last_step:
+        return None, CLIP_IS_DOWN
     if not body.terrain.colliders:
-        return state
-    tuning, clip, frame = body.settings.way, body.clip.get_block(step), step * body.frames_per_step
+        return None, ""
+    if is_inside_collider(body, clip_step):
+        return None, CLIP_IS_INSIDE
+    tuning, clip, frame = body.settings.way, body.clip.get_block(clip_step), step * body.frames_per_step
     start = state.root * HORIZONTAL + state.ground_height * UP
-    end = clip.positions[step - clip.first, 0] * HORIZONTAL + clip.ground_heights[step - clip.first] * UP
+    end = clip.positions[clip_step - clip.first, 0] * HORIZONTAL + clip.ground_heights[clip_step - clip.first] * UP
     if norm(end - start)[0] < 2 * tuning.spacing * body.size:
-        return state._replace(waypoint=None)
+        return None, ""
     is_on_detour = state.waypoint is not None and norm((state.waypoint - start) * HORIZONTAL)[0] > 0.4 * body.size
     if _is_clear(body, [start, end], tuning.detour_half_width if is_on_detour else tuning.half_width, frame):
-        return state._replace(waypoint=None)
+        return None, ""
     if is_on_detour:
-        return state
+        return state.waypoint, ""
     aside = normalise(cross(end - start, UP)) * body.size
-    for offset in tuning.detours:
-        for share, side in ((0.5, 1), (0.5, -1), (0.15, 1), (0.15, -1)):
-            waypoint = start + share * (end - start) + side * offset * aside
-            if _is_clear(body, [start, waypoint, end], tuning.detour_half_width, frame):
-                return state._replace(waypoint=waypoint)
-    return _strand(state)
-
-
-def _strand(state: CharacterState) -> CharacterState:
-    return state._replace(is_stranded=True, waypoint=None, note=NO_WAY_BACK)
+    for offset, share, side in product(tuning.detours, (0.5, 0.15), (1, -1)):
+        waypoint = start + share * (end - start) + side * offset * aside
+        if _is_clear(body, [start, waypoint, end], tuning.detour_half_width, frame):
+            return waypoint, ""
+    return None, NO_WAY_BACK
 
 
 def _is_clear(body: ParticleBody, corners: list[np.ndarray], half_width: float, frame: float) -> bool:

@@ -131,7 +131,7 @@ class RigidBody:
         self._place_obstacles(frames[1], neighbours, state.qvel[:3] * self._seconds)
         model.geom_friction[: obstacles.count, 0] = np.maximum(drive.grip * obstacles.friction, mujoco.mjMINMU)
         if obstacles.is_moving:
-            for frame in np.linspace(*frames, tuning.substeps + 1)[1:]:
+            for frame in np.linspace(frames[0], frames[1], tuning.substeps + 1)[1:]:
                 obstacles.move(model, frame, (frames[1] - frames[0]) / self._seconds)
                 mujoco.mj_step(model, data)
         else:

@@ -33,26 +33,18 @@ class Sweep(NamedTuple):
 
 def collide_with_ground(body: ParticleBody, state: CharacterState, ground: Surroundings, drive: Drive) -> ContactRows:
     """Each row is one particle: a foot on whatever is under it, or any other on the floor."""
-    tuning, targets = body.settings.contact, drive.targets
-    anchors, normals, friction = state.positions.copy(), np.empty((JOINT_COUNT, 3)), np.empty(JOINT_COUNT)
-    normals[:], friction[:], preloads = UP, FLOOR_FRICTION * tuning.sliding_friction, np.zeros(JOINT_COUNT)
-    normals[FEET], friction[FEET] = ground.normals, ground.friction
-    anchors[FEET] += ground.velocities
-    if drive.is_balanced:
-        anchors[:, 2] = body.floor_height + body.spheres.particle_radii
-        anchors[FEET] = targets[FEET]
-        anchors[FEET, 2] = drive.foot_floors
-        friction[FEET] *= drive.down
-        preloads[FEET] = drive.down * body.weight
-        near = targets[:, 2] < anchors[:, 2]
-        near[FEET] = targets[FEET, 2] < anchors[FEET, 2] + 0.01 * body.size
-    else:
-        depths = body.measure_skin_depths(state.world)
-        anchors[:, 2] = body.floor_height + depths
-        anchors[FEET, 2] = ground.heights + depths[FEET]
-        lowest = np.minimum(targets, state.positions + state.velocities)[:, 2]
-        near = lowest < anchors[:, 2] + tuning.search_margin * body.size
-        friction *= 0.1  # so that it can draw its hands and knees along the floor
+    targets, anchors, normals = drive.targets, state.positions.copy(), np.empty((JOINT_COUNT, 3))
+    normals[:], friction, preloads = UP, np.full(JOINT_COUNT, FLOOR_FRICTION), np.zeros(JOINT_COUNT)
+    normals[FEET], friction[FEET], preloads[FEET] = (
+        ground.normals,
+        ground.friction * drive.down,
+        drive.down * body.weight,
+    )
+    anchors[:, 2] = body.floor_height + body.spheres.particle_radii
+    anchors[FEET] = targets[FEET]
+    anchors[FEET, 2] = drive.foot_floors
+    near = targets[:, 2] < anchors[:, 2]
+    near[FEET] = targets[FEET, 2] < anchors[FEET, 2] + 0.01 * body.size
     rows = _AT[near]
     return ContactRows(rows, normals[near], anchors[near], friction[near], preloads[near], np.zeros(len(rows), bool))
 

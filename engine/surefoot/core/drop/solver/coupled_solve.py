@@ -90,7 +90,7 @@ def _find_own_contacts(driven: DrivenBody) -> dict[str, ContactRows | None]:
     return {
         "ground": collide_with_ground(body, state, surroundings, drive),
         "obstacles": collide_with_obstacles(body, state, surroundings),
-        "self": collide_with_itself(body, state, drive.targets, offsets) if state.behaviour.is_on_feet else None,
+        "self": collide_with_itself(body, state, drive.targets, offsets),
     }
 
 
@@ -136,14 +136,14 @@ def _finish_step(
     body, state, surroundings, drive, offsets = driven
     impulse, leaning = from_bodies.sum(0), None
     blocking = norm(impulse) * escape
-    if state.behaviour.is_on_feet and surroundings.obstacles and "obstacles" in own:
+    if surroundings.obstacles and "obstacles" in own:
         obstacles, rows = own["obstacles"]
         bearing = solution.impulses[rows].any(1) & can_lean_on(obstacles)
         impulse = impulse + solution.impulses[rows].sum(0)
         blocking = blocking + solution.impulses[rows][bearing].sum(0)
         places = obstacles.anchors + offsets[surroundings.obstacles.spheres]
         leaning = SupportPoints(places[bearing], obstacles.normals[bearing], obstacles.friction[bearing])
-    if drive.is_balanced and body.settings.soft_correction:
+    if body.settings.soft_correction:
         external = from_bodies + body.masses * drive.push
         positions = apply_soft_correction(body, state, surroundings, drive.down, positions, external, leaning)
     if "ground" in own:

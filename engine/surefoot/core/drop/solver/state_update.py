@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..character.particle_body import ParticleBody
-from ..character.particles import CONTACT_DISTANCE, MASS_SHARES, clamp_norm, is_planted, norm
+from ..character.particles import MASS_SHARES, clamp_norm, is_planted, norm
 from ..character.posing import fit_pose
 from ..state import CharacterState, Drive
 from ..surroundings import Surroundings
@@ -26,10 +26,9 @@ def update_state(
     tuning, size = body.settings, body.size
     velocities = clamp_norm(positions - state.positions, tuning.contact.fastest_particle * size)
     positions, height, ground_velocity = state.positions + velocities, state.ground_height, state.ground_velocity
-    bearing = drive.down if drive.is_balanced else ground.measure_clearances(body, positions) < CONTACT_DISTANCE * size
-    if bearing.any():
+    if (bearing := drive.down).any():
         height, ground_velocity = ground.heights[bearing].mean(), ground.velocities[bearing].sum(0) / bearing.sum()
-    elif drive.is_balanced:
+    else:
         height = min(height, ground.heights.max())
 
     local, world, root = fit_pose(body, state, ground, drive, positions)
@@ -44,7 +43,7 @@ def update_state(
         ground_height=height,
         previous_local=state.local,
         ground_velocity=ground_velocity,
-        was_carried=bool(state.was_carried or ground_velocity.any()),
+        was_carried=bool(state.was_carried or (bearing.any() and ground.carries)),
         is_on_slope=bool(ground.normals[:, 2].min() < tuning.contact.level_normal_z),
         swing_steps=(state.swing_steps + 1) * ~is_planted(drive.down),
         rigid=None,
