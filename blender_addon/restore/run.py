@@ -11,14 +11,17 @@ from ..bake.records import RESTORED
 from ..bake.takes import BakedTake
 from ..core.errors import SurefootError
 from ..core.flaws import Flaw
+from ..core.motion.motion import Motion
 from ..core.options import Options
 from ..core.progress import Enough, never_enough
-from ..core.protocol import Order, unpack_findings, unpack_restorations
+from ..core.protocol import Order, unpack_findings, unpack_interpretation, unpack_restorations
 from ..core.report import Report
+from ..core.rigs.transfer.interpretation import Interpretation
 from ..core.scene.limits import MOST_CHARACTERS
 from ..engine.client import EngineJob
 from ..engine.session import get_engine
 from ..error_prefix import prefix_errors
+from ..rig.checks import check_keyable
 from ..rig.reading import RigReading
 from ..steps import Steps, StepStatus, scale_progress
 from ..ui.selection import require_armatures
@@ -54,6 +57,9 @@ class RestoreRun:
 
     def restore(self) -> Steps[list[Report]]:
         """Reads the characters, has the engine restore them, and bakes the results."""
+        for each in self.targets:
+            with prefix_errors(each.clip.name, len(self.targets) > 1):
+                check_keyable(each.clip.armature, each.clip.setup.rig)
         readings, people, notes = yield from scale_progress(read_inputs(self.targets), 0, _READ_SHARE)
         yield _PACKING
         request_hash = hash_request(people)
@@ -70,8 +76,9 @@ class RestoreRun:
         for target, reading, own_notes, restoration in zip(
             self.targets, readings, notes, unpack_restorations(packed), strict=True
         ):
-            report = replace(restoration.report, notes=[*dict.fromkeys(own_notes + restoration.report.notes)])
-            requests.append(target.make_bake_request(reading, restoration))
+            report = target.complete_report(restoration.report, own_notes)
+            motion = yield from scale_progress(target.plant_mesh(reading, restoration), 0, 0)
+            requests.append(target.make_bake_request(reading, replace(restoration, motion=motion)))
             reports.append(report)
             records.append(
                 (yield from scale_progress(target.encode_records(reading, replace(restoration, report=report)), 0, 0))
@@ -99,6 +106,12 @@ class RestoreRun:
         write_flaws(armature, target.frames, marked + found, keep=bool(marked))
         armature.surefoot_repair.notes = "\n".join(own_notes + ([] if found else ["No flaws found."]))
         return found, own_notes
+
+    def interpret(self) -> Steps[tuple[RigReading, Motion, Interpretation]]:
+        """Has the engine repair and ground the first character's whole clip. Nothing is baked."""
+        readings, people, notes = yield from scale_progress(read_inputs(self.targets), 0, _READ_SHARE)
+        motion, found = unpack_interpretation((yield from self._ask(Order(people, "interpret"), notes)))
+        return readings[0], motion, replace(found, notes=(*notes[0], *found.notes))
 
     def _ask(self, order: Order, notes: list[list[str]]) -> Steps[bytes]:
         """Runs `order` on the engine, and returns its packed answer. It appends to each person's `notes`."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import bpy
+import numpy as np
 from bpy.types import Object, Scene
 
 from ..bake.clip import ArmatureClip
@@ -15,19 +16,22 @@ from ..bake.takes import BakedTake, install_take
 from ..core.errors import SurefootError
 from ..core.flaws import Flaw
 from ..core.motion.limits import check_limits
+from ..core.motion.motion import Motion
 from ..core.options import Options
 from ..core.protocol import Person
 from ..core.report import Report, Restoration
 from ..core.review import Override
+from ..core.rigs.mesh_fit.planting import plant_surface
+from ..core.rigs.names import LIMBS
+from ..core.rigs.transfer.interpretation import Interpretation
 from ..engine.client import open_video
 from ..io.footage import NO_LONGER_MATCHES, attach_footage
-from ..rig.checks import check_keyable
 from ..rig.reading import RigReading
-from ..rig.rig import Rig
-from ..steps import Steps
+from ..steps import Steps, work_to_steps
 from .contacts.edits import ContactEdits, key_contacts, read_contact_edits
 from .flaws.spans import read_flaws, read_kept_flaws, write_flaws
 from .incremental import encode_motion
+from .inherited import apply_interpretation, load_interpretation
 from .keyed.key_poses import read_keyed_options
 from .keyed.pins import read_pins
 from .markers import mark_review
@@ -42,7 +46,6 @@ class RestoreTarget:
 
     def __init__(self, armature: Object, scene: Scene, shared: Options, wanted: range | None) -> None:
         """`shared` are the scene's options. `wanted` are the scene's frames to restore, or None for all."""
-        check_keyable(armature, Rig.from_armature(armature))
         self.clip = ArmatureClip(armature, scene, source_for=RESTORED)
         self.frames = frames = self.clip.setup.frames
         self.rows = rows = _frames_to_rows(frames, wanted)
@@ -60,7 +63,12 @@ class RestoreTarget:
         self._proposed: list[Override] = []
         if self._edits and shared.physics:
             self.options = replace(self.options, contacts=self._edits.move_to_clip(frames).crop(rows))
-        self._taken_edits: ContactEdits | None = None
+        self._inherited = load_interpretation(armature, frames) if shared.physics else None
+        if self._inherited:
+            self.options = apply_interpretation(self.options, self._inherited)
+            if self._inherited.contacts is not None and not self._edits:
+                contacts = ContactEdits(self._inherited.contacts, frames, range(len(frames)))
+                self.options = replace(self.options, contacts=contacts.crop(rows))
         self.options = replace(self.options, locked=(*self.options.locked, *self.clip.setup.rig.missing_ends))
         settings = armature.surefoot_repair
         self._uses_footage = shared.repair and settings.use_footage
@@ -75,12 +83,6 @@ class RestoreTarget:
         self._proposed.append(override := replace(override, factor=round(override.factor, 4)))
         self.options = replace(self.options, overrides=(*self.options.overrides, override))
 
-    def take_contacts(self, contacts: ContactEdits, is_edited: bool) -> None:
-        """Restores with another clip's contacts, if they cover these frames. Edited ones stay the animator's own."""
-        if self.rows[0] in contacts.covered and self.rows[-1] in contacts.covered:
-            self.options = replace(self.options, contacts=contacts.crop(self.rows))
-        self._taken_edits = contacts if is_edited else None
-
     def make_person(self, reading: RigReading) -> tuple[Person, list[str]]:
         """The engine's input for this character, and notes for the user."""
         check_limits(reading.motion)
@@ -90,10 +92,30 @@ class RestoreTarget:
             motion, notes = replace(motion, footage=camera), []
         if self._needs_video and not motion.footage:
             raise SurefootError(f"{NO_LONGER_MATCHES} Clear Video, or import the capture again.")
+        if self.options.physics:
+            self.options = replace(self.options, pins=read_pins(self.clip, reading))
         options = replace(self.options, floor_height=self.options.floor_height * reading.metres_per_unit)
-        if options.physics:
-            options = replace(options, pins=read_pins(self.clip, reading))
         return Person(motion, options, self._needs_video), notes
+
+    def complete_report(self, report: Report, notes: list[str]) -> Report:
+        """With these `notes`, and with what was found in the source of a retargeted action."""
+        inherited = self._inherited or Interpretation()
+        known = [span for span in report.review if span not in inherited.review]
+        review = sorted((*known, *inherited.review), key=lambda span: span.first)
+        return replace(report, notes=[*dict.fromkeys((*notes, *inherited.notes, *report.notes))], review=review)
+
+    def plant_mesh(self, reading: RigReading, restoration: Restoration) -> Steps[Motion]:
+        """The restored motion, with the character's own soles where the simulated body's were."""
+        options, motion = self.options, restoration.motion
+        is_held = options.is_directed or any(joint.endswith(LIMBS[0]) for joint in options.locked)
+        if not (reading.surface and restoration.report.physics) or is_held:
+            return motion
+        free = np.isin(np.arange(len(motion)), self.rows)
+        for override in (each for each in restoration.report.overrides if each.kind == "as_is"):
+            free[override.first : override.last + 1] = False
+        floor, contacts = options.floor_height * reading.metres_per_unit, restoration.report.contact_spans
+        planting = plant_surface(motion, reading.surface, contacts, floor, free, options.loop)
+        return (yield from work_to_steps(WRITING, planting))
 
     def make_bake_request(self, reading: RigReading, restoration: Restoration) -> BakeRequest:
         repeats = self.options.loop and self.options.physics
@@ -118,8 +140,7 @@ class RestoreTarget:
 
     def keep(self, take: BakedTake, report: Report, records: dict[str, str]) -> None:
         """Shows the new take, and stores the records, markers, contact keys and spans that go with it."""
-        armature, options, result = self.clip.armature, self.options, take.result
-        edits = self._edits or self._taken_edits
+        armature, options, result, edits = self.clip.armature, self.options, take.result, self._edits
         for name, text in records.items():
             setattr(result.surefoot, name, text)
         mark_review(armature, self.clip.scene, result, self.frames, report)

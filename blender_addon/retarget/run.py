@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 
 import bpy
@@ -21,10 +22,12 @@ from ..core.motion.transforms import transform_points
 from ..core.progress import Enough
 from ..core.report import Report
 from ..core.rigs.transfer.body import measure_leg, transfer_motion
+from ..core.rigs.transfer.contacts import transfer_contacts
 from ..engine.session import get_engine
 from ..error_prefix import prefix_errors
 from ..io.extra_poses import store_extra_poses
 from ..push.preview import live
+from ..restore.inherited import store_interpretation
 from ..restore.run import RestoreRun
 from ..rig.animation.curves import CurveChannel, Keys, has_channel, read_channel, set_channel
 from ..rig.animation.drafts import DraftBlocks, run_with_drafts
@@ -38,8 +41,8 @@ from .fingers import make_finger_keys
 from .resting import read_at_rest
 from .source import Performance, read_performance
 
-_RETARGETING = StepStatus("Retargeting", 0.03)
-_RESTORE_FROM = 0.08
+_RETARGETING = StepStatus("Retargeting", 0.15)
+_RESTORE_FROM = 0.2
 """The share of the progress bar that comes before the restore."""
 _PROP_HEIGHT, _PROP_REACH = 0.05, 1.0
 """Metres. A collider this high, and this near to the path, is a prop that the clip lines up with."""
@@ -60,12 +63,15 @@ def retarget(context: Context, source: Object, target: Object, enough: Enough) -
 
 def _run(clip: ArmatureClip, target: Finder, scene: Finder, enough: Enough) -> Steps[list[Report]]:
     with prefix_errors(clip.name, True):
-        performance = yield from report_as(_RETARGETING, read_performance(clip))
+        performance = yield from scale_progress(read_performance(clip), 0, _RETARGETING.done)
     with prefix_errors(target().name, True):
         character = yield from report_as(_RETARGETING, read_at_rest(target, scene, performance.frames))
     if performance.space[0] * character.reading.space[0, 0] < 0:
         performance = performance.mirrored()
     motion = yield from _place_motion(performance, character.reading, scene())
+    if contacts := performance.interpretation.contacts:
+        contacts = transfer_contacts(contacts, performance.motion, motion)
+        performance = replace(performance, interpretation=replace(performance.interpretation, contacts=contacts))
     keys = {
         channel: make_plain_keyframes(performance.frames[:1], np.array([value]))
         for channel, value in character.held.items()
@@ -75,11 +81,8 @@ def _run(clip: ArmatureClip, target: Finder, scene: Finder, enough: Enough) -> S
 
     action = yield from report_as(_RETARGETING, run_with_drafts(partial(_write_action, target, performance, keys)))
     with _play_unless_failed(target, action, list(keys)):
-        repair = {"repair": False} if performance.is_restored else {}
-        run = RestoreRun(bpy.context, [target()], enough, **repair)
+        run = RestoreRun(bpy.context, [target()], enough)
         run.targets[0].clip.known_skin = character.skin
-        if performance.contacts:
-            run.targets[0].take_contacts(performance.contacts, performance.is_edited)
         for override in performance.overrides:
             run.targets[0].propose_override(override)
         return (yield from scale_progress(run.restore(), _RESTORE_FROM, 1))
@@ -97,7 +100,8 @@ def _place_motion(performance: Performance, reading: RigReading, scene: Scene) -
         place * [1, 1, 0] * (not keeps_path) for place in (performance.origin, reading.samples.world[0, :3, 3])
     )
     source = performance.motion.shifted(-start * performance.space)
-    motion = yield from work_to_steps(_RETARGETING, transfer_motion(source, reading.motion.skeleton, rigid, keeps_path))
+    skeleton, surface = reading.motion.skeleton, reading.surface
+    motion = yield from work_to_steps(_RETARGETING, transfer_motion(source, skeleton, rigid, keeps_path, surface))
     return motion.shifted((origin + np.array([0, 0, scene.surefoot.floor_height])) * space)
 
 
@@ -118,6 +122,7 @@ def _write_action(target: Finder, performance: Performance, keys: Keys, drafts: 
     yield from fill_draft(draft, performance.frames, keys)
     yield WRITING._replace(long=True)
     store_extra_poses(draft.get(), performance.motion.extra_poses)
+    store_interpretation(draft.get(), performance.interpretation, performance.frames)
     return draft.keep(f"{performance.name} on {target().name}").name
 
 

@@ -9,10 +9,12 @@ from bpy.types import Scene
 
 from ..core.motion.motion import Motion
 from ..core.motion.rotations import rotate
-from ..core.motion.skeleton import JOINT
+from ..core.motion.skeleton import JOINT, JOINT_COUNT
 from ..core.rigs.binding import Binding, pick_sample_frames
-from ..core.rigs.mesh_fit.capsules import fit_capsules_incrementally
+from ..core.rigs.incremental import Incremental
+from ..core.rigs.mesh_fit.capsules import find_body_vertices, fit_capsules_incrementally
 from ..core.rigs.mesh_fit.skin import Skin
+from ..core.rigs.mesh_fit.surface import Surface, pick_outermost
 from ..core.rigs.stretch import find_steady_scales, remove_stretch
 from ..core.rigs.units import infer_rig_unit
 from ..steps import Steps, StepStatus, map_chunks, work_to_steps
@@ -29,6 +31,7 @@ class RigReading:
 
     space: (4, 4) from Blender's world to the motion's, which is in metres and may be mirrored.
     scales: (B,) if the animation squashes and stretches the body's bones, the scale that each has in a result.
+    surface: of its mesh, if the body was fitted to one.
     """
 
     motion: Motion
@@ -37,6 +40,7 @@ class RigReading:
     space: np.ndarray
     binding: Binding
     scales: np.ndarray | None = None
+    surface: Surface | None = None
 
     @property
     def metres_per_unit(self) -> float:
@@ -99,19 +103,29 @@ def read_motion(
     motion = concatenate_motions(
         (yield from map_chunks(READING, len(samples), lambda rows: binding.read_motion(get_poses(rows), fps, metres)))
     )
-    if skin is not None:
-        yield FITTING._replace(long=True)
-        toes_bend = tuple(rig.joint_names[JOINT[toe]] is not None for toe in ("left_foot", "right_foot"))
-        at_rest = Skin(binding.points_to_t_pose(*skin, scale) * metres, skin.joints)
-        for end in rig.missing_ends:
-            at_rest = at_rest.split_limb(motion.skeleton.joints, JOINT[end])
-        motion = replace(
-            motion,
-            skeleton=(
-                yield from work_to_steps(FITTING, fit_capsules_incrementally(motion, at_rest, toes_bend, may_fall))
-            ),
-        )
-    return RigReading(motion, rig, samples, np.diag([metres] * 3 + [1]) @ mirror, binding, scales)
+    reading = RigReading(motion, rig, samples, np.diag([metres] * 3 + [1]) @ mirror, binding, scales)
+    return reading if skin is None else (yield from work_to_steps(FITTING, _fit_body(reading, skin, scale, may_fall)))
+
+
+def _fit_body(reading: RigReading, skin: Skin, scale: float, may_fall: bool) -> Incremental[RigReading]:
+    """`scale` is the rig's in the world."""
+    rig, binding, motion, metres = reading.rig, reading.binding, reading.motion, reading.metres_per_unit
+    yield
+    at_rest = skin._replace(vertices=binding.points_to_t_pose(skin.vertices, skin.joints, scale) * metres)
+    for end in rig.missing_ends:
+        at_rest = at_rest.split_limb(motion.skeleton.joints, JOINT[end])
+    rows = np.flatnonzero((yield from find_body_vertices(motion.skeleton, at_rest)))
+    if not len(rows):
+        return reading
+    toes_bend = tuple(rig.joint_names[JOINT[toe]] is not None for toe in ("left_foot", "right_foot"))
+    body = at_rest.take(rows)
+    rows = rows[(yield from pick_outermost(body))]
+    weights = np.eye(JOINT_COUNT)[skin.joints[rows]] if skin.weights is None else skin.weights[rows].astype(float)
+    weights /= weights.sum(1, keepdims=True)
+    weighted = np.dstack([binding.weigh_points(skin.vertices[rows], weights, scale) * metres, weights])
+    surface = Surface(weighted, at_rest.take(rows))
+    skeleton = yield from fit_capsules_incrementally(motion, body, surface, toes_bend, may_fall)
+    return replace(reading, motion=replace(motion, skeleton=skeleton), surface=surface)
 
 
 def concatenate_motions(pieces: Sequence[Motion]) -> Motion:

@@ -1,5 +1,6 @@
 """Reads the meshes that an armature deforms, in their rest pose."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import bpy
@@ -8,7 +9,7 @@ from bpy.types import Mesh, MeshVertex, Modifier, Object, Scene
 
 from ..addresses import Finder, find_scene, make_finder
 from ..core.errors import SurefootError
-from ..core.motion.skeleton import JOINT
+from ..core.motion.skeleton import JOINT, JOINT_COUNT
 from ..core.motion.transforms import transform_points
 from ..core.rigs.mesh_fit.skin import Skin
 from ..steps import Steps, StepStatus
@@ -35,21 +36,12 @@ def read_skin(armature: Object, scene: Scene, rig: Rig) -> Steps[Skin | None]:
     for mesh_object in list(map(make_finder, meshes)):
         parts.append((yield from run_with_drafts(partial(_read_rest_mesh, mesh_object, *shared))))
     # What is parented to a part that has skin of its own is a weapon, a shield or a cape, unless it is a hat or a shoe.
-    skinned = {
-        joint
-        for part, attached in zip(parts, is_attached, strict=True)
-        if not attached
-        for joint in np.unique(part.joints)
-    }
-    props = list(skinned - _WORN_ON)
-    parts = [
-        part
-        for part, attached in zip(parts, is_attached, strict=True)
-        if not (attached and np.isin(part.joints[:1], props).any())
-    ]
-    vertices, owners = map(np.concatenate, zip(*parts, strict=True))
-    used = (owners >= 0) & np.isfinite(vertices).all(1)
-    return Skin(vertices[used], owners[used]) if used.any() else None
+    pairs = list(zip(parts, is_attached, strict=True))
+    props = list({joint for part, attached in pairs if not attached for joint in np.unique(part.joints)} - _WORN_ON)
+    worn = (part for part, attached in pairs if not (attached and np.isin(part.joints[:1], props).any()))
+    skin = Skin(*map(np.concatenate, zip(*worn, strict=True)))
+    used = (skin.joints >= 0) & np.isfinite(skin.vertices).all(1)
+    return skin.take(used) if used.any() else None
 
 
 def list_skin_meshes(armature: Object, scene: Scene) -> list[Object]:
@@ -93,7 +85,7 @@ def _read_rest_mesh(
     """
     yield FITTING._replace(long=True)
     obj = mesh_object()
-    on_bone, groups = _get_parent_bone(obj, armature()), {group.index: group.name for group in obj.vertex_groups}
+    on_bone, groups = _get_parent_bone(obj, armature()), obj.vertex_groups.keys()
     if _is_only_skinned(obj, armature()):
         to_rest = np.array(armature().matrix_world.inverted_safe() @ obj.matrix_world)
         mesh: Finder = partial(_get_unchanged_mesh, mesh_object, _count_elements(obj.data))
@@ -101,15 +93,18 @@ def _read_rest_mesh(
     else:
         evaluated, to_rest = evaluate_rest_mesh(obj, armature(), scene())
         mesh, vertices = drafts.add(evaluated, "meshes").get, _read_positions(evaluated.vertices)
-    owners = np.full(len(vertices), joints.get(on_bone, -1))
-    if not on_bone:
-        deforming = {bone.name: joints.get(bone.name) for bone in armature().data.bones if bone.use_deform}
-        by_group = {index: deforming.get(name) for index, name in groups.items()}
+    weights = np.zeros((len(vertices), JOINT_COUNT), np.float16)
+    if on_bone in joints:
+        weights[:, joints[on_bone]] = 1
+    elif not on_bone:
+        deforming = {bone.name: joints.get(bone.name, -1) for bone in armature().data.bones if bone.use_deform}
+        by_group = np.array([*(deforming.get(name, -1) for name in groups), -1])
         for start in range(0, len(vertices), _VERTICES_AT_ONCE):
             yield FITTING
             some = slice(start, start + _VERTICES_AT_ONCE)
-            owners[some] = [_find_dominant_joint(vertex, by_group) for vertex in mesh().vertices[some]]
-    return Skin(transform_points(to_rest, vertices), owners)
+            weights[some] = _read_weights(mesh().vertices[some], by_group)
+    owners = np.where(weights.any(1), weights.argmax(1), -1)
+    return Skin(transform_points(to_rest, vertices), owners, weights)
 
 
 def _is_only_skinned(obj: Object, armature: Object) -> bool:
@@ -177,9 +172,10 @@ def evaluate_rest_mesh(obj: Object, armature: Object, scene: Scene) -> tuple[Mes
             return bpy.data.meshes.new_from_object(evaluated), np.array(to_rest)
 
 
-def _find_dominant_joint(vertex: MeshVertex, joints: dict[int, int | None]) -> int:
-    shares = {-1: 0.0}
-    for group in vertex.groups:
-        if (joint := joints.get(group.group)) is not None:
-            shares[joint] = shares.get(joint, 0.0) + group.weight
-    return max(shares, key=shares.__getitem__)
+def _read_weights(vertices: Sequence[MeshVertex], joints: np.ndarray) -> np.ndarray:
+    """(V, 22) each joint's share of each vertex. `joints` has the joint of each vertex group, or -1."""
+    links = [(row, each.group, each.weight) for row, vertex in enumerate(vertices) for each in vertex.groups]
+    rows, groups, weights = np.reshape(links, (-1, 3)).T
+    sums = np.zeros((len(vertices), JOINT_COUNT + 1))
+    np.add.at(sums, (rows.astype(int), joints.take(groups.astype(int), mode="clip")), weights)
+    return np.asarray(sums[:, :-1] / np.maximum(sums[:, :-1].sum(1, keepdims=True), 1e-30))

@@ -160,6 +160,12 @@ class Options:
     loose_head: float = _option(
         0.0, "How far the head lags and swings on.", per_person=True, limits=(0, 1), flag="--loose-head"
     )
+    soundness: float | None = _option(
+        None,
+        "From 0 for a raw capture, which is mended freely, to 1 for finished work. By default it is measured.",
+        per_person=True,
+        limits=(0, 1),
+    )
 
     @property
     def is_keyed(self) -> bool:

@@ -22,6 +22,7 @@ from .formats.containers.archive import Archive, arrays_to_npz
 from .motion.motion import Motion
 from .options import OPTION_SPECS, Options, select_options
 from .report import Report, Restoration
+from .rigs.transfer.interpretation import Interpretation
 
 HOST = "127.0.0.1"
 HOST_NAMES = ("localhost", HOST)
@@ -38,8 +39,8 @@ SCRATCH_PREFIX = "surefoot-engine-"
 MOST_VIDEO_BYTES = 2**33
 VIDEO_TOO_LARGE = f"The video is over {MOST_VIDEO_BYTES >> 30} GB. Export it at a lower resolution."
 
-Task = Literal["restore", "find"]
-"""A "find" task only detects the flawed spans."""
+Task = Literal["restore", "find", "interpret"]
+"""A "find" task only detects the flawed spans. An "interpret" task stops before the physics."""
 
 _LATER_OPTIONS = list(OPTION_SPECS)[list(OPTION_SPECS).index("overrides") :]
 """Those that 0.1.0 lacks. They are sent only when they are set, so that the hashes which it stored still match."""
@@ -142,6 +143,16 @@ def pack_findings(flaws: Sequence[Flaw], notes: Sequence[str]) -> bytes:
 def unpack_findings(content: bytes) -> tuple[list[Flaw], list[str]]:
     findings = json.loads(content)
     return [Flaw(**flaw) for flaw in findings["flaws"]], findings["notes"]
+
+
+def pack_interpretation(motion: Motion, interpretation: Interpretation) -> bytes:
+    text = _bytes_to_array(interpretation.to_json().encode())
+    return arrays_to_npz(clip.to_arrays(motion) | {"interpretation": text})
+
+
+def unpack_interpretation(content: bytes) -> tuple[Motion, Interpretation]:
+    archive = Archive(io.BytesIO(content))
+    return clip.from_arrays(archive), Interpretation.from_json(archive["interpretation"].tobytes())
 
 
 def read_people_archives(file: IO[bytes]) -> list[Archive]:

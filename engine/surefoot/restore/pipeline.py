@@ -24,7 +24,7 @@ from .editing.multi_character import add_neighbours, has_neighbours, make_perfor
 from .editing.ranges import WHOLE, Excerpt, cut_reference
 from .keyed.directing import Directions, check_pins, close_pins, direct_reference, read_directions
 from .progress_shares import ProgressShares, divide_progress
-from .reference.estimation import estimate_reference
+from .reference.estimation import Reference, estimate_reference
 from .reference.time_scale import apply_time_scales, estimate_slowdown
 from .reference.trust import Trust, measure_trust
 from .reporting import report_physics, report_repair
@@ -114,9 +114,7 @@ def plan_trajectory(
     trust = trust or measure_trust(motion)
     if directions:
         options, keeps_path = directions.adjust_options(options, len(motion)), keeps_path or directions.fixes_place
-    slowdowns = apply_time_scales(estimate_slowdown(motion, trust.is_sound), options.overrides, len(motion))
-    clip = canonicalise(motion, options.floor_height, keeps_path or props is not None, slowdowns, trust.is_sound)
-    reference = estimate_reference(clip, trust, options, props, scale_progress(progress, 0.0, 0.16))
+    reference = plan_reference(motion, scale_progress(progress, 0.0, 0.16), options, props, keeps_path, trust)
     reference, optimising = cut_reference(reference, excerpt), scale_progress(progress, 0.16, 1.0)
     if not directions:
         return optimise_trajectory(reference, options, optimising)
@@ -124,6 +122,15 @@ def plan_trajectory(
     trajectory = optimise_trajectory(reference, options, optimising)
     check_pins(trajectory, pins, directions)
     return trajectory
+
+
+def plan_reference(
+    motion: Motion, progress: Progress, options: Options, props: Terrain | None, keeps_path: bool, trust: Trust
+) -> Reference:
+    """The first part of `plan_trajectory`."""
+    slowdowns = apply_time_scales(estimate_slowdown(motion, trust.is_sound), options.overrides, len(motion))
+    clip = canonicalise(motion, options.floor_height, keeps_path or props is not None, slowdowns, trust.is_sound)
+    return estimate_reference(clip, trust, options, props, progress)
 
 
 def _perform(

@@ -55,11 +55,7 @@ def review_trajectory(
 
     `has_time_scale` marks those of the frames whose time scale the animator set.
     """
-    clip, spans = trajectory.clip, list[ReviewSpan]()
-    for mask, cause, kind in (*_list_assumptions(trajectory, settings), *_list_large_changes(trajectory, settings)):
-        for start, stop in list_spans(mask, clip.motion.fps):
-            if stop - start >= settings.shortest_seconds * clip.motion.fps:
-                _add_span(spans, *clip.to_original_span(start, stop), cause, kind)
+    clip, spans = trajectory.clip, review_reading(trajectory, settings)
     for start, stop in list_spans((clip.slowdowns > 1.2) & ~binary_dilation(has_time_scale), clip.original.fps):
         slowdown = np.median(clip.slowdowns[start:stop])
         cause = f"seem to play {slowdown:.1f} times slower than life, so the physics was slowed to match"
@@ -73,6 +69,16 @@ def review_trajectory(
         else:
             spans.append(make_span(first, last, cause, "as_is", failed=True))
     return join_spans(spans)
+
+
+def review_reading(trajectory: Trajectory, settings: ReviewSettings = REVIEW_SETTINGS) -> list[ReviewSpan]:
+    """The part of the review that needs no simulation: what was assumed, and what was changed a lot."""
+    clip, spans = trajectory.clip, list[ReviewSpan]()
+    for mask, cause, kind in (*_list_assumptions(trajectory, settings), *_list_large_changes(trajectory, settings)):
+        for start, stop in list_spans(mask, clip.motion.fps):
+            if stop - start >= settings.shortest_seconds * clip.motion.fps:
+                _add_span(spans, *clip.to_original_span(start, stop), cause, kind)
+    return spans
 
 
 def make_span(first: int, last: int, cause: str, alternative: OverrideKind, failed: bool = False) -> ReviewSpan:

@@ -66,9 +66,10 @@ class Trajectory:
         return self.clip.to_original(solved, self.levels)
 
 
-def optimise_trajectory(
-    reference: Reference, options: Options, progress: Progress, settings: TrajoptSettings = TRAJOPT_SETTINGS
+def start_trajectory(
+    reference: Reference, options: Options, settings: TrajoptSettings = TRAJOPT_SETTINGS
 ) -> Trajectory:
+    """The problem, with the reference itself as its target."""
     motion, plan, terrain = reference.motion, reference.plan, reference.terrain
     constraints = Constraints(
         terrain,
@@ -80,7 +81,13 @@ def optimise_trajectory(
     )
     pose_slack = settings.pose_slack_range ** (0.5 - options.closeness) * settings.sound_pose**reference.trust.soundness
     unmended = np.zeros(len(motion), bool)
-    start = Trajectory(reference.clip, reference, plan, motion, motion, constraints, pose_slack, settings, unmended)
+    return Trajectory(reference.clip, reference, plan, motion, motion, constraints, pose_slack, settings, unmended)
+
+
+def optimise_trajectory(
+    reference: Reference, options: Options, progress: Progress, settings: TrajoptSettings = TRAJOPT_SETTINGS
+) -> Trajectory:
+    start, plan = start_trajectory(reference, options, settings), reference.plan
     if reference.is_physical:
         return _fit(start, progress, ())
     if not reference.trust.is_sound:

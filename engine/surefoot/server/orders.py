@@ -61,7 +61,7 @@ def read_order(query: JobQuery, body: IO[bytes], sam_checkpoint: Path | None = N
     """`sam_checkpoint` is the engine's own setting."""
     check_unpacked_size(body)
     archives = read_people_archives(body)
-    if len(archives) > (most := 1 if query.task == "find" else MOST_CHARACTERS):
+    if len(archives) > (most := MOST_CHARACTERS if query.task == "restore" else 1):
         raise SurefootError(f"The job holds {len(archives)} people. Send at most {most}.")
     shared = {name: value for name, value in query if name != "task"}
     shared |= {"colliders": _read_colliders(archives[0]), "sam_checkpoint": sam_checkpoint}

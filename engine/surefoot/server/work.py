@@ -9,7 +9,7 @@ from pathlib import Path
 from ..core.motion.motion import Motion
 from ..core.options import select_options
 from ..core.progress import Enough, Progress
-from ..core.protocol import Order, Person, pack_findings, pack_restorations
+from ..core.protocol import Order, Person, pack_findings, pack_interpretation, pack_restorations
 
 
 def list_warm_ups() -> Iterator[Callable[[], object]]:
@@ -34,6 +34,10 @@ def run_order(order: Order, videos: Mapping[int, Path], progress: Progress, enou
 
         findings = find_flaws(motions[0], options, progress)
         return pack_findings(findings.flaws, findings.notes)
+    if order.task == "interpret":
+        from ..restore.interpreting import interpret_clip
+
+        return pack_interpretation(*interpret_clip(motions[0], options, progress))
     from ..restore.pipeline import restore_together
 
     each = [select_options(person.options, per_person=True) for person in order.people]

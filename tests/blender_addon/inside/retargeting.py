@@ -71,18 +71,19 @@ def measure_retarget(source_limbs, armature, frames):
     meshes, height, fps = list_body_meshes(armature), measure_height(armature), bpy.context.scene.render.fps
     vertices, limbs = at_frames(frames, lambda: read_vertices(meshes)), read_limbs(armature, frames)
     lowest = 100 * vertices[..., 2].min(1) / height
-    planted, lying = np.zeros((len(frames), 2), bool), np.zeros(len(frames), bool)
+    (down, planted), lying = np.zeros((2, len(frames), 2), bool), np.zeros(len(frames), bool)
     for contact in load_report(get_shown_result(armature)).contact_spans:
         rows = slice(contact.first, contact.last + 1)
         if contact.part.endswith("foot"):
-            planted[rows, int(contact.part.startswith("right"))] = True
+            side = int(contact.part.startswith("right"))
+            down[rows, side], planted[rows, side] = True, not contact.sliding
         else:
             lying[rows] = True
     ankles = limbs[:, ::2, 2]
     lying |= (ankles[..., 2] > limbs[:, ::2, 0, 2]).all(1)
 
     lag, slides = max(round(fps / 30), 1), []
-    for row, side in np.argwhere(planted[lag:] & planted[:-lag]):
+    for row, side in np.argwhere(np.lib.stride_tricks.sliding_window_view(planted, lag + 1, axis=0).all(-1)):
         pair = vertices[[row, row + lag]]
         pair = pair[:, (pair[..., 2] < _TOUCH * height).all(0)]
         own = np.linalg.norm(pair[0, :, None] - ankles[row], axis=-1).argmin(1) == side
@@ -91,7 +92,7 @@ def measure_retarget(source_limbs, armature, frames):
     return RetargetFigures(
         float(-lowest[~lying].min(initial=0)),
         float(-lowest[lying].min(initial=0)),
-        float(lowest[planted.any(1) & ~lying].max(initial=0)),
+        float(lowest[down.any(1) & ~lying].max(initial=0)),
         float(1000 * np.mean(slides or [np.nan]) * _ADULT_HEIGHT / height),
         float(measure_limb_degrees(source_limbs, limbs).mean()),
     ), vertices

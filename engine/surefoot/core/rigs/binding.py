@@ -114,6 +114,11 @@ class Binding:
         t_heads = self.rest_joints - self.shifts + scale * rotate(turns[self.hosts], heads - heads[self.hosts])
         return np.asarray(t_heads[joints] + scale * rotate(turns[joints], points - heads[joints]))
 
+    def weigh_points(self, points: np.ndarray, weights: np.ndarray, scale: float) -> np.ndarray:
+        """(V, 22, 3) `points` (V, 3) of the rig's rest pose in each joint's frame, times its `weights` (V, 22)."""
+        moved = self.points_to_t_pose(points[:, None], np.arange(JOINT_COUNT), scale)
+        return np.asarray((moved - self.rest_joints) * weights[..., None])
+
     @property
     def to_t_pose(self) -> np.ndarray:
         """(22, 3, 3) the rotation of each joint's part of the body, from the rig's rest pose to the T-pose."""

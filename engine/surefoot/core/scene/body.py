@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from ..motion.motion import Motion
 from ..motion.rotations import rotate
 from ..motion.skeleton import JOINT, Skeleton
+from ..motion.transforms import normalise
 
 GRAVITY = 9.81
 """m/s^2."""
@@ -18,6 +19,12 @@ FOOT_PARTS = ("heel", "ball", "toes")
 SOLE_DEPTH = 0.02
 """Metres from the ball joints down to the soles, on an average adult."""
 _AXIS_SAMPLES = 5
+_SOCKETS = {
+    f"{side}_{limb}": f"{side}_{joint}" for side in SIDES for limb, joint in (("leg", "hip"), ("arm", "shoulder"))
+}
+_DIRECTIONS = normalise(np.array(list(product(np.linspace(-1, 1, 4), repeat=3))))
+_MOST_FILLED_REACH = 0.15
+"""The share of the directions that a limb can point in. An average adult's largest is under a tenth."""
 
 
 class Capsule(NamedTuple):
@@ -116,24 +123,41 @@ class Body:
         return np.array([self.points_of(*(f"{side}_{part}" for part in FOOT_PARTS)) for side in SIDES])
 
     @cached_property
-    def collision_pairs(self) -> np.ndarray:
-        """(pairs, 2) capsules that must stay apart. Thighs and upper arms may overlap the trunk.
-
-        So may the parts of a stout body that overlap in its rest pose.
-        """
-        axes = np.linspace(*np.stack([capsule.ends for capsule in self.capsules], axis=1), _AXIS_SAMPLES, axis=1)
-        radii = self.point_radii[::2]
-        gaps = (
-            np.linalg.norm(axes[:, None, :, None] - axes[None, :, None], axis=-1).min((2, 3)) - radii - radii[:, None]
-        )
-        is_clear = (gaps > 0) | (self.skeleton.capsules is None)
+    def clear_pairs(self) -> np.ndarray:
+        """(pairs, 2) capsules that can be apart. Thighs and upper arms overlap the trunk, and a stout body has more."""
 
         def apart(first: Capsule, second: Capsule) -> bool:
             socket = first.limb == "trunk" and second.name.endswith(("thigh", "upper_arm"))
             return first.limb != second.limb and not socket
 
         pairs = combinations(range(len(self.capsules)), 2)
-        return np.array([(i, j) for i, j in pairs if is_clear[i, j] and apart(self.capsules[i], self.capsules[j])])
+        found = np.array([(i, j) for i, j in pairs if apart(self.capsules[i], self.capsules[j])])
+        if self.skeleton.capsules is None:
+            return found
+        axes = np.linspace(*np.stack([capsule.ends for capsule in self.capsules], axis=1), _AXIS_SAMPLES, axis=1)
+        return found[~self._find_touching(axes, found).any(1)]
+
+    @cached_property
+    def collision_pairs(self) -> np.ndarray:
+        """(pairs, 2) the `clear_pairs` that physics keeps apart.
+
+        A huge head or belly fills much of a short limb's reach. To keep those apart would distort the whole pose.
+        """
+        pairs = self.clear_pairs
+        if self.skeleton.capsules is None:
+            return pairs
+        sockets = [JOINT[_SOCKETS.get(capsule.limb, "pelvis")] for capsule in self.capsules]
+        origins, middles = self.skeleton.joints[sockets], np.array([each.ends.mean(0) for each in self.capsules])
+        reached = origins[:, None] + np.linalg.norm(middles - origins, axis=1)[:, None, None] * _DIRECTIONS
+        return pairs[self._find_touching(reached, pairs).mean(1) < _MOST_FILLED_REACH]
+
+    def _find_touching(self, places: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+        """(pairs, N) whether each pair's second capsule, as a sphere at its `places` (21, N, 3), overlaps the first."""
+        ends = np.array([capsule.ends for capsule in self.capsules])[pairs[:, 0]]
+        offsets, axes = places[pairs[:, 1]] - ends[:, :1], np.diff(ends, axis=1)
+        along = np.clip((offsets * axes).sum(-1) / (axes * axes).sum(-1), 0, 1)
+        distances = np.linalg.norm(offsets - along[..., None] * axes, axis=-1)
+        return np.asarray(distances < self.point_radii[2 * pairs].sum(1, keepdims=True))
 
     def points_of(self, *capsule_names: str) -> np.ndarray:
         names = [capsule.name for capsule in self.capsules]

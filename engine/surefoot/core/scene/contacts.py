@@ -7,7 +7,32 @@ from typing import Literal
 import numpy as np
 
 from ..motion.rotations import yaw_matrix
+from .body import SIDES, Body
 from .colliders import Collider, make_box_mesh
+
+_PAIRED = {
+    "foot": ("heel", "ball", "toes"),
+    "heel": ("heel",),
+    "ball": ("ball", "toes"),
+    "knee": ("thigh", "shin"),
+    "elbow": ("upper_arm", "forearm"),
+    "hand": ("hand",),
+}
+_MIDDLE = {"seat": ("pelvis",), "back": ("belly", "ribs", "chest"), "head": ("head",)}
+PART_NAMES = (*(f"{side}_{part}" for part in _PAIRED for side in SIDES), *_MIDDLE)
+_WIDEST = 6
+
+
+def list_part_points(body: Body) -> np.ndarray:
+    """(parts, 6) the body's points in each part, repeated to fill the row."""
+    rows = []
+    for part, capsules in _PAIRED.items():
+        for side in SIDES:
+            points = body.points_of(*(f"{side}_{capsule}" for capsule in capsules))
+            # Knees and elbows are where two capsules meet.
+            rows.append(points[1:3] if part in ("knee", "elbow") else points)
+    rows += [body.points_of(*capsules) for capsules in _MIDDLE.values()]
+    return np.array([np.resize(row, _WIDEST) for row in rows])
 
 
 @dataclass(frozen=True)

@@ -29,13 +29,12 @@ def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.einsum("...i,...i->...", a, b)
 
 
-def find_overlaps(body: Body, points: np.ndarray, margin: float = 0.0, among: np.ndarray | None = None) -> Overlaps:
+def find_overlaps(body: Body, points: np.ndarray, margin: float = 0.0, pairs: np.ndarray | None = None) -> Overlaps:
     """The capsule pairs that overlap, or come within `margin` metres, for points (T, 42, 3).
 
-    Given `among`, only the pairs that hold one of those capsules.
+    `pairs` (N, 2) are those to test, by default the body's `collision_pairs`.
     """
-    pairs = body.collision_pairs
-    first, second = (pairs if among is None else pairs[np.isin(pairs, among).any(1)]).T
+    first, second = (body.collision_pairs if pairs is None else pairs).T
     return _test_capsule_pairs(points, body.point_radii[::2], first, second, margin)
 
 

@@ -80,7 +80,9 @@ def set_up_clip(motion: Motion, options: Options) -> ClipSetup:
     options, props, notes = resolve_props(motion, options, cycle.in_place)
     frames, travelling = choose_frames(motion, options, cycle), add_treadmill_travel(motion, cycle)
     if not (options.physics and options.is_keyed):
-        return ClipSetup(motion, options, props, cycle, frames, measure_trust(travelling), notes)
+        trust = measure_trust(travelling)
+        trust = trust if options.soundness is None else trust._replace(soundness=options.soundness)
+        return ClipSetup(motion, options, props, cycle, frames, trust, notes)
     blocking = block_motion(travelling, options, props)
     in_place = add_treadmill_travel(blocking.motion, replace(cycle, treadmill=-cycle.treadmill))
     blocking = replace(blocking, motion=in_place)

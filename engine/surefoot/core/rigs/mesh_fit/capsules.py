@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...motion.leg_ik import ANKLES, KNEES
 from ...motion.motion import Motion
 from ...motion.skeleton import JOINT, Skeleton
 from ...motion.transforms import normalise
@@ -14,6 +15,9 @@ from .enclosure import enclose_skin, make_tumbling_motion
 from .feet import fit_foot_capsules
 from .settings import MESH_FIT_SETTINGS, MeshFitSettings
 from .skin import TRUNK, Skin
+from .surface import Surface, pick_outermost
+
+_ADULT_HEIGHT = 1.72
 
 
 def fit_capsules(
@@ -28,20 +32,33 @@ def fit_capsules(
     The capsules enclose the mesh where the motion brings it near the floor, or on all sides if the body `may_fall`.
     `toes_bend` says, for the left and the right foot, whether the rig has a toe joint.
     """
-    return replace(motion, skeleton=run_to_end(fit_capsules_incrementally(motion, skin, toes_bend, may_fall, settings)))
+    skin = skin.take(run_to_end(find_body_vertices(motion.skeleton, skin, settings)))
+    surface = Surface.from_rigid_skin(skin.take(run_to_end(pick_outermost(skin))), motion.skeleton)
+    fitting = fit_capsules_incrementally(motion, skin, surface, toes_bend, may_fall, settings)
+    return replace(motion, skeleton=run_to_end(fitting))
+
+
+def find_body_vertices(
+    skeleton: Skeleton, skin: Skin, settings: MeshFitSettings = MESH_FIT_SETTINGS
+) -> Incremental[np.ndarray]:
+    """(V,) false for what is too far from the bones to be the body. A head makes much of a cartoon's height."""
+    size = max(skeleton.size, np.ptp(np.quantile(skin.vertices[:, 1], settings.extent_quantiles)) / _ADULT_HEIGHT)
+    return skin.find_near(_build_default_capsules(skeleton), settings.max_distance * size, settings.max_bulk)
 
 
 def fit_capsules_incrementally(
     motion: Motion,
     skin: Skin,
+    surface: Surface,
     toes_bend: tuple[bool, ...],
     may_fall: bool,
     settings: MeshFitSettings = MESH_FIT_SETTINGS,
 ) -> Incremental[Skeleton]:
-    """Compute the skeleton of `fit_capsules`, with pauses."""
+    """Compute the skeleton of `fit_capsules`, with pauses, from the body's own vertices."""
     joints, size = motion.skeleton.joints.copy(), motion.skeleton.size
     defaults = _build_default_capsules(motion.skeleton)
-    skin = yield from skin.keep_near(defaults, settings.max_distance * size, settings.max_bulk)
+    ankles = ANKLES[(skin.joints == KNEES[1]).astype(int)]
+    skin = skin._replace(joints=np.where(skin.find_heels(joints), ankles, skin.joints))
     fitted = np.empty((len(defaults), 7))
     for row, capsule in zip(fitted, defaults, strict=True):
         yield
@@ -55,12 +72,16 @@ def fit_capsules_incrementally(
             fitted[parts] = fit_foot_capsules(shoe, joints[ball], outward, size, bends, settings)
             if not bends:
                 joints[ball] = fitted[parts[1], :6].reshape(2, 3).mean(0)
+    # A thick leg or a low belly must not bear the body while it stands.
+    is_foot, bottoms = np.char.endswith(np.array(names)[:, None], FOOT_PARTS).any(1), fitted[:, [1, 4]] - fitted[:, 6:]
+    least = bottoms[is_foot].min() + settings.leg_clearance * size + fitted[:, 6:] / 3
+    fitted[:, [1, 4]] += np.maximum(least - bottoms, 0) * ~is_foot[:, None] * [1, 0.99]  # the ends stay apart
     fitted[:, :6] -= np.tile(joints[[capsule.joint for capsule in defaults]], 2)  # stored relative to their joints
     motion = replace(motion, skeleton=Skeleton(joints, fitted))
-    skeleton = yield from enclose_skin(motion, skin, settings)
+    skeleton = yield from enclose_skin(motion, surface, settings)
     if may_fall:
         tumbling = make_tumbling_motion(skeleton, settings)
-        skeleton = yield from enclose_skin(tumbling, skin, replace(settings, floor_band=np.inf))
+        skeleton = yield from enclose_skin(tumbling, surface, replace(settings, floor_band=np.inf))
     return skeleton
 
 

@@ -12,13 +12,12 @@ from ...scene.body import Body
 from ..incremental import Incremental
 from ..rest_pose import UP
 from .settings import MeshFitSettings
-from .skin import Skin, is_adjacent
+from .skin import is_adjacent
+from .surface import Surface
 
-_VERTICES_PER_PAUSE = 256
 
-
-def enclose_skin(motion: Motion, skin: Skin, settings: MeshFitSettings) -> Incremental[Skeleton]:
-    """Return the motion's skeleton, with its capsules grown wherever the motion brings `skin` near the floor."""
+def enclose_skin(motion: Motion, surface: Surface, settings: MeshFitSettings) -> Incremental[Skeleton]:
+    """Return the motion's skeleton, with its capsules grown wherever the motion brings `surface` near the floor."""
     skeleton, body, tilt = motion.skeleton, Body(motion.skeleton), settings.floor_tilt
     positions, rotations = motion[:: -(-len(motion) // settings.sample_frames)].in_world()
     # A sample is one frame over one floor, the level floor first. `ups` is that floor's normal in each joint's frame.
@@ -27,9 +26,14 @@ def enclose_skin(motion: Motion, skin: Skin, settings: MeshFitSettings) -> Incre
     ups = np.concatenate([normal @ rotations for normal in normals])
     offsets, radii, owners = body.point_offsets.copy(), body.point_radii.copy(), body.point_joints
     band_top = body.heights(body.carry(positions, rotations)).min(1) + settings.floor_band * skeleton.size
-    for joint in np.unique(skin.joints):
-        vertices = skin.select(joint) - skeleton.joints[joint]
-        mesh_bottom = heights[:, joint] + (yield from _find_lowest(vertices, ups[:, joint]))
+    parts = np.where(surface.rest.find_heels(skeleton.joints), -1, surface.rest.joints)  # those are part of the sole
+    for joint in np.unique(parts[parts >= 0]):
+        yield
+        part = surface.take(parts == joint)
+        reach = np.linalg.norm(part.rest.vertices - skeleton.joints[joint], axis=1).max()
+        if not (positions[:, joint, 2] - reach < band_top).any():
+            continue
+        mesh_bottom = part.pose(heights[..., None], ups[:, :, None]).min((1, 2))
         own_points = np.flatnonzero(owners == (joint if joint in owners else PARENTS[joint]))
         is_foot = joint in owners[body.foot_points]
         may_touch = np.tile(mesh_bottom[: len(band_top)] < band_top, len(normals))
@@ -60,12 +64,3 @@ def make_tumbling_motion(skeleton: Skeleton, settings: MeshFitSettings) -> Motio
     downs, rotations = np.vstack([downs, downs]), rotvec_to_matrix(np.vstack([np.zeros_like(bends), bends]))
     rotations[:, 0] = compute_swing(downs, np.array([0.0, 0.0, -1.0]))
     return Motion(rotations, np.zeros_like(downs), 1, skeleton)
-
-
-def _find_lowest(vertices: np.ndarray, ups: np.ndarray) -> Incremental[np.ndarray]:
-    """(N,) the least height of `vertices` (V, 3) along each of `ups` (N, 3)."""
-    lowest, ups = np.full(len(ups), np.inf), np.ascontiguousarray(ups.T)
-    for start in range(0, len(vertices), _VERTICES_PER_PAUSE):
-        yield
-        lowest = np.minimum(lowest, (vertices[start : start + _VERTICES_PER_PAUSE] @ ups).min(0))
-    return lowest

@@ -23,6 +23,8 @@ class MeshFitSettings:
     """The quantiles of a part's vertices that are taken as its two sides."""
 
     # The soles (`feet`)
+    leg_clearance: float = 0.03
+    """At rest, the other capsules end at least this far above the soles, plus a third of their radius."""
     edge_radius: float = 0.015
     """Of the heel and the toes. They are thin, so that they reach into the corners of a sole."""
     min_radius: float = 0.008
@@ -47,3 +49,25 @@ class MeshFitSettings:
 
 
 MESH_FIT_SETTINGS = MeshFitSettings()
+
+
+@dataclass(frozen=True)
+class PlantingSettings:
+    """Lengths are shares of the character's height."""
+
+    passes: int = 2
+    """A moved foot turns its shin, which moves the skin again."""
+    fade_seconds: float = 0.1
+    most_shift: float = 0.04
+    most_lift: float = 0.1
+    floor_band: float = 0.01
+    """A planted foot this near to the floor is on it."""
+    touch: float = 0.002
+    least_glide: float = 0.06
+    """Each second."""
+    near_floor: float = 0.08
+    soft_depth: float = 0.002
+    """By which flesh may press into the floor."""
+
+
+PLANTING_SETTINGS = PlantingSettings()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...motion.leg_ik import ANKLES, KNEES
 from ...motion.skeleton import JOINT, JOINT_COUNT, PARENTS
 from ...scene.body import Capsule
 from ..incremental import Incremental
@@ -19,17 +20,28 @@ def is_adjacent(joint: int, others: np.ndarray) -> np.ndarray:
 
 
 class Skin(NamedTuple):
-    """`vertices` (V, 3) in the skeleton's rest space, and `joints` (V,), the joint with the most weight on each."""
+    """`vertices` (V, 3) in the skeleton's rest space, and `joints` (V,), the joint with the most weight on each.
+
+    weights: (V, 22) every joint's, if they are known.
+    """
 
     vertices: np.ndarray
     joints: np.ndarray
+    weights: np.ndarray | None = None
+
+    def take(self, rows: np.ndarray) -> "Skin":
+        return Skin(self.vertices[rows], self.joints[rows], None if self.weights is None else self.weights[rows])
 
     def select(self, *joints: int) -> np.ndarray:
         """(N, 3) the vertices of these joints."""
         return self.vertices[np.isin(self.joints, joints)]
 
-    def keep_near(self, capsules: Sequence[Capsule], distance: float, bulk: float) -> Incremental["Skin"]:
-        """Keep the vertices that are near the axis of a capsule on their own or an adjacent joint.
+    def find_heels(self, rest_joints: np.ndarray) -> np.ndarray:
+        """(V,) the shins' vertices that are under their ankles."""
+        return np.asarray(((self.joints[:, None] == KNEES) & (self.vertices[:, 1:2] < rest_joints[ANKLES, 1])).any(1))
+
+    def find_near(self, capsules: Sequence[Capsule], distance: float, bulk: float) -> Incremental[np.ndarray]:
+        """(V,) whether each vertex is near the axis of a capsule on their own or an adjacent joint.
 
         Near is within `distance` or, for a stout part, `bulk` times its median. A hand may hold more than its own bulk.
         """
@@ -43,11 +55,10 @@ class Skin(NamedTuple):
         limits = np.full(JOINT_COUNT, distance)
         for joint in set(np.unique(self.joints)) - {JOINT["left_wrist"], JOINT["right_wrist"]}:
             limits[joint] = max(distance, bulk * np.median(nearest[self.joints == joint]))
-        is_near = nearest < limits[self.joints]
-        return Skin(self.vertices[is_near], self.joints[is_near])
+        return nearest < limits[self.joints]
 
     def split_limb(self, rest_joints: np.ndarray, end: int) -> "Skin":
         """Give the wrist or ankle `end`, which has no bone, the vertices of its limb that reach beyond it."""
         lower = PARENTS[end]
         is_beyond = (self.vertices - rest_joints[end]) @ (rest_joints[end] - rest_joints[lower]) > 0
-        return Skin(self.vertices, np.where(is_beyond & (self.joints == lower), end, self.joints))
+        return self._replace(joints=np.where(is_beyond & (self.joints == lower), end, self.joints))

@@ -7,11 +7,16 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ...motion.kinematics import local_to_world, world_to_local
+from ...motion.leg_ik import smooth_peaks
 from ...motion.motion import Motion
+from ...motion.rotations import matrix_to_rotvec, rotvec_to_matrix
 from ...motion.skeleton import JOINT, JOINT_COUNT, PARENTS, Skeleton
 from ...motion.transforms import compute_swing
 from ...scene.body import SIDES, Body
 from ..incremental import Incremental
+from ..mesh_fit.enclosure import enclose_skin
+from ..mesh_fit.settings import MESH_FIT_SETTINGS
+from ..mesh_fit.surface import Surface
 from ..names import LIMBS
 from ..rest_pose import average_sides
 from .goals import PosedBody, plan_goals
@@ -33,12 +38,14 @@ def transfer_motion(
     skeleton: Skeleton,
     rigid: Collection[int] = (),
     keeps_path: bool = False,
+    surface: Surface | None = None,
     settings: TransferSettings = TRANSFER_SETTINGS,
 ) -> Incremental[Motion]:
     """`source` as `skeleton` performs it, frame for frame. The floor is z = 0, and the path scales about the origin.
 
     rigid: the joints that the new body cannot turn.
     keeps_path: the clip is lined up with props, so its path and the heights that it steps on stay as they are.
+    surface: the new body's mesh. The result's capsules enclose it wherever this motion brings it near the floor.
     """
     # Both bodies are brought to an adult's legs, so that the source's own places are the goals.
     adult = measure_leg(Skeleton.mean())
@@ -47,7 +54,10 @@ def transfer_motion(
     performer, stride = PosedBody.from_motion(source), source_size / size if keeps_path else 1.0
     yield
 
-    rotations = _match_rest_poses(source, skeleton, rigid)
+    rotations = _steady_head(_match_rest_poses(source, skeleton, rigid), skeleton, settings)
+    if surface:
+        posed = Motion(rotations, np.zeros_like(source.root), source.fps, skeleton)
+        skeleton = yield from enclose_skin(posed, surface, MESH_FIT_SETTINGS)
     motion = Motion(rotations, np.zeros_like(source.root), source.fps, skeleton.scaled(1 / size))
     unplaced = PosedBody.from_motion(motion)
     yield
@@ -81,6 +91,15 @@ def _match_rest_poses(source: Motion, skeleton: Skeleton, rigid: Collection[int]
     return world_to_local(world)
 
 
+def _steady_head(rotations: np.ndarray, skeleton: Skeleton, settings: TransferSettings) -> np.ndarray:
+    """`rotations` (T, 22, 3, 3) with less pitch and roll for a huge head. It still looks where the source's does."""
+    body, joints = Body(skeleton), [JOINT["neck"], JOINT["head"]]
+    trunk = np.linalg.norm(average_sides(skeleton.joints, "shoulder") - average_sides(skeleton.joints, "hip"))
+    share = min(settings.largest_nodding_head * trunk / body.point_radii[body.points_of("head")[0]], 1)
+    rotations[:, joints] = rotvec_to_matrix(matrix_to_rotvec(rotations[:, joints]) * [share, 1, share])
+    return rotations
+
+
 def _measure_air(lowest: np.ndarray, fps: float, settings: TransferSettings) -> np.ndarray:
     """(T,) how far the body's `lowest` point (T,) is above its ground, which is that curve less its brief peaks."""
     reach = round(settings.longest_flight_seconds * fps / 2)
@@ -98,7 +117,8 @@ def _match_heights(
 ) -> np.ndarray:
     """(T,) the root's height that puts the body's lowest parts at `heights` (T, 42).
 
-    In flight no part matters, so there the hips follow the source's, from the take-off's offset to the landing's.
+    In flight the hips follow the source's, from the take-off's offset to the landing's, and rise only if some part
+    would hit the ground.
     """
     above = performer.heights - performer.heights.min(1, keepdims=True)
     weights = np.exp(-above / settings.standing_band)
@@ -106,4 +126,6 @@ def _match_heights(
     hips = average_sides(performer.joints - unplaced.joints, "hip")[:, 2] + heights.min(1) - performer.heights.min(1)
     grounded = np.flatnonzero(air < settings.standing_band)
     offsets = np.interp(np.arange(len(air)), grounded, (standing - hips)[grounded])
-    return np.asarray(hips + smooth_frames(offsets, fps, settings))
+    root = hips + smooth_frames(offsets, fps, settings)
+    sunk = (heights.min(1) - air - root - unplaced.heights.min(1)).clip(0) * (air >= settings.standing_band)
+    return np.asarray(root + smooth_peaks(sunk, round(settings.smoothing_seconds * fps)))

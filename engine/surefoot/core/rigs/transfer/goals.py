@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...motion.leg_ik import ANKLES, KNEES
 from ...motion.motion import Motion
 from ...motion.rotations import rotate, transpose
-from ...motion.skeleton import JOINT
+from ...motion.skeleton import ANCESTRY, JOINT
+from ...motion.transforms import normalise
 from ...scene.body import SIDES, Body
-from ...scene.overlap import SOFT_TISSUE_DEPTH, find_overlaps
+from ...scene.overlap import SOFT_TISSUE_DEPTH, Overlaps, find_overlaps
 from .settings import Fade, TransferSettings
 
-ANKLES, KNEES = ([JOINT[f"{side}_{part}"] for side in SIDES] for part in ("ankle", "knee"))
+IS_ARM = ANCESTRY[:, [JOINT["left_collar"], JOINT["right_collar"]]].any(1)
 _WORLD = -1
 _FRAMES_AT_ONCE = 1000
 
@@ -70,6 +72,7 @@ class TransferGoals:
     foot_weights, hand_weights: (T, 2).
     part_heights, part_weights: (T, P) for the lowest point of each of `_list_parts`.
     ground: (T,) the height that no point goes below.
+    source_points: (T, 42, 3) which tell on which side of a part each other part belongs.
     """
 
     ankles: np.ndarray
@@ -80,6 +83,7 @@ class TransferGoals:
     part_heights: np.ndarray
     part_weights: np.ndarray
     ground: np.ndarray
+    source_points: np.ndarray
     touches: Touches
 
     def __getitem__(self, frames: slice) -> "TransferGoals":
@@ -129,7 +133,8 @@ def plan_goals(
         part_heights=heights[:, parts].min(2),
         part_weights=part_weights,
         ground=np.minimum(heights.min(1), stride * (source.heights.min(1) - air)),
-        touches=_find_touches(source, fps, settings),
+        source_points=source.points,
+        touches=_drop_unreachable(_find_touches(source, fps, settings), target, settings),
     )
 
 
@@ -156,22 +161,28 @@ def _hold_in_place(
     return np.asarray(shifts[:, 0] + shifts[::-1, 1]) / 2
 
 
+def _locate_on_axes(points: np.ndarray, overlaps: Overlaps) -> np.ndarray:
+    """(N, 2) how far along the axis of each capsule the two are nearest."""
+    starts, ends = (points[overlaps.frames[:, None], 2 * overlaps.capsules + end] for end in (0, 1))
+    return np.asarray(((overlaps.nearest - starts) * (ends - starts)).sum(-1) / ((ends - starts) ** 2).sum(-1))
+
+
 def _find_touches(source: PosedBody, fps: float, settings: TransferSettings) -> Touches:
     body, count, hands = source.body, len(source.points), _list_hand_points(source.body)[:, 0] // 2
     touches = Touches(
         np.zeros((count, 2, 2), int), np.zeros((count, 2, 2)), np.zeros((count, 2, 3)), *np.zeros((2, count, 2))
     )
+    pairs = body.clear_pairs[np.isin(body.clear_pairs, hands).any(1)]
     velocities = np.gradient(source.points[:, ::2] + source.points[:, 1::2], axis=0) * fps / 2
     for start in range(0, count, _FRAMES_AT_ONCE):
-        near = find_overlaps(body, source.points[start : start + _FRAMES_AT_ONCE], settings.hands_gap[1], hands)
+        near = find_overlaps(body, source.points[start : start + _FRAMES_AT_ONCE], settings.hands_gap[1], pairs)
         frames, is_hand = start + near.frames, np.isin(near.capsules, hands)
         order = np.arange(len(frames))[:, None], np.where(is_hand[:, :1], [0, 1], [1, 0])  # the hand first
-        capsules, nearest, gaps = near.capsules[order], near.nearest[order], np.maximum(-near.depth, 0)
+        capsules, gaps = near.capsules[order], np.maximum(-near.depth, 0)
         speeds = np.linalg.norm(np.diff(velocities[frames[:, None], capsules], axis=1)[:, 0], axis=1)
         on_body = _fade(gaps, settings.touch_gap) * _fade(speeds, settings.touch_speed)
         weights = np.where(is_hand.all(1), _fade(gaps, settings.hands_gap), on_body)
-        starts, ends = (source.points[frames[:, None], 2 * capsules + end] for end in (0, 1))
-        shares = ((nearest - starts) * (ends - starts)).sum(-1) / ((ends - starts) ** 2).sum(-1)
+        shares = _locate_on_axes(source.points[start:], near)[order]
         to_local = transpose(source.rotations[frames, body.point_joints[2 * capsules[:, 1]]])
         normals = rotate(to_local, np.where(is_hand[:, :1], near.normals, -near.normals))
         rows = np.lexsort((-gaps, is_hand.all(1) & (weights > 0.5), weights.round(1)))  # the best is written last
@@ -186,7 +197,7 @@ def list_ground_rows(posed: PosedBody, goals: TransferGoals, settings: TransferS
     ankles, hands, parts = posed.joints[:, ANKLES], _list_hand_points(body), _list_parts(body)
     middles = posed.points[:, hands].mean(2)
     lowest = parts[np.arange(len(parts)), posed.heights[:, parts].argmin(2)]
-    rows = [_pull(np.array(KNEES), ankles, axis, (goals.ankles - ankles) @ axis, goals.foot_weights) for axis in axes]
+    rows = [_pull(KNEES, ankles, axis, (goals.ankles - ankles) @ axis, goals.foot_weights) for axis in axes]
     rows += [
         _pull(body.point_joints[hands[:, 0]], middles, axis, (goals.hands - middles) @ axis, goals.hand_weights)
         for axis in axes[:2]
@@ -214,19 +225,40 @@ def _pull(
     )
 
 
-def list_self_rows(posed: PosedBody, goals: TransferGoals, settings: TransferSettings) -> list[GoalRows]:
-    body, touches, frames = posed.body, goals.touches, np.arange(len(posed.points))[:, None, None]
+def _measure_touches(posed: PosedBody, touches: Touches) -> tuple[np.ndarray, np.ndarray]:
+    """The two points (T, 2, 2, 3) of each touch, and how far the hand's has to move (T, 2, 3). It may be nearer."""
+    body, frames = posed.body, np.arange(len(posed.points))[:, None, None]
     starts, ends = (posed.points[frames, 2 * touches.capsules + end] for end in (0, 1))
-    nearest, joints = starts + touches.shares[..., None] * (ends - starts), body.point_joints[2 * touches.capsules]
-    apart = body.point_radii[2 * touches.capsules].sum(-1) + touches.gaps
-    wanted = rotate(posed.rotations[frames[..., 0], joints[..., 1]], touches.normals) * apart[..., None]
-    errors = wanted - nearest[:, :, 0] + nearest[:, :, 1]
-    rows = [
-        GoalRows(joints, nearest, np.broadcast_to(axis, errors.shape), errors @ axis, touches.weights)
-        for axis in np.eye(3)
-    ]
+    nearest, apart = (
+        starts + touches.shares[..., None] * (ends - starts),
+        body.point_radii[2 * touches.capsules].sum(-1),
+    )
+    normals = rotate(posed.rotations[frames[..., 0], body.point_joints[2 * touches.capsules[..., 1]]], touches.normals)
+    actual = nearest[:, :, 0] - nearest[:, :, 1]
+    return nearest, normals * (actual * normals).sum(-1).clip(apart, apart + touches.gaps)[..., None] - actual
 
-    overlaps = find_overlaps(body, posed.points)
+
+def _drop_unreachable(touches: Touches, target: PosedBody, settings: TransferSettings) -> Touches:
+    """A short arm cannot get to the far side of a huge head."""
+    distances = np.linalg.norm(_measure_touches(target, touches)[1], axis=-1) / measure_arm(target.body)
+    return touches._replace(weights=touches.weights * _fade(distances, settings.touch_reach))
+
+
+def measure_arm(body: Body) -> float:
+    return float(np.linalg.norm(body.skeleton.offsets[[JOINT["left_elbow"], JOINT["left_wrist"]]], axis=1).sum())
+
+
+def list_self_rows(posed: PosedBody, goals: TransferGoals, settings: TransferSettings) -> list[GoalRows]:
+    """Hands go where they touched. Arms keep out of all that they can, and legs out of what physics keeps them from."""
+    body, touches, frames = posed.body, goals.touches, np.arange(len(posed.points))
+    nearest, errors = _measure_touches(posed, touches)
+    joints = body.point_joints[2 * touches.capsules]
+    errors, directions = np.linalg.norm(errors, axis=-1), normalise(errors)
+    errors -= np.where(IS_ARM[joints[..., 1]], *settings.touch_slack)
+    rows = [GoalRows(joints, nearest, directions, errors, touches.weights * (errors > 0))]
+
+    with_arms = body.clear_pairs[IS_ARM[body.point_joints[2 * body.clear_pairs]].any(1)]
+    overlaps = find_overlaps(body, posed.points, pairs=np.unique(np.vstack([with_arms, body.collision_pairs]), axis=0))
     order = np.lexsort((-overlaps.depth, overlaps.frames))
     ranks = np.arange(len(order)) - np.searchsorted(overlaps.frames[order], overlaps.frames[order])
     order, ranks, shape = (
@@ -237,10 +269,13 @@ def list_self_rows(posed: PosedBody, goals: TransferGoals, settings: TransferSet
     pushes = GoalRows(
         np.zeros((*shape, 2), int), np.zeros((*shape, 2, 3)), np.zeros((*shape, 3)), *np.zeros((2, *shape))
     )
+    # The nearest way out of a large part may be its far side, so the source's side counts too.
+    shares, corners = _locate_on_axes(posed.points, overlaps), (overlaps.frames[:, None], 2 * overlaps.capsules)
+    sides = goals.source_points[corners] + shares[..., None] * np.diff(goals.source_points, axis=1)[corners]
     found = (
         body.point_joints[2 * overlaps.capsules],
         overlaps.nearest,
-        overlaps.normals,
+        normalise(overlaps.normals + settings.side_weight * normalise(sides[:, 0] - sides[:, 1])),
         overlaps.depth,
         _fade(-overlaps.depth, (-SOFT_TISSUE_DEPTH, 0)),
     )

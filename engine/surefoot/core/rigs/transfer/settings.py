@@ -22,6 +22,9 @@ class TransferSettings:
     standing_band: float = 0.03
     """The parts within about this height of the lowest decide the body's height."""
 
+    largest_nodding_head: float = 0.33
+    """Its radius, as a share of the trunk's length. A larger one nods less, or it would sweep through the arms."""
+
     # Goals (`goals`)
     foot_height: Fade = (0.1, 0.35)
     part_height: Fade = (0.04, 0.1)
@@ -31,19 +34,36 @@ class TransferSettings:
     touch_gap: Fade = (0.02, 0.07)
     touch_speed: Fade = (0.4, 1.2)
     """In m/s. A hand that brushes past a thigh is not touching it."""
+    touch_slack: tuple[float, float] = (0.01, 0.03)
+    """How far a hand may be from where it touched the other arm, and the body."""
+    touch_reach: Fade = (0.6, 1.0)
+    """The way to that place, as a share of the arm's length."""
     release_travel: float = 0.15
     """A hand or foot that was held in place has caught up with its limb after moving about this far."""
     most_overlaps: int = 6
-    obstacle_weight: float = 4.0
+    side_weight: float = 1.2
+    """Of the side that a limb was on in the source, beside the nearest way out of an overlap."""
+    obstacle_weight: float = 25.0
     """Of keeping out of the ground, beside the other goals."""
+
+    # Contacts (`contacts`). Lengths are shares of the leg's.
+    contact_gap: float = 0.06
+    """A part that ends up this much higher than the source's has lost its contact."""
+    stand_in_height: float = 0.02
+    shortest_contact_seconds: float = 0.1
 
     # Solving (`solver`)
     iterations: int = 4
     most_goals: int = 22
     """In one frame."""
+    most_turn: float = 0.9
+    """Radians by which a correction turns a shoulder."""
+    limit_softness: float = 0.01
+    """Radians past its range by which a joint is asked to turn, at which it becomes half as compliant."""
+    allowed_depth: float = 0.02
     damping: float = 0.03
-    most_step: float = 0.1
-    """That one goal may ask for in one iteration."""
+    most_step: float = 0.3
+    """That one goal may ask for in one iteration, as a share of the arm's length."""
     smoothing_seconds: float = 0.1
     root_compliance: tuple[float, float, float] = (0.08, 0.08, 0.25)
     compliances: dict[str, tuple[float, float, float]] = field(default_factory=_list_compliances)

@@ -6,19 +6,21 @@ from dataclasses import replace
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from ...motion.leg_ik import ANKLES, HIPS, KNEES, smooth_peaks
 from ...motion.motion import Motion
 from ...motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
 from ...motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, JOINT_NAMES
 from ...scene.anatomy import JOINT_RANGES
 from ...scene.body import Body
 from ..incremental import Incremental
-from .goals import ANKLES, KNEES, GoalRows, PosedBody, TransferGoals, list_ground_rows, list_self_rows
+from .goals import IS_ARM, GoalRows, PosedBody, TransferGoals, list_ground_rows, list_self_rows, measure_arm
 from .settings import TransferSettings
 
 _FRAMES_AT_ONCE = 256
 _CARRIERS = np.vstack([ANCESTRY, np.zeros(JOINT_COUNT)])
 """`ANCESTRY`, and a last row for the world, which no joint carries."""
-_THIGHS = [JOINT["left_hip"], JOINT["right_hip"]]
+_SHOULDERS = [JOINT["left_shoulder"], JOINT["right_shoulder"]]
+_IS_LEG = ANCESTRY[:, HIPS].any(1)
 
 
 def smooth_frames(values: np.ndarray, fps: float, settings: TransferSettings) -> np.ndarray:
@@ -36,7 +38,7 @@ def solve_goals(
     body, free_ankles = Body(motion.skeleton), [side for side, ankle in enumerate(ANKLES) if ankle not in rigid]
     compliances = np.array([settings.compliances[name.split("_")[-1]] for name in JOINT_NAMES])
     compliances[list(rigid)] = 0
-    scales = np.vstack([compliances, settings.root_compliance])
+    scales = np.tile(np.vstack([compliances, settings.root_compliance]), (len(motion), 1, 1))
 
     # A correction takes no joint out of its range, or further out, and never bends a knee backwards.
     rotvecs, lowest = matrix_to_rotvec(motion.rotations), JOINT_RANGES[..., 0].copy()
@@ -46,7 +48,7 @@ def solve_goals(
 
     def correct(rows: slice) -> Motion:
         rotations = motion.rotations[rows] @ rotvec_to_matrix(corrections[rows, :-1])
-        shins = rotations[:, :1] @ rotations[:, _THIGHS] @ rotations[:, KNEES]
+        shins = rotations[:, :1] @ rotations[:, HIPS] @ rotations[:, KNEES]
         rotations[:, np.take(ANKLES, free_ankles)] = (transpose(shins) @ goals.feet[rows])[:, free_ankles]
         return replace(motion, rotations=rotations, root=motion.root[rows] + corrections[rows, -1])
 
@@ -57,11 +59,20 @@ def solve_goals(
             demands = list_ground_rows(posed, wanted, settings) + (
                 [] if is_last else list_self_rows(posed, wanted, settings)
             )
-            corrections[rows] += _solve_step(posed, _select_rows(demands, settings), scales, settings)
-        corrections[:, :-1] = corrections[:, :-1].clip(*limits)
+            corrections[rows] += _solve_step(posed, _select_rows(demands, settings), scales[rows], settings)
+        allowed = corrections[:, :-1].clip(*limits)
+        scales[:, :-1] /= 1 + np.abs(allowed - corrections[:, :-1]) / settings.limit_softness  # others must give way
+        corrections[:, :-1] = allowed
         if not is_last:
+            turns = np.linalg.norm(corrections[:, _SHOULDERS], axis=-1, keepdims=True)
+            corrections[:, _SHOULDERS] /= np.maximum(turns / settings.most_turn, 1)
             corrections = smooth_frames(corrections, motion.fps, settings)
-    return correct(slice(None))
+    # What the joints' ranges leave in the ground is lifted out of it.
+    solved = correct(slice(None))
+    sunk = goals.ground - body.heights(body.points(solved)).min(1) - settings.allowed_depth
+    return solved.shifted(
+        np.outer(smooth_peaks(sunk.clip(0), round(settings.smoothing_seconds * motion.fps)), [0, 0, 1])
+    )
 
 
 def _select_rows(demands: list[GoalRows], settings: TransferSettings) -> GoalRows:
@@ -73,7 +84,7 @@ def _select_rows(demands: list[GoalRows], settings: TransferSettings) -> GoalRow
 
 
 def _solve_step(posed: PosedBody, rows: GoalRows, scales: np.ndarray, settings: TransferSettings) -> np.ndarray:
-    """(T, 23, 3) the smallest change, in units of `scales` (23, 3), that moves the points as `rows` ask."""
+    """(T, 23, 3) the smallest change, in units of `scales` (T, 23, 3), that moves the points as `rows` ask."""
     # Turning joint j about the axis a moves a point p along n by a . ((p - x_j) x n) = a . (p x n) + (x_j x a) . n.
     axes = transpose(posed.rotations)
     screws = np.concatenate([axes, np.cross(posed.joints[:, :, None], axes)], axis=-1).reshape(len(axes), -1, 6)
@@ -83,10 +94,14 @@ def _solve_step(posed: PosedBody, rows: GoalRows, scales: np.ndarray, settings: 
         jacobian[:, :, :-1] += (lines @ transpose(screws)).reshape(*rows.errors.shape, -1, 3) * _CARRIERS[
             rows.joints[..., end], :, None
         ]
-    jacobian[:, :, -1] = rows.directions * (rows.joints[..., 1:] < 0)
+    # Where the body meets itself, the trunk and the head keep the performance. An arm gives way, or else a leg.
+    in_world = rows.joints[..., 1:] < 0
+    jacobian[:, :, :-1] *= (in_world | np.where(IS_ARM[rows.joints].any(-1, keepdims=True), IS_ARM, _IS_LEG))[..., None]
+    jacobian[:, :, -1] = rows.directions * in_world
     roots = np.sqrt(rows.weights)
-    jacobian = (jacobian * scales).reshape(*roots.shape, -1) * roots[..., None]
-    errors = roots * np.minimum(rows.weights, 1) * rows.errors.clip(-settings.most_step, settings.most_step)
+    jacobian = (jacobian * scales[:, None]).reshape(*roots.shape, -1) * roots[..., None]
+    most = settings.most_step * measure_arm(posed.body)
+    errors = roots * np.minimum(rows.weights, 1) * rows.errors.clip(-most, most)
     normal = jacobian @ transpose(jacobian) + settings.damping**2 * np.eye(roots.shape[1])
     return np.asarray(
         (transpose(jacobian) @ np.linalg.solve(normal, errors[..., None])).reshape(len(axes), -1, 3) * scales
