@@ -7,12 +7,14 @@ has the clip's `action` and an `anchor`.
 from collections.abc import Callable
 from typing import Any
 
-from bpy.types import Context, Object, PropertyGroup, Scene
+from bpy.props import IntProperty, PointerProperty
+from bpy.types import Action, Context, Object, PropertyGroup, Scene
 
 from ..bake.anchors import SurefootAnchor
 from ..bake.results import get_original
 from ..core.errors import SurefootError
 from ..rig.animation.playback import list_playing_strips
+from ..ui.properties import OVERRIDABLE, SETTING
 from ..ui.redrawing import redraw_editors
 
 
@@ -66,3 +68,26 @@ def go_to_active_span(settings: PropertyGroup, context: Context) -> None:
     if 0 <= settings.active_span < len(settings.spans):
         context.scene.frame_current = settings.spans[settings.active_span].first
     redraw_editors()
+
+
+class ClipSpan:
+    """The properties of a span that is its own owner."""
+
+    action: PointerProperty(description="The original that it belongs to", type=Action, **OVERRIDABLE)
+    anchor: PointerProperty(type=SurefootAnchor, **OVERRIDABLE)
+    first_row: IntProperty(description="Counted from the clip's first frame", **SETTING)
+    last_row: IntProperty(**SETTING)
+    first: IntProperty(name="First", **SETTING, **make_frame_accessors("first_row", lambda span: span))
+    last: IntProperty(name="Last", **SETTING, **make_frame_accessors("last_row", lambda span: span))
+
+
+def list_playing_spans(settings: PropertyGroup) -> list[PropertyGroup]:
+    """Those of the `spans` of an armature's `settings` that belong to the clip that it plays."""
+    return [span for span in settings.spans if plays_clip(settings.id_data, span)]
+
+
+def get_chosen_span(settings: PropertyGroup) -> PropertyGroup | None:
+    """The list's active span or, if that belongs to another clip, the last one that plays."""
+    spans = list_playing_spans(settings)
+    chosen = settings.spans[settings.active_span] if settings.active_span < len(settings.spans) else None
+    return chosen if chosen in spans else next(reversed(spans), None)

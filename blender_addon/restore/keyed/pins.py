@@ -10,7 +10,7 @@ from ...core.scene.pin_points import locate_parts
 from ...core.scene.pins import PIN_PARTS, Pin, name_pin
 from ...rig.reading import RigReading
 from ...rig.sampling import sample_world_matrices
-from ..clip_spans import move_rows, plays_clip
+from ..clip_spans import get_chosen_span, list_playing_spans, move_rows
 
 _STILL = 1e-5
 """Metres."""
@@ -18,13 +18,11 @@ _STILL = 1e-5
 
 def list_pins(armature: Object) -> list[PropertyGroup]:
     """Those of the clip that the armature plays."""
-    return [pin for pin in armature.surefoot_pins.spans if plays_clip(armature, pin)]
+    return list_playing_spans(armature.surefoot_pins)
 
 
 def get_active_pin(armature: Object) -> PropertyGroup | None:
-    settings, pins = armature.surefoot_pins, list_pins(armature)
-    chosen = settings.spans[settings.active_span] if settings.active_span < len(settings.spans) else None
-    return chosen if chosen in pins else next(reversed(pins), None)
+    return get_chosen_span(armature.surefoot_pins)
 
 
 def read_pins(clip: ArmatureClip, reading: RigReading) -> tuple[Pin, ...]:

@@ -1,13 +1,12 @@
 """A character's settings for hand-keyed work, `armature.surefoot_keyed`, and its pins, `armature.surefoot_pins`."""
 
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, PointerProperty
-from bpy.types import Action, Object, PropertyGroup
+from bpy.types import Object, PropertyGroup
 
-from ...bake.anchors import SurefootAnchor
 from ...core.scene.pins import PIN_PARTS
 from ...ui.properties import OVERRIDABLE, SETTING, make_option_property
 from ...ui.redrawing import redraw_editors
-from ..clip_spans import go_to_active_span, make_frame_accessors
+from ..clip_spans import ClipSpan, go_to_active_span
 
 PARTS = [(part.upper(), part.replace("_", " ").title(), "") for part in PIN_PARTS]
 """A .blend stores a part by its place in this list."""
@@ -49,13 +48,7 @@ class SurefootKeyed(PropertyGroup):
     loose_head: make_option_property("loose_head", "Head", **SETTING)
 
 
-class SurefootPin(PropertyGroup):
-    action: PointerProperty(description="The original that it belongs to", type=Action, **OVERRIDABLE)
-    anchor: PointerProperty(type=SurefootAnchor, **OVERRIDABLE)
-    first_row: IntProperty(description="Counted from the clip's first frame", **SETTING)
-    last_row: IntProperty(**SETTING)
-    first: IntProperty(name="First", **SETTING, **make_frame_accessors("first_row", lambda pin: pin))
-    last: IntProperty(name="Last", **SETTING, **make_frame_accessors("last_row", lambda pin: pin))
+class SurefootPin(ClipSpan, PropertyGroup):
     part: EnumProperty(name="Part", items=PARTS, update=redraw_editors, **SETTING)
     target: PointerProperty(
         name="To",

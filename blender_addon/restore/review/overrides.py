@@ -5,18 +5,16 @@ from bpy.types import Object, PropertyGroup
 from ...bake.records import add_entry
 from ...bake.results import get_original
 from ...core.review import Override
-from ..clip_spans import move_rows, plays_clip
+from ..clip_spans import get_chosen_span, list_playing_spans, move_rows
 
 
 def list_override_spans(armature: Object) -> list[PropertyGroup]:
     """Those of the clip that the armature plays."""
-    return [span for span in armature.surefoot_overrides.spans if plays_clip(armature, span)]
+    return list_playing_spans(armature.surefoot_overrides)
 
 
 def get_active_span(armature: Object) -> PropertyGroup | None:
-    settings, spans = armature.surefoot_overrides, list_override_spans(armature)
-    chosen = settings.spans[settings.active_span] if settings.active_span < len(settings.spans) else None
-    return chosen if chosen in spans else next(reversed(spans), None)
+    return get_chosen_span(armature.surefoot_overrides)
 
 
 def span_to_override(span: PropertyGroup, rows: tuple[int, int] | None = None) -> Override:

@@ -4,9 +4,8 @@ import math
 
 import bpy
 from bpy.props import CollectionProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
-from bpy.types import Action, Context, Object, PropertyGroup, WindowManager
+from bpy.types import Context, Object, PropertyGroup, WindowManager
 
-from ...bake.anchors import SurefootAnchor
 from ...bake.records import RESTORED
 from ...bake.results import get_current_result
 from ...bake.takes import load_report
@@ -14,7 +13,7 @@ from ...core.review import FACTOR_LIMITS, OVERRIDE_HELP, OVERRIDE_LABELS
 from ...ui.properties import OVERRIDABLE, SETTING
 from ...ui.redrawing import redraw_editors
 from ...ui.selection import get_active_armature
-from ..clip_spans import go_to_active_span, make_frame_accessors
+from ..clip_spans import ClipSpan, go_to_active_span
 
 KINDS = [(kind.upper(), label, OVERRIDE_HELP[kind].removesuffix(".")) for kind, label in OVERRIDE_LABELS.items()]
 """A .blend stores a kind by its place in this list."""
@@ -30,13 +29,7 @@ FACTOR = {
 SPANS_A_PAGE = 3
 
 
-class SurefootOverride(PropertyGroup):
-    action: PointerProperty(description="The original that it belongs to", type=Action, **OVERRIDABLE)
-    anchor: PointerProperty(type=SurefootAnchor, **OVERRIDABLE)
-    first_row: IntProperty(description="Counted from the clip's first frame", **SETTING)
-    last_row: IntProperty(**SETTING)
-    first: IntProperty(name="First", **SETTING, **make_frame_accessors("first_row", lambda span: span))
-    last: IntProperty(name="Last", **SETTING, **make_frame_accessors("last_row", lambda span: span))
+class SurefootOverride(ClipSpan, PropertyGroup):
     kind: EnumProperty(name="Override", items=KINDS, update=redraw_editors, **SETTING)
     factor: FloatProperty(**FACTOR, update=redraw_editors, **SETTING)
 

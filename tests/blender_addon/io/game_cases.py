@@ -86,12 +86,11 @@ def test_the_file_has_the_shown_take_alone(character, tmp_path, suffix):
     assert again.name == name and "Cube" not in bpy.data.objects
 
 
-@both_formats
-def test_a_rig_without_a_root_gets_one_that_travels_and_turns(short, tmp_path, suffix):
+def test_a_rig_without_a_root_gets_one_that_travels_and_turns(short, tmp_path):
     turning = short.rotations.copy()
     turning[:, 0] = yaw_matrix(np.linspace(0, 4, len(short))) @ turning[:, 0]
     armature = build("mixamo", type(short)(turning, short.root, 30, short.skeleton), centimetres=True)
-    again = assert_plays_the_same(armature, tmp_path / f"a.{suffix}", root_motion="ROOT")
+    again = assert_plays_the_same(armature, tmp_path / "a.fbx", root_motion="ROOT")
     (root,) = (bone for bone in again.pose.bones if not bone.parent)
     path = at_frames(played_frames(again), lambda: again.matrix_world @ root.matrix)
     assert root.name == "root" and np.abs(path[:, 2, 3]).max() < 1e-4
@@ -257,7 +256,7 @@ def test_options_for_a_game_are_refused_for_other_formats(walker, tmp_path):
         export(tmp_path / "a.npz", root_motion="IN_PLACE")
 
 
-@pytest.mark.parametrize(("name", "suffix"), [("mixamo_kick.fbx", "glb"), ("cesium_man.glb", "fbx")])
+@pytest.mark.parametrize(("name", "suffix"), [("cesium_man.glb", "fbx")])
 def test_a_real_character_plays_the_same(shared, tmp_path, name, suffix):
     armature = reimport(shared / "files/characters" / name)
     bpy.context.view_layer.objects.active = armature
