@@ -46,7 +46,7 @@ def run_in_blender(
     if gui and not can_show_interface():
         raise BuildError("The interface needs the Blender program, and a screen or xvfb. Install them.")
     mujoco = ensure_mujoco(Target(name_platform(), blender.python_version))
-    variables = blender.environment() | _make_profile(profile_dir.absolute()) | {"SUREFOOT_MUJOCO": str(mujoco)}
+    variables = blender.environment() | make_profile(profile_dir.absolute()) | {"SUREFOOT_MUJOCO": str(mujoco)}
     # On quitting, Blender would overwrite the user's own session recovery in the system's temporary folder.
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
@@ -81,7 +81,7 @@ def _make_command(blender: Blender, gui: bool, options: Sequence[str]) -> list[s
     return [*screen, str(blender.program), mode, *options, "-noaudio", "--python-exit-code", "1", "--python"]
 
 
-def _make_profile(folder: Path) -> dict[str, str]:
+def make_profile(folder: Path) -> dict[str, str]:
     """Makes a profile's folders, and returns the variables that name them. Blender ignores one that does not exist."""
     variables = {"BLENDER_USER_RESOURCES": str(folder)}
     for part in ("config", "scripts", "datafiles", "extensions"):

@@ -30,11 +30,11 @@ ON_CASES = {
     "best": partial(run_scores, quality="best"),
     "learning": run_ablations,
 }
-PROGRAMS = ("blender_speed", "cancelling", "oversized", "soak", "fuzz", "cluster", "install")
+PROGRAMS = ("blender_speed", "cancelling", "oversized", "soak", "fuzz", "cluster", "install", "windows")
 """Parts that each have a command of their own, and a process."""
 PARTS = ("timing", "repair", *ON_CASES, *DROP_PARTS, *PROGRAMS)
-ON_REQUEST = ("cluster", "install")
-"""One needs the `ray` extra, and the other downloads gigabytes."""
+ON_REQUEST = ("cluster", "install", "windows")
+"""One needs the `ray` extra, and the others download gigabytes."""
 SHORT_BUDGET = 3
 """For adaptation, in lengths of each clip."""
 

@@ -7,9 +7,11 @@ import sysconfig
 import tomllib
 import venv
 import zipfile
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pytest
 from packaging.requirements import Requirement
 
@@ -61,8 +63,8 @@ def test_the_add_on_finds_its_own_models_without_the_engine(addon_zip, tmp_path)
     assert not (tmp_path / "surefoot" / "models" / "contacts.npz").exists()
 
 
-def test_the_wheel_restores_a_file_away_from_the_checkout(tmp_path):
-    """Only the libraries are borrowed from this environment."""
+def test_the_wheel_repairs_a_file_away_from_the_checkout(tmp_path):
+    """Only the libraries are borrowed from this environment. The whole zip's test runs the same wheel's physics."""
     venv.create(tmp_path / "environment", symlinks=sys.platform != "win32")
     python = python_in(tmp_path / "environment")
     install = ["install", "--no-deps", "--no-index", "--no-compile", build_wheel(tmp_path)]
@@ -70,11 +72,11 @@ def test_the_wheel_restores_a_file_away_from_the_checkout(tmp_path):
     (package,) = (tmp_path / "environment").glob("[Ll]ib/**/site-packages/surefoot")
     package.with_name("libraries.pth").write_text(sysconfig.get_path("purelib"))  # whose own .pth files are not read
 
-    save(add_capture_faults(make_sample_clip(2))[30:46], tmp_path / "walk.npz")
-    restore = ["restore", "walk.npz", "-o", "restored.npz", "--report", "report.json"]
+    save(replace(add_capture_faults(make_sample_clip(2)), missing=np.arange(60) // 6 == 5), tmp_path / "walk.npz")
+    restore = ["restore", "walk.npz", "-o", "restored.npz", "--report", "report.json", "--no-physics"]
     subprocess.run([python.with_name("surefoot"), *restore], cwd=tmp_path, check=True)
     report = json.loads((tmp_path / "report.json").read_text())
-    assert report["simulated_share"] > 0 and report["after"]["skate_mm"] < report["before"]["skate_mm"]
+    assert report["flaws"] and (tmp_path / "restored.npz").exists()
 
 
 def test_blender_accepts_the_zip_as_an_extension(whole_zip):

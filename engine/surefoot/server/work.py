@@ -1,5 +1,6 @@
 """Runs an order. Only this module imports the heavy libraries, and late, so the engine answers before they load."""
 
+import gc
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
@@ -19,10 +20,18 @@ def list_warm_ups() -> Iterator[Callable[[], object]]:
 
 def _load_physics() -> None:
     import_module("..restore.pipeline", __package__)
+    # Compiling takes seconds after an install. On its own thread, a job that waits for it can still be cancelled.
+    threading.Thread(target=_compile, daemon=True).start()
+
+
+def _compile() -> None:
     from ..restore.tracking.tracker import compile_controller
 
-    # Compiling takes seconds after an install. On its own thread, a job that waits for it can still be cancelled.
-    threading.Thread(target=compile_controller, daemon=True).start()
+    gc.disable()  # collecting the compiler's many small objects would take a tenth of its time
+    try:
+        compile_controller()
+    finally:
+        gc.enable()
 
 
 def run_order(order: Order, videos: Mapping[int, Path], progress: Progress, enough: Enough) -> bytes:

@@ -46,5 +46,9 @@ local.require_mujoco()
 
 import mujoco  # noqa: E402
 
-figures["mujoco"] = mujoco.__file__
+model = mujoco.MjModel.from_xml_string(
+    '<mujoco><worldbody><body><freejoint/><geom size="1"/></body></worldbody></mujoco>'
+)
+mujoco.mj_step(model, falling := mujoco.MjData(model))
+figures["mujoco"], figures["mujoco_steps"] = mujoco.__file__, bool(falling.qvel[2] < 0)
 Path(folder, "figures.json").write_text(json.dumps(figures))

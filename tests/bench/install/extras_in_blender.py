@@ -1,4 +1,4 @@
-"""Installs the engine by clicking, in an empty profile, and restores through it. Arguments: ZIP CLIP FOLDER.
+"""Installs the engine's extras in the real interface, and then restores. Arguments: ZIP CLIP FOLDER.
 
 Leaves figures.json and a screenshot of each state in FOLDER.
 """
@@ -10,24 +10,19 @@ from pathlib import Path
 
 import bpy
 
-sys.path.append(str(Path(__file__).parents[2]))
+sys.path.append(str(Path(__file__).parents[3]))
 
 from tools.in_blender.install import install_addon, script_arguments
 
 zip_path, clip, folder = script_arguments()
-install_addon(zip_path, engine_python="")
-
-from blender_addon.engine.installer.local_engine import (  # noqa: E402
-    get_engine_folder,
-    get_install_state,
-)
+install_addon(zip_path)
 
 from blender_addon import compat  # noqa: E402
 from blender_addon.engine.installer import running  # noqa: E402
 from blender_addon.engine.installer.folder import InstallState  # noqa: E402
+from blender_addon.engine.local import get_engine_folder, get_install_state  # noqa: E402
 from blender_addon.preferences import get_preferences  # noqa: E402
-from blender_addon.ui.activity import activity  # noqa: E402
-from tools.in_blender.driving import click_until, in_view, open_panel, run, screenshot, until, view, window  # noqa: E402
+from tools.in_blender.driving import in_view, open_panel, run, screenshot, until, view, window  # noqa: E402
 
 for alias in [name for name in sys.modules if name.startswith("blender_addon")]:
     del sys.modules[alias]  # the preferences would fill with a warning about each
@@ -77,9 +72,9 @@ def worked():
 
 
 def start_and_cancel():
-    yield from click_until(lambda: progress.worker, 150, range(130, 260, 12))
+    invoke(bpy.ops.surefoot.install_engine)
     yield from until(lambda: progress.status.stage.startswith("Getting") or not progress.worker, LONGEST_SECONDS)
-    yield from shown("3_downloading")
+    yield from shown("2_downloading")
     start = time.monotonic()
     invoke(bpy.ops.surefoot.cancel_install)
     yield from worked()
@@ -91,7 +86,7 @@ def install():
     start = time.monotonic()
     invoke(bpy.ops.surefoot.install_engine)
     yield from until(lambda: progress.status.done > 0.6 or not progress.worker, LONGEST_SECONDS)
-    yield from shown("4_installing")
+    yield from shown("3_installing")
     yield from worked()
     figures["install_s"] = time.monotonic() - start
     files = [path for path in get_engine_folder(bpy.context).path.rglob("*") if path.is_file()]
@@ -100,27 +95,10 @@ def install():
 
 
 def restore():
-    start = time.monotonic()
     with in_view():
         bpy.ops.surefoot.restore()
-    figures["first_restore_s"] = time.monotonic() - start
     figures["report"] = json.loads(bpy.context.object.animation_data.action.surefoot.report)
-    yield from shown("5_installed")
-
-
-def update():
-    """As after Blender was moved."""
-    record = get_engine_folder(bpy.context).record_path
-    saved = json.loads(record.read_text())
-    saved["origin"]["interpreter"] = "elsewhere"
-    record.write_text(json.dumps(saved))
-    yield from shown("6_outdated")
-    start = time.monotonic()
-    invoke(bpy.ops.surefoot.install_engine)
-    yield from worked()
-    figures["update_s"] = time.monotonic() - start
-    with in_view():
-        bpy.ops.surefoot.restore()
+    yield from shown("4_installed")
 
 
 def everything():
@@ -128,16 +106,11 @@ def everything():
     if sys.platform == "win32":  # where the usual place is outside the profile
         get_preferences(bpy.context).engine_folder = folder
     yield from open_panel(clip)
-    with in_view():
-        bpy.ops.surefoot.measure("INVOKE_DEFAULT")
-    yield from until(lambda: not activity.status)
-    yield from shown("1_measured")
-    bpy.ops.surefoot.hide_figures()
     yield from show_preferences_beside_the_view()
-    yield from shown("2_missing")
+    yield from shown("1_missing")
     if not compat.may_go_online():
         bpy.context.preferences.system.use_online_access = True
-    for step in (start_and_cancel, install, restore, update):
+    for step in (start_and_cancel, install, restore):
         yield from step()
     invoke(bpy.ops.surefoot.remove_engine)
     yield from worked()

@@ -1,0 +1,1 @@
+"""Real installs from the zip, the wheel and git."""

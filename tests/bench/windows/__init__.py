@@ -1,0 +1,1 @@
+"""The Windows zip, run under Wine."""
