@@ -15,12 +15,13 @@ from ..core.scene.body import Body
 from ..core.scene.contacts import Support
 from ..core.scene.terrain import Terrain
 from .blending import copy_joints
+from .cancellable import run_cancellable
 from .canonical import CanonicalClip
 from .contacts.plan import ContactPlan
 from .contacts.supports.boxes import fit_boxes, is_on_level_ground, measure_box_levels
 from .reference.estimation import Reference
 from .trajopt.linearisation import Linearisation
-from .trajopt.optimiser import optimise
+from .trajopt.optimiser import compile_optimiser, optimise
 from .trajopt.problem import Constraints
 from .trajopt.schedules import FIT, PLACING_STEPS, SETTLE, Schedule, loosen_pose, scale_clearance
 from .trajopt.settings import TRAJOPT_SETTINGS, TrajoptSettings
@@ -179,5 +180,6 @@ def settle_contacts(
 def _optimise(
     trajectory: Trajectory, reference: Motion, start: Motion, schedule: Schedule, report: Callable[[float], None]
 ) -> Motion:
+    run_cancellable(compile_optimiser, lambda: report(0.0))
     schedule = scale_clearance(schedule, trajectory.clip.original.skeleton.size)
     return optimise(reference, trajectory.plan, schedule, report, trajectory.constraints, start, trajectory.settings)

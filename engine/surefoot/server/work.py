@@ -26,9 +26,11 @@ def _load_physics() -> None:
 
 def _compile() -> None:
     from ..restore.tracking.tracker import compile_controller
+    from ..restore.trajopt.optimiser import compile_optimiser
 
     gc.disable()  # collecting the compiler's many small objects would take a tenth of its time
     try:
+        compile_optimiser()
         compile_controller()
     finally:
         gc.enable()

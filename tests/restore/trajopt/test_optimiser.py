@@ -14,15 +14,17 @@ from surefoot.restore.reference.smoothing import smooth_motion
 from surefoot.restore.trajopt import optimiser
 from surefoot.restore.trajopt.linearisation import LANDMARKS, UNKNOWNS, Linearisation
 from surefoot.restore.trajopt.problem import Problem
-from surefoot.restore.trajopt.schedules import FIT
-from surefoot.restore.trajopt.settings import Tolerances, TrajoptSettings
-from surefoot.restore.trajopt.solver import (
+from surefoot.restore.trajopt.residuals import (
     ACCELERATION,
+    VELOCITY,
     DiagonalResiduals,
+    PointResiduals,
     Residuals,
     apply_stencil,
-    solve_gauss_newton_step,
 )
+from surefoot.restore.trajopt.schedules import FIT
+from surefoot.restore.trajopt.settings import Tolerances, TrajoptSettings
+from surefoot.restore.trajopt.solver import StepSolver
 from surefoot.restore.trajopt.terms.balance import penalise_imbalance
 from tests.clips import held_pose
 
@@ -38,35 +40,58 @@ def small_step(frames):
     return np.random.default_rng(0).normal(0, 1e-6, (frames, UNKNOWNS))
 
 
-def predicted_change(rows, step):
-    count = len(rows.residuals)
-    return sum(np.einsum("tru,tu->tr", jacobian, step[i : i + count]) for i, jacobian in enumerate(rows.jacobians))
+def predicted_change(pose, term, step):
+    if isinstance(term, DiagonalResiduals):
+        return term.weights * apply_stencil(term.stencil, step)
+    if isinstance(term, Residuals):
+        return np.einsum(
+            "niru,niu->nr", term.jacobians, step[term.frames[:, None] + np.arange(term.jacobians.shape[1])]
+        )
+    carriers, axes = np.repeat(term.carriers, 3), np.tile(np.eye(3), (len(term.carriers), 1))
+    step = step * (np.arange(UNKNOWNS) >= 3 * term.about_root)
+    moved = (pose.jacobian(carriers, np.repeat(term.places, 3, axis=1), axes) @ step[..., None]).reshape(
+        term.places.shape
+    )
+    return term.weights * (term.directions @ apply_stencil(term.stencil, moved)[..., None])[..., 0]
 
 
-def test_the_banded_step_is_the_least_squares_step():
-    random, frames, unknowns = np.random.default_rng(0), 7, 4
-    terms = [
-        Residuals(random.normal(size=(frames - k, 5)), tuple(random.normal(size=(k + 1, frames - k, 5, unknowns))))
-        for k in range(3)
-    ]
-    diagonal = DiagonalResiduals(random.normal(size=(frames, unknowns)), random.uniform(1, 2, unknowns), ACCELERATION)
+@pytest.mark.parametrize(("frames", "locked"), [(3, 0), (4, 2), (8, 0), (11, 2)])
+def test_the_step_is_the_least_squares_step(captured, frames, locked):
+    normal, pose = np.random.default_rng(0).normal, Linearisation(Body(captured.skeleton), captured[40 : 40 + frames])
+    terms = []
+    for k, stencil in enumerate([(1.0,), VELOCITY, ACCELERATION]):
+        count, points = frames - k, (pose.body.point_joints, pose.points)
+        weights = normal(size=(count, 42, 2)).clip(0)
+        terms += [
+            DiagonalResiduals(normal(size=(frames, UNKNOWNS)), normal(size=(count, UNKNOWNS)), stencil),
+            DiagonalResiduals(normal(size=(frames, UNKNOWNS)), normal(size=UNKNOWNS), stencil),
+            PointResiduals(*points, normal(size=(count, 42, 2)), weights, normal(size=(count, 42, 2, 3)), stencil),
+            Residuals(
+                np.arange(count).repeat(2), normal(size=(2 * count, 5)), normal(size=(2 * count, k + 1, 5, UNKNOWNS))
+            ),
+        ]
+    terms.append(PointResiduals(*points, normal(size=(frames, 42, 3)), 2.0, about_root=True))
 
-    def residuals(step):
-        changed = [rows.residuals + predicted_change(rows, step) for rows in terms]
-        changed.append(diagonal.weights * apply_stencil(ACCELERATION, diagonal.errors + step))
-        return np.concatenate([values.ravel() for values in changed])
-
-    at_zero = residuals(np.zeros((frames, unknowns)))
-    free = np.eye(frames * unknowns)[2 * unknowns :]
-    matrix = np.stack([residuals(step.reshape(frames, unknowns)) - at_zero for step in free], axis=1)
-    step = solve_gauss_newton_step([terms[:2], [terms[2], diagonal]], frames, unknowns, locked=2)
-    np.testing.assert_allclose(step.ravel(), np.linalg.lstsq(matrix, -at_zero)[0] @ free, atol=1e-10)
+    free = np.eye(frames * UNKNOWNS)[locked * UNKNOWNS :]
+    matrix = np.array(
+        [
+            np.concatenate([predicted_change(pose, term, step.reshape(frames, -1)).ravel() for term in terms])
+            for step in free
+        ]
+    )
+    expected = (
+        np.linalg.solve(matrix @ matrix.T, -matrix @ np.concatenate([term.residuals.ravel() for term in terms])) @ free
+    )
+    solver = StepSolver(frames, locked)
+    for _ in range(2):
+        np.testing.assert_allclose(solver.solve(pose, [terms[:2], terms[2:]]).ravel(), expected, atol=1e-9)
 
 
 def test_landmarks_move_as_their_jacobian_says(captured):
     pose, step = Linearisation(Body(captured.skeleton), captured[40:45]), small_step(5)
-    moved = (pose.stepped(step).joints - pose.joints)[:, LANDMARKS].reshape(5, -1)
-    np.testing.assert_allclose(np.einsum("tru,tu->tr", pose.landmark_jacobian, step), moved, atol=1e-10)
+    moved = (pose.stepped(step).joints - pose.joints)[:, LANDMARKS]
+    term = PointResiduals(LANDMARKS, pose.joints[:, LANDMARKS], moved, 1.0)
+    np.testing.assert_allclose(predicted_change(pose, term, step), moved, atol=1e-10)
 
 
 def test_the_unexplained_wrench_changes_as_its_jacobian_says(performed):
@@ -76,7 +101,7 @@ def test_the_unexplained_wrench_changes_as_its_jacobian_says(performed):
     problem = Problem(pose, plan, Tolerances())
     (_, before), (_, after) = (penalise_imbalance(problem, each) for each in (pose, pose.stepped(step)))
     change = after.residuals - before.residuals
-    np.testing.assert_allclose(predicted_change(before, step), change, atol=0.05 * abs(change).max())
+    np.testing.assert_allclose(predicted_change(pose, before, step), change, atol=0.05 * abs(change).max())
 
 
 def test_an_arm_is_taken_out_of_the_trunk():

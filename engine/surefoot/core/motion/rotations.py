@@ -4,7 +4,7 @@ import numpy as np
 
 Y_UP_TO_Z_UP = np.array([[1.0, 0.0, 0.0], [0.0, 0.0, -1.0], [0.0, 1.0, 0.0]])
 """Turns a Y-up world into a Z-up one; as a root rotation it stands the rest pose up, facing -Y."""
-_CACHED_NUMBERS = 50_000
+_CACHED_NUMBERS = 100_000
 """A long clip converts twice as fast in parts of this size, whose many temporaries stay in the processor's cache."""
 
 
@@ -72,7 +72,15 @@ def rotvec_to_matrix(rotvecs: np.ndarray) -> np.ndarray:
 def matrix_to_rotvec(matrices: np.ndarray) -> np.ndarray:
     if matrices.size > _CACHED_NUMBERS and matrices.ndim > 2 and len(matrices) > 1:
         return np.concatenate([matrix_to_rotvec(half) for half in np.array_split(matrices, 2)])
-    return quaternion_to_rotvec(matrix_to_quaternion(matrices))
+    x, y, z = (matrices[..., row, column] - matrices[..., column, row] for row, column in ((2, 1), (0, 2), (1, 0)))
+    twice_sine = np.sqrt(x * x + y * y + z * z)
+    twice_cosine = matrices[..., 0, 0] + matrices[..., 1, 1] + matrices[..., 2, 2] - 1
+    scale = np.arctan2(twice_sine, twice_cosine) / np.maximum(twice_sine, 1e-30)
+    rotvecs = np.stack([x * scale, y * scale, z * scale], axis=-1)
+    # Near half a turn the sine loses the axis. Quaternions keep it, but take three times as long.
+    if (wide := twice_cosine < -1.8).any():
+        rotvecs[wide] = quaternion_to_rotvec(matrix_to_quaternion(matrices[wide]))
+    return rotvecs
 
 
 def make_continuous(quaternions: np.ndarray) -> np.ndarray:

@@ -6,10 +6,10 @@ from functools import partial
 
 from ...core.options import Options
 from ...core.progress import Enough, Progress, bind_stage, never_enough, no_progress, scale_progress
+from ..cancellable import run_cancellable
 from ..trajectory import Trajectory, settle_contacts
 from .adaptation.search import ADAPTATION_SETTINGS, METHODS, AdaptationMethod, AdaptationSettings, adapt
 from .adaptation.time_budget import TimeBudget
-from .cancellable import run_cancellable
 from .policy.network import Policy, load_policy
 from .result import TrackingResult
 from .simulation.targets import TrackingTask

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ...core.motion.motion import Motion
-from ...core.motion.rotations import rotvec_to_matrix, transpose
+from ...core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
 from ...core.motion.skeleton import ANCESTRY, JOINT_COUNT, JOINT_NAMES
 from ...core.scene.body import Body
 from ...core.scene.terrain import evaluate_planes
@@ -24,7 +24,10 @@ TURN_JOINTS, TURN_AXES = np.array(
 SHIFTS, TURNS = slice(0, 3), slice(3, None)
 UNKNOWNS = 3 + len(TURN_JOINTS)
 """For each frame: the root's shift in the world, then turns in each joint's own frame."""
-_MOVED_BY = ANCESTRY[:, [0, 0, 0, *TURN_JOINTS]]
+UNKNOWN_JOINTS = np.array([0, 0, 0, *TURN_JOINTS])
+"""The joint that each unknown moves, with all that hangs from it. Parents come before their children."""
+MOVED_BY = ANCESTRY[:, UNKNOWN_JOINTS].astype(bool)
+"""(22, UNKNOWNS) whether each unknown moves what is fixed to each joint."""
 LANDMARKS = np.array([index for index, name in enumerate(JOINT_NAMES) if name.endswith(
     ("pelvis", "head", "knee", "ankle", "foot", "elbow", "wrist")
 )])  # fmt: skip
@@ -61,43 +64,29 @@ class Linearisation:
         return Linearisation(self.body, moved, self.planes)
 
     @cached_property
-    def _twists(self) -> np.ndarray:
-        """(T, 6, UNKNOWNS): the linear motion at the origin, then the angular motion, that each unknown causes."""
-        axes = transpose(self.rotations)[:, TURN_JOINTS, TURN_AXES]
-        twists = np.zeros((len(axes), 6, UNKNOWNS))
-        twists[:, :3, SHIFTS] = np.eye(3)
-        twists[:, :, TURNS] = transpose(np.concatenate([np.cross(self.joints[:, TURN_JOINTS], axes), axes], axis=-1))
+    def turns(self) -> np.ndarray:
+        """(T, UNKNOWNS - 3) radians from the rest pose, about the axis of each unknown."""
+        return matrix_to_rotvec(self.motion.rotations)[:, TURN_JOINTS, TURN_AXES]
+
+    @cached_property
+    def spins(self) -> np.ndarray:
+        """(T - 1, 22, 3) each joint's turn in the world from one frame to the next."""
+        return matrix_to_rotvec(self.rotations[1:] @ transpose(self.rotations[:-1]))
+
+    @cached_property
+    def twists(self) -> np.ndarray:
+        """(T, UNKNOWNS, 6): the linear motion at the root, then the angular motion, that each unknown causes."""
+        twists = np.zeros((len(self.joints), UNKNOWNS, 6))
+        twists[:, SHIFTS, :3] = np.eye(3)
+        twists[:, TURNS, 3:] = axes = transpose(self.rotations)[:, TURN_JOINTS, TURN_AXES]
+        twists[:, TURNS, :3] = np.cross(self.joints[:, TURN_JOINTS] - self.motion.root[:, None], axes)
         return twists
 
     def jacobian(
-        self, carriers: np.ndarray, places: np.ndarray, directions: np.ndarray, frames: slice = slice(None)
+        self, carriers: np.ndarray, places: np.ndarray, directions: np.ndarray, frames: slice | np.ndarray = slice(None)
     ) -> np.ndarray:
         """(T, R, UNKNOWNS): how `places` (T, R, 3), fixed to the joints `carriers`, move along `directions`."""
-        directions = np.broadcast_to(directions, places.shape)
-        rows = np.concatenate([directions, np.cross(places, directions)], axis=-1) @ self._twists[frames]
-        rows *= _MOVED_BY[carriers]
+        directions, arms = np.broadcast_to(directions, places.shape), places - self.motion.root[frames, None]
+        rows = np.concatenate([directions, np.cross(arms, directions)], axis=-1) @ transpose(self.twists[frames])
+        rows *= MOVED_BY[carriers]
         return rows
-
-    @cached_property
-    def landmark_jacobian(self) -> np.ndarray:
-        """(T, 3 x landmarks, UNKNOWNS)."""
-        carriers = np.repeat(LANDMARKS, 3)
-        return self.jacobian(carriers, self.joints[:, carriers], np.tile(np.eye(3), (len(LANDMARKS), 1)))
-
-    def weighted_jacobian(self, weights: np.ndarray) -> np.ndarray:
-        """(T, 3, UNKNOWNS): how the sum over the body's points of `weights` (42,) times the point changes."""
-        carried = weights[:, None] * _MOVED_BY[self.body.point_joints]
-        linear, angular = self._twists[:, :3], self._twists[:, 3:]
-        return carried.sum(0) * linear + np.cross(angular, transpose(self.points) @ carried, axis=1)
-
-    def moment_jacobian(self, levers: np.ndarray, frames: slice) -> np.ndarray:
-        """(T, 3, UNKNOWNS): how the sum over the body's points of `levers` (T, 42, 3) x the point changes."""
-        # l x (v + w x p) = l x v + w (l . p) - p (l . w), so each unknown needs only its points' sums of l and of p l'.
-        carried, levers = _MOVED_BY[self.body.point_joints].astype(float), np.ascontiguousarray(transpose(levers))
-        products = np.ascontiguousarray(transpose(self.points[frames]))[:, :, None] * levers[:, None]
-        sums, moments = (
-            (each.reshape(-1, len(carried)) @ carried).reshape(*each.shape[:-1], -1) for each in (levers, products)
-        )
-        linear, angular = self._twists[frames, :3], self._twists[frames, 3:]
-        turning = angular * np.einsum("tiiu->tu", moments)[:, None] - np.einsum("tiju,tju->tiu", moments, angular)
-        return np.cross(sums, linear, axis=1) + turning

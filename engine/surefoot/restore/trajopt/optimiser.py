@@ -2,16 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from ...core.motion.motion import Motion
+from ...core.motion.resampling import NATIVE_FPS
+from ...core.motion.skeleton import JOINT_COUNT, Skeleton
 from ...core.scene.body import Body
+from ..contacts.parts import PART_NAMES
 from ..contacts.plan import ContactPlan
-from .linearisation import UNKNOWNS, Linearisation
+from .linearisation import Linearisation
 from .problem import NO_CONSTRAINTS, Constraints, Problem
+from .residuals import Terms, sum_cost
 from .settings import TRAJOPT_SETTINGS, Tolerances, TrajoptSettings
-from .solver import Terms, solve_gauss_newton_step, sum_cost
+from .solver import StepSolver
 from .terms.balance import penalise_imbalance
 from .terms.goals import hold_pinned_parts, hold_poses
 from .terms.ground_contact import penalise_ground_distance, penalise_sliding
@@ -54,15 +59,15 @@ def optimise(
     starts = np.linspace(0, len(reference) - settings.lookahead_frames, max(windows, 1) + 1).astype(int)
     for index in range(len(starts) - 1):
         window = slice(starts[index], starts[index + 1] + settings.lookahead_frames)
-        locked = _JOIN_FRAMES if index else 0
         target, pose = (
             Linearisation(body, reference[window]),
             Linearisation(body, result[window], plan[window].planes(body)),
         )
+        solver = StepSolver(len(pose.motion), locked=_JOIN_FRAMES if index else 0)
         for done, tolerances in enumerate(schedule):
             report((index + done / len(schedule)) / (len(starts) - 1))
             problem = Problem(target, plan[window], tolerances, constraints[window], settings)
-            pose = pose.stepped(solve_gauss_newton_step(_linearise(problem, pose), len(pose.motion), UNKNOWNS, locked))
+            pose = pose.stepped(solver.solve(pose, _linearise(problem, pose)))
         drift = (pose.motion.root[-1] - result.root[window][-1]) * [1, 1, 0]
         result.rotations[window], result.root[window] = pose.motion.rotations, pose.motion.root
         result.root[window.stop :] += drift
@@ -76,6 +81,14 @@ def evaluate_cost(motion: Motion, reference: Motion, plan: ContactPlan, toleranc
         Linearisation(body, motion, plan.planes(body)),
     )
     return sum(map(sum_cost, _linearise(problem, pose)))
+
+
+@cache
+def compile_optimiser() -> None:
+    """Take one step. numba needs several seconds to compile the optimiser after an install, and then caches it."""
+    still = Motion(np.tile(np.eye(3), (3, JOINT_COUNT, 1, 1)), np.zeros((3, 3)), NATIVE_FPS, Skeleton.mean())
+    plan = ContactPlan(np.zeros((3, len(PART_NAMES)), bool), np.zeros(3), np.ones(3), np.zeros(3, bool))
+    optimise(still, plan, [Tolerances()], lambda done: None)
 
 
 def _linearise(problem: Problem, pose: Linearisation) -> list[Terms]:

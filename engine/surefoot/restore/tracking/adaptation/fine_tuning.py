@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..cancellable import run_cancellable
+from ...cancellable import run_cancellable
 from ..policy.episodes import GROUP_SIZE, EpisodeRunner, EpisodeSpec, PPOSettings
 from ..policy.network import DECISION_FRAMES, Policy
 from ..result import TrackingResult

@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from ....core.motion.motion import Motion
+from ...cancellable import run_cancellable
 from ...extras import has_extra
 from ...trajopt.schedules import build_schedule
 from ...trajopt.settings import Tolerances
-from ..cancellable import run_cancellable
 from ..controller.layout import ACTIONS
 from ..policy.network import DECISION_FRAMES, Policy
 from ..result import TrackingResult

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ...compiling import compiled, cross, read_vector
 from .layout import ACTION_FEET, POINTS, QPOS, RAYS, ROOT_ROWS, STEPS_PER_FRAME
-from .linalg import compiled, cross, read_vector
 
 _VELOCITY_DELAY = 0.75
 """Steps. MuJoCo's velocity of a point combines this step's pose with the last step's joint velocities."""

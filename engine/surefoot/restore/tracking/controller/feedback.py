@@ -6,8 +6,9 @@ import numpy as np
 
 from ....core.motion.skeleton import JOINT_COUNT
 from ....core.scene.body import GRAVITY
+from ...compiling import compiled, dot
 from .layout import ACTION_WRENCH, CURVES, POINTS, QPOS, STEPS_PER_FRAME
-from .linalg import compiled, dot, subtract_quaternions
+from .linalg import subtract_quaternions
 
 _HALF_STEP = 0.5 / STEPS_PER_FRAME
 """Frames. MuJoCo's velocity is the mean over the step before, so the target's is read this much earlier."""

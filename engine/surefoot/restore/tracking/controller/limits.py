@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from ...compiling import compiled, dot
 from .layout import BODY_WEIGHT, DOFS, MAX_ROWS, RAYS, ROOT_ROWS
-from .linalg import compiled, dot
 from .qp import add_row
 
 HARD_SLACK = 1e-7

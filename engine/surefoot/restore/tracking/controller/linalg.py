@@ -1,32 +1,11 @@
-"""Small linear algebra routines. They are plain loops, because numba compiles those much faster than numpy calls."""
+"""The controller's linear algebra: quaternions, and matrices with the sparsity of the body's tree."""
 
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from ...compiling import compiled
 from .layout import DOFS
-
-compiled = njit(fastmath=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
-"""Compiles a function that only other compiled functions can call."""
-
-
-@compiled
-def dot(first: np.ndarray, second: np.ndarray) -> float:
-    total = 0.0
-    for i in range(len(first)):
-        total += first[i] * second[i]
-    return total
-
-
-@compiled
-def cross(a: Any, b: Any) -> tuple[float, float, float]:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-@compiled
-def read_vector(values: np.ndarray, at: int) -> tuple[float, float, float]:
-    return values[at], values[at + 1], values[at + 2]
 
 
 @compiled
@@ -39,24 +18,6 @@ def subtract_quaternions(first: np.ndarray, second: np.ndarray, at: int) -> tupl
     d, a, b, c = second[at], second[at + 1], second[at + 2], second[at + 3]
     scalar = w * d - x * a - y * b - z * c
     return w * a + x * d + y * c - z * b, w * b - x * c + y * d + z * a, w * c + x * b - y * a + z * d, scalar
-
-
-@compiled
-def solve_in_place(matrix: np.ndarray, values: np.ndarray, size: int) -> None:
-    """Solve by Cholesky, reading the lower triangle of the first `size` rows. Both arrays are overwritten."""
-    for i in range(size):
-        for j in range(i + 1):
-            rest = matrix[i, j]
-            for k in range(j):
-                rest -= matrix[i, k] * matrix[j, k]
-            matrix[i, j] = rest * matrix[j, j] if j < i else 1 / np.sqrt(max(rest, 1e-14))
-        for k in range(i):
-            values[i] -= matrix[i, k] * values[k]
-        values[i] *= matrix[i, i]
-    for i in range(size - 1, -1, -1):
-        values[i] *= matrix[i, i]
-        for k in range(i):
-            values[k] -= matrix[i, k] * values[i]
 
 
 @compiled

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ...compiling import compiled, read_vector, solve_in_place
 from .layout import BODY_WEIGHT, DOFS
-from .linalg import compiled, read_vector, solve_in_place
 
 
 @compiled

@@ -31,8 +31,9 @@ each second of motion and must be compiled.
 
 from typing import Any
 
+from ...compiling import compiled, dot, solve_in_place
 from .layout import BODY_WEIGHT, DOFS, RAYS, ROOT_ROWS
-from .linalg import compiled, dot, solve_in_place, unwhiten, whiten
+from .linalg import unwhiten, whiten
 
 _MAX_NEWTON_STEPS, _MAX_LINE_SEARCH_STEPS = 25, 6
 

@@ -4,16 +4,13 @@ It finds the accelerations nearest to the desired ones that the ground, human to
 produce, and returns the controls that produce them.
 """
 
-import hashlib
-from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from ....core.scene.anatomy import ADULT_MASS
+from ...compiling import compiled, kernel
 from .contact_points import add_point_terms
 from .feedback import sample_target, set_desired_joint_accelerations, set_desired_wrench
 from .layout import (
@@ -27,7 +24,7 @@ from .layout import (
     Dynamics,
 )
 from .limits import HARD_SLACK, fix_residual_wrench, saturate_worst_motor
-from .linalg import compiled, factor_in_place, whiten
+from .linalg import factor_in_place, whiten
 from .momentum import compute_momentum_matrix, set_desired_root_acceleration
 from .qp import add_row, compute_torques, solve_contact_forces
 
@@ -92,41 +89,26 @@ def _write_controls(
         controls[i] = min(max(torque, -limit), limit) + damping * state.qvel[i]
 
 
-def _define_compute_controls(source_digest: str) -> Callable[..., None]:
-    """numba's disk cache notices changes to this file and to a function's closure, but not to the files that it calls.
+@kernel(Path(__file__).parent.glob("*.py"))
+def compute_controls(
+    workspaces: Any, trees: Any, packed_gains: Any, targets: Any, fields: Any, states: Any, frames: Any,
+    actions: Any, residual_limits: Any, step: int, controls: np.ndarray,
+) -> None:  # fmt: skip
+    """Fill `controls[:, step]` with the residual wrench as `qfrc_applied[:6]`, followed by the motors' `ctrl`.
 
-    So the function is made to use a digest of those files.
+    The first three arguments are arrays of one record. `fields` are the batch's `MUJOCO_FIELDS`. Simulation n is
+    `step` steps after `targets[frames[n]]`.
     """
-
-    @njit(nogil=True, fastmath=True, error_model="numpy")
-    def compute_controls(
-        workspaces: Any, trees: Any, packed_gains: Any, targets: Any, fields: Any, states: Any, frames: Any,
-        actions: Any, residual_limits: Any, step: int, controls: np.ndarray,
-    ) -> None:  # fmt: skip
-        """Fill `controls[:, step]` with the residual wrench as `qfrc_applied[:6]`, followed by the motors' `ctrl`.
-
-        The first three arguments are arrays of one record. `fields` are the batch's `MUJOCO_FIELDS`. Simulation n is
-        `step` steps after `targets[frames[n]]`.
-        """
-        work, tree, gains, phase = workspaces[0], trees[0], packed_gains[0], step / STEPS_PER_FRAME
-        for n in range(len(states) if len(source_digest) else 0):
-            state, action, now, later = states[n], actions[n], targets[frames[n]], targets[frames[n] + 1]
-            dynamics = Dynamics(fields[0][n], fields[1][n], fields[2][n], fields[3][n], fields[4][n], fields[5][n, 1])
-            seconds = 1 / (now.fps * STEPS_PER_FRAME)
-            sample_target(work, gains, now, later, phase)
-            set_desired_joint_accelerations(work, gains, state)
-            compute_momentum_matrix(work, tree, dynamics)
-            set_desired_wrench(work, gains, state, now, later, phase, action, dynamics)
-            set_desired_root_acceleration(work, tree, gains, dynamics)
-            _build_qp(work, tree, gains, state, now, action, dynamics)
-            share = _solve_qp(work, tree, gains, state, dynamics, seconds, residual_limits[n])
-            _write_controls(work, tree, gains, state, dynamics, seconds, share, controls[n, step])
-
-    with suppress(RuntimeError):  # no folder can be written, so each process compiles for itself
-        compute_controls.enable_caching()
-    return compute_controls
-
-
-compute_controls = _define_compute_controls(
-    hashlib.sha256(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))).hexdigest()
-)
+    work, tree, gains, phase = workspaces[0], trees[0], packed_gains[0], step / STEPS_PER_FRAME
+    for n in range(len(states)):
+        state, action, now, later = states[n], actions[n], targets[frames[n]], targets[frames[n] + 1]
+        dynamics = Dynamics(fields[0][n], fields[1][n], fields[2][n], fields[3][n], fields[4][n], fields[5][n, 1])
+        seconds = 1 / (now.fps * STEPS_PER_FRAME)
+        sample_target(work, gains, now, later, phase)
+        set_desired_joint_accelerations(work, gains, state)
+        compute_momentum_matrix(work, tree, dynamics)
+        set_desired_wrench(work, gains, state, now, later, phase, action, dynamics)
+        set_desired_root_acceleration(work, tree, gains, dynamics)
+        _build_qp(work, tree, gains, state, now, action, dynamics)
+        share = _solve_qp(work, tree, gains, state, dynamics, seconds, residual_limits[n])
+        _write_controls(work, tree, gains, state, dynamics, seconds, share, controls[n, step])

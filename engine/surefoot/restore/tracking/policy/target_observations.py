@@ -9,7 +9,6 @@ from ....core.motion.skeleton import JOINT
 from ....core.nnls import solve_nnls
 from ....core.scene.body import GRAVITY, Body
 from ....core.scene.friction import build_friction_rays, compute_ray_wrenches
-from ...trajopt.terms.rows import pick, select_active
 from ..controller.layout import POINTS, QPOS
 from ..simulation.targets import TargetTable
 
@@ -74,12 +73,22 @@ def _compute_loads(frames: np.ndarray, points: np.ndarray, down: np.ndarray, fri
     They are the target's net force and torque, the torque that it needs about the middle of its contacts, and the force
     and torque that those contacts cannot give.
     """
-    used, rays = select_active(down), build_friction_rays(friction)
-    arms = pick(points - frames["radii"][..., None] * [0, 0, 1], used) - frames["centre"][:, None]
-    bearing = pick(down, used)[..., None]
+    used, rays = _select_active(down), build_friction_rays(friction)
+    arms = _pick(points - frames["radii"][..., None] * [0, 0, 1], used) - frames["centre"][:, None]
+    bearing = _pick(down, used)[..., None]
     net = (frames["rate_before"] + frames["rate_after"]) / (2 * GRAVITY)
     needed = net + np.eye(6)[2]
     wrenches = compute_ray_wrenches(arms, rays) * bearing.repeat(len(rays), axis=1)
     unmet = needed - np.einsum("tk,tkd->td", solve_nnls(wrenches, needed), wrenches)
     tipping = needed[:, 3:] - np.cross((arms * bearing).sum(1) / np.maximum(bearing.sum(1), 1), needed[:, :3])
     return np.concatenate([net, tipping, unmet], axis=1).reshape(-1, 5, 3)
+
+
+def _select_active(weights: np.ndarray) -> np.ndarray:
+    """(T, K) the columns of `weights` (T, N) that are not zero in each frame, padded with some that are."""
+    return np.argsort(weights == 0, axis=1, kind="stable")[:, : max(np.count_nonzero(weights, axis=1).max(), 1)]
+
+
+def _pick(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """(T, K, ...) each frame's own `columns` (T, K) of `values` (T, N, ...)."""
+    return values[np.arange(len(columns))[:, None], columns]

@@ -7,7 +7,7 @@ import numpy as np
 from ....core.scene.pin_points import list_pin_points, locate_pin_points
 from ..linearisation import Linearisation
 from ..problem import Problem
-from ..solver import DiagonalResiduals, Residuals
+from ..residuals import DiagonalResiduals, PointResiduals
 from .tracking import measure_deviations
 
 _PIN_SLACK = 2.0
@@ -21,13 +21,14 @@ def hold_poses(problem: Problem, pose: Linearisation) -> Iterator[DiagonalResidu
         yield DiagonalResiduals(measure_deviations(problem, pose), goals.holds)
 
 
-def hold_pinned_parts(problem: Problem, pose: Linearisation) -> Iterator[Residuals]:
+def hold_pinned_parts(problem: Problem, pose: Linearisation) -> Iterator[PointResiduals]:
     if not (goals := problem.constraints.goals) or np.isnan(goals.places).all():
         return
-    errors = np.nan_to_num(locate_pin_points(pose.body, pose.points) - goals.places)
+    places = locate_pin_points(pose.body, pose.points)
+    errors = np.nan_to_num(places - goals.places)
     robust = (1 + (errors**2).sum(-1, keepdims=True) / _OUTLIER**2) ** -0.25
-    weights = (np.isfinite(goals.places) * robust / (_PIN_SLACK * problem.tolerances.floor)).reshape(len(errors), -1)
-    yield Residuals(weights * errors.reshape(weights.shape), (weights[..., None] * differentiate_pin_points(pose),))
+    weights = np.isfinite(goals.places) * robust / (_PIN_SLACK * problem.tolerances.floor)
+    yield PointResiduals(pose.body.point_joints[list_pin_points(pose.body)[:, 0]], places, errors, weights)
 
 
 def differentiate_pin_points(pose: Linearisation) -> np.ndarray:

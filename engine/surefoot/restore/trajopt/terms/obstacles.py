@@ -11,8 +11,7 @@ from ....core.scene.overlap import find_overlaps_between
 from ....core.scene.terrain import WALKABLE_NORMAL_Z, Terrain
 from ..linearisation import Linearisation
 from ..problem import Problem
-from ..solver import Residuals
-from .rows import group_by_frame, pick, select_active
+from ..residuals import PointResiduals, Residuals
 
 _PASSAGE_SECONDS = 0.4
 _LONG_LIMBS = ("thigh", "shin")
@@ -66,17 +65,14 @@ def penalise_prop_collision(problem: Problem, pose: Linearisation) -> Iterator[R
         )
 
 
-def hold_braces(problem: Problem, pose: Linearisation) -> Iterator[Residuals]:
+def hold_braces(problem: Problem, pose: Linearisation) -> Iterator[PointResiduals]:
     """Braced points stay at their places on the props. The hold eases in and out, so that nothing snaps."""
     if problem.plan.braces is None or np.isnan(problem.plan.braces).all():
         return
     errors, held = np.nan_to_num(pose.points - problem.plan.braces), np.isfinite(problem.plan.braces[..., 0])
     eased = uniform_filter1d(1.0 * held, round(_PASSAGE_SECONDS * pose.motion.fps) | 1, axis=0, mode="nearest")
     weights = held * (2 * eased - 1).clip(0.05) ** 2 / problem.tolerances.overlap
-    used = select_active(weights).repeat(3, axis=1)
-    directions = np.tile(np.eye(3), (used.shape[1] // 3, 1)) * pick(weights, used)[..., None]
-    jacobian = pose.jacobian(pose.body.point_joints[used], pick(pose.points, used), directions)
-    yield Residuals((pick(errors, used) * directions).sum(-1), (jacobian,))
+    yield PointResiduals(pose.body.point_joints, pose.points, errors, weights[..., None])
 
 
 def penalise_character_collision(problem: Problem, pose: Linearisation) -> Iterator[Residuals]:
@@ -104,7 +100,5 @@ def _build_separation_rows(
     depths: np.ndarray,
 ) -> Residuals:
     """Residuals that move `places` along `directions` by `depths`; the last two are already weighted."""
-    carriers, places, directions, depths = (
-        group_by_frame(values, frames, len(pose.points)) for values in (carriers, places, directions, depths)
-    )
-    return Residuals(-depths, (pose.jacobian(carriers, places, directions),))
+    jacobian = pose.jacobian(carriers[:, None], places[:, None], directions[:, None], frames)
+    return Residuals(frames, -depths[:, None], jacobian[:, None])

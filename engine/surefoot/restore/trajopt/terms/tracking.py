@@ -8,7 +8,7 @@ from ....core.motion.rotations import matrix_to_rotvec, transpose
 from ....core.motion.skeleton import JOINT_NAMES
 from ..linearisation import LANDMARKS, SHIFTS, TURN_AXES, TURN_JOINTS, TURNS, UNKNOWNS, Linearisation
 from ..problem import Problem
-from ..solver import ACCELERATION, VELOCITY, DiagonalResiduals, Residuals, apply_stencil
+from ..residuals import ACCELERATION, VELOCITY, DiagonalResiduals, PointResiduals, apply_stencil
 
 # Factors on `Tolerances.turn`. Capture sees hands and feet poorly, so they give way first.
 _LOOSENESS = {"ankle": 1.5, "foot": 3.0, "wrist": 1.5, "spine1": 0.7, "spine2": 0.7, "spine3": 0.7}
@@ -42,33 +42,24 @@ def track_joints_and_root(problem: Problem, pose: Linearisation) -> Iterator[Dia
     yield DiagonalResiduals(errors, weights(0, motion.fps**2 / tolerances.turn_acceleration), ACCELERATION)
 
 
-def track_landmarks(problem: Problem, pose: Linearisation) -> Iterator[Residuals]:
+def track_landmarks(problem: Problem, pose: Linearisation) -> Iterator[PointResiduals]:
     """Landmarks keep their place about the pelvis, and their acceleration in the world."""
-    errors = (pose.joints - problem.reference.joints)[:, LANDMARKS]
-    count, jacobian = len(errors), pose.landmark_jacobian
-    weight = 1 / problem.tolerances.position
-    about_pelvis = weight * jacobian[:, 3:]
-    about_pelvis[..., SHIFTS] = 0
-    yield Residuals(weight * (errors[:, 1:] - errors[:, :1]).reshape(count, -1), (about_pelvis,))
+    places = pose.joints[:, LANDMARKS]
+    errors = places - problem.reference.joints[:, LANDMARKS]
+    yield PointResiduals(LANDMARKS, places, errors - errors[:, :1], 1 / problem.tolerances.position, about_root=True)
 
-    weight = pose.motion.fps**2 / problem.tolerances.acceleration
-    accelerations = weight * apply_stencil(ACCELERATION, errors)
+    weight, accelerations = pose.motion.fps**2 / problem.tolerances.acceleration, apply_stencil(ACCELERATION, errors)
     # A landing or a flight that the capture missed is a large, true change: its cost grows only linearly.
-    robust = (1 + (accelerations**2).sum(-1, keepdims=True)) ** -0.25
-    scale = np.repeat(weight * robust, 3, axis=1)
-    yield Residuals(
-        (robust * accelerations).reshape(count - 2, -1),
-        tuple(factor * scale * jacobian[i : i + count - 2] for i, factor in enumerate(ACCELERATION)),
-    )
+    robust = (1 + weight**2 * (accelerations**2).sum(-1, keepdims=True)) ** -0.25
+    yield PointResiduals(LANDMARKS, places, accelerations, weight * robust, stencil=ACCELERATION)
 
 
-def hold_pins_and_locks(problem: Problem, pose: Linearisation) -> Iterator[Residuals | DiagonalResiduals]:
+def hold_pins_and_locks(problem: Problem, pose: Linearisation) -> Iterator[PointResiduals | DiagonalResiduals]:
     pins, locked = problem.constraints.pins, problem.constraints.locked
     if locked:
         weights = np.concatenate([np.zeros(3), np.isin(TURN_JOINTS, locked) / problem.settings.lock])
         yield DiagonalResiduals(np.zeros((len(pose.joints), UNKNOWNS)), weights)
     if pins is not None:
         errors = (pose.joints[..., :2] - pins)[:, LANDMARKS]
-        errors = np.pad(errors, ((0, 0), (0, 0), (0, 1)), constant_values=np.nan).reshape(len(pins), -1)
         weights = np.isfinite(errors) / problem.settings.pin
-        yield Residuals(weights * np.nan_to_num(errors), (weights[..., None] * pose.landmark_jacobian,))
+        yield PointResiduals(LANDMARKS, pose.joints[:, LANDMARKS], np.nan_to_num(errors), weights, np.eye(3)[:2])
