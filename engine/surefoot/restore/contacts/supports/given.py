@@ -12,7 +12,7 @@ from ..network import ContactProbabilities
 from ..parts import OTHER_PARTS, SEAT
 from ..plan import DOWN_PROBABILITY, HIGHEST_FOOT, HIGHEST_OTHER_PART
 from .footholds import Footholds, interpolate_shifts
-from .seats import find_seat_candidates, measure_seat_height
+from .seats import SEAT_HEIGHTS, find_seat_candidates, measure_seat_height
 from .stances import (
     PartPaths,
     Stance,
@@ -37,12 +37,13 @@ def match_footholds(
         paths, probabilities, np.zeros(count, bool)
     )
     off_feet = ~stances_to_mask(feet, count)
+    above = paths.heights - paths.heights.min(1, keepdims=True)
+    low = above < SEAT_HEIGHTS[0]  # a higher part may bear on something that was not given
     others = [
         Stance(part, *span)
         for part in OTHER_PARTS
-        for span in find_runs((probabilities.contact[:, part] > DOWN_PROBABILITY) & off_feet)
+        for span in find_runs((probabilities.contact[:, part] > DOWN_PROBABILITY) & off_feet & low[:, part])
     ]
-    above = paths.heights - paths.heights.min(1, keepdims=True)
     sure = [each for each in feet + others if each.bears or np.median(above[each.frames, each.part]) < HIGHEST_FOOT / 2]
     sure.sort(key=lambda stance: stance.start)
     levels, shifts = _choose_surfaces(paths, sure, terrain)

@@ -37,7 +37,8 @@ def find_seat_candidates(paths: PartPaths, probabilities: ContactProbabilities) 
     speeds = np.stack([in_world, in_world - feet[np.arange(len(feet)), lower]])
     still = ((np.linalg.norm(speeds, axis=-1) < STILL_SPEED) & (np.abs(speeds[..., 2]) < SETTLED_SPEED)).any(0)
     still = binary_closing(np.pad(still, 9), np.ones(7))[9:-9]
-    on_feet = (probabilities.contact[:, OTHER_PARTS].max(1) < 0.5) & (probabilities.flight < 0.5)
+    low = paths.heights - paths.heights.min(1, keepdims=True) < SEAT_HEIGHTS[0]
+    on_feet = ((probabilities.contact * low)[:, OTHER_PARTS].max(1) < 0.5) & (probabilities.flight < 0.5)
     upright = paths.rotations[:, JOINT["spine2"], 2, 1] > 0.3
     possible = bent & on_feet & upright & (_measure_pelvis_heights(paths) > SEAT_HEIGHTS[0])
     spans = [span for span in find_runs(possible & still) if span[1] - span[0] >= SHORTEST_SECONDS * paths.fps]
