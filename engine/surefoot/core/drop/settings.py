@@ -130,7 +130,7 @@ class RigidSettings:
     farthest_hold: float = 0.15  # metres past which those springs pull no harder
     most_prisms: int = 64  # triangles of colliders that the body can meet in a step
     prism_reach: float = 0.12  # metres from the skin within which a triangle is considered
-    prism_depth: float = 0.02  # metres
+    prism_depths: tuple[float, float] = (0.02, 0.1)  # metres, of a sheet, and at most of a solid
     narrowest_prism: float = 0.04  # metres from its middle to its farthest corner
     most_neighbours: int = 2  # other characters that it can meet in a step
 
@@ -145,10 +145,15 @@ class ClearanceSettings:
     locked_slack: float = 0.5  # the same about an axis on which the rigid body has no hinge
     kept: float = 0.8  # share of a step's correction that the next starts from
     kept_planted: float = 0.96  # the same for a planted leg
-    planted_compliance: float = 0.1  # of a planted leg, as a share of a swinging one's
+    planted_compliance: float = 0.3  # of a planted leg, as a share of a swinging one's
+    pelvis_compliance: float = 0.002  # of the whole body to a shift, beside `clearance.COMPLIANCE`
+    swing_clearance: float = 0.016  # metres under every part of a swinging foot
+    softness: float = 3e-4  # of an intrusion, in the least squares
+    pin_softness: float = 3e-3  # of a planted foot's place, which gives way first
+    tolerance: float = 0.004  # metres
     largest_give: float = 0.35  # radians of a leg or the spine, past which a planned return is given up
     iterations: int = 5
-    largest_turn: float = 0.2  # radians that a joint is turned in an iteration
+    largest_turn: float = 0.25  # radians that a joint is turned in an iteration
     fading_distance: float = 0.05  # metres from the clip within which it ends for a following character
     fading_seconds: float = 0.4  # before the character is on its clip again, in which the correction ends
 
@@ -185,6 +190,7 @@ class RiseSettings:
     farthest_off_plan: float = 0.3  # metres of the head at the end, past which the get-up has failed
     highest_step: float = 0.5  # metres; ground that is further above or below the body is in its way
     headroom: float = 1.75  # metres
+    widest_wobble: float = 0.35  # metres around its feet that must be level, or it stands where it got up
     most_mishaps: int = 2  # falls and failed get-ups with no new hit, after which it stays down
 
 

@@ -118,7 +118,7 @@ class Simulation:
             rows = np.flatnonzero(np.array(is_moved, bool) & (frames > touch))
             if len(rows):
                 poses = np.array([[state.shown for state in states[row]] for row in rows])
-                roots = np.array([[state.root for state in states[row]] for row in rows])
+                roots = np.array([[state.shown_root for state in states[row]] for row in rows])
                 if steps.shape[1] == 1:
                     rotations[rows], root[rows] = poses[:, 0], roots[:, 0]
                 else:

@@ -30,6 +30,7 @@ class Correction(NamedTuple):
     """What keeps a pose in range, and out of itself and the scene."""
 
     turns: np.ndarray  # (22, 3) rotation vectors, in each joint's own axes
+    shift: np.ndarray  # (3,) of the pelvis
     local: np.ndarray  # (22, 3, 3) the pose with them
     has_failed: bool  # whether the pose is still inside the scene, or a leg had to give way far
 
@@ -71,6 +72,10 @@ class CharacterState(NamedTuple):
     def shown(self) -> np.ndarray:
         """(22, 3, 3) the joints' rotations in the result."""
         return self.correction.local if self.correction else self.local
+
+    @property
+    def shown_root(self) -> np.ndarray:
+        return self.root + self.correction.shift if self.correction else self.root
 
     def coast(self, body: ParticleBody, push: np.ndarray | float = 0.0) -> np.ndarray:
         """(22, 3) where momentum, gravity and `push` alone would take the particles in a step."""

@@ -25,44 +25,58 @@ def cross_matrix(vectors: np.ndarray) -> np.ndarray:
     return matrices
 
 
+def _measure(vectors: np.ndarray) -> np.ndarray:
+    """(..., 1) lengths. This is several times quicker than `np.linalg.norm` on one pose."""
+    return np.sqrt(np.add.reduce(vectors * vectors, -1, keepdims=True))
+
+
 def rotvec_to_quaternion(rotvecs: np.ndarray) -> np.ndarray:
-    half_angle = np.linalg.norm(rotvecs, axis=-1, keepdims=True) / 2
-    return np.concatenate([np.cos(half_angle), rotvecs * np.sinc(half_angle / np.pi) / 2], axis=-1)
+    half_angle = np.maximum(_measure(rotvecs) / 2, 1e-20)
+    return np.concatenate([np.cos(half_angle), rotvecs * (np.sin(half_angle) / half_angle / 2)], axis=-1)
 
 
 def quaternion_to_rotvec(quaternions: np.ndarray) -> np.ndarray:
     """The shorter way round, so no vector is longer than pi."""
     w, vector = quaternions[..., :1], quaternions[..., 1:]
-    sine = np.linalg.norm(vector, axis=-1, keepdims=True)
+    sine = _measure(vector)
     return vector * np.copysign(2 * np.arctan2(sine, np.abs(w)) / np.maximum(sine, 1e-30), w)
+
+
+def _build_products_to_matrix() -> np.ndarray:
+    """(16, 9): a unit quaternion's matrix is the identity, plus this map of the products of its components."""
+    table = np.zeros((4, 4, 3, 3))
+    table[0, 1:] = table[1:, 0] = cross_matrix(np.eye(3))
+    for i, j in np.ndindex(3, 3):
+        table[i + 1, j + 1, i, j] += 1
+        table[i + 1, j + 1, j, i] += 1
+        table[i + 1, j + 1] -= 2 * (i == j) * np.eye(3)
+    return table.reshape(16, 9)
+
+
+def _build_matrix_to_products() -> np.ndarray:
+    """(9, 16): the inverse. It gives four times the products, less the identity."""
+    return np.ascontiguousarray((_build_products_to_matrix() + np.outer(np.eye(4), np.eye(3))).T)
+
+
+_TO_MATRIX, _TO_PRODUCTS = _build_products_to_matrix().astype("f4"), _build_matrix_to_products().astype("f4")
+"""Their entries are small whole numbers, so single precision is exact, and keeps that of the input."""
 
 
 def quaternion_to_matrix(quaternions: np.ndarray) -> np.ndarray:
     """The quaternions need not have unit length."""
-    w, x, y, z = np.moveaxis(quaternions * np.sqrt(2 / (quaternions**2).sum(-1, keepdims=True)), -1, 0)
-    entries = [
-        *(1 - y * y - z * z, x * y - w * z, x * z + w * y),
-        *(x * y + w * z, 1 - x * x - z * z, y * z - w * x),
-        *(x * z - w * y, y * z + w * x, 1 - x * x - y * y),
-    ]
-    return np.stack(entries, axis=-1).reshape(*quaternions.shape[:-1], 3, 3)
+    units = (quaternions / _measure(quaternions)).reshape(-1, 4)
+    entries = (units[:, :, None] * units[:, None]).reshape(-1, 16) @ _TO_MATRIX
+    entries[:, ::4] += 1
+    return entries.reshape(*quaternions.shape[:-1], 3, 3)
 
 
 def matrix_to_quaternion(matrices: np.ndarray) -> np.ndarray:
     """Unit quaternions of either sign."""
-    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(matrices, (-2, -1), (0, 1))
-    # Each row is the quaternion times one of its components; the largest of these is the accurate one.
-    rows = np.array(
-        [
-            [1 + xx + yy + zz, zy - yz, xz - zx, yx - xy],
-            [zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx],
-            [xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy],
-            [yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz],
-        ]
-    )
-    best = np.einsum("ii...->i...", rows).argmax(0)
-    quaternions = np.moveaxis(np.take_along_axis(rows, np.asarray(best)[None, None], axis=0)[0], 0, -1)
-    return quaternions / np.linalg.norm(quaternions, axis=-1, keepdims=True)
+    products = matrices.reshape(-1, 9) @ _TO_PRODUCTS
+    products[:, ::5] += 1
+    # Each row of four is the quaternion times one of its components; the largest of these is the accurate one.
+    quaternions = products.reshape(-1, 4, 4)[np.arange(len(products)), products[:, ::5].argmax(1)]
+    return (quaternions / _measure(quaternions)).reshape(*matrices.shape[:-2], 4)
 
 
 def rotvec_to_matrix(rotvecs: np.ndarray) -> np.ndarray:

@@ -10,6 +10,8 @@ _PAIRS_AT_ONCE = 1 << 18
 _TINY = 1e-12
 _TIE = 1e-7
 """Metres within which two triangles are equally near. The one that faces the query then says which side it is on."""
+_BEHIND, _FINE, _THICKEST = 1e-4, 0.05, 0.5
+"""Metres. Thickness is measured from just behind a triangle, not for a finer one, and no further than the last."""
 
 
 class NearestPoints(NamedTuple):
@@ -68,6 +70,7 @@ class TriangleMesh:
         self._normals = np.where(areas > _TINY, normals / np.maximum(areas, _TINY), 0)
         self._inward = np.cross(self._normals[:, None], self._edges)
 
+        self._thickness = np.full(len(corners), np.nan)  # measured on demand
         self._lows, self._highs = corners.min(1), corners.max(1)
         firsts = np.arange(0, len(corners), CLUSTER_SIZE)
         self._members = np.minimum(firsts[:, None] + np.arange(min(CLUSTER_SIZE, len(corners))), len(corners) - 1)
@@ -96,8 +99,11 @@ class TriangleMesh:
         rows = rows[best]
         return NearestPoints(rows, queries[rows] - away[best], directions[best] * side[:, None], distances[best] * side)
 
-    def gather_triangles(self, queries: np.ndarray, reaches: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
-        """The corners (K, 3, 3) and outward normals (K, 3) of at most `most` triangles, nearest to `queries` first."""
+    def gather_triangles(self, queries: np.ndarray, reaches: np.ndarray, most: int) -> tuple[np.ndarray, ...]:
+        """The corners (K, 3, 3), outward normals (K, 3) and thickness (K,) of the triangles nearest to `queries`.
+
+        The thickness is how far a closed mesh goes on behind a triangle's middle, up to that triangle's own width.
+        """
         rows, triangles = self._find_candidates(queries, reaches)
         away = self._measure_offsets(queries[rows], triangles)
         gaps = np.sqrt(_dot(away, away)) - reaches[rows]
@@ -108,7 +114,13 @@ class TriangleMesh:
         triangles = triangles[: (gaps <= 0).sum()]
         triangles = triangles[self._normals[triangles].any(1)]
         triangles = triangles[np.sort(np.unique(triangles, return_index=True)[1])[:most]]
-        return self._corners[triangles], self._normals[triangles]
+        corners, normals = self._corners[triangles], self._normals[triangles]
+        for row in np.flatnonzero(np.isnan(self._thickness[triangles])):
+            width = np.ptp(corners[row], axis=0).max()
+            start, travel = corners[row].mean(0) - _BEHIND * normals[row], -min(width, _THICKEST) * normals[row]
+            share = min(self.cast_rays(start[None], travel)[0], 1) if self.is_closed and width > _FINE else 0
+            self._thickness[triangles[row]] = share * min(width, _THICKEST)
+        return corners, normals, self._thickness[triangles]
 
     def fit_box(self) -> OrientedBox | None:
         """The box that this mesh is, if it is one."""

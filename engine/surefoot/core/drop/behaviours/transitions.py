@@ -17,9 +17,9 @@ import numpy as np
 
 from ..character.particle_body import ParticleBody
 from ..character.particles import MASS_SHARES, norm
-from ..planning.goals import Intent, measure_yaw_from_clip, start_gait, update_goal
+from ..planning.goals import Intent, is_clip_wanted, measure_yaw_from_clip, start_gait, update_goal
 from ..planning.postures import Posture, find_posture, is_clip_off_feet
-from ..planning.way_back import CLIP_IS_INSIDE, find_way_back, review_way_back
+from ..planning.way_back import CLIP_IS_INSIDE, find_way_back, has_level_ground, review_way_back
 from ..solver.contact_rows import Sweep
 from ..state import CharacterState, KinematicBehaviour
 from ..touches import find_footing, is_inside_collider, is_touched_by_collider
@@ -243,4 +243,8 @@ def _continue_rising(body: ParticleBody, state: CharacterState, rising: Rising, 
         gait = gait._replace(cruise_speed=rising.gait.cruise_speed)
     balancing = Balancing(Intent(0.0, gait))
     state = state._replace(behaviour=balancing, touch_step=step, local_at_touch=state.local, down=np.ones(4, bool))
-    return find_way_back(body, state._replace(is_stranded=False), step)
+    state = find_way_back(body, state._replace(is_stranded=False), step)
+    has_nowhere_to_go = not is_clip_wanted(body, state, step) and not state.ground_velocity.any()
+    if has_nowhere_to_go and not has_level_ground(body, state, step):  # the prior would step off
+        return start_resting(state._replace(rigid=None), gait)
+    return state

@@ -13,6 +13,7 @@ from ...scene.terrain import Terrain
 from ..planning.gait import GaitModel
 from ..range_of_motion import RangeOfMotion
 from ..rigid.body import RigidBody
+from ..rigid.joints import clamp_angles, measure_angles
 from ..settings import DropSettings
 from ..solver.projective_dynamics import FactoredSystem, factorise_system
 from ..stepped_motion import SteppedClip
@@ -97,6 +98,7 @@ class ParticleBody:
         ]
         """The springs across stiff joints: each has the joint, a child of it, and a stiffness."""
 
+        self._excesses: dict[int, np.ndarray] = {}
         self._systems: dict[tuple[float, bool], FactoredSystem] = {}
 
     @cached_property
@@ -108,6 +110,14 @@ class ParticleBody:
         """The same body in MuJoCo."""
         scene = self.terrain, self.step_seconds, self._neighbours
         return RigidBody(self.capsule_body, self.character.mass, *scene, self.settings.rigid)
+
+    def measure_clip_excess(self, step: int) -> np.ndarray:
+        """(22, 3) radians by which the clip's own pose is past the rigid body's range."""
+        block = self.clip.get_block(step)
+        if block.first not in self._excesses:
+            angles = measure_angles(block.motion.rotations)
+            self._excesses[block.first] = angles - clamp_angles(angles)
+        return np.asarray(self._excesses[block.first][step - block.first])
 
     def count_steps(self, seconds: float) -> float:
         """The steps that this body needs for what takes an adult `seconds`."""

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from ..character.particle_body import ParticleBody
-from ..character.particles import HORIZONTAL, UP, cross, norm, normalise
+from ..character.particles import FEET, HORIZONTAL, UP, cross, norm, normalise
 from ..state import CharacterState
 from ..touches import is_inside_collider
 from .goals import Intent, is_clip_wanted
@@ -43,6 +43,16 @@ def find_way_back(body: ParticleBody, state: CharacterState, step: int) -> Chara
     if step < body.clip.last_step:
         note = _find_way(body, state._replace(waypoint=None), step, body.clip.last_step)[1]
     return state._replace(is_stranded=True, waypoint=None, note=state.note or note)
+
+
+def has_level_ground(body: ParticleBody, state: CharacterState, step: int) -> bool:
+    """Whether a character that has got up has room to shuffle its feet, and is not on steps or at an edge."""
+    turns = np.arange(8) * np.pi / 4
+    ring = body.settings.rise.widest_wobble * np.column_stack([np.cos(turns), np.sin(turns), np.ones(8)])
+    feet = state.positions[FEET]
+    places = np.concatenate([feet, feet.mean(0) + ring * body.size])
+    heights = body.terrain.find_heights_below(places, step * body.frames_per_step)
+    return bool(heights[:4].max() - heights.min() < 2 * body.settings.way.highest_kerb * body.size)
 
 
 def _find_way(body: ParticleBody, state: CharacterState, step: int, clip_step: int) -> tuple[np.ndarray | None, str]:

@@ -20,6 +20,8 @@ from .obstacles import Obstacles
 
 Neighbours = Sequence[tuple[np.ndarray, np.ndarray]]
 """Other characters' points (42, 3) and their radii, the nearest first."""
+_FOOT_MARGIN = 0.02
+"""Metres within which what is near a foot is listed among the intrusions, with a negative depth."""
 
 
 class RigidState(NamedTuple):
@@ -90,6 +92,7 @@ class RigidBody:
         self._joint_of_spring = joint_of_body[model.jnt_bodyid]
         self._capsule_of_geom = np.full(model.ngeom, -1)
         self._capsule_of_geom[[model.geom(capsule.name).id for capsule in body.capsules]] = range(CAPSULE_COUNT)
+        self._foot_geoms = np.flatnonzero(np.isin(self._capsule_of_geom, body.foot_points // 2))
         self._hinges = np.array([3 * j + k for j in JOINT_ORDER for k in range(3) if LEAST[j, k] < MOST[j, k]])
         self._hinge_qpos = model.jnt_qposadr[model.jnt_type == mujoco.mjtJoint.mjJNT_HINGE]
         self._ball_qpos = model.jnt_qposadr[model.body_jntadr[BODY_OF_JOINT[SHOULDERS]], None] + np.arange(4)
@@ -150,7 +153,9 @@ class RigidBody:
         self._place_obstacles(frame, neighbours, np.zeros(3))
         self._obstacles.move(model, frame, 0)
         mujoco.mj_kinematics(model, data)
+        model.geom_margin[self._foot_geoms] = _FOOT_MARGIN * self._size
         mujoco.mj_collision(model, data)
+        model.geom_margin[self._foot_geoms] = 0
         found = data.contact
         return Intrusions(self._joint_of_geom[found.geom], found.pos.copy(), found.frame[:, :3].copy(), -found.dist)
 

@@ -1,6 +1,6 @@
 """Keeps the pose of a character on its feet in range, and its limbs out of each other and of the scene.
 
-Particles have no twist and no hands, and a planned blend meets nothing at all. So the pose that is shown is turned a
+Particles have no twist and no hands, and a planned blend meets nothing at all. So the pose that is shown is moved a
 little from theirs. Each step starts from the last one's correction, so a limb stays on the side that it came from.
 """
 
@@ -9,16 +9,19 @@ import numpy as np
 from ...motion.kinematics import local_to_world
 from ...motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
 from ...motion.skeleton import ANCESTRY, JOINT_COUNT, JOINT_NAMES
+from ...scene.terrain import WALKABLE_NORMAL_Z
 from ..character.particle_body import ParticleBody
 from ..character.particles import (
+    ANKLES,
+    BALLS,
     ELBOWS,
     HIPS,
+    HORIZONTAL,
     IS_ANCESTOR,
     KNEES,
     SHOULDERS,
     SPINE,
     WRISTS,
-    clamp_norm,
     cross,
     is_planted,
     norm,
@@ -39,6 +42,7 @@ _UNLIMITED = np.zeros((JOINT_COUNT, 3))
 """Radians more. The pelvis has no range, and particles say little about the twist of an arm."""
 _UNLIMITED[0], _UNLIMITED[[*ELBOWS, *WRISTS], 1:], _UNLIMITED[SHOULDERS] = np.inf, 0.6, 0.15
 _BEARING = [*HIPS, *KNEES, *SPINE[:-1]]
+_PIN_AXES = np.tile(np.eye(3)[:2], (2, 1))
 _CARRIES = np.vstack([ANCESTRY, np.zeros(JOINT_COUNT)])
 """(23, 22) whether the column's joint carries the row's. The last row is the scene's."""
 
@@ -46,7 +50,7 @@ _CARRIES = np.vstack([ANCESTRY, np.zeros(JOINT_COUNT)])
 def locate_capsules(body: ParticleBody, state: CharacterState) -> tuple[np.ndarray, np.ndarray]:
     """The points (42, 3) of the pose that is shown, and their radii."""
     world = local_to_world(state.shown) if state.correction else state.world
-    joints = state.root + body.fitter.locate_joints(world)
+    joints = state.shown_root + body.fitter.locate_joints(world)
     return body.capsule_body.carry(joints[None], world[None])[0], body.capsule_body.point_radii
 
 
@@ -57,56 +61,99 @@ def correct_pose(
     tuning, local = body.settings.clearance, state.local
     if not body.settings.contact_and_range:
         return state
+    root, planted = state.root, is_planted(state.down)
     # A planted leg hardly gives way or springs back, since its foot would slide.
-    is_bearing = (is_planted(state.down) @ IS_ANCESTOR[HIPS])[:, None]
-    if last and abs(last.turns).max() > 2e-3:
+    is_bearing = (planted @ IS_ANCESTOR[HIPS])[:, None]
+    if last and max(abs(last.turns).max(), 5 * abs(last.shift).max() / body.size) > 2e-3:
         local = local @ rotvec_to_matrix(np.where(is_bearing, tuning.kept_planted, tuning.kept) * last.turns)
+        root = root + last.shift * [tuning.kept_planted, tuning.kept_planted, tuning.kept]
+    allowances = _list_ground_allowances(body, state, planted)
     for tries_left in range(tuning.iterations, -1, -1):
         local = _keep_in_range(body, local, step)
-        found = body.rigid.find_intrusions(local, state.root, step * body.frames_per_step, others)
-        is_in_scene = found.joints.min(1) < 0
-        allowed = np.where(is_in_scene, tuning.allowed_in_scene, tuning.allowed_in_itself) * body.size
-        if not (tries_left and (found.depths > 1.5 * allowed).any()):
+        found = body.rigid.find_intrusions(local, root, step * body.frames_per_step, others)
+        is_in_scene, is_level = found.joints.min(1) < 0, abs(found.normals[:, 2]) > WALKABLE_NORMAL_Z
+        in_scene = np.where(is_level, allowances[found.joints.max(1)], tuning.allowed_in_scene)
+        excess = found.depths - np.where(is_in_scene, in_scene, tuning.allowed_in_itself) * body.size
+        if not (tries_left and (excess > tuning.tolerance * body.size).any()):
             break
         compliance = COMPLIANCE * np.where(is_bearing, tuning.planted_compliance, 1)
-        turns = _solve_turns(body, local, state.root, found._replace(depths=found.depths - allowed), compliance)
-        local = local @ rotvec_to_matrix(clamp_norm(turns, tuning.largest_turn))
+        turns, shift = _solve_change(body, local, root, found._replace(depths=excess), compliance, BALLS[planted])
+        local, root = local @ rotvec_to_matrix(turns), root + shift
     if local is state.local:
         return state._replace(correction=None)
-    turns = matrix_to_rotvec(transpose(state.local) @ local)
+    turns, shift = matrix_to_rotvec(transpose(state.local) @ local), root - state.root
     has_failed = is_in_scene.any() and (
-        found.depths[is_in_scene].max() > 2 * tuning.allowed_in_scene * body.size
+        max(found.depths[is_in_scene].max() / 2, norm(shift)[0] / 6) > tuning.allowed_in_scene * body.size
         or norm(turns[_BEARING]).max() > tuning.largest_give
     )
     if share < 1:
-        turns = share * turns
+        turns, shift = share * turns, share * shift
         local = state.local @ rotvec_to_matrix(turns)
-    return state._replace(correction=Correction(turns, local, bool(has_failed)))
+    return state._replace(correction=Correction(turns, shift, local, bool(has_failed)))
+
+
+def _list_ground_allowances(body: ParticleBody, state: CharacterState, planted: np.ndarray) -> np.ndarray:
+    """(22,) an adult's metres that each bone may sink into the ground. A swinging foot must clear it, or it drags."""
+    tuning = body.settings.clearance
+    allowances = np.full(JOINT_COUNT, tuning.allowed_in_scene)
+    if state.is_simulated:
+        travel = norm((state.velocities[BALLS] - state.ground_velocity) * HORIZONTAL)[:, 0] / body.size
+        lifts = np.minimum(travel * ~planted, tuning.allowed_in_scene + tuning.swing_clearance)
+        allowances[ANKLES] = allowances[BALLS] = tuning.allowed_in_scene - lifts
+    return allowances
 
 
 def _keep_in_range(body: ParticleBody, local: np.ndarray, step: int) -> np.ndarray:
     """`local` (22, 3, 3) itself, if it is in range. The range widens to whatever the clip does."""
     tuning, angles = body.settings.clearance, measure_angles(local)
-    slack = np.where(LEAST < MOST, tuning.range_slack, tuning.locked_slack) + _UNLIMITED
-    excess = angles - clamp_angles(angles)
-    if (abs(excess) <= slack).all():
+    excess, slack = angles - clamp_angles(angles), np.where(LEAST < MOST, tuning.range_slack, tuning.locked_slack)
+    own, slack = body.measure_clip_excess(step), slack + _UNLIMITED
+    excess -= np.minimum(np.maximum(excess, np.minimum(own, 0) - slack), np.maximum(own, 0) + slack)
+    if not excess.any():
         return local
-    clip = body.clip.get_block(step)
-    own = measure_angles(clip.motion.rotations[step - clip.first])
-    own -= clamp_angles(own)
-    excess -= excess.clip(np.minimum(own, 0) - slack, np.maximum(own, 0) + slack)
     return np.where(excess.any(1)[:, None, None], MIDDLES @ compose_angles(angles - excess), local)
 
 
-def _solve_turns(
-    body: ParticleBody, local: np.ndarray, root: np.ndarray, found: Intrusions, compliance: np.ndarray
-) -> np.ndarray:
-    """(22, 3) the least turns of the joints that clear the intrusions, by damped least squares."""
-    joints, places, normals, depths = (column[found.depths > 0] for column in found)
-    world = local_to_world(local)
-    levers = cross(places[:, None] - root - body.fitter.locate_joints(world), normals[:, None]) / body.size
-    rows = np.einsum("kj,kja,jab->kjb", _CARRIES[joints[:, 1]] - _CARRIES[joints[:, 0]], levers, world)
-    rows = rows.reshape(len(depths), -1)
-    yielding = rows * compliance.ravel()
-    multipliers = np.linalg.solve(yielding @ rows.T + 2e-4 * np.eye(len(depths)), depths / body.size)
-    return np.asarray(multipliers @ yielding).reshape(JOINT_COUNT, 3)
+def _solve_change(
+    body: ParticleBody,
+    local: np.ndarray,
+    root: np.ndarray,
+    found: Intrusions,
+    compliance: np.ndarray,
+    pinned: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The least turns (22, 3) and shift (3,) that clear the intrusions and do not slide the `pinned` joints."""
+    world, tuning = local_to_world(local), body.settings.clearance
+    positions, pinned = root + body.fitter.locate_joints(world), np.repeat(pinned, 2)
+    pins = np.column_stack([np.full(len(pinned), -1), pinned]), positions[pinned], _PIN_AXES[: len(pinned)], 0 * pinned
+    near = found.depths > -tuning.allowed_in_itself * body.size  # so that clearing one place does not sink another
+    joints, places, normals, depths = (
+        np.concatenate([column[near], more]) for column, more in zip(found, pins, strict=True)
+    )
+    carries = _CARRIES[joints[:, 1]] - _CARRIES[joints[:, 0]]
+    rows = np.einsum(
+        "kj,kja,jab->kjb", carries, cross(places[:, None] - positions, normals[:, None]) / body.size, world
+    )
+    rows[:, 0] = carries[:, :1] * normals  # the pelvis shifts, and does not turn
+    yielding = rows * compliance
+    yielding[:, 0] = rows[:, 0] * tuning.pelvis_compliance
+    rows, yielding = rows.reshape(len(depths), -1), yielding.reshape(len(depths), -1)
+    is_pin = np.arange(len(depths)) >= near.sum()
+    coupling = yielding @ rows.T + np.diag(np.where(is_pin, tuning.pin_softness, tuning.softness))
+    multipliers = _solve_pushing_only(coupling, depths / body.size, is_pin)
+    change = (multipliers @ yielding).reshape(JOINT_COUNT, 3)
+    change *= min(tuning.largest_turn / norm(change).max(), 1)
+    return change * (np.arange(JOINT_COUNT) > 0)[:, None], change[0] * body.size
+
+
+def _solve_pushing_only(coupling: np.ndarray, depths: np.ndarray, may_pull: np.ndarray) -> np.ndarray:
+    """The multipliers with which no contact is left deep and none pulls, by an active set."""
+    is_active = may_pull | (depths > 0)
+    for _ in range(6):
+        multipliers, rows = np.zeros(len(depths)), np.flatnonzero(is_active)
+        multipliers[rows] = np.linalg.solve(coupling[rows[:, None], rows], depths[rows])
+        wanted = may_pull | np.where(is_active, multipliers > 0, coupling @ multipliers < depths)
+        if (wanted == is_active).all():
+            break
+        is_active = wanted
+    return multipliers

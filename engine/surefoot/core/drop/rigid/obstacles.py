@@ -71,10 +71,10 @@ class Obstacles:
         near = [mesh for mesh in self._meshes if (mesh.low <= high).all() and (mesh.high >= low).all()]
         for left, mesh in zip(range(len(near), 0, -1), near, strict=True):
             room = -((first - self._prisms.stop) // left)
-            corners, normals = mesh.shape.gather_triangles(mesh.world_to_local(points, frame), reaches, room)
-            geoms, centres, vertices = slice(first, first + len(corners)), *self._build_prisms(mesh, corners, normals)
+            triangles = mesh.shape.gather_triangles(mesh.world_to_local(points, frame), reaches, room)
+            geoms, centres, vertices = slice(first, first + len(triangles[0])), *self._build_prisms(mesh, *triangles)
             start = len(_PRISM) * (first - self._prisms.start)
-            model.mesh_vert[start : start + len(_PRISM) * len(corners)] = vertices.reshape(-1, 3)
+            model.mesh_vert[start : start + len(_PRISM) * len(centres)] = vertices.reshape(-1, 3)
             model.geom_rbound[geoms], self.friction[geoms] = norm(vertices).max((1, 2)), mesh.friction
             model.geom_aabb[geoms, :3], model.geom_aabb[geoms, 3:] = 0, abs(vertices).max(1)
             model.geom_surfacevel[geoms] = 0
@@ -110,14 +110,15 @@ class Obstacles:
             model.geom_surfacevel[geoms, 3:] = fps * matrix_to_rotvec(earlier.T @ rotation) @ axes
 
     def _build_prisms(
-        self, mesh: PlacedMesh, corners: np.ndarray, normals: np.ndarray
+        self, mesh: PlacedMesh, corners: np.ndarray, normals: np.ndarray, thickness: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Their centres (K, 3), and their vertices (K, 6, 3) about those."""
         middles = corners.mean(1, keepdims=True)
         # A fine mesh has more triangles under the body than there are prisms, so small ones are widened.
         width = self._tuning.narrowest_prism * self._size
         corners = (corners - middles) * np.maximum(width / norm(corners - middles).max(1, keepdims=True), 1)
-        half = normals[:, None] * self._tuning.prism_depth * self._size / 2
+        thinnest, deepest = np.multiply(self._tuning.prism_depths, self._size)
+        half = (normals * (thickness * mesh.is_solid).clip(thinnest, deepest)[:, None] / 2)[:, None]
         centres = middles - half if mesh.is_solid else middles
         return centres[:, 0], np.concatenate([corners + half, corners - half], axis=1)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...motion.kinematics import world_to_local
+from ...motion.kinematics import local_to_world, world_to_local
 from ..character.particle_body import ParticleBody
 from ..state import CharacterState, PassiveBehaviour
 from .body import Neighbours, RigidDrive, RigidState
@@ -31,11 +31,15 @@ class RigidBehaviour(PassiveBehaviour, ABC):
     def advance(
         self, body: ParticleBody, state: CharacterState, step: int, kicks: np.ndarray, neighbours: Neighbours
     ) -> CharacterState:
-        rigid = state.rigid or body.rigid.take_over(state.shown, state.root, state.velocities)
+        rigid = state.rigid or body.rigid.take_over(state.shown, state.shown_root, state.velocities)
         drive = self.drive(RigidInputs(body, state, rigid, step))
         frames = np.array([step, step + 1]) * body.frames_per_step
         rigid, positions, world, height, ground_velocity = body.rigid.step(rigid, drive, kicks, frames, neighbours)
-        before = state.positions if state.rigid else state.root + body.fitter.locate_joints(state.world)
+        before = (
+            state.positions
+            if state.rigid
+            else state.shown_root + body.fitter.locate_joints(local_to_world(state.shown))
+        )
         return state._replace(
             rigid=rigid,
             correction=None,
