@@ -87,7 +87,7 @@ def _keep_supports(earlier: Restoration, result: Motion, solved: slice) -> Itera
     points = body.points(earlier.motion)
     for support in earlier.report.supports:
         clearances = Terrain([support.collider()], floor_height=-np.inf).measure_clearances(points, body.point_radii)
-        touched = (clearances < TOUCH_HEIGHT).any(1)
+        touched = clearances.min(1) < TOUCH_HEIGHT
         if touched[: solved.start].any():
             yield support
         elif touched[solved.stop :].any():

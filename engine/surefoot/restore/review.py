@@ -35,6 +35,7 @@ class ReviewSettings:
     window_seconds: float = 2.0  # over which a change builds up
     height: float = 0.45  # m within that time
     sound_height: float = 0.1  # m, for a sound clip
+    sound_drop: float = 0.2  # m by which all of a sound clip was lowered
     path: float = 0.35  # m within that time
     path_share: float = 0.35  # and more, as a share of the travel
     pose: float = 0.09  # m, of the joints on average
@@ -134,9 +135,9 @@ def _list_assumptions(trajectory: Trajectory, settings: ReviewSettings) -> Itera
         span = np.zeros_like(assumed.ledge)
         span[start:stop] = True
         if is_raised[span].mean() > 0.5:
-            yield span, "may stand on a ledge, so they were kept above the floor", "on_floor"
+            yield span, "may stand on a ledge or a slope, so they were kept above the floor", "on_floor"
         else:
-            yield span, "may stand on a ledge, but were taken for drift and put on the floor", "keep_height"
+            yield span, "may stand on a ledge or a slope, but were put on the floor", "keep_height"
 
     tilt = assumed.tilt_deg.max()
     if tilt > (settings.doubtful_tilt_deg if assumed.tilt_is_doubtful else settings.tilt_deg):
@@ -153,6 +154,8 @@ def _list_large_changes(trajectory: Trajectory, settings: ReviewSettings) -> Ite
     steps = np.gradient(moved, axis=0) * undecided[:, None]
     height = measure_extent((steps[:, 2:] * ~flies[:, None]).cumsum(0), window)
     allowed = settings.sound_height if reference.trust.is_sound else settings.height
+    if reference.trust.is_sound and (drop := -moved[:, 2].max()) > settings.sound_drop:
+        yield undecided, f"stood {100 * drop:.0f} cm above the floor, so they were brought down", "keep_height"
     if (height > allowed).any():
         yield (
             (height > allowed) & undecided,

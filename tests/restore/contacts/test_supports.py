@@ -65,6 +65,13 @@ def test_a_ramp_is_walked_up_and_not_levelled(performed):
     assert "not simulated" in {span.help for span in result.report.physics.helped_spans}
 
 
+def test_an_unseen_ramp_is_walked_up_and_named(performed):
+    truth = walk_over(performed, lambda ahead: 0.17 * ahead)
+    result = restore(as_captured(truth))
+    assert abs(result.motion.root - truth.root)[:, 2].max() < 0.1 < foot_heights(result.motion)[-1].min()
+    assert any("slope" in span.cause for span in result.report.review)
+
+
 @pytest.mark.parametrize("height", [-0.6, 0.3])
 def test_a_collider_can_be_the_floor(captured, height):
     slab = Support("step", (0, 0, height - 0.2), (20, 20, 0.4)).collider()

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import binary_dilation, binary_propagation, gaussian_filter1d
+from scipy.ndimage import binary_dilation, binary_opening, binary_propagation, gaussian_filter1d
 from scipy.special import expit
 
 from ...core.runs import find_runs
@@ -24,6 +24,7 @@ class ObservationSettings:
     still_speed: float = 0.25  # m/s under which a foot stands
     shortest_stance: float = 0.1  # s
     lowest_step: float = 0.08  # m; a stance that is nearer than this to a known level is on it
+    drift_stances: int = 6  # over which the floor may drift by no more than that
     highest_offset: float = 0.25  # m; a clip that never stands and stays higher than this lies or sits on something
     contact_height: tuple[float, float] = (0.008, 0.035)  # m; the range of the height under which a part may be down
     contact_speed: float = 0.25  # m/s under which a foot is down, in a body that stays in place
@@ -31,6 +32,8 @@ class ObservationSettings:
     rolling_speed: float = 0.8  # m/s, for the other parts
     drag_speed: float = 0.08  # m/s from which a part of a body on the floor is dragged on purpose
     hovering: float = 0.06  # m; a body that is lower than this, and does not fall, is meant to be on the ground
+    hovering_off_feet: float = 0.085  # m, the same for hands and trunk, whose bulk differs from body to body
+    resting_seconds: float = 0.3  # of such hovering, even if a jump follows
     falling: float = 0.4  # of gravity
 
 
@@ -74,9 +77,12 @@ def observe_contacts(
     precision = np.clip(3 * np.quantile(errors, 0.75) if len(errors) else np.inf, *settings.contact_height)
 
     flight, carried = np.zeros(count, bool), np.zeros(count, bool)
-    for start, stop in find_runs(lowest > precision):
+    hovering = np.where(np.isin(heights.argmin(1), OTHER_PARTS), settings.hovering_off_feet, settings.hovering)
+    is_low = (lowest < hovering) & (fall < settings.falling)
+    rests = binary_opening(is_low & (lowest > precision), np.ones(round(settings.resting_seconds * paths.fps)))
+    for start, stop in find_runs((lowest > precision) & ~rests):
         falls = fall[start:stop].mean() > settings.falling
-        flight[start:stop] = falls or lowest[start:stop].max() > settings.hovering
+        flight[start:stop] = falls or (lowest > hovering)[start:stop].any()
         carried[start:stop] = flight[start:stop] & (not falls)
 
     above = np.maximum(heights - np.maximum(lowest, 0)[:, None], 0)
@@ -132,12 +138,15 @@ def _find_levels(
     for stance in stances:
         height = float(np.median(paths.heights[stance.frames, stance.part]))
         known = min([0.0, *levels[-50:]], key=lambda level: abs(height - offsets[-1] - level))
-        is_new = may_step and abs(height - offsets[-1] - known) > settings.lowest_step
-        levels.append(height - offsets[-1] if is_new else known)
+        base = offsets[max(len(offsets) - settings.drift_stances, 0)]  # so that small rises add up, as on a slope
+        is_new = may_step and abs(height - base - known) > settings.lowest_step
+        levels.append(height - base if is_new else known)
         offsets.append(height - levels[-1])
     middles = np.maximum.accumulate([(stance.start + stance.stop) / 2 for stance in stances])
     offset = np.interp(frames, middles, offsets[1:])
     # The floor is the lowest level, unless the body lies lower than it ever stands.
-    lying = float(np.quantile(lowest - offset, 0.05))
+    lying = float(np.quantile(lowest - offset, 0.15))
     floor = lying if may_step and lying < min(levels) - settings.highest_offset else min(levels)
+    if np.ptp(levels) and offset.min() + floor > settings.lowest_step:  # a climb that begins above the floor
+        floor = -float(np.median(offset))
     return [level - floor for level in levels], offset + floor

@@ -4,6 +4,7 @@ Those errors are a tilt, a drift in height and the path's scale. Each is estimat
 what the clip's `Trust` allows. Where the floor cannot explain the motion, the input stands and the span is marked.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -26,12 +27,12 @@ from ..contacts.supports.footholds import enforce_one_level
 from ..contacts.supports.revisits import align_revisited_treads
 from ..contacts.supports.stances import PartPaths
 from ..contacts.supports.surfaces import assign_surfaces, find_uneven_frames
-from ..contacts.supports.unseen import find_glides, find_leans
+from ..contacts.supports.unseen import find_leans
 from ..trajopt.goals import Goals
 from .camera_sway import remove_camera_sway
 from .flight_check import check_flights, lengthen_flights
 from .grounding import ground_motion, plant_holds, steady_carried
-from .levelling import estimate_tilt, level_motion
+from .levelling import FloorTilt, estimate_tilt, level_motion
 from .override_masks import OverrideMasks, build_override_masks
 from .physical_check import is_physical
 from .smoothing import smooth_motion
@@ -98,22 +99,11 @@ def estimate_reference(
     if options.contacts is not None:
         asked = clip.per_canonical_frame(contacts_to_states(options.contacts, len(clip.original)))
 
-    # Tilt
-    free = gaussian_filter1d(1.0 * ~masks.keep_tilt, clip.motion.fps / 6, mode="nearest") * ~masks.keep_tilt
-    steady, sway = (clip.motion, 0.0) if trust.is_sound or masks.keep_tilt.any() else remove_camera_sway(clip.motion)
-    uneven = find_uneven_frames(steady, terrain) if terrain else False
-    levelling = bind_stage(progress, "Finding the floor", 0.0, 0.5)
-    may_lean = is_braced(find_braces(PartPaths(steady), terrain, True)) if terrain else False
-    tilt = estimate_tilt(steady, levelling, trust.is_sound, uneven, masks.on_floor, may_lean)
-    slopes = tilt.slopes * free[:, None]
-    level = level_motion(steady, slopes)
-
-    # Jitter
+    level, tilt = _remove_tilt(clip.motion, trust, terrain, masks, bind_stage(progress, "Finding the floor", 0.0, 0.5))
     finding(0.0)
     smooth = blend_difference(level, level, smooth_motion(level), np.full(len(level), 1 - trust.soundness))
     smooth = copy_joints(smooth, level, options.locked)
 
-    # Supports and contacts
     reading = read_supports(PartPaths(smooth), predict_contacts(level), terrain, trust.is_sound, options, masks, asked)
     smooth = smooth.shifted(reading.shift)
     if not trust.is_sound:
@@ -123,25 +113,52 @@ def estimate_reference(
     if (asked is None or options.frames) and not trust.is_sound:
         plan = lengthen_flights(level, enforce_one_level(plan))
         plan = check_flights(smooth, plan, bind_stage(progress, "Finding contacts", 0.6, 1.0))
-    gliding = np.full(len(level), options.slide) | (
-        find_glides(PartPaths(smooth), plan, trust.is_sound) & ~masks.on_floor
-    )
-    plan = enforce_one_level(_direct_contacts(clip, smooth, plan, reading, gliding, masks, asked, options))
+    plan = enforce_one_level(_direct_contacts(clip, smooth, plan, reading, masks, asked, options))
     if trust.is_sound and asked is None:
         plan = release_dragged_parts(PartPaths(smooth), plan)
     finding(1.0)
 
-    # The path's scale, and the drift in height
     keeps_flights = trust.is_sound and not masks.on_floor.any()
     if terrain:
         plan = assign_surfaces(ground_motion(smooth, plan, keeps_flights), plan, terrain)
     smooth = remove_slips(smooth, plan, masks.on_floor)
     if not clip.placement:  # a path that was lined up with props or people keeps its length
-        smooth = match_stride(smooth, plan, gliding | reading.carried | masks.keep_path, trust.is_sound)
+        kept = reading.gliding | reading.carried | masks.keep_path | options.slide
+        smooth = match_stride(smooth, plan, kept, trust.is_sound)
     if not (terrain or trust.is_sound) and plan.ground is not None:
         smooth = smooth.shifted(align_revisited_treads(PartPaths(smooth), reading.footholds))
-    motion = _keep_heights(ground_motion(smooth, plan, keeps_flights), level, masks.keep_height & plan.flight)
+    motion = ground_motion(smooth, plan, keeps_flights, np.any(reading.holds, axis=1))
+    motion = _keep_heights(motion, level, masks.keep_height & plan.flight)
 
+    plan, assumptions = _add_unseen_supports(motion, plan, reading, tilt, terrain, masks)
+    is_directed = asked is not None or options.overrides or options.slide or options.is_directed
+    if trust.is_sound and not is_directed and is_physical(clip.motion, plan, terrain):
+        return Reference(clip, clip.motion, clip.motion, plan, trust, assumptions, masks, terrain, is_physical=True)
+    return Reference(clip, level, motion, plan, trust, assumptions, masks, terrain)
+
+
+def _remove_tilt(
+    motion: Motion, trust: Trust, terrain: Terrain | None, masks: OverrideMasks, report: Callable[[float], None]
+) -> tuple[Motion, FloorTilt]:
+    """The level motion, and the whole tilt that was taken out of it."""
+    steady, sway = (motion, 0.0) if trust.is_sound or masks.keep_tilt.any() else remove_camera_sway(motion)
+    uneven = find_uneven_frames(steady, terrain) if terrain else False
+    may_lean = is_braced(find_braces(PartPaths(steady), terrain, True)) if terrain else False
+    tilt = estimate_tilt(steady, report, trust.is_sound, uneven, masks.on_floor, may_lean)
+    free = gaussian_filter1d(1.0 * ~masks.keep_tilt, motion.fps / 6, mode="nearest") * ~masks.keep_tilt
+    slopes = tilt.slopes * free[:, None]
+    return level_motion(steady, slopes), tilt._replace(slopes=slopes + sway)
+
+
+def _add_unseen_supports(
+    motion: Motion,
+    plan: ContactPlan,
+    reading: SupportReading,
+    tilt: FloorTilt,
+    terrain: Terrain | None,
+    masks: OverrideMasks,
+) -> tuple[ContactPlan, Assumptions]:
+    """Add the leans, holds and braces of the grounded `motion` to its plan."""
     paths = PartPaths(motion)
     leaning = find_leans(paths, plan) & ~masks.on_floor & ~plan.held_up
     carried, holds, plan = plan.held_up, reading.holds, _hold_up(plan, leaning)
@@ -153,17 +170,13 @@ def estimate_reference(
     assumptions = Assumptions(
         carried,
         (holds & (paths.heights[:, HANDS] > paths.centre[:, 2:])).any(1),
-        gliding & (not options.slide),
+        reading.gliding,
         leaning,
         reading.doubtful,
-        np.degrees(np.linalg.norm(slopes + sway, axis=1)),
+        np.degrees(np.linalg.norm(tilt.slopes, axis=1)),
         tilt.is_doubtful,
     )
-    plan = plant_holds(motion, plan, holds)
-    is_directed = asked is not None or options.overrides or options.slide or options.is_directed
-    if trust.is_sound and not is_directed and is_physical(clip.motion, plan, terrain):
-        return Reference(clip, clip.motion, clip.motion, plan, trust, assumptions, masks, terrain, is_physical=True)
-    return Reference(clip, level, motion, plan, trust, assumptions, masks, terrain)
+    return plant_holds(motion, plan, holds), assumptions
 
 
 def _hold_up(plan: ContactPlan, frames: np.ndarray) -> ContactPlan:
@@ -175,12 +188,12 @@ def _direct_contacts(
     motion: Motion,
     plan: ContactPlan,
     reading: SupportReading,
-    gliding: np.ndarray,
     masks: OverrideMasks,
     asked: np.ndarray | None,
     options: Options,
 ) -> ContactPlan:
     """Let feet slide where they glide or the path is kept, and put the animator's own contacts in."""
+    gliding = reading.gliding | options.slide
     if asked is None and not (gliding | masks.keep_path).any():
         return plan
     states = np.where((gliding & ~reading.carried)[:, None], find_sliding_states(motion, plan), plan_to_states(plan))

@@ -17,6 +17,7 @@ from ..trajopt.linearisation import Linearisation
 @dataclass(frozen=True)
 class GroundingSettings:
     smoothing: float = 0.05  # s, of the correction
+    steady_share: float = 0.02  # of another frame's drift, that a frame gets in which a hand holds on
     drift_seconds: float = 0.35  # s; a carried body's own bounce is faster than this
     drift_speed: float = 0.3  # m/s under which its slower movement is drift
     drift_slope: float = 0.15  # and more upward, as a share of its speed, since a tilt turns travel into height
@@ -26,11 +27,16 @@ GROUNDING_SETTINGS = GroundingSettings()
 
 
 def ground_motion(
-    motion: Motion, plan: ContactPlan, keeps_flights: bool = False, settings: GroundingSettings = GROUNDING_SETTINGS
+    motion: Motion,
+    plan: ContactPlan,
+    keeps_flights: bool = False,
+    steady: np.ndarray | bool = False,
+    settings: GroundingSettings = GROUNDING_SETTINGS,
 ) -> Motion:
     """Supported frames come down to their ground, and flights become arcs between them unless `keeps_flights`.
 
-    Frames that are held up keep their height against their neighbours, or against z = 0 if nothing is ever down.
+    Frames that are held up keep their height against their neighbours, or against z = 0 if nothing is ever down. The
+    drift between those neighbours is spread over them, except for `steady` (T,) ones, which have none left.
     """
     body = Body(motion.skeleton)
     pose = Linearisation(body, motion, plan.planes(body))
@@ -38,7 +44,8 @@ def ground_motion(
     frames, flight = np.arange(len(motion)), plan.flight
     if flight.all():
         return motion.shifted(np.array([0, 0, max(-lowest.min(), 0)]))
-    drift = np.interp(frames, frames[~flight], lowest[~flight])
+    clock = np.cumsum(np.where(np.broadcast_to(steady, len(motion)), settings.steady_share, 1.0))
+    drift = np.interp(clock, clock[~flight], lowest[~flight])
     for start, stop in find_runs(flight):
         if start > 0 and stop < len(motion) and not (keeps_flights or plan.held_up[start:stop].any()):
             ends, air = np.array([start - 1, stop]), frames[start:stop]

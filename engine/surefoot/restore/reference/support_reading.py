@@ -16,7 +16,7 @@ from ..contacts.supports.given import match_footholds
 from ..contacts.supports.inferred import infer_footholds
 from ..contacts.supports.seats import SEAT_HEIGHTS, find_seats, measure_seat_height
 from ..contacts.supports.stances import PartPaths, Stance, stances_to_mask
-from ..contacts.supports.unseen import find_carried_frames, find_holds
+from ..contacts.supports.unseen import find_carried_frames, find_glides, find_holds, find_hops
 from .override_masks import OverrideMasks
 
 RESTING_REACH = 0.25
@@ -27,7 +27,8 @@ class SupportReading(NamedTuple):
     """
     carried: (T,) frames in which something unseen carries the whole body.
     holds: (T, 2) hands that hold on in those frames.
-    doubtful: (T,) frames that may or may not be on a ledge.
+    gliding: (T,) frames whose travel the steps do not explain.
+    doubtful: (T,) frames that may or may not be on a ledge or a slope.
     shift: (T, 3) what brings the path onto the given props.
     """
 
@@ -35,6 +36,7 @@ class SupportReading(NamedTuple):
     footholds: Footholds
     carried: np.ndarray
     holds: np.ndarray
+    gliding: np.ndarray
     doubtful: np.ndarray
     shift: np.ndarray
 
@@ -63,15 +65,22 @@ def read_supports(
 
     if terrain:
         carried &= ~_rests_on_props(paths, terrain)
+    plan = footholds.plan(paths.motion, probabilities.without_contacts(carried))
+    gliding = find_glides(paths, plan, is_sound) & ~masks.on_floor & ~carried & (not options.slide)
+    # The network takes any two moving feet for a flight.
+    probabilities = probabilities._replace(flight=probabilities.flight * (~gliding | find_hops(paths)))
+
+    if terrain:
         footholds, shift = match_footholds(paths, probabilities.without_contacts(carried), terrain)
         carried &= ~stances_to_mask([each for each in footholds.stances if each.part not in HANDS], count)
     elif may_infer and not observed:
-        footholds, doubtful = infer_footholds(paths, probabilities.without_contacts(carried), seats, carried)
+        footholds, doubtful = infer_footholds(paths, probabilities.without_contacts(carried), seats, carried | gliding)
     footholds = _override_levels(paths, footholds, masks)
     carried |= masks.keep_height & ~stances_to_mask(footholds.stances, count)
     holds = find_holds(paths, carried) if asked is None else (asked[:, HANDS] > 0) & carried[:, None]
     doubtful_frames = stances_to_mask(doubtful, count) & ~masks.on_floor & ~masks.keep_height
-    return SupportReading(probabilities.without_contacts(carried), footholds, carried, holds, doubtful_frames, shift)
+    probabilities = probabilities.without_contacts(carried)
+    return SupportReading(probabilities, footholds, carried, holds, gliding, doubtful_frames, shift)
 
 
 def _rests_on_props(paths: PartPaths, terrain: Terrain) -> np.ndarray:

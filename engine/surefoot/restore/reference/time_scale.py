@@ -4,18 +4,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
 from ...core.formats.inference.frame_rate import FrameRateSettings, estimate_slowdowns
 from ...core.motion.motion import Motion
-from ...core.motion.skeleton import JOINT
 from ...core.review import Override
 from ...core.runs import find_runs
 from ...core.scene.body import GRAVITY
 from ..canonical import resize_motion
 from ..contacts.network import predict_contacts
-from ..contacts.parts import FEET
 from ..contacts.supports.stances import PartPaths
+from ..contacts.supports.unseen import find_standing_frames
 
 
 @dataclass(frozen=True)
@@ -26,15 +24,13 @@ class TimeScaleSettings:
     fall_smoothing: float = 0.08  # s
     agreement: float = 1.4  # the factor within which a flight that the network found must suit its trial
     least_rise: float = 0.06  # m by which an adult's feet must leave the line from take-off to landing
-    push_off_seconds: float = 0.1  # before and after a flight, within which a foot must be down
-    hand_share: float = 0.4  # of the body's speed; a hand that is slower for most of a flight holds on to something
+    push_off_seconds: float = 0.4  # before and after a flight, within which the body must stand
     arc_errors: tuple[float, float] = (0.1, 0.045)  # `FrameRateSettings.max_arc_error`, for a capture and a sound clip
     leg_speeds: tuple[float, float] = (2.6, 1.7)  # and its `max_leg_speed`, since a capture flattens arcs
 
 
 TIME_SCALE_SETTINGS = TimeScaleSettings()
 _JUMPS = FrameRateSettings()
-_WRISTS = [JOINT["left_wrist"], JOINT["right_wrist"]]
 
 
 def estimate_slowdown(
@@ -54,7 +50,7 @@ def estimate_slowdown(
         return 1.0
     for trial in settings.trials:
         hastened = replace(adult, fps=adult.fps * trial)
-        flights = list(_predict_jumps(hastened, paths, settings))
+        flights = list(_predict_jumps(hastened, lowest, settings))
         # Smoothing in proportion to the trial would hide legs that push off in real time, as on wires.
         jumps = FrameRateSettings(
             min_slowdown=least * (trial == 1),
@@ -69,23 +65,20 @@ def estimate_slowdown(
     return float(np.median(found)) if found and np.median(found) >= least else 1.0
 
 
-def _predict_jumps(motion: Motion, paths: PartPaths, settings: TimeScaleSettings) -> Iterator[tuple[int, int]]:
-    """(start, stop) of each free flight from the feet and back onto them. `paths` are the motion's, at any rate."""
+def _predict_jumps(motion: Motion, lowest: np.ndarray, settings: TimeScaleSettings) -> Iterator[tuple[int, int]]:
+    """(start, stop) of each flight from the feet and back onto them. `lowest` (T,) is the body's height."""
     if motion.seconds < 2 * _JUMPS.min_flight_seconds:
         return
     probabilities, reach = predict_contacts(motion), round(settings.push_off_seconds * motion.fps)
-    stands = maximum_filter1d(probabilities.contact[:, FEET].max(1) > 0.5, 2 * reach + 1)
-    lowest, shortest = paths.heights.min(1), max(_JUMPS.min_flight_seconds * motion.fps, _JUMPS.min_flight_frames)
+    shortest = max(_JUMPS.min_flight_seconds * motion.fps, _JUMPS.min_flight_frames)
     for start, stop in find_runs(probabilities.flight > 0.5):
-        if stop - start < shortest or start == 0 or stop == len(motion) or not (stands[start] and stands[stop]):
+        if stop - start < shortest or start == 0 or stop == len(motion):
             continue
         rise = (lowest[start:stop] - np.linspace(lowest[start - 1], lowest[stop], stop - start)).max()
-        hands, body = (
-            np.linalg.norm(paths.rate(each[start:stop], reach / 2 / paths.fps), axis=-1)
-            for each in (paths.joints[:, _WRISTS], paths.centre)
-        )
-        if rise > settings.least_rise and np.median(hands.min(1)) > settings.hand_share * np.median(body):
-            yield start, stop
+        if rise > settings.least_rise:
+            standing = find_standing_frames(PartPaths(motion), probabilities)
+            if standing[max(start - reach, 0) : start].any() and standing[stop : stop + reach].any():
+                yield start, stop
 
 
 def apply_time_scales(slowdown: float, overrides: Iterable[Override], count: int) -> np.ndarray:

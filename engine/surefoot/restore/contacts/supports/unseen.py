@@ -10,6 +10,7 @@ from scipy.ndimage import (
     binary_opening,
     binary_propagation,
     gaussian_filter1d,
+    grey_opening,
     median_filter,
 )
 
@@ -45,6 +46,7 @@ class UnseenSettings:
     glide_speed: float = 0.3  # m/s
     glide_share: float = 0.55  # of the body's speed, at which the lowest foot is carried along
     shortest_glide: float = 0.8  # m, in a capture, whose path can drift less far as fast
+    least_hop: float = 0.12  # m
     # Leaning
     lean_force: float = 0.07  # body weights that the contacts cannot supply
     shortest_seconds: float = 0.7  # of a glide or a lean
@@ -135,6 +137,13 @@ def find_glides(
     for start, stop in find_runs(gliding):
         gliding[start:stop] = is_sound or speed[start:stop].sum() / paths.fps > settings.shortest_glide
     return binary_dilation(gliding, np.ones(5)) & ~plan.down[:, OTHER_PARTS].any(1) & ~plan.held_up
+
+
+def find_hops(paths: PartPaths, settings: UnseenSettings = UNSEEN_SETTINGS) -> np.ndarray:
+    """(T,) where the capture's own height shows a jump."""
+    lowest = paths.heights.min(1)
+    rise = lowest - grey_opening(lowest, round(1.5 * paths.fps), mode="nearest")
+    return binary_propagation(rise > settings.least_hop, mask=rise > settings.touching / 2)
 
 
 def find_leans(paths: PartPaths, plan: ContactPlan, settings: UnseenSettings = UNSEEN_SETTINGS) -> np.ndarray:
