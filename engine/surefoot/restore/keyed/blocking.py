@@ -86,7 +86,9 @@ def block_motion(
     for number, (keyed, moved) in enumerate(zip(leaps, _move_frames(times, leaps).tolist(), strict=True), start=1):
         jump, top = KeyedJump(*moved), heights[keyed.flight].max()
         duration = jump.landing - jump.takeoff
-        reached = measure_top(*centres[[jump.takeoff, jump.landing], 2], max(duration, 1) / motion.fps, GRAVITY)
+        reached = measure_top(
+            centres[jump.takeoff, 2], centres[jump.landing, 2], max(duration, 1) / motion.fps, GRAVITY
+        )
         if keeps_height and (duration < 2 or abs(reached - top) > settings.missed_height * size):
             unmended[jump.takeoff + 1 : jump.landing] = True
             notes.append(f"Jump {number} is left as keyed. To retime it, key more frames on the ground around it.")
