@@ -12,23 +12,24 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-_OPTIONS = {"fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+"""Without numba's runtime no array can be allocated. In return no references are counted, which is slow to compile."""
 
-compiled = njit(no_cpython_wrapper=True, **_OPTIONS)
+compiled = njit(fastmath=True, no_cpython_wrapper=True, **_OPTIONS)
 """Compiles a function that only other compiled functions can call."""
 
 
-def kernel(sources: Iterable[Path] = ()) -> Callable[[Any], Any]:
+def kernel(sources: Iterable[Path] = (), fastmath: bool = True) -> Callable[[Any], Any]:
     """Compiles a function that Python calls. It lets other threads run, and is cached on disk.
 
     numba's cache notices changes to the function's own file only. So it is named after a digest of this file and of
-    the `sources` whose functions and constants it uses.
+    the `sources` whose functions and constants it uses. With `fastmath` it cannot test for NaN.
     """
     digest = hashlib.sha256(b"".join(map(Path.read_bytes, sorted([Path(__file__), *sources])))).hexdigest()
 
     def compile_lazily(function: Any) -> Any:
         function.__qualname__ += f"_{digest[:8]}"
-        dispatcher = njit(nogil=True, **_OPTIONS)(function)
+        dispatcher = njit(nogil=True, fastmath=fastmath, **_OPTIONS)(function)
         with suppress(RuntimeError):  # no folder can be written, so each process compiles for itself
             dispatcher.enable_caching()
         return dispatcher

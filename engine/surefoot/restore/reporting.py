@@ -19,6 +19,7 @@ from .editing.ranges import keep_spans, splice_motion
 from .editing.report_splicing import shift_span, splice_review
 from .repair.camera import measure_image_shift
 from .review import measure_changes, review_trajectory
+from .side_by_side import map_side_by_side
 from .trajectory import Trajectory
 
 
@@ -63,11 +64,11 @@ def report_physics(
             supports += _keep_supports(setup.frames.earlier, result.motion, solved)
     as_is = setup.list_overridden("as_is")
     review = [span for span in review if not as_is[span.first : span.last + 1].all()]
+    motions = [result.travelling, *([] if earlier else [add_treadmill_travel(setup.motion, setup.cycle)])]
+    metrics = map_side_by_side(lambda motion: _measure_range(setup, motion, supports), motions)
     return Report(
-        before=earlier.before
-        if earlier
-        else _measure_range(setup, add_treadmill_travel(setup.motion, setup.cycle), supports),
-        after=_measure_range(setup, result.travelling, supports),
+        before=earlier.before if earlier else metrics[1],
+        after=metrics[0],
         physics=replace(result.physics, quality=setup.options.quality),
         flaws=flaws,
         notes=notes,

@@ -18,8 +18,8 @@ def settle_tracking(
     size = clip.original.skeleton.size
     settled = trajectory.target
     if not trajectory.estimate.trust.is_sound:  # for a sound clip the simulation is only a check, and gives the forces
-        settled = settle_contacts(trajectory, tracked.motion, bind_stage(progress, "Settling", 0.0, 0.8))
-    forces = measure_ground_forces(tracked, bind_stage(progress, "Settling", 0.8, 1.0))
+        settled = settle_contacts(trajectory, tracked.motion, bind_stage(progress, "Settling", 0.0, 1.0))
+    forces = measure_ground_forces(tracked)
     result = trajectory.to_original(settled)
     simulated, held_up, residual_bw, down = map(
         clip.per_original_frame, (rollout.simulated, plan.held_up, rollout.residual_bw, plan.down)

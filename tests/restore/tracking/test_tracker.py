@@ -60,7 +60,7 @@ def test_the_target_is_used_where_no_limited_residual_is_enough():
 
 
 def test_the_floor_carries_the_weight_and_nothing_in_flight(trajectory, tracked):
-    rows = tabulate_contacts(tracked.motion, measure_ground_forces(tracked, ignore_progress), trajectory.plan.down)
+    rows = tabulate_contacts(tracked.motion, measure_ground_forces(tracked), trajectory.plan.down)
     assert np.mean([sum(row[6] for row in frame) for frame in rows]) == pytest.approx(1, abs=0.03)
     assert not any(rows[104:111])
     assert {CONTACT_PARTS[row[0]] for frame in rows for row in frame} == {"left_foot", "right_foot"}

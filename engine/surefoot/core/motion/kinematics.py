@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from .rotations import rotate
 from .skeleton import PARENTS
 
 Array = TypeVar("Array", bound=Any)
@@ -52,7 +53,8 @@ def local_to_pelvis_frame(rotations: Array) -> Array:
 
 def compute_bone_vectors(world: Array, offsets: Array, parents: Parents = PARENTS) -> Array:
     """(..., J, 3) from each joint's parent to it, in the frame of the composed rotations `world` (..., J, 3, 3)."""
-    return (world[..., _index_tree(tuple(parents)).parent_or_self, :, :] @ offsets[..., None])[..., 0]
+    turns = world[..., _index_tree(tuple(parents)).parent_or_self, :, :]
+    return rotate(turns, offsets) if isinstance(turns, np.ndarray) else (turns @ offsets[..., None])[..., 0]
 
 
 def compute_joint_positions(world: Array, offsets: Array, parents: Parents = PARENTS) -> Array:

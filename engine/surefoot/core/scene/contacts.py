@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -23,8 +24,9 @@ PART_NAMES = (*(f"{side}_{part}" for part in _PAIRED for side in SIDES), *_MIDDL
 _WIDEST = 6
 
 
+@lru_cache(maxsize=4)
 def list_part_points(body: Body) -> np.ndarray:
-    """(parts, 6) the body's points in each part, repeated to fill the row."""
+    """(parts, 6) the body's points in each part, repeated to fill the row. It is shared, so do not change it."""
     rows = []
     for part, capsules in _PAIRED.items():
         for side in SIDES:

@@ -122,9 +122,11 @@ def write_mjcf(
 
 def add_element(parent: Element, tag: str, **attributes: Any) -> Element:
     """Numbers are written with all their digits, so that MuJoCo reads back the same values."""
-    return SubElement(
-        parent, tag, {name: " ".join(map(str, np.ravel(value).tolist())) for name, value in attributes.items()}
-    )
+    return SubElement(parent, tag, {name: _format(value) for name, value in attributes.items()})
+
+
+def _format(value: Any) -> str:
+    return str(value) if isinstance(value, str | int | float) else " ".join(map(str, np.ravel(value).tolist()))
 
 
 def _add_ground(world: Element, blocks: Sequence[Support], surface: dict[str, Any]) -> None:

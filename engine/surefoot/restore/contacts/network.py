@@ -9,6 +9,7 @@ from scipy.special import expit
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import NATIVE_FPS, sample_linearly, sample_motion
 from ...core.nn import load_weights, run_dense, run_dilated_block
+from ..side_by_side import map_side_by_side
 from .features import MIRRORED_PARTS, compute_contact_features, mirror_features
 
 DILATIONS = (1, 2, 4, 8, 1, 3)
@@ -41,8 +42,10 @@ def average_with_mirror_image(
     weights: Mapping[str, np.ndarray], whole: np.ndarray, parts: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """`forward`, so that a motion and its mirror image get the same answer."""
-    contact, flight = forward(weights, whole, parts)
-    mirrored_contact, mirrored_flight = forward(weights, *mirror_features(whole, parts))
+    both = (whole, parts), mirror_features(whole, parts)
+    (contact, flight), (mirrored_contact, mirrored_flight) = map_side_by_side(
+        lambda each: forward(weights, *each), both
+    )
     return (contact + mirrored_contact[..., MIRRORED_PARTS]) / 2, (flight + mirrored_flight) / 2
 
 

@@ -105,10 +105,11 @@ def estimate_slope(
     observed, to_evidence = np.concatenate([each.slope + removed for each in evidence]), np.tile(np.eye(2), (3, 1))
     chances = np.array([settings.lifted_prior, settings.lean_priors[is_static], settings.heels_prior])
     static = is_static * (settings.static_bias**2 - 1) * np.array([settings.body_bias, settings.body_bias, 0]) ** 2
+    covariance = block_diag(*(each.covariance for each in evidence))
     estimates, log_odds, leans = [], [], []
     for (weight, spread), fails in product(prior, product((False, True), repeat=3)):
         variances = np.repeat(static + np.array(fails) * settings.outlier_slope**2, 2)
-        errors = block_diag(*(each.covariance for each in evidence)) + np.diag(variances)
+        errors = covariance + np.diag(variances)
         precision = np.linalg.inv(errors + spread**2 * to_evidence @ to_evidence.T)
         weight *= np.where(fails, chances, 1 - chances).prod()
         estimates.append(spread**2 * to_evidence.T @ precision @ observed)

@@ -1,50 +1,28 @@
-"""The ground reaction forces of a tracked clip, read from MuJoCo's sensors while its controls are played again."""
+"""The ground reaction forces of a tracked clip, from what MuJoCo's sensors read while it was simulated."""
 
-import copy
-from collections.abc import Callable
-
-import mujoco
-import mujoco.rollout
 import numpy as np
 
 from ...core.motion.motion import Motion
 from ...core.physics_report import CONTACT_PARTS
 from ...core.scene.body import Body
 from ..contacts.parts import PART_NAMES, list_part_points
-from .controller.layout import BODY_WEIGHT, DOFS, POINTS, STEPS_PER_FRAME
+from .controller.layout import BODY_WEIGHT, POINTS, STEPS_PER_FRAME
 from .result import TrackingResult
 
 MIN_REPORTED_FORCE = 0.02
 """Body weights. A part with no planned contact is reported if the ground pushes it up harder than this."""
 
 _REPORTED_PARTS = [PART_NAMES.index(name) for name in CONTACT_PARTS]
-_FRAMES_AT_ONCE = 300
-_CONTROL_SPEC = mujoco.mjtState.mjSTATE_CTRL.value | mujoco.mjtState.mjSTATE_QFRC_APPLIED.value
 
 
-def measure_ground_forces(result: TrackingResult, report: Callable[[float], None]) -> np.ndarray:
+def measure_ground_forces(result: TrackingResult) -> np.ndarray:
     """(T, 42, 3) the force on each body point, in body weights, averaged over the steps nearest each frame."""
-    rollout, model = result.rollout, copy.copy(result.model)
-    model.opt.disableflags &= ~mujoco.mjtDisableBit.mjDSBL_SENSOR.value
-    data, points = mujoco.MjData(model), Body(result.motion.skeleton).points(result.motion)
-    forces = np.zeros((len(rollout.states), POINTS, 3))
+    rollout, points = result.rollout, Body(result.motion.skeleton).points(result.motion)
+    forces, frames = np.zeros((len(points), POINTS, 3)), np.flatnonzero(rollout.simulated[1:])
     is_nearer_next_frame = np.arange(STEPS_PER_FRAME) > STEPS_PER_FRAME / 2
-    replayed = np.flatnonzero(rollout.simulated[1:])
-    for start in range(0, len(replayed), _FRAMES_AT_ONCE):
-        report(start / len(replayed))
-        frames = replayed[start : start + _FRAMES_AT_ONCE]
-        states, controls = rollout.states[frames], rollout.controls[frames]
-        _, sensed = mujoco.rollout.rollout(
-            model,
-            data,
-            np.column_stack([np.zeros(len(frames)), states["qpos"], states["qvel"]]),  # time comes first
-            np.concatenate([controls[..., 6:], np.pad(controls[..., :6], ((0, 0), (0, 0), (0, DOFS - 6)))], axis=2),
-            control_spec=_CONTROL_SPEC,
-            initial_warmstart=states["warmstart"],
-        )
-        for step, readings in enumerate(sensed.reshape(len(frames), STEPS_PER_FRAME, -1, 2, 3).swapaxes(0, 1)):
-            nearest = frames + is_nearer_next_frame[step]
-            forces[nearest] += _split_between_ends(readings, points[nearest]) / (BODY_WEIGHT * STEPS_PER_FRAME)
+    for step, is_nearer in enumerate(is_nearer_next_frame):
+        readings, nearest = rollout.readings[frames, step].reshape(-1, POINTS // 2, 2, 3), frames + is_nearer
+        forces[nearest] += _split_between_ends(readings, points[nearest]) / (BODY_WEIGHT * STEPS_PER_FRAME)
     # The first and the last frame have steps on one side only.
     forces[0] /= 1 - is_nearer_next_frame.mean()
     forces[-1] /= is_nearer_next_frame.mean()

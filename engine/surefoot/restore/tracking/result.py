@@ -52,7 +52,7 @@ class TrackingResult:
         """Only what MuJoCo needs, so that a restore's result does not keep the tracker's tables and states alive."""
         states, controls = self.rollout.states, self.rollout.controls[:-1]
         return Replay(
-            model_xml=self.tracker.task.write_mjcf(self.tracker.settings.model),
+            model_xml=self.tracker.table.model_xmls[0],
             qpos=states["qpos"].copy(),
             qvel=states["qvel"].copy(),
             ctrl=controls[..., 6:],

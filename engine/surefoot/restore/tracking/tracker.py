@@ -54,7 +54,7 @@ class Tracker:
         self.task, self.settings, self.target = task, settings, task.target
         self.skipped = np.broadcast_to(task.skipped, len(self.target))
         self.table = TargetTable([task], settings.gains, settings.model)
-        self.observe, self._sim = Observer(self.table), BatchedSim(self.table, 1)
+        self.observe, self._sim = Observer(self.table), BatchedSim(self.table, 1, has_sensors=True)
 
     def run(
         self,
@@ -104,10 +104,10 @@ class Tracker:
             decisions = self.decide(policy, rollout.states[now], frames, limits)
             actions = decisions_to_actions(decisions + (offset(rollout, frame) if offset else 0))
             rollout.actions[frame : frame + DECISION_FRAMES] = actions
-        states, outcomes, controls = self._sim.advance(rollout.states[now], frames, rollout.actions[now], limits)
-        rollout.states[frame + 1], rollout.outcomes[frame + 1] = states[0], outcomes[0]
-        rollout.controls[frame] = controls[0]
-        return not self.has_failed(outcomes, frames + 1, limits)[0]
+        step = self._sim.advance(rollout.states[now], frames, rollout.actions[now], limits)
+        rollout.states[frame + 1], rollout.outcomes[frame + 1] = step.states[0], step.outcomes[0]
+        rollout.controls[now], rollout.readings[now] = step.controls, step.readings
+        return not self.has_failed(step.outcomes, frames + 1, limits)[0]
 
     def _fall_back_to_target(self, rollout: Rollout, last_restart: int, failed: int) -> None:
         errors = rollout.outcomes["position_error"][last_restart:failed]

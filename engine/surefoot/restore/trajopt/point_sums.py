@@ -7,8 +7,6 @@ the *stiffnesses*, are gathered for each joint and then added up the tree, once 
 
 from typing import Any
 
-import numpy as np
-
 from ..compiling import compiled, cross, kernel, read_vector
 
 
@@ -26,15 +24,16 @@ def _multiply(m: Any, v: Any) -> Any:
 @kernel()
 def gather_stiffnesses(
     stiffnesses: Any, pulls: Any, slots: Any, carriers: Any, arms: Any, errors: Any, weights: Any, directions: Any,
-    stencil: Any,
+    stencil: Any, wrenches: Any,
 ) -> None:  # fmt: skip
     """Add `PointResiduals`. Their `arms` (T, P, 3) lead from the root to their places.
 
     stiffnesses: (slots, K, 22, 6, 6), between frame t, which is at `slots[t]`, and the frame k slots later.
     pulls: (slots, 22, 6), the sums of each residual times its wrench.
     directions: (N, P, A, 3), or (1, 1, A, 3) for all.
+    wrenches: (3, 6) working memory.
     """
-    wrenches, varies = np.empty((len(stencil), 6)), int(directions.shape[1] > 1)
+    varies = int(directions.shape[1] > 1)
     for n in range(len(errors)):
         for point in range(len(carriers)):
             for axis in range(errors.shape[2]):
@@ -80,7 +79,9 @@ def add_stiffnesses(
         for u in range(first, unknowns):
             for a in range(6):
                 gradient[slot, u] += twists[slot, u, a] * pulls[slot, unknown_joints[u], a]
-        pulls[slot].fill(0.0)
+        for joint in range(len(parents)):
+            for a in range(6):
+                pulls[slot, joint, a] = 0.0
         for k in range(min(stiffnesses.shape[1], count - slot)):
             sums = stiffnesses[slot, k]
             for joint in range(len(parents) - 1, 0, -1):
@@ -99,4 +100,7 @@ def add_stiffnesses(
                     while v >= first:
                         blocks[slot, u, k, v] += _dot(twists[slot + k, v], earlier)
                         v = above[v]
-            sums.fill(0.0)
+            for joint in range(len(parents)):
+                for a in range(6):
+                    for b in range(6):
+                        sums[joint, a, b] = 0.0

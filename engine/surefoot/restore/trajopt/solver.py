@@ -106,7 +106,14 @@ class _Half:
         own, later = self._owned, slice(self._owned.start, self._owned.stop + _SHARED)
         weights = np.broadcast_to(term.weights, term.errors.shape)[own].copy()
         directions = term.directions[own] if term.directions.ndim == 4 else term.directions[None, None]
-        arrays = term.places[later] - root[later, None], term.errors[own], weights, directions, term.stencil
+        arrays = (
+            term.places[later] - root[later, None],
+            term.errors[own],
+            weights,
+            directions,
+            term.stencil,
+            np.empty((WIDEST_STENCIL, 6)),
+        )
         gather_stiffnesses(
             *self._sums[term.about_root], self._slots[later], term.carriers, *map(np.ascontiguousarray, arrays)
         )

@@ -93,7 +93,7 @@ class ActionSampler:
                 self._budget.tick()
                 decisions = tracker.decide(self._policy, states, frames, limits)
                 actions = decisions_to_actions(decisions + offsets[:, decision])
-            states, outcomes, _ = self._sim.advance(states, frames, actions, limits)
+            states, outcomes, *_ = self._sim.advance(states, frames, actions, limits)
             rewards = compute_reward(states, outcomes, reward_settings, relative=False) * is_tracking
             fell = is_tracking & tracker.has_failed(outcomes, frames + 1, limits)
             # Rewards are negative, so a fall also pays for the frames that it misses.

@@ -44,7 +44,7 @@ def set_desired_root_acceleration(work: Any, tree: Any, gains: Any, dynamics: An
             work.scratch[k] -= dynamics.inertia[tree.address[i] + k] * work.desired_qacc[i]
         for i in range(k + 1):
             work.system[k, i] = dynamics.inertia[tree.address[k] + i]
-    solve_in_place(work.system, work.scratch, 6)
+    solve_in_place(work.system, work.scratch, len(work.desired_wrench))
     for k in range(6):
         work.desired_qacc[k] = work.scratch[k]
         work.linear[k] = work.linear[k] - gains.joint_weights[k] * work.scratch[k] if k > 2 else 0.0

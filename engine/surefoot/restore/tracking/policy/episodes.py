@@ -116,7 +116,7 @@ class EpisodeRunner:
         rewards, residuals, fell = np.zeros(len(states)), np.zeros(len(states)), np.zeros(len(states), bool)
         for _ in range(DECISION_FRAMES):
             earlier_changes = states["joint_error_changes"]
-            states, outcomes, _controls = self._sim.advance(states, frames, decisions_to_actions(decisions), limits)
+            states, outcomes, *_steps = self._sim.advance(states, frames, decisions_to_actions(decisions), limits)
             frames = frames + 1
             rewards += compute_reward(states, outcomes, self._rewards, self._relative) / DECISION_FRAMES
             residuals += outcomes["residual_bw"] / DECISION_FRAMES

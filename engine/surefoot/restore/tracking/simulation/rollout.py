@@ -6,7 +6,8 @@ import numpy as np
 
 from ....core.physics_report import MAX_MEAN_RESIDUAL_BW, MAX_RESIDUAL_BW, MAX_TRACKING_ERROR_MM
 from ..controller.layout import ACTIONS, DOFS, SIM_STATE, STEPS_PER_FRAME
-from .batched_sim import OUTCOME
+from .batched_sim import READINGS
+from .outcomes import OUTCOME
 
 GENTLE_RESIDUAL, FIRM_RESIDUAL = 0.099, MAX_RESIDUAL_BW - 0.001
 """The two limits on the residual wrench, in body weights. The report marks frames that needed more than the first."""
@@ -18,7 +19,7 @@ class Rollout:
 
     states: `SIM_STATE` records. Where `simulated` is False, they hold the target's pose.
     outcomes: `OUTCOME` records, of the steps that led to the frame.
-    residual_limits, actions, controls: of the steps that lead to the next frame, as `BatchedSim.advance` has them.
+    residual_limits, actions, controls, readings: of the steps that lead to the next frame, as in `BatchedSim.advance`.
     """
 
     states: np.ndarray
@@ -27,6 +28,7 @@ class Rollout:
     residual_limits: np.ndarray
     actions: np.ndarray
     controls: np.ndarray
+    readings: np.ndarray
 
     @classmethod
     def blank(cls, residual_limits: np.ndarray) -> "Rollout":
@@ -38,6 +40,7 @@ class Rollout:
             residual_limits=residual_limits.copy(),
             actions=np.zeros((count, ACTIONS)),
             controls=np.zeros((count, STEPS_PER_FRAME, DOFS)),
+            readings=np.zeros((count, STEPS_PER_FRAME, READINGS), np.float32),
         )
 
     @property

@@ -46,7 +46,8 @@ class TargetTable:
         self, tasks: Sequence[TrackingTask], gains: ControllerGains = GAINS, model: MjcfSettings = MJCF_SETTINGS
     ) -> None:
         self.targets, self.gains = [task.target for task in tasks], gains
-        self.models = [mujoco.MjModel.from_xml_string(task.write_mjcf(model)) for task in tasks]
+        self.model_xmls = [task.write_mjcf(model) for task in tasks]
+        self.models = [mujoco.MjModel.from_xml_string(xml) for xml in self.model_xmls]
         tables = [_tabulate_frames(task, each, gains) for task, each in zip(tasks, self.models, strict=True)]
         self.frames = np.concatenate(tables, dtype=TARGET_FRAME)
         lengths = np.array([len(target) for target in self.targets])

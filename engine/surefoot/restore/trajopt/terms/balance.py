@@ -64,7 +64,8 @@ def penalise_imbalance(problem: Problem, pose: Linearisation) -> Iterator[Residu
     contacts, inverse_prices = map(
         np.ascontiguousarray, ((pose.under - centres)[inner], problem.resting[inner] / prices)
     )
-    solve_contact_forces(required, contacts, rays, inverse_prices, residual, magnitudes, hessian)
+    work = np.empty((magnitudes[0].size, 9)), np.empty((7, 6))
+    solve_contact_forces(required, contacts, rays, inverse_prices, residual, magnitudes, hessian, *work)
 
     # A pseudo-Huber weight, so that frames which no contact can explain do not distort their neighbours.
     weight = (1 + (residual**2).sum(1, keepdims=True) / settings.outlier_force**2) ** -0.25 / tolerance
@@ -92,6 +93,7 @@ def penalise_imbalance(problem: Problem, pose: Linearisation) -> Iterator[Residu
         (pose.points - pose.motion.root[:, None], weight[..., None] * transpose(root), arms, levers),
     )
     tree = body.point_joints, np.array(PARENTS), UNKNOWN_JOINTS
+    work = np.empty((len(PARENTS), 4, 4)), np.empty((6, UNKNOWNS))
     for side, (factor, lever) in enumerate(zip(ACCELERATION, (arms[inner], levers, arms[inner]), strict=True)):
-        differentiate_wrench(points, pose.twists, factor * masses, lever, scales, *tree, side, jacobians)
+        differentiate_wrench(points, pose.twists, factor * masses, lever, scales, *tree, side, jacobians, *work)
     yield Residuals(np.arange(count), residuals, jacobians)

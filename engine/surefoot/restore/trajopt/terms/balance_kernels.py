@@ -27,7 +27,7 @@ def _take_newton_step(edges: Any, count: int, required: Any, residual: Any, hess
     for i in range(6):
         for j in range(6):
             hessian[i, j] = work[i, j]
-    solve_in_place(work, change, 6)
+    solve_in_place(work, change, len(change))
     largest = 0.0
     for i in range(6):
         change[i] -= residual[i]
@@ -58,17 +58,18 @@ def _take_newton_step(edges: Any, count: int, required: Any, residual: Any, hess
 
 @kernel()
 def solve_contact_forces(
-    required: Any, contacts: Any, rays: Any, inverse_prices: Any, residual: Any, magnitudes: Any, hessian: Any
-) -> None:
+    required: Any, contacts: Any, rays: Any, inverse_prices: Any, residual: Any, magnitudes: Any, hessian: Any,
+    edges: Any, work: Any,
+) -> None:  # fmt: skip
     """Solve b = S(r) r in every frame, by Newton's method with a backtracking line search.
 
     That minimises the convex dual |r - b|^2 + sum max(A_k . r, 0)^2 / price_k. `required` (T, 6) is b. `contacts`
     (T, 42, 3) lead from c to where each point would push along the `rays` (K, 3), and `inverse_prices` (T, 42) are 0
-    where it cannot. r (T, 6), p (T, 42, K) and S (T, 6, 6) are written to the last three arrays, which hold zeros.
+    where it cannot. r (T, 6), p (T, 42, K) and S (T, 6, 6) are written to the next three arrays, which hold zeros.
+    `edges` (42 K, 9) and `work` (7, 6) are working memory.
     """
-    edges, work = np.empty((contacts.shape[1] * len(rays), 9)), np.empty((7, 6))
     for t in range(len(required)):
-        count = 0
+        count = np.intp(0)  # for a literal 0, numba would compile the step twice
         for point in range(contacts.shape[1]):
             for ray in range(len(rays) if inverse_prices[t, point] > 0 else 0):
                 torque = cross(contacts[t, point], rays[ray])
@@ -89,16 +90,15 @@ def solve_contact_forces(
 @kernel()
 def differentiate_wrench(
     points: Any, twists: Any, masses: Any, levers: Any, scales: Any, point_joints: Any, parents: Any,
-    unknown_joints: Any, side: int, jacobians: Any,
+    unknown_joints: Any, side: int, jacobians: Any, sums: Any, wrenches: Any,
 ) -> None:  # fmt: skip
     """Fill `jacobians[n, side]` (6, unknowns) with `scales[n]` (6, 6) times the change of a wrench with frame n + side.
 
     Its force is the sum of `masses` (42,) times the `points` (T, 42, 3), which start at the root as the `twists` do.
     Its torque is the sum of `levers[n]` (42, 3) x the points. A point moves by v + w x p, and
     l x (v + w x p) = l x v + w (l . p) - p (l . w). So an unknown needs only the sums, over the points that it moves,
-    of (l, m) times (p, 1).
+    of (l, m) times (p, 1). `sums` (22, 4, 4) and `wrenches` (6, unknowns) are working memory.
     """
-    sums, wrenches = np.empty((len(parents), 4, 4)), np.empty((6, len(unknown_joints)))
     for n in range(len(jacobians)):
         for joint in range(len(parents)):
             for i in range(4):
