@@ -9,6 +9,7 @@ from tools.packaging import build_zip
 from tools.sample_clip import make_sample_clip
 
 LEAST_STEPS = {"one character": 600, "two characters": 300}
+LEAST_FRAMES = {"mishaps": ("hits among props", 1000), "crowd": ("8 characters who collide", 30)}
 MOST_DRAG_MS, MOST_BAKE_MS, BAKED_FRAMES = 100, 300, 1000
 _SCRIPT = Path(__file__).parents[1] / "drop_in_blender.py"
 
@@ -21,6 +22,8 @@ def run_speed(verdicts, folder):
     verdicts.heading("Pushing in Blender")
     for (cast, least), rate in zip(LEAST_STEPS.items(), timed["steps"], strict=True):
         verdicts.line(f"Steps a second, {cast}", f"{rate:.0f}", str(least), rate >= least)
+    for part, (label, least) in LEAST_FRAMES.items():
+        verdicts.line(f"Frames a second, {label}", f"{timed[part]:.0f}", str(least), timed[part] >= least)
     drags = {f"drag {index}": 1000 * seconds for index, seconds in enumerate(timed["drag_s"])}
     verdicts.worst("From a drag to its response, ms", drags, MOST_DRAG_MS)
     bake = 1000 * timed["bake_s"]

@@ -154,6 +154,7 @@ class ClearanceSettings:
     largest_give: float = 0.35  # radians of a leg or the spine, past which a planned return is given up
     iterations: int = 5
     largest_turn: float = 0.25  # radians that a joint is turned in an iteration
+    impact_speed: float = 0.09  # metres a step of any joint, past which the rigid body's pose is corrected too
     fading_distance: float = 0.05  # metres from the clip within which it ends for a following character
     fading_seconds: float = 0.4  # before the character is on its clip again, in which the correction ends
 
@@ -207,6 +208,7 @@ class FootSettings:
     widest_twist: float = 0.7  # radians between a foot and the hips
     fastest_pivot: float = 0.12  # radians a step
     trip_lift: float = 0.045  # metres a step squared, upward, for a foot that an obstacle has caught
+    highest_hurdle: float = 0.65  # metres; a foot is not lifted against what is as high as this
     heel_overreach: float = 0.012  # metres past a straight leg's length at which a planted heel lifts
     ball_overreach: float = 0.125  # the same for a planted ball
 

@@ -61,7 +61,7 @@ class Balancing(SimulatedBehaviour):
             down = np.ones_like(down)
         if settings.contact_and_range:
             targets = body.range_of_motion.project(targets, MASS_SHARES)
-            targets, down = lift_caught_feet(body, surroundings, targets, down)
+            targets, down = lift_caught_feet(body, surroundings, targets, down, step)
             targets, down, floors = place_feet(body, state, surroundings, targets, down)
         system = set_splint_lengths(body, state, body.factorise(tuning.prior_pull, impaired=True))
         return Drive(system, targets, guide, push, down, floors, sample)

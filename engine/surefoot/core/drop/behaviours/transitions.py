@@ -75,14 +75,16 @@ def is_idle(body: ParticleBody, state: CharacterState) -> bool:
 
 
 def weigh_correction(body: ParticleBody, state: CharacterState, step: int) -> float:
-    """How much of its correction a pose is given. The clip needs none, and nor does the rigid body."""
+    """How much of its correction a pose is given. The clip needs none, and the rigid body only in a hard impact."""
     behaviour = state.behaviour
     if isinstance(behaviour, Returning):
         left = (behaviour.plan.last - step) / body.count_steps(body.settings.clearance.fading_seconds)
         return 1.0 if behaviour.plan.last > body.clip.last_step and not body.clip.ends_at_rest else min(left, 1.0)
     if isinstance(behaviour, Following):
         return min(behaviour.measure_distance(body) / body.settings.clearance.fading_distance, 1.0) ** 2
-    return float(state.is_simulated and state.rigid is None)
+    if state.rigid and state.is_simulated:
+        return float(norm(state.velocities).max() > body.settings.clearance.impact_speed * body.size)
+    return float(state.is_simulated)
 
 
 def apply_push(body: ParticleBody, state: CharacterState, step: int, force: float) -> CharacterState:

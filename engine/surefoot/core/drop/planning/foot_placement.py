@@ -27,7 +27,7 @@ class FootPlacement(NamedTuple):
 
 
 def lift_caught_feet(
-    body: ParticleBody, surroundings: Surroundings, targets: np.ndarray, down: np.ndarray
+    body: ParticleBody, surroundings: Surroundings, targets: np.ndarray, down: np.ndarray, step: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """A lower leg that an obstacle stops is held back and lifted to clear it, while the rest of the body goes on."""
     if (near := surroundings.obstacles) is None:
@@ -39,10 +39,16 @@ def lift_caught_feet(
         caught = np.where(rows[:, [ankle, ball]].any(1) & (near.normals[:, 2] > -WALKABLE_NORMAL_Z), depths, 0)
         is_only_brushing = down[side::2].any() and caught.max() < settings.contact.allowed_overlap * body.size
         if caught.max() > 0 and not is_only_brushing:
-            move = caught.max() * near.normals[caught.argmax()] + settings.feet.trip_lift * body.size * UP
+            row, ground = caught.argmax(), surroundings.heights.min()
+            above = np.append(near.points[row, :2], ground + settings.feet.highest_hurdle * body.size)
+            reach, frame = np.array([0.08 * body.size]), step * body.frames_per_step
+            is_wall = (
+                len(body.terrain.find_contacts(above[None], reach, frame=frame).spheres) > 0
+            )  # no lift clears that
+            move = caught.max() * near.normals[row] + (not is_wall) * settings.feet.trip_lift * body.size * UP
             targets[[ankle, ball]] += move
             targets[knee] += move * [0.3, 0.3, 0.6]
-            down[side::2] = False
+            down[side::2] &= is_wall
     return targets, down
 
 

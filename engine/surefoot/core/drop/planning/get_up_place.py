@@ -16,6 +16,7 @@ CELL, CELLS = 0.07, 31
 _YAWS = np.radians([0, 25, -25, 55, -55, 90, -90, 135, -135, 180])
 _SHIFTS = np.append(0, np.outer([0.12, 0.28, 0.5, 0.85], np.exp(2j * np.pi * np.arange(8) / 8)))
 _SHIFT_COST, _YAW_COST, _MISFIT_COST, _FACING_COST, _UNEVEN_COST, _BLOCKED_COST = 2.0, 0.6, 25.0, 0.12, 6.0, 60.0
+_CORNERED_COST = 1.2
 _MOST_BLOCKED = 0.06
 """The share of the body's points that may be in the way of something. Limbs give way to that much."""
 _KEY_POSES = 9
@@ -93,6 +94,9 @@ def _weigh_places(
     costs = (
         _BLOCKED_COST * blocked + _UNEVEN_COST * uneven + _SHIFT_COST * abs(_SHIFTS) + _YAW_COST * abs(_YAWS)[:, None]
     )
+    ahead = feet.mean() + size * np.exp(1j * compute_heading(joints[-1])) * np.array([0.4, 0.55, 0.7, 0.85])
+    ahead_rises = survey.read(pivot + ahead * turns[:, :, -1] + shifts[:, -1]) / size - stance.mean(2, keepdims=True)
+    costs += _CORNERED_COST * (abs(ahead_rises) > 0.1).mean(2)  # it needs room to set out
     if goal is not None:
         bearing = np.angle(complex(*goal[:2]) - pivot)
         costs -= _FACING_COST * np.cos(compute_heading(joints[-1]) + _YAWS - bearing)[:, None]

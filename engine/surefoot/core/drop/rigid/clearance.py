@@ -28,7 +28,7 @@ from ..character.particles import (
 )
 from ..state import CharacterState, Correction
 from .body import Intrusions, Neighbours
-from .joints import LEAST, MIDDLES, MOST, clamp_angles, compose_angles, measure_angles
+from .joints import AXES, LEAST, MIDDLES, MOST, clamp_angles, compose_angles, measure_angles
 
 # How readily each joint gives way about its own x, y and z.
 _COMPLIANCE = {
@@ -42,6 +42,7 @@ _UNLIMITED = np.zeros((JOINT_COUNT, 3))
 """Radians more. The pelvis has no range, and particles say little about the twist of an arm."""
 _UNLIMITED[0], _UNLIMITED[[*ELBOWS, *WRISTS], 1:], _UNLIMITED[SHOULDERS] = np.inf, 0.6, 0.15
 _BEARING = [*HIPS, *KNEES, *SPINE[:-1]]
+_BY_AXIS = AXES.argsort(1) + 3 * np.arange(JOINT_COUNT)[:, None]
 _PIN_AXES = np.tile(np.eye(3)[:2], (2, 1))
 _CARRIES = np.vstack([ANCESTRY, np.zeros(JOINT_COUNT)])
 """(23, 22) whether the column's joint carries the row's. The last row is the scene's."""
@@ -68,15 +69,16 @@ def correct_pose(
         local = local @ rotvec_to_matrix(np.where(is_bearing, tuning.kept_planted, tuning.kept) * last.turns)
         root = root + last.shift * [tuning.kept_planted, tuning.kept_planted, tuning.kept]
     allowances = _list_ground_allowances(body, state, planted)
+    compliance = COMPLIANCE * np.where(is_bearing, tuning.planted_compliance, 1)
     for tries_left in range(tuning.iterations, -1, -1):
-        local = _keep_in_range(body, local, step)
+        local, is_at_limit = _keep_in_range(body, local, step)
+        compliance = np.where(is_at_limit, 0.02, 1) * compliance
         found = body.rigid.find_intrusions(local, root, step * body.frames_per_step, others)
         is_in_scene, is_level = found.joints.min(1) < 0, abs(found.normals[:, 2]) > WALKABLE_NORMAL_Z
         in_scene = np.where(is_level, allowances[found.joints.max(1)], tuning.allowed_in_scene)
         excess = found.depths - np.where(is_in_scene, in_scene, tuning.allowed_in_itself) * body.size
         if not (tries_left and (excess > tuning.tolerance * body.size).any()):
             break
-        compliance = COMPLIANCE * np.where(is_bearing, tuning.planted_compliance, 1)
         turns, shift = _solve_change(body, local, root, found._replace(depths=excess), compliance, BALLS[planted])
         local, root = local @ rotvec_to_matrix(turns), root + shift
     if local is state.local:
@@ -96,22 +98,25 @@ def _list_ground_allowances(body: ParticleBody, state: CharacterState, planted: 
     """(22,) an adult's metres that each bone may sink into the ground. A swinging foot must clear it, or it drags."""
     tuning = body.settings.clearance
     allowances = np.full(JOINT_COUNT, tuning.allowed_in_scene)
-    if state.is_simulated:
+    if state.is_simulated and state.rigid is None:
         travel = norm((state.velocities[BALLS] - state.ground_velocity) * HORIZONTAL)[:, 0] / body.size
         lifts = np.minimum(travel * ~planted, tuning.allowed_in_scene + tuning.swing_clearance)
         allowances[ANKLES] = allowances[BALLS] = tuning.allowed_in_scene - lifts
     return allowances
 
 
-def _keep_in_range(body: ParticleBody, local: np.ndarray, step: int) -> np.ndarray:
-    """`local` (22, 3, 3) itself, if it is in range. The range widens to whatever the clip does."""
+def _keep_in_range(body: ParticleBody, local: np.ndarray, step: int) -> tuple[np.ndarray, np.ndarray]:
+    """`local` (22, 3, 3), itself if it is in range, and (22, 3) the axes about which it was not.
+
+    The range widens to whatever the clip does.
+    """
     tuning, angles = body.settings.clearance, measure_angles(local)
     excess, slack = angles - clamp_angles(angles), np.where(LEAST < MOST, tuning.range_slack, tuning.locked_slack)
     own, slack = body.measure_clip_excess(step), slack + _UNLIMITED
     excess -= np.minimum(np.maximum(excess, np.minimum(own, 0) - slack), np.maximum(own, 0) + slack)
-    if not excess.any():
-        return local
-    return np.where(excess.any(1)[:, None, None], MIDDLES @ compose_angles(angles - excess), local)
+    if excess.any():
+        local = np.where(excess.any(1)[:, None, None], MIDDLES @ compose_angles(angles - excess), local)
+    return local, (excess != 0).ravel()[_BY_AXIS]
 
 
 def _solve_change(
