@@ -122,7 +122,7 @@ class Falling(RigidBehaviour):
         # A person who is thrown backward takes one step and folds at the hips, to land seat first.
         pelvis = state.world[0]
         backward = max(-along @ pelvis[:, 2] / norm(pelvis[:2, 2])[0], 0)
-        left = tuning.stumble_seconds * self.agility * (1 - 0.35 * backward) - seconds
+        left = tuning.stumble_seconds * self.agility * (1 - 0.55 * backward) - seconds
         share = min(left / 0.15, 2 * _measure_uprightness(body, state), 1)
         if share <= 0:
             return None

@@ -1,14 +1,15 @@
 """A character's particle body: its masses, springs and spheres, and all else that is constant during a simulation."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from ...motion.resampling import NATIVE_FPS
-from ...motion.skeleton import JOINT, JOINT_COUNT
+from ...motion.skeleton import JOINT, JOINT_COUNT, Skeleton
 from ...scene.body import GRAVITY, Body
 from ...scene.contacts import unpack_supports
 from ...scene.description import Character
+from ...scene.limits import MOST_CHARACTERS
 from ...scene.terrain import Terrain
 from ..planning.gait import GaitModel
 from ..range_of_motion import RangeOfMotion
@@ -40,6 +41,12 @@ _AT = np.eye(JOINT_COUNT)
 _BRACES = [(*HIPS,), (*COLLARS,), *((hip, JOINT["spine1"]) for hip in HIPS), *((c, JOINT["neck"]) for c in COLLARS)]
 _BONES = np.array([_AT[a] - _AT[b] for a, b in [*enumerate(PARENT), *_BRACES][1:]])
 """The bones, and braces that make the pelvis and the chest rigid."""
+
+
+@lru_cache(maxsize=MOST_CHARACTERS)
+def _fit_gait_model(skeleton: Skeleton) -> GaitModel:
+    """It outlives an edit to the character's settings, since fitting it would hold up the preview."""
+    return GaitModel(Body(skeleton))
 
 
 class ParticleBody:
@@ -101,9 +108,9 @@ class ParticleBody:
         self._excesses: dict[int, np.ndarray] = {}
         self._systems: dict[tuple[float, bool], FactoredSystem] = {}
 
-    @cached_property
+    @property
     def gait_model(self) -> GaitModel:
-        return GaitModel(self.capsule_body)
+        return _fit_gait_model(self.skeleton)
 
     @cached_property
     def rigid(self) -> RigidBody:

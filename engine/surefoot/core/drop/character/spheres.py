@@ -93,6 +93,9 @@ class CollisionSpheres:
         """(S,) metres."""
         self.radii[TOE_SPHERES] -= margin
         self.radii[FOOT_SPHERES] = measure_standing_heights(body.skeleton)  # so that they rest on the sole
+        first, second = (centres + self._offsets)[SELF_COLLISION_PAIRS]
+        self.self_reach = np.minimum(self.radii[SELF_COLLISION_PAIRS].sum(0), 0.7 * norm(first - second)[:, 0])
+        """(pairs,) metres that `SELF_COLLISION_PAIRS` keep apart. Legs that nearly touch at rest may overlap."""
         self.particle_radii = self.radii[norm(joints[:, None] - centres)[..., 0].argmin(1)]
         """(22,) the radius of the sphere nearest to each particle."""
 

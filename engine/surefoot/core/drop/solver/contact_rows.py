@@ -70,7 +70,7 @@ def collide_with_itself(
 ) -> ContactRows | None:
     """Keeps the legs apart, so that a swinging foot goes round the other."""
     tuning, rows, offsets = body.settings.contact, _SELF_ROWS, sphere_offsets[_FIRST] - sphere_offsets[_SECOND]
-    reach = tuning.self_compression * body.spheres.radii[SELF_COLLISION_PAIRS].sum(0)
+    reach = tuning.self_compression * body.spheres.self_reach
     speed = tuning.separation_speed * body.size
     near = norm(rows @ targets + offsets)[:, 0] < reach + speed
     if not near.any():
