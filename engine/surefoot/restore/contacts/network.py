@@ -54,14 +54,14 @@ def pad_features(features: np.ndarray) -> np.ndarray:
 
 
 def run_network(motion: Motion) -> tuple[np.ndarray, np.ndarray]:
-    """The probability that each part rests on the floor (T, parts), and that the body is in flight (T,)."""
+    """The probability that each part bears on something (T, parts), and that the body is in flight (T,)."""
     whole, parts = compute_contact_features(motion)
     contact, flight = average_with_mirror_image(load_weights("contacts"), pad_features(whole), pad_features(parts))
     return expit(contact.astype(float)), expit(flight.astype(float))
 
 
 class ContactProbabilities(NamedTuple):
-    """That each part is down (T, parts), and that the body is in flight (T,)."""
+    """That each part bears weight (T, parts), and that the body is in flight (T,)."""
 
     contact: np.ndarray
     flight: np.ndarray

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import binary_dilation
 
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import sample_linearly
@@ -14,7 +15,7 @@ from ..contacts.parts import FEET
 from ..contacts.plan import ContactPlan, plan_contacts
 from ..contacts.supports.seats import find_seats
 from ..contacts.supports.stances import PartPaths, stances_to_mask
-from ..contacts.supports.unseen import find_carried_frames
+from ..contacts.supports.unseen import find_carried_frames, find_hanging_frames
 from .floor_slope import estimate_slope, gather_slope_evidence, slope_to_rotation
 
 Prior = tuple[tuple[float, float], ...]
@@ -77,6 +78,9 @@ def estimate_tilt(
         report(attempt / settings.attempts)
         level = level_motion(motion, slopes)
         paths, probabilities = PartPaths(level), predict_contacts(level)
+        # Just before and after a hang the hands still pull, so the feet need not be under the body.
+        pulls = binary_dilation(find_hanging_frames(paths, probabilities), iterations=round(motion.fps))
+        braced = braced | (pulls & ~np.asarray(on_floor))
         probabilities = probabilities.without_contacts(
             find_carried_frames(paths, probabilities) & ~np.asarray(on_floor)
         )

@@ -36,8 +36,9 @@ def is_physical(
     frames["unexplained_bw"] *= ~plan.held_up
     frames["skate_mm"][(plan.down & ~plan.planted).any(1)[: len(frames["skate_mm"])]] = 0
     window = round(settings.seconds * motion.fps)
-    return all(
-        uniform_filter1d(np.nan_to_num(values, posinf=0), window, axis=0).max() <= getattr(settings, name)
-        for name, values in frames.items()
-        if hasattr(settings, name)
-    )
+    for name, values in frames.items():
+        counted = np.isfinite(values).reshape(len(values), -1)
+        sums = uniform_filter1d(np.nan_to_num(values, posinf=0).reshape(counted.shape).sum(1), window)
+        if (sums > getattr(settings, name, np.inf) * uniform_filter1d(1.0 * counted.sum(1), window).clip(0.1)).any():
+            return False
+    return True

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, grey_opening, minimum_filter1d
 
 from ...core.motion.motion import Motion
-from ...core.motion.resampling import NATIVE_FPS
+from ...core.motion.resampling import NATIVE_FPS, NATIVE_FPS_RANGE, sample_motion
 from ...core.runs import find_runs
 from ...core.scene.body import Body
 from ..contacts.supports.stances import measure_extent
@@ -60,7 +60,9 @@ def measure_trust(motion: Motion, settings: TrustSettings = TRUST_SETTINGS) -> T
     fps, (joints, rotations) = motion.fps * size**0.5, motion.in_world()
     points = gaussian_filter1d(body.carry(joints, rotations), fps / NATIVE_FPS, axis=0, mode="nearest")
     points, heights = points / size, body.heights(points) / size
-    jitter = _measure_jitter((joints - joints[:, :1])[:: max(round(fps / NATIVE_FPS), 1)] / size, settings)
+    native = np.arange(0, len(motion) - 1, fps / NATIVE_FPS if fps > NATIVE_FPS_RANGE[1] else 1)
+    pose = sample_motion(motion, native, NATIVE_FPS).in_world()[0]
+    jitter = _measure_jitter((pose - pose[:, :1]) / size, settings)
     feet = body.foot_points.ravel()
     drift = max(
         _measure_creep(points, heights.min(1), fps, settings),

@@ -35,6 +35,10 @@ class TrackerSettings:
     """The same in the clip's last frame."""
     retry_frames: int = 24
     """The firm limit applies to so many frames before and after a failure."""
+    nudges: int = 3
+    """After a failure with the firm limit, those frames are tried so many times more with other decisions."""
+    nudge_spread: float = 0.5
+    """The standard deviation of what is then added to the decisions."""
     fallback_error: float = 0.025
     """After a failure with the firm limit, the target is used from the last frame whose error was below this."""
     blend_frames: int = 6
@@ -65,21 +69,29 @@ class Tracker:
     ) -> Rollout:
         """Simulate the clip. With no `policy` the controller acts alone. `report` is given the share that is done.
 
-        Where tracking fails, the frames around are run again with the firm limit, unless their limit was 0. If it still
-        fails, those frames take the target's states, and the simulation restarts after them.
+        Where tracking fails, the frames around are run again with the firm limit, unless their limit was 0. Without an
+        `offset`, a few seeded ones are tried next. If it still fails, those frames take the target's states, and the
+        simulation restarts after them.
         """
         count, retry = len(self.target), self.settings.retry_frames
         rollout = Rollout.blank(np.broadcast_to(residual_limits, count))
         rollout.states[:1] = self.table.make_states(np.array([0]))
         frame = last_restart = furthest = 0
+        random, nudges = np.random.default_rng(0), np.zeros((count, ACTIONS))
+        nudges_left = np.full(count, 0 if offset else self.settings.nudges)
+        offset = offset or (lambda rollout, frame: nudges[frame])
         while frame < count - 1:
             furthest = max(furthest, frame)
             report(furthest / count)
             if not self.skipped[frame + 1] and self._advance(rollout, frame, policy, offset):
                 frame += 1
-            elif 0 < rollout.residual_limits[frame] < FIRM_RESIDUAL and not self.skipped[frame + 1]:
-                back = max(frame - retry, last_restart)
-                rollout.residual_limits[back : frame + retry], frame = FIRM_RESIDUAL, back
+                continue
+            limit, again = rollout.residual_limits[frame], slice(max(frame - retry, last_restart), frame + retry)
+            if limit > 0 and (limit < FIRM_RESIDUAL or nudges_left[frame] > 0) and not self.skipped[frame + 1]:
+                if limit >= FIRM_RESIDUAL:
+                    nudges[again] = random.normal(0, self.settings.nudge_spread, ACTIONS)
+                    nudges_left[again] -= 1
+                rollout.residual_limits[again], frame = max(limit, FIRM_RESIDUAL), again.start
             else:
                 self._fall_back_to_target(rollout, last_restart, frame + 1)
                 frame = last_restart = frame + 1
@@ -96,13 +108,13 @@ class Tracker:
         max_errors[frames == len(self.target) - 1] = settings.max_final_error
         return has_lost_target(outcomes, settings.rewards, relative=True) | (outcomes["position_error"] > max_errors)
 
-    def _advance(self, rollout: Rollout, frame: int, policy: Policy | None, offset: DecisionOffset | None) -> bool:
+    def _advance(self, rollout: Rollout, frame: int, policy: Policy | None, offset: DecisionOffset) -> bool:
         """Simulate one frame into `rollout`. Returns whether the body is still tracking."""
         now, frames = slice(frame, frame + 1), np.array([frame])
         limits = rollout.residual_limits[now]
         if frame % DECISION_FRAMES == 0:
             decisions = self.decide(policy, rollout.states[now], frames, limits)
-            actions = decisions_to_actions(decisions + (offset(rollout, frame) if offset else 0))
+            actions = decisions_to_actions(decisions + offset(rollout, frame))
             rollout.actions[frame : frame + DECISION_FRAMES] = actions
         step = self._sim.advance(rollout.states[now], frames, rollout.actions[now], limits)
         rollout.states[frame + 1], rollout.outcomes[frame + 1] = step.states[0], step.outcomes[0]

@@ -43,7 +43,7 @@ class Footholds(NamedTuple):
             return plan_contacts(motion, probabilities)
         contact = probabilities.contact.copy()
         for stance, level in zip(self.stances, self.levels, strict=True):
-            if level and stance.bears:  # the network has seen only a flat floor
+            if level and stance.bears:  # the network is less sure of a raised foot
                 edge = EDGE_FRAMES * (stance.part != SEAT)
                 contact[stance.start + edge : stance.stop - edge, stance.part] = 1
         return plan_contacts(motion, probabilities._replace(contact=contact), self.table(len(motion)))

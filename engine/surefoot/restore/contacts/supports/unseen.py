@@ -42,6 +42,8 @@ class UnseenSettings:
     hold_share: float = 0.5  # of the feet's travel, that the hands stay under while they carry the body
     swing_seconds: float = 1.5  # over which that travel is measured
     least_swing: float = 0.2  # m
+    raised_hand: float = 0.5  # m over the body's lowest point, from which a hand that bears is not on the floor
+    hanging_margin: float = 0.5  # by which the hands must be likelier to bear than anything else
     # Gliding
     glide_speed: float = 0.3  # m/s
     glide_share: float = 0.55  # of the body's speed, at which the lowest foot is carried along
@@ -49,10 +51,22 @@ class UnseenSettings:
     least_hop: float = 0.12  # m
     # Leaning
     lean_force: float = 0.07  # body weights that the contacts cannot supply
+    one_foot_share: float = 0.5  # of that force, that counts on one foot, where a slight tilt upsets any balance
     shortest_seconds: float = 0.7  # of a glide or a lean
 
 
 UNSEEN_SETTINGS = UnseenSettings()
+
+
+def find_hanging_frames(
+    paths: PartPaths, probabilities: ContactProbabilities, settings: UnseenSettings = UNSEEN_SETTINGS
+) -> np.ndarray:
+    """(T,) where the network has the body on raised hands alone, and from there on until another part bears."""
+    raised = paths.heights[:, HANDS] > paths.heights.min(1, keepdims=True) + settings.raised_hand
+    hands = (probabilities.contact[:, HANDS] * raised).max(1)
+    others = np.maximum(np.delete(probabilities.contact, HANDS, axis=1).max(1), probabilities.flight)
+    sure = binary_opening(hands - others > settings.hanging_margin, np.ones(round(paths.fps / 4)))
+    return binary_propagation(sure, mask=sure | (others < 0.5))
 
 
 def find_standing_frames(
@@ -85,7 +99,8 @@ def find_carried_frames(
     """(T,) where a capture is off its feet, too high over its floor for drift, and up there too long for a jump."""
     standing, frames = find_standing_frames(paths, probabilities, settings), np.arange(len(paths.heights))
     lowest, long_flight = paths.heights.min(1), find_long_flights(paths.motion)
-    standing &= ~long_flight
+    hanging = find_hanging_frames(paths, probabilities, settings)
+    standing &= ~long_flight & ~hanging
     # The highest floor that stays under the body and drifts no faster than a capture does.
     ramp = settings.drift_rate * frames / paths.fps
     floor = np.minimum(
@@ -102,7 +117,7 @@ def find_carried_frames(
         high, floor = (lowest - floor > settings.clearance) | starts_high, np.where(starts_high, 0, floor)
     raised = binary_propagation(high & ~standing, mask=~standing & (lowest - floor > settings.touching))
     # A jump that the clip's edge cuts off shows only half of its arc.
-    return find_suspended_frames(raised, paths.centre[:, 2], paths.fps) | long_flight | raised.all()
+    return find_suspended_frames(raised, paths.centre[:, 2], paths.fps) | long_flight | hanging | raised.all()
 
 
 def find_holds(paths: PartPaths, carried: np.ndarray, settings: UnseenSettings = UNSEEN_SETTINGS) -> np.ndarray:
@@ -156,6 +171,7 @@ def find_leans(paths: PartPaths, plan: ContactPlan, settings: UnseenSettings = U
     points = gaussian_filter1d(paths.points, paths.fps / 5, axis=0, mode="nearest")
     force = measure_unexplained_force(paths.body, points, paths.fps, np.where(touching, 0.0, 1.0))
     is_slow = np.linalg.norm(paths.rate(paths.centre, 0.2), axis=1) < 2 * settings.glide_speed
+    force *= np.where(down[:, FEET].all(1), 1, settings.one_foot_share)
     force = median_filter(force * (is_slow & ~plan.flight & ~plan.down[:, OTHER_PARTS].any(1)), window, mode="nearest")
     leans = binary_opening(force > settings.lean_force, np.ones(min(window, len(force))))
     return binary_propagation(leans, mask=force > settings.lean_force / 2)
