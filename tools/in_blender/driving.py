@@ -103,6 +103,11 @@ def unfold(panel: Panel, depths: range) -> Generator[None, None, Place]:
     return (yield from click_until(lambda: draws, 130, depths))
 
 
+def fold_restore_settings() -> Iterator[None]:
+    """Brings the Push panel up to a place that no new setting shifts. For a lone character with no result."""
+    yield from press("LEFTMOUSE", (sidebar().x + sidebar().width - 130, sidebar().y + sidebar().height - 169))
+
+
 def screenshot(name: str) -> Iterator[None]:
     """Saves `name`.png in the folder that is the script's last argument."""
     yield from settle()

@@ -23,6 +23,8 @@ _BAR_PIXELS = 25
 """The height of Blender's top bar and status bar, which the screenshot leaves out."""
 _FAULT_SEED = 22
 """With it the capture first floats and then sinks."""
+_FLIGHT, _LEDGE_HEIGHT = (100, 113), 0.5
+"""A jump off a low ledge might be drift, which gives the review a span to show."""
 
 
 def make_comparison(addon: Path, folder: Path) -> None:
@@ -38,14 +40,19 @@ def make_comparison(addon: Path, folder: Path) -> None:
     join_frames(folder / "frames", OUT / "before-and-after.gif")
 
 
-def make_screenshot(addon: Path, folder: Path) -> None:
-    arguments = [addon, Path(sys.executable), folder / "restored.npz", folder]
+def make_screenshots(addon: Path, folder: Path) -> None:
+    performed = make_sample_clip(_SECONDS)
+    heights = np.interp(np.arange(len(performed)), _FLIGHT, (_LEDGE_HEIGHT, 0))
+    from_ledge = performed.shifted(np.outer(heights, [0, 0, 1]))
+    surefoot.save(add_capture_faults(from_ledge, _FAULT_SEED), folder / "ledge.npz")
+    arguments = [addon, Path(sys.executable), folder / "restored.npz", folder / "ledge.npz", folder]
     output = run_in_blender(_HERE / "screenshot.py", arguments, folder / "profile", gui=True)
     if "Every step passed" not in output:
         raise BuildError(f"{output}\nThe screenshot was not taken.")
     width = int(output.partition("The view is ")[2].split()[0])
-    screen = Image.open(folder / "pushing.png").convert("RGB")
-    screen.crop((0, _BAR_PIXELS, width, screen.height - _BAR_PIXELS)).save(OUT / "pushing.png", optimize=True)
+    for name in ("pushing.png", "review.png"):
+        screen = Image.open(folder / name).convert("RGB")
+        screen.crop((0, _BAR_PIXELS, width, screen.height - _BAR_PIXELS)).save(OUT / name, optimize=True)
 
 
 if __name__ == "__main__":
@@ -55,7 +62,7 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as scratch:
             addon_zip = build_zip(Path(scratch))
             make_comparison(addon_zip, Path(scratch))
-            make_screenshot(addon_zip, Path(scratch))
+            make_screenshots(addon_zip, Path(scratch))
     except BuildError as error:
         sys.exit(f"Error: {error}")
     print(f"Pictures: {OUT}")

@@ -26,6 +26,7 @@ from blender_addon.push.viewport import (  # noqa: E402
 )
 from tools.in_blender.driving import (  # noqa: E402
     click_until,
+    fold_restore_settings,
     in_view,
     main_region,
     mouse,
@@ -80,7 +81,8 @@ def the_button_adds_a_push():
     view().spaces.active.region_3d.view_rotation = Euler((1.4, 0, 0)).to_quaternion()
     view().spaces.active.region_3d.view_distance = 6
     scene().frame_set(20)
-    yield from click_until(hits, 200, range(425, 400, -10))
+    yield from fold_restore_settings()
+    yield from click_until(hits, 200, range(226, 250, 10))
     assert (hits()[0].kind, hits()[0].frame, round(hits()[0].newtons)) == ("PUSH", 20, 300)
     yield from rest_at(20)
     yield from screenshot("1_added")

@@ -89,7 +89,7 @@ def session():
     yield from open_panel(clip)
     add_partner()
     bpy.context.scene.surefoot.repair = False
-    header = yield from unfold(SUREFOOT_PT_controls, range(340, 300, -8))
+    header = yield from unfold(SUREFOOT_PT_controls, range(388, 348, -8))
     controls = bpy.context.object.surefoot_controls
     yield from click_until(lambda: controls.slide, 130, range(depth_of(header) + 60, depth_of(header) + 40, -6))
     yield from screenshot("10_controls")
