@@ -40,7 +40,7 @@ SETTLE = build_schedule(
         slide=2e-4,
         creep=0.005,
         skid=0.2,
-        force=0.05,
+        force=0.025,
     ),
     loose_steps=2,
     steps=4,
