@@ -10,6 +10,8 @@ CONTACT_PARTS = (
 MAX_RESIDUAL_BW, MAX_MEAN_RESIDUAL_BW = 0.3, 0.05
 """Body weights of residual force that a successful clip may use in any frame, and on average."""
 MAX_TRACKING_ERROR_MM = 40.0
+MAX_JOINT_EXCESS_DEG = 2.0
+"""Past a joint's range, which the optimiser holds with a spring and not with a stop."""
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,10 @@ class PhysicsReport:
     contacts: for each frame, a row [part, x, y, z, fx, fy, fz] for each part that is down: its index in
         `CONTACT_PARTS`, where the floor presses on it in the result's world, and how hard, in body weights.
         The force is the simulator's, so it is zero in frames that were not simulated.
-    succeeded: whether the clip was simulated in one run, within the three limits above.
+    succeeded: whether the clip was simulated in one run, and exceeded no limit.
     tracking_error_mm: how far, on average and about the pelvis, the simulated joints were from those it tracked.
     peak_torque_share: the greatest torque that a joint gave, over a human's limit.
+    exceeded_limits: each limit that the clip exceeded, in a few words.
     adaptation_seconds: how long the controller was adapted to this clip. Only "best" quality does that.
     """
 
@@ -48,6 +51,7 @@ class PhysicsReport:
     peak_torque_share: float = 0.0
     quality: str = "fast"
     adaptation_seconds: float = 0.0
+    exceeded_limits: list[str] = field(default_factory=list)
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "PhysicsReport":

@@ -3,13 +3,16 @@ import numpy as np
 import pytest
 
 import surefoot
-from surefoot.core.motion.rotations import matrix_to_rotvec, transpose
+from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
+from surefoot.core.motion.skeleton import JOINT
 from surefoot.core.physics_report import CONTACT_PARTS, HelpedSpan
 from surefoot.core.progress import no_progress
+from surefoot.core.scene import mjcf
+from surefoot.core.scene.anatomy import PEAK_TORQUES
 from surefoot.core.scene.contacts import Support
 from surefoot.core.scene.mjcf import qpos_to_motion
 from surefoot.restore.pipeline import plan_trajectory
-from surefoot.restore.tracking.controller.layout import BODY_WEIGHT
+from surefoot.restore.tracking.controller.layout import ACTION_RESIDUAL, ACTIONS, BODY_WEIGHT
 from surefoot.restore.tracking.ground_forces import measure_ground_forces, tabulate_contacts
 from surefoot.restore.tracking.result import TrackingResult, find_helped_spans
 from surefoot.restore.tracking.simulation.rollout import FIRM_RESIDUAL
@@ -57,6 +60,31 @@ def test_the_target_is_used_where_no_limited_residual_is_enough():
     assert rollout.residual_bw.max() <= FIRM_RESIDUAL + 1e-9
     errors = TrackingResult(tracker, rollout).motion.in_world()[0] - tracker.target.in_world()[0]
     assert abs(errors)[..., 2].max() < 0.14
+
+
+def test_a_body_too_weak_for_its_pose_does_not_succeed(monkeypatch):
+    """Its hand sags too little to count as straying, and the torques that it gives stay within their limits."""
+    torques = PEAK_TORQUES.copy()
+    torques[JOINT["left_wrist"]] = 0.3
+    monkeypatch.setattr(mjcf, "PEAK_TORQUES", torques)
+    rollout = Tracker(TrackingTask(held_pose(frames=20))).run(None, ignore_progress)
+    assert rollout.simulated.all() and rollout.outcomes["torque_share"].max() <= 1
+    assert rollout.exceeded_limits == ["joint torque"] and not rollout.succeeded
+
+
+def test_a_flight_that_leans_on_the_residuals_limit_does_not_succeed():
+    fall = 3 - 0.6 * 9.81 / 2 * (np.arange(9) / 30) ** 2
+    tracker = Tracker(TrackingTask(held_pose(frames=9).shifted(np.outer(fall, [0, 0, 1]))))
+    cheap_residual = 3 * np.eye(ACTIONS)[ACTION_RESIDUAL]
+    rollout = tracker.run(None, ignore_progress, FIRM_RESIDUAL, lambda rollout, frame: cheap_residual)
+    assert rollout.simulated.all() and rollout.residual_bw.max() <= FIRM_RESIDUAL + 1e-9
+    assert "peak helping force" in rollout.exceeded_limits
+
+
+def test_a_result_with_a_joint_past_its_range_does_not_succeed():
+    clip = held_pose(left_elbow=rotvec_to_matrix(np.radians([0, 40, 0])))
+    physics = surefoot.restore(clip, locked=("left_elbow",)).report.physics
+    assert physics.simulated_share == 1 and physics.exceeded_limits == ["joint range"] and not physics.succeeded
 
 
 def test_the_floor_carries_the_weight_and_nothing_in_flight(trajectory, tracked):

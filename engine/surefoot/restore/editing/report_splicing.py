@@ -38,6 +38,7 @@ def splice_report(piece: PhysicsReport, first: int, count: int, earlier: Physics
         tracking_error_mm=share * piece.tracking_error_mm + (1 - share) * earlier.tracking_error_mm,
         peak_torque_share=max(piece.peak_torque_share, earlier.peak_torque_share),
         succeeded=piece.succeeded and earlier.succeeded,
+        exceeded_limits=sorted({*piece.exceeded_limits, *earlier.exceeded_limits}),
     )
 
 
