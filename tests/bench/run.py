@@ -21,6 +21,7 @@ from .physics.ablations import run_ablations
 from .physics.cases import SHARED
 from .physics.scores import run_baseline, run_scores
 from .repair import run_repair
+from .retarget import run_retarget
 from .timing import run_timing
 from .verdicts import Verdicts
 
@@ -32,7 +33,7 @@ ON_CASES = {
 }
 PROGRAMS = ("blender_speed", "cancelling", "oversized", "soak", "fuzz", "cluster", "install", "windows")
 """Parts that each have a command of their own, and a process."""
-PARTS = ("timing", "repair", *ON_CASES, *DROP_PARTS, *PROGRAMS)
+PARTS = ("timing", "repair", "retarget", *ON_CASES, *DROP_PARTS, *PROGRAMS)
 ON_REQUEST = ("cluster", "install", "windows")
 """One needs the `ray` extra, and the others download gigabytes."""
 SHORT_BUDGET = 3
@@ -81,6 +82,8 @@ def main():
             run_timing(verdicts, Path(scratch), arguments.short)
         if "repair" in arguments.only:
             run_repair(verdicts, arguments.short)
+        if "retarget" in arguments.only:
+            run_retarget(verdicts, Path(scratch))
         for part in (part for part in ON_CASES if part in arguments.only):
             if (SHARED / "cases").is_dir():
                 ON_CASES[part](verdicts, arguments.workers, budget=SHORT_BUDGET if arguments.short else None)
