@@ -49,7 +49,7 @@ from .restore.review import operators as review_operators
 from .restore.review import panels as review_panels
 from .restore.review import properties as review_properties
 from .retarget import operators as retarget_operators
-from .rig import bone_map
+from .rig import bone_map, constraints
 from .rig import panel as bones_panel
 from .ui import stepped_operator
 from .ui.overlays import add_overlays, remove_overlays
@@ -96,7 +96,7 @@ OVERLAYS = (*restore_overlay.OVERLAYS, *push_overlay.OVERLAYS)
 _ATTACHED = (
     *(settings, records, markers, flaw_properties, bone_map, controls, contact_properties, metrics),
     *(review_properties, keyed_properties),
-    *(io_operators, retarget_operators, drag_operators, main_panel, live, compat, local, session),
+    *(io_operators, retarget_operators, constraints, drag_operators, main_panel, live, compat, local, session),
 )
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(CLASSES)

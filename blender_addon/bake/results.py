@@ -22,6 +22,7 @@ from ..rig.animation.drafts import DraftBlock, DraftBlocks
 from ..rig.animation.held_pose import release_pose
 from ..rig.animation.keyframes import Frames
 from ..rig.animation.playback import list_blended_channels
+from ..rig.constraints import follow_action, follow_played_action, list_keyed_paths
 from ..steps import Steps, StepStatus
 from .records import PUSHED, RESTORED, ResultKind, add_entry
 
@@ -76,6 +77,7 @@ def show_result(owner: ID, result: Action) -> None:
     animation = owner.animation_data
     compat.assign(animation, result, result.surefoot.slot)
     animation.action_blend_type, animation.action_influence, animation.action_extrapolation = "REPLACE", 1.0, "HOLD"
+    follow_action(owner, list_keyed_paths(owner))
 
 
 def show_source(owner: ID, kind: ResultKind) -> None:
@@ -101,6 +103,7 @@ def _revert_to_source(owner: ID, result: Action) -> None:
     animation.action_blend_type = record.source_blend_type
     animation.action_influence = record.source_influence
     animation.action_extrapolation = record.source_extrapolation
+    follow_played_action(owner)
     # Channels that the original does not key would otherwise stay wherever the result last put them.
     for path, component, value in json.loads(record.source_values):
         if has_channel(owner, CurveChannel(path, component)):

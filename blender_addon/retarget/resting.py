@@ -14,6 +14,7 @@ from ..core.rigs.mesh_fit.skin import Skin
 from ..rig.animation.curves import CurveChannel, has_channel, read_channel, set_channel
 from ..rig.animation.playback import list_all_curves
 from ..rig.checks import check_samples
+from ..rig.constraints import break_cycles
 from ..rig.reading import READING, RigReading, get_frame_rate, get_scene_unit, read_motion
 from ..rig.rig import Rig
 from ..rig.rotation_modes import get_rotation_property
@@ -53,6 +54,7 @@ def read_at_rest(
                 animation.action, animation.use_nla = None, False
             for channel, value in (held | {CurveChannel(path, 0): value for path, value in rig.released}).items():
                 set_channel(copy, channel, value)
+            break_cycles(copy, dict(rig.released))
             return sample_poses(copy, find_scene(), rig, some)
 
     samples = sample([frames[row] for row in pick_spot_rows(frames)])

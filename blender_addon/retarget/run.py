@@ -33,6 +33,7 @@ from ..rig.animation.curves import CurveChannel, Keys, has_channel, read_channel
 from ..rig.animation.drafts import DraftBlocks, run_with_drafts
 from ..rig.animation.keyframes import make_plain_keyframes
 from ..rig.checks import check_keyable, check_readable
+from ..rig.constraints import RETARGETED_KEY, follow_played_action, keep_own_values
 from ..rig.posing import make_pose_keys
 from ..rig.reading import RigReading
 from ..rig.rig import Rig
@@ -44,6 +45,8 @@ from .source import Performance, read_performance
 _RETARGETING = StepStatus("Retargeting", 0.15)
 _RESTORE_FROM = 0.2
 """The share of the progress bar that comes before the restore."""
+_SWITCHES = (".influence", ".enabled", '"]')
+"""The ends of the paths of constraints' switches, and of a control rig's."""
 _PROP_HEIGHT, _PROP_REACH = 0.05, 1.0
 """Metres. A collider this high, and this near to the path, is a prop that the clip lines up with."""
 
@@ -122,6 +125,7 @@ def _write_action(target: Finder, performance: Performance, keys: Keys, drafts: 
     yield from fill_draft(draft, performance.frames, keys)
     yield WRITING._replace(long=True)
     store_extra_poses(draft.get(), performance.motion.extra_poses)
+    draft.get()[RETARGETED_KEY] = True
     store_interpretation(draft.get(), performance.interpretation, performance.frames)
     return draft.keep(f"{performance.name} on {target().name}").name
 
@@ -142,7 +146,9 @@ def _play_unless_failed(target: Finder, name: str, channels: list[CurveChannel])
     is_orphaned = bool(before and not before.library and not before.use_fake_user)
     if is_orphaned:
         before.use_fake_user = True
+    keep_own_values(armature, (each for each in channels if each.path.endswith(_SWITCHES)))
     compat.assign(animation, action, action.surefoot.slot)
+    follow_played_action(armature)
     animation.action_blend_type, animation.action_influence, animation.action_extrapolation = "REPLACE", 1.0, "HOLD"
     try:
         yield
@@ -153,6 +159,7 @@ def _play_unless_failed(target: Finder, name: str, channels: list[CurveChannel])
                 if (animation := armature.animation_data) and animation.action == action:
                     compat.assign(animation, before := own and bpy.data.actions.get(own), slot)
                     animation.action_blend_type, animation.action_influence, animation.action_extrapolation = blend
+                    follow_played_action(armature)
                     for channel in (channel for channel in values if has_channel(armature, channel)):
                         set_channel(armature, channel, values[channel])
                     if before and is_orphaned:

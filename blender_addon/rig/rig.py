@@ -17,10 +17,12 @@ from ..core.scene.body import SIDES
 from . import rigify
 from .bone_map import CHOOSE_BONES, read_chosen_bones
 from .bone_skin import survey_skin
-from .constraints import Switch, find_cyclic_bones, list_release_switches
+from .constraints import Switch, list_cyclic_constraints, list_release_switches
 
 REST_ORIGIN_KEY = "surefoot_rest_origin"
 """A custom property of the armatures that Surefoot makes: the origin of SMPL's rest space, in armature space."""
+_MOST_REMEMBERED = 16
+_found_joints: dict[tuple[object, ...], BoneMap] = {}
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ class Rig:
     def from_armature(cls, armature: Object) -> "Rig":
         tree = read_bone_tree(armature)
         try:
-            joints = find_joints(tree, read_chosen_bones(armature, tree.names))
+            joints = _recall_joints(tree, read_chosen_bones(armature, tree.names))
         except BoneMappingError as error:
             raise SurefootError(f"{error} {CHOOSE_BONES}") from None
         adopted = adopt_bones(tree, joints)
@@ -99,7 +101,7 @@ class Rig:
         origin = armature.data.get(REST_ORIGIN_KEY)
         bones = tuple(RigBone.from_pose_bone(bone, index) for bone in chain.values())
         released = () if controls else list_release_switches(armature, chain)
-        lags = bool(find_cyclic_bones(armature, chain))
+        lags = bool(list_cyclic_constraints(armature, chain))
         return cls(bones, body, joint_names, controls, None if origin is None else tuple(origin), released, lags)
 
     def offset(self, bone: RigBone) -> np.ndarray:
@@ -136,6 +138,17 @@ class Rig:
     def joints(self) -> BoneMap:
         """For each joint, the index of its bone in `tree`."""
         return tuple(None if name is None else self.tree.names.index(name) for name in self.joint_names)
+
+
+def _recall_joints(tree: BoneHierarchy, chosen: dict[str, int]) -> BoneMap:
+    """`find_joints`, which a job would otherwise repeat at each of its checks for an edit."""
+    arrays = (tree.rests, tree.tails, *(tree.skin or ()))
+    key = tree.names, tree.parents, tuple(chosen.items()), *(np.asarray(each).tobytes() for each in arrays)
+    if key not in _found_joints:
+        if len(_found_joints) >= _MOST_REMEMBERED:
+            _found_joints.clear()
+        _found_joints[key] = find_joints(tree, chosen)
+    return _found_joints[key]
 
 
 def read_bone_tree(armature: Object) -> BoneHierarchy:

@@ -13,7 +13,7 @@ from ...core.errors import SurefootError
 from ...core.motion.limits import MOST_FRAMES
 from ...rig.animation.held_pose import release_pose
 from ...rig.animation.playback import find_keyed_frames, list_action_curves, list_playing_strips
-from ...rig.constraints import find_cyclic_bones
+from ...rig.constraints import list_cyclic_constraints
 from ...rig.rig import Rig, RigBone
 from ...rig.sampling import copy_temporarily, isolate_in_scene, sample_poses
 
@@ -52,7 +52,9 @@ def sample_take(armature: Object, scene: Scene, action: Action | None) -> GameTa
             raise SurefootError(f"The keys of {name} span {len(frames)} frames. Cut it to at most {MOST_FRAMES}.")
         index = {bone.name: number for number, bone in enumerate(copy.pose.bones)}
         every_bone = Rig(tuple(RigBone.from_pose_bone(bone, index) for bone in copy.pose.bones), (), (), None, None)
-        samples = sample_poses(copy, scene, replace(every_bone, lags=bool(find_cyclic_bones(copy, index))), frames)
+        samples = sample_poses(
+            copy, scene, replace(every_bone, lags=bool(list_cyclic_constraints(copy, index))), frames
+        )
     poses = samples.world[:, None] @ samples.poses
     if (broken := ~np.isfinite(poses).all((1, 2, 3)) | (np.linalg.det(samples.world) == 0)).any():
         raise SurefootError(f"{name} has a NaN value or no size at frame {frames[broken.argmax()]}. Mend its keys.")

@@ -104,7 +104,7 @@ def test_fingers_carry_over(steps):
     np.testing.assert_allclose(read_curls(target, "J_Bip_L_Hand", "J_Bip_L_Thumb2"), wanted, atol=0.02)
 
 
-def test_twist_bones_in_a_cycle_with_ik_do_not_lag(source, steps, scene):
+def test_twist_bones_in_a_cycle_with_ik_do_not_lag_and_return_with_the_own_action(source, steps):
     target = build_target("daz", steps, skinned=False)
     bones = target.pose.bones
     for name, followed in (("lShldrBend", "lShldrTwist"), ("lForearmBend", "lForearmTwist")):
@@ -112,9 +112,15 @@ def test_twist_bones_in_a_cycle_with_ik_do_not_lag(source, steps, scene):
         copy.target, copy.subtarget, copy.owner_space, copy.target_space = target, followed, "LOCAL", "LOCAL"
     ik = bones["lForearmTwist"].constraints.new("IK")
     ik.target, ik.chain_count = bpy.data.objects.new("Goal", None), 4
-    bones["lShldrBend"].use_ik_limit_y, bones["lShldrBend"].ik_max_y, bones["lShldrBend"].ik_min_y = True, 0, 0
+    own = target.animation_data.action
     bpy.ops.surefoot.retarget(source=source.name)
     np.testing.assert_allclose(read_limbs(target, [20, 5])[1], read_limbs(target, [3, 4, 5])[2], atol=1e-4)
+
+    result = target.animation_data.action
+    for action, expected in ((own, (1, "lForearmTwist")), (result, (0, "")), (own, (1, "lForearmTwist"))):
+        target.animation_data.action = action
+        bpy.context.view_layer.update()
+        assert (ik.influence, copy.subtarget) == expected
 
 
 def cut_an_arm(source, target):

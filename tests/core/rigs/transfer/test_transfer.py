@@ -87,3 +87,8 @@ def test_a_huge_head_bears_the_body_in_place_of_the_back():
     assert measure(moved).penetration_mm < 30
     parts = {contact.part for contact in transfer_contacts([Contact("back", 0, 11)], lying, moved)}
     assert "head" in parts and "back" not in parts
+
+
+def test_hands_on_a_bar_keep_their_hold_on_longer_arms():
+    hanging, holds = posed(shoulder=(0, 0, 1.4)).shifted(np.array([0, 0, 0.5])), (Contact("left_hand", 0, 11),)
+    assert transfer_contacts(holds, hanging, run_to_end(transfer_motion(hanging, reshaped(elbow=1.5)))) == holds

@@ -26,7 +26,8 @@ def transfer_contacts(
     for contact in contacts:
         rows, part = slice(contact.first, contact.last + 1), PART_NAMES.index(contact.part)
         down[rows, part] = True
-        for start, stop in find_runs(after[rows, part] < before[rows, part] + settings.contact_gap):
+        is_raised = before[rows, part] > settings.raised_contact  # its support moves with it
+        for start, stop in find_runs(is_raised | (after[rows, part] < before[rows, part] + settings.contact_gap)):
             if stop - start >= min(settings.shortest_contact_seconds * source.fps, rows.stop - rows.start):
                 kept.append(replace(contact, first=rows.start + start, last=rows.start + stop - 1))
                 bearing[kept[-1].first : kept[-1].last + 1, part] = True

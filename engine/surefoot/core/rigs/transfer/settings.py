@@ -49,6 +49,8 @@ class TransferSettings:
     # Contacts (`contacts`). Lengths are shares of the leg's.
     contact_gap: float = 0.06
     """A part that ends up this much higher than the source's has lost its contact."""
+    raised_contact: float = 0.15
+    """A part this far above the body's lowest point is on a step, a seat or a bar."""
     stand_in_height: float = 0.02
     shortest_contact_seconds: float = 0.1
 
