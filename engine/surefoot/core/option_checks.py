@@ -41,7 +41,7 @@ def check_options(options: Options, motion: Motion) -> None:
     check_overrides(options.overrides, len(motion))
     _check_frames("key_frames", options.key_frames, len(motion))
     _check_frames("held_frames", () if options.held_frames is None else options.held_frames, len(motion))
-    _check_pins(options.pins, len(motion))
+    check_pins(options.pins, len(motion))
     if options.frames is not None:
         _check_span("The range", options.frames, len(motion))
         if options.frames[1] - options.frames[0] + 1 < (fewest := fewest_frames(motion.fps)):
@@ -81,7 +81,7 @@ def _check_frames(name: str, frames: Any, frame_count: int) -> None:
         checks.require_whole_number(f"One of the {name.replace('_', ' ')}", frame, 0, frame_count - 1)
 
 
-def _check_pins(pins: Any, frame_count: int) -> None:
+def check_pins(pins: Any, frame_count: int) -> None:
     if not (isinstance(pins, tuple | list) and all(isinstance(each, Pin) for each in pins)):
         raise SurefootError(f"pins is {checks.abbreviate(pins)}. Give a tuple of Pin(part, first, last, place).")
     if len(pins) > MOST_PINS:

@@ -54,7 +54,9 @@ def test_it_catches_a_fall_with_its_hands_spares_its_head_and_lies_flat(way):
 
 
 def test_a_groggy_body_gets_up_more_slowly_and_both_go_back_to_the_clip():
-    quick, groggy = (react_fully(pushed(briefly(), (0, 1400, 0), grogginess=each))[0] for each in (0, 1))
+    quick, groggy = (
+        react_fully(pushed(briefly(), (0, 1400, 0), grogginess=each, clip_waits=True))[0] for each in (0, 1)
+    )
     assert (measure_statures(groggy) < 0.85).sum() > (measure_statures(quick) < 0.85).sum() + 60
     for motion in (quick, groggy):
         assert_sound(motion)
@@ -81,7 +83,7 @@ def test_it_gets_up_clear_of_what_it_was_thrown_against(height, newtons):
 
 def test_it_walks_back_round_a_crate_that_it_fell_over():
     crate = [box((0.8, 0.4, 0.5), (0, -0.7, 0.25))]
-    motion, notes = react_fully(replace(pushed(briefly(), (0, -1700, 0)), colliders=crate))
+    motion, notes = react_fully(replace(pushed(briefly(), (0, -1700, 0), clip_waits=True), colliders=crate))
     assert_sound(motion, crate)
     assert motion.root[:, 1].min() < -1.3 and not notes
     assert_same_motion(motion[-1:], briefly()[-1:], tolerance=1e-9)

@@ -11,10 +11,15 @@ from ..motion.resampling import NATIVE_FPS
 from ..motion.skeleton import JOINT, JOINT_COUNT
 from ..scene.description import Scene
 from ..scene.terrain import Terrain
+from .acting.performance import ActingState, feel_hit, keep_pins, perform, sum_efforts, take_hit
 from .behaviours import transitions
 from .behaviours.playing import Playing
 from .character.particle_body import ParticleBody
 from .character.particles import norm
+from .character.spheres import SPHERE_WEIGHTS
+from .direction.directing import direct_next, follow_keys, start_push
+from .direction.marks import draw_to_mark
+from .direction.variants import BodyVariants
 from .latent_noise import LatentNoise
 from .projectiles import Flight, Impact, ProjectileState, bounce_off_terrain, find_impact, fly, launch_projectile
 from .rigid.body import Neighbours
@@ -32,6 +37,7 @@ _NO_PUSH = np.zeros((JOINT_COUNT, 3))
 class SceneState(NamedTuple):
     characters: tuple[CharacterState, ...]
     projectiles: dict[int, ProjectileState]  # those that have been launched, by their place in the scene
+    performances: tuple[ActingState, ...]  # one for each character
 
 
 def choose_step_rate(scene: Scene) -> float:
@@ -43,7 +49,7 @@ def choose_step_rate(scene: Scene) -> float:
 
 def has_same_start(old: Scene, new: Scene) -> bool:
     """Whether two scenes agree in everything that acts from the first frame."""
-    casts = [[(character.motion, character.target) for character in scene.characters] for scene in (old, new)]
+    casts = [[(c.motion, c.target, c.steer_from, c.keys, c.pins) for c in scene.characters] for scene in (old, new)]
     return casts[0] == casts[1] and (old.colliders, old.floor_height) == (new.colliders, new.floor_height)
 
 
@@ -64,7 +70,9 @@ class Integrator:
             else ParticleBody(character, self.step_seconds, self._terrain, len(heads) - 1, settings)
             for index, character in enumerate(scene.characters)
         ]
-        self.first_state = SceneState(tuple(read_state(Playing(), b.clip.get_block(0), 0) for b in self.bodies), {})
+        self._variants = [BodyVariants(body) for body in self.bodies]
+        playing = tuple(read_state(Playing(), body.clip.get_block(0), 0) for body in self.bodies)
+        self.first_state = SceneState(playing, {}, (ActingState(),) * len(playing))
         self._noise = LatentNoise(scene.seed, settings)
         spans = np.array([(push.frame / scene.fps, push.frame / scene.fps + push.seconds) for push in scene.pushes])
         self._push_starts, self._push_ends = spans.reshape(-1, 2).T / self.step_seconds
@@ -72,7 +80,10 @@ class Integrator:
     def step(self, now: SceneState, step: int) -> SceneState:
         """From the state `now`, which is at `step`, to the next."""
         frame = (step + 1) * self.frames_per_step
-        characters = list(zip(self.bodies, now.characters, strict=True))
+        bodies, performances = self.select_bodies(now, step), list(now.performances)
+        characters = [
+            (body, follow_keys(body, state, step)) for body, state in zip(bodies, now.characters, strict=True)
+        ]
         nexts = [transitions.play_next(body, state, step + 1) for body, state in characters]
         sweeps = [_predict_sweep(*character, played) for character, played in zip(characters, nexts, strict=True)]
 
@@ -88,43 +99,75 @@ class Integrator:
             footings.append(footing)
             if index in impulses:
                 state = transitions.apply_push(body, state, step, norm(impulses[index].sum(0))[0] / body.weight)
+                state, performances[index] = self._start_pushes(index, body, state, performances[index], step)
                 push = body.push_spread @ impulses[index]
             elif index in hit and not state.is_simulated:
                 state = transitions.apply_touch(body, state, step)
+            if (effort := sum_efforts(body, state, performances[index], step)) is not None:
+                push = push + body.push_spread @ effort
+            if (pull := draw_to_mark(body, state, step)) is not None:
+                push = push + pull / body.masses
             if isinstance(state.behaviour, PassiveBehaviour):
                 passive[index] = state, push
             elif isinstance(state.behaviour, SimulatedBehaviour):
                 driven[index] = self._drive(index, sweep._replace(state=state), step, push)
 
-        moved, received = {}, dict[int, np.ndarray]()
+        moved, received, incoming = {}, dict[int, np.ndarray](), flights
         if driven or hit:
             struck = {index: sweeps[index] for index in passive if index in hit}
             outcomes, received, flights = solve_step(driven, struck, collisions, impacts, flights, self._settings)
             for index, (state, force, blocking) in outcomes.items():
-                moved[index] = transitions.apply_collision(self.bodies[index], state, step, force, blocking)
+                moved[index] = transitions.apply_collision(bodies[index], state, step, force, blocking)
                 nexts[index] = moved[index]
         for index, (state, push) in passive.items():
-            body = self.bodies[index]
+            body = bodies[index]
             if index in received:
                 push, force = push + body.push_spread @ received[index], norm(received[index].sum(0))[0] / body.weight
                 state = transitions.apply_collision(body, state, step, force, np.zeros(3))
             assert isinstance(state.behaviour, PassiveBehaviour)
             moved[index] = state.behaviour.advance(body, state, step, push, self._list_neighbours(index, nexts))
+        for index, impact in impacts.items():
+            who, ball = impact.character, self.scene.projectiles[index]
+            impulse = ball.mass * (incoming[index].end.velocity - flights[index].end.velocity) / self.step_seconds
+            joint = int(impact.contact.rows[0, :JOINT_COUNT].argmin())
+            felt = feel_hit(bodies[who], moved[who], joint, impulse, 0, self._noise.roll_dice(who, step, joint))
+            moved[who], performances[who] = take_hit(bodies[who], moved[who], performances[who], felt, step)
         for index, state in moved.items():
             style = self._noise.draw_style(index, step)
-            nexts[index] = transitions.choose_next(self.bodies[index], state, step + 1, style)
+            nexts[index] = transitions.choose_next(bodies[index], state, step + 1, style)
         for index, (body, state) in enumerate(characters):
             if footings[index] != nexts[index].footing:
                 nexts[index] = nexts[index]._replace(footing=footings[index])
+            nexts[index], performances[index] = perform(body, state, nexts[index], performances[index], step + 1)
+            nexts[index] = direct_next(body, state, nexts[index], step + 1)
             if share := transitions.weigh_correction(body, nexts[index], step + 1):
                 neighbours = self._list_neighbours(index, nexts)
                 nexts[index] = correct_pose(body, nexts[index], state.correction, step + 1, neighbours, share)
+            nexts[index], performances[index] = keep_pins(body, nexts[index], performances[index], step + 1)
 
         projectiles = {
             index: bounce_off_terrain(flight, self._terrain, frame, self.frames_per_step, self._settings.contact)
             for index, flight in flights.items()
         }
-        return SceneState(tuple(nexts), projectiles)
+        return SceneState(tuple(nexts), projectiles, tuple(performances))
+
+    def select_bodies(self, now: SceneState, step: int) -> list[ParticleBody]:
+        """Each character's body, with its keyed values and its clip as they are at `step`."""
+        return [each.select(state.direction, step) for each, state in zip(self._variants, now.characters, strict=True)]
+
+    def _start_pushes(
+        self, index: int, body: ParticleBody, state: CharacterState, performance: ActingState, step: int
+    ) -> tuple[CharacterState, ActingState]:
+        """Gives a character the direction and the gestures of its pushes that start in this step."""
+        for place in np.flatnonzero(np.floor(self._push_starts + 1e-6) == step).tolist():
+            if (push := self.scene.pushes[place]).character == index:
+                impulse, dice = (
+                    np.multiply(push.force, push.seconds),
+                    self._noise.roll_dice(index, step, push.joint_index),
+                )
+                felt = feel_hit(body, state, push.joint_index, impulse, push.seconds, dice)
+                state, performance = take_hit(body, start_push(body, state, push, step), performance, felt, step)
+        return state, performance
 
     def _sum_pushes(self, step: int) -> dict[int, np.ndarray]:
         """For each character that is pushed in this step, the impulses (22, 3) on its particles, in kg m."""
@@ -167,7 +210,8 @@ class Integrator:
 
 def _predict_sweep(body: ParticleBody, state: CharacterState, played: CharacterState) -> Sweep:
     end = state.positions + state.velocities if state.is_simulated else played.positions
-    return Sweep(body, state, end, body.spheres.turn_offsets(played.world))
+    offsets = body.spheres.turn_offsets(played.world)
+    return Sweep(body, state, end, offsets + SPHERE_WEIGHTS @ state.acted.moves if state.acted else offsets)
 
 
 def _find_impacts(flights: dict[int, Flight], sweeps: list[Sweep]) -> dict[int, Impact]:

@@ -7,11 +7,12 @@ from .settings import DropSettings
 
 _ROWS = 4099
 """A prime, so that the strides below visit every row of the table before they repeat."""
+_DICE_STRIDES = np.sqrt([20, 7, 3, 11, 2, 13]) % 1
 
 
 class LatentNoise:
     def __init__(self, seed: int, settings: DropSettings) -> None:
-        self._samples, self._tuning = settings.samples, settings.balance
+        self._seed, self._samples, self._tuning = seed, settings.samples, settings.balance
         self._table = np.random.default_rng(seed).standard_normal((_ROWS + self._samples, LATENT_SIZE))
 
     def draw_codes(self, character: int, step: int) -> np.ndarray:
@@ -25,3 +26,8 @@ class LatentNoise:
     def draw_style(self, character: int, step: int) -> float:
         """From -1 to 1."""
         return float(np.tanh(self._table[(step + character) % _ROWS, 0]))
+
+    def roll_dice(self, character: int, step: int, joint: int) -> np.ndarray:
+        """(6,) from -1 to 1, for one hit. They are spread evenly over the seeds, so that the next take differs."""
+        first = np.random.default_rng([character, step, joint]).random(len(_DICE_STRIDES))
+        return np.asarray(2 * ((first + self._seed * _DICE_STRIDES) % 1) - 1)

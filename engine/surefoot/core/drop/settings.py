@@ -79,9 +79,15 @@ class BalanceSettings:
     slow_noise_weight: float = 0.7  # of the codes' slow part, so that seeds differ in performance, not in tremor
     slow_noise_steps: int = 16  # steps between the slow part's keys
     hardest_acceleration: float = 0.13  # metres a step squared; far from its data the prior may ask for anything
-    braking_from: float = 0.02  # metres a step off the goal's velocity at which braking begins
-    braking_full: float = 0.04  # metres a step at which it is greatest
+    braking_from: float = 0.01  # metres a step off the goal's velocity at which braking begins
+    braking_full: float = 0.03  # metres a step at which it is greatest
     braking_force: float = 0.15  # body weights
+    running_speeds: tuple[float, ...] = (0.035, 0.045, 0.06, 0.075)  # metres a step; running on comes, and goes
+    running_force: float = 0.15  # body weights
+    arm_steadying: float = 0.31  # share of the arms' acceleration that comes from a spring to the goal
+    trunk_steadying: float = 0.1  # the same for the trunk's lean
+    steadying_stiffness: float = 0.06  # share of the distance from the goal that this spring adds to a step
+    steadying_damping: float = 0.4  # the same for the difference in speed
     capture_steps: int = 10  # steps of the present velocity that lead to the capture point
     easy_balance: float = 0.09  # metres from the capture point to the line between the feet, in a stance to keep
     easy_stance: float = 0.38  # metres between the ankles, in a stance to keep
@@ -100,6 +106,7 @@ class FollowSettings:
     borne_on_steps: float = 0.75  # the same on steps, or on what is not in the scene
     borne_inverted: float = 0.5  # m/s that it bears on its hands without falling
     borne_seated: float = 1.25  # the same on a seat or on the floor
+    borne_pinned: float = 1.7  # the same with a foot that is pinned
     settled: float = 0.0002  # metres from the clip at which it is on it again
     resting_speed: float = 0.008  # metres a step
     farthest_lean: float = 0.2  # metres from a resting centre of mass to the feet, past which something else holds it
@@ -269,6 +276,56 @@ class ReturnSettings:
 
 
 @dataclass(frozen=True)
+class ActingSettings:
+    """Gestures. The poses and their timing are in each gesture's module."""
+
+    longest_blow: float = 0.1  # seconds; a longer push is a shove
+    felt_seconds: float = 0.35  # of a shove, that decide how hard it feels
+    firm_shove: float = 1.4  # m/s of the whole body
+    least_firmness: float = 0.1  # share of a firm hit, under which there is no gesture
+    least_hurt: float = 0.45  # size of the gestures, under which no hand goes to the place
+    largest_gesture: float = 1.6
+    hurting_seconds: float = 1.9  # after a firm blow
+    most_gestures: int = 16  # at once; the oldest give way
+    following_rate: float = 0.75  # share of the way to its gestures that the trunk goes in a step
+    fading_rate: float = 0.2  # the same once they are over
+    letting_go_seconds: float = 0.55  # in which an arm goes back to its own pose
+    fastest_joint: float = 0.42  # radians a step, in an arm
+    deepest_sink: float = 0.26  # metres
+    widest_pelvis_turn: float = 0.6  # radians
+    counterweight: float = 0.9  # share of the trunk's shift of the centre of mass that the hips take back
+    least_gesture: float = 0.6  # radians that the clip moves an arm in a second, for it to be paused
+    least_carriage: float = 0.9  # radians between the clip's arm and a hanging one, for a walk to keep it
+    staggering_seconds: float = 1.5  # after a touch, in which the hands look for something to brace on
+    bracing_speed: float = 0.45  # m/s
+    bracing_seconds: float = 1.3
+    bracing_force: float = 0.35  # body weights, for each hand
+    writhing_seconds: float = 4.0
+    writhing_tone: float = 0.4
+
+
+@dataclass(frozen=True)
+class DirectionSettings:
+    """Pins, marks, deadlines, and a clip that waits."""
+
+    unnoticed_miss: float = 0.003  # metres by which a clip may miss a pin and be left as it is
+    widest_miss: float = 0.16  # metres that a corrected pose may be from a pin before it lets go
+    widest_gap: float = 0.012  # the same once the whole body has tried to close the gap
+    closing_iterations: int = 5
+    farthest_lean: float = 0.25  # metres that the pelvis moves to reach a pin
+    holding_force: float = 2.0  # body weights that a pinned limb bears
+    farthest_mark: float = 8.0  # metres
+    near_mark: float = 0.1  # metres within which it is met
+    standing_range: float = 0.3  # metres within which a clip stands in one place
+    staggering_pull: float = 0.2  # body weights toward a mark
+    falling_pull: float = 0.9
+    sliding_deceleration: float = 2.5  # m/s^2 with which a fall is brought to a stop on its mark
+    recovering_share: float = 0.35  # of the time to a deadline, after which the return starts
+    hurried_speed: float = 0.9  # m/s at most, of a return with a deadline
+    longest_wait: float = 20.0  # seconds that a clip waits for a character that is on its feet
+
+
+@dataclass(frozen=True)
 class TransitionSettings:
     """When one behaviour hands over to another."""
 
@@ -312,6 +369,8 @@ class DropSettings:
     goal: GoalSettings = field(default_factory=GoalSettings)
     way: WaySettings = field(default_factory=WaySettings)
     returning: ReturnSettings = field(default_factory=ReturnSettings)
+    acting: ActingSettings = field(default_factory=ActingSettings)
+    direction: DirectionSettings = field(default_factory=DirectionSettings)
     transitions: TransitionSettings = field(default_factory=TransitionSettings)
 
 

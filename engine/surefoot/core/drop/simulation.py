@@ -14,6 +14,7 @@ from .behaviours.playing import Playing
 from .behaviours.transitions import is_idle
 from .integrator import Integrator, SceneState, has_same_start
 from .settings import DEFAULT_SETTINGS, DropSettings
+from .state import CharacterState
 from .stepped_motion import blend_poses
 
 LONGEST_OVERRUN_SECONDS = 20.0
@@ -22,6 +23,7 @@ LONGEST_FLIGHT_SECONDS = 3.0
 """How long after its launch a projectile can keep a scene going."""
 SLOWEST_APPROACH = 0.02
 """Distance times closing speed, in m^2/s, under which a projectile does not count as nearing a character."""
+PUSH_AT_THE_END = "The clip ends before this push shows. Extend it: pass --extend, or extend=True in a script."
 _ROUNDING = 1e-6
 
 
@@ -51,13 +53,25 @@ class Simulation:
     def finished(self) -> bool:
         """Whether the clips, and every response, have ended by the last frame that is done."""
         scene, frame = self.scene, self.frames_done - 1
-        end = max([scene.frame_count - 1, *(push.frame + push.seconds * scene.fps for push in scene.pushes)])
-        if frame < end or frame > end + LONGEST_OVERRUN_SECONDS * scene.fps:
+        step = self._frame_to_step(frame)
+        now, per_step = self._history[step], self._integrator.frames_per_step
+        end = max(
+            len(character.motion) - 1 + state.direction.delay * per_step
+            for character, state in zip(scene.characters, now.characters, strict=True)
+        )
+        for push in scene.pushes:
+            end = max(
+                end,
+                push.frame
+                + max(push.seconds, push.collapse_seconds or 0) * scene.fps
+                + 2 * (push.collapse_seconds is not None),
+            )
+        overrun = LONGEST_OVERRUN_SECONDS + max((push.down_seconds for push in scene.pushes), default=0)
+        if frame < end or frame > end + overrun * scene.fps:
             return frame >= end
-        now = self._history[self._frame_to_step(frame)]
         if any(self._may_still_hit(now, index, frame) for index in range(len(scene.projectiles))):
             return False
-        return all(map(is_idle, self._integrator.bodies, now.characters))
+        return all(map(is_idle, self._integrator.select_bodies(now, step), now.characters))
 
     def update(self, scene: Scene) -> None:
         """Changes to an edited scene. `frames_done` falls back to the frames that the edit cannot affect."""
@@ -80,7 +94,7 @@ class Simulation:
             step = len(self._history) - 1
             self._history.append(self._integrator.step(self._history[-1], step))
             for index, state in enumerate(self._history[-1].characters):
-                if not isinstance(state.behaviour, Playing):
+                if not _is_own_clip(state):
                     self._first_touch_steps.setdefault(index, step)
                 if state.note:
                     self._notes.setdefault((index, state.note), step)
@@ -105,16 +119,25 @@ class Simulation:
         """For each step, the mean square metres from the particles to the prior's sample; NaN where it is not used."""
         return np.array([each.characters[character].prior_energy for each in self._history])
 
+    def find_clip_frames(self, character: int, frames: np.ndarray) -> np.ndarray:
+        """The frame of its clip that a character has reached at each of `frames`, which must be done."""
+        cast, per_step = self.scene.characters[character], self._integrator.frames_per_step
+        if cast.clip_waits:
+            steps = map(self._frame_to_step, frames.tolist())
+            delays = np.array([self._history[step].characters[character].direction.delay for step in steps])
+            frames = np.round(frames - delays * per_step).astype(int)
+        return np.clip(frames, 0, len(cast.motion) - 1)
+
     def build_motion(self, character: int, start: int, stop: int) -> Motion:
         """The frames from `start` up to `stop`, which must be done. Frames that only play the clip are exact copies."""
         clip, frames = self.scene.characters[character].motion, np.arange(start, stop)
         clip_frames = np.minimum(frames, len(clip) - 1)
         rotations, root = clip.rotations[clip_frames], clip.root[clip_frames]
-        extra_poses = None if clip.extra_poses is None else clip.extra_poses[clip_frames]
+        extra_poses = None if clip.extra_poses is None else clip.extra_poses[self.find_clip_frames(character, frames)]
         if (touch := self.find_first_touch(character)) is not None:
             steps, weights = self._weigh_steps(frames)
             states = [[self._history[step].characters[character] for step in near] for near in steps.tolist()]
-            is_moved = [any(not isinstance(state.behaviour, Playing) for state in near[-2:]) for near in states]
+            is_moved = [not all(map(_is_own_clip, near[-2:])) for near in states]
             rows = np.flatnonzero(np.array(is_moved, bool) & (frames > touch))
             if len(rows):
                 poses = np.array([[state.shown for state in states[row]] for row in rows])
@@ -196,9 +219,19 @@ def react(
         tuple(
             f"{character.name or f'Character {index}'}, frame {frame}: {note}"
             for index, character in enumerate(scene.characters)
-            for frame, note in simulation.collect_notes(index)
+            for frame, note in (*simulation.collect_notes(index), *_list_cut_pushes(scene, index, counts[index]))
         ),
     )
+
+
+def _list_cut_pushes(scene: Scene, character: int, frame_count: int) -> list[tuple[int, str]]:
+    frames = {push.frame for push in scene.pushes if push.character == character}
+    return [(frame, PUSH_AT_THE_END) for frame in sorted(frames) if frame + 1 >= frame_count]
+
+
+def _is_own_clip(state: CharacterState) -> bool:
+    """Whether the state is the clip's own frame, at its own time and place."""
+    return isinstance(state.behaviour, Playing) and not (state.acted or state.direction.has_moved_clip)
 
 
 def _find_first_changed_event(old: Scene, new: Scene) -> float:

@@ -3,6 +3,7 @@
 No state or array is ever changed in place, so a simulation can be resumed from any earlier step.
 """
 
+import math
 from abc import ABC, abstractmethod
 from typing import ClassVar, NamedTuple
 
@@ -35,6 +36,43 @@ class Correction(NamedTuple):
     has_failed: bool  # whether the pose is still inside the scene, or a leg had to give way far
 
 
+class ActedPose(NamedTuple):
+    """The pose with its gestures. Physics goes on from the pose without them."""
+
+    local: np.ndarray  # (22, 3, 3)
+    root: np.ndarray  # (3,)
+    moves: np.ndarray  # (22, 3) metres that they move each particle, for collisions
+    share: float  # of a correction that it needs at least; it falls to 0 as the gestures end
+    is_busy: bool  # whether a gesture has yet to end
+
+
+class Wound(NamedTuple):
+    """The last hit that the character felt."""
+
+    joint: int
+    step: int
+    side: int  # the seed's choice
+    was_down: bool
+
+
+class Direction(NamedTuple):
+    """What the animator has asked of the present response, and what has come of that."""
+
+    delay: int = 0  # steps that the clip has waited
+    shift: tuple[float, float] = (0.0, 0.0)  # metres that the clip has been moved
+    mark: tuple[float, ...] | None = None
+    deadline: float = math.inf  # the step by which it is to be back on the clip
+    allowed_seconds: float = 0.0  # from the push to that step
+    collapse_step: float = math.inf  # from which it is limp, until it gets up
+    down_seconds: float = 0.0  # for which it is to lie
+    lying_steps: int = 0  # for which it has
+    is_impaired: bool = False  # whether keys make a joint limp or stiff now
+
+    @property
+    def has_moved_clip(self) -> bool:
+        return bool(self.delay or any(self.shift))
+
+
 class CharacterState(NamedTuple):
     """What every behaviour has in common. Velocities are in metres a step."""
 
@@ -63,6 +101,10 @@ class CharacterState(NamedTuple):
     is_stranded: bool = False  # whether it has given up going back
     footing: float = -np.inf  # the height of the last collider that its clip stood on
     note: str = ""  # the last thing that it could not do, for the animator
+    acted: ActedPose | None = None
+    wound: Wound | None = None
+    is_foot_pinned: bool = False
+    direction: Direction = Direction()
 
     @property
     def is_simulated(self) -> bool:
@@ -71,11 +113,12 @@ class CharacterState(NamedTuple):
     @property
     def shown(self) -> np.ndarray:
         """(22, 3, 3) the joints' rotations in the result."""
-        return self.correction.local if self.correction else self.local
+        return self.correction.local if self.correction else self.acted.local if self.acted else self.local
 
     @property
     def shown_root(self) -> np.ndarray:
-        return self.root + self.correction.shift if self.correction else self.root
+        root = self.acted.root if self.acted else self.root
+        return root + self.correction.shift if self.correction else root
 
     def coast(self, body: ParticleBody, push: np.ndarray | float = 0.0) -> np.ndarray:
         """(22, 3) where momentum, gravity and `push` alone would take the particles in a step."""

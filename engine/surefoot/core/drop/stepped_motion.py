@@ -1,5 +1,6 @@
 """Motions at the simulation's rate of one frame a step, with the joint positions and foot contacts that DROP reads."""
 
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -85,22 +86,32 @@ class SteppedClip:
     def __init__(self, motion: Motion, body: Body, frames_per_step: float, floor_height: float) -> None:
         self._motion, self._body, self._floor_height = motion, body, floor_height
         self._frames_per_step, self._blocks = frames_per_step, dict[int, SteppedMotion]()
-        self.last_step = int((len(motion) - 1) / frames_per_step + 1e-9)
+        self._delay, self.last_step = 0, int((len(motion) - 1) / frames_per_step + 1e-9)
         ending = self.sample(max(self.last_step - 2, 0), self.last_step + 1)
         speed = norm(MASS_SHARES @ (ending.positions[1] - ending.positions[0]))[0]
         self.ends_at_rest = bool(speed < STILL_BODY_SPEED * body.skeleton.size and ending.planted[:3].all())
 
     def get_block(self, step: int) -> SteppedMotion:
         """A block that holds `step`, the step before it, and as many after it as the prior looks ahead."""
-        index = step // BLOCK_STEPS
+        index = (step - self._delay) // BLOCK_STEPS
         if index not in self._blocks:
-            self._blocks[index] = self.sample(
+            self._blocks[index] = self._sample(
                 index * BLOCK_STEPS - 1, (index + 1) * BLOCK_STEPS + max(LOOK_AHEAD[-1], 2 * _BELT_STEPS)
             )
-        return self._blocks[index]
+        block = self._blocks[index]
+        return block._replace(first=block.first + self._delay) if self._delay else block
+
+    def delay(self, steps: int) -> "SteppedClip":
+        """The same clip, played that much later."""
+        later = copy(self)
+        later._delay, later.last_step = self._delay + steps, self.last_step + steps
+        return later
 
     def sample(self, first: int, last: int) -> SteppedMotion:
         """The steps from `first`, which is at least -1, to `last`, inclusive. After the clip, its last pose is held."""
+        return self._sample(first - self._delay, last - self._delay)._replace(first=first)
+
+    def _sample(self, first: int, last: int) -> SteppedMotion:
         clip, fps = self._motion, self._motion.fps / self._frames_per_step
         frames = np.minimum(np.abs(np.arange(first, last + 1)) * self._frames_per_step, len(clip) - 1)
         if (frames % 1).any():

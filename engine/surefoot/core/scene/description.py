@@ -6,7 +6,8 @@ colliders are compared by identity.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +17,10 @@ from ..errors import SurefootError
 from ..motion.limits import MOST_FRAMES, check_limits
 from ..motion.motion import Motion
 from ..motion.skeleton import JOINT
+from ..option_checks import check_pins
 from .anatomy import ADULT_MASS
 from .colliders import Collider
+from .keys import Keys, require_keys
 from .limits import (
     FARTHEST,
     MOST_CHARACTERS,
@@ -26,7 +29,9 @@ from .limits import (
     MOST_PUSHES,
     check_triangle_count,
 )
+from .pins import Pin
 
+ACTING = 0.5
 GROGGINESS = 0.25
 RECOVERY_SECONDS = 1.5
 RECOVERY_RANGE = (0.1, 30.0)
@@ -37,6 +42,8 @@ GREATEST_FORCE = 20_000.0
 """Newtons."""
 PUSH_SECONDS = 0.2
 PUSH_SECONDS_RANGE = (0.001, 60.0)
+LONGEST_DELAY = 60.0
+"""Seconds, until a collapse and of staying down."""
 PROJECTILE_MASS_RANGE = (0.001, 1000.0)
 """kg."""
 PROJECTILE_RADIUS_RANGE = (0.005, 2.0)
@@ -57,6 +64,12 @@ class Character:
     joint_stiffness: by SMPL name, from -1 (limp) through 0 to 1 (stiff).
     target: the x and y to steer toward.
     grogginess: how it gets up, from quickly at 0 to slowly and with pauses at 1.
+    acting: from stoic to theatrical at 1. At 0 there are no gestures, and only physics is left.
+    keys: for "strength", or for a joint's stiffness by its name, pairs of a frame and a value. They replace the
+        constant, and act whether or not anything touches the character.
+    pins: places that its hands and feet keep.
+    steer_from: the frame at which it sets out for `target`.
+    clip_waits: whether its clip pauses while it responds, so that none of the performance is lost.
     """
 
     motion: Motion
@@ -69,9 +82,15 @@ class Character:
     target: Sequence[float] | None = None
     name: str = ""
     grogginess: float = GROGGINESS
+    acting: float = ACTING
+    keys: Mapping[str, Keys] = field(default_factory=dict)
+    pins: Sequence[Pin] = ()
+    steer_from: int = 0
+    clip_waits: bool = False
 
     def __post_init__(self) -> None:
         check_limits(self.motion)
+        check_pins(self.pins, len(self.motion))
         if not isinstance(self.joint_stiffness, Mapping):
             raise SurefootError(
                 f"joint_stiffness is {checks.abbreviate(self.joint_stiffness)}. Give joints' names, each with a number."
@@ -93,18 +112,39 @@ class Character:
             joint_stiffness={joint: amount for joint, amount in stiffness.items() if amount},
             target=None if self.target is None else checks.require_vector("target", self.target, 2, FARTHEST, "metres"),
             name=checks.require_text("name", self.name),
+            acting=checks.require_number("acting", self.acting, 0, 1),
+            keys=require_keys(self.keys),
+            pins=tuple(pin if pin.place is None else replace(pin, place=_freeze(pin.place)) for pin in self.pins),
+            steer_from=checks.require_whole_number("steer_from", self.steer_from, 0, len(self.motion) - 1),
+            clip_waits=checks.require_bool("clip_waits", self.clip_waits),
         )
+
+
+def _freeze(place: Sequence[Any]) -> Any:
+    return tuple(_freeze(part) if np.ndim(part) else float(part) for part in place)
 
 
 @dataclass(frozen=True)
 class Push:
-    """A steady force on the joint with this SMPL name. It starts at `frame`, so the next frame is the first to move."""
+    """A steady force on the joint with this SMPL name. It starts at `frame`, so the next frame is the first to move.
+
+    mark: the x and y at which the pelvis ends. The clip goes on from there.
+    down_seconds: for which it lies, if it falls.
+    collapse_seconds: after which it goes limp and falls, however weak the push is.
+    trips: whether its feet are caught, so that it falls and breaks the fall with its hands.
+    back_by: the frame by which it is on its clip again.
+    """
 
     frame: int
     joint: str
     force: Sequence[float]
     seconds: float = PUSH_SECONDS
     character: int = 0
+    mark: Sequence[float] | None = None
+    down_seconds: float = 0.0
+    collapse_seconds: float | None = None
+    back_by: int | None = None
+    trips: bool = False
 
     def __post_init__(self) -> None:
         store_fields(
@@ -114,7 +154,18 @@ class Push:
             force=checks.require_vector("force", self.force, 3, GREATEST_FORCE, "newtons"),
             seconds=checks.require_number("seconds", self.seconds, *PUSH_SECONDS_RANGE),
             character=checks.require_whole_number("character", self.character, 0, MOST_CHARACTERS - 1),
+            down_seconds=checks.require_number("down_seconds", self.down_seconds, 0, LONGEST_DELAY),
+            trips=checks.require_bool("trips", self.trips),
         )
+        if self.mark is not None:
+            store_fields(self, mark=checks.require_vector("mark", self.mark, 2, FARTHEST, "metres"))
+        if self.collapse_seconds is not None:
+            seconds = checks.require_number("collapse_seconds", self.collapse_seconds, 0, LONGEST_DELAY)
+            store_fields(self, collapse_seconds=seconds)
+        if self.back_by is not None:
+            store_fields(
+                self, back_by=checks.require_whole_number("back_by", self.back_by, self.frame + 1, MOST_FRAMES)
+            )
 
     @property
     def joint_index(self) -> int:

@@ -53,7 +53,7 @@ def test_a_bulky_character_meets_a_wall_with_its_own_bulk(way, bulk):
     wall = box(np.where(way, 0.2, 6), (distance + 0.1) * way)
 
     def push_into_wall(clip):
-        return response(Scene([Character(clip)], [Push(5, "spine2", 600 * way)], colliders=[wall]), 45)
+        return response(Scene([Character(clip, acting=0)], [Push(5, "spine2", 600 * way)], colliders=[wall]), 45)
 
     def measure_gap(motion, skeleton):
         body = Body(skeleton)

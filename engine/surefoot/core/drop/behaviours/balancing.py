@@ -3,19 +3,24 @@
 The prior draws a batch of next frames. The one nearest to where momentum would take the body becomes the target.
 """
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...motion.resampling import NATIVE_FPS
+from ...motion.skeleton import JOINT
 from ..character.joint_stiffness import apply_joint_stiffness, hide_limp_parts, set_splint_lengths
 from ..character.particle_body import ParticleBody
 from ..character.particles import (
     ABOVE_FEET,
     ANKLES,
+    ELBOWS,
     FEET,
     HORIZONTAL,
+    IS_ANCESTOR,
     MASS_SHARES,
+    SHOULDERS,
     UP,
     clamp_norm,
     compute_heading,
@@ -28,6 +33,11 @@ from ..planning.goals import Intent, compute_goal, measure_clip_velocity
 from ..prior import PriorInput
 from ..settings import BalanceSettings
 from ..state import CharacterState, Drive, SimulatedBehaviour, StepInputs
+
+_CHEST = JOINT["spine3"]
+_IS_UPPER, _IS_FOREARM = IS_ANCESTOR[_CHEST][:, None], IS_ANCESTOR[ELBOWS].any(0)[:, None]
+_SOCKETS = SHOULDERS @ IS_ANCESTOR[ELBOWS]
+"""(22,) the shoulder that each elbow and wrist hangs from."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +57,8 @@ class Balancing(SimulatedBehaviour):
         codes = np.zeros_like(noise[:1]) if settings.prior_mean else tuning.temperature * noise
         accelerations, contacts = settings.prior.sample(hide_limp_parts(body, observed), codes)
         nearest = (np.einsum("nja,nja->nj", accelerations, accelerations) @ MASS_SHARES).argmin()
-        acceleration = clamp_norm(accelerations[nearest], tuning.hardest_acceleration) * (size * tempo**2)
+        acceleration = _steady_upper_body(observed, accelerations[nearest], tuning)
+        acceleration = clamp_norm(acceleration, tuning.hardest_acceleration) * (size * tempo**2)
         # The sample takes the push too. Otherwise the pull toward it would cancel the push.
         sample = state.positions + state.velocities + tuning.push_share * push + acceleration
         # The solve averages the targets with free fall, so the targets overshoot by that share.
@@ -128,6 +139,8 @@ class Balancing(SimulatedBehaviour):
         # A body on the floor may return to a clip that floats, but a body on top of an obstacle may not return.
         is_raised = state.ground_height > body.floor_height + 0.01 * size
         is_on_obstacle = is_raised and abs(state.ground_height - clip.ground_heights[now]) > 0.09 * size
+        if state.direction.is_impaired and step < body.clip.last_step:
+            return False
         if self.intent.gait or elapsed < 0.4 or state.was_carried or state.is_on_slope or is_on_obstacle:
             return False
         offsets = state.positions - clip.positions[now] @ turn
@@ -140,6 +153,8 @@ class Balancing(SimulatedBehaviour):
 
     def can_rest(self, body: ParticleBody, state: CharacterState, step: int) -> bool:
         """Whether the clip is over, and the body stands still with nowhere to go."""
+        if state.acted and state.acted.is_busy:
+            return False
         gait = self.intent.gait
         has_no_goal = not gait.speed if gait else state.was_carried or state.is_on_slope
         idle = (
@@ -160,9 +175,25 @@ def _is_stance_good(observed: PriorInput, state: CharacterState, tuning: Balance
     return bool(is_supported and is_planted(state.down).all() and norm(ankles[0] - ankles[1])[0] < tuning.easy_stance)
 
 
+def _steady_upper_body(observed: PriorInput, acceleration: np.ndarray, tuning: BalanceSettings) -> np.ndarray:
+    """The prior's `acceleration` (22, 3), with the arms and the trunk held as steady as recorded people hold theirs."""
+    goal = observed.goal
+    spring = goal.accelerations + tuning.steadying_stiffness * (goal.positions - observed.positions)
+    spring += tuning.steadying_damping * (goal.velocities - observed.velocities) - acceleration
+    arms = _IS_FOREARM * (spring - spring[_SOCKETS])
+    trunk = _IS_UPPER * (spring[_CHEST] - spring[0]) * HORIZONTAL
+    change = tuning.arm_steadying * arms + tuning.trunk_steadying * trunk
+    return np.asarray(acceleration + change - MASS_SHARES @ change * ABOVE_FEET)
+
+
 def _compute_braking(observed: PriorInput, tuning: BalanceSettings) -> np.ndarray:
-    """(3,) body weights against a fast stagger, which would otherwise run on for metres. Soft correction limits it."""
+    """(3,) body weights against a fast stagger, which would otherwise run on for metres. Soft correction limits it.
+
+    People who are shoved hard from behind do run on, so that stagger is helped instead.
+    """
     excess = MASS_SHARES @ (observed.velocities - observed.goal.velocities) * HORIZONTAL
-    speed = norm(excess)[0]
+    speed, heading = norm(excess)[0], compute_heading(observed.positions)
     share = min(max((speed - tuning.braking_from) / (tuning.braking_full - tuning.braking_from), 0), 1)
-    return np.asarray(-tuning.braking_force * share * excess / speed)
+    ahead = max(2 * (excess[0] * math.cos(heading) + excess[1] * math.sin(heading)) / speed - 1, 0)
+    running = ahead * float(np.interp(speed, tuning.running_speeds, (0, 1, 1, 0)))
+    return np.asarray((running * tuning.running_force - (1 - running) * share * tuning.braking_force) * excess / speed)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...motion.rotations import matrix_to_quaternion, rotvec_to_matrix
 from ...motion.skeleton import JOINT, JOINT_COUNT, JOINT_NAMES
+from ..acting.ground import act_on_ground
 from ..character.particle_body import ParticleBody
 from ..character.particles import (
     ANKLES,
@@ -88,6 +89,7 @@ class Falling(RigidBehaviour):
                 tone + settling,
                 RootHold(state.root, inputs.rigid.qpos[3:7], turning=settling * tuning.righting),
             )
+        angles, tone = act_on_ground(body, state, inputs.step, angles, tone)
         angles, tone = _apply_joint_stiffness(body, angles, tone, inputs.rigid.angles)
         return RigidDrive(angles, tone, hold=hold, grip=tuning.grip)
 

@@ -17,6 +17,7 @@ import numpy as np
 
 from ..character.particle_body import ParticleBody
 from ..character.particles import MASS_SHARES, norm
+from ..direction.staying_down import is_keyed_limp, must_stay_down
 from ..planning.goals import Intent, is_clip_wanted, measure_yaw_from_clip, start_gait, update_goal
 from ..planning.postures import Posture, find_posture, is_clip_off_feet
 from ..planning.way_back import CLIP_IS_INSIDE, find_way_back, has_level_ground, review_way_back
@@ -42,7 +43,9 @@ def play_next(body: ParticleBody, state: CharacterState, step: int) -> Character
         if step > body.clip.last_step and not body.clip.ends_at_rest:
             return start_resting(state)
         behaviour = Playing()
-    return behaviour.play(body, state, step) if isinstance(behaviour, KinematicBehaviour) else state
+    if not isinstance(behaviour, KinematicBehaviour):
+        return state
+    return behaviour.play(body, state, step)._replace(direction=state.direction)
 
 
 def meet_scene(sweep: Sweep, played: CharacterState, step: int) -> tuple[CharacterState | None, float]:
@@ -58,7 +61,7 @@ def meet_scene(sweep: Sweep, played: CharacterState, step: int) -> tuple[Charact
     # On a planned return the limbs give way to what stands still, for as long as that is enough.
     only_moving = isinstance(behaviour, Returning | Resting)
     is_blocked = isinstance(behaviour, Returning) and state.correction is not None and state.correction.has_failed
-    is_steered = step == 0 and body.character.target is not None
+    is_steered = body.character.target is not None and isinstance(behaviour, Playing | Returning | Following)
     if footing is not None and not (is_blocked or is_steered or is_touched_by_collider(sweep, step, only_moving)):
         return None, footing
     state = _leave_clip(body, state, step)
@@ -69,6 +72,8 @@ def meet_scene(sweep: Sweep, played: CharacterState, step: int) -> tuple[Charact
 
 def is_idle(body: ParticleBody, state: CharacterState) -> bool:
     """Whether a character gives no reason to simulate past the end of the clips."""
+    if state.acted and state.acted.is_busy and not state.behaviour.is_still:
+        return False
     if isinstance(state.behaviour, Returning):
         return not body.clip.ends_at_rest
     return isinstance(state.behaviour, Playing | Resting)
@@ -76,6 +81,8 @@ def is_idle(body: ParticleBody, state: CharacterState) -> bool:
 
 def weigh_correction(body: ParticleBody, state: CharacterState, step: int) -> float:
     """How much of its correction a pose is given. The clip needs none, and the rigid body only in a hard impact."""
+    if state.acted and not state.behaviour.is_still:
+        return max(state.acted.share, weigh_correction(body, state._replace(acted=None), step))
     behaviour = state.behaviour
     if isinstance(behaviour, Returning):
         left = (behaviour.plan.last - step) / body.count_steps(body.settings.clearance.fading_seconds)
@@ -94,7 +101,7 @@ def apply_push(body: ParticleBody, state: CharacterState, step: int, force: floa
 
 def apply_touch(body: ParticleBody, state: CharacterState, step: int, force: float = np.inf) -> CharacterState:
     """The simulated state in which a character takes a touch of `force` body weights, if that is known."""
-    if isinstance(state.behaviour, Playing | Returning | Following) and _can_follow(body, step, force):
+    if isinstance(state.behaviour, Playing | Returning | Following) and _can_follow(body, state, step, force):
         state = _start_following(state)
     elif isinstance(state.behaviour, Following | KinematicBehaviour):
         state = _leave_clip(body, state, step)
@@ -146,10 +153,12 @@ def choose_next(body: ParticleBody, state: CharacterState, step: int, style: flo
     return state
 
 
-def _can_follow(body: ParticleBody, step: int, force: float) -> bool:
+def _can_follow(body: ParticleBody, state: CharacterState, step: int, force: float) -> bool:
     character, tuning = body.character, body.settings.transitions
     if character.strength < tuning.rag_doll_strength:
         return False
+    if state.is_foot_pinned:  # the prior would step with that foot
+        return True
     return (force < tuning.noticed_force and not character.free) or find_posture(body, step) != Posture.LEVEL
 
 
@@ -180,6 +189,8 @@ def _continue_following(body: ParticleBody, state: CharacterState, following: Fo
         Posture.FLOATING: tuning.borne_on_steps,
         Posture.INVERTED: tuning.borne_inverted,
     }.get(find_posture(body, step), tuning.borne_seated)
+    if state.is_foot_pinned:
+        borne = max(borne, tuning.borne_pinned)
     if following.measure_strain(body) > borne * (0.25 + 0.75 * state.strength):
         return _leave_clip(body, state, step - 1)
     if step > state.touch_step and following.measure_distance(body) < tuning.settled:
@@ -221,8 +232,10 @@ def _is_near_clip(body: ParticleBody, state: CharacterState, step: int) -> bool:
 def _continue_falling(
     body: ParticleBody, state: CharacterState, falling: Falling, step: int, style: float, mean_speed: float
 ) -> CharacterState:
-    if not falling.has_ended(body, state, step, mean_speed):
+    if not falling.has_ended(body, state, step, mean_speed) or must_stay_down(body, state, step):
         return state._replace(behaviour=falling.update(body, state, step))
+    if is_keyed_limp(body, step):
+        return start_resting(state, falling.gait)
     if body.character.gets_up and find_posture(body, step) == Posture.LOW and _is_near_clip(body, state, step):
         return start_returning(body, state._replace(rigid=None), step)
     if body.character.gets_up and state.mishaps > body.settings.rise.most_mishaps:

@@ -1,15 +1,17 @@
 """A character's particle body: its masses, springs and spheres, and all else that is constant during a simulation."""
 
+from copy import copy
 from functools import cached_property, lru_cache
 
 import numpy as np
 
 from ...motion.resampling import NATIVE_FPS
-from ...motion.skeleton import JOINT, JOINT_COUNT, Skeleton
+from ...motion.skeleton import JOINT, JOINT_COUNT, JOINT_NAMES, Skeleton
 from ...scene.body import GRAVITY, Body
 from ...scene.contacts import unpack_supports
 from ...scene.description import Character
 from ...scene.limits import MOST_CHARACTERS
+from ...scene.pin_points import list_pin_points
 from ...scene.terrain import Terrain
 from ..planning.gait import GaitModel
 from ..range_of_motion import RangeOfMotion
@@ -89,7 +91,23 @@ class ParticleBody:
         self.leg_lengths = (norm(skeleton.offsets[KNEES]) + norm(skeleton.offsets[ANKLES]))[:, 0].tolist()
         self.foot_directions = [complex(ahead, left) for left, _, ahead in skeleton.offsets[BALLS]]
         """Where each foot points at rest, as ahead + i left."""
+        self.pin_points = list_pin_points(self.capsule_body)
+        self._apply_joint_stiffness()
 
+    def copy(self, character: Character | None = None) -> "ParticleBody":
+        """A body that shares this one's models. `character` may differ in all but its clip and its mass."""
+        body = copy(self)
+        vars(body).update(rigid=self.rigid, gait_model=self.gait_model)
+        if character:
+            body.character = character
+            if character.joint_stiffness != self.character.joint_stiffness:
+                body._apply_joint_stiffness()
+        return body
+
+    def _apply_joint_stiffness(self) -> None:
+        character, settings = self.character, self.settings
+        self.freedom = np.array([[1 - abs(character.joint_stiffness.get(name, 0))] for name in JOINT_NAMES])
+        """(22, 1) the share of a gesture that each joint plays."""
         self.muscle_tone, self.limpness = np.ones((JOINT_COUNT, 1)), np.zeros((JOINT_COUNT, 1))
         """The share of the targets' pull that each particle feels, and how limp the joints that carry it are."""
         for name, stiffness in character.joint_stiffness.items():

@@ -32,12 +32,12 @@ def estimate_return_steps(body: ParticleBody, distance: float, yaw: float) -> in
 
 
 def plan_footsteps(
-    body: ParticleBody, state: CharacterState, clip: SteppedMotion, yaw: float, waits: tuple[int, int]
+    body: ParticleBody, state: CharacterState, clip: SteppedMotion, yaw: float, waits: tuple[int, int], is_hurried: bool
 ) -> FootstepPlan:
     """Redirects the clip's own footsteps, and adds new ones where the clip stands.
 
     `clip` starts one step before `state`, which is turned from it by `yaw`. `waits` are the steps before the character
-    sets out, if the clip moves and if it stands.
+    sets out, if the clip moves and if it stands. One that `is_hurried` must arrive by the end of `clip`.
     """
     tuning, size, planted, planted_now = body.settings.returning, body.size, clip.planted[1:], is_planted(state.down)
     count = len(planted)
@@ -48,11 +48,13 @@ def plan_footsteps(
     offsets = np.tile(_points_to_complex(state.positions[BALLS]) - balls[0], (count, 1))
     weights = planted_now + 1e-3
     start = (offsets[0] - (cmath.exp(1j * yaw) - 1) * (balls[0] - centres[0])) @ weights / weights.sum()
-    path, yaws = _plan_path(body, complex(start), yaw, np.diff(centres, append=centres[-1]), waits)
+    path, yaws = _plan_path(body, complex(start), yaw, np.diff(centres, append=centres[-1]), waits, is_hurried)
     wanted_offsets = path[:, None] + (np.exp(1j * yaws) - 1)[:, None] * (balls - centres[:, None])
 
     lifts, loads, weight_shifts = np.zeros((count, 2)), planted + 1e-3, np.zeros(count, complex)
     swing, pause = max(round(body.count_steps(tuning.swing_seconds)), 2), round(body.count_steps(tuning.pause_seconds))
+    if is_hurried:
+        swing, pause = max(round(0.7 * swing), 2), 1
     is_standing = np.convolve(~planted.all(1), np.ones(swing + pause))[swing + pause - 1 :] == 0
     busy_until, last_landing = [0, 0], 0
 
@@ -93,7 +95,7 @@ def plan_footsteps(
     count = min(count - 1, max(last_landing, int((path != 0).sum())) + int(body.count_steps(1.3)))
     pressure = (loads * offsets).sum(1) / loads.sum(1) + weight_shifts
     # An error too small for a footstep may remain. It fades out, so the foot slides that far, slowly.
-    fade = np.minimum((count - 1 - np.arange(count)) / body.count_steps(1.2), 1)
+    fade = np.minimum((count - 1 - np.arange(count)) / body.count_steps(0.3 if is_hurried else 1.2), 1)
     window = swing // 2 * 2 + 1
     body_yaws = np.convolve(np.pad(foot_yaws.mean(1), swing // 2, mode="edge"), np.ones(window), "valid") / window
     return FootstepPlan(
@@ -118,11 +120,12 @@ def _limit_moves(
 
 
 def _plan_path(
-    body: ParticleBody, offset: complex, yaw: float, travel: np.ndarray, waits: tuple[int, int]
+    body: ParticleBody, offset: complex, yaw: float, travel: np.ndarray, waits: tuple[int, int], is_hurried: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """The whole body's offset and yaw at each step. While it is turned, the clip's own `travel` adds to the offset."""
     tuning, seconds, size = body.settings.returning, body.tempo / NATIVE_FPS, body.size
     path, yaws, speed = [], [], 0.0
+    spare, soonest, response = (0.6, 0.15, 8) if is_hurried else (2.5, 1, 2)
     for step, stride in enumerate(travel.tolist()):
         path.append(offset)
         yaws.append(yaw)
@@ -130,8 +133,8 @@ def _plan_path(
         yaw -= math.copysign(min(tuning.turning_speed * seconds, abs(yaw)), yaw)
         if speed or step >= waits[abs(stride) < STILL_BODY_SPEED * size] or abs(offset) > 1.5 * size:
             wanted = min(max(abs(offset) / size / 2, tuning.near_speed), tuning.far_speed) * size * seconds
-            steps_left = max(len(travel) - step - body.count_steps(2.5), body.count_steps(1))
-            speed += 2 * seconds * (max(wanted, abs(offset) / steps_left) - speed)
+            steps_left = max(len(travel) - step - body.count_steps(spare), body.count_steps(soonest))
+            speed += response * seconds * (max(wanted, abs(offset) / steps_left) - speed)
             offset *= max(1 - speed / max(abs(offset), 1e-12), 0)
     return np.array(path), np.array(yaws)
 

@@ -4,6 +4,7 @@ The error in pose decays. The error in place is made up in footsteps, so that no
 carried over those footsteps as an inverted pendulum.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -36,9 +37,14 @@ def plan_return(body: ParticleBody, state: CharacterState, step: int) -> Stepped
     distance = float(np.linalg.norm(MASS_SHARES @ (state.positions - block.positions[step - block.first])))
     recovery = state.touch_step + body.character.recovery_seconds / body.step_seconds - step
     waits = max(int(recovery), 0), max(int(recovery + body.count_steps(body.settings.returning.standing_wait)), 0)
+    steps = waits[1] + estimate_return_steps(body, distance, yaw)
+    if is_hurried := step < state.direction.deadline < math.inf:
+        # A deadline that cannot be kept is missed by as little as can be.
+        least = body.count_steps(0.9 + distance / body.size / body.settings.direction.hurried_speed + abs(yaw) / 2)
+        waits, steps = (0, 0), int(min(max(state.direction.deadline - step - 1, least), steps))
     # The clip starts a step early, so that it has a velocity now. Its frames 1 to `count` are the plan's.
-    clip = body.clip.sample(step - 1, step + waits[1] + estimate_return_steps(body, distance, yaw) + 1)
-    footsteps = plan_footsteps(body, state, clip, yaw, waits)
+    clip = body.clip.sample(step - 1, step + steps + 1)
+    footsteps = plan_footsteps(body, state, clip, yaw, waits, is_hurried)
 
     motion = _blend_pose(body, state, clip, footsteps)
     balls, feet = _blend_feet(body, state, clip, footsteps)

@@ -71,19 +71,19 @@ def _find_way(body: ParticleBody, state: CharacterState, step: int, clip_step: i
     if norm(end - start)[0] < 2 * tuning.spacing * body.size:
         return None, ""
     is_on_detour = state.waypoint is not None and norm((state.waypoint - start) * HORIZONTAL)[0] > 0.4 * body.size
-    if _is_clear(body, [start, end], tuning.detour_half_width if is_on_detour else tuning.half_width, frame):
+    if is_way_clear(body, [start, end], tuning.detour_half_width if is_on_detour else tuning.half_width, frame):
         return None, ""
     if is_on_detour:
         return state.waypoint, ""
     aside = normalise(cross(end - start, UP)) * body.size
     for offset, share, side in product(tuning.detours, (0.5, 0.15), (1, -1)):
         waypoint = start + share * (end - start) + side * offset * aside
-        if _is_clear(body, [start, waypoint, end], tuning.detour_half_width, frame):
+        if is_way_clear(body, [start, waypoint, end], tuning.detour_half_width, frame):
             return waypoint, ""
     return None, NO_WAY_BACK
 
 
-def _is_clear(body: ParticleBody, corners: list[np.ndarray], half_width: float, frame: float) -> bool:
+def is_way_clear(body: ParticleBody, corners: list[np.ndarray], half_width: float, frame: float) -> bool:
     """Whether a walker gets from the first of these places on the ground to the last."""
     tuning, size, path = body.settings.way, body.size, np.array(corners)
     along = np.append(0, np.cumsum(norm(np.diff(path, axis=0))))

@@ -50,7 +50,7 @@ _CARRIES = np.vstack([ANCESTRY, np.zeros(JOINT_COUNT)])
 
 def locate_capsules(body: ParticleBody, state: CharacterState) -> tuple[np.ndarray, np.ndarray]:
     """The points (42, 3) of the pose that is shown, and their radii."""
-    world = local_to_world(state.shown) if state.correction else state.world
+    world = local_to_world(state.shown) if state.correction or state.acted else state.world
     joints = state.shown_root + body.fitter.locate_joints(world)
     return body.capsule_body.carry(joints[None], world[None])[0], body.capsule_body.point_radii
 
@@ -59,6 +59,9 @@ def correct_pose(
     body: ParticleBody, state: CharacterState, last: Correction | None, step: int, others: Neighbours, share: float
 ) -> CharacterState:
     """`state` with `share` of the correction that it needs, given the `last` step's."""
+    if state.acted:
+        acted = state._replace(local=state.acted.local, root=state.acted.root, acted=None)
+        return state._replace(correction=correct_pose(body, acted, last, step, others, share).correction)
     tuning, local = body.settings.clearance, state.local
     if not body.settings.contact_and_range:
         return state
@@ -79,7 +82,7 @@ def correct_pose(
         excess = found.depths - np.where(is_in_scene, in_scene, tuning.allowed_in_itself) * body.size
         if not (tries_left and (excess > tuning.tolerance * body.size).any()):
             break
-        turns, shift = _solve_change(body, local, root, found._replace(depths=excess), compliance, BALLS[planted])
+        turns, shift = solve_change(body, local, root, found._replace(depths=excess), compliance, BALLS[planted])
         local, root = local @ rotvec_to_matrix(turns), root + shift
     if local is state.local:
         return state._replace(correction=None)
@@ -119,7 +122,7 @@ def _keep_in_range(body: ParticleBody, local: np.ndarray, step: int) -> tuple[np
     return local, (excess != 0).ravel()[_BY_AXIS]
 
 
-def _solve_change(
+def solve_change(
     body: ParticleBody,
     local: np.ndarray,
     root: np.ndarray,

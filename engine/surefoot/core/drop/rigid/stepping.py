@@ -42,6 +42,7 @@ class RigidBehaviour(PassiveBehaviour, ABC):
         )
         return state._replace(
             rigid=rigid,
+            acted=None,
             correction=None,
             positions=positions,
             velocities=positions - before,

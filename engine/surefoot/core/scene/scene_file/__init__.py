@@ -4,20 +4,21 @@ from dataclasses import fields, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ... import checks
 from ...errors import SurefootError
 from ...formats import read_capture
-from ...motion.limits import FPS_RANGE, MOST_FRAMES_IN_ALL
+from ...motion.limits import FPS_RANGE, MOST_FRAMES, MOST_FRAMES_IN_ALL
 from ...motion.motion import Motion
 from ...motion.rotations import yaw_matrix
 from ...motion.skeleton import JOINT
 from ..body import GRAVITY
 from ..colliders import Collider
 from ..description import GREATEST_SPEED, Character, Projectile, Push, Scene
+from ..keys import STRENGTH
 from ..limits import (
     FARTHEST,
     MOST_CHARACTERS,
@@ -26,6 +27,8 @@ from ..limits import (
     MOST_PUSHES,
     check_triangle_count,
 )
+from ..pins import MOST_PINS, Pin
+from ..presets import PRESETS
 from .collider_entries import read_collider
 from .entries import JsonObject, read_document
 
@@ -97,8 +100,8 @@ def _build_scene(document: JsonObject, clip: Motion, notes: list[str]) -> Scene:
 
 
 def _read_character(entry: JsonObject, clip: Motion, notes: list[str]) -> Character:
-    settings = [field.name for field in fields(Character) if field.name != "motion"]
-    entry.allow("clip", "fps", "position", "heading_degrees", *settings)
+    settings = [field.name for field in fields(Character) if field.name not in ("motion", "keys", "pins")]
+    entry.allow("clip", "fps", "position", "heading_degrees", "keys", "pins", *settings)
     if "fps" in entry and "clip" not in entry:
         raise SurefootError("fps is the rate of the character's own clip, but it names none. Remove it.")
     if "clip" in entry:
@@ -116,7 +119,31 @@ def _read_character(entry: JsonObject, clip: Motion, notes: list[str]) -> Charac
         length = 3 if isinstance(position, list) and len(position) > 2 else 2
         x, y, *lift = checks.require_vector("position", position, length, FARTHEST, "metres")
         clip = clip.shifted(np.array([x - clip.root[0, 0], y - clip.root[0, 1], sum(lift)]))
-    return Character(clip, **entry.get_given(*settings))
+    keys: dict[str, list[tuple[Any, Any]]] = {}
+    for frame, values in entry.read_each("keys", MOST_FRAMES, _read_key):
+        for name, value in values.items():
+            keys.setdefault(name, []).append((frame, value))
+    pins = entry.read_each("pins", MOST_PINS, partial(_read_pin, len(clip)))
+    return Character(clip, **entry.get_given(*settings), keys=keys, pins=pins)
+
+
+def _read_key(entry: JsonObject) -> tuple[Any, dict[str, Any]]:
+    entry.allow("frame", STRENGTH, "joint_stiffness")
+    entry.require("frame")
+    if not isinstance(joints := entry.get("joint_stiffness", {}), dict):
+        raise SurefootError(f"joint_stiffness is {checks.abbreviate(joints)}. Give joints' names, each with a number.")
+    joints = {checks.require_joint("joint_stiffness", joint): amount for joint, amount in joints.items()}
+    return entry.get("frame"), joints | entry.get_given(STRENGTH)
+
+
+def _read_pin(frame_count: int, entry: JsonObject) -> Pin:
+    entry.allow("part", "first", "last", "place")
+    entry.require("part")
+    first, last = (
+        checks.require_whole_number(name, entry.get(name, default), 0, frame_count - 1)
+        for name, default in (("first", 0), ("last", frame_count - 1))
+    )
+    return Pin(entry.get("part"), first, last, entry.get("place"))
 
 
 def _find_character(entry: JsonObject, cast: Scene) -> int:
@@ -132,9 +159,29 @@ def _find_character(entry: JsonObject, cast: Scene) -> int:
 
 
 def _read_push(entry: JsonObject, cast: Scene) -> Push:
-    entry.allow("frame", "joint", "force", "seconds", "character")
-    entry.require("frame", "joint", "force")
-    return Push(**entry.get_given("frame", "joint", "force", "seconds"), character=_find_character(entry, cast))
+    settings = [field.name for field in fields(Push) if field.name != "character"]
+    entry.allow(*settings, "character", "preset", *(["toward"] if "preset" in entry else []))
+    entry.require("frame", *(() if "preset" in entry else ("joint", "force")))
+    character = _find_character(entry, cast)
+    preset = _read_preset(entry, cast.characters[character]) if "preset" in entry else {}
+    return Push(**preset | entry.get_given(*settings), character=character)
+
+
+def _read_preset(entry: JsonObject, character: Character) -> dict[str, Any]:
+    """The push's fields that its preset gives."""
+    name, motion = checks.require_text("preset", entry.get("preset")), character.motion
+    if name not in PRESETS:
+        raise SurefootError(f"preset is {checks.abbreviate(name)}. {checks.suggest_name(name, PRESETS)}")
+    preset, frame = PRESETS[name], checks.require_whole_number("frame", entry.get("frame"), 0, MOST_FRAMES)
+    force = preset.compute_force(motion.rotations[min(frame, len(motion) - 1), 0], character.mass)
+    if "toward" in entry:
+        entry.require_one_of("toward", "force")
+        way = np.array(checks.require_vector("toward", entry.get("toward"), 3, FARTHEST, "the world's axes"))
+        if not way.any():
+            raise SurefootError("toward has no length. Give a direction, such as [1, 0, 0].")
+        way /= abs(way).max()
+        force = list(way / np.linalg.norm(way) * preset.scale_newtons(character.mass))
+    return preset.settings | {"force": force}
 
 
 def _read_projectile(entry: JsonObject, cast: Scene) -> Projectile:

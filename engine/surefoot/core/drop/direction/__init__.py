@@ -1,0 +1,1 @@
+"""Direction over time: keyed settings, marks, deadlines, and a clip that waits."""
