@@ -19,6 +19,7 @@ from .drop.run import PARTS as DROP_PARTS
 from .drop.run import run_drop
 from .physics.ablations import run_ablations
 from .physics.cases import SHARED
+from .physics.outcomes import run_outcomes, run_sweep
 from .physics.scores import run_baseline, run_scores
 from .repair import run_repair
 from .retarget import run_retarget
@@ -29,6 +30,8 @@ ON_CASES = {
     "baseline": run_baseline,
     "fast": run_scores,
     "best": partial(run_scores, quality="best"),
+    "outcomes": run_outcomes,
+    "sweep": run_sweep,
     "learning": run_ablations,
 }
 PROGRAMS = ("blender_speed", "cancelling", "oversized", "soak", "fuzz", "cluster", "install", "windows")

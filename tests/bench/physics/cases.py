@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 import surefoot
+from surefoot.core.motion.metrics import measure
 from tools.environment import ROOT
 
 SHARED = ROOT.parent / "shared"
@@ -25,6 +26,12 @@ FOLDERS = {
     "props": ("props/input", "props/truth"),
 }
 HARD = ("real", "degraded", "flawed")
+
+
+def import_yardstick(module):
+    if (yardstick := str(SHARED / "yardstick")) not in sys.path:
+        sys.path.append(yardstick)
+    return import_module(module)
 
 
 class Case(NamedTuple):
@@ -41,12 +48,12 @@ class Case(NamedTuple):
         return surefoot.load(self.path(0))
 
     def measures(self, motion):
-        """The yardstick's."""
-        if (yardstick := str(SHARED / "yardstick")) not in sys.path:
-            sys.path.append(yardstick)
+        """The yardstick's, and one of our own."""
         with tempfile.TemporaryDirectory() as scratch:
             surefoot.save(motion, path := Path(scratch) / "result.npz")
-            return import_module("score").score(path, self.path(1))
+            return import_yardstick("score").score(path, self.path(1)) | {
+                "near_skate_mm": measure(motion).near_skate_mm
+            }
 
     def score(self, motion, physics):
         """With the figures of the physics' report."""
@@ -72,11 +79,11 @@ def for_each(work, cases, workers):
         return dict(zip(cases, pool.map(work, cases), strict=True))
 
 
-def column(scores, measure, folders=FOLDERS):
+def column(scores, name, folders=FOLDERS):
     """Each case's figure, where it has one."""
-    found = {case: float(row[measure]) for case, row in scores.items() if case.folder in folders}
+    found = {case: float(row[name]) for case, row in scores.items() if case.folder in folders}
     return {case: figure for case, figure in found.items() if not np.isnan(figure)}
 
 
-def mean(scores, measure, folders=FOLDERS):
-    return np.mean(list(column(scores, measure, folders).values()) or [np.nan])
+def mean(scores, name, folders=FOLDERS):
+    return np.mean(list(column(scores, name, folders).values()) or [np.nan])

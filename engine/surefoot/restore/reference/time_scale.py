@@ -27,6 +27,7 @@ class TimeScaleSettings:
     push_off_seconds: float = 0.4  # before and after a flight, within which the body must stand
     arc_errors: tuple[float, float] = (0.1, 0.045)  # `FrameRateSettings.max_arc_error`, for a capture and a sound clip
     leg_speeds: tuple[float, float] = (2.6, 1.7)  # and its `max_leg_speed`, since a capture flattens arcs
+    leg_weights: tuple[float, float] = (0.85, 0.0)  # and its `leg_weight`
 
 
 TIME_SCALE_SETTINGS = TimeScaleSettings()
@@ -56,6 +57,7 @@ def estimate_slowdown(
             min_slowdown=least * (trial == 1),
             smoothing_seconds=_JUMPS.smoothing_seconds / trial**0.5,
             max_arc_error=settings.arc_errors[is_sound],
+            leg_weight=settings.leg_weights[is_sound],
             max_leg_speed=settings.leg_speeds[is_sound],
         )
         slowdowns = list(estimate_slowdowns(hastened, jumps, flights)) if flights else []

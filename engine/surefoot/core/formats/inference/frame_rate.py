@@ -41,6 +41,9 @@ class FrameRateSettings:
     min_leg_speed: float = 0.48
     max_leg_speed: float = 1.7
     """The legs' speed at take-off and landing, as a share of the parabola's. Push-off ends before the feet leave."""
+    usual_leg_speed: float = 0.77
+    leg_weight: float = 0.0
+    """How far the legs decide the slowdown, from 0 to 1. The parabola decides the rest."""
 
 
 def infer_frame_rate(motions: list[Motion], settings: FrameRateSettings = FrameRateSettings()) -> float | None:
@@ -86,7 +89,8 @@ def estimate_slowdowns(
             and settings.min_flight_seconds < seconds / slowdown < settings.max_flight_seconds
         )
         if is_plausible or slowdown < settings.min_slowdown:  # a fall at normal speed always counts against a change
-            yield float(slowdown)
+            legs = np.clip(leg_speed, settings.min_leg_speed, settings.max_leg_speed) / settings.usual_leg_speed
+            yield float(slowdown / legs ** (settings.leg_weight / 2))
 
 
 def _find_flights(
