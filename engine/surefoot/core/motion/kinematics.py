@@ -7,7 +7,7 @@ broadcast against the rotations' batch axes.
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -54,7 +54,9 @@ def local_to_pelvis_frame(rotations: Array) -> Array:
 def compute_bone_vectors(world: Array, offsets: Array, parents: Parents = PARENTS) -> Array:
     """(..., J, 3) from each joint's parent to it, in the frame of the composed rotations `world` (..., J, 3, 3)."""
     turns = world[..., _index_tree(tuple(parents)).parent_or_self, :, :]
-    return rotate(turns, offsets) if isinstance(turns, np.ndarray) else (turns @ offsets[..., None])[..., 0]
+    if isinstance(turns, np.ndarray):
+        return cast(Array, rotate(turns, offsets))
+    return (turns @ offsets[..., None])[..., 0]
 
 
 def compute_joint_positions(world: Array, offsets: Array, parents: Parents = PARENTS) -> Array:

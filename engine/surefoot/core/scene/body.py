@@ -134,7 +134,8 @@ class Body:
         found = np.array([(i, j) for i, j in pairs if apart(self.capsules[i], self.capsules[j])])
         if self.skeleton.capsules is None:
             return found
-        axes = np.linspace(*np.stack([capsule.ends for capsule in self.capsules], axis=1), _AXIS_SAMPLES, axis=1)
+        starts, ends = np.stack([capsule.ends for capsule in self.capsules], axis=1)
+        axes = np.linspace(starts, ends, _AXIS_SAMPLES, axis=1)
         return found[~self._find_touching(axes, found).any(1)]
 
     @cached_property

@@ -35,7 +35,7 @@ _syrk, _gemm, _gemv = _link("blas", "dsyrk", 10), _link("blas", "dgemm", 13), _l
 
 
 @compiled
-def _locate(values: np.ndarray, index: int) -> int:
+def _locate(values: np.ndarray, index: int) -> np.intp:
     """The address of `values[index]`."""
     return np.intp(values.ctypes.data) + index * values.strides[0]
 

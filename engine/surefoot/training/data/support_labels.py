@@ -105,7 +105,7 @@ def label_supports(
     unsupported = ~standing.any(1) & (labels[:, SEAT] < 0.5)
     for hand in HANDS:
         labels[_find_swings(parts, hand, unsupported, settings), hand] = 1
-    carried = ~(labels[:, OTHER_PARTS] < 0.5).all(1)
+    carried = np.logical_not((labels[:, OTHER_PARTS] < 0.5).all(1))
     lower = parts.heights[:, FEET] < parts.heights[:, FEET].min(1, keepdims=True) + 0.04
     standing |= still & lower & ~carried[:, None]
     labels[:, FEET] = slowness * binary_dilation(standing, np.ones((3, 1), bool))
@@ -117,9 +117,9 @@ def label_supports(
     seated, reclined = labels[:, SEAT] > 0.5, parts.rotations[:, JOINT["spine2"], 2, 2] > 0.1
     labels[seated & reclined & (labels[:, BACK] < 0.5), BACK] = np.nan
 
-    supported = (labels[:, WHOLE_PARTS] > 0.5).any(1)
+    unborne = np.logical_not((labels[:, WHOLE_PARTS] > 0.5).any(1))
     falling, flight = find_falling_frames(parts.body, parts.points, parts.fps), np.zeros(len(motion))
-    for start, stop in find_runs(~supported):
+    for start, stop in find_runs(unborne):
         if falling[start:stop].mean() > 0.5:
             flight[start:stop], labels[start:stop] = 1, 0
         else:

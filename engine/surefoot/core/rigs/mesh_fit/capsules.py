@@ -73,7 +73,8 @@ def fit_capsules_incrementally(
             if not bends:
                 joints[ball] = fitted[parts[1], :6].reshape(2, 3).mean(0)
     # A thick leg or a low belly must not bear the body while it stands.
-    is_foot, bottoms = np.char.endswith(np.array(names)[:, None], FOOT_PARTS).any(1), fitted[:, [1, 4]] - fitted[:, 6:]
+    is_foot = np.array([name.endswith(FOOT_PARTS) for name in names])
+    bottoms = fitted[:, [1, 4]] - fitted[:, 6:]
     least = bottoms[is_foot].min() + settings.leg_clearance * size + fitted[:, 6:] / 3
     fitted[:, [1, 4]] += np.maximum(least - bottoms, 0) * ~is_foot[:, None] * [1, 0.99]  # the ends stay apart
     fitted[:, :6] -= np.tile(joints[[capsule.joint for capsule in defaults]], 2)  # stored relative to their joints

@@ -14,7 +14,7 @@ from ...scene.body import SIDES, Body
 from ...scene.overlap import SOFT_TISSUE_DEPTH, Overlaps, find_overlaps
 from .settings import Fade, TransferSettings
 
-IS_ARM = ANCESTRY[:, [JOINT["left_collar"], JOINT["right_collar"]]].any(1)
+IS_ARM = ANCESTRY[:, [JOINT["left_collar"], JOINT["right_collar"]]].sum(1) > 0
 _WORLD = -1
 _FRAMES_AT_ONCE = 1000
 

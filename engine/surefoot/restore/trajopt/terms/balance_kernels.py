@@ -80,7 +80,7 @@ def solve_contact_forces(
         for _ in range(_NEWTON_STEPS):
             if _take_newton_step(edges, count, required[t], residual[t], hessian[t], work):
                 break
-        count = 0
+        count = np.intp(0)
         for point in range(contacts.shape[1]):
             for ray in range(len(rays) if inverse_prices[t, point] > 0 else 0):
                 magnitudes[t, point, ray] = inverse_prices[t, point] * max(edges[count, _ALONG], 0.0)
