@@ -18,6 +18,10 @@ import bpy
 
 if sys.version_info < (3, 11):  # noqa: UP036
     raise ImportError("Surefoot needs Python 3.11, as MuJoCo does. Use Blender 4.1 or newer.")
+if "register" in globals():  # after an upgrade Blender reloads only this file, and would keep the old version's modules
+    for _name in [name for name in sys.modules if name.startswith(f"{__name__}.")]:
+        del sys.modules[_name]
+        globals().pop(_name.removeprefix(f"{__name__}."), None)
 
 from . import colliders, compat, main_panel, settings
 from .bake import anchors, records

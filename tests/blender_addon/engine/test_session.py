@@ -43,6 +43,10 @@ def test_no_engine_and_no_file_outlives_blender_or_the_addon(ending, addon_zip, 
     assert not list((tmp_path / "tmp").glob("*/*"))
 
 
+def test_a_zip_installs_over_an_enabled_older_one(addon_zip, clip, tmp_path):
+    run_in_blender(HERE / "upgrade.py", [addon_zip, addon_zip, clip], tmp_path)
+
+
 def test_the_zip_alone_restores_a_lost_pose_and_bakes_a_push(whole_zip, captured, tmp_path):
     """The engine runs on Blender's numpy, which may be much older than this environment's."""
     missing = np.arange(60) // 6 == 5
