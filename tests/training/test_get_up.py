@@ -1,4 +1,4 @@
-from surefoot.core.drop.planning.get_up import plan_get_up
+from surefoot.core.drop.planning.get_up import list_get_ups
 from surefoot.core.drop.planning.get_up_model import generate_poses
 from surefoot.core.motion.skeleton import JOINT
 from surefoot.core.nn import load_weights
@@ -8,10 +8,10 @@ from surefoot.training.get_up.dataset import TIMES
 def test_the_recipe_trains_a_model_that_drop_plans_a_get_up_with(run_recipe, corpus, use_model, performed, tmp_path):
     out, skeleton = tmp_path / "get_up.npz", performed.skeleton
     lying = generate_poses(load_weights("get_up"), skeleton, 0, TIMES[:2]).in_world()[0][0]
-    shipped = plan_get_up(lying, skeleton)
+    _, shipped = list_get_ups(lying, skeleton)[0]
     run_recipe("get_up", corpus, out, steps=3, styles=3)
     use_model(out)
-    planned = plan_get_up(lying, skeleton)
+    _, planned = list_get_ups(lying, skeleton)[0]
     head = planned.in_world()[0][:, JOINT["head"], 2]
     assert head[0] < 0.3 and head[-1] > 1.4
     assert (planned.rotations[-1] != shipped.rotations[-1]).any()

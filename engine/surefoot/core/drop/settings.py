@@ -41,7 +41,6 @@ class ContactSettings:
     projectile_friction: float = 0.3  # between a projectile and a body
     rolling_friction: float = 0.15  # of a projectile, as a share of the surface's friction
     most_rows_per_pair: int = 10  # contacts between two characters; the deepest are kept
-    self_compression: float = 0.9  # share of their radii to which two spheres of one body can be pressed
     level_normal_z: float = 0.998  # ground whose normal rises less than this is a slope
     fastest_particle: float = 1.2  # metres a step
 
@@ -158,6 +157,7 @@ class ClearanceSettings:
     softness: float = 3e-4  # of an intrusion, in the least squares
     pin_softness: float = 3e-3  # of a planted foot's place, which gives way first
     tolerance: float = 0.004  # metres
+    fastest_change: float = 0.25  # radians a step, of a correction that only keeps the body out of itself
     largest_give: float = 0.35  # radians of a leg or the spine, past which a planned return is given up
     iterations: int = 5
     largest_turn: float = 0.25  # radians that a joint is turned in an iteration
@@ -174,6 +174,7 @@ class FallSettings:
     stride_seconds: float = 0.24  # of each of those steps
     stumble_lean: float = 0.4  # radians that the trunk is let lean into the fall meanwhile
     righting: float = 650.0  # N m/rad that keep it to that lean, while a foot is on the ground
+    steadying: float = 90.0  # N m/rad toward the rotation that it has, which slows a roll once it has stopped stepping
     reach_lead: float = 0.55  # how far along the fall the hands reach, for each metre down
     slackening_seconds: float = 0.8  # in which the muscles let go once the body is down
     lying_tone: float = 0.012

@@ -19,6 +19,7 @@ from ..character.particles import (
     KNEES,
     MASS_SHARES,
     SHOULDERS,
+    SPINE,
     UP,
     cross,
     norm,
@@ -32,17 +33,17 @@ from ..state import CharacterState
 
 # The poses in which a body meets the ground: on knees and hands, on its seat, and on its left hip.
 _FRONT = write_angles(
-    spine1=(2, 0, 0), spine2=(-4, 0, 0), neck=(-22, 0, 0), head=(-15, 15, 0), collar=(0, -15, 5), elbow=(0, -35, 0),
+    spine1=(2, 0, 0), spine2=(-4, 0, 0), collar=(0, -15, 5), elbow=(0, -35, 0),
     wrist=(0, 0, 50), left_hip=(-45, 5, 10), left_knee=(75, 0, 0), right_hip=(-25, 5, 8), right_knee=(50, 0, 0),
     ankle=(20, 0, 0),
 )  # fmt: skip
 _BACK = write_angles(
-    spine1=(28, 0, 0), spine2=(15, 0, 0), spine3=(10, 0, 0), neck=(24, 0, 0), head=(15, 0, 0), collar=(0, 12, 0),
+    spine1=(28, 0, 0), spine2=(15, 0, 0), spine3=(10, 0, 0), collar=(0, 12, 0),
     elbow=(0, -25, 0), wrist=(0, 0, 40), left_hip=(-60, 8, 12), left_knee=(80, 0, 0), right_hip=(-48, 8, 8),
     right_knee=(55, 0, 0), ankle=(5, 0, 0),
 )  # fmt: skip
 _LEFT = write_angles(
-    spine1=(12, 8, 12), spine2=(6, 10, 10), spine3=(4, 10, 6), neck=(8, 10, 17), head=(4, 8, 12), collar=(0, -8, 0),
+    spine1=(12, 8, 12), spine2=(6, 10, 10), spine3=(4, 10, 6), collar=(0, -8, 0),
     left_elbow=(0, -30, 0), right_elbow=(0, -55, 0), wrist=(0, 0, 45), left_hip=(-50, 10, 5), left_knee=(85, 0, 0),
     right_hip=(-35, 0, 5), right_knee=(55, 0, 0), ankle=(10, 0, 0),
 )  # fmt: skip
@@ -52,11 +53,22 @@ _LYING = write_angles(
     head=(0, 25, 0), neck=(0, 15, 0), shoulder=(0, -5, -45), elbow=(0, -20, 0), left_hip=(-18, 20, 12),
     left_knee=(32, 0, 0), right_hip=(-6, 12, 6), right_knee=(12, 0, 0), ankle=(22, 0, 0),
 )  # fmt: skip
-_TONES = {"neck": 1.3, "head": 1.3, "hip": 1.1, "knee": 0.7, "shoulder": 1.4, "elbow": 1.4}
+_TONES = {
+    "spine2": 1.4,
+    "spine3": 1.4,
+    "neck": 2.5,
+    "head": 2.0,
+    "hip": 1.1,
+    "knee": 0.7,
+    "shoulder": 1.8,
+    "elbow": 1.6,
+}
 _BRACED_TONE = np.array([_TONES.get(name.split("_")[-1], 1.0) for name in JOINT_NAMES])
 _LYING_TONES = {"hip": 3, "knee": 3, "elbow": 2, "ankle": 4, "foot": 8, "wrist": 6}
 _LYING_TONE = np.array([_LYING_TONES.get(name.split("_")[-1], 1.0) for name in JOINT_NAMES])
 _CHEST = JOINT["spine3"]
+_NECK = [JOINT["neck"], JOINT["head"]]
+_YIELDING = np.isin(np.arange(JOINT_COUNT), [*SPINE, *_NECK]) * 0.5 + np.isin(np.arange(JOINT_COUNT), SHOULDERS) * 0.2
 _OUTWARD = np.array([[1.0], [-1.0]])
 
 
@@ -70,7 +82,7 @@ class Falling(RigidBehaviour):
 
     def drive(self, inputs: RigidInputs) -> RigidDrive:
         body, state, tuning = inputs.body, inputs.state, inputs.body.settings.fall
-        velocity = (MASS_SHARES @ state.velocities - state.ground_velocity) / (body.size * body.count_steps(1) ** -1)
+        velocity = (MASS_SHARES @ state.velocities - state.ground_velocity) * body.count_steps(1) / body.size
         lean = (state.positions[_CHEST] - state.positions[FEET].mean(0)) / body.size
         along = (0.3 * velocity + lean) * HORIZONTAL
         along /= max(norm(along)[0], 0.3)
@@ -78,17 +90,20 @@ class Falling(RigidBehaviour):
         if effort := (1 - self.slackness) ** 2 * min(state.strength * 4, 0.6 + 0.4 * state.strength):
             landing = self._blend_landings(state, along)
             landing[SHOULDERS] = _reach_for_ground(body, state, along)
+            landing[_NECK] = _lift_head(state, along)
             braced = _BRACED_TONE.copy()
             hold = self._stumble(inputs, along, landing, braced)
+            if hold is None and inputs.rigid.touching.any():  # it would roll faster than its neck can answer
+                hold = RootHold(state.root, inputs.rigid.qpos[3:7], turning=effort * tuning.steadying)
             angles = angles + min(4 * effort, 1 - self.slackness) * (landing - angles)
             tone = tone + effort * braced
+            # The trunk and the head are lowered, not dropped.
+            yielding = _YIELDING * state.strength * math.sin(math.pi * self.slackness**2)
+            angles, tone = _resist(angles, tone, inputs.rigid.angles, yielding)
         elif settling := tuning.settling_tone * state.quiet_steps * body.tempo * (self.slackness == 1):
             # What little motion is left dies away, so that the body does not stop with a jerk.
-            angles = angles + (settling / (settling + tone))[:, None] * (inputs.rigid.angles - angles)
-            tone, hold = (
-                tone + settling,
-                RootHold(state.root, inputs.rigid.qpos[3:7], turning=settling * tuning.righting),
-            )
+            angles, tone = _resist(angles, tone, inputs.rigid.angles, settling)
+            hold = RootHold(state.root, inputs.rigid.qpos[3:7], turning=settling * tuning.righting)
         angles, tone = act_on_ground(body, state, inputs.step, angles, tone)
         angles, tone = _apply_joint_stiffness(body, angles, tone, inputs.rigid.angles)
         return RigidDrive(angles, tone, hold=hold, grip=tuning.grip)
@@ -123,7 +138,7 @@ class Falling(RigidBehaviour):
         seconds = (inputs.step - self.first_step) / body.count_steps(1)
         # A person who is thrown backward takes one step and folds at the hips, to land seat first.
         pelvis = state.world[0]
-        backward = max(-along @ pelvis[:, 2] / norm(pelvis[:2, 2])[0], 0)
+        backward = min(max(-1.25 * along @ pelvis[:, 2] / norm(pelvis[:2, 2])[0], 0), 1)
         left = tuning.stumble_seconds * self.agility * (1 - 0.55 * backward) - seconds
         share = min(left / 0.15, 2 * _measure_uprightness(body, state), 1)
         if share <= 0:
@@ -133,14 +148,18 @@ class Falling(RigidBehaviour):
         for side in (0, 1):
             is_swinging = side == swing
             bend = (1.2 * math.sin(math.pi * min(phase + 0.3, 1)) + 0.35) if is_swinging else 0.7 + 1.6 * seconds
-            x, y, z = normalise((0.75 if is_swinging else -0.1 - 0.8 * backward) * along - UP) @ pelvis
+            x, y, z = (
+                normalise((0.75 - 0.35 * backward if is_swinging else -0.1 - 0.8 * backward) * along - UP) @ pelvis
+            )
             hip = math.atan2(-z, -y) - bend / 2, math.asin(x), 0
             for joint, wanted in ((HIPS[side], hip), (KNEES[side], (bend, 0, 0)), (ANKLES[side], (-0.15, 0, 0))):
                 angles[joint] += share * (wanted - angles[joint])
                 tone[joint] += share * ((2.0 if is_swinging else 0.7) - tone[joint])
         height = (state.positions[FEET, 2].min() - state.ground_height) / body.size
         axis = cross(pelvis[:, 1], normalise(UP + math.tan(tuning.stumble_lean) * (1 - 1.3 * backward) * along))
-        axis += 0.7 * (along @ pelvis[:, 0]) * (1 - backward) * UP  # and one thrown sideways turns to face the ground
+        axis += (
+            0.7 * (along @ pelvis[:, 0]) * max(1 - 1.8 * backward, 0) * UP
+        )  # and one thrown sideways turns to face the ground
         righted = matrix_to_quaternion(rotvec_to_matrix(axis) @ pelvis)
         return RootHold(
             state.root, righted, turning=share * left / tuning.stumble_seconds * tuning.righting * (-0.1 < height < 0.3)
@@ -159,6 +178,19 @@ def _measure_uprightness(body: ParticleBody, state: CharacterState) -> float:
     """1 for a body that stands, and 0 once its hips are halfway down or its trunk is level."""
     hips = (state.root[2] - state.positions[FEET, 2].min()) / body.size
     return float(min(max(min((hips - 0.45) / 0.35, state.world[0, 2, 1] / 0.6), 0), 1))
+
+
+def _resist(
+    angles: np.ndarray, tone: np.ndarray, present: np.ndarray, more: np.ndarray | float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Adds `more` tone toward the `present` angles. That slows the joints, and does not hold them."""
+    return angles + (more / (more + tone))[:, None] * (present - angles), tone + more
+
+
+def _lift_head(state: CharacterState, along: np.ndarray) -> np.ndarray:
+    """(2, 3) the angles of the neck and the head that bend them away from the ground."""
+    left, _, front = (UP - 0.5 * along) @ state.world[_CHEST]
+    return np.outer([1, 0.7], [0.55 * front, -0.4 * left, 0])
 
 
 def _reach_for_ground(body: ParticleBody, state: CharacterState, along: np.ndarray) -> np.ndarray:

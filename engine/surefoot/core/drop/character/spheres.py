@@ -4,7 +4,6 @@ The solver needs contacts that are linear in the particles. So a sphere's centre
 plus an offset onto its capsule's axis. The offset turns with the pose, and is held constant during a step.
 """
 
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -73,10 +72,6 @@ FOOT_SPHERES, TOE_SPHERES = _find("ankle", "ball", sides=SIDES), _find("toes", s
 IS_LIMB_END = SPHERE_WEIGHTS[:, [*KNEES, *FEET, *ELBOWS, *WRISTS]].sum(1) > 0.55
 """(S,) whether a sphere is past the middle of a thigh or an upper arm."""
 
-_LEGS = [_find("lower_thigh", "knee", "upper_shin", "lower_shin", "ankle", "ball", sides=(side,)) for side in SIDES]
-SELF_COLLISION_PAIRS = np.array(list(product(*_LEGS))).T
-"""(2, pairs) the spheres of one body that must stay apart."""
-
 
 class CollisionSpheres:
     """The spheres of one body. `margin` metres are added to each radius above the feet."""
@@ -93,9 +88,6 @@ class CollisionSpheres:
         """(S,) metres."""
         self.radii[TOE_SPHERES] -= margin
         self.radii[FOOT_SPHERES] = measure_standing_heights(body.skeleton)  # so that they rest on the sole
-        first, second = (centres + self._offsets)[SELF_COLLISION_PAIRS]
-        self.self_reach = np.minimum(self.radii[SELF_COLLISION_PAIRS].sum(0), 0.7 * norm(first - second)[:, 0])
-        """(pairs,) metres that `SELF_COLLISION_PAIRS` keep apart. Legs that nearly touch at rest may overlap."""
         self.particle_radii = self.radii[norm(joints[:, None] - centres)[..., 0].argmin(1)]
         """(22,) the radius of the sphere nearest to each particle."""
 

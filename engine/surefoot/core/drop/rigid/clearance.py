@@ -22,6 +22,7 @@ from ..character.particles import (
     SHOULDERS,
     SPINE,
     WRISTS,
+    clamp_norm,
     cross,
     is_planted,
     norm,
@@ -41,7 +42,8 @@ COMPLIANCE = np.array([_COMPLIANCE[name.split("_")[-1]] for name in JOINT_NAMES]
 _UNLIMITED = np.zeros((JOINT_COUNT, 3))
 """Radians more. The pelvis has no range, and particles say little about the twist of an arm."""
 _UNLIMITED[0], _UNLIMITED[[*ELBOWS, *WRISTS], 1:], _UNLIMITED[SHOULDERS] = np.inf, 0.6, 0.15
-_BEARING = [*HIPS, *KNEES, *SPINE[:-1]]
+_LEGS = [*HIPS, *KNEES]
+_BEARING = [*_LEGS, *SPINE[:-1]]
 _BY_AXIS = AXES.argsort(1) + 3 * np.arange(JOINT_COUNT)[:, None]
 _PIN_AXES = np.tile(np.eye(3)[:2], (2, 1))
 _CARRIES = np.vstack([ANCESTRY, np.zeros(JOINT_COUNT)])
@@ -73,6 +75,7 @@ def correct_pose(
         root = root + last.shift * [tuning.kept_planted, tuning.kept_planted, tuning.kept]
     allowances = _list_ground_allowances(body, state, planted)
     compliance = COMPLIANCE * np.where(is_bearing, tuning.planted_compliance, 1)
+    meets_scene = False
     for tries_left in range(tuning.iterations, -1, -1):
         local, is_at_limit = _keep_in_range(body, local, step)
         compliance = np.where(is_at_limit, 0.02, 1) * compliance
@@ -82,6 +85,7 @@ def correct_pose(
         excess = found.depths - np.where(is_in_scene, in_scene, tuning.allowed_in_itself) * body.size
         if not (tries_left and (excess > tuning.tolerance * body.size).any()):
             break
+        meets_scene |= (excess[is_in_scene & ~is_level] > 0).any()
         turns, shift = solve_change(body, local, root, found._replace(depths=excess), compliance, BALLS[planted])
         local, root = local @ rotvec_to_matrix(turns), root + shift
     if local is state.local:
@@ -91,7 +95,12 @@ def correct_pose(
         max(found.depths[is_in_scene].max() / 2, norm(shift)[0] / 6) > tuning.allowed_in_scene * body.size
         or norm(turns[_BEARING]).max() > tuning.largest_give
     )
-    if share < 1:
+    # A limb that can no longer be held on its side goes through the other over a few steps, and does not pop.
+    change = turns - last.turns if last else turns
+    is_sudden = not meets_scene and norm(change[_LEGS]).max() > tuning.fastest_change
+    if is_sudden:
+        turns[_LEGS] += clamp_norm(change[_LEGS], tuning.fastest_change) - change[_LEGS]
+    if is_sudden or share < 1:
         turns, shift = share * turns, share * shift
         local = state.local @ rotvec_to_matrix(turns)
     return state._replace(correction=Correction(turns, shift, local, bool(has_failed)))

@@ -29,9 +29,9 @@ _JOINTS = {
     "elbow": ("yzx", (-142, 0), (0, 0), (-60, 60), 40),
     "wrist": ("zyx", (-65, 78), (-22, 22), (0, 0), 7),
 }
-SHOULDER_CONE = np.radians(108)
+SHOULDER_CONE = np.radians(106)
 """The most that a shoulder turns, twist included, from the middle of its range."""
-_SHOULDER_MIDDLE = (0, -38, -28)
+_SHOULDER_MIDDLE = (0, -36, -24)
 
 _ROWS = [_JOINTS[name.split("_")[-1]] for name in JOINT_NAMES]
 AXES = np.array([["xyz".index(axis) for axis in row[0]] for row in _ROWS])

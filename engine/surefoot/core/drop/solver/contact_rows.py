@@ -8,14 +8,12 @@ from ...motion.skeleton import JOINT_COUNT
 from ...scene.terrain import FLOOR_FRICTION, WALKABLE_NORMAL_Z
 from ..character.particle_body import ParticleBody
 from ..character.particles import FEET, HORIZONTAL, KNEES, UP, norm
-from ..character.spheres import IS_LIMB_END, SELF_COLLISION_PAIRS, SPHERE_WEIGHTS
+from ..character.spheres import IS_LIMB_END, SPHERE_WEIGHTS
 from ..state import CharacterState, Drive
 from ..surroundings import Surroundings
 from .projective_dynamics import ContactRows
 
 _AT = np.eye(JOINT_COUNT)
-_FIRST, _SECOND = SELF_COLLISION_PAIRS
-_SELF_ROWS = SPHERE_WEIGHTS[_FIRST] - SPHERE_WEIGHTS[_SECOND]
 
 
 class Sweep(NamedTuple):
@@ -65,19 +63,6 @@ def can_lean_on(obstacles: ContactRows) -> np.ndarray:
     return np.asarray((obstacles.normals[:, 2] > WALKABLE_NORMAL_Z) | ~obstacles.rows[:, [*KNEES, *FEET]].any(1))
 
 
-def collide_with_itself(
-    body: ParticleBody, state: CharacterState, targets: np.ndarray, sphere_offsets: np.ndarray
-) -> ContactRows | None:
-    """Keeps the legs apart, so that a swinging foot goes round the other."""
-    tuning, rows, offsets = body.settings.contact, _SELF_ROWS, sphere_offsets[_FIRST] - sphere_offsets[_SECOND]
-    reach = tuning.self_compression * body.spheres.self_reach
-    speed = tuning.separation_speed * body.size
-    near = norm(rows @ targets + offsets)[:, 0] < reach + speed
-    if not near.any():
-        return None
-    return _keep_apart(rows[near], state.positions, offsets[near], reach[near], speed, 0.0, between_bodies=False)
-
-
 def collide_characters(first: Sweep, second: Sweep) -> ContactRows | None:
     """The rows span the first character's particles, and then the second's."""
     tuning, size = first.body.settings.contact, (first.body.size + second.body.size) / 2
@@ -94,31 +79,12 @@ def collide_characters(first: Sweep, second: Sweep) -> ContactRows | None:
     own, other = np.nonzero(depths > 0)
     deepest = np.argsort(-depths[own, other], kind="stable")[: tuning.most_rows_per_pair]
     own, other = own[deepest], other[deepest]
-    return _keep_apart(
-        np.concatenate([SPHERE_WEIGHTS[own], -SPHERE_WEIGHTS[other]], axis=1),
-        np.concatenate([first.state.positions, second.state.positions]),
-        first.offsets[own] - second.offsets[other],
-        reach[own, other],
-        tuning.separation_speed * size,
-        tuning.brushing_friction,
-        between_bodies=True,
-    )
-
-
-def _keep_apart(
-    rows: np.ndarray,
-    positions: np.ndarray,
-    offsets: np.ndarray,
-    reach: np.ndarray,
-    speed: float,
-    friction: float,
-    between_bodies: bool,
-) -> ContactRows:
-    """Keeps each `rows @ positions + offsets` at least `reach` long. A shorter one grows by `speed` metres a step."""
-    apart, count = rows @ positions + offsets, len(rows)
+    rows = np.concatenate([SPHERE_WEIGHTS[own], -SPHERE_WEIGHTS[other]], axis=1)
+    offsets, count = first.offsets[own] - second.offsets[other], len(rows)
+    apart = rows @ np.concatenate([first.state.positions, second.state.positions]) + offsets
     distances = norm(apart)
     normals = np.where(distances > 1e-6, apart / distances, [1.0, 0, 0])
-    anchors = normals * np.minimum(reach[:, None], distances + speed) - offsets
-    return ContactRows(
-        rows, normals, anchors, np.full(count, friction), np.zeros(count), np.full(count, between_bodies)
-    )
+    # Spheres that already overlap part no faster than the separation speed.
+    anchors = normals * np.minimum(reach[own, other, None], distances + tuning.separation_speed * size) - offsets
+    friction = np.full(count, tuning.brushing_friction)
+    return ContactRows(rows, normals, anchors, friction, np.zeros(count), np.ones(count, bool))

@@ -11,7 +11,7 @@ from ..projectiles import Flight, Impact, rebound_from_body
 from ..settings import DropSettings
 from ..state import CharacterState, Drive
 from ..surroundings import Surroundings
-from .contact_rows import Sweep, can_lean_on, collide_with_ground, collide_with_itself, collide_with_obstacles
+from .contact_rows import Sweep, can_lean_on, collide_with_ground, collide_with_obstacles
 from .projective_dynamics import BodySystem, ContactRows, StepSolution, factorise_point_mass, solve
 from .soft_correction import SupportPoints, apply_soft_correction
 from .state_update import snap_to_ground, update_state
@@ -86,11 +86,10 @@ def solve_step(
 
 
 def _find_own_contacts(driven: DrivenBody) -> dict[str, ContactRows | None]:
-    body, state, surroundings, drive, offsets = driven
+    body, state, surroundings, drive, _ = driven
     return {
         "ground": collide_with_ground(body, state, surroundings, drive),
         "obstacles": collide_with_obstacles(body, state, surroundings),
-        "self": collide_with_itself(body, state, drive.targets, offsets),
     }
 
 
