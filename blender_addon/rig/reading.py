@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from bpy.types import Scene
 
+from ..core.motion.leg_ik import ANKLES, KNEES
 from ..core.motion.motion import Motion
 from ..core.motion.rotations import rotate
 from ..core.motion.skeleton import JOINT, JOINT_COUNT
@@ -112,6 +113,9 @@ def _fit_body(reading: RigReading, skin: Skin, scale: float, may_fall: bool) -> 
     rig, binding, motion, metres = reading.rig, reading.binding, reading.motion, reading.metres_per_unit
     yield
     at_rest = skin._replace(vertices=binding.points_to_t_pose(skin.vertices, skin.joints, scale) * metres)
+    for knee, ankle in zip(KNEES, ANKLES, strict=True):  # a sole stays level when its leg is brought into the T-pose
+        heel = at_rest.find_heels(motion.skeleton.joints) & (skin.joints == knee)
+        at_rest.vertices[heel] = binding.points_to_t_pose(skin.vertices[heel], np.array([ankle]), scale) * metres
     for end in rig.missing_ends:
         at_rest = at_rest.split_limb(motion.skeleton.joints, JOINT[end])
     rows = np.flatnonzero((yield from find_body_vertices(motion.skeleton, at_rest)))

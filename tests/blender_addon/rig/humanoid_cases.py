@@ -132,6 +132,16 @@ def test_only_the_meshes_that_show_are_fitted(walk, scene):
     assert sole() == shoes
 
 
+def test_a_heel_that_is_skinned_to_the_shin_is_part_of_the_sole(walk, scene):
+    armature, body = build("vroid", walk[:2]), bpy.data.objects["Body"]
+    before = read_played_motion(armature, scene).skeleton.capsules
+    heel = range(len(body.data.vertices) - 48, len(body.data.vertices) - 44)  # the back of the left shoe
+    body.vertex_groups["J_Bip_L_Foot"].remove(heel)
+    body.vertex_groups["J_Bip_L_LowerLeg"].add(heel, 1, "REPLACE")
+    after = read_played_motion(armature, scene).skeleton.capsules
+    np.testing.assert_allclose(after[10:13, 1] - after[10:13, 6], before[10:13, 1] - before[10:13, 6], atol=1e-3)
+
+
 def test_the_mannequin_and_a_bare_armature_keep_the_usual_body(character, walk, scene):
     assert read_played_motion(character, scene).skeleton.capsules is None
     assert read_played_motion(build("mixamo", walk, skinned=False), scene).skeleton.capsules is None
