@@ -53,7 +53,9 @@ def bake(
         if kind == RESTORED:
             keys |= make_camera_keys(each.clip.armature, each.motion.footage, each.reading.to_world)
         keys |= yield from make_pose_keys(each.reading, each.motion)
-        all_keys.append(retime_attached_keys(each.clip, each.key_rows) | (yield from select_keys(each, keys)))
+        all_keys.append(
+            retime_attached_keys(each.clip, each.key_rows or each.attached_rows) | (yield from select_keys(each, keys))
+        )
 
     def write(drafts: DraftBlocks) -> Steps[T]:
         yield from _wait_for_undoable_mode()

@@ -27,6 +27,7 @@ class BakeRequest:
     tolerance: how far sparse keys may be off, in metres. None keys every frame.
     repeats: the last frame repeats the first, and the curves are to cycle.
     key_rows: for a hand-keyed clip, the row in `motion` of each row that the animator keyed.
+    attached_rows: the same for the keys of fingers and face alone, in a clip that has waited.
     """
 
     clip: ArmatureClip
@@ -37,6 +38,7 @@ class BakeRequest:
     tolerance: float | None = None
     repeats: bool = False
     key_rows: Mapping[int, int] = field(default_factory=dict)
+    attached_rows: Mapping[int, int] = field(default_factory=dict)
 
     @property
     def exact_rows(self) -> range:

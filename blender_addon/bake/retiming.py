@@ -1,4 +1,4 @@
-"""When a jump is retimed, the keys of fingers and face go with the body's."""
+"""When a jump is retimed or a clip waits, the keys of fingers and face go with the body's."""
 
 from collections.abc import Mapping
 

@@ -16,6 +16,7 @@ from ..rig.sampling import PoseSamples
 from ..steps import Steps, StepStatus, map_chunks, scale_progress
 from .balls import bake_ball
 from .hits import find_hit
+from .keyed_settings import copy_setting_curves, restore_setting_curves
 from .simulation import SceneSimulation, SimulationCache
 from .source_clip import SourceClip
 
@@ -62,7 +63,9 @@ def _apply_results(
     untouched = {source.clip.address for source in scene_sim.sources if source not in touched}
     for source, take in zip(touched, takes, strict=True):
         take.result.surefoot.hits = " ".join([*source.baked_hits, *scene_sim.push_ids, *scene_sim.projectile_ids])
+        settings = copy_setting_curves(source.clip.armature)
         install_take(source.clip.armature, take)
+        restore_setting_curves(source.clip.armature, settings)
     for armature in (obj for obj in scene.objects if obj.as_pointer() in untouched):
         discard_take(armature, PUSHED)
     clips = scene_sim.world.frames
@@ -98,7 +101,19 @@ def _gather_motion(scene_sim: SceneSimulation, index: int, rows: int, touch: int
     samples = source.reading.samples
     if beyond := range(source.frames.stop, frames.stop):
         samples = PoseSamples.concatenate([samples, (yield from source.clip.sample(beyond))])
-    return BakeRequest(source.clip, replace(source.reading, samples=samples[first:]), frames, motion[first:stop])
+    reading, moves = replace(source.reading, samples=samples[first:]), _list_delays(scene_sim, index, stop)
+    return BakeRequest(source.clip, reading, frames, motion[first:stop], attached_rows=moves)
+
+
+def _list_delays(scene_sim: SceneSimulation, index: int, rows: int) -> dict[int, int]:
+    """For a clip that has waited, the row at which each of its own rows is now played."""
+    source, simulation = scene_sim.sources[index], scene_sim.simulation
+    if not scene_sim.scene.characters[index].clip_waits:
+        return {}
+    lead = source.clip.setup.frames.start - source.frames.start
+    played = simulation.find_clip_frames(index, np.arange(min(rows, simulation.frames_done)))
+    olds, news = np.unique(played, return_index=True)
+    return dict(zip((olds - lead).tolist(), (news - lead).tolist(), strict=True))
 
 
 def _count_rows_until_still(motion: Motion) -> int:

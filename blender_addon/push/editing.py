@@ -13,8 +13,10 @@ from ..bake.clip import ArmatureClip
 from ..bake.records import PUSHED
 from ..core import checks
 from ..core.motion.skeleton import JOINT
+from ..core.scene.anatomy import ADULT_MASS
 from ..core.scene.body import GRAVITY
 from ..core.scene.description import GREATEST_FORCE, GREATEST_SPEED, PUSH_SECONDS, Projectile, Push
+from ..core.scene.presets import PRESETS, PushPreset, compute_way
 from ..rig.checks import check_keyable
 from ..rig.rig import Rig
 from ..rig.shared_world import SharedWorld
@@ -26,6 +28,7 @@ CHEST = "spine3"
 DEFAULT_NEWTONS = 300.0
 DEFAULT_SPEED = 8.0
 """m/s."""
+_PLAIN_PUSH = PushPreset("", CHEST, DEFAULT_NEWTONS, PUSH_SECONDS, (0, 1, 0))
 _THROWN_FROM = 3.0
 """A new projectile starts this many metres to the character's right."""
 _NOT_COPIED = {"rna_type", "name", "id", "ball", "newtons", "speed"}
@@ -35,22 +38,30 @@ def add_push(
     scene: Scene,
     armature: Object,
     frame: int,
-    joint: str = CHEST,
+    joint: str | None = None,
     force: Sequence[float] | None = None,
-    newtons: float = DEFAULT_NEWTONS,
-    seconds: float = PUSH_SECONDS,
+    newtons: float | None = None,
+    seconds: float | None = None,
+    preset: str | None = None,
 ) -> PropertyGroup:
-    """Adds a push. Without a `force`, it pushes with `newtons` from the character's right."""
+    """Adds a push. What is not given comes from the `preset`, or else it is a shove from the character's right."""
     clip = _open_clip(armature, scene, frame, "The push")
-    world, joints, left = _read_pose(clip, frame)
+    world, joints, pelvis = _read_pose(clip, frame)
+    chosen = PRESETS[preset.lower()] if preset else _PLAIN_PUSH
     with prefix_errors("The push"):
         if force is None:
-            force = world.mirror_force(left * checks.require_number("newtons", newtons, 0, GREATEST_FORCE))
-        push = Push(0, joint, tuple(force), seconds)
+            if newtons is not None:
+                chosen = chosen._replace(newtons=checks.require_number("newtons", newtons, 0, GREATEST_FORCE))
+            mass = armature.surefoot.mass if preset and newtons is None else ADULT_MASS
+            force = world.mirror_force(chosen.compute_force(pelvis, mass))
+        push = Push(
+            0, chosen.joint if joint is None else joint, tuple(force), chosen.seconds if seconds is None else seconds
+        )
     armature.surefoot.reacts = True
-    anchor = world.to_blender(joints[push.joint_index])
-    values = {"character": armature, "joint": joint, "force": force, "seconds": seconds, "anchor": anchor}
-    return _add(scene, PUSH, frame=frame, metres_per_unit=world.metres_per_unit, **values)
+    values = chosen.settings | {"character": armature, "joint": push.joint, "force": force, "seconds": push.seconds}
+    values |= {"collapses": chosen.collapse_seconds is not None, "collapse_seconds": chosen.collapse_seconds or 0}
+    anchor, unit = world.to_blender(joints[push.joint_index]), world.metres_per_unit
+    return _add(scene, PUSH, preset or PUSH, frame=frame, metres_per_unit=unit, anchor=anchor, **values)
 
 
 def add_projectile(
@@ -67,7 +78,8 @@ def add_projectile(
 ) -> PropertyGroup:
     """Adds a projectile; lengths are in Blender's units. Without a `velocity`, it is aimed at the moving `joint`."""
     clip = _open_clip(armature, scene, frame, "The projectile")
-    world, joints, left = _read_pose(clip, frame)
+    world, joints, pelvis = _read_pose(clip, frame)
+    left = compute_way(pelvis, _PLAIN_PUSH.way)
     with prefix_errors("The projectile"):
         aim = JOINT[checks.require_joint("joint", joint)]
         start = joints[aim] - _THROWN_FROM * left if position is None else world.from_blender(position)
@@ -121,9 +133,9 @@ def delete(scene: Scene, index: int) -> None:
     settings.active_hit = max(min(settings.active_hit, len(settings.hits) - 1), 0)
 
 
-def _add(scene: Scene, kind: str, **values: Any) -> PropertyGroup:
+def _add(scene: Scene, kind: str, stem: str = "", **values: Any) -> PropertyGroup:
     hits = scene.surefoot.hits
-    name = next(name for number in count(1) if (name := f"{kind.title()} {number}") not in hits)
+    name = next(name for number in count(1) if (name := f"{(stem or kind).title()} {number}") not in hits)
     hit = hits.add()
     set_values(hit, {"name": name, "id": uuid.uuid4().hex, "kind": kind, **values})
     scene.surefoot.active_hit = len(hits) - 1
@@ -138,12 +150,10 @@ def _open_clip(armature: Object, scene: Scene, frame: int, what: str) -> Armatur
 
 
 def _read_pose(clip: ArmatureClip, frame: int) -> tuple[SharedWorld, np.ndarray, np.ndarray]:
-    """The world, the joints (22, 3) in metres, and the horizontal direction (3,) of the character's left."""
+    """The world, the joints (22, 3) in metres, and the pelvis's rotation (3, 3)."""
     reading = clip.read_frame(frame)
-    left = reading.motion.rotations[0, 0, :, 0]
-    bearing = np.arctan2(left[1], left[0])
     joints = reading.motion.in_world()[0][0]
-    return SharedWorld.from_reading(reading, clip.setup.frames), joints, np.array([np.cos(bearing), np.sin(bearing), 0])
+    return SharedWorld.from_reading(reading, clip.setup.frames), joints, reading.motion.rotations[0, 0]
 
 
 def _aim_projectile(clip: ArmatureClip, frame: int, start: np.ndarray, joint: int, speed: float) -> np.ndarray:

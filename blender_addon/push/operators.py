@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Object, Operator, PropertyGroup
 
 from ..core.errors import SurefootError
 from ..core.scene.description import PUSH_SECONDS, Projectile
+from ..core.scene.presets import PRESETS
 from ..steps import Steps
 from ..ui.activity import activity, refuse
 from ..ui.selection import get_active_armature, require_armature
@@ -86,6 +87,11 @@ class SUREFOOT_OT_add_push(_AddHitOperator, Operator):
         **_NOT_REMEMBERED,
     )
     seconds: FloatProperty(name="Duration", default=PUSH_SECONDS, **_NOT_REMEMBERED)
+    preset: EnumProperty(
+        name="Preset",
+        items=[(name.upper(), name.title(), preset.description) for name, preset in PRESETS.items()],
+        **_NOT_REMEMBERED,
+    )
 
 
 class SUREFOOT_OT_add_projectile(_AddHitOperator, Operator):
@@ -203,7 +209,14 @@ class SUREFOOT_OT_bake(SteppedOperator, Operator):
             self.report({"INFO"}, f"Baked the response of {result} character{'s' * (result > 1)}.")
         else:
             self.report({"WARNING"}, "Nothing touches a character, so each keeps its clip.")
-        for note in self._cache.scene_sim.list_notes() if self._cache.scene_sim else ():
+        scene_sim = self._cache.scene_sim
+        if (
+            scene_sim
+            and not self.extend
+            and any(p.frame + 1 >= scene_sim.scene.frame_count for p in scene_sim.scene.pushes)
+        ):
+            self.report({"WARNING"}, "A push is on the clip's last frame. Bake with Extend, which lengthens the clip.")
+        for note in scene_sim.list_notes() if scene_sim else ():
             self.report({"WARNING"}, note)
 
 

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 from bpy.types import Context, Panel, PropertyGroup, UILayout, UIList
 
 from ..core.motion.skeleton import JOINT_NAMES
+from ..restore.keyed.panels import draw_pins
 from ..ui.selection import get_active_armature, require_armature
 from ..ui.sidebar import SidebarPanel, draw_column, draw_failure, draw_paragraph
 from .hits import PUSH, get_active_hit, is_in_scene
@@ -20,6 +21,7 @@ from .preview import live
 from .viewport.arrows import format_strength
 
 _PUSH_ICON, _PROJECTILE_ICON = "EMPTY_SINGLE_ARROW", "SPHERE"
+_AT_THE_END = "The response comes after the last frame. Bake extends the clip. To preview it, raise the End frame."
 _BY_LIMB = (
     ("spine", "neck", "head"),
     ("collar", "shoulder", "elbow", "wrist"),
@@ -55,6 +57,7 @@ class SUREFOOT_PT_push(SidebarPanel, Panel):
         adding = layout.row(align=True)
         adding.operator(SUREFOOT_OT_add_push.bl_idname, text="Push", icon=_PUSH_ICON)
         adding.operator(SUREFOOT_OT_add_projectile.bl_idname, text="Projectile", icon=_PROJECTILE_ICON)
+        layout.operator_menu_enum(SUREFOOT_OT_add_push.bl_idname, "preset", text="Preset", icon="PRESET")
         if settings.hits:
             listing = layout.row()
             listing.template_list(SUREFOOT_UL_hits.__name__, "", settings, "hits", settings, "active_hit", rows=2)
@@ -106,9 +109,29 @@ class SUREFOOT_PT_hit(SidebarPanel, Panel):
         else:
             draw_column(layout, hit, "speed", "frame", "mass", "radius", "bounce")
             draw_column(layout, hit, "position", "velocity")
+        if hit.frame >= context.scene.frame_end:
+            draw_paragraph(layout, context, _AT_THE_END, "INFO")
         preview = live.get_preview(context.scene)
         if preview and preview.scene_sim and any(hit.id in source.baked_hits for source in preview.scene_sim.sources):
             draw_paragraph(layout, context, "The clip already holds this, so it is not applied again.", "INFO")
+
+
+class SUREFOOT_PT_direction(SidebarPanel, Panel):
+    bl_label = "Direction"
+    bl_parent_id = SUREFOOT_PT_hit.__name__
+    bl_options: ClassVar = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        hit = get_active_hit(context.scene)
+        return hit is not None and hit.kind == PUSH
+
+    def draw(self, context: Context) -> None:
+        layout, hit = self.layout, context.scene.surefoot.hits[context.scene.surefoot.active_hit]
+        layout.label(text="Mark to End On")
+        layout.prop(hit, "mark", text="")
+        draw_column(layout, hit, "trips", "collapses", *["collapse_seconds"] * hit.collapses, "down_seconds")
+        draw_column(layout, hit, "has_deadline", *["back_by"] * hit.has_deadline)
 
 
 class SUREFOOT_PT_character(SidebarPanel, Panel):
@@ -124,13 +147,16 @@ class SUREFOOT_PT_character(SidebarPanel, Panel):
 
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, require_armature(context).surefoot
-        draw_column(layout, settings, "mass", "strength", "recovery_seconds")
+        draw_column(layout, settings, "acting", "mass", "strength", "recovery_seconds")
         layout.row().prop(settings, "afterwards", expand=True)
+        layout.prop(settings, "clip_waits")
         layout.prop(settings, "gets_up")
         if settings.gets_up:
             draw_column(layout, settings, "grogginess")
         layout.label(text="Steer To")
         layout.prop(settings, "target", text="")
+        if settings.target:
+            layout.prop(settings, "steer_from")
         if settings.target and not is_in_scene(context.scene, settings.target):
             draw_paragraph(layout, context, "The target was deleted, so nothing steers.", "INFO")
 
@@ -149,10 +175,22 @@ class SUREFOOT_PT_stiffness(SidebarPanel, Panel):
                 column.prop(armature.surefoot.stiffness, joint, slider=True)
 
 
+class SUREFOOT_PT_reaction_pins(SidebarPanel, Panel):
+    bl_label = "Pins"
+    bl_parent_id = SUREFOOT_PT_character.__name__
+    bl_options: ClassVar = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        if get_active_armature(context):
+            draw_pins(self.layout, context)
+
+
 CLASSES = (
     SUREFOOT_UL_hits,
     SUREFOOT_PT_push,
     SUREFOOT_PT_hit,
+    SUREFOOT_PT_direction,
     SUREFOOT_PT_character,
     SUREFOOT_PT_stiffness,
+    SUREFOOT_PT_reaction_pins,
 )

@@ -10,17 +10,22 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Object, PropertyGroup
+from bpy.types import Context, Object, PropertyGroup
 from mathutils import Vector
 
 from ..core.motion.skeleton import JOINT_NAMES
 from ..core.scene import description
+from ..rig.reading import get_frame_rate
 from ..ui.properties import OVERRIDABLE, SETTING
 from .hits import PROJECTILE, PUSH
 from .preview.live import note_change, show_change
 
 _LIVE = {"update": show_change, "options": set()}
 LIVE_SETTING = {"update": note_change, **SETTING}
+_KEYABLE = {**LIVE_SETTING, "options": {"ANIMATABLE"}}
+_DELAY = {"subtype": "TIME_ABSOLUTE", "min": 0, "max": description.LONGEST_DELAY, "soft_max": 10, "step": 10, **_LIVE}
+_DEADLINE_SECONDS = 3
+"""After its push, at which a new deadline starts out."""
 _PLACES = {"spine1": "lower spine", "spine2": "middle spine", "spine3": "chest", "collar": "collarbone", "foot": "toes"}
 
 
@@ -39,6 +44,12 @@ def _set_newtons(hit: "SurefootHit", newtons: float) -> None:
 
 def _set_speed(hit: "SurefootHit", speed: float) -> None:
     hit.velocity = _scale_to_length(hit.velocity, speed)
+
+
+def _start_deadline(hit: "SurefootHit", context: Context) -> None:
+    if hit.has_deadline and hit.back_by <= hit.frame:
+        hit.back_by = hit.frame + round(_DEADLINE_SECONDS * get_frame_rate(hit.id_data))
+    show_change(hit, context)
 
 
 def _is_armature(hit: "SurefootHit", obj: Object) -> bool:
@@ -82,6 +93,23 @@ class SurefootHit(PropertyGroup):
         step=1,
         **_LIVE,
     )
+    mark: PointerProperty(
+        name="Mark",
+        description="An object on which the character ends. Its clip goes on from there",
+        type=Object,
+        update=show_change,
+    )
+    down_seconds: FloatProperty(name="Stay Down", description="How long it lies, if it falls", **_DELAY)
+    trips: BoolProperty(name="Trip", description="Catch its feet, so that it falls onto its hands", **_LIVE)
+    collapses: BoolProperty(name="Collapse", description="Go limp and fall, however weak the push is", **_LIVE)
+    collapse_seconds: FloatProperty(name="After", description="How long it takes to collapse", **_DELAY)
+    has_deadline: BoolProperty(
+        name="Back by a Frame",
+        description="Hurry, so as to be on the clip again by a frame",
+        update=_start_deadline,
+        options=set(),
+    )
+    back_by: IntProperty(name="Back By", description="The frame by which it is on its clip again", **_LIVE)
     anchor: FloatVectorProperty(description="Where the joint is when the push begins", subtype="XYZ")
 
     position: FloatVectorProperty(name="From", description="Where it is thrown from", subtype="TRANSLATION", **_LIVE)
@@ -121,7 +149,7 @@ class SurefootHit(PropertyGroup):
 class SurefootStiffness(PropertyGroup):
     __annotations__ = {
         joint: FloatProperty(
-            name=format_joint(joint), description="From limp at -1 to stiff at 1", min=-1, max=1, **LIVE_SETTING
+            name=format_joint(joint), description="From limp at -1 to stiff at 1", min=-1, max=1, **_KEYABLE
         )
         for joint in JOINT_NAMES[1:]
     }
@@ -150,6 +178,20 @@ class ReactionProperties:
         default=description.Character.strength,
         min=0,
         max=1,
+        **_KEYABLE,
+    )
+    acting: FloatProperty(
+        name="Acting",
+        description="From stoic to theatrical at 1. At 0 there are no gestures, and only physics is left",
+        subtype="FACTOR",
+        default=description.ACTING,
+        min=0,
+        max=1,
+        **LIVE_SETTING,
+    )
+    clip_waits: BoolProperty(
+        name="Clip Waits",
+        description="Pause the clip while the character responds, so that none of the performance is lost",
         **LIVE_SETTING,
     )
     recovery_seconds: FloatProperty(
@@ -183,6 +225,7 @@ class ReactionProperties:
     target: PointerProperty(
         name="Steer To", description="An object to walk toward", type=Object, update=note_change, **OVERRIDABLE
     )
+    steer_from: IntProperty(name="From Frame", description="When it sets out for that object", **LIVE_SETTING)
     stiffness: PointerProperty(type=SurefootStiffness, **OVERRIDABLE)
 
 

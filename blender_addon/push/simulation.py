@@ -14,13 +14,15 @@ from ..core.errors import SurefootError
 from ..core.motion.motion import Motion
 from ..core.scene import description
 from ..core.scene.colliders import Collider
+from ..core.scene.pins import Pin
 from ..engine.local import require_mujoco
+from ..restore.keyed.pins import list_pins
 from ..rig.checks import check_keyable
 from ..rig.reading import get_frame_rate, get_scene_unit
 from ..rig.rig import Rig
 from ..rig.shared_world import SharedWorld, make_shared_world
 from ..steps import Steps, StepStatus
-from .conversion import check_not_orphaned, make_character, make_projectile, make_push, read_target
+from .conversion import check_not_orphaned, make_character, make_projectile, make_push, read_source_pins, read_target
 from .hits import PROJECTILE, PUSH, is_in_scene, list_characters, list_enabled_hits
 from .source_clip import SourceClip, read_source_clip
 
@@ -77,6 +79,7 @@ class SimulationCache:
         self._sources: dict[int, SourceClip] = {}
         self._colliders: dict[int, Collider] = {}
         self._targets: dict[int, tuple[float, ...]] = {}
+        self._pins: dict[tuple[object, ...], tuple[Pin, ...]] = {}
         self._trusted_colliders: set[int] = set()
         self._world: SharedWorld | None = None
 
@@ -113,10 +116,19 @@ class SimulationCache:
         projectiles = [hit for hit in hits if hit.kind == PROJECTILE]
         wanted = description.Scene(
             [
-                make_character(obj, source.reading.motion, self._read_target(obj, world))
+                make_character(
+                    obj,
+                    source.reading.motion,
+                    world,
+                    self._read_target(obj.surefoot.target, world),
+                    self._read_pins(source),
+                )
                 for obj, source in zip(armatures, sources, strict=True)
             ],
-            [make_push(hit, armatures.index(hit.character), world) for hit in pushes],
+            [
+                make_push(hit, armatures.index(hit.character), world, self._read_target(hit.mark, world))
+                for hit in pushes
+            ],
             [make_projectile(hit, world) for hit in projectiles],
             colliders,
             scene.surefoot.floor_height * world.metres_per_unit,
@@ -139,6 +151,7 @@ class SimulationCache:
     def _forget_objects(self) -> None:
         self._trusted_colliders.clear()
         self._targets.clear()
+        self._pins.clear()
 
     def _read_sources(self) -> Steps[list[SourceClip]]:
         clips = [self._open_clip(armature) for armature in list_characters(self.scene)]
@@ -170,9 +183,17 @@ class SimulationCache:
                 self._trusted_colliders.add(address)
         return [self._colliders[address] for address in names]
 
-    def _read_target(self, armature: Object, world: SharedWorld) -> tuple[float, ...] | None:
-        target = armature.surefoot.target
-        if not is_in_scene(self.scene, target):
+    def _read_pins(self, source: SourceClip) -> tuple[Pin, ...]:
+        if not source.clip.armature.is_property_set("surefoot_pins"):  # reading it would add it to the object
+            return ()
+        stored = list_pins(source.clip.armature)
+        key = source, *((p.part, p.first_row, p.last_row, p.target and p.target.name, p.keep_offset) for p in stored)
+        if key not in self._pins:
+            self._pins[key] = read_source_pins(source)
+        return self._pins[key]
+
+    def _read_target(self, target: Object | None, world: SharedWorld) -> tuple[float, ...] | None:
+        if target is None or not is_in_scene(self.scene, target):
             return None
         if target.as_pointer() not in self._targets:
             self._targets[target.as_pointer()] = read_target(target, self.scene, world)

@@ -50,7 +50,7 @@ def build_demo_scene(scene: Scene, characters: Sequence[Object], motions: Sequen
     for place, character in enumerate(characters, start=-1):
         _add_label(scene, camera, character.name, 0.135 * place)
     for push in scene.surefoot.hits:
-        _add_arrow(scene, push, motions[1].fps)
+        add_arrow(scene, push, motions[1].fps)
     add_floor(joints.mean((0, 1)), 2 * np.ptp(joints[..., :2], axis=(0, 1)).max() + 100)
     add_daylight(scene, back - 0.6 * right + [0, 0, 1.7])
 
@@ -100,7 +100,7 @@ def _animate(obj: Object, frames: np.ndarray, keys: Keys) -> None:
     compat.assign(obj.animation_data_create(), action, slot)
 
 
-def _add_arrow(scene: Scene, push: PropertyGroup, fps: float) -> None:
+def add_arrow(scene: Scene, push: PropertyGroup, fps: float) -> None:
     """Adds a mesh arrow that follows the pushed joint, because a render shows no overlays."""
     x, y, z = np.eye(3)
     shape = loft([(-behind * z, radius, radius) for behind, radius in _ARROW_PROFILE], x, y)

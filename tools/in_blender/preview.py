@@ -15,11 +15,13 @@ _MOST_FRAMES = 90
 """A longer clip is previewed from its start; the .blend has all of it."""
 
 
-def render_preview(scene: Scene, folder: Path, samples: int = 4) -> None:
+def render_preview(
+    scene: Scene, folder: Path, samples: int = 4, most_fps: int = _PREVIEW_FPS, most_frames: int = _MOST_FRAMES
+) -> None:
     """Writes the frames as PNG files, and their rate as fps.txt."""
     fps = scene.render.fps / scene.render.fps_base
-    scene.frame_step = math.ceil(round(fps) / _PREVIEW_FPS)
-    scene.frame_end = min(scene.frame_end, scene.frame_start + (_MOST_FRAMES - 1) * scene.frame_step)
+    scene.frame_step = math.ceil(round(fps) / most_fps)
+    scene.frame_end = min(scene.frame_end, scene.frame_start + (most_frames - 1) * scene.frame_step)
     _trade_realism_for_speed(scene, samples)
 
     folder.mkdir(parents=True, exist_ok=True)

@@ -15,6 +15,8 @@ from ..environment import ROOT, BuildError
 from ..packaging import build_zip
 from ..sample_clip import add_capture_faults, make_sample_clip
 from .captions import add_captions, find_footfalls
+from .fight_beat import SECONDS
+from .guard import make_guard_clip
 
 OUT = ROOT / "docs" / "images"
 _HERE = Path(__file__).parent
@@ -40,6 +42,12 @@ def make_comparison(addon: Path, folder: Path) -> None:
     join_frames(folder / "frames", OUT / "before-and-after.gif")
 
 
+def make_fight(addon: Path, folder: Path) -> None:
+    surefoot.save(make_guard_clip(SECONDS), folder / "guard.npz")
+    run_in_blender(_HERE / "fight.py", [addon, folder], folder / "profile")
+    join_frames(folder / "frames", OUT / "fight.gif")
+
+
 def make_screenshots(addon: Path, folder: Path) -> None:
     performed = make_sample_clip(_SECONDS)
     heights = np.interp(np.arange(len(performed)), _FLIGHT, (_LEDGE_HEIGHT, 0))
@@ -62,6 +70,7 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as scratch:
             addon_zip = build_zip(Path(scratch))
             make_comparison(addon_zip, Path(scratch))
+            make_fight(addon_zip, Path(scratch))
             make_screenshots(addon_zip, Path(scratch))
     except BuildError as error:
         sys.exit(f"Error: {error}")

@@ -1,5 +1,6 @@
 """Each hit as an arrow in the 3D view: a push's force from its joint, a projectile's velocity from its start."""
 
+import math
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -11,8 +12,8 @@ from ...ui.projection import measure_pixel_distances, world_to_pixels
 from ..balls import BALL_COLOUR
 from ..hits import PUSH, get_active_hit, is_in_scene, list_enabled_hits
 
-NEWTONS_PER_METRE = 500.0
-"""The scale of a push's arrow."""
+_NEWTONS, _METRES = 250.0, 0.5
+"""A push's arrow is `_METRES` times asinh(force / `_NEWTONS`) long, so that a hard blow fits in the view."""
 AIM_SECONDS = 0.12
 """A projectile's arrow is as long as the distance that it flies in this time."""
 _GRAB_RADIUS = 16
@@ -26,20 +27,20 @@ class HitHandle(NamedTuple):
     end: Literal["tip", "tail"]
 
 
-def _get_arrow_scale(hit: PropertyGroup) -> float:
-    """The arrow's length in Blender's units, for one unit of force or velocity."""
-    return 1 / (NEWTONS_PER_METRE * hit.metres_per_unit) if hit.kind == PUSH else AIM_SECONDS
-
-
 def get_arrow_ends(hit: PropertyGroup) -> np.ndarray:
     """(2, 3) the tail and the tip, in Blender's world."""
-    tail, vector = map(np.array, (hit.anchor, hit.force) if hit.kind == PUSH else (hit.position, hit.velocity))
-    return np.array([tail, tail + vector * _get_arrow_scale(hit)])
+    if hit.kind != PUSH:
+        return np.array([hit.position, hit.position + hit.velocity * AIM_SECONDS])
+    length = _METRES * math.asinh(hit.force.length / _NEWTONS) / hit.metres_per_unit
+    return np.array([hit.anchor, hit.anchor + hit.force.normalized() * length])
 
 
 def arrow_to_vector(hit: PropertyGroup, arrow: np.ndarray) -> np.ndarray:
     """The force or velocity that an arrow (3,) stands for."""
-    return arrow / _get_arrow_scale(hit)
+    if hit.kind != PUSH:
+        return arrow / AIM_SECONDS
+    length = max(float(np.linalg.norm(arrow)), 1e-12)
+    return arrow / length * _NEWTONS * math.sinh(min(length * hit.metres_per_unit / _METRES, 20))
 
 
 def format_strength(hit: PropertyGroup) -> str:

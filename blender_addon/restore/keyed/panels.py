@@ -66,19 +66,23 @@ class SUREFOOT_PT_pins(RestoreSubpanel, Panel):
             self.layout.label(text=f"{count} set  ")
 
     def draw(self, context: Context) -> None:
-        layout, armature = self.layout, require_armature(context)
-        editing = layout.row(align=True)
-        editing.operator_menu_enum(SUREFOOT_OT_add_pin.bl_idname, "part", icon="ADD")
-        editing.operator(SUREFOOT_OT_remove_pin.bl_idname, text="", icon="REMOVE")
-        if pin := get_active_pin(armature):
-            settings = armature.surefoot_pins
-            layout.template_list(SUREFOOT_UL_pins.__name__, "", settings, "spans", settings, "active_span", rows=2)
-            layout.prop(pin, "part", text="")
-            draw_column(layout, pin, "first", "last")
-            layout.prop(pin, "target", text="")
-            if pin.target:
-                layout.prop(pin, "keep_offset")
-        draw_failure(layout, context, SUREFOOT_OT_add_pin)
+        draw_pins(self.layout, context)
+
+
+def draw_pins(layout: UILayout, context: Context) -> None:
+    armature = require_armature(context)
+    editing = layout.row(align=True)
+    editing.operator_menu_enum(SUREFOOT_OT_add_pin.bl_idname, "part", icon="ADD")
+    editing.operator(SUREFOOT_OT_remove_pin.bl_idname, text="", icon="REMOVE")
+    if pin := get_active_pin(armature):
+        settings = armature.surefoot_pins
+        layout.template_list(SUREFOOT_UL_pins.__name__, "", settings, "spans", settings, "active_span", rows=2)
+        layout.prop(pin, "part", text="")
+        draw_column(layout, pin, "first", "last")
+        layout.prop(pin, "target", text="")
+        if pin.target:
+            layout.prop(pin, "keep_offset")
+    draw_failure(layout, context, SUREFOOT_OT_add_pin)
 
 
 CLASSES = (SUREFOOT_PT_keyed, SUREFOOT_PT_loose, SUREFOOT_UL_pins, SUREFOOT_PT_pins)

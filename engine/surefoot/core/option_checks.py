@@ -105,10 +105,11 @@ def check_pins(pins: Any, frame_count: int) -> None:
 
 def _is_place(place: Any, frame_count: int) -> bool:
     try:
-        points = np.array(place, float)
+        points = np.array(place)
     except (TypeError, ValueError):
         return False
-    return points.shape in ((3,), (frame_count, 3)) and bool((np.abs(points) < _FARTHEST_PIN).all())
+    is_numbers = points.dtype.kind in "iuf" and points.shape in ((3,), (frame_count, 3))
+    return is_numbers and bool((np.abs(points) < _FARTHEST_PIN).all())
 
 
 def check_characters(motions: Sequence[Motion], per_person_options: Sized) -> None:

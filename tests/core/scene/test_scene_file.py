@@ -164,3 +164,34 @@ def test_any_value_in_any_field_is_read_or_refused_in_one_line(tmp_path, value):
             assert read_scene(path, CLIP).scene.frame_count == len(CLIP)
         except SurefootError as error:
             assert "\n" not in str(error)
+
+
+def test_a_preset_gives_what_is_left_out_and_suits_the_character(read):
+    pushes = [{"frame": 3, "preset": "jab"}, {"frame": 9, "preset": "shot", "toward": [0, 0, -5], "down_seconds": 7}]
+    jab, shot = read(characters=[{"mass": 140, "heading_degrees": 0}], pushes=pushes).pushes
+    assert (jab.joint, jab.seconds) == ("head", 0.05) and np.allclose(jab.force, [-1800, 0, 0])
+    assert (shot.force, shot.collapse_seconds, shot.down_seconds) == ((0, 0, -6000), 1, 7)
+
+
+def test_keys_and_pins_are_read(read):
+    keys = [{"frame": 5, "strength": 1}, {"frame": 9, "strength": 0, "joint_stiffness": {"neck": -1}}]
+    (character,) = read(characters=[{"keys": keys, "pins": [{"part": "left_hand", "place": [0, 1, 1]}]}]).characters
+    assert character.keys == {"strength": ((5, 1), (9, 0)), "neck": ((9, -1),)}
+    assert character.pins == (surefoot.Pin("left_hand", 0, 89, (0, 1, 1)),)
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"pushes": [{"frame": 1, "preset": "Jabs"}]}, r"pushes\[0\].preset .* Did you mean jab"),
+        ({"pushes": [PUSH | {"toward": [1, 0, 0]}]}, "'toward' is no field"),
+        ({"pushes": [PUSH | {"back_by": 10}]}, "back_by is 10.* from 11"),
+        ({"characters": [{"keys": [{"frame": 5, "strength": 1}, {"frame": 5, "strength": 0}]}]}, "do not rise"),
+        ({"characters": [{"keys": [{"frame": 5, "strength": -1}]}]}, "from 0 to 1"),
+        ({"characters": [{"pins": [{"part": "left_wrist"}]}]}, "no hand or foot"),
+        ({"characters": [{"pins": [{"part": "left_hand", "place": ["1", "2", "3"]}]}]}, "Give x, y and z"),
+    ],
+)
+def test_bad_direction_is_refused_by_name(read, fields, message):
+    with pytest.raises(SurefootError, match=message):
+        read(**fields)

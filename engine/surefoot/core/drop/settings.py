@@ -299,6 +299,7 @@ class ActingSettings:
     least_carriage: float = 0.9  # radians between the clip's arm and a hanging one, for a walk to keep it
     staggering_seconds: float = 1.5  # after a touch, in which the hands look for something to brace on
     bracing_speed: float = 0.45  # m/s
+    hurt_bracing_speed: float = 1.4  # m/s at which a hand leaves a wound to brace
     bracing_seconds: float = 1.3
     bracing_force: float = 0.35  # body weights, for each hand
     writhing_seconds: float = 4.0

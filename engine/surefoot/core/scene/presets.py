@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..motion.rotations import yaw_matrix
 from .anatomy import ADULT_MASS
 from .description import GREATEST_FORCE
 
@@ -25,13 +26,16 @@ class PushPreset(NamedTuple):
 
     def compute_force(self, pelvis: np.ndarray, mass: float) -> list[float]:
         """Newtons in the world, on a character of `mass` whose pelvis has the rotation (3, 3)."""
-        left = pelvis[:, 0] * (1, 1, 0) + (1e-9, 0, 0)
-        left /= np.linalg.norm(left)
-        way = np.array(self.way) @ np.array([(left[1], -left[0], 0), left, (0, 0, 1)])
-        return list(way / np.linalg.norm(way) * self.scale_newtons(mass))
+        return list(compute_way(pelvis, self.way) * self.scale_newtons(mass))
 
     def scale_newtons(self, mass: float) -> float:
         return min(self.newtons * mass / ADULT_MASS, GREATEST_FORCE)
+
+
+def compute_way(pelvis: np.ndarray, way: tuple[float, float, float]) -> np.ndarray:
+    """(3,) the unit direction in the world for `way`, which is ahead, left and up of a pelvis with this rotation."""
+    bearing = np.arctan2(pelvis[1, 0], pelvis[0, 0])
+    return np.asarray(yaw_matrix(bearing - np.pi / 2) @ way / np.linalg.norm(way))
 
 
 PRESETS = {

@@ -59,16 +59,16 @@ class Brace(Gesture):
         return float(norm(way)[0] / (1.12 * measure_reach(cue.body, self.side)))
 
 
-def find_braces(cue: Cue, sides: list[int]) -> list[Brace]:
+def find_braces(cue: Cue, sides: list[int], least_speed: float) -> list[Brace]:
     """One for each of the hands that the body's travel is about to bring within reach of a still surface."""
     body, state, tuning = cue.body, cue.state, cue.body.settings.acting
     travel = MASS_SHARES @ state.velocities * HORIZONTAL
     speed, size = norm(travel)[0] * body.count_steps(1) / body.size, body.size
-    if speed < tuning.bracing_speed:
+    if speed < least_speed:
         return []
     way, (left, _, ahead) = normalise(travel), state.world[CHEST].T
     is_behind = bool(way @ ahead < -0.5)
-    lower, wider = (0.42, 0.17) if is_behind else (0.1, 0.07)
+    lower, wider = (0.52, 0.17) if is_behind else (0.1, 0.07)
     beside = state.positions[SHOULDERS] + size * (np.outer(OUTWARD, wider * left) - lower * UP)
     probes = (beside + size * min(0.2 + 0.15 * speed, 0.5) * way)[sides]
     frame = cue.step * body.frames_per_step
@@ -80,5 +80,7 @@ def find_braces(cue: Cue, sides: list[int]) -> list[Brace]:
         is_across = OUTWARD[side] * (place - state.positions[CHEST]) @ left < -0.05 * size
         is_across |= OUTWARD[side] * normal @ left > 0.6
         if is_in_way and not (is_across or moved.any()) and place[2] > state.ground_height + 0.55 * size:
-            braces.append(Brace(cue.now, tuning.bracing_seconds, side, place, normal, is_behind))
+            braces.append(
+                Brace(cue.now, tuning.bracing_seconds * (0.65 if is_behind else 1), side, place, normal, is_behind)
+            )
     return [brace for brace in braces if brace.update(cue)]

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...motion.rotations import matrix_to_rotvec, transpose
 from ..behaviours.balancing import Balancing
-from ..character.particles import SHOULDERS, WRISTS, norm
+from ..character.particles import COLLARS, SHOULDERS, WRISTS, norm
 from ..planning.goals import measure_clip_velocity
 from ..planning.postures import is_clip_off_feet
 from .arms import blend_arms
@@ -83,6 +83,7 @@ def start_carriage(cue: Cue) -> Carriage | None:
         return None
     turns = np.zeros_like(apart)
     turns[TRUNK, 0] = 0.7 * apart[TRUNK, 0]
+    turns[COLLARS] = apart[COLLARS] * np.array(sides)[:, None]
     return Carriage(cue.now, math.inf, sides, turns)
 
 

@@ -14,6 +14,7 @@ from ..state import CharacterState, SimulatedBehaviour, Wound
 from .answers import answer_hit
 from .brace import Brace, find_braces
 from .carriage import Carriage, start_carriage
+from .clutch import Clutch
 from .gesture import CHEST, Cue, Gesture, Hit
 from .hold import Hold
 from .layer import Layer, play_gestures
@@ -132,7 +133,8 @@ def _start_gestures(cue: Cue, playing: list[Gesture]) -> list[Gesture]:
     if body.terrain.colliders and is_staggering and cue.state.wound:
         busy = {gesture.side for gesture in playing if isinstance(gesture, Brace)}
         if sides := [side for side in (0, 1) if side not in busy]:
-            started += find_braces(cue, sides)
+            is_hurt, tuning = any(isinstance(gesture, Clutch) for gesture in playing), body.settings.acting
+            started += find_braces(cue, sides, tuning.hurt_bracing_speed if is_hurt else tuning.bracing_speed)
     is_due = cue.step % 5 == 0 and not any(isinstance(gesture, Carriage) for gesture in playing)
     if is_due and (carriage := start_carriage(cue)):
         started.append(carriage)

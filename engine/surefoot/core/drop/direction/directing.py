@@ -75,13 +75,14 @@ def direct_next(body: ParticleBody, before: CharacterState, state: CharacterStat
     elif isinstance(behaviour, Rising) and isinstance(before.behaviour, Falling):
         direction = direction._replace(lying_steps=0, down_seconds=0.0, collapse_step=math.inf)
         state = state._replace(wound=None)
-    elif isinstance(behaviour, Playing) and (direction.lying_steps or direction.down_seconds):
-        direction = direction._replace(lying_steps=0, down_seconds=0.0)
+    elif isinstance(behaviour, Playing) and (direction.lying_steps or direction.down_seconds or direction.mark):
+        direction = direction._replace(lying_steps=0, down_seconds=0.0, mark=None)
     if body.character.clip_waits and should_clip_wait(body, state, step):
         direction = direction._replace(delay=direction.delay + 1)
     if direction is not state.direction:
         state = state._replace(direction=direction)
-    if behaviour.is_still:
+    is_cut_short = isinstance(behaviour, Returning) and step == body.clip.last_step and not body.clip.ends_at_rest
+    if behaviour.is_still or is_cut_short:
         return check_mark(body, state)
     # Once the clip is over there is nothing to walk back to, unless the animator asked for that.
     has_risen = isinstance(before.behaviour, Rising) and isinstance(behaviour, Balancing)

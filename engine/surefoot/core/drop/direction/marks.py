@@ -65,7 +65,7 @@ def draw_to_mark(body: ParticleBody, state: CharacterState, step: int) -> np.nda
 
 
 def check_mark(body: ParticleBody, state: CharacterState) -> CharacterState:
-    """For a character that has come to rest."""
+    """For a character whose response has ended."""
     if (mark := state.direction.mark) is None:
         return state
     miss = norm(state.shown_root[:2] - mark)[0]

@@ -38,10 +38,13 @@ def plan_return(body: ParticleBody, state: CharacterState, step: int) -> Stepped
     recovery = state.touch_step + body.character.recovery_seconds / body.step_seconds - step
     waits = max(int(recovery), 0), max(int(recovery + body.count_steps(body.settings.returning.standing_wait)), 0)
     steps = waits[1] + estimate_return_steps(body, distance, yaw)
-    if is_hurried := step < state.direction.deadline < math.inf:
+    deadline = state.direction.deadline if step < state.direction.deadline else math.inf
+    if state.direction.mark is not None and not body.clip.ends_at_rest:  # the plan ends with such a clip
+        deadline = min(deadline, body.clip.last_step) if step + steps > body.clip.last_step else deadline
+    if is_hurried := deadline < math.inf:
         # A deadline that cannot be kept is missed by as little as can be.
         least = body.count_steps(0.9 + distance / body.size / body.settings.direction.hurried_speed + abs(yaw) / 2)
-        waits, steps = (0, 0), int(min(max(state.direction.deadline - step - 1, least), steps))
+        waits, steps = (0, 0), int(min(max(deadline - step - 1, least), steps))
     # The clip starts a step early, so that it has a velocity now. Its frames 1 to `count` are the plan's.
     clip = body.clip.sample(step - 1, step + steps + 1)
     footsteps = plan_footsteps(body, state, clip, yaw, waits, is_hurried)
