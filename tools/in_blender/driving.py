@@ -6,20 +6,24 @@ Each action is a generator: Blender handles events and draws between its yields.
 import time
 import traceback
 from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import bpy
 import numpy as np
-from bpy.types import Area, Panel, Region, Window
+from bpy.types import Area, Context, Panel, Region, Window
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from blender_addon.main_panel import SUREFOOT_PT_restore
+from blender_addon.ui.sidebar import SidebarPanel
 from tools.in_blender.install import script_arguments
 
 Place = tuple[int, int]
 """In the window's pixels."""
+_SEARCH_STEP = 14
+"""In pixels. A button is 20 high."""
 
 
 def window() -> Window:
@@ -83,24 +87,70 @@ def take_and_move(start: np.ndarray, by: np.ndarray, **modifiers: bool) -> Gener
     return start + by
 
 
-def click_until(condition: Callable[[], object], from_right: int, depths: range) -> Generator[None, None, Place]:
-    """Blender does not tell where it draws a button, so click along the sidebar until one answers."""
-    for depth in depths:
-        place = sidebar().x + sidebar().width - from_right, sidebar().y + sidebar().height - depth
-        yield from press("LEFTMOUSE", place)
-        if condition():
+def _list_places(from_right: int, depths: range) -> list[Place]:
+    return [(sidebar().x + sidebar().width - from_right, sidebar().y + sidebar().height - depth) for depth in depths]
+
+
+def _read_button() -> str:
+    """The Python command or the data path of the sidebar's button under the pointer, if there is one."""
+    with bpy.context.temp_override(window=window(), area=view(), region=sidebar()):
+        for copy in (bpy.ops.ui.copy_python_command_button, bpy.ops.ui.copy_data_path_button):
+            if copy.poll():
+                copy()
+                return bpy.context.window_manager.clipboard
+    return ""
+
+
+def find_button(name: str, from_right: int = 150) -> Generator[None, None, Place]:
+    """Of the first button with `name` in its command or data path.
+
+    Blender does not tell where it draws a button, so move the pointer down the sidebar and ask what is under it.
+    """
+    seen = []
+    for place in _list_places(from_right, range(_SEARCH_STEP, sidebar().height, _SEARCH_STEP)):
+        yield from mouse("MOUSEMOVE", "NOTHING", np.array(place))
+        seen.append(_read_button())
+        if name in seen[-1]:
             return place
-    raise AssertionError("No click had the effect.")
+    raise AssertionError(f"No button is {name}, among {seen}.")
 
 
-def depth_of(place: Place) -> int:
-    return sidebar().y + sidebar().height - place[1]
+def click_button(name: str, from_right: int = 150) -> Generator[None, None, Place]:
+    place = yield from find_button(name, from_right)
+    yield from press("LEFTMOUSE", place)
+    return place
 
 
-def unfold(panel: Panel, depths: range) -> Generator[None, None, Place]:
-    draws: list[Panel] = []
-    panel.append(lambda panel, context: draws.append(panel))
-    return (yield from click_until(lambda: draws, 130, depths))
+def _would_show(panel: Panel, context: Context) -> bool:
+    parent = getattr(panel, "bl_parent_id", "")
+    if parent and not _would_show(getattr(bpy.types, parent), context):
+        return False
+    return not hasattr(panel, "poll") or panel.poll(context)
+
+
+class _PanelCopy(SidebarPanel):
+    bl_options: ClassVar = {"HIDE_HEADER"}
+    original: Panel
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return _would_show(cls.original, context)
+
+
+@contextmanager
+def shown_on_top(*panels: Panel) -> Iterator[None]:
+    """No script can unfold or move a panel, so copies without headers stand in, which Blender draws open and first."""
+    copies = []
+    for panel in panels:
+        assert panel.is_registered
+        parts = {"bl_label": panel.bl_label, "draw": panel.draw, "original": panel}
+        copies.append(type(panel.__name__.replace("SUREFOOT", "TEST"), (_PanelCopy, Panel), parts))
+        bpy.utils.register_class(copies[-1])
+    sidebar().tag_redraw()
+    yield
+    for copy in copies:
+        bpy.utils.unregister_class(copy)
+    sidebar().tag_redraw()
 
 
 def fold_restore_settings() -> Iterator[None]:
@@ -118,6 +168,7 @@ def screenshot(name: str) -> Iterator[None]:
 def open_panel(clip: str) -> Iterator[None]:
     # Without a GPU each redraw of the grid and the anti-aliasing takes most of a second.
     bpy.context.preferences.system.viewport_aa = "OFF"
+    bpy.context.preferences.view.show_tooltips = False
     view().spaces.active.overlay.show_overlays = False
     yield from press("ESC")  # the splash screen
     with in_view():
@@ -129,7 +180,11 @@ def open_panel(clip: str) -> Iterator[None]:
     yield from until(lambda: sidebar().width > 200)
     draws: list[Panel] = []
     SUREFOOT_PT_restore.append(lambda panel, context: draws.append(panel))
-    yield from click_until(lambda: draws, 10, range(200, 400, 30))
+    for tab in _list_places(10, range(200, 400, 30)):
+        yield from press("LEFTMOUSE", tab)
+        if draws:
+            return
+    raise AssertionError("The sidebar has no Surefoot tab.")
 
 
 def _advance(steps: Iterator[None]) -> float | None:

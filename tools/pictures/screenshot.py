@@ -37,7 +37,6 @@ def show_push(clip: str) -> Iterator[None]:
     space.overlay.show_axis_x = space.overlay.show_axis_y = space.overlay.show_relationship_lines = False
     space.overlay.show_object_origins = space.overlay.show_outline_selected = False
     bpy.context.preferences.system.viewport_aa = "FXAA"
-    bpy.context.preferences.view.show_tooltips = False
     with in_timeline():
         timeline = bpy.context.area
         bpy.ops.view2d.zoom_border(xmin=0, xmax=timeline.width // 4, ymin=0, ymax=timeline.height)

@@ -12,7 +12,7 @@ sys.path += [str(Path(__file__).parents[1] / "inside"), str(Path(__file__).paren
 from tools.in_blender.install import install_addon, script_arguments
 
 zip_path, clip, screenshots = script_arguments()
-install_addon(zip_path, engine_python="never started")  # the offer to install one would shift the buttons
+install_addon(zip_path, engine_python="never started")
 
 from observing import curves, heads, inventory, keys  # noqa: E402
 from previewing import add_box  # noqa: E402
@@ -25,8 +25,7 @@ from blender_addon.push.viewport import (  # noqa: E402
     bars,
 )
 from tools.in_blender.driving import (  # noqa: E402
-    click_until,
-    fold_restore_settings,
+    click_button,
     in_view,
     main_region,
     mouse,
@@ -35,8 +34,7 @@ from tools.in_blender.driving import (  # noqa: E402
     press,
     run,
     screenshot,
-    settle,
-    sidebar,
+    shown_on_top,
     take_and_move,
     until,
     view,
@@ -81,8 +79,8 @@ def the_button_adds_a_push():
     view().spaces.active.region_3d.view_rotation = Euler((1.4, 0, 0)).to_quaternion()
     view().spaces.active.region_3d.view_distance = 6
     scene().frame_set(20)
-    yield from fold_restore_settings()
-    yield from click_until(hits, 200, range(226, 250, 10))
+    with shown_on_top(panels.SUREFOOT_PT_push):
+        yield from click_button("surefoot.add_push(", from_right=200)
     assert (hits()[0].kind, hits()[0].frame, round(hits()[0].newtons)) == ("PUSH", 20, 300)
     yield from rest_at(20)
     yield from screenshot("1_added")
@@ -204,18 +202,10 @@ def every_panel_draws():
     """A panel that cannot be drawn prints a traceback, which fails the test."""
     with in_view():
         add_box((1.5, -1, 0.15), (0.5, 0.5, 0.3))
-    copies = []
-    for panel in (panels.SUREFOOT_PT_character, panels.SUREFOOT_PT_stiffness, SUREFOOT_PT_colliders):
-        # Blender remembers that the real one is closed, so an open copy stands in.
-        parts = {"bl_label": panel.bl_label, "draw": panel.draw}
-        copies.append(type(panel.__name__.replace("SUREFOOT", "TEST"), (panels.SidebarPanel, bpy.types.Panel), parts))
-        bpy.utils.register_class(copies[-1])
-    yield from settle()
-    for _ in range(2):
-        yield from press("PAGE_DOWN", (sidebar().x + 12, sidebar().y + 200))
-    yield from screenshot("6_settings")
-    for copy in copies:
-        bpy.utils.unregister_class(copy)
+    registered = [getattr(bpy.types, name) for name in dir(bpy.types) if name.startswith("SUREFOOT_PT_")]
+    assert {panels.SUREFOOT_PT_stiffness, SUREFOOT_PT_colliders} < set(registered)
+    with shown_on_top(*registered):
+        yield from screenshot("6_settings")
 
 
 def disabling_the_addon_ends_the_preview(clip_heads):

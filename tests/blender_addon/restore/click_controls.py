@@ -18,15 +18,14 @@ from blender_addon.restore.contacts.keys import get_contact_curves  # noqa: E402
 from blender_addon.restore.controls import SUREFOOT_PT_controls  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
 from tools.in_blender.driving import (  # noqa: E402
-    click_until,
-    depth_of,
+    click_button,
     in_view,
     open_panel,
     press,
     run,
     screenshot,
     settle,
-    unfold,
+    shown_on_top,
     until,
     view,
 )
@@ -89,12 +88,12 @@ def session():
     yield from open_panel(clip)
     add_partner()
     bpy.context.scene.surefoot.repair = False
-    header = yield from unfold(SUREFOOT_PT_controls, range(388, 348, -8))
     controls = bpy.context.object.surefoot_controls
-    yield from click_until(lambda: controls.slide, 130, range(depth_of(header) + 60, depth_of(header) + 40, -6))
-    yield from screenshot("10_controls")
+    with shown_on_top(SUREFOOT_PT_controls):
+        yield from click_button("surefoot_controls.slide")
+        yield from screenshot("10_controls")
+    assert controls.slide
     controls.slide = False
-    yield from press("LEFTMOUSE", header)
     yield from both_are_restored_in_one_undo_step()
     yield from a_key_is_moved_in_the_dope_sheet()
 

@@ -20,14 +20,13 @@ from blender_addon.restore.controls import SUREFOOT_PT_quality  # noqa: E402
 from blender_addon.restore.flaws import panels  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
 from tools.in_blender.driving import (  # noqa: E402
-    click_until,
-    depth_of,
+    click_button,
     in_view,
     open_panel,
     press,
     run,
     screenshot,
-    unfold,
+    shown_on_top,
     until,
     view,
 )
@@ -37,9 +36,9 @@ def spans():
     return [(span.first, span.last) for span in bpy.context.object.surefoot_repair.spans]
 
 
-def a_span_is_added_in_one_undo_step(header):
+def a_span_is_added_in_one_undo_step():
     bpy.context.scene.frame_current = 30
-    yield from click_until(spans, 65, range(depth_of(header) + 25, depth_of(header) + 50, 8))
+    yield from click_button("surefoot.add_flaw(", from_right=54)
     assert spans() == [(30, 35)]
     yield from screenshot("7_span")
     yield from press("Z", ctrl=True)
@@ -55,8 +54,10 @@ def stop_keeps_the_best_so_far():
     with in_view():
         bpy.ops.surefoot.restore("INVOKE_DEFAULT", True)
     yield from until(lambda: activity.status.stoppable)
-    yield from screenshot("8_best")
-    yield from click_until(lambda: activity.has_enough, 150, range(135, 170, 10))
+    with shown_on_top(SUREFOOT_PT_quality):
+        yield from screenshot("8_best")
+    yield from click_button("surefoot.stop(")
+    assert activity.has_enough
     os.kill(pid, signal.SIGCONT)
     yield from until(lambda: activity.status is None)
     report = load_report(bpy.context.object.animation_data.action)
@@ -70,10 +71,8 @@ def session():
     with bpy.context.temp_override(area=timeline, region=timeline.regions[-1]):
         bpy.ops.action.view_all()
     yield from screenshot("6_folded")
-    quality = yield from unfold(SUREFOOT_PT_quality, range(314, 240, -8))
-    footage = yield from unfold(panels.SUREFOOT_PT_footage, range(depth_of(quality) - 24, 140, -8))
-    flaws = yield from unfold(panels.SUREFOOT_PT_flaws, range(depth_of(footage) - 24, 140, -8))
-    yield from a_span_is_added_in_one_undo_step(flaws)
+    with shown_on_top(panels.SUREFOOT_PT_flaws, panels.SUREFOOT_PT_footage, SUREFOOT_PT_quality):
+        yield from a_span_is_added_in_one_undo_step()
     yield from stop_keeps_the_best_so_far()
     bpy.context.scene.surefoot.show_physics = True
     view().spaces.active.region_3d.view_location = bpy.context.object.pose.bones["pelvis"].head

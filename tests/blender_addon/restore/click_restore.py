@@ -19,7 +19,7 @@ from observing import inventory  # noqa: E402
 from blender_addon.bake.takes import load_report  # noqa: E402
 from blender_addon.engine.session import ensure_local_engine  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
-from tools.in_blender.driving import click_until, depth_of, in_view, open_panel, press, run, screenshot, settle, until  # noqa: E402
+from tools.in_blender.driving import click_button, in_view, open_panel, press, run, screenshot, settle, until  # noqa: E402
 
 
 def playing():
@@ -35,7 +35,7 @@ def hold_engine():
 
 def esc_cancels():
     before, pid = inventory(), hold_engine()
-    button = yield from click_until(lambda: activity.status, 150, range(110, 80, -20))
+    button = yield from click_button("surefoot.restore(")
     yield from until(lambda: activity.status.waiting)
     yield from press("RIGHT_ARROW")
     assert bpy.context.scene.frame_current == 2, "The interface must work while a job runs."
@@ -71,9 +71,9 @@ def next_click_restores_in_one_undo_step(button):
     assert inventory() == after
 
 
-def switch_shows_the_original(button):
-    below_button = depth_of(button) + 55  # and below Bake
-    yield from click_until(lambda: playing() == "walk", 200, range(below_button + 10, below_button - 20, -10))
+def switch_shows_the_original():
+    yield from click_button("surefoot.show(", from_right=200)
+    assert playing() == "walk"
     yield from screenshot("5_original")
 
 
@@ -139,7 +139,7 @@ def session():
     button = yield from esc_cancels()
     yield from engine_dies(button)
     yield from next_click_restores_in_one_undo_step(button)
-    yield from switch_shows_the_original(button)
+    yield from switch_shows_the_original()
     yield from undo_meanwhile_does_no_harm(button)
     yield from loading_a_file_ends_the_job(button)
     yield from the_other_reading_is_one_undo_step()
