@@ -41,6 +41,7 @@ def test_the_scripts_use_real_operators_and_properties(character):
     for name in ("Stairs", "Kerb"):
         add_box((5, 5, 0), (1, 1, 1), name)
     bpy.ops.surefoot.add_push(frame=2)
+    bpy.ops.surefoot.add_pin(part="LEFT_FOOT", first=2, last=5)
     assert len(SCRIPTS) >= 4
     assert [name for script in SCRIPTS for name in find_missing(script)] == []
 

@@ -19,12 +19,6 @@ HERE = Path(__file__).parent
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and file modes")
 
 
-@pytest.fixture
-def clip(tmp_path, captured):
-    save(captured[30:46], tmp_path / "walk.npz")
-    return tmp_path / "walk.npz"
-
-
 def has_ended(pid):
     try:
         return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE

@@ -116,7 +116,7 @@ def test_a_bad_file_changes_nothing(fault, walk, tmp_path):
 
 def test_a_refused_export_writes_nothing(character, tmp_path):
     with pytest.raises(RuntimeError, match=r"\.npz"):
-        bpy.ops.surefoot.export_motion(filepath=str(tmp_path / "out.fbx"))
+        bpy.ops.surefoot.export_motion(filepath=str(tmp_path / "out.abc"))
     character.animation_data_clear()
     with pytest.raises(RuntimeError, match="no animation"):
         bpy.ops.surefoot.export_motion(filepath=str(tmp_path / "out.npz"))
