@@ -32,7 +32,7 @@ def is_physical(
 ) -> bool:
     ground = terrain or Terrain(box.collider() for box in fit_boxes(motion, plan))
     frames = measure_frames(motion, 0.0, ground.measure_clearances)
-    frames["float_mm"] *= ~plan.flight
+    frames["float_mm"] *= ~plan.flight & ~plan.held_up
     frames["unexplained_bw"] *= ~plan.held_up
     frames["skate_mm"][(plan.down & ~plan.planted).any(1)[: len(frames["skate_mm"])]] = 0
     window = round(settings.seconds * motion.fps)

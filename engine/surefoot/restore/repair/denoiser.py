@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
+from ...core.motion.mirror import mirror_joints, mirror_motion
 from ...core.motion.motion import Motion
 from ...core.motion.rotations import rotvec_to_matrix
 from ...core.motion.skeleton import JOINT_COUNT
@@ -26,6 +27,10 @@ def denoise_pose(motion: Motion, settings: DenoiserSettings, scale: float = 1.0)
     jitter = estimate_jitter_degrees(sampled.rotations)
     if not (strength := np.interp(jitter, [settings.clean_jitter_degrees, settings.noisy_jitter_degrees], [0, 1])):
         return motion
-    errors = run_on_motion("polish", compute_pose_features, sampled).reshape(-1, JOINT_COUNT, 3)
+    errors, mirrored = (
+        run_on_motion("polish", compute_pose_features, each).reshape(-1, JOINT_COUNT, 3)
+        for each in (sampled, mirror_motion(sampled))
+    )
+    errors = (errors - mirror_joints(mirrored)) / 2  # a rotation vector mirrors like a position, with the other sign
     errors = gaussian_filter1d(scale * strength * ERROR_SCALE * errors, settings.smoothing_frames, 0, mode="nearest")
     return replace(motion, rotations=motion.rotations @ rotvec_to_matrix(-rate.values_to_clip(errors)))

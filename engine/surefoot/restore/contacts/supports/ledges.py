@@ -9,7 +9,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from .stances import PartPaths, Stance, find_predecessors, measure_rise
+from ..parts import FEET
+from .stances import PartPaths, Stance, find_predecessors
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,15 @@ def find_ledges(
     landings = [index for index in range(1, len(stances)) if stances[index].start > stances[before[index]].stop]
     grid = np.append(0, np.arange(settings.lowest, settings.highest, settings.grid))
     changes = grid - grid[:, None]
-    misfits = []
+    soles, misfits = paths.heights[:, FEET].min(1), []
     for index in landings:
         take_off, landing = stances[before[index]], stances[index]
         seconds = (landing.start - take_off.stop) / paths.fps
-        rise = measure_rise(paths, take_off, landing) - (levels[index] - levels[before[index]])
+        rise = (
+            soles[landing.start :][:5].min()
+            - soles[: take_off.stop][-5:].min()
+            - (levels[index] - levels[before[index]])
+        )
         error = (
             settings.rise_error + settings.rise_error_rate * seconds if seconds < settings.longest_flight else np.inf
         )
@@ -54,7 +59,7 @@ def find_ledges(
                 np.inf,
             )
         )
-    offsets = paths.heights[stances[0].start, stances[0].part] - levels[0] - grid
+    offsets = soles[stances[0].start] - levels[0] - grid
     shares, errors = np.array([1 - settings.start_outliers, settings.start_outliers]), np.array(settings.start_errors)
     start = -np.log(np.exp(-((offsets[:, None] / errors) ** 2) / 2) @ (shares / errors) + 1e-3)
 
