@@ -1,7 +1,7 @@
 """The capsule body that the optimiser, MuJoCo, DROP and the metrics all use."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations, product
 from typing import NamedTuple
 
@@ -38,6 +38,7 @@ class Capsule(NamedTuple):
     share: float
 
 
+@lru_cache(maxsize=8)
 def _build_capsules(skeleton: Skeleton) -> tuple[Capsule, ...]:
     """Lengths below are an average adult's, in metres, and grow with the skeleton."""
     size = skeleton.size

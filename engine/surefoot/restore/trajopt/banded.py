@@ -56,7 +56,10 @@ def _locate_constants(unknowns: int) -> Any:
 
 @kernel()
 def add_rows(blocks: Any, gradient: Any, slots: Any, frames: Any, residuals: Any, jacobians: Any) -> None:
-    """Add J' J and J' r, for the last three arguments as `Residuals` has them. Frame t is `blocks[slots[t]]`."""
+    """Add J' J and J' r, for the last three arguments as `Residuals` has them. Frame t is `blocks[slots[t]]`.
+
+    A frame's rows must be fewer than `_INTEGERS`.
+    """
     _, width, count, unknowns = jacobians.shape
     plus, _, size, height, one, _, plain, transposed = _locate_constants(unknowns)
     rows, side_bytes = _locate_integer(count), jacobians.strides[1]

@@ -34,8 +34,9 @@ TERMS = (
         penalise_joint_limits,
         penalise_self_collision,
         penalise_ground_distance,
+        penalise_sliding,
     ),
-    (penalise_sliding, penalise_imbalance, penalise_prop_collision, hold_braces, penalise_character_collision),
+    (penalise_imbalance, penalise_prop_collision, hold_braces, penalise_character_collision),
 )
 """Each group runs on its own thread, so the two should take about as long as each other."""
 _JOIN_FRAMES = 2

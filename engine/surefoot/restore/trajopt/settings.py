@@ -33,7 +33,7 @@ class TrajoptSettings:
     """What stays the same in every step."""
 
     # Windows
-    window_frames: int = 400  # solved at once, which keeps memory flat however long the clip is
+    window_frames: int = 900  # solved at once, which keeps memory flat however long the clip is
     lookahead_frames: int = 40  # at a window's end, solved again as the start of the next
     # Tracking the reference
     pose_slack_range: float = 16  # the loosest hold on the pose that a user can choose, over the tightest
