@@ -175,10 +175,17 @@ def _play_arm(
     progress = min(last.progress + 1 / max(body.count_steps(seconds), 1), 1)
     if progress < 1:
         wanted = blend_arms(side, own if last.origin is None else last.origin, wanted, ease(progress))
-    if body.terrain.colliders and (progress < 1 or (owner and owner[0] is not Hold)):
-        wanted = keep_arm_clear(cue, pose, side, wanted)
-    if (last.shown * wanted).sum((1, 2)).min() < 1 + 2 * np.cos(tuning.fastest_joint):
+    if _is_farther(last.shown, wanted, tuning.fastest_joint):
         wanted = blend_arms(side, last.shown, wanted, 1, tuning.fastest_joint)
     elif owner is None and progress == 1:
         return None
+    if body.terrain.colliders and not (progress == 1 and owner and owner[0] is Hold):
+        wanted = keep_arm_clear(cue, pose, side, wanted)
+        if _is_farther(last.shown, wanted, 2 * tuning.fastest_joint):  # a wall may fold it faster than it moves itself
+            wanted = blend_arms(side, last.shown, wanted, 1, 2 * tuning.fastest_joint)
     return ArmPlay(owner, last.origin, progress, wanted)
+
+
+def _is_farther(first: np.ndarray, second: np.ndarray, angle: float) -> bool:
+    """Whether any of two sets of rotations (N, 3, 3) are more than `angle` apart."""
+    return bool((first * second).sum((1, 2)).min() < 1 + 2 * np.cos(angle))
