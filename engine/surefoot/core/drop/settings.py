@@ -82,9 +82,10 @@ class BalanceSettings:
     braking_full: float = 0.03  # metres a step at which it is greatest
     braking_force: float = 0.15  # body weights
     running_speeds: tuple[float, ...] = (0.035, 0.045, 0.06, 0.075)  # metres a step; running on comes, and goes
-    running_force: float = 0.15  # body weights
-    arm_steadying: float = 0.31  # share of the arms' acceleration that comes from a spring to the goal
-    trunk_steadying: float = 0.1  # the same for the trunk's lean
+    running_seconds: float = 0.6  # after the touch, by which it has ended
+    running_force: float = 0.22  # body weights
+    arm_steadying: tuple[float, ...] = (0.35, 0.15)  # share of their acceleration from a spring, in a step and in a run
+    trunk_steadying: float = 0.13  # the same for the trunk's lean
     steadying_stiffness: float = 0.06  # share of the distance from the goal that this spring adds to a step
     steadying_damping: float = 0.4  # the same for the difference in speed
     capture_steps: int = 10  # steps of the present velocity that lead to the capture point

@@ -64,7 +64,10 @@ class Balancing(SimulatedBehaviour):
         # The solve averages the targets with free fall, so the targets overshoot by that share.
         targets = sample + (acceleration + body.gravity * UP) / tuning.prior_pull
         if step >= state.touch_step:
-            targets = targets + _compute_braking(observed, tuning) * (state.strength * body.gravity * ABOVE_FEET)
+            seconds = (step - state.touch_step) / body.count_steps(1)
+            targets = targets + _compute_braking(observed, tuning, seconds) * (
+                state.strength * body.gravity * ABOVE_FEET
+            )
         targets = apply_joint_stiffness(body, state, targets)
 
         down, floors = contacts[nearest] > 0.5, None
@@ -182,18 +185,20 @@ def _steady_upper_body(observed: PriorInput, acceleration: np.ndarray, tuning: B
     spring += tuning.steadying_damping * (goal.velocities - observed.velocities) - acceleration
     arms = _IS_FOREARM * (spring - spring[_SOCKETS])
     trunk = _IS_UPPER * (spring[_CHEST] - spring[0]) * HORIZONTAL
-    change = tuning.arm_steadying * arms + tuning.trunk_steadying * trunk
+    speed = norm(MASS_SHARES @ (goal.velocities - observed.velocities))[0]
+    change = np.interp(speed, tuning.running_speeds[:2], tuning.arm_steadying) * arms + tuning.trunk_steadying * trunk
     return np.asarray(acceleration + change - MASS_SHARES @ change * ABOVE_FEET)
 
 
-def _compute_braking(observed: PriorInput, tuning: BalanceSettings) -> np.ndarray:
+def _compute_braking(observed: PriorInput, tuning: BalanceSettings, seconds: float) -> np.ndarray:
     """(3,) body weights against a fast stagger, which would otherwise run on for metres. Soft correction limits it.
 
-    People who are shoved hard from behind do run on, so that stagger is helped instead.
+    People shoved hard from behind do run on, so that stagger is helped at first. `seconds` are since the touch.
     """
     excess = MASS_SHARES @ (observed.velocities - observed.goal.velocities) * HORIZONTAL
     speed, heading = norm(excess)[0], compute_heading(observed.positions)
     share = min(max((speed - tuning.braking_from) / (tuning.braking_full - tuning.braking_from), 0), 1)
     ahead = max(2 * (excess[0] * math.cos(heading) + excess[1] * math.sin(heading)) / speed - 1, 0)
     running = ahead * float(np.interp(speed, tuning.running_speeds, (0, 1, 1, 0)))
+    running *= min(max(2 - 2 * seconds / tuning.running_seconds, 0), 1)
     return np.asarray((running * tuning.running_force - (1 - running) * share * tuning.braking_force) * excess / speed)
