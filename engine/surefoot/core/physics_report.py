@@ -12,6 +12,8 @@ MAX_RESIDUAL_BW, MAX_MEAN_RESIDUAL_BW = 0.3, 0.05
 MAX_TRACKING_ERROR_MM = 40.0
 MAX_JOINT_EXCESS_DEG = 2.0
 """Past a joint's range, which the optimiser holds with a spring and not with a stop."""
+MEAN_RESIDUAL_LIMIT, TRACKING_LIMIT, JOINT_LIMIT = "mean helping force", "tracking error", "joint range"
+"""The names in `PhysicsReport.exceeded_limits`."""
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,16 @@ import numpy as np
 from scipy.ndimage import binary_dilation, binary_propagation, gaussian_filter1d
 
 from ..core.motion.motion import Motion
-from ..core.physics_report import MAX_MEAN_RESIDUAL_BW, MAX_TRACKING_ERROR_MM, PhysicsReport
+from ..core.physics_report import (
+    JOINT_LIMIT,
+    MAX_JOINT_EXCESS_DEG,
+    MAX_MEAN_RESIDUAL_BW,
+    MEAN_RESIDUAL_LIMIT,
+    TRACKING_LIMIT,
+    PhysicsReport,
+)
 from ..core.review import OVERRIDE_LABELS, Changes, Override, OverrideKind, ReviewSpan
+from ..core.scene.anatomy import measure_joint_excess
 from .contacts.supports.stances import measure_extent
 from .contacts.supports.unseen import list_spans
 from .editing.report_splicing import join_spans
@@ -69,6 +77,10 @@ def review_trajectory(
             _add_span(spans, first, last, _NOT_PHYSICAL, "on_floor")
         else:
             spans.append(make_span(first, last, cause, "as_is", failed=True))
+    if JOINT_LIMIT in physics.exceeded_limits and not trajectory.estimate.trust.is_sound:  # a sound pose is meant
+        excess = clip.per_original_frame(measure_joint_excess(trajectory.target.rotations))
+        for start, stop in list_spans(excess >= min(MAX_JOINT_EXCESS_DEG, excess.max()), clip.original.fps):
+            spans.append(make_span(start, stop - 1, "have a joint past a human's range", "as_is", failed=True))
     return join_spans(spans)
 
 
@@ -185,8 +197,7 @@ def _list_failures(physics: PhysicsReport, skipped: np.ndarray, fps: float) -> I
     for start, stop in list_spans(failed, fps):
         yield start, stop - 1, "could not be simulated, so they are only optimised"
     residual = np.array(physics.residual_force_bw)
-    strained = residual.mean() > MAX_MEAN_RESIDUAL_BW or physics.tracking_error_mm > MAX_TRACKING_ERROR_MM
-    if strained and not failed.any():
+    if {MEAN_RESIDUAL_LIMIT, TRACKING_LIMIT} & {*physics.exceeded_limits} and not failed.any():
         worst = gaussian_filter1d(residual, fps / 4)
         for start, stop in list_spans(worst >= min(MAX_MEAN_RESIDUAL_BW, worst.max()), fps, gap_seconds=1.0):
             yield start, stop - 1, "needed more help than a body should, to be simulated"

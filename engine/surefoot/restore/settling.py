@@ -3,10 +3,9 @@
 import numpy as np
 
 from ..core.motion.motion import Motion
-from ..core.motion.rotations import matrix_to_rotvec
-from ..core.physics_report import MAX_JOINT_EXCESS_DEG, PhysicsReport
+from ..core.physics_report import JOINT_LIMIT, MAX_JOINT_EXCESS_DEG, PhysicsReport
 from ..core.progress import Progress, bind_stage, no_progress
-from ..core.scene.anatomy import JOINT_RANGES
+from ..core.scene.anatomy import measure_joint_excess
 from .tracking.ground_forces import measure_ground_forces, tabulate_contacts
 from .tracking.result import TrackingResult, find_helped_spans
 from .trajectory import Trajectory, settle_contacts
@@ -27,7 +26,9 @@ def settle_tracking(
         clip.per_original_frame, (rollout.simulated, plan.held_up, rollout.residual_bw, plan.down)
     )
     moved = np.linalg.norm(settled.in_world()[0] - tracked.motion.in_world()[0], axis=-1)
-    exceeded = rollout.exceeded_limits + ["joint range"] * _exceeds_joint_ranges(result)
+    exceeded = rollout.exceeded_limits
+    if measure_joint_excess(result.rotations).max() > MAX_JOINT_EXCESS_DEG:
+        exceeded.append(JOINT_LIMIT)
     return result, PhysicsReport(
         simulated_share=float(simulated.mean()),
         residual_force_bw=residual_bw.round(5).tolist(),
@@ -41,9 +42,3 @@ def settle_tracking(
         peak_torque_share=float(rollout.outcomes["torque_share"].max()),
         adaptation_seconds=tracked.adaptation_seconds,
     )
-
-
-def _exceeds_joint_ranges(motion: Motion) -> bool:
-    turns = matrix_to_rotvec(motion.rotations)
-    excess = np.maximum(JOINT_RANGES[..., 0] - turns, turns - JOINT_RANGES[..., 1])
-    return bool(np.degrees(excess.max()) > MAX_JOINT_EXCESS_DEG)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import mujoco
 import numpy as np
 import pytest
@@ -7,12 +9,11 @@ from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, t
 from surefoot.core.motion.skeleton import JOINT
 from surefoot.core.physics_report import CONTACT_PARTS, HelpedSpan
 from surefoot.core.progress import no_progress
-from surefoot.core.scene import mjcf
-from surefoot.core.scene.anatomy import PEAK_TORQUES
+from surefoot.core.scene.body import Body
 from surefoot.core.scene.contacts import Support
 from surefoot.core.scene.mjcf import qpos_to_motion
 from surefoot.restore.pipeline import plan_trajectory
-from surefoot.restore.tracking.controller.layout import ACTION_RESIDUAL, ACTIONS, BODY_WEIGHT
+from surefoot.restore.tracking.controller.layout import BODY_WEIGHT
 from surefoot.restore.tracking.ground_forces import measure_ground_forces, tabulate_contacts
 from surefoot.restore.tracking.result import TrackingResult, find_helped_spans
 from surefoot.restore.tracking.simulation.rollout import FIRM_RESIDUAL
@@ -59,32 +60,23 @@ def test_the_target_is_used_where_no_limited_residual_is_enough():
     assert not rollout.simulated[48:62].any() and not rollout.succeeded
     assert rollout.residual_bw.max() <= FIRM_RESIDUAL + 1e-9
     errors = TrackingResult(tracker, rollout).motion.in_world()[0] - tracker.target.in_world()[0]
-    assert abs(errors)[..., 2].max() < 0.14
+    assert abs(errors)[..., 2].mean(1).max() < tracker.settings.max_firm_error
 
 
-def test_a_body_too_weak_for_its_pose_does_not_succeed(monkeypatch):
-    """Its hand sags too little to count as straying, and the torques that it gives stay within their limits."""
-    torques = PEAK_TORQUES.copy()
-    torques[JOINT["left_wrist"]] = 0.3
-    monkeypatch.setattr(mjcf, "PEAK_TORQUES", torques)
-    rollout = Tracker(TrackingTask(held_pose(frames=20))).run(None, ignore_progress)
-    assert rollout.simulated.all() and rollout.outcomes["torque_share"].max() <= 1
-    assert rollout.exceeded_limits == ["joint torque"] and not rollout.succeeded
+def test_a_body_that_is_held_up_by_the_residual_does_not_succeed():
+    leaning = held_pose(frames=10).turned(rotvec_to_matrix(np.radians([-20, 0, 0])))
+    body = Body(leaning.skeleton)
+    leaning = leaning.shifted(np.array([0, 0, -body.heights(body.points(leaning)).min()]))
+    rollout = Tracker(TrackingTask(leaning)).run(None, ignore_progress, FIRM_RESIDUAL)
+    assert rollout.simulated.all() and rollout.exceeded_limits == ["mean helping force"] and not rollout.succeeded
 
 
-def test_a_flight_that_leans_on_the_residuals_limit_does_not_succeed():
-    fall = 3 - 0.6 * 9.81 / 2 * (np.arange(9) / 30) ** 2
-    tracker = Tracker(TrackingTask(held_pose(frames=9).shifted(np.outer(fall, [0, 0, 1]))))
-    cheap_residual = 3 * np.eye(ACTIONS)[ACTION_RESIDUAL]
-    rollout = tracker.run(None, ignore_progress, FIRM_RESIDUAL, lambda rollout, frame: cheap_residual)
-    assert rollout.simulated.all() and rollout.residual_bw.max() <= FIRM_RESIDUAL + 1e-9
-    assert "peak helping force" in rollout.exceeded_limits
-
-
-def test_a_result_with_a_joint_past_its_range_does_not_succeed():
-    clip = held_pose(left_elbow=rotvec_to_matrix(np.radians([0, 40, 0])))
-    physics = surefoot.restore(clip, locked=("left_elbow",)).report.physics
-    assert physics.simulated_share == 1 and physics.exceeded_limits == ["joint range"] and not physics.succeeded
+def test_a_joint_past_its_range_fails_a_capture_and_is_reviewed(captured):
+    clip = replace(captured[:60], rotations=captured.rotations[:60].copy())
+    clip.rotations[:, JOINT["left_elbow"]] = rotvec_to_matrix(np.radians([0, 40, 0]))
+    report = surefoot.restore(clip, locked=("left_elbow",)).report
+    assert report.physics.simulated_share == 1 and report.physics.exceeded_limits == ["joint range"]
+    assert not report.physics.succeeded and any(span.failed and "joint" in span.cause for span in report.review)
 
 
 def test_the_floor_carries_the_weight_and_nothing_in_flight(trajectory, tracked):

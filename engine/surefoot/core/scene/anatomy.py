@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..motion.rotations import matrix_to_rotvec
 from ..motion.skeleton import JOINT_NAMES
 
 ADULT_MASS = 70.0
@@ -37,3 +38,9 @@ JOINT_RANGES = np.array([_read_range(name) for name in JOINT_NAMES])
 """(22, 3, 2) the least and greatest of each component of a joint's rotation vector, in radians."""
 PEAK_TORQUES = np.array([_JOINTS[name.split("_")[-1]][1] for name in JOINT_NAMES], float)
 """(22, 3) N m about each joint's own axes, for an adult."""
+
+
+def measure_joint_excess(rotations: np.ndarray) -> np.ndarray:
+    """(T,) the most degrees by which a joint of `rotations` (T, 22, 3, 3) is past its range, or below 0 if none is."""
+    turns = matrix_to_rotvec(rotations)
+    return np.degrees(np.maximum(JOINT_RANGES[..., 0] - turns, turns - JOINT_RANGES[..., 1]).max((1, 2)))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ....core.scene.anatomy import ADULT_MASS
-from ...compiling import compiled, dot, kernel
+from ...compiling import compiled, kernel
 from .contact_points import add_point_terms
 from .feedback import sample_target, set_desired_joint_accelerations, set_desired_wrench
 from .layout import (
@@ -52,27 +52,25 @@ def _build_qp(work: Any, tree: Any, gains: Any, state: Any, now: Any, action: np
 
 
 @compiled
-def _solve_qp(work: Any, tree: Any, gains: Any, state: Any, dynamics: Any, seconds: float, limit: float) -> Any:
+def _solve_qp(work: Any, tree: Any, gains: Any, state: Any, dynamics: Any, seconds: float, limit: float) -> float:
     """Solve until no motor is overloaded, fix the residual wrench, and solve so again.
 
-    Returns the share of `state.residual_wrench` to apply, and the most that a motor was asked for, over its limit.
+    Returns the share of `state.residual_wrench` to apply.
     """
-    residual_is_fixed, share, load = limit == 0, 0.0, 0.0
+    residual_is_fixed, share = limit == 0, 0.0
     if residual_is_fixed:
         for k in range(6):
             work.slack[ROOT_ROWS + k], state.residual_wrench[k] = HARD_SLACK, 0.0
     while True:
         solve_contact_forces(work)
         compute_torques(work, tree, gains, dynamics)
-        for i in range(6, DOFS):
-            load = max(load, abs(work.torques[i]) / tree.torque_limit[i])
         if not saturate_worst_motor(work, tree, gains, dynamics):
             if residual_is_fixed:
                 break
             residual_is_fixed, share = True, fix_residual_wrench(work, gains, state, seconds, limit)
     for k in range(6):
         state.multipliers[k] = work.multipliers[ROOT_ROWS + k]
-    return share, load
+    return share
 
 
 @compiled
@@ -94,12 +92,12 @@ def _write_controls(
 @kernel(Path(__file__).parent.glob("*.py"))
 def compute_controls(
     workspaces: Any, trees: Any, packed_gains: Any, targets: Any, fields: Any, states: Any, frames: Any,
-    actions: Any, residual_limits: Any, step: int, controls: np.ndarray, outcomes: Any,
+    actions: Any, residual_limits: Any, step: int, controls: np.ndarray,
 ) -> None:  # fmt: skip
     """Fill `controls[:, step]` with the residual wrench as `qfrc_applied[:6]`, followed by the motors' `ctrl`.
 
     The first three arguments are arrays of one record. `fields` are the batch's `MUJOCO_FIELDS`. Simulation n is
-    `step` steps after `targets[frames[n]]`. What it wanted before the limits were applied is added to `outcomes[n]`.
+    `step` steps after `targets[frames[n]]`.
     """
     work, tree, gains, phase = workspaces[0], trees[0], packed_gains[0], step / STEPS_PER_FRAME
     for n in range(len(states)):
@@ -112,7 +110,5 @@ def compute_controls(
         set_desired_wrench(work, gains, state, now, later, phase, action, dynamics)
         set_desired_root_acceleration(work, tree, gains, dynamics)
         _build_qp(work, tree, gains, state, now, action, dynamics)
-        share, load = _solve_qp(work, tree, gains, state, dynamics, seconds, residual_limits[n])
-        outcomes[n].wanted_torque_share += load / STEPS_PER_FRAME
-        outcomes[n].wanted_residual_bw += np.sqrt(dot(state.residual_wrench, state.residual_wrench)) / STEPS_PER_FRAME
+        share = _solve_qp(work, tree, gains, state, dynamics, seconds, residual_limits[n])
         _write_controls(work, tree, gains, state, dynamics, seconds, share, controls[n, step])

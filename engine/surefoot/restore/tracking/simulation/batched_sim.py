@@ -88,7 +88,7 @@ class BatchedSim:
         self._batch.forward(ids, _VELOCITY_STAGE)
         with np.errstate(all="ignore"):
             for step in range(STEPS_PER_FRAME):
-                compute_controls(*self._controller_inputs, states, frames, actions, limits, step, controls, outcomes)
+                compute_controls(*self._controller_inputs, states, frames, actions, limits, step, controls)
                 self._step(ids, saved, inputs, controls[:, step])
                 speeds[:, step], readings[:, step] = inputs[1][:, 6:], self._readings[:count]
         motors = self._torque_limits, self._damping

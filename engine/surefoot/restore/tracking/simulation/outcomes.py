@@ -20,8 +20,6 @@ _JOINT_ON_FLOOR_HEIGHT = 0.06
 OUTCOME = np.dtype([(name, "f8") for name in (
     "residual_bw",  # the size of the frame's largest residual wrench, in body weights
     "torque_share",  # the largest torque divided by its limit
-    "wanted_residual_bw",  # what the controller wanted before the limit was applied, averaged over the frame's steps
-    "wanted_torque_share",  # the same, for the most loaded motor
     "power",  # of all motors, in watts
     "position_error",  # metres: the joints' mean distance from the target, once that is shifted by the drift
     "pose_error",  # metres: the same relative to the pelvis

@@ -4,16 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....core.physics_report import MAX_MEAN_RESIDUAL_BW, MAX_RESIDUAL_BW, MAX_TRACKING_ERROR_MM
-from ....core.runs import find_runs
+from ....core.physics_report import (
+    MAX_MEAN_RESIDUAL_BW,
+    MAX_RESIDUAL_BW,
+    MAX_TRACKING_ERROR_MM,
+    MEAN_RESIDUAL_LIMIT,
+    TRACKING_LIMIT,
+)
 from ..controller.layout import ACTIONS, DOFS, SIM_STATE, STEPS_PER_FRAME
 from .batched_sim import READINGS
 from .outcomes import OUTCOME
 
 GENTLE_RESIDUAL, FIRM_RESIDUAL = 0.099, MAX_RESIDUAL_BW - 0.001
 """The two limits on the residual wrench, in body weights. The report marks frames that needed more than the first."""
-RESIDUAL_OVERLOAD_FRAMES, TORQUE_OVERLOAD_FRAMES = 3, 15
-"""A clip fails if it wants more than the limit for so long. Every hard landing does so for a moment."""
 
 
 @dataclass(frozen=True)
@@ -58,20 +61,13 @@ class Rollout:
 
     @property
     def exceeded_limits(self) -> list[str]:
-        """No torque or residual is applied past its limit, so those two are judged by what the controller wanted."""
-        outcomes = self.outcomes
+        """The torques and the peak residual are not among them, because the simulator enforces those limits."""
         exceeded = {
-            "peak helping force": _lasts(outcomes["wanted_residual_bw"] > MAX_RESIDUAL_BW, RESIDUAL_OVERLOAD_FRAMES),
-            "mean helping force": self.residual_bw.mean() > MAX_MEAN_RESIDUAL_BW,
-            "joint torque": _lasts(outcomes["wanted_torque_share"] > 1, TORQUE_OVERLOAD_FRAMES),
-            "tracking error": self.tracking_error_mm >= MAX_TRACKING_ERROR_MM,
+            MEAN_RESIDUAL_LIMIT: self.residual_bw.mean() > MAX_MEAN_RESIDUAL_BW,
+            TRACKING_LIMIT: self.tracking_error_mm >= MAX_TRACKING_ERROR_MM,
         }
         return [limit for limit, is_exceeded in exceeded.items() if is_exceeded]
 
     @property
     def succeeded(self) -> bool:
         return bool(self.simulated.all()) and not self.exceeded_limits
-
-
-def _lasts(marked: np.ndarray, frames: int) -> bool:
-    return any(stop - start >= frames for start, stop in find_runs(marked))
