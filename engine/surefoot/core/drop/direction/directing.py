@@ -1,7 +1,6 @@
 """Applies what the animator asked for, besides the pushes' forces, as a simulation goes on."""
 
 import math
-from dataclasses import replace
 
 from ...scene.description import Push
 from ...scene.keys import STRENGTH
@@ -35,7 +34,6 @@ def start_push(body: ParticleBody, state: CharacterState, push: Push, step: int)
     state = state._replace(direction=direction)
     if push.trips and not isinstance(state.behaviour, Falling):
         state = _fall(body, state, step)
-        state = state._replace(behaviour=replace(state.behaviour, agility=0.0))  # type: ignore[type-var]
     if push.mark is None:
         return state
     if state.rigid is None and find_posture(body, step) != Posture.LEVEL:
