@@ -167,7 +167,8 @@ def screenshot(name: str) -> Iterator[None]:
 
 def open_panel(clip: str) -> Iterator[None]:
     # Without a GPU each redraw of the grid and the anti-aliasing takes most of a second.
-    bpy.context.preferences.system.viewport_aa = "OFF"
+    system = bpy.context.preferences.system
+    system.viewport_aa, system.use_overlay_smooth_wire, system.use_region_overlap = "OFF", False, False
     bpy.context.preferences.view.show_tooltips = False
     view().spaces.active.overlay.show_overlays = False
     yield from press("ESC")  # the splash screen

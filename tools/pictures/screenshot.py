@@ -36,7 +36,8 @@ def show_push(clip: str) -> Iterator[None]:
     space.overlay.show_overlays, space.overlay.show_bones, space.overlay.show_cursor = True, False, False
     space.overlay.show_axis_x = space.overlay.show_axis_y = space.overlay.show_relationship_lines = False
     space.overlay.show_object_origins = space.overlay.show_outline_selected = False
-    bpy.context.preferences.system.viewport_aa = "FXAA"
+    system = bpy.context.preferences.system
+    system.viewport_aa, system.use_overlay_smooth_wire, system.use_region_overlap = "FXAA", True, True
     with in_timeline():
         timeline = bpy.context.area
         bpy.ops.view2d.zoom_border(xmin=0, xmax=timeline.width // 4, ymin=0, ymax=timeline.height)
