@@ -88,7 +88,7 @@ def the_button_adds_a_push():
 
 def the_response_plays_while_the_arrow_is_held(clip_heads):
     tip = pixel_of(arrows.get_arrow_ends(hits()[0])[1])
-    goal = pixel_of(np.add(hits()[0].anchor, (-0.9, 0, 0)))
+    goal = pixel_of(np.add(hits()[0].anchor, (-0.675, 0, 0)))
     end = yield from take_and_move(tip, goal - tip)
     np.testing.assert_allclose(hits()[0].force, (-450, 0, 0), atol=60)
     yield from until(lambda: 35 < scene().frame_current < 70 and chest_offset(clip_heads).x < -0.1)
