@@ -61,7 +61,7 @@ def add_push(
     values = chosen.settings | {"character": armature, "joint": push.joint, "force": force, "seconds": push.seconds}
     values |= {"collapses": chosen.collapse_seconds is not None, "collapse_seconds": chosen.collapse_seconds or 0}
     anchor, unit = world.to_blender(joints[push.joint_index]), world.metres_per_unit
-    return _add(scene, PUSH, preset or PUSH, frame=frame, metres_per_unit=unit, anchor=anchor, **values)
+    return _add(scene, preset or PUSH, kind=PUSH, frame=frame, metres_per_unit=unit, anchor=anchor, **values)
 
 
 def add_projectile(
@@ -95,7 +95,7 @@ def add_projectile(
     armature.surefoot.reacts = True
     values = {"position": world.to_blender(start), "velocity": world.to_blender(thrown), "mass": mass, "bounce": bounce}
     unit = world.metres_per_unit
-    return _add(scene, PROJECTILE, frame=frame, metres_per_unit=unit, radius=metres / unit, **values)
+    return _add(scene, PROJECTILE, kind=PROJECTILE, frame=frame, metres_per_unit=unit, radius=metres / unit, **values)
 
 
 def add_push_in_preview(scene: Scene, scene_sim: SceneSimulation, armature: Object, joint: str) -> PropertyGroup:
@@ -108,7 +108,7 @@ def add_push_in_preview(scene: Scene, scene_sim: SceneSimulation, armature: Obje
         "joint": joint,
         "anchor": scene_sim.get_joints(scene_sim.find_index(armature), row)[JOINT[joint]],
     }
-    return _add(scene, PUSH, frame=frame, metres_per_unit=world.metres_per_unit, **values)
+    return _add(scene, PUSH, kind=PUSH, frame=frame, metres_per_unit=world.metres_per_unit, **values)
 
 
 def copy_values(hit: PropertyGroup) -> dict[str, Any]:
@@ -123,7 +123,7 @@ def set_values(hit: PropertyGroup, values: dict[str, Any]) -> None:
 
 
 def duplicate(scene: Scene, hit: PropertyGroup) -> PropertyGroup:
-    return _add(scene, **copy_values(hit))
+    return _add(scene, hit.kind, **copy_values(hit))
 
 
 def delete(scene: Scene, index: int) -> None:
@@ -133,11 +133,11 @@ def delete(scene: Scene, index: int) -> None:
     settings.active_hit = max(min(settings.active_hit, len(settings.hits) - 1), 0)
 
 
-def _add(scene: Scene, kind: str, stem: str = "", **values: Any) -> PropertyGroup:
+def _add(scene: Scene, stem: str, /, **values: Any) -> PropertyGroup:
     hits = scene.surefoot.hits
-    name = next(name for number in count(1) if (name := f"{(stem or kind).title()} {number}") not in hits)
+    name = next(name for number in count(1) if (name := f"{stem.title()} {number}") not in hits)
     hit = hits.add()
-    set_values(hit, {"name": name, "id": uuid.uuid4().hex, "kind": kind, **values})
+    set_values(hit, {"name": name, "id": uuid.uuid4().hex, **values})
     scene.surefoot.active_hit = len(hits) - 1
     return hit
 

@@ -3,7 +3,7 @@
 SECONDS = 18.0
 WALL_BEHIND = 1.75
 """Metres."""
-BEAT = (
+BEAT: tuple[tuple[float, str, dict[str, object]], ...] = (
     (0.5, "JAB", {}),
     (2.0, "STOMACH", {}),
     (4.3, "SHOVE", {"newtons": 620}),

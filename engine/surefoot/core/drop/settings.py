@@ -78,9 +78,11 @@ class BalanceSettings:
     slow_noise_weight: float = 0.7  # of the codes' slow part, so that seeds differ in performance, not in tremor
     slow_noise_steps: int = 16  # steps between the slow part's keys
     hardest_acceleration: float = 0.13  # metres a step squared; far from its data the prior may ask for anything
-    braking_from: float = 0.01  # metres a step off the goal's velocity at which braking begins
-    braking_full: float = 0.03  # metres a step at which it is greatest
+    braking_from: float = 0.02  # metres a step off the goal's velocity at which braking begins
+    braking_full: float = 0.04  # metres a step at which it is greatest
     braking_force: float = 0.15  # body weights
+    braking_lead: float = 0.01  # metres a step by which both come sooner for a goal that stands
+    walking_from: float = 0.024  # metres a step at which a goal no longer counts as standing at all
     running_speeds: tuple[float, ...] = (0.035, 0.045, 0.06, 0.075)  # metres a step; running on comes, and goes
     running_seconds: float = 0.6  # after the touch, by which it has ended
     running_force: float = 0.22  # body weights

@@ -30,7 +30,7 @@ from ..character.particles import (
 )
 from ..planning.foot_placement import lift_caught_feet, place_feet
 from ..planning.goals import Intent, compute_goal, measure_clip_velocity
-from ..prior import PriorInput
+from ..prior import Goal, PriorInput
 from ..settings import BalanceSettings
 from ..state import CharacterState, Drive, SimulatedBehaviour, StepInputs
 
@@ -178,6 +178,11 @@ def _is_stance_good(observed: PriorInput, state: CharacterState, tuning: Balance
     return bool(is_supported and is_planted(state.down).all() and norm(ankles[0] - ankles[1])[0] < tuning.easy_stance)
 
 
+def _weigh_standing(goal: Goal, tuning: BalanceSettings) -> float:
+    """1 for a goal that stands, as the recorded people did, and 0 for one that walks. The prior keeps a walker up."""
+    return min(max(2 - 2 * math.hypot(*MASS_SHARES @ goal.velocities[:, :2]) / tuning.walking_from, 0), 1)
+
+
 def _steady_upper_body(observed: PriorInput, acceleration: np.ndarray, tuning: BalanceSettings) -> np.ndarray:
     """The prior's `acceleration` (22, 3), with the arms and the trunk held as steady as recorded people hold theirs."""
     goal = observed.goal
@@ -187,7 +192,7 @@ def _steady_upper_body(observed: PriorInput, acceleration: np.ndarray, tuning: B
     trunk = _IS_UPPER * (spring[_CHEST] - spring[0]) * HORIZONTAL
     speed = norm(MASS_SHARES @ (goal.velocities - observed.velocities))[0]
     change = np.interp(speed, tuning.running_speeds[:2], tuning.arm_steadying) * arms + tuning.trunk_steadying * trunk
-    return np.asarray(acceleration + change - MASS_SHARES @ change * ABOVE_FEET)
+    return np.asarray(acceleration + _weigh_standing(goal, tuning) * (change - MASS_SHARES @ change * ABOVE_FEET))
 
 
 def _compute_braking(observed: PriorInput, tuning: BalanceSettings, seconds: float) -> np.ndarray:
@@ -197,8 +202,10 @@ def _compute_braking(observed: PriorInput, tuning: BalanceSettings, seconds: flo
     """
     excess = MASS_SHARES @ (observed.velocities - observed.goal.velocities) * HORIZONTAL
     speed, heading = norm(excess)[0], compute_heading(observed.positions)
-    share = min(max((speed - tuning.braking_from) / (tuning.braking_full - tuning.braking_from), 0), 1)
+    standing = _weigh_standing(observed.goal, tuning)
+    felt = speed + standing * tuning.braking_lead
+    share = min(max((felt - tuning.braking_from) / (tuning.braking_full - tuning.braking_from), 0), 1)
     ahead = max(2 * (excess[0] * math.cos(heading) + excess[1] * math.sin(heading)) / speed - 1, 0)
-    running = ahead * float(np.interp(speed, tuning.running_speeds, (0, 1, 1, 0)))
+    running = standing * ahead * float(np.interp(speed, tuning.running_speeds, (0, 1, 1, 0)))
     running *= min(max(2 - 2 * seconds / tuning.running_seconds, 0), 1)
     return np.asarray((running * tuning.running_force - (1 - running) * share * tuning.braking_force) * excess / speed)
