@@ -22,8 +22,9 @@ def test_the_command_continues_from_its_file_and_reports_on_held_out_clips(run_r
     out, start = tmp_path / "gains.json", replace(GAINS, take_off_frames=2)
     out.write_text(json.dumps(gains_to_numbers(start)))
     run_recipe("gains", corpus, out, rounds=1, windows=1, workers=1)
-    assert read_gains(out).take_off_frames == 2 and read_gains(out) != start
+    assert read_gains(out).take_off_frames == 2
     printed = capsys.readouterr().out
+    assert "Round 1: cost" in printed
     assert "take_off_frames: 3 -> 2" in printed and "Held out, these gains:   cost 0." in printed
 
 

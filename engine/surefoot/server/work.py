@@ -1,6 +1,5 @@
 """Runs an order. Only this module imports the heavy libraries, and late, so the engine answers before they load."""
 
-import gc
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
@@ -11,6 +10,8 @@ from ..core.motion.motion import Motion
 from ..core.options import select_options
 from ..core.progress import Enough, Progress
 from ..core.protocol import Order, Person, pack_findings, pack_interpretation, pack_restorations
+from ..restore.cancellable import run_cancellable
+from .first_compile import compile_restore
 
 
 def list_warm_ups() -> Iterator[Callable[[], object]]:
@@ -21,19 +22,7 @@ def list_warm_ups() -> Iterator[Callable[[], object]]:
 def _load_physics() -> None:
     import_module("..restore.pipeline", __package__)
     # Compiling takes seconds after an install. On its own thread, a job that waits for it can still be cancelled.
-    threading.Thread(target=_compile, daemon=True).start()
-
-
-def _compile() -> None:
-    from ..restore.tracking.tracker import compile_controller
-    from ..restore.trajopt.optimiser import compile_optimiser
-
-    gc.disable()  # collecting the compiler's many small objects would take a tenth of its time
-    try:
-        compile_optimiser()
-        compile_controller()
-    finally:
-        gc.enable()
+    threading.Thread(target=compile_restore, daemon=True).start()
 
 
 def run_order(order: Order, videos: Mapping[int, Path], progress: Progress, enough: Enough) -> bytes:
@@ -51,6 +40,8 @@ def run_order(order: Order, videos: Mapping[int, Path], progress: Progress, enou
         return pack_interpretation(*interpret_clip(motions[0], options, progress))
     from ..restore.pipeline import restore_together
 
+    if options.physics:
+        run_cancellable(compile_restore, lambda: progress("Getting the simulator ready", 0.0))
     each = [select_options(person.options, per_person=True) for person in order.people]
     shared = select_options(options, per_person=False)
     return pack_restorations(restore_together(motions, each=each, progress=progress, enough=enough, **shared))

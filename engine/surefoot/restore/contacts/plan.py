@@ -98,6 +98,11 @@ def plan_contacts(
             if start > 0 and stop < len(motion) and stop - start <= brief:
                 stayed = np.linalg.norm(place[stop] - place[start - 1]) < SHORTEST_STEP
                 down[start:stop, part] = stayed and not airborne[start:stop].any()
+            elif part not in FEET and stop - start <= 2 * brief < len(motion) and (start == 0 or stop == len(motion)):
+                # The network sees only one side of the clip's first and last frames.
+                frames = slice(max(start - 1, 0), stop + 1)
+                spread = np.ptp(np.column_stack([place, above_lowest[:, part]])[frames], axis=0)
+                down[start:stop, part] = spread.max() < SHORTEST_STEP / 2 and not airborne[start:stop].any()
         for start, stop in find_runs(down[:, part]):
             if stop - start == 1 and down[start, whole_parts].sum() > 1:
                 down[start, part] = False
