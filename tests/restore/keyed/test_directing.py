@@ -92,7 +92,7 @@ def test_loose_arms_trail_a_start_swing_on_after_a_stop_and_come_to_rest():
         (locate_parts(motion) - locate_parts(add_overlap(motion, plan, Options(loose_arms=amount))))[:, :2, 1]
         for amount in (1.0, 0.3)
     )
-    assert not ahead[:9].any() and ahead[11:18, 0].min() < -0.1 and ahead[22:30, 0].max() > 0.1
+    assert np.abs(ahead[:9]).max() < 1e-9 and ahead[11:18, 0].min() < -0.1 and ahead[22:30, 0].max() > 0.1
     assert np.abs(ahead[26:, 0]).max() > 0.05 and np.abs(ahead[-5:]).max() < 0.002
     assert 0.15 < np.abs(less).max() / np.abs(ahead).max() < 0.6
     assert np.abs(ahead[:, 1]).max() < 1e-9  # the right hand bears weight
