@@ -130,7 +130,7 @@ class Balancing(SimulatedBehaviour):
         ground = body.terrain.find_height_below(centre, step * body.frames_per_step)
         reach = norm((state.positions[FEET] - centre) * HORIZONTAL).min()
         return bool(
-            state.ground_height - ground > tuning.deepest_step * body.size
+            max(state.ground_height, state.positions[FEET, 2].min()) - ground > tuning.deepest_step * body.size
             or reach > tuning.farthest_from_feet * body.size / 2
         )
 

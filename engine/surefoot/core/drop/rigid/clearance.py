@@ -85,7 +85,7 @@ def correct_pose(
         excess = found.depths - np.where(is_in_scene, in_scene, tuning.allowed_in_itself) * body.size
         if not (tries_left and (excess > tuning.tolerance * body.size).any()):
             break
-        meets_scene |= (excess[is_in_scene & ~is_level] > 0).any()
+        meets_scene |= (is_in_scene & (excess > is_level * tuning.allowed_in_itself * body.size)).any()
         turns, shift = solve_change(body, local, root, found._replace(depths=excess), compliance, BALLS[planted])
         local, root = local @ rotvec_to_matrix(turns), root + shift
     if local is state.local:
