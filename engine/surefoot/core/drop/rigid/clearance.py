@@ -42,6 +42,7 @@ COMPLIANCE = np.array([_COMPLIANCE[name.split("_")[-1]] for name in JOINT_NAMES]
 _UNLIMITED = np.zeros((JOINT_COUNT, 3))
 """Radians more. The pelvis has no range, and particles say little about the twist of an arm."""
 _UNLIMITED[0], _UNLIMITED[[*ELBOWS, *WRISTS], 1:], _UNLIMITED[SHOULDERS] = np.inf, 0.6, 0.15
+_IS_ARM = IS_ANCESTOR[SHOULDERS].sum(0)[:, None, None] > 0
 _LEGS = [*HIPS, *KNEES]
 _BEARING = [*_LEGS, *SPINE[:-1]]
 _BY_AXIS = AXES.argsort(1) + 3 * np.arange(JOINT_COUNT)[:, None]
@@ -90,6 +91,11 @@ def correct_pose(
         local, root = local @ rotvec_to_matrix(turns), root + shift
     if local is state.local:
         return state._replace(correction=None)
+    if last and (is_in_scene & (excess > tuning.allowed_in_itself * body.size)).any():
+        # An arm that has gone through a wall is pushed from both sides. It starts again from where it was last shown.
+        held = np.where(_IS_ARM, last.local, local)
+        if again := _clear_again(body, state, held, root, step, others):
+            (local, root), is_in_scene = again, np.zeros_like(is_in_scene)
     turns, shift = matrix_to_rotvec(transpose(state.local) @ local), root - state.root
     has_failed = is_in_scene.any() and (
         max(found.depths[is_in_scene].max() / 2, norm(shift)[0] / 6) > tuning.allowed_in_scene * body.size
@@ -104,6 +110,14 @@ def correct_pose(
         turns, shift = share * turns, share * shift
         local = state.local @ rotvec_to_matrix(turns)
     return state._replace(correction=Correction(turns, shift, local, bool(has_failed)))
+
+
+def _clear_again(
+    body: ParticleBody, state: CharacterState, local: np.ndarray, root: np.ndarray, step: int, others: Neighbours
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """This other pose, corrected, or None if that fails too."""
+    other = correct_pose(body, state._replace(local=local, root=root), None, step, others, 1)
+    return None if other.correction and other.correction.has_failed else (other.shown, other.shown_root)
 
 
 def _list_ground_allowances(body: ParticleBody, state: CharacterState, planted: np.ndarray) -> np.ndarray:
