@@ -158,9 +158,8 @@ def solve_change(
     positions, pinned = root + body.fitter.locate_joints(world), np.repeat(pinned, 2)
     pins = np.column_stack([np.full(len(pinned), -1), pinned]), positions[pinned], _PIN_AXES[: len(pinned)], 0 * pinned
     near = found.depths > -tuning.allowed_in_itself * body.size  # so that clearing one place does not sink another
-    joints, places, normals, depths = (
-        np.concatenate([column[near], more]) for column, more in zip(found, pins, strict=True)
-    )
+    columns: list[np.ndarray] = [np.concatenate([column[near], more]) for column, more in zip(found, pins, strict=True)]
+    joints, places, normals, depths = columns
     carries = _CARRIES[joints[:, 1]] - _CARRIES[joints[:, 0]]
     rows = np.einsum(
         "kj,kja,jab->kjb", carries, cross(places[:, None] - positions, normals[:, None]) / body.size, world
