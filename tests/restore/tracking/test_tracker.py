@@ -15,6 +15,7 @@ from surefoot.core.scene.mjcf import qpos_to_motion
 from surefoot.restore.pipeline import plan_trajectory
 from surefoot.restore.tracking.controller.layout import BODY_WEIGHT
 from surefoot.restore.tracking.ground_forces import measure_ground_forces, tabulate_contacts
+from surefoot.restore.tracking.policy.network import load_policy
 from surefoot.restore.tracking.result import TrackingResult, find_helped_spans
 from surefoot.restore.tracking.simulation.rollout import FIRM_RESIDUAL
 from surefoot.restore.tracking.simulation.targets import TrackingTask
@@ -107,3 +108,16 @@ def test_hands_that_bear_weight_keep_their_twist(shared):
     simulated = TrackingResult(tracker, tracker.run(None, ignore_progress)).motion
     turns = matrix_to_rotvec(transpose(target.rotations) @ simulated.rotations)
     assert np.degrees(np.linalg.norm(turns, axis=-1)).mean(0).max() < 15
+
+
+def test_among_props_a_foot_that_is_kept_from_its_place_is_not_passed_as_simulated(performed):
+    def track_with_a_kerb_at(place):
+        kerb = Support("step", (*place, 0.04), (0.2, 0.2, 0.08))
+        rollout = Tracker(TrackingTask(walk, blocks=[kerb])).run(load_policy(), lambda done: None)
+        return rollout, np.linalg.norm(rollout.states["joint_errors"][:, 7:9], axis=-1)[planted]
+
+    walk = performed[:70]
+    ankles = walk.in_world()[0][:, 7:9]
+    planted = np.linalg.norm(np.diff(ankles, axis=0, prepend=ankles[:1]), axis=-1) < 0.005
+    assert track_with_a_kerb_at((5, 5))[0].simulated.all()
+    assert track_with_a_kerb_at(ankles[50, planted[50].argmax(), :2])[1].max() <= 0.1

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import NATIVE_FPS
-from ...core.motion.skeleton import JOINT_COUNT, Skeleton
+from ...core.motion.skeleton import JOINT, JOINT_COUNT, Skeleton
 from ...core.scene.mjcf import MJCF_SETTINGS, MjcfSettings
 from .controller.gains import GAINS, ControllerGains
 from .controller.layout import ACTIONS
@@ -18,6 +18,10 @@ from .policy.rewards import REWARD_SETTINGS, RewardSettings, has_lost_target
 from .simulation.batched_sim import BatchedSim
 from .simulation.rollout import FIRM_RESIDUAL, GENTLE_RESIDUAL, Rollout
 from .simulation.targets import TargetTable, TrackingTask
+
+_ANKLES = [JOINT["left_ankle"], JOINT["right_ankle"]]
+_PLANTED_SPEED = 0.2
+"""m/s. An ankle that is slower in the target is planted."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class TrackerSettings:
     """The same with the firm limit."""
     max_final_error: float = 0.08
     """The same in the clip's last frame."""
+    max_slip_among_props: float = 0.1
+    """The same for one planted ankle among props, where a foot that is out of place has missed its step."""
     retry_frames: int = 24
     """The firm limit applies to so many frames before and after a failure."""
     nudges: int = 3
@@ -119,7 +125,15 @@ class Tracker:
         step = self._sim.advance(rollout.states[now], frames, rollout.actions[now], limits)
         rollout.states[frame + 1], rollout.outcomes[frame + 1] = step.states[0], step.outcomes[0]
         rollout.controls[now], rollout.readings[now] = step.controls, step.readings
-        return not self.has_failed(step.outcomes, frames + 1, limits)[0]
+        return not (self.has_failed(step.outcomes, frames + 1, limits)[0] or self._has_slipped(rollout, frame + 1))
+
+    def _has_slipped(self, rollout: Rollout, frame: int) -> bool:
+        if not self.task.blocks:
+            return False
+        before, now = self.table.frames["joints"][frame - 1 : frame + 1, _ANKLES]
+        planted = np.linalg.norm(now - before, axis=1) * self.target.fps < _PLANTED_SPEED
+        errors = np.linalg.norm(rollout.states["joint_errors"][frame, _ANKLES], axis=1)
+        return bool((errors[planted] > self.settings.max_slip_among_props).any())
 
     def _fall_back_to_target(self, rollout: Rollout, last_restart: int, failed: int) -> None:
         errors = rollout.outcomes["position_error"][last_restart:failed]
