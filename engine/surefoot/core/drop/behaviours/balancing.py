@@ -131,7 +131,7 @@ class Balancing(SimulatedBehaviour):
         reach = norm((state.positions[FEET] - centre) * HORIZONTAL).min()
         return bool(
             max(state.ground_height, state.positions[FEET, 2].min()) - ground > tuning.deepest_step * body.size
-            or reach > tuning.farthest_from_feet * body.size / 2
+            or reach > 0.8 * tuning.farthest_from_feet * body.size
         )
 
     def can_return(self, body: ParticleBody, state: CharacterState, step: int) -> bool:
