@@ -23,17 +23,19 @@ def foot_heights(motion):
     return body.heights(body.points(motion))[:, body.foot_points].min(2)
 
 
-def _with_feet(motion, feet_of, lifts):
-    """`motion` with its legs reaching for the feet of `feet_of`, raised by `lifts` (T, 2)."""
+def _with_feet(motion, feet_of, lifts, slope=0.0):
+    """`motion` with its legs reaching for the feet of `feet_of`, raised by `lifts` (T, 2) and pitched up by `slope`."""
     ours, theirs = motion.turned(Y_UP_TO_Z_UP.T), feet_of.turned(Y_UP_TO_Z_UP.T)
-    joints, turns = theirs.in_world()
+    (joints, turns), pitch = theirs.in_world(), rotvec_to_matrix(np.array([-slope, 0, 0]))
     for side, (ankle, toes) in enumerate(zip(ANKLES, TOES, strict=True)):
         place = joints[:, ankle] + np.outer(lifts[:, side], [0, 1, 0])
-        _solve_leg(ours.rotations, ours.root, ours.skeleton, side, place, turns[:, ankle], theirs.rotations[:, toes])
+        _solve_leg(
+            ours.rotations, ours.root, ours.skeleton, side, place, pitch @ turns[:, ankle], theirs.rotations[:, toes]
+        )
     return ours.turned(Y_UP_TO_Z_UP)
 
 
-def walk_over(performed, ground):
+def walk_over(performed, ground, slope=0.0):
     """The sample's four steps, a little slower, over ground of height `ground(metres ahead)`. They lead along -Y."""
     walk = sample_motion(performed, np.minimum(np.arange(0, 90, 0.8), 81), 30)
     balls, frames = walk.in_world()[0][:, TOES], np.arange(len(walk))
@@ -45,7 +47,7 @@ def walk_over(performed, ground):
             share = np.clip((frames - left + 1) / (0.75 * (landed - left + 1)), 0, 1)
             lifts[:, side] += (high - low) * share**2 * (3 - 2 * share)
     hips = gaussian_filter1d(minimum_filter1d(lifts.min(1), 5), 2.5)
-    return _with_feet(walk.shifted(np.outer(hips, UP)), walk, lifts)
+    return _with_feet(walk.shifted(np.outer(hips, UP)), walk, lifts, slope)
 
 
 def platform(front, height):

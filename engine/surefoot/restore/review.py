@@ -17,6 +17,7 @@ from ..core.physics_report import (
 )
 from ..core.review import OVERRIDE_LABELS, Changes, Override, OverrideKind, ReviewSpan
 from ..core.scene.anatomy import measure_joint_excess
+from .contacts.parts import OTHER_PARTS
 from .contacts.supports.stances import measure_extent
 from .contacts.supports.unseen import list_spans
 from .editing.report_splicing import join_spans
@@ -43,6 +44,8 @@ class ReviewSettings:
     window_seconds: float = 2.0  # over which a change builds up
     height: float = 0.45  # m within that time
     sound_height: float = 0.1  # m, for a sound clip
+    step: float = 0.13  # m of height, on the feet, within `step_seconds`. Drift is slower
+    step_seconds: float = 0.35
     sound_drop: float = 0.2  # m by which all of a sound clip was lowered
     path: float = 0.35  # m within that time
     path_share: float = 0.35  # and more, as a share of the travel
@@ -174,6 +177,10 @@ def _list_large_changes(trajectory: Trajectory, settings: ReviewSettings) -> Ite
             f"had their height changed by up to {100 * height.max():.0f} cm",
             "keep_height",
         )
+    on_feet = ~flies & ~trajectory.plan.down[:, OTHER_PARTS].any(1)
+    rise = measure_extent((steps[:, 2:] * on_feet[:, None]).cumsum(0), settings.step_seconds * after.fps)
+    stepped = binary_dilation(rise > settings.step, iterations=round(window / 2)) & undecided
+    yield stepped, "may step onto something or off it, but were kept on one level", "keep_height"
     path, travel = (measure_extent(each[:, :2], window) for each in (steps.cumsum(0), before.root))
     yield (
         (path > settings.path + settings.path_share * travel) & undecided,

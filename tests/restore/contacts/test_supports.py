@@ -66,7 +66,7 @@ def test_a_ramp_is_walked_up_and_not_levelled(performed):
 
 
 def test_an_unseen_ramp_is_walked_up_and_named(performed):
-    truth = walk_over(performed, lambda ahead: 0.17 * ahead)
+    truth = walk_over(performed, lambda ahead: 0.17 * ahead, slope=0.17)
     result = restore(as_captured(truth))
     assert abs(result.motion.root - truth.root)[:, 2].max() < 0.1 < foot_heights(result.motion)[-1].min()
     assert any("slope" in span.cause for span in result.report.review)

@@ -33,6 +33,7 @@ class LevellingSettings:
     converged: float = 0.015  # the change in it at which that stops
     camera_tilt: float = 0.175  # a slope from which a clip is taken to be in its camera's space
     steepest_floor: float = 0.35  # of such a clip
+    steepest_static: float = 0.45  # that a body in one place can prove
     both_feet_share: float = 0.15  # of the frames; with fewer on both feet, a runner's lean passes for a camera's tilt
     seat_margin: float = 0.07  # m by which a tilt may move the centre of mass forward, and so hide a seat
     static_reach: float = 0.25  # m; feet that stay within this never leave their place
@@ -98,6 +99,9 @@ def estimate_tilt(
         if np.hypot(*slope) < settings.large_tilt or change < settings.converged:
             break
     if is_sound and np.hypot(*slopes[0]) < settings.camera_tilt:  # its own tilt is either none or a camera's
+        slopes[:] = 0
+    stays = np.ptp(motion.root[:, :2], axis=0).max() < 2 * settings.static_reach
+    if stays and np.hypot(*slopes[0]) > settings.steepest_static:  # likelier to sit, lie or swim on something
         slopes[:] = 0
     if not (is_sound or is_static):
         slopes += _estimate_slow_change(level_motion(motion, slopes), plan, seated, uneven, settings)

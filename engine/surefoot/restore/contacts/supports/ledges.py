@@ -17,8 +17,8 @@ from .stances import PartPaths, Stance, find_predecessors
 class LedgeSettings:
     """Lengths are an average adult's."""
 
-    rise_error: float = 0.04  # m by which a capture misjudges the rise across a flight
-    rise_error_rate: float = 0.35  # and more, for each second of it
+    rise_error: float = 0.08  # m by which a capture misjudges the rise across a flight
+    rise_error_rate: float = 0.3  # and more, for each second of it
     longest_flight: float = 1.3  # s; across a longer gap the height says nothing
     change_cost: float = 5.0  # of a change of level, which about one flight in a hundred has
     start_errors: tuple[float, float] = (0.12, 1.0)  # m; most captures start near their true height, and some anywhere
