@@ -112,7 +112,7 @@ def test_a_longer_recovery_keeps_it_from_the_clip_for_longer(play, standing):
 
 @pytest.mark.parametrize(("push", "settings"), [(SHOVE, {"strength": 0, "gets_up": False}), (BLOW, {"gets_up": False})])
 def test_a_rag_doll_and_a_felled_body_lie_still(play, standing, push, settings):
-    seen = response(play(standing[:180], pushes=[push], characters=[settings]))
+    seen = response(play(standing, pushes=[push], characters=[settings]))  # long enough to stop writhing
     assert seen.down[-1] and seen.speeds[-20:].mean() < 0.03
     assert seen.body.heights(seen.points).min() > -0.02
 

@@ -14,7 +14,7 @@ from . import ways
 LENGTHS = 3, 30, 300
 FIRST_FRAME = 60
 """In mid-walk, so that the shortest clip holds the jump."""
-WARM_SHARE, MOST_GROWTH, MOST_MEGABYTES = 0.25, 11, 2000
+WARM_SHARE, MOST_GROWTH, MOST_MEGABYTES = 0.08, 11, 2000
 COLD_LENGTH, COLD_SECONDS, HELP_SECONDS, ENGINE_START_SECONDS = 10, 6, 0.3, 5
 COLD = "command line, cold"
 WAYS = {"Python": ways.in_python, "server": ways.through_server, "Blender": ways.in_blender, COLD: ways.on_command_line}
