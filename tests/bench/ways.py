@@ -86,10 +86,10 @@ def engine_start(folder):
 @contextmanager
 def _ready_engine(folder):
     expose_addon_modules()
-    from blender_addon.engine.process import EngineProcess
+    from blender_addon.engine.process import EngineProcess, EngineSetup
     from blender_addon.engine.request import EngineRequest
 
-    engine = EngineProcess(sys.executable, folder / "engine.log")
+    engine = EngineProcess(EngineSetup(sys.executable), folder / "engine.log")
     try:
         while engine.port() is None:
             engine.check()
