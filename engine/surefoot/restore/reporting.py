@@ -9,6 +9,7 @@ from ..core.motion.metrics import TOUCH_HEIGHT, Metrics, measure
 from ..core.motion.motion import Motion
 from ..core.physics_report import PhysicsReport
 from ..core.report import Report, Restoration
+from ..core.review import ReviewSpan
 from ..core.scene.body import Body
 from ..core.scene.contacts import Support
 from ..core.scene.terrain import Terrain
@@ -35,7 +36,7 @@ def report_repair(setup: ClipSetup, repair: Repair) -> Restoration:
         flaws=repair.flaws,
         notes=setup.notes + repair.notes,
         image_shift_px=measure_image_shift(setup.motion, result),
-        review=[span for span in repair.review if not as_is[span.first : span.last + 1].all()],
+        review=_drop_spans_left_as_is(setup, repair.review),
         changes=measure_changes(setup.motion, result, 0.0),
         overrides=list(setup.options.overrides),
     )
@@ -62,8 +63,7 @@ def report_physics(
             contacts, supports = list(setup.options.contacts or ()), earlier.supports
         else:
             supports += _keep_supports(setup.frames.earlier, result.motion, solved)
-    as_is = setup.list_overridden("as_is")
-    review = [span for span in review if not as_is[span.first : span.last + 1].all()]
+    review = _drop_spans_left_as_is(setup, review)
     motions = [result.travelling, *([] if earlier else [add_treadmill_travel(setup.motion, setup.cycle)])]
     metrics = map_side_by_side(lambda motion: _measure_range(setup, motion, supports), motions)
     return Report(
@@ -80,6 +80,11 @@ def report_physics(
         overrides=list(setup.options.overrides),
         key_frames=setup.blocking.move_frames(setup.options.key_frames) if setup.blocking else [],
     )
+
+
+def _drop_spans_left_as_is(setup: ClipSetup, review: list[ReviewSpan]) -> list[ReviewSpan]:
+    as_is = setup.list_overridden("as_is")
+    return [span for span in review if not as_is[span.first : span.last + 1].all()]
 
 
 def _keep_supports(earlier: Restoration, result: Motion, solved: slice) -> Iterator[Support]:

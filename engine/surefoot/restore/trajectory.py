@@ -167,10 +167,10 @@ def settle_contacts(
 ) -> Motion:
     """The motion nearest to `simulated` whose contacts are exact."""
     # The simulated body sags and jumps a little low. Among props or people, its drift from the path must go too.
-    settings, drift = trajectory.settings, (simulated.root - trajectory.target.root).T
-    widths = np.array([settings.drift_smoothing] * 2 + [settings.sag_smoothing]) * simulated.fps
-    drift = np.column_stack([gaussian_filter1d(*each, mode="nearest") for each in zip(drift, widths, strict=True)])
-    simulated = simulated.shifted(-drift * [*[bool(trajectory.clip.placement)] * 2, 1])
+    settings, fps, drift = trajectory.settings, simulated.fps, simulated.root - trajectory.target.root
+    path = gaussian_filter1d(drift[:, :2], settings.drift_smoothing * fps, axis=0, mode="nearest")
+    sag = gaussian_filter1d(drift[:, 2], settings.sag_smoothing * fps, mode="nearest")
+    simulated = simulated.shifted(-np.column_stack([path * bool(trajectory.clip.placement), sag]))
     # Simulated toes roll sideways, which dips a shoe's corner into the floor and is not among the optimiser's unknowns.
     kept = ("left_foot", "right_foot", *(JOINT_NAMES[joint] for joint in trajectory.constraints.locked))
     simulated = copy_joints(simulated, trajectory.target, kept)

@@ -1,4 +1,4 @@
-"""The contacts of a sound clip, read from its own heights and speeds. It needs no network, and no step is inferred."""
+"""The contacts of a sound clip, read from its own heights and speeds. It needs no network."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -41,11 +41,10 @@ OBSERVATION_SETTINGS = ObservationSettings()
 
 
 class ObservedContacts(NamedTuple):
-    """`offset` (T,) is the floor's height in the clip. In `carried` (T,) frames nothing is down, and nothing falls."""
+    """In `carried` (T,) frames nothing is down, and nothing falls."""
 
     probabilities: ContactProbabilities
     footholds: Footholds
-    offset: np.ndarray
     carried: np.ndarray
 
 
@@ -93,7 +92,7 @@ def observe_contacts(
     contact = expit(8 * (1.25 - np.hypot(above / precision, speeds / allowed[:, None]))) * ~flight[:, None]
     for ends in (HEELS, BALLS):
         contact[:, ends] = contact[:, FEET] * (above[:, ends] - above[:, FEET] < precision / 2)
-    return ObservedContacts(ContactProbabilities(contact, flight * 1.0), footholds, offset, carried)
+    return ObservedContacts(ContactProbabilities(contact, flight * 1.0), footholds, carried)
 
 
 def release_dragged_parts(

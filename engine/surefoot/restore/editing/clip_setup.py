@@ -16,6 +16,7 @@ from ...core.scene.terrain import Terrain
 from ..blending import copy_joints
 from ..keyed.blocking import Blocking, block_motion
 from ..props import resolve_props
+from ..reference.override_masks import mark_overridden
 from ..reference.trust import Trust, measure_trust
 from ..repair.camera import carry_camera
 from ..repair.flaw_kinds import TRACK_KINDS
@@ -49,11 +50,7 @@ class ClipSetup:
         return self.options.physics and not self.frames.unchanged_result
 
     def list_overridden(self, kind: OverrideKind) -> np.ndarray:
-        """(T,) the frames that have an override of this kind."""
-        frames = np.zeros(len(self.motion), bool)
-        for override in self.options.overrides:
-            frames[override.first : override.last + 1] |= override.kind == kind
-        return frames
+        return mark_overridden(self.options.overrides, kind, len(self.motion))
 
 
 class Repair(NamedTuple):

@@ -1,10 +1,12 @@
 """The animator's overrides, as masks over the canonical frames."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core.options import Options
+from ...core.review import Override
 from ..canonical import CanonicalClip
 
 
@@ -17,8 +19,14 @@ class OverrideMasks(NamedTuple):
     on_floor: np.ndarray
 
 
+def mark_overridden(overrides: Iterable[Override], kind: str, count: int) -> np.ndarray:
+    """(count,) the frames that have an override of this kind."""
+    frames = np.zeros(count, bool)
+    for override in overrides:
+        frames[override.first : override.last + 1] |= override.kind == kind
+    return frames
+
+
 def build_override_masks(clip: CanonicalClip, options: Options) -> OverrideMasks:
-    masks = {kind: np.zeros(len(clip.original), bool) for kind in OverrideMasks._fields}
-    for override in (each for each in options.overrides if each.kind in masks):
-        masks[override.kind][override.first : override.last + 1] = True
-    return OverrideMasks(*map(clip.per_canonical_frame, masks.values()))
+    masks = (mark_overridden(options.overrides, kind, len(clip.original)) for kind in OverrideMasks._fields)
+    return OverrideMasks(*map(clip.per_canonical_frame, masks))

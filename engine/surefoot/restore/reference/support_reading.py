@@ -58,7 +58,7 @@ def read_supports(
     doubtful: list[Stance] = []
     observed = is_sound and not terrain and not masks.on_floor.any()
     if observed:
-        probabilities, footholds, _, carried = observe_contacts(paths, seats, may_infer)
+        probabilities, footholds, carried = observe_contacts(paths, seats, may_infer)
     carried = carried & ~masks.on_floor
     if asked is not None:  # a part that was put down, other than a hand, stands on the ground
         carried &= ~np.delete(asked, HANDS, axis=1).any(1)
