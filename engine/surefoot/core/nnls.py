@@ -8,6 +8,8 @@ import numpy as np
 
 _RIDGE = 1e-9
 _TOLERANCE = 1e-6
+_WORTH_DROPPING = 0.75
+"""Finished problems are dropped once under this share is left. Until then a step leaves them as they are."""
 
 
 def solve_nnls(columns: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -17,32 +19,34 @@ def solve_nnls(columns: np.ndarray, targets: np.ndarray) -> np.ndarray:
     is never used.
     """
     count, width, dimensions = columns.shape
-    weights, free = np.zeros((count, width)), np.zeros((count, width), bool)
-    at_optimum, unfinished = np.ones(count, bool), np.arange(count)
-    for _ in range(20 * dimensions):
-        basis, target, current = columns[unfinished], targets[unfinished], weights[unfinished]
-        gain = np.einsum("nkd,nd->nk", basis, target - np.einsum("nk,nkd->nd", current, basis))
-        gain[free[unfinished]] = 0
-        grows = at_optimum[unfinished] & (gain.max(1, initial=0) > _TOLERANCE)
-        going = grows | ~at_optimum[unfinished]
-        if not going.any():
+    weights, unfinished = np.zeros((count, width)), np.arange(count if width else 0)
+    # At most D columns are ever free, so each problem keeps them in D slots. An empty slot has a column of zeros.
+    chosen, free = np.zeros((count, dimensions), int), np.zeros((count, dimensions), bool)
+    used, current = np.zeros((count, dimensions, dimensions)), np.zeros((count, dimensions))
+    at_optimum, ridge = np.ones(count, bool), _RIDGE * np.eye(dimensions)
+    for steps_left in range(20 * dimensions if len(unfinished) else -1, -1, -1):
+        gain = (columns @ (targets - np.einsum("ns,nsd->nd", current, used))[..., None])[..., 0]
+        rows, slots = free.nonzero()
+        gain[rows, chosen[rows, slots]] = 0
+        weights[unfinished[rows], chosen[rows, slots]] = current[rows, slots]
+        best = gain.argmax(1)
+        grows = at_optimum & (gain[np.arange(len(best)), best] > _TOLERANCE) & ~free.all(1)
+        going = grows | ~at_optimum
+        if not (steps_left and going.any()):
             break
-        free[unfinished[grows], gain[grows].argmax(1)] = True
-        unfinished, target, current = unfinished[going], target[going], current[going]
+        rows, slots = grows.nonzero()[0], free[grows].argmin(1)
+        chosen[rows, slots], free[rows, slots], used[rows, slots] = best[rows], True, columns[rows, best[rows]]
+        if going.mean() < _WORTH_DROPPING:
+            unfinished, columns, targets = unfinished[going], columns[going], targets[going]
+            chosen, free, used, current = chosen[going], free[going], used[going], current[going]
 
-        # At most D columns are ever free, so they fit a D x D system.
-        chosen = np.argsort(~free[unfinished], axis=1, kind="stable")[:, :dimensions]
-        used = np.take_along_axis(basis[going] * free[unfinished, :, None], chosen[..., None], axis=1)
-        gram = used @ used.swapaxes(1, 2) + _RIDGE * np.eye(chosen.shape[1])
-        trial = np.zeros_like(current)
-        np.put_along_axis(trial, chosen, np.linalg.solve(gram, used @ target[..., None])[..., 0], axis=1)
-
+        trial = np.linalg.solve(used @ used.swapaxes(1, 2) + ridge, used @ targets[..., None])[..., 0]
         negative = trial < 0
         step = np.where(negative, current / np.where(negative, current - trial, 1), 1).min(1, keepdims=True)
-        moved = current + step * (trial - current)
-        free[unfinished] &= moved > 1e-12
-        weights[unfinished] = moved * free[unfinished]
-        at_optimum[unfinished] = ~negative.any(1)
+        current += step * (trial - current)
+        rows, slots = (free & (current <= 1e-12)).nonzero()
+        weights[unfinished[rows], chosen[rows, slots]] = current[rows, slots] = used[rows, slots] = 0
+        free[rows, slots], at_optimum = False, ~negative.any(1)
     return weights
 
 

@@ -12,7 +12,7 @@ from surefoot.restore.contacts.plan import plan_contacts
 from surefoot.restore.reference.grounding import ground_motion
 from surefoot.restore.reference.smoothing import smooth_motion
 from surefoot.restore.trajopt import optimiser
-from surefoot.restore.trajopt.linearisation import LANDMARKS, UNKNOWNS, Linearisation
+from surefoot.restore.trajopt.linearisation import LANDMARKS, TURN_AXES, TURN_JOINTS, UNKNOWNS, Linearisation
 from surefoot.restore.trajopt.problem import Problem
 from surefoot.restore.trajopt.residuals import (
     ACCELERATION,
@@ -85,6 +85,16 @@ def test_the_step_is_the_least_squares_step(captured, frames, locked):
     solver = StepSolver(frames, locked)
     for _ in range(2):
         np.testing.assert_allclose(solver.solve(pose, [terms[:2], terms[2:]]).ravel(), expected, atol=1e-9)
+
+
+def test_a_step_poses_the_body_as_plain_kinematics_does(captured):
+    body, step = Body(captured.skeleton), 1e6 * small_step(len(captured))
+    turns = np.zeros((len(step), 22, 3))
+    turns[:, TURN_JOINTS, TURN_AXES] = step[:, 3:]
+    moved = replace(captured, rotations=captured.rotations @ rotvec_to_matrix(turns)).shifted(step[:, :3])
+    pose = Linearisation(body, captured).stepped(step)
+    np.testing.assert_allclose(pose.rotations, moved.in_world()[1], atol=1e-12)
+    np.testing.assert_allclose(pose.points, body.points(moved), atol=1e-12)
 
 
 def test_landmarks_move_as_their_jacobian_says(captured):

@@ -5,6 +5,7 @@ A tree is each joint's parent, with -1 or None for a root, and lists parents bef
 broadcast against the rotations' batch axes.
 """
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar, cast
@@ -17,6 +18,7 @@ from .skeleton import PARENTS
 Array = TypeVar("Array", bound=Any)
 """A numpy array or a torch tensor. Gradients flow through every function here."""
 Parents = Sequence[int | None]
+_MANY_POSES, _POSES_AT_ONCE = 64, 500
 
 
 def forward_kinematics(
@@ -29,11 +31,26 @@ def forward_kinematics(
 
 def local_to_world(local: Array, parents: Parents = PARENTS) -> Array:
     """Compose rotations (..., J, 3, 3), or transforms (..., J, 4, 4), from the roots down."""
+    if isinstance(local, np.ndarray) and local.shape[-1] == 3 and math.prod(local.shape[:-3]) >= _MANY_POSES:
+        poses = local.reshape(-1, *local.shape[-3:])
+        composed = np.empty(poses.shape, local.dtype)
+        for start in range(0, len(poses), _POSES_AT_ONCE):
+            composed[start : start + _POSES_AT_ONCE] = _compose_many(poses[start : start + _POSES_AT_ONCE], parents)
+        return cast(Array, composed.reshape(local.shape))
     world = _copy(local)
     local_by_joint, world_by_joint = local.swapaxes(0, -3), world.swapaxes(0, -3)
     for joints, their_parents in _index_tree(tuple(parents)).levels:
         world_by_joint[joints] = world_by_joint[their_parents] @ local_by_joint[joints]
     return world
+
+
+def _compose_many(local: np.ndarray, parents: Parents) -> np.ndarray:
+    """Of (N, J, 3, 3). With the poses on the last axis numpy multiplies long rows, which is three times as fast."""
+    world = np.moveaxis(local, 0, -1).copy()
+    for joint, parent in enumerate(_index_tree(tuple(parents)).parent_or_self):
+        if parent != joint:
+            world[joint] = np.einsum("ikn,kjn->ijn", world[parent], world[joint])
+    return np.moveaxis(world, -1, 0)
 
 
 def world_to_local(world: Array, parents: Parents = PARENTS) -> Array:

@@ -7,9 +7,13 @@ from .body import GRAVITY, Body
 
 def compute_required_wrench(body: Body, points: np.ndarray, accelerations: np.ndarray) -> np.ndarray:
     """(T, 6) force, then torque about the centre of mass, that gives points (T, 42, 3) their accelerations."""
-    forces = body.point_shares[:, None] * (accelerations / GRAVITY + [0, 0, 1])
+    forces = accelerations / GRAVITY
+    forces[..., 2] += 1
+    forces *= np.repeat(body.point_shares, 3).reshape(-1, 3)  # whole rows multiply faster than broadcast ones
     arms = points - body.centre_of_mass(points)[:, None]
-    return np.concatenate([forces.sum(1), np.cross(arms, forces).sum(1)], axis=1)
+    moments = arms.swapaxes(1, 2) @ forces  # its skew part is the sum of the cross products
+    torques = (moments - moments.swapaxes(1, 2))[:, [1, 2, 0], [2, 0, 1]]
+    return np.concatenate([np.ones(len(body.point_shares)) @ forces, torques], axis=1)
 
 
 def build_friction_rays(friction: float, count: int = 4) -> np.ndarray:

@@ -104,7 +104,8 @@ def estimate_reference(
     smooth = blend_difference(level, level, smooth_motion(level), np.full(len(level), 1 - trust.soundness))
     smooth = copy_joints(smooth, level, options.locked)
 
-    reading = read_supports(PartPaths(smooth), predict_contacts(level), terrain, trust.is_sound, options, masks, asked)
+    predicted = predict_contacts(level) if tilt.slopes.any() else tilt.unlevelled
+    reading = read_supports(PartPaths(smooth), predicted, terrain, trust.is_sound, options, masks, asked)
     smooth = smooth.shifted(reading.shift)
     if not trust.is_sound:
         smooth = steady_carried(smooth, reading.carried & ~masks.keep_height, reading.holds)

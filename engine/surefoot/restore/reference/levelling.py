@@ -10,7 +10,7 @@ from scipy.ndimage import binary_dilation
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import sample_linearly
 from ...core.motion.rotations import rotate
-from ..contacts.network import predict_contacts
+from ..contacts.network import ContactProbabilities, predict_contacts
 from ..contacts.parts import FEET
 from ..contacts.plan import ContactPlan, plan_contacts
 from ..contacts.supports.seats import find_seats
@@ -44,10 +44,14 @@ LEVELLING_SETTINGS = LevellingSettings()
 
 
 class FloorTilt(NamedTuple):
-    """The floor's slope (T, 2), and whether a lean or a lifted foot could explain it as well."""
+    """The floor's slope (T, 2), and whether a lean or a lifted foot could explain it as well.
+
+    `unlevelled` are the network's contacts for the motion as it came, which hold if it needs no levelling.
+    """
 
     slopes: np.ndarray
     is_doubtful: bool
+    unlevelled: ContactProbabilities
 
 
 def level_motion(motion: Motion, slopes: np.ndarray) -> Motion:
@@ -72,40 +76,58 @@ def estimate_tilt(
     In `braced` ones the body may lean on a given prop, so its balance says nothing.
     """
     slopes, uneven = np.zeros((len(motion), 2)), np.broadcast_to(uneven, len(motion))
-    prior = settings.sound_prior if is_sound else settings.capture_prior
-    places = PartPaths(motion).places[:, FEET]
-    is_static = bool(np.linalg.norm(np.ptp(places, axis=0), axis=1).max() < settings.static_reach)
+    prior, may_hang = settings.sound_prior if is_sound else settings.capture_prior, ~np.asarray(on_floor)
+    paths, unlevelled = PartPaths(motion), predict_contacts(motion)
+    is_static = bool(np.linalg.norm(np.ptp(paths.places[:, FEET], axis=0), axis=1).max() < settings.static_reach)
     for attempt in range(settings.attempts):
         report(attempt / settings.attempts)
-        level = level_motion(motion, slopes)
-        paths, probabilities = PartPaths(level), predict_contacts(level)
-        # Just before and after a hang the hands still pull, so the feet need not be under the body.
-        pulls = binary_dilation(find_hanging_frames(paths, probabilities), iterations=round(motion.fps))
-        braced = braced | (pulls & ~np.asarray(on_floor))
-        probabilities = probabilities.without_contacts(
-            find_carried_frames(paths, probabilities) & ~np.asarray(on_floor)
-        )
+        paths = PartPaths(level_motion(motion, slopes)) if attempt else paths
+        level, predicted = paths.motion, predict_contacts(paths.motion) if attempt else unlevelled
+        braced = braced | (_find_pulls(paths, predicted) & may_hang)
+        probabilities = predicted.without_contacts(find_carried_frames(paths, predicted) & may_hang)
         seated = stances_to_mask(find_seats(paths, probabilities, settings.seat_margin), len(motion)) | braced
         report((attempt + 0.5) / settings.attempts)
-        plan = plan_contacts(level, probabilities)
-        slope = estimate_slope(gather_slope_evidence(level, plan, seated, uneven), prior, is_static, slopes[0])
-        if not attempt and not is_sound:
-            # On a steep floor, the usual plan takes the uphill foot for a lifted one.
-            steep = plan_contacts(level, probabilities, steepest=settings.steepest_floor)
-            if steep.down[:, FEET].all(1).mean() > settings.both_feet_share:
-                camera = estimate_slope(gather_slope_evidence(level, steep, seated, uneven), prior, is_static)
-                slope = camera if np.hypot(*camera) > settings.camera_tilt else slope
+        plan, slope = plan_contacts(level, probabilities), None
+        if not (attempt or is_sound):
+            slope = _estimate_camera_tilt(level, probabilities, seated, uneven, is_static, settings)
+        if slope is None:
+            slope = estimate_slope(gather_slope_evidence(level, plan, seated, uneven), prior, is_static, slopes[0])
         change, slopes[:] = np.hypot(*(slope - slopes[0])), slope
         if np.hypot(*slope) < settings.large_tilt or change < settings.converged:
             break
-    if is_sound and np.hypot(*slopes[0]) < settings.camera_tilt:  # its own tilt is either none or a camera's
-        slopes[:] = 0
-    stays = np.ptp(motion.root[:, :2], axis=0).max() < 2 * settings.static_reach
-    if stays and np.hypot(*slopes[0]) > settings.steepest_static:  # likelier to sit, lie or swim on something
+    if not _is_believable(np.hypot(*slopes[0]), motion, is_sound, settings):
         slopes[:] = 0
     if not (is_sound or is_static):
         slopes += _estimate_slow_change(level_motion(motion, slopes), plan, seated, uneven, settings)
-    return FloorTilt(slopes, is_static)
+    return FloorTilt(slopes, is_static, unlevelled)
+
+
+def _find_pulls(paths: PartPaths, probabilities: ContactProbabilities) -> np.ndarray:
+    """(T,) a hang, and the frames around it in which the hands still pull, so the feet need not be under the body."""
+    return binary_dilation(find_hanging_frames(paths, probabilities), iterations=round(paths.fps))
+
+
+def _estimate_camera_tilt(
+    motion: Motion,
+    probabilities: ContactProbabilities,
+    seated: np.ndarray,
+    uneven: np.ndarray,
+    is_static: bool,
+    settings: LevellingSettings,
+) -> np.ndarray | None:
+    """The slope (2,) if it is as steep as a camera's. There the usual plan takes the uphill foot for a lifted one."""
+    plan = plan_contacts(motion, probabilities, steepest=settings.steepest_floor)
+    if plan.down[:, FEET].all(1).mean() <= settings.both_feet_share:
+        return None
+    slope = estimate_slope(gather_slope_evidence(motion, plan, seated, uneven), settings.capture_prior, is_static)
+    return slope if np.hypot(*slope) > settings.camera_tilt else None
+
+
+def _is_believable(slope: float, motion: Motion, is_sound: bool, settings: LevellingSettings) -> bool:
+    if is_sound and slope < settings.camera_tilt:  # its own tilt is either none or a camera's
+        return False
+    stays = np.ptp(motion.root[:, :2], axis=0).max() < 2 * settings.static_reach
+    return not (stays and slope > settings.steepest_static)  # likelier to sit, lie or swim on something
 
 
 def _estimate_slow_change(

@@ -55,32 +55,50 @@ def read_supports(
     carried = find_carried_frames(paths, predicted)
     seats = _choose_seats(paths, predicted.without_contacts(carried), asked) if may_infer else []
     probabilities, footholds, shift = predicted, Footholds([], []), np.zeros((count, 3))
-    doubtful: list[Stance] = []
-    observed = is_sound and not terrain and not masks.on_floor.any()
-    if observed:
+    if observed := is_sound and not terrain and not masks.on_floor.any():
         probabilities, footholds, carried = observe_contacts(paths, seats, may_infer)
-    carried = carried & ~masks.on_floor
-    if asked is not None:  # a part that was put down, other than a hand, stands on the ground
-        carried &= ~np.delete(asked, HANDS, axis=1).any(1)
+    carried = carried & ~_find_supported_frames(paths, terrain, masks, asked)
 
-    if terrain:
-        carried &= ~_rests_on_props(paths, terrain)
     plan = footholds.plan(paths.motion, probabilities.without_contacts(carried))
     gliding = find_glides(paths, plan, is_sound) & ~masks.on_floor & ~carried & (not options.slide)
     # The network takes any two moving feet for a flight.
     probabilities = probabilities._replace(flight=probabilities.flight * (~gliding | find_hops(paths)))
 
+    doubtful: list[Stance] = []
     if terrain:
         footholds, shift = match_footholds(paths, probabilities.without_contacts(carried), terrain)
         carried &= ~stances_to_mask([each for each in footholds.stances if each.part not in HANDS], count)
     elif may_infer and not observed:
         footholds, doubtful = infer_footholds(paths, probabilities.without_contacts(carried), seats, carried | gliding)
-    footholds = _override_levels(paths, footholds, masks)
-    carried |= masks.keep_height & ~stances_to_mask(footholds.stances, count)
-    holds = find_holds(paths, carried) if asked is None else (asked[:, HANDS] > 0) & carried[:, None]
-    doubtful_frames = stances_to_mask(doubtful, count) & ~masks.on_floor & ~masks.keep_height
-    probabilities = probabilities.without_contacts(carried)
-    return SupportReading(probabilities, footholds, carried, holds, gliding, doubtful_frames, shift)
+    found = SupportReading(
+        probabilities, footholds, carried, np.zeros((count, 2), bool), gliding, stances_to_mask(doubtful, count), shift
+    )
+    return _apply_overrides(paths, found, masks, asked)
+
+
+def _find_supported_frames(
+    paths: PartPaths, terrain: Terrain | None, masks: OverrideMasks, asked: np.ndarray | None
+) -> np.ndarray:
+    """(T,) frames in which the animator or a prop gives the body its support, so that nothing unseen carries it."""
+    supported = masks.on_floor
+    if asked is not None:  # a part that was put down, other than a hand, stands on the ground
+        supported = supported | np.delete(asked, HANDS, axis=1).any(1)
+    return supported | _rests_on_props(paths, terrain) if terrain else supported
+
+
+def _apply_overrides(
+    paths: PartPaths, found: SupportReading, masks: OverrideMasks, asked: np.ndarray | None
+) -> SupportReading:
+    """The final reading. Its holds are found here, since they depend on which frames end up carried."""
+    footholds = _override_levels(paths, found.footholds, masks)
+    carried = found.carried | (masks.keep_height & ~stances_to_mask(footholds.stances, len(found.carried)))
+    return found._replace(
+        probabilities=found.probabilities.without_contacts(carried),
+        footholds=footholds,
+        carried=carried,
+        holds=find_holds(paths, carried) if asked is None else (asked[:, HANDS] > 0) & carried[:, None],
+        doubtful=found.doubtful & ~masks.on_floor & ~masks.keep_height,
+    )
 
 
 def _rests_on_props(paths: PartPaths, terrain: Terrain) -> np.ndarray:

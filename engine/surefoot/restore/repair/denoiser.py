@@ -9,6 +9,7 @@ from ...core.motion.mirror import mirror_joints, mirror_motion
 from ...core.motion.motion import Motion
 from ...core.motion.rotations import rotvec_to_matrix
 from ...core.motion.skeleton import JOINT_COUNT
+from ..side_by_side import map_side_by_side
 from .features import compute_pose_features, estimate_jitter_degrees
 from .network_rate import NetworkRate
 from .settings import DenoiserSettings
@@ -27,9 +28,9 @@ def denoise_pose(motion: Motion, settings: DenoiserSettings, scale: float = 1.0)
     jitter = estimate_jitter_degrees(sampled.rotations)
     if not (strength := np.interp(jitter, [settings.clean_jitter_degrees, settings.noisy_jitter_degrees], [0, 1])):
         return motion
-    errors, mirrored = (
-        run_on_motion("polish", compute_pose_features, each).reshape(-1, JOINT_COUNT, 3)
-        for each in (sampled, mirror_motion(sampled))
+    errors, mirrored = map_side_by_side(
+        lambda each: run_on_motion("polish", compute_pose_features, each).reshape(-1, JOINT_COUNT, 3),
+        (sampled, mirror_motion(sampled)),
     )
     errors = (errors - mirror_joints(mirrored)) / 2  # a rotation vector mirrors like a position, with the other sign
     errors = gaussian_filter1d(scale * strength * ERROR_SCALE * errors, settings.smoothing_frames, 0, mode="nearest")

@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from ...core.motion.motion import Motion
-from ...core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
-from ...core.motion.skeleton import ANCESTRY, JOINT_COUNT, JOINT_NAMES
+from ...core.motion.rotations import matrix_to_rotvec, transpose
+from ...core.motion.skeleton import ANCESTRY, JOINT_COUNT, JOINT_NAMES, PARENTS
 from ...core.scene.body import Body
 from ...core.scene.terrain import evaluate_planes
+from .pose_kernels import fill_twists, pose_body, turn_joints
 
 # The rest-space axes about which each joint may be corrected. Leaving out those that no contact needs keeps knees and
 # elbows hinges, and more than halves the cost of a step.
@@ -20,7 +21,7 @@ _FREE_AXES = {
 }  # fmt: skip
 TURN_JOINTS, TURN_AXES = np.array(
     [(joint, "xyz".index(axis)) for joint, name in enumerate(JOINT_NAMES) for axis in _FREE_AXES[name.split("_")[-1]]]
-).T
+).T.copy()
 SHIFTS, TURNS = slice(0, 3), slice(3, None)
 UNKNOWNS = 3 + len(TURN_JOINTS)
 """For each frame: the root's shift in the world, then turns in each joint's own frame."""
@@ -32,6 +33,12 @@ LANDMARKS = np.array([index for index, name in enumerate(JOINT_NAMES) if name.en
     ("pelvis", "head", "knee", "ankle", "foot", "elbow", "wrist")
 )])  # fmt: skip
 """The joints whose positions stand for the pose, pelvis first."""
+_PARENTS = np.array(PARENTS)
+
+
+def _for_kernel(values: np.ndarray) -> np.ndarray:
+    """numba would compile anew for any other kind of array."""
+    return np.require(values, float, "CW")
 
 
 class Linearisation:
@@ -45,8 +52,11 @@ class Linearisation:
 
     def __init__(self, body: Body, motion: Motion, planes: np.ndarray | None = None) -> None:
         self.body, self.motion, self.planes = body, motion, planes
-        self.joints, self.rotations = motion.in_world()
-        self.points = body.carry(self.joints, self.rotations)
+        self.joints, self.rotations = np.empty(motion.rotations.shape[:3]), np.empty(motion.rotations.shape)
+        self.points = np.empty((len(motion), *body.point_offsets.shape))
+        tree = _PARENTS, _for_kernel(motion.skeleton.offsets), body.point_joints, body.point_offsets
+        local, root = _for_kernel(motion.rotations), _for_kernel(motion.root)
+        pose_body(local, root, *tree, self.joints, self.rotations, self.points)
         self.heights = body.heights(self.points)
         self.under = self.points * [1, 1, 0]
         self.uphill = np.broadcast_to([0.0, 0.0, 1.0], self.points.shape)
@@ -59,7 +69,8 @@ class Linearisation:
         """The linearisation after the unknowns have changed by `step` (T, UNKNOWNS)."""
         turns = np.zeros((len(step), JOINT_COUNT, 3))
         turns[:, TURN_JOINTS, TURN_AXES] = step[:, TURNS]
-        rotations = self.motion.rotations @ rotvec_to_matrix(turns)
+        before, rotations = _for_kernel(self.motion.rotations), np.empty(self.rotations.shape)
+        turn_joints(before.reshape(-1, 3, 3), turns.reshape(-1, 3), rotations.reshape(-1, 3, 3))
         moved = replace(self.motion, rotations=rotations, root=self.motion.root + step[:, SHIFTS])
         return Linearisation(self.body, moved, self.planes)
 
@@ -78,8 +89,7 @@ class Linearisation:
         """(T, UNKNOWNS, 6): the linear motion at the root, then the angular motion, that each unknown causes."""
         twists = np.zeros((len(self.joints), UNKNOWNS, 6))
         twists[:, SHIFTS, :3] = np.eye(3)
-        twists[:, TURNS, 3:] = axes = transpose(self.rotations)[:, TURN_JOINTS, TURN_AXES]
-        twists[:, TURNS, :3] = np.cross(self.joints[:, TURN_JOINTS] - self.motion.root[:, None], axes)
+        fill_twists(self.joints, self.rotations, TURN_JOINTS, TURN_AXES, twists)
         return twists
 
     def jacobian(
