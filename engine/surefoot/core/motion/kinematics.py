@@ -31,6 +31,8 @@ def forward_kinematics(
 
 def local_to_world(local: Array, parents: Parents = PARENTS) -> Array:
     """Compose rotations (..., J, 3, 3), or transforms (..., J, 4, 4), from the roots down."""
+    if isinstance(local, np.ndarray) and local.ndim == 3:
+        return cast(Array, _compose_one(local, parents))
     if isinstance(local, np.ndarray) and local.shape[-1] == 3 and math.prod(local.shape[:-3]) >= _MANY_POSES:
         poses = local.reshape(-1, *local.shape[-3:])
         composed = np.empty(poses.shape, local.dtype)
@@ -42,6 +44,14 @@ def local_to_world(local: Array, parents: Parents = PARENTS) -> Array:
     for joints, their_parents in _index_tree(tuple(parents)).levels:
         world_by_joint[joints] = world_by_joint[their_parents] @ local_by_joint[joints]
     return world
+
+
+def _compose_one(local: np.ndarray, parents: Parents) -> np.ndarray:
+    """Of (J, 3, 3). Each product doubles the length of every joint's chain, so 8 levels take 3 products."""
+    chains = np.concatenate([local, _make_identity(local.shape[-1], local.dtype)])  # which stands above the roots
+    for ancestors in _index_tree(tuple(parents)).jumps:
+        chains = chains.take(ancestors, 0) @ chains
+    return chains[:-1]
 
 
 def _compose_many(local: np.ndarray, parents: Parents) -> np.ndarray:
@@ -82,12 +92,27 @@ def compute_joint_positions(world: Array, offsets: Array, parents: Parents = PAR
     return _convert_like(_build_ancestry(tuple(parents)), bones) @ bones
 
 
+class BonePoints:
+    """Points fixed to the bones of one skeleton. They are linear in its rotations, so one product finds all."""
+
+    def __init__(self, joints: np.ndarray, offsets: np.ndarray, sums: np.ndarray | None = None) -> None:
+        """The `offsets` (N, 3) turn with the `joints` (N,). With `sums` (M, N), each point is a sum of those."""
+        weights = np.zeros((len(joints), len(PARENTS), 3))
+        weights[np.arange(len(joints)), joints] = offsets
+        self._weights = weights.reshape(len(joints), -1) if sums is None else sums @ weights.reshape(len(joints), -1)
+
+    def locate(self, world: np.ndarray) -> np.ndarray:
+        """(M, 3) for one pose's world rotations (22, 3, 3)."""
+        return self._weights.dot(world.swapaxes(1, 2).reshape(-1, 3))
+
+
 class _TreeIndices(NamedTuple):
     """`levels` has the joints at each depth below the roots, and their parents, so that a level takes one product."""
 
     levels: list[tuple[np.ndarray | slice, np.ndarray]]
+    jumps: list[np.ndarray]  # (J + 1,) each joint's ancestor 1, 2, 4 and so on levels up; J where there is none
     parent_or_self: np.ndarray
-    roots: np.ndarray
+    roots: np.ndarray | slice
 
 
 @lru_cache(maxsize=32)
@@ -99,7 +124,16 @@ def _index_tree(parents: tuple[int | None, ...]) -> _TreeIndices:
                 raise ValueError(f"Joint {joint} is listed before its parent, {parent}.")
             parent_or_self[joint], depths[joint] = parent, depths[parent] + 1
     roots, *levels = (np.flatnonzero(depths == depth) for depth in range(depths.max(initial=0) + 1))
-    return _TreeIndices([(_to_slice(joints), parent_or_self[joints]) for joints in levels], parent_or_self, roots)
+    jumps = [np.append(np.where(depths > 0, parent_or_self, len(parents)), len(parents))]
+    while 2 ** len(jumps) <= len(levels):
+        jumps.append(jumps[-1][jumps[-1]])
+    by_level = [(_to_slice(joints), parent_or_self[joints]) for joints in levels]
+    return _TreeIndices(by_level, jumps, parent_or_self, _to_slice(roots) if len(roots) else roots)
+
+
+@lru_cache
+def _make_identity(size: int, dtype: np.dtype) -> np.ndarray:
+    return np.eye(size, dtype=dtype)[None]
 
 
 def _to_slice(joints: np.ndarray) -> np.ndarray | slice:

@@ -7,9 +7,10 @@ import numpy as np
 from .motion import Motion
 from .rotations import quaternion_to_matrix, rotate, rotvec_to_matrix, transpose
 from .skeleton import JOINT
-from .transforms import normalise
+from .vectors import cross, norm, normalise
 
 HIPS, KNEES, ANKLES = (np.array([JOINT[f"left_{part}"], JOINT[f"right_{part}"]]) for part in ("hip", "knee", "ankle"))
+_HIPS, _KNEES, _ANKLES = (slice(left, right + 1) for left, right in (HIPS, KNEES, ANKLES))
 _HINGE = np.array([1.0, 0.0, 0.0])
 _OVERSTRAIGHT_FADE = 0.15
 """Radians of added bend over which a knee's hyperextension fades out."""
@@ -19,27 +20,58 @@ _LONGEST = 0.992
 """The share of a straight leg's length that it may reach. Nearer to straight, the knee would snap."""
 
 
-def _norm(vectors: np.ndarray) -> np.ndarray:
-    return np.linalg.norm(vectors, axis=-1, keepdims=True)
+class Legs:
+    """The legs of poses with any batch axes: local `rotations` (..., 22, 3, 3) and a `root` (..., 3).
 
+    `ankles` (..., 2, 3) and `feet` (..., 2, 3, 3) are where they are wanted, in the world.
+    """
 
-def _locate_hips(motion: Motion) -> np.ndarray:
-    return motion.root[:, None] + rotate(motion.rotations[:, :1], motion.skeleton.offsets[HIPS])
+    def __init__(self, rotations: np.ndarray, root: np.ndarray, offsets: np.ndarray) -> None:
+        self._rotations, self._thigh = rotations, offsets[_KNEES]
+        self._hips = root[..., None, :] + rotate(rotations[..., :1, :, :], offsets[_HIPS])
+        self._shin = rotate(rotations[..., _KNEES, :, :], offsets[_ANKLES])
+        self._span = self._thigh + self._shin
+        """From hip to ankle, in the thigh's axes, as the shin is."""
 
+    def measure_drop(self, ankles: np.ndarray) -> np.ndarray:
+        """(...,) metres that the pelvis must sink for both legs to reach."""
+        squared_reach = np.maximum(_LONGEST * (norm(self._thigh) + norm(self._shin)), norm(self._span)) ** 2
+        legs = self._hips - ankles
+        height = np.sqrt(np.maximum(squared_reach - norm(legs[..., :2]) ** 2, 0.25 * squared_reach))
+        return np.maximum.reduce(legs[..., 2] - height[..., 0], -1, initial=0.0)
 
-def _measure_legs(motion: Motion) -> np.ndarray:
-    """(T, 2, 3) from hip to ankle, in the thigh's axes."""
-    offsets = motion.skeleton.offsets
-    return offsets[KNEES] + rotate(motion.rotations[:, KNEES], offsets[ANKLES])
+    def reach(self, ankles: np.ndarray, feet: np.ndarray) -> np.ndarray:
+        """The rotations with the legs bent. Given the pose's own ankles and feet, it changes nothing."""
+        rotations, thigh, shin, wanted = self._rotations.copy(), self._thigh, self._shin, ankles - self._hips
+        pelvis = rotations[..., :1, :, :]
+        hip, knee, ankle = (rotations[..., joints, :, :] for joints in (_HIPS, _KNEES, _ANKLES))
+
+        # The law of cosines, in the hinge's plane.
+        upper, lower, distance = norm(thigh[:, 1:]), norm(shin[..., 1:]), norm(wanted)
+        cosine = (distance**2 - self._span[..., :1] ** 2 - upper**2 - lower**2) / (2.0 * upper * lower)
+        bend = np.arccos(np.minimum(np.maximum(cosine, -1.0), 1.0))
+        old_bend = np.arctan2(
+            cross(thigh, shin)[..., :1], thigh[:, 1:2] * shin[..., 1:2] + thigh[:, 2:] * shin[..., 2:]
+        )
+        bend += (old_bend - abs(old_bend)) * np.exp(abs(bend - abs(old_bend)) / -_OVERSTRAIGHT_FADE)
+        hinge = rotvec_to_matrix((bend - old_bend) * _HINGE)
+
+        thighs, along = pelvis @ hip, wanted / distance
+        turn = feet @ transpose(thighs @ knee @ ankle)
+        yaw = np.arctan2(turn[..., 1, :1] - turn[..., 0, 1:2], turn[..., 0, :1] + turn[..., 1, 1:2])
+        start = normalise(rotate(thighs, thigh + rotate(hinge, shin)))
+        swing = np.concatenate([1 + 1e-9 + (start * along).sum(-1, keepdims=True), cross(start, along)], axis=-1)
+        twist = rotvec_to_matrix(_KNEE_FOLLOWS_FOOT * yaw * along[..., 2:] * along)
+        thighs = twist @ quaternion_to_matrix(swing) @ thighs
+
+        hip[:], knee[:] = transpose(pelvis) @ thighs, hinge @ knee
+        ankle[:] = transpose(thighs @ knee) @ feet
+        return rotations
 
 
 def measure_pelvis_drop(motion: Motion, ankles: np.ndarray) -> np.ndarray:
     """(T,) metres that the pelvis must sink for both legs to reach `ankles` (T, 2, 3)."""
-    offsets = motion.skeleton.offsets
-    reach = np.maximum(_LONGEST * (_norm(offsets[KNEES]) + _norm(offsets[ANKLES])), _norm(_measure_legs(motion)))
-    legs = _locate_hips(motion) - ankles
-    height = np.sqrt(np.maximum(reach**2 - _norm(legs[..., :2]) ** 2, (reach / 2) ** 2))[..., 0]
-    return np.maximum(legs[..., 2] - height, 0).max(1)
+    return Legs(motion.rotations, motion.root, motion.skeleton.offsets).measure_drop(ankles)
 
 
 def smooth_peaks(values: np.ndarray, frames: int) -> np.ndarray:
@@ -51,31 +83,5 @@ def smooth_peaks(values: np.ndarray, frames: int) -> np.ndarray:
 
 
 def solve_leg_ik(motion: Motion, ankles: np.ndarray, feet: np.ndarray) -> Motion:
-    """`motion` with its ankles at `ankles` (T, 2, 3) and its feet turned to `feet` (T, 2, 3, 3), in the world.
-
-    Given the motion's own ankles and feet, it changes nothing.
-    """
-    rotations, pelvis = motion.rotations.copy(), motion.rotations[:, :1]
-    thigh, own = motion.skeleton.offsets[KNEES], _measure_legs(motion)
-    shin, wanted = own - thigh, ankles - _locate_hips(motion)
-
-    # The law of cosines, in the hinge's plane.
-    upper, lower = thigh[:, 1] + 1j * thigh[:, 2], shin[..., 1] + 1j * shin[..., 2]
-    in_plane = (wanted**2).sum(-1) - own[..., 0] ** 2
-    bend = np.arccos(np.clip((in_plane - abs(upper) ** 2 - abs(lower) ** 2) / (2 * abs(upper * lower)), -1, 1))
-    old_bend = np.angle(lower / upper)
-    bend += (old_bend - abs(old_bend)) * np.exp(-abs(bend - abs(old_bend)) / _OVERSTRAIGHT_FADE)
-    hinge = rotvec_to_matrix((bend - old_bend)[..., None] * _HINGE)
-
-    thighs, along = pelvis @ rotations[:, HIPS], normalise(wanted)
-    turn = feet @ transpose(thighs @ rotations[:, KNEES] @ rotations[:, ANKLES])
-    yaw = np.arctan2(turn[..., 1, 0] - turn[..., 0, 1], turn[..., 0, 0] + turn[..., 1, 1])
-    start = normalise(rotate(thighs, thigh + rotate(hinge, shin)))
-    swing = np.concatenate([1 + 1e-9 + (start * along).sum(-1, keepdims=True), np.cross(start, along)], axis=-1)
-    twist = rotvec_to_matrix((_KNEE_FOLLOWS_FOOT * yaw * along[..., 2])[..., None] * along)
-    thighs = twist @ quaternion_to_matrix(swing) @ thighs
-
-    rotations[:, HIPS] = transpose(pelvis) @ thighs
-    rotations[:, KNEES] = hinge @ rotations[:, KNEES]
-    rotations[:, ANKLES] = transpose(thighs @ rotations[:, KNEES]) @ feet
-    return replace(motion, rotations=rotations)
+    """`motion` with its ankles at `ankles` (T, 2, 3) and its feet turned to `feet` (T, 2, 3, 3), in the world."""
+    return replace(motion, rotations=Legs(motion.rotations, motion.root, motion.skeleton.offsets).reach(ankles, feet))

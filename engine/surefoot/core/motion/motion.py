@@ -42,8 +42,8 @@ class Motion:
             )
         if not 0 < self.fps < np.inf:
             raise SurefootError(f"The frame rate is {self.fps}. Give a rate above zero.")
-        broken = np.flatnonzero(~(np.isfinite(self.rotations).all((1, 2, 3)) & np.isfinite(self.root).all(1)))
-        if len(broken):
+        if not (np.isfinite(self.rotations).all() and np.isfinite(self.root).all()):
+            broken = np.flatnonzero(~(np.isfinite(self.rotations).all((1, 2, 3)) & np.isfinite(self.root).all(1)))
             raise SurefootError(
                 f"The motion holds NaN or infinite values in {len(broken)} of its frames, first in frame {broken[0]} "
                 "(counting from 0). Mend or cut those frames."

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from .vectors import FEW_NUMBERS, norm
+
 Y_UP_TO_Z_UP = np.array([[1.0, 0.0, 0.0], [0.0, 0.0, -1.0], [0.0, 1.0, 0.0]])
 """Turns a Y-up world into a Z-up one; as a root rotation it stands the rest pose up, facing -Y."""
 _CACHED_NUMBERS = 100_000
@@ -9,10 +11,12 @@ _CACHED_NUMBERS = 100_000
 
 
 def transpose(matrices: np.ndarray) -> np.ndarray:
-    return np.swapaxes(matrices, -1, -2)
+    return matrices.swapaxes(-1, -2)
 
 
 def rotate(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    if vectors.size <= FEW_NUMBERS and matrices.size <= 3 * FEW_NUMBERS:
+        return (matrices @ vectors[..., None])[..., 0]
     return np.einsum("...ij,...j->...i", matrices, vectors)
 
 
@@ -25,21 +29,17 @@ def cross_matrix(vectors: np.ndarray) -> np.ndarray:
     return matrices
 
 
-def _measure(vectors: np.ndarray) -> np.ndarray:
-    """(..., 1) lengths. This is several times quicker than `np.linalg.norm` on one pose."""
-    return np.sqrt(np.add.reduce(vectors * vectors, -1, keepdims=True))
-
-
 def rotvec_to_quaternion(rotvecs: np.ndarray) -> np.ndarray:
-    half_angle = np.maximum(_measure(rotvecs) / 2, 1e-20)
-    return np.concatenate([np.cos(half_angle), rotvecs * (np.sin(half_angle) / half_angle / 2)], axis=-1)
+    angles = norm(rotvecs)
+    halves = 0.5 * angles
+    return np.concatenate([np.cos(halves), rotvecs * (np.sin(halves) / angles)], axis=-1)
 
 
 def quaternion_to_rotvec(quaternions: np.ndarray) -> np.ndarray:
     """The shorter way round, so no vector is longer than pi."""
     w, vector = quaternions[..., :1], quaternions[..., 1:]
-    sine = _measure(vector)
-    return vector * np.copysign(2 * np.arctan2(sine, np.abs(w)) / np.maximum(sine, 1e-30), w)
+    sine = norm(vector)
+    return vector * np.copysign(2 * np.arctan2(sine, np.abs(w)) / sine, w)
 
 
 def _build_products_to_matrix() -> np.ndarray:
@@ -53,48 +53,50 @@ def _build_products_to_matrix() -> np.ndarray:
     return table.reshape(16, 9)
 
 
-def _build_matrix_to_products() -> np.ndarray:
-    """(9, 16): the inverse. It gives four times the products, less the identity."""
-    return np.ascontiguousarray((_build_products_to_matrix() + np.outer(np.eye(4), np.eye(3))).T)
+# The entries of these tables are small whole numbers, so single precision is exact, and keeps that of the input.
+_TO_MATRIX = (_build_products_to_matrix() + np.outer(np.eye(4), np.eye(3))).astype("f4")
+"""(16, 9) from the products of a quaternion's components to its matrix, times its squared length."""
+_TO_PRODUCTS = np.ascontiguousarray(_TO_MATRIX.T)
+"""(9, 16) the inverse. It gives four times the products, less the identity."""
+_TO_AXIS_AND_TRACE = np.ascontiguousarray(_TO_PRODUCTS[:, [1, 2, 3, 0]])
+_IDENTITY = np.eye(4, dtype="f4").ravel()
 
 
-_TO_MATRIX, _TO_PRODUCTS = _build_products_to_matrix().astype("f4"), _build_matrix_to_products().astype("f4")
-"""Their entries are small whole numbers, so single precision is exact, and keeps that of the input."""
+def _expand_quaternions(quaternions: np.ndarray) -> np.ndarray:
+    """Each one's matrix, times its squared length."""
+    products = (quaternions[..., None] * quaternions[..., None, :]).reshape(-1, 16)
+    return products.dot(_TO_MATRIX).reshape(*quaternions.shape[:-1], 3, 3)
 
 
 def quaternion_to_matrix(quaternions: np.ndarray) -> np.ndarray:
     """The quaternions need not have unit length."""
-    units = (quaternions / _measure(quaternions)).reshape(-1, 4)
-    entries = (units[:, :, None] * units[:, None]).reshape(-1, 16) @ _TO_MATRIX
-    entries[:, ::4] += 1
-    return entries.reshape(*quaternions.shape[:-1], 3, 3)
+    return _expand_quaternions(quaternions / np.sqrt(np.add.reduce(quaternions * quaternions, -1, keepdims=True)))
 
 
 def matrix_to_quaternion(matrices: np.ndarray) -> np.ndarray:
     """Unit quaternions of either sign."""
-    products = matrices.reshape(-1, 9) @ _TO_PRODUCTS
-    products[:, ::5] += 1
+    products = matrices.reshape(-1, 9).dot(_TO_PRODUCTS) + _IDENTITY
     # Each row of four is the quaternion times one of its components; the largest of these is the accurate one.
-    quaternions = products.reshape(-1, 4, 4)[np.arange(len(products)), products[:, ::5].argmax(1)]
-    return (quaternions / _measure(quaternions)).reshape(*matrices.shape[:-2], 4)
+    quaternions = products.reshape(-1, 4).take(np.arange(0, 4 * len(products), 4) + products[:, ::5].argmax(1), 0)
+    return (quaternions / norm(quaternions)).reshape(*matrices.shape[:-2], 4)
 
 
 def rotvec_to_matrix(rotvecs: np.ndarray) -> np.ndarray:
-    return quaternion_to_matrix(rotvec_to_quaternion(rotvecs))
+    return _expand_quaternions(rotvec_to_quaternion(rotvecs))
 
 
 def matrix_to_rotvec(matrices: np.ndarray) -> np.ndarray:
     if matrices.size > _CACHED_NUMBERS and matrices.ndim > 2 and len(matrices) > 1:
         return np.concatenate([matrix_to_rotvec(half) for half in np.array_split(matrices, 2)])
-    x, y, z = (matrices[..., row, column] - matrices[..., column, row] for row, column in ((2, 1), (0, 2), (1, 0)))
-    twice_sine = np.sqrt(x * x + y * y + z * z)
-    twice_cosine = matrices[..., 0, 0] + matrices[..., 1, 1] + matrices[..., 2, 2] - 1
-    scale = np.arctan2(twice_sine, twice_cosine) / np.maximum(twice_sine, 1e-30)
-    rotvecs = np.stack([x * scale, y * scale, z * scale], axis=-1)
+    parts = matrices.reshape(-1, 9).dot(_TO_AXIS_AND_TRACE)
+    axes = parts[:, :3]
+    twice_sines = norm(axes)
+    angles = np.arctan2(twice_sines, parts[:, 3:] - 1.0)
+    rotvecs = axes * (angles / twice_sines)
     # Near half a turn the sine loses the axis. Quaternions keep it, but take three times as long.
-    if (wide := twice_cosine < -1.8).any():
-        rotvecs[wide] = quaternion_to_rotvec(matrix_to_quaternion(matrices[wide]))
-    return rotvecs
+    if np.count_nonzero(wide := angles[:, 0] > 2.7):
+        rotvecs[wide] = quaternion_to_rotvec(matrix_to_quaternion(matrices.reshape(-1, 3, 3)[wide]))
+    return rotvecs.reshape(matrices.shape[:-1])
 
 
 def make_continuous(quaternions: np.ndarray) -> np.ndarray:

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...motion.kinematics import local_to_world
-from ...motion.leg_ik import measure_pelvis_drop, solve_leg_ik
-from ...motion.motion import Motion
+from ...motion.leg_ik import Legs
 from ...motion.rotations import rotvec_to_matrix
 from ...motion.skeleton import JOINT_COUNT
 from ..character.particles import (
@@ -130,12 +129,12 @@ def _bend_body(cue: Cue, layer: Layer, holds: list[Hold]) -> tuple[np.ndarray, B
     shift[2] = min(shift[2], 0)
     layer, move = layer._replace(shift=shift, feet=feet), move + shift
     if max(abs(move).max(), abs(turns[0]).max(), abs(feet).max()) > 1e-4:
-        motion, ankles = Motion(local[None], (state.root + move)[None], 1, body.skeleton), (own[ANKLES] + feet)[None]
-        drop = measure_pelvis_drop(motion, ankles)[0] * UP
-        motion.root[0] -= drop
-        local = solve_leg_ik(motion, ankles, state.world[None, ANKLES]).rotations[0]
+        root, ankles = state.root + move, own[ANKLES] + feet
+        legs = Legs(local, root, body.skeleton.offsets)
+        drop = legs.measure_drop(ankles) * UP
+        local = legs.reach(ankles + drop, state.world[ANKLES])
         world = local_to_world(local)
-        positions = motion.root[0] + body.fitter.locate_joints(world)
+        positions = root - drop + body.fitter.locate_joints(world)
     return local, BentPose(positions, world), layer
 
 

@@ -1,8 +1,14 @@
 """The 22 particles of a character, one at each joint, and the vector helpers that DROP uses on them."""
 
+import math
+
 import numpy as np
 
 from ...motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, PARENTS, Skeleton
+from ...motion.vectors import clamp_norm as clamp_norm
+from ...motion.vectors import cross as cross
+from ...motion.vectors import norm as norm
+from ...motion.vectors import normalise as normalise
 from ...scene.body import SIDES, Body
 
 UP, HORIZONTAL = np.array([0.0, 0.0, 1.0]), np.array([1.0, 1.0, 0.0])
@@ -45,27 +51,8 @@ MASS_SHARES = _lump_masses(Body(Skeleton.mean()))
 
 IS_ANCESTOR = ANCESTRY.T > 0
 """(22, 22) whether the row's joint is the column's joint or one of its ancestors."""
-_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 _ACROSS = np.zeros(JOINT_COUNT)
 _ACROSS[HIPS], _ACROSS[SHOULDERS] = (2, -2), (0.5, -0.5)
-
-
-def cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """The same as `np.cross`, which takes five times as long on a few vectors."""
-    return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
-
-
-def norm(vectors: np.ndarray) -> np.ndarray:
-    """(..., 1) lengths that are never quite zero, so that they can be divided by."""
-    return np.sqrt(np.add.reduce(vectors * vectors, -1, keepdims=True) + 1e-18)
-
-
-def normalise(vectors: np.ndarray) -> np.ndarray:
-    return vectors / norm(vectors)
-
-
-def clamp_norm(vectors: np.ndarray, longest: np.ndarray | float) -> np.ndarray:
-    return vectors * np.minimum(1, longest / norm(vectors))
 
 
 def compute_heading(positions: np.ndarray) -> np.ndarray:
@@ -76,6 +63,9 @@ def compute_heading(positions: np.ndarray) -> np.ndarray:
 
 def heading_to_axes(angles: np.ndarray | float) -> np.ndarray:
     """(..., 3, 3) with columns ahead, left and up. `vectors @ axes` are in that heading's axes."""
+    if isinstance(angles, float):
+        cos, sin = math.cos(angles), math.sin(angles)
+        return np.array([[cos, -sin, 0.0], [sin, cos, 0.0], [0.0, 0.0, 1.0]])
     axes = np.zeros((*np.shape(angles), 3, 3))
     axes[..., 0, 0] = axes[..., 1, 1] = np.cos(angles)
     axes[..., 1, 0] = np.sin(angles)

@@ -6,9 +6,9 @@ what the particles suggest (the line of the hips, the plane of a bent knee, a le
 
 import numpy as np
 
-from ...motion.kinematics import compute_joint_positions, world_to_local
+from ...motion.kinematics import BonePoints, world_to_local
 from ...motion.rotations import matrix_to_rotvec, rotate, rotvec_to_matrix, transpose
-from ...motion.skeleton import JOINT, JOINT_COUNT
+from ...motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT
 from ...scene.body import Body
 from ..settings import PoseSettings
 from .particles import (
@@ -85,7 +85,7 @@ class RotationFitter:
         skeleton = body.skeleton
         self._tuning, self._guide_weights = tuning, np.where(_IS_TRUNK, 0.0, tuning.guide_weight)
         self._twist_limits = np.where(_IS_TRUNK, 2 * tuning.fastest_twist, tuning.fastest_twist)
-        self._offsets, self._size = skeleton.offsets, skeleton.size
+        self._joints, self._size = BonePoints(PARENT, skeleton.offsets, ANCESTRY), skeleton.size
         along = normalise(_ALONG @ skeleton.joints)
         along[_TIPS] = _TIP_DIRECTIONS
         side = np.where(_IS_TRUNK, _ACROSS @ skeleton.joints, [1.0, 0, 0])
@@ -100,7 +100,7 @@ class RotationFitter:
 
     def locate_joints(self, world: np.ndarray) -> np.ndarray:
         """(22, 3) the joints' positions relative to the pelvis, for world rotations (22, 3, 3)."""
-        return compute_joint_positions(world, self._offsets)
+        return self._joints.locate(world)
 
     def place_root(self, positions: np.ndarray, world: np.ndarray) -> np.ndarray:
         """(3,) the pelvis's position that puts the ankles nearest to their particles."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...motion.rotations import rotate
+from ...motion.kinematics import BonePoints
 from ...motion.skeleton import JOINT
 from ...scene.body import SIDES, Body
 from .particles import ELBOWS, FEET, KNEES, WRISTS, measure_standing_heights, norm
@@ -79,10 +79,11 @@ class CollisionSpheres:
     def __init__(self, body: Body, margin: float) -> None:
         by_name, joints = {capsule.name: capsule for capsule in body.capsules}, body.skeleton.joints
         capsules, centres = [by_name[sphere.capsule] for sphere in _SPHERES.values()], SPHERE_WEIGHTS @ joints
-        self._joints, self._offsets = np.array([capsule.joint for capsule in capsules]), np.zeros_like(centres)
+        offsets = np.zeros_like(centres)
         for index, (sphere, capsule) in enumerate(zip(_SPHERES.values(), capsules, strict=True)):
             if sphere.along is not None:
-                self._offsets[index] = np.array([1 - sphere.along, sphere.along]) @ capsule.ends - centres[index]
+                offsets[index] = np.array([1 - sphere.along, sphere.along]) @ capsule.ends - centres[index]
+        self._offsets = BonePoints(np.array([capsule.joint for capsule in capsules]), offsets)
 
         self.radii = np.array([capsule.radius for capsule in capsules]) + margin
         """(S,) metres."""
@@ -93,4 +94,4 @@ class CollisionSpheres:
 
     def turn_offsets(self, world: np.ndarray) -> np.ndarray:
         """(S, 3) to add to `SPHERE_WEIGHTS @ positions`, for the joints' world rotations (22, 3, 3)."""
-        return rotate(world[self._joints], self._offsets)
+        return self._offsets.locate(world)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...motion.rotations import cross_matrix, matrix_to_quaternion, matrix_to_rotvec, rotvec_to_matrix, transpose
+from ...motion.rotations import matrix_to_quaternion, matrix_to_rotvec, rotate, rotvec_to_matrix, transpose
 from ...motion.skeleton import JOINT, JOINT_COUNT, JOINT_NAMES
 from ..character.particles import SHOULDERS, clamp_norm
 
@@ -44,10 +44,19 @@ MIDDLES = np.tile(np.eye(3), (JOINT_COUNT, 1, 1))
 """(22, 3, 3) each joint's rotation when its angles are zero."""
 MIDDLES[SHOULDERS] = rotvec_to_matrix(np.radians(_SHOULDER_MIDDLE) * _SIGNS[SHOULDERS])
 
-_EACH, (_FIRST, _SECOND, _THIRD) = np.arange(JOINT_COUNT), AXES.T
-_PARITY = np.where((_SECOND - _FIRST) % 3 == 1, 1, -1)
-_CROSS = cross_matrix(np.eye(3)[AXES])
-_CROSS_TWICE = _CROSS @ _CROSS
+_SHOULDERS = slice(SHOULDERS[0], SHOULDERS[1] + 1)
+_FROM_MIDDLES = transpose(MIDDLES[_SHOULDERS]).copy()
+_FIRST, _SECOND, _THIRD = AXES.T
+_ROWS_AND_COLUMNS = [
+    [(_SECOND, _THIRD), (_FIRST, _THIRD), (_FIRST, _SECOND)],
+    [(_THIRD, _THIRD), *[(_FIRST, _FIRST)] * 2],
+]
+_ENTRIES = ([3, 1] @ np.array(_ROWS_AND_COLUMNS) + 9 * np.arange(JOINT_COUNT)).swapaxes(1, 2).copy()
+"""(2, 22, 3) where in a pose's matrices each angle's sine is, and its cosine. The middle one has no cosine there."""
+_SINE_SIGNS = np.where((_SECOND - _FIRST) % 3 == 1, 1.0, -1.0)[:, None] * [-1, 1, -1]
+_TO_TURNS = np.einsum("jha,hk->jhak", np.eye(3)[AXES], np.eye(3))
+"""(22, 3, 3, 3) from a joint's angles to the rotation vectors of its three hinges. A shoulder uses only the first."""
+_TO_TURNS[SHOULDERS] = np.einsum("h,ak->hak", [1, 0, 0], np.eye(3))
 
 
 class JointPose(NamedTuple):
@@ -65,25 +74,23 @@ PLAIN_MOUNTS = matrix_to_quaternion(MIDDLES)
 
 def measure_angles(local: np.ndarray) -> np.ndarray:
     """(..., 22, 3) the angles of rotations (..., 22, 3, 3), in range or not."""
-    angles = np.empty(local.shape[:-1])
-    angles[..., 0] = np.arctan2(-_PARITY * local[..., _EACH, _SECOND, _THIRD], local[..., _EACH, _THIRD, _THIRD])
-    angles[..., 1] = np.arcsin((_PARITY * local[..., _EACH, _FIRST, _THIRD]).clip(-1, 1))
-    angles[..., 2] = np.arctan2(-_PARITY * local[..., _EACH, _FIRST, _SECOND], local[..., _EACH, _FIRST, _FIRST])
-    angles[..., SHOULDERS, :] = matrix_to_rotvec(transpose(MIDDLES[SHOULDERS]) @ local[..., SHOULDERS, :, :])
+    entries = local.reshape(*local.shape[:-3], 9 * JOINT_COUNT).take(_ENTRIES, -1)
+    sines, cosines = entries[..., 0, :, :] * _SINE_SIGNS, entries[..., 1, :, :]
+    cosines[..., 1] = np.hypot(sines[..., 0], cosines[..., 0])
+    angles = np.arctan2(sines, cosines)
+    angles[..., _SHOULDERS, :] = matrix_to_rotvec(_FROM_MIDDLES @ local[..., _SHOULDERS, :, :])
     return angles
 
 
 def compose_angles(angles: np.ndarray) -> np.ndarray:
     """(..., 22, 3, 3) what the hinges turn, without the mounts."""
-    each = np.eye(3) + np.sin(angles)[..., None, None] * _CROSS + (1 - np.cos(angles))[..., None, None] * _CROSS_TWICE
-    turns = each[..., 0, :, :] @ each[..., 1, :, :] @ each[..., 2, :, :]
-    turns[..., SHOULDERS, :, :] = rotvec_to_matrix(angles[..., SHOULDERS, :])
-    return np.asarray(turns)
+    each = rotvec_to_matrix(rotate(_TO_TURNS, angles[..., None, :]))
+    return each[..., 0, :, :] @ each[..., 1, :, :] @ each[..., 2, :, :]
 
 
 def clamp_angles(angles: np.ndarray) -> np.ndarray:
     clamped = np.minimum(np.maximum(angles, LEAST), MOST)
-    clamped[..., SHOULDERS, :] = clamp_norm(angles[..., SHOULDERS, :], SHOULDER_CONE)
+    clamped[..., _SHOULDERS, :] = clamp_norm(angles[..., _SHOULDERS, :], SHOULDER_CONE)
     return clamped
 
 
