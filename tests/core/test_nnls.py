@@ -3,7 +3,7 @@ import scipy.optimize
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surefoot.core.nnls import find_nnls_residual, solve_nnls
+from surefoot.core.nnls import solve_nnls
 
 
 @given(seed=st.integers(0, 10_000), width=st.integers(1, 40), dimensions=st.integers(1, 6))
@@ -20,12 +20,3 @@ def test_comes_as_near_as_scipy(seed, width, dimensions):
 def test_zero_and_repeated_columns_do_no_harm():
     weights = solve_nnls(np.array([[[0.0, 0], [1, 0], [1, 0], [0, 1]]]), np.array([[2.0, -1]]))[0]
     np.testing.assert_allclose([weights[0], weights[1] + weights[2], weights[3]], [0, 2, 0], atol=1e-6)
-
-
-@given(seed=st.integers(0, 10_000), width=st.integers(1, 40))
-def test_one_problem_leaves_what_scipy_leaves(seed, width):
-    random = np.random.default_rng(seed)
-    columns, target = random.normal(size=(width, 6)), random.normal(size=6)
-    least = scipy.optimize.nnls(columns.T, target)[1]
-    assert abs(np.linalg.norm(find_nnls_residual(columns, target, 0)) - least) < 1e-3
-    assert least - 1e-3 < np.linalg.norm(find_nnls_residual(columns, target, least + 0.5)) <= least + 0.5

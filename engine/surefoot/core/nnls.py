@@ -1,8 +1,4 @@
-"""Non-negative least squares by Lawson and Hanson's active sets, in numpy, since Blender has no scipy.
-
-There are two forms because each is several times faster at its own job: `solve_nnls` for all the frames of a clip,
-and `find_nnls_residual` for the single problem in a step of DROP.
-"""
+"""Non-negative least squares by Lawson and Hanson's active sets, in numpy, since Blender has no scipy."""
 
 import numpy as np
 
@@ -48,26 +44,3 @@ def solve_nnls(columns: np.ndarray, targets: np.ndarray) -> np.ndarray:
         weights[unfinished[rows], chosen[rows, slots]] = current[rows, slots] = used[rows, slots] = 0
         free[rows, slots], at_optimum = False, ~negative.any(1)
     return weights
-
-
-def find_nnls_residual(columns: np.ndarray, target: np.ndarray, enough: float) -> np.ndarray:
-    """`target` (D,) less its best non-negative sum of `columns` (K, D). It stops once that is shorter than `enough`."""
-    free, weights, residual = np.zeros(0, int), np.zeros(0), target
-    for _ in range(3 * len(target) if len(columns) else 0):
-        gains = columns @ residual
-        best = gains.argmax()
-        if residual @ residual <= enough**2 or gains[best] <= _TOLERANCE:
-            break
-        free, weights = np.concatenate([free, [best]]), np.concatenate([weights, [0.0]])
-        while True:
-            used = columns[free]
-            gram = used @ used.T
-            gram.flat[:: len(free) + 1] += _RIDGE
-            trial = np.linalg.solve(gram, used @ target)
-            negative = trial < 0
-            if not negative.any():
-                break
-            weights = weights + (weights[negative] / (weights - trial)[negative]).min() * (trial - weights)
-            free, weights = free[weights > 1e-12], weights[weights > 1e-12]
-        weights, residual = trial, target - trial @ used
-    return residual

@@ -16,8 +16,8 @@ def fit_pose(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Local and world rotations (22, 3, 3) and the root (3,), for the particles' `positions` a step after `state`."""
     settings, fitter = body.settings, body.fitter
-    tip_floors = np.full(5, max(state.ground_height, body.floor_height))
-    tip_floors[:2] = ground.heights[2:] + settings.feet.swing_clearance * body.size * ~drive.down[2:]
+    toe_floors = ground.heights[2:] + settings.feet.swing_clearance * body.size * ~drive.down[2:]
+    tip_floors = np.array(toe_floors.tolist() + 3 * [max(state.ground_height, body.floor_height)])
     sole_normals = ground.normals[2:] * _weigh_levelling(body, ground, positions)[:, None]
     fitted, world = fitter.fit(positions, (state.local, state.world), drive.guide, sole_normals, tip_floors)
     local = limit_joint_speeds(hold_stiff_knees(body, state, fitted), state.local, settings.pose.fastest_joint)
@@ -35,5 +35,6 @@ def _lift_out_of_floor(body: ParticleBody, root: np.ndarray, points: np.ndarray)
 
 def _weigh_levelling(body: ParticleBody, ground: Surroundings, positions: np.ndarray) -> np.ndarray:
     """(2,) how much each sole follows the ground's slope, from 0 to 1."""
-    clearances = ground.measure_clearances(body, positions).reshape(2, 2).min(0)
-    return np.asarray(np.clip(1.2 * (1 - clearances / (body.settings.pose.levelling_height * body.size)), 0.1, 1))
+    clearances = ground.measure_clearances(body, positions).tolist()
+    height = body.settings.pose.levelling_height * body.size
+    return np.array([min(max(1.2 * (1 - min(clearances[side::2]) / height), 0.1), 1) for side in (0, 1)])

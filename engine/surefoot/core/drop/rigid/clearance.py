@@ -4,6 +4,10 @@ Particles have no twist and no hands, and a planned blend meets nothing at all. 
 little from theirs. Each step starts from the last one's correction, so a limb stays on the side that it came from.
 """
 
+import math
+from functools import cache
+from typing import NamedTuple
+
 import numpy as np
 
 from ...motion.kinematics import local_to_world
@@ -16,7 +20,6 @@ from ..character.particles import (
     BALLS,
     ELBOWS,
     HIPS,
-    HORIZONTAL,
     IS_ANCESTOR,
     KNEES,
     SHOULDERS,
@@ -27,6 +30,7 @@ from ..character.particles import (
     is_planted,
     norm,
 )
+from ..solver.bounded_qp import solve_bounded_qp
 from ..state import CharacterState, Correction
 from .body import Intrusions, Neighbours
 from .joints import AXES, LEAST, MIDDLES, MOST, clamp_angles, compose_angles, measure_angles
@@ -43,8 +47,9 @@ _UNLIMITED = np.zeros((JOINT_COUNT, 3))
 """Radians more. The pelvis has no range, and particles say little about the twist of an arm."""
 _UNLIMITED[0], _UNLIMITED[[*ELBOWS, *WRISTS], 1:], _UNLIMITED[SHOULDERS] = np.inf, 0.6, 0.15
 _IS_ARM = IS_ANCESTOR[SHOULDERS].sum(0)[:, None, None] > 0
-_LEGS = [*HIPS, *KNEES]
-_BEARING = [*_LEGS, *SPINE[:-1]]
+_LEGS = np.array([*HIPS, *KNEES])
+_BEARING = np.array([*_LEGS, *SPINE[:-1]])
+_IS_LEG = IS_ANCESTOR[HIPS].T
 _BY_AXIS = AXES.argsort(1) + 3 * np.arange(JOINT_COUNT)[:, None]
 _PIN_AXES = np.tile(np.eye(3)[:2], (2, 1))
 _CARRIES = np.vstack([ANCESTRY, np.zeros(JOINT_COUNT)])
@@ -62,87 +67,124 @@ def correct_pose(
     body: ParticleBody, state: CharacterState, last: Correction | None, step: int, others: Neighbours, share: float
 ) -> CharacterState:
     """`state` with `share` of the correction that it needs, given the `last` step's."""
-    if state.acted:
-        acted = state._replace(local=state.acted.local, root=state.acted.root, acted=None)
-        return state._replace(correction=correct_pose(body, acted, last, step, others, share).correction)
-    tuning, local = body.settings.clearance, state.local
     if not body.settings.contact_and_range:
         return state
-    root, planted = state.root, is_planted(state.down)
-    # A planted leg hardly gives way or springs back, since its foot would slide.
-    is_bearing = (planted @ IS_ANCESTOR[HIPS])[:, None]
-    if last and max(abs(last.turns).max(), 5 * abs(last.shift).max() / body.size) > 2e-3:
-        local = local @ rotvec_to_matrix(np.where(is_bearing, tuning.kept_planted, tuning.kept) * last.turns)
-        root = root + last.shift * [tuning.kept_planted, tuning.kept_planted, tuning.kept]
-    allowances = _list_ground_allowances(body, state, planted)
-    compliance = COMPLIANCE * np.where(is_bearing, tuning.planted_compliance, 1)
-    meets_scene = False
-    for tries_left in range(tuning.iterations, -1, -1):
-        local, is_at_limit = _keep_in_range(body, local, step)
-        compliance = np.where(is_at_limit, 0.02, 1) * compliance
-        found = body.rigid.find_intrusions(local, root, step * body.frames_per_step, others)
-        is_in_scene, is_level = found.joints.min(1) < 0, abs(found.normals[:, 2]) > WALKABLE_NORMAL_Z
-        in_scene = np.where(is_level, allowances[found.joints.max(1)], tuning.allowed_in_scene)
-        excess = found.depths - np.where(is_in_scene, in_scene, tuning.allowed_in_itself) * body.size
-        if not (tries_left and (excess > tuning.tolerance * body.size).any()):
-            break
-        meets_scene |= (is_in_scene & (excess > is_level * tuning.allowed_in_itself * body.size)).any()
-        turns, shift = solve_change(body, local, root, found._replace(depths=excess), compliance, BALLS[planted])
-        local, root = local @ rotvec_to_matrix(turns), root + shift
-    if local is state.local:
-        return state._replace(correction=None)
-    if last and (is_in_scene & (excess > tuning.allowed_in_itself * body.size)).any():
+    own, own_root = (state.acted.local, state.acted.root) if state.acted else (state.local, state.root)
+    tuning, size, planted = body.settings.clearance, body.size, is_planted(state.down)
+    local, root, turns = own, own_root, None
+    if last and max(abs(last.turns).max(), 5 * max(map(abs, last.shift.tolist())) / size) > 2e-3:
+        # A planted leg hardly springs back, since its foot would slide.
+        turns = np.where(_IS_LEG.dot(planted)[:, None], tuning.kept_planted, tuning.kept) * last.turns
+        local = local @ rotvec_to_matrix(turns)
+        root = root + last.shift * (tuning.kept_planted, tuning.kept_planted, tuning.kept)
+    cleared = _clear_pose(body, state, local, root, step, others)
+    if cleared.local is own:
+        return state._replace(correction=None) if state.correction else state
+    if last and cleared.excess_in_scene > tuning.allowed_in_itself * size:
         # An arm that has gone through a wall is pushed from both sides. It starts again from where it was last shown.
-        held = np.where(_IS_ARM, last.local, local)
-        if again := _clear_again(body, state, held, root, step, others):
-            (local, root), is_in_scene = again, np.zeros_like(is_in_scene)
-    turns, shift = matrix_to_rotvec(transpose(state.local) @ local), root - state.root
-    has_failed = is_in_scene.any() and (
-        max(found.depths[is_in_scene].max() / 2, norm(shift)[0] / 6) > tuning.allowed_in_scene * body.size
-        or norm(turns[_BEARING]).max() > tuning.largest_give
-    )
+        held = np.where(_IS_ARM, last.local, cleared.local)
+        again = _clear_pose(body, state, held, cleared.root, step, others)
+        if again.local is held or not _has_failed(body, again, _measure_turns(held, again.local), cleared.root):
+            cleared = again._replace(depth_in_scene=None, meets_scene=cleared.meets_scene)
+    if turns is None or cleared.local is not local:
+        turns = _measure_turns(own, cleared.local)
+    local, shift, has_failed = cleared.local, cleared.root - own_root, _has_failed(body, cleared, turns, own_root)
     # A limb that can no longer be held on its side goes through the other over a few steps, and does not pop.
-    change = turns - last.turns if last else turns
-    is_sudden = not meets_scene and norm(change[_LEGS]).max() > tuning.fastest_change
+    change = (turns - last.turns if last else turns).take(_LEGS, 0)
+    is_sudden = not cleared.meets_scene and norm(change).max() > tuning.fastest_change
     if is_sudden:
-        turns[_LEGS] += clamp_norm(change[_LEGS], tuning.fastest_change) - change[_LEGS]
+        turns[_LEGS] += clamp_norm(change, tuning.fastest_change) - change
     if is_sudden or share < 1:
         turns, shift = share * turns, share * shift
-        local = state.local @ rotvec_to_matrix(turns)
-    return state._replace(correction=Correction(turns, shift, local, bool(has_failed)))
+        local = own @ rotvec_to_matrix(turns)
+    return state._replace(correction=Correction(turns, shift, local, has_failed))
 
 
-def _clear_again(
+class _ClearedPose(NamedTuple):
+    local: np.ndarray  # (22, 3, 3) the array that was given, if it needed no change
+    root: np.ndarray  # (3,)
+    meets_scene: bool  # whether the scene moved it, other than by the ground's small push
+    depth_in_scene: float | None  # metres, of the deepest part; None if no part is at the scene
+    excess_in_scene: float  # the most metres by which any part is deeper than it may be
+
+
+def _clear_pose(
     body: ParticleBody, state: CharacterState, local: np.ndarray, root: np.ndarray, step: int, others: Neighbours
-) -> tuple[np.ndarray, np.ndarray] | None:
-    """This other pose, corrected, or None if that fails too."""
-    other = correct_pose(body, state._replace(local=local, root=root), None, step, others, 1)
-    return None if other.correction and other.correction.has_failed else (other.shown, other.shown_root)
+) -> _ClearedPose:
+    """Turns a pose into range and out of what it is inside. `state` says how its feet stand and move."""
+    tuning, size, planted = body.settings.clearance, body.size, is_planted(state.down)
+    on_ground, compliance, meets_scene = _list_ground_allowances(body, state, planted), None, False
+    for tries_left in range(tuning.iterations, -1, -1):
+        local, beyond_range = _keep_in_range(body, local, step)
+        found = body.rigid.find_intrusions(local, root, step * body.frames_per_step, others)
+        # There are only a few, and most are feet on the ground.
+        excesses, in_scene, is_pushed = [], [], False
+        contacts = zip(found.joints.tolist(), found.normals[:, 2].tolist(), found.depths.tolist(), strict=True)
+        for joints, rise, depth in contacts:
+            if min(joints) >= 0:
+                excesses.append(depth - tuning.allowed_in_itself * size)
+                continue
+            is_level = abs(rise) > WALKABLE_NORMAL_Z
+            excesses.append(depth - (on_ground[max(joints)] if is_level else tuning.allowed_in_scene) * size)
+            in_scene.append((depth, excesses[-1]))
+            is_pushed |= excesses[-1] > is_level * tuning.allowed_in_itself * size
+        if not tries_left or max(excesses, default=0) <= tuning.tolerance * size:
+            break
+        if compliance is None:  # a planted leg hardly gives way
+            compliance = COMPLIANCE * np.where(_IS_LEG.dot(planted)[:, None], tuning.planted_compliance, 1)
+        if beyond_range is not None:
+            compliance = np.where(beyond_range.take(_BY_AXIS), 0.02, 1) * compliance
+        found, meets_scene = found._replace(depths=np.array(excesses)), meets_scene or is_pushed
+        turns, shift = solve_change(body, local, root, found, compliance, BALLS[planted])
+        local, root = local @ rotvec_to_matrix(turns), root + shift
+    depth, excess = map(max, zip(*in_scene, strict=True)) if in_scene else (None, 0.0)
+    return _ClearedPose(local, root, meets_scene, depth, excess)
 
 
-def _list_ground_allowances(body: ParticleBody, state: CharacterState, planted: np.ndarray) -> np.ndarray:
-    """(22,) an adult's metres that each bone may sink into the ground. A swinging foot must clear it, or it drags."""
+def _measure_turns(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    return matrix_to_rotvec(transpose(before) @ after)
+
+
+def _has_failed(body: ParticleBody, cleared: _ClearedPose, turns: np.ndarray, root: np.ndarray) -> bool:
+    """Whether it is still inside the scene, or had to give way far to it, by `turns` (22, 3) and from `root`."""
     tuning = body.settings.clearance
-    allowances = np.full(JOINT_COUNT, tuning.allowed_in_scene)
-    if state.is_simulated and state.rigid is None:
-        travel = norm((state.velocities[BALLS] - state.ground_velocity) * HORIZONTAL)[:, 0] / body.size
-        lifts = np.minimum(travel * ~planted, tuning.allowed_in_scene + tuning.swing_clearance)
-        allowances[ANKLES] = allowances[BALLS] = tuning.allowed_in_scene - lifts
+    return cleared.depth_in_scene is not None and bool(
+        max(cleared.depth_in_scene / 2, math.dist(cleared.root, root) / 6) > tuning.allowed_in_scene * body.size
+        or norm(turns.take(_BEARING, 0)).max() > tuning.largest_give
+    )
+
+
+def _list_ground_allowances(body: ParticleBody, state: CharacterState, planted: np.ndarray) -> list[float]:
+    """An adult's metres that each bone may sink into the ground. A swinging foot must clear it, or it drags."""
+    tuning = body.settings.clearance
+    allowances = [tuning.allowed_in_scene] * JOINT_COUNT
+    for ankle, ball, is_down in zip(ANKLES.tolist(), BALLS.tolist(), planted.tolist(), strict=True):
+        if not is_down and state.is_simulated and state.rigid is None:
+            travel = math.dist(state.velocities[ball, :2], state.ground_velocity[:2]) / body.size
+            allowances[ankle] = allowances[ball] = max(tuning.allowed_in_scene - travel, -tuning.swing_clearance)
     return allowances
 
 
-def _keep_in_range(body: ParticleBody, local: np.ndarray, step: int) -> tuple[np.ndarray, np.ndarray]:
-    """`local` (22, 3, 3), itself if it is in range, and (22, 3) the axes about which it was not.
+def _keep_in_range(body: ParticleBody, local: np.ndarray, step: int) -> tuple[np.ndarray, np.ndarray | None]:
+    """`local` (22, 3, 3) in range, and (22, 3) which hinges were not. If all were, `local` itself and None.
 
     The range widens to whatever the clip does.
     """
     tuning, angles = body.settings.clearance, measure_angles(local)
-    excess, slack = angles - clamp_angles(angles), np.where(LEAST < MOST, tuning.range_slack, tuning.locked_slack)
-    own, slack = body.measure_clip_excess(step), slack + _UNLIMITED
+    excess, slack = angles - clamp_angles(angles), _list_slack(tuning.range_slack, tuning.locked_slack)
+    if not np.count_nonzero(abs(excess) > slack):
+        return local, None
+    own = body.measure_clip_excess(step)
     excess -= np.minimum(np.maximum(excess, np.minimum(own, 0) - slack), np.maximum(own, 0) + slack)
-    if excess.any():
-        local = np.where(excess.any(1)[:, None, None], MIDDLES @ compose_angles(angles - excess), local)
-    return local, (excess != 0).ravel()[_BY_AXIS]
+    if not np.count_nonzero(excess):
+        return local, None
+    return np.where(excess.any(1)[:, None, None], MIDDLES @ compose_angles(angles - excess), local), excess != 0
+
+
+@cache
+def _list_slack(hinged: float, locked: float) -> np.ndarray:
+    """(22, 3) radians that each angle may be past its range."""
+    return np.where(LEAST < MOST, hinged, locked) + _UNLIMITED
 
 
 def solve_change(
@@ -161,29 +203,15 @@ def solve_change(
     columns: list[np.ndarray] = [np.concatenate([column[near], more]) for column, more in zip(found, pins, strict=True)]
     joints, places, normals, depths = columns
     carries = _CARRIES[joints[:, 1]] - _CARRIES[joints[:, 0]]
-    rows = np.einsum(
-        "kj,kja,jab->kjb", carries, cross(places[:, None] - positions, normals[:, None]) / body.size, world
-    )
+    torques = cross(places - positions[:, None], normals) * (carries.T[..., None] / body.size)
+    rows = (torques @ world).swapaxes(0, 1).copy()
     rows[:, 0] = carries[:, :1] * normals  # the pelvis shifts, and does not turn
     yielding = rows * compliance
     yielding[:, 0] = rows[:, 0] * tuning.pelvis_compliance
     rows, yielding = rows.reshape(len(depths), -1), yielding.reshape(len(depths), -1)
     is_pin = np.arange(len(depths)) >= near.sum()
     coupling = yielding @ rows.T + np.diag(np.where(is_pin, tuning.pin_softness, tuning.softness))
-    multipliers = _solve_pushing_only(coupling, depths / body.size, is_pin)
+    multipliers = solve_bounded_qp(coupling, depths / body.size, np.where(is_pin, -np.inf, 0))  # only pins pull
     change = (multipliers @ yielding).reshape(JOINT_COUNT, 3)
     change *= min(tuning.largest_turn / norm(change).max(), 1)
     return change * (np.arange(JOINT_COUNT) > 0)[:, None], change[0] * body.size
-
-
-def _solve_pushing_only(coupling: np.ndarray, depths: np.ndarray, may_pull: np.ndarray) -> np.ndarray:
-    """The multipliers with which no contact is left deep and none pulls, by an active set."""
-    is_active = may_pull | (depths > 0)
-    for _ in range(6):
-        multipliers, rows = np.zeros(len(depths)), np.flatnonzero(is_active)
-        multipliers[rows] = np.linalg.solve(coupling[rows[:, None], rows], depths[rows])
-        wanted = may_pull | np.where(is_active, multipliers > 0, coupling @ multipliers < depths)
-        if (wanted == is_active).all():
-            break
-        is_active = wanted
-    return multipliers

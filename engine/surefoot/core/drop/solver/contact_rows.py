@@ -1,5 +1,6 @@
 """Finds a body's contacts in one step, as rows for the solver."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -7,13 +8,14 @@ import numpy as np
 from ...motion.skeleton import JOINT_COUNT
 from ...scene.terrain import FLOOR_FRICTION, WALKABLE_NORMAL_Z
 from ..character.particle_body import ParticleBody
-from ..character.particles import FEET, HORIZONTAL, KNEES, UP, norm
+from ..character.particles import ABOVE_FEET, FEET, KNEES, UP, norm
 from ..character.spheres import IS_LIMB_END, SPHERE_WEIGHTS
 from ..state import CharacterState, Drive
 from ..surroundings import Surroundings
 from .projective_dynamics import ContactRows
 
 _AT = np.eye(JOINT_COUNT)
+_IS_LOWER_LEG = np.isin(np.arange(JOINT_COUNT), [*KNEES, *FEET])
 
 
 class Sweep(NamedTuple):
@@ -26,25 +28,23 @@ class Sweep(NamedTuple):
 
     @property
     def end_centres(self) -> np.ndarray:
-        return np.asarray(SPHERE_WEIGHTS @ self.end + self.offsets)
+        return np.asarray(SPHERE_WEIGHTS.dot(self.end) + self.offsets)
 
 
 def collide_with_ground(body: ParticleBody, state: CharacterState, ground: Surroundings, drive: Drive) -> ContactRows:
     """Each row is one particle: a foot on whatever is under it, or any other on the floor."""
-    targets, anchors, normals = drive.targets, state.positions.copy(), np.empty((JOINT_COUNT, 3))
-    normals[:], friction, preloads = UP, np.full(JOINT_COUNT, FLOOR_FRICTION), np.zeros(JOINT_COUNT)
-    normals[FEET], friction[FEET], preloads[FEET] = (
-        ground.normals,
-        ground.friction * drive.down,
-        drive.down * body.weight,
-    )
-    anchors[:, 2] = body.floor_height + body.spheres.particle_radii
-    anchors[FEET] = targets[FEET]
-    anchors[FEET, 2] = drive.foot_floors
-    near = targets[:, 2] < anchors[:, 2]
-    near[FEET] = targets[FEET, 2] < anchors[FEET, 2] + 0.01 * body.size
-    rows = _AT[near]
-    return ContactRows(rows, normals[near], anchors[near], friction[near], preloads[near], np.zeros(len(rows), bool))
+    assert drive.foot_floors is not None
+    anchors = drive.targets[FEET]
+    is_near = anchors[:, 2] < drive.foot_floors + 0.01 * body.size
+    anchors[:, 2] = drive.foot_floors
+    fields = _AT[FEET], ground.normals, anchors, ground.friction * drive.down, drive.down * body.weight
+    found = [field.compress(is_near, 0) for field in fields]
+    floors = body.floor_height + body.spheres.particle_radii
+    if count := np.count_nonzero(is_low := (drive.targets[:, 2] < floors) & ABOVE_FEET[:, 0]):
+        anchors = np.column_stack([state.positions[is_low, :2], floors[is_low]])
+        others = _AT[is_low], np.tile(UP, (count, 1)), anchors, np.full(count, FLOOR_FRICTION), np.zeros(count)
+        found = [np.concatenate(both) for both in zip(found, others, strict=True)]
+    return ContactRows._make([*found, np.zeros(len(found[0]), bool)])
 
 
 def collide_with_obstacles(body: ParticleBody, state: CharacterState, surroundings: Surroundings) -> ContactRows | None:
@@ -60,17 +60,17 @@ def collide_with_obstacles(body: ParticleBody, state: CharacterState, surroundin
 
 def can_lean_on(obstacles: ContactRows) -> np.ndarray:
     """(C,) whether each contact can hold the body up. A chest on a wall or a knee on a step can; a caught shin not."""
-    return np.asarray((obstacles.normals[:, 2] > WALKABLE_NORMAL_Z) | ~obstacles.rows[:, [*KNEES, *FEET]].any(1))
+    return np.asarray((obstacles.normals[:, 2] > WALKABLE_NORMAL_Z) | ~obstacles.rows.any(1, where=_IS_LOWER_LEG))
 
 
 def collide_characters(first: Sweep, second: Sweep) -> ContactRows | None:
     """The rows span the first character's particles, and then the second's."""
     tuning, size = first.body.settings.contact, (first.body.size + second.body.size) / 2
     behaviours = first.state.behaviour, second.state.behaviour
-    if all(each.is_still for each in behaviours) or norm((first.end[0] - second.end[0]) * HORIZONTAL)[0] > 2.2 * size:
+    if all(each.is_still for each in behaviours) or math.dist(first.end[0, :2], second.end[0, :2]) > 2.2 * size:
         return None
     reach = first.body.spheres.radii[:, None] + second.body.spheres.radii
-    depths = reach - norm(first.end_centres[:, None] - second.end_centres)[..., 0]
+    depths = reach - _measure_distances(first.end_centres, second.end_centres)
     if all(each.is_on_feet for each in behaviours):  # two walkers would hook their limbs together
         depths[IS_LIMB_END], depths[:, IS_LIMB_END] = 0, 0
     is_simulated = first.state.is_simulated or second.state.is_simulated
@@ -88,3 +88,9 @@ def collide_characters(first: Sweep, second: Sweep) -> ContactRows | None:
     anchors = normals * np.minimum(reach[own, other, None], distances + tuning.separation_speed * size) - offsets
     friction = np.full(count, tuning.brushing_friction)
     return ContactRows(rows, normals, anchors, friction, np.zeros(count), np.ones(count, bool))
+
+
+def _measure_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """(N, M) between points (N, 3) and (M, 3)."""
+    first, second = first - first[0], second - first[0]  # so that no precision is lost far from the origin
+    return np.sqrt(abs(norm(first) ** 2 + norm(second).T ** 2 - 2.0 * first.dot(second.T)))

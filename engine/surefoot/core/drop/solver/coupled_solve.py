@@ -71,7 +71,7 @@ def solve_step(
     contacts = _stack_contacts(groups, rows, columns)
     solution = solve(list(systems.values()), contacts, settings.iterations)
 
-    from_bodies = contacts.rows.T @ (solution.impulses * contacts.between_bodies[:, None])
+    from_bodies = contacts.rows.T.dot(solution.impulses * contacts.between_bodies[:, None])
     escapes = _find_escapes({index: each.state for index, each in (driven | passive).items()}, collisions)
     outcomes = {}
     for index, each in driven.items():
@@ -107,7 +107,10 @@ def _stack_contacts(
     shape = [max((span.stop for span in spans.values()), default=0) for spans in (rows, columns)]
     matrix = np.zeros(shape)
     for group, contacts in groups.items():
-        matrix[rows[group], np.r_[tuple(columns[body] for body in group[1])]] = contacts.rows
+        first = 0
+        for span in (columns[body] for body in group[1]):
+            matrix[rows[group], span] = contacts.rows[:, first : first + span.stop - span.start]
+            first += span.stop - span.start
     fields = zip(_NO_CONTACTS[1:], *(contacts[1:] for contacts in groups.values()), strict=True)
     return ContactRows(matrix, *map(np.concatenate, fields))
 

@@ -6,12 +6,13 @@ Here y is where the particles would coast to. The step's length is folded in, so
 kilogram metres. Contact enters on the right-hand side, so each body's matrix is constant and is inverted once.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ..character.particles import norm
+from ..character.particles import normalise
 
 
 class FactoredSystem(NamedTuple):
@@ -69,33 +70,46 @@ def solve(systems: Sequence[BodySystem], contacts: ContactRows, iterations: int)
     parts = [system.factored for system in systems]
     inverse = _join_diagonally([part.inverse for part in parts])
     edges = _join_diagonally([part.edges for part in parts])
-    spring_response = _join_diagonally([part.spring_response for part in parts])
-    rest_lengths = np.concatenate([part.rest_lengths for part in parts])
+    direction_response = _join_diagonally([part.spring_response * part.rest_lengths.T for part in parts])
     pulled = np.concatenate([part.masses * coasting + part.pulls * targets for part, coasting, targets in systems])
     positions = pulled / np.concatenate([part.masses + part.pulls for part in parts])
-    unsprung = inverse @ pulled
+    unsprung = inverse.dot(pulled)
 
     rows, normals, anchors, friction, preloads, between_bodies = contacts
-    response = inverse @ rows.T
-    if between_bodies.any():
+    response = inverse.dot(rows.T)
+    if np.count_nonzero(between_bodies):
         impact_response = _join_diagonally([part.impact_response for part in parts])
         response[:, between_bodies] = impact_response @ rows[between_bodies].T
     # Contacts are updated together, so each takes only its share of the mass that they move, and none overshoots.
-    effective_masses = 1 / abs(rows @ response).sum(1, keepdims=True)
-    impulses, grip = np.zeros_like(normals), np.zeros((len(rows), 1))
-    friction, preloads = friction[:, None], preloads[:, None]
+    coupling = rows.dot(response)
+    effective_masses = 1.0 / abs(coupling).sum(1, keepdims=True)
+    anchors, rows, coupling = effective_masses * anchors, effective_masses * rows, effective_masses * coupling
+    cones = list(zip(normals.tolist(), friction.tolist(), preloads.tolist(), strict=True))
+    impulses, stuck = np.zeros(normals.shape), list[bool]()
     for _ in range(iterations):
-        spans = edges @ positions
-        positions = unsprung + spring_response @ (spans * (rest_lengths / norm(spans)))  # local step, then global
-        if len(rows):
-            # The impulse that would hold each contact at its anchor, projected onto Coulomb's cone.
-            holding = impulses + effective_masses * (anchors - rows @ (positions + response @ impulses))
-            normal = (holding * normals).sum(1, keepdims=True)
-            sideways, normal = holding - normal * normals, np.maximum(normal, 0)
-            grip = np.minimum(friction * (normal + preloads) / norm(sideways), 1)
-            impulses = normal * normals + grip * sideways
-            positions = positions + response @ impulses
-    return StepSolution(positions, impulses, grip[:, 0] == 1)
+        positions = unsprung + direction_response.dot(normalise(edges.dot(positions)))  # local step, then global
+        if cones:
+            holding = impulses + anchors - rows.dot(positions) - coupling.dot(impulses)  # each contact at its anchor
+            impulses, stuck = _project_onto_cones(holding, cones)
+            positions += response.dot(impulses)
+    return StepSolution(positions, impulses, np.array(stuck, bool))
+
+
+def _project_onto_cones(
+    impulses: np.ndarray, cones: list[tuple[list[float], float, float]]
+) -> tuple[np.ndarray, list[bool]]:
+    """The part of `impulses` (C, 3) that Coulomb's law allows, and whether each sticks. So few are quicker as floats.
+
+    Each cone is a normal, a friction and a preload.
+    """
+    allowed, stuck = [], []
+    for (x, y, z), ((normal_x, normal_y, normal_z), friction, preload) in zip(impulses.tolist(), cones, strict=True):
+        load = x * normal_x + y * normal_y + z * normal_z
+        x, y, z, load = x - load * normal_x, y - load * normal_y, z - load * normal_z, max(load, 0.0)
+        grip = min(friction * (load + preload) / math.hypot(x, y, z, 1e-9), 1.0)
+        allowed.append((load * normal_x + grip * x, load * normal_y + grip * y, load * normal_z + grip * z))
+        stuck.append(grip == 1)
+    return np.array(allowed), stuck
 
 
 def _join_diagonally(blocks: Sequence[np.ndarray]) -> np.ndarray:

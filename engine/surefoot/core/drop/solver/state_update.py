@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..character.particle_body import ParticleBody
-from ..character.particles import MASS_SHARES, clamp_norm, is_planted, norm
+from ..character.particles import MASS_SHARES, clamp_norm, is_planted
 from ..character.posing import fit_pose
 from ..state import CharacterState, Drive
 from ..surroundings import Surroundings
@@ -12,11 +12,10 @@ from .projective_dynamics import ContactRows
 
 def snap_to_ground(positions: np.ndarray, contacts: ContactRows, stuck: np.ndarray) -> np.ndarray:
     """Makes the contacts of single particles with the ground exact. The solver's few iterations leave small errors."""
-    errors = contacts.anchors - contacts.rows @ positions
-    depths = (errors * contacts.normals).sum(1)
-    planted = contacts.preloads > 0
-    moves = np.where(planted, depths, np.maximum(depths, 0))[:, None] * contacts.normals
-    return np.asarray(positions + contacts.rows.T @ np.where((planted & stuck)[:, None], errors, moves))
+    errors = contacts.anchors - contacts.rows.dot(positions)
+    depths, planted = (errors * contacts.normals).sum(1, keepdims=True), contacts.preloads[:, None] > 0
+    moves = depths * (planted | (depths > 0)) * contacts.normals
+    return np.asarray(positions + contacts.rows.T.dot(np.where(planted & stuck[:, None], errors, moves)))
 
 
 def update_state(
@@ -26,8 +25,9 @@ def update_state(
     tuning, size = body.settings, body.size
     velocities = clamp_norm(positions - state.positions, tuning.contact.fastest_particle * size)
     positions, height, ground_velocity = state.positions + velocities, state.ground_height, state.ground_velocity
-    if (bearing := drive.down).any():
-        height, ground_velocity = ground.heights[bearing].mean(), ground.velocities[bearing].sum(0) / bearing.sum()
+    if bearing := np.count_nonzero(drive.down):
+        shares = drive.down / bearing
+        height, ground_velocity = shares.dot(ground.heights), shares.dot(ground.velocities)
     else:
         height = min(height, ground.heights.max())
 
@@ -43,9 +43,9 @@ def update_state(
         ground_height=height,
         previous_local=state.local,
         ground_velocity=ground_velocity,
-        was_carried=bool(state.was_carried or (bearing.any() and ground.carries)),
-        is_on_slope=bool(ground.normals[:, 2].min() < tuning.contact.level_normal_z),
+        was_carried=bool(state.was_carried or (bearing and ground.carries)),
+        is_on_slope=bool(min(ground.normals[:, 2].tolist()) < tuning.contact.level_normal_z),
         swing_steps=(state.swing_steps + 1) * ~is_planted(drive.down),
         rigid=None,
-        prior_energy=np.nan if sample is None else float(MASS_SHARES @ norm(positions - sample)[:, 0] ** 2),
+        prior_energy=np.nan if sample is None else sum(MASS_SHARES.dot((positions - sample) ** 2).tolist()),
     )
