@@ -8,9 +8,12 @@ from .core.rigs.incremental import Incremental
 
 T = TypeVar("T")
 
-POLL_SECONDS = 0.02
+POLL_SECONDS = 0.005
+"""As long as Blender itself sleeps while it has no events."""
 _SLICE_SECONDS = 0.03
 """How long steps may run in a row before the interface handles its events."""
+_FRESH_SECONDS = 0.01
+"""A slice that is younger still takes a long step. On a short clip those are quick, and each pause costs a redraw."""
 _FRAMES_AT_ONCE = 512
 
 
@@ -20,7 +23,7 @@ class StepStatus(NamedTuple):
     done: progress, from 0 to 1.
     waiting: the next step has nothing to do yet.
     stoppable: the job can be told to finish early with its best result so far.
-    long: the next step grows with the clip and cannot be split, so it starts a new time slice.
+    long: the next step grows with the clip and cannot be split, so it waits for a fresh time slice.
     """
 
     stage: str
@@ -46,9 +49,9 @@ def run_to_end(steps: Steps[T]) -> T:
 
 def run_time_slice(steps: Steps[T]) -> StepStatus:
     """Runs steps for one time slice. After the last step it raises `StopIteration`, which holds the result."""
-    deadline = time.perf_counter() + _SLICE_SECONDS
+    started = time.perf_counter()
     status = next(steps)
-    while not (status.waiting or status.long) and time.perf_counter() < deadline:
+    while not status.waiting and time.perf_counter() - started < (_FRESH_SECONDS if status.long else _SLICE_SECONDS):
         status = next(steps)
     return status
 
@@ -74,15 +77,16 @@ def work_to_steps(status: StepStatus, work: Incremental[T]) -> Steps[T]:
 
 def scale_progress(steps: Steps[T], start: float, end: float) -> Steps[T]:
     """Runs `steps` with their progress mapped to the part of a longer job between `start` and `end`."""
-    return _map_status(steps, lambda status: status._replace(done=start + status.done * (end - start)))
+    return map_status(steps, lambda status: status._replace(done=start + status.done * (end - start)))
 
 
 def report_as(shown: StepStatus, steps: Steps[T]) -> Steps[T]:
     """Runs `steps`, but reports the stage and the progress of `shown`."""
-    return _map_status(steps, lambda status: status._replace(stage=shown.stage, done=shown.done))
+    return map_status(steps, lambda status: status._replace(stage=shown.stage, done=shown.done))
 
 
-def _map_status(steps: Steps[T], change: Callable[[StepStatus], StepStatus]) -> Steps[T]:
+def map_status(steps: Steps[T], change: Callable[[StepStatus], StepStatus]) -> Steps[T]:
+    """Runs `steps`, and passes each status through `change`."""
     try:
         while True:
             yield change(next(steps))

@@ -95,6 +95,11 @@ class ArmatureClip:
     def scene(self) -> Scene:
         return find_scene(self._scene_address)
 
+    @property
+    def is_only_keyed(self) -> bool:
+        """Whether a reading has shown that nothing but the armature's own keys moves it."""
+        return bool(self._is_only_keyed)
+
     @contextmanager
     def make_copy(self) -> Iterator[Object]:
         """A temporary copy of the armature that plays the clip, without any previewed pose."""

@@ -19,6 +19,8 @@ from .request import EngineRequest
 _WAIT_SECONDS = 0.1
 """The long poll's length: the engine delays its answer about a job's status this long, unless the job ends."""
 _RETRY_PAUSE_SECONDS, _LATE_SECONDS = 0.25, 3.0
+_PREVIEW_AFTER_SECONDS = 0.5
+"""No preview is fetched earlier in a job. A short clip's result follows so soon that one would only delay it."""
 _LOST = "Waiting for an answer"
 _DYING_SECONDS = 1.0
 """A dying process drops its connections a moment before the system reports its end."""
@@ -38,13 +40,17 @@ def open_video(path: Path) -> BinaryIO:
 class EngineJob:
     """`stage` and `done` (0 to 1) are the job's progress.
 
-    Set `has_enough` to finish early with the best result so far.
+    Set `has_enough` to finish early with the best result so far. With `wants_preview`, `preview` gets the packed
+    preview if the job goes on for long enough after the optimiser.
     """
 
-    def __init__(self, engine: EngineEndpoint, order: Order) -> None:
+    def __init__(self, engine: EngineEndpoint, order: Order, wants_preview: bool = False) -> None:
         self.stage, self.done = engine.first_stage, 0.0
         self.has_enough = False
         self.notes: list[list[str]] = [[] for _ in order.people]
+        self.preview: bytes | None = None
+        self._preview_due = time.monotonic() + _PREVIEW_AFTER_SECONDS if wants_preview else math.inf
+        self._preview_request: EngineRequest | None = None
         self._engine = engine
         self._target = f"/jobs/{secrets.token_hex(8)}"  # named here, so it can be cancelled before the engine replies
         self._outcome: bytes | SurefootError | None = None
@@ -53,6 +59,7 @@ class EngineJob:
     def poll(self) -> bytes | None:
         """The packed result, or None while the job runs. Raises `SurefootError` if it fails or the engine ends."""
         if self._outcome is None:
+            self._receive_preview()
             try:
                 next(self._steps)
             except StopIteration as finished:
@@ -78,6 +85,7 @@ class EngineJob:
                 yield from self._send(order)
                 return (yield from self._wait_for_result())
             finally:
+                self._close_preview_request()
                 self._delete_job()
         except OSError as error:
             deadline = time.monotonic() + _DYING_SECONDS
@@ -121,7 +129,25 @@ class EngineJob:
             self.stage, self.done = status.stage, status.done
             if status.state != "working":
                 return (yield from self._ask_with_retries("GET", f"{self._target}/result", "Fetching the result"))
+            if status.has_preview and time.monotonic() > self._preview_due:
+                self._preview_due = math.inf
+                with suppress(OSError):
+                    self._preview_request = self._open_request("GET", f"{self._target}/preview")
             yield
+
+    def _receive_preview(self) -> None:
+        """It has a connection of its own, so the result never waits for it. If it fails, the job does without."""
+        try:
+            if self._preview_request and (packed := self._preview_request.poll()):
+                self.preview = packed
+                self._close_preview_request()
+        except (OSError, SurefootError):
+            self._close_preview_request()
+
+    def _close_preview_request(self) -> None:
+        if self._preview_request:
+            self._preview_request.close()
+        self._preview_request = None
 
     def _ask_with_retries(self, method: str, target: str, stage: str = "") -> Generator[None, None, bytes]:
         """Retries after a dropped connection, because the job goes on in the engine meanwhile."""

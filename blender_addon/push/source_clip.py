@@ -1,8 +1,7 @@
 """A character's clip, read once as the input of the simulation."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-import numpy as np
 from bpy.types import Object
 
 from ..bake.clip import ArmatureClip
@@ -11,9 +10,9 @@ from ..core.motion.motion import Motion
 from ..io.carried_supports import attach_supports
 from ..rig.animation.curves import CurveChannel
 from ..rig.animation.playback import list_playing_strips
-from ..rig.posing import make_pose_keys
+from ..rig.posing import compute_pose_channels
 from ..rig.reading import RigReading
-from ..steps import Steps, run_to_end
+from ..steps import Steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +44,7 @@ class SourceClip:
 
     def compute_channels(self, pose: Motion, row: int) -> dict[CurveChannel, float]:
         """The channel values that a bake would key for `pose`, a motion of one frame."""
-        samples = self.reading.samples[np.array([min(row, len(self.frames) - 1)])]
-        keys = run_to_end(make_pose_keys(replace(self.reading, samples=samples), pose))
-        return {channel: values[0] for channel, values in keys.items()}
+        return compute_pose_channels(self.reading, pose, min(row, len(self.frames) - 1))
 
 
 def read_source_clip(clip: ArmatureClip, start: int) -> Steps[SourceClip]:

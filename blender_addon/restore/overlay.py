@@ -8,6 +8,7 @@ from ..core.physics_report import MAX_RESIDUAL_BW
 from ..push.preview import live
 from ..rig.reading import get_frame_rate
 from ..ui import drawing
+from ..ui.activity import activity
 from ..ui.projection import world_to_pixels
 from ..ui.selection import get_active_armature
 from ..ui.timeline import LEAST_HEIGHT, draw_span, frames_to_pixels, get_free_band
@@ -103,7 +104,7 @@ def draw_residual_force(context: Context, physics: StoredPhysics) -> None:
 def _draw_over_view() -> None:
     context = bpy.context
     armature = get_active_armature(context)
-    is_wanted = context.scene.surefoot.show_physics and not live.get_preview(context.scene)
+    is_wanted = context.scene.surefoot.show_physics and not (live.get_preview(context.scene) or activity.is_previewing)
     if armature and is_wanted and (physics := get_shown_physics(armature)):
         draw_forces(context, armature, physics)
 

@@ -1,6 +1,7 @@
 """One restore of the selected characters. Only its last step changes the scene, so all get a result or none does."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 
 from bpy.types import Context, Object
@@ -14,7 +15,7 @@ from ..core.flaws import Flaw
 from ..core.motion.motion import Motion
 from ..core.options import Options
 from ..core.progress import Enough, never_enough
-from ..core.protocol import Order, unpack_findings, unpack_interpretation, unpack_restorations
+from ..core.protocol import Order, unpack_findings, unpack_interpretation, unpack_previews, unpack_restorations
 from ..core.report import Report
 from ..core.rigs.transfer.interpretation import Interpretation
 from ..core.scene.limits import MOST_CHARACTERS
@@ -24,10 +25,12 @@ from ..error_prefix import prefix_errors
 from ..rig.checks import check_keyable
 from ..rig.reading import RigReading
 from ..steps import Steps, StepStatus, scale_progress
+from ..ui.activity import activity
 from ..ui.selection import require_armatures
 from .flaws.spans import read_flaws, write_flaws
 from .incremental import attach_earlier_results, hash_request
 from .inputs import read_inputs
+from .preview import RestorePreview
 from .target import RestoreTarget
 
 _READ_SHARE, _BAKE_SHARE = 0.05, 0.05
@@ -65,8 +68,12 @@ class RestoreRun:
         request_hash = hash_request(people)
         yield _PACKING
         order = Order(attach_earlier_results(people, [each.clip.armature for each in self.targets], request_hash))
-        packed = yield from self._ask(order, notes)
-        return (yield from scale_progress(self._bake(readings, packed, notes, request_hash), 1 - _BAKE_SHARE, 1))
+        with closing(RestorePreview([each.clip for each in self.targets], readings)) as preview:
+            packed = yield from self._ask(order, notes, preview if activity.status else None)  # a script sees none
+            if not all(each.clip.is_only_keyed for each in self.targets):
+                preview.close()  # the bake plays the rigs again, and a constraint may lead back to a posed one
+            baking = scale_progress(self._bake(readings, packed, notes, request_hash), 1 - _BAKE_SHARE, 1)
+            return (yield from preview.keep_showing(baking))
 
     def _bake(
         self, readings: list[RigReading], packed: bytes, notes: list[list[str]], request_hash: str
@@ -113,20 +120,23 @@ class RestoreRun:
         motion, found = unpack_interpretation((yield from self._ask(Order(people, "interpret"), notes)))
         return readings[0], motion, replace(found, notes=(*notes[0], *found.notes))
 
-    def _ask(self, order: Order, notes: list[list[str]]) -> Steps[bytes]:
+    def _ask(self, order: Order, notes: list[list[str]], preview: RestorePreview | None = None) -> Steps[bytes]:
         """Runs `order` on the engine, and returns its packed answer. It appends to each person's `notes`."""
-        job = EngineJob(self._engine, order)
+        job = EngineJob(self._engine, order, wants_preview=bool(preview))
         stoppable = self._shared.physics and self._shared.quality == "best"
         try:
-            while True:
+            yield StepStatus(job.stage, _READ_SHARE, long=True)
+            while not (packed := job.poll()):
                 done = _READ_SHARE + job.done * (1 - _READ_SHARE - _BAKE_SHARE)
                 yield StepStatus(job.stage, done, waiting=True, stoppable=stoppable)
                 job.has_enough = self._enough()
-                if packed := job.poll():
-                    break
-        except GeneratorExit:
+                if preview:
+                    if job.preview:
+                        preview.start(unpack_previews(job.preview))
+                        job.preview = None
+                    preview.update()
+        finally:
             job.cancel()
-            raise
         for own, more in zip(notes, job.notes, strict=True):
             own += more
         return packed

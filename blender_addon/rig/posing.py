@@ -12,7 +12,7 @@ from ..core.motion.motion import Motion
 from ..core.motion.rotations import rotate, transpose
 from ..core.motion.transforms import extract_rotation, make_transforms
 from ..core.rigs.retargeting import RetargetedPoses, retarget
-from ..steps import Steps, StepStatus, map_chunks
+from ..steps import Steps, StepStatus, map_chunks, run_to_end
 from .animation.curves import CurveChannel, Keys, make_keys
 from .reading import RigReading, get_body_poses
 from .rig import Rig, RigBone
@@ -77,6 +77,12 @@ def make_pose_keys(reading: RigReading, motion: Motion) -> Steps[Keys]:
             axes = (at_rest if bone.local_location else parent)[:, :3, :3]
             keys |= make_keys(f"{bone.path}.location", rotate(np.linalg.inv(axes), (new[:, index] - at_rest)[:, :3, 3]))
     return keys
+
+
+def compute_pose_channels(reading: RigReading, pose: Motion, row: int) -> dict[CurveChannel, float]:
+    """The channel values that a bake would key for `pose`, a motion of one frame, in this `row` of the reading."""
+    keys = run_to_end(make_pose_keys(replace(reading, samples=reading.samples[row : row + 1]), pose))
+    return {channel: values[0] for channel, values in keys.items()}
 
 
 def _pose_controls(

@@ -1,5 +1,6 @@
 """The running job's progress and the last error, as the panels show them. Neither is saved or undone."""
 
+import time
 from dataclasses import dataclass
 
 from bpy.types import Operator
@@ -7,6 +8,9 @@ from bpy.types import Operator
 from ..core.errors import SurefootError
 from ..steps import StepStatus
 from .redrawing import SIDEBAR, TOOL_HEADER, redraw_panels
+
+_PROGRESS_SECONDS = 0.1
+"""The panels are redrawn for a job's progress at most this often."""
 
 
 @dataclass
@@ -20,13 +24,19 @@ class JobActivity:
 
     has_enough: bool = False
     """The user has clicked Stop and Keep."""
+    is_previewing: bool = False
+    """The characters show a restore's preview."""
+    _is_drawn: bool = True
+    _drawn_at: float = 0.0
 
     def show(self, status: StepStatus | None = None, failure: str = "") -> None:
-        if (status, failure) == (self.status, self.failure):
-            return
+        self._is_drawn &= (status, failure) == (self.status, self.failure)
+        may_wait = status and self.status and failure == self.failure
         self.status, self.failure = status, failure
         self.has_enough &= status is not None
-        redraw_panels(SIDEBAR, TOOL_HEADER)
+        if not (self._is_drawn or (may_wait and time.monotonic() - self._drawn_at < _PROGRESS_SECONDS)):
+            self._is_drawn, self._drawn_at = True, time.monotonic()
+            redraw_panels(SIDEBAR, TOOL_HEADER)
 
 
 activity = JobActivity()

@@ -33,6 +33,8 @@ def draw_job_progress(layout: UILayout, *operators: str) -> bool:
     if activity.status.stoppable:
         layout.operator("surefoot.stop", text="Finishing" if activity.has_enough else "Stop and Keep", icon="CHECKMARK")
     layout.label(text="Cancel", icon="EVENT_ESC")
+    if activity.is_previewing:  # last, so that no button moves under the pointer
+        layout.label(text="Showing a preview", icon="HIDE_OFF")
     return True
 
 

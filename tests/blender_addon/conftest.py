@@ -13,5 +13,6 @@ def clip(tmp_path_factory, performed):
     save(add_capture_faults(make_sample_clip(2))[30:46], folder / "walk.npz")
     save(performed[:75], folder / "stroll.npz")
     save(gliding_away(), folder / "glide.npz")
+    save(add_capture_faults(make_sample_clip(12)), folder / "long.npz")
     save(block_jump(), folder / "jump.npz")
     return folder / "walk.npz"

@@ -84,6 +84,7 @@ def test_a_job_is_restored_on_its_floor_and_kept_until_it_is_deleted(engine, cap
     figures = measure(unpack_restorations(result)[0].motion, floor_height=0.5)
     assert figures.penetration_mm + figures.float_mm < 2
     assert engine.ask("GET", "/jobs/walk/result")[1] == result
+    assert engine.ask("GET", "/jobs/walk/preview")[0] == 409 and not engine.json("/jobs/walk")["has_preview"]
     assert engine.ask("DELETE", "/jobs/walk")[0] == 204
     assert engine.ask("GET", "/jobs/walk")[0] == 404 and holds_nothing(engine)
 

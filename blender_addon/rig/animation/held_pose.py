@@ -25,15 +25,20 @@ def hold_pose(owner: ID, values: Mapping[CurveChannel, float]) -> None:
         set_channel(owner, channel, float(value))
 
 
-def release_pose(owner: ID) -> None:
-    """Puts back the values that `hold_pose` replaced."""
-    if _BEFORE_KEY not in owner:
+def is_pose_held(owner: ID) -> bool:
+    return _BEFORE_KEY in owner
+
+
+def release_pose(owner: ID, same_frame: bool = False) -> None:
+    """Puts back the values that `hold_pose` replaced. Those are still right if it was held on the `same_frame` only."""
+    if not is_pose_held(owner):
         return
     for channel, value in _load_values_before(owner).items():
         if has_channel(owner, channel):
             set_channel(owner, channel, value)
     del owner[_BEFORE_KEY]
-    owner.update_tag(refresh={"TIME"})  # keyed channels go back to their curves
+    if not same_frame:
+        owner.update_tag(refresh={"TIME"})  # keyed channels go back to their curves
 
 
 def release_all_poses() -> None:

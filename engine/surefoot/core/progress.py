@@ -1,6 +1,10 @@
 """Progress callbacks for long jobs."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .motion.motion import Motion
 
 Progress = Callable[[str, float], None]
 """Called with the stage in plain words and the share of the job done, 0 to 1. Raising from it stops the job."""
@@ -26,3 +30,13 @@ Enough = Callable[[], bool]
 
 def never_enough() -> bool:
     return False
+
+
+MakePreview = Callable[[], list["Motion"]]
+"""Returns each person's whole clip as the optimiser left it. It may be called later, and from any thread."""
+OfferPreview = Callable[[MakePreview], None]
+"""Called once the optimiser is done, before the simulation. A preview that is not made costs nothing."""
+
+
+def no_preview(make: MakePreview) -> None:
+    """For callers that wait for the result."""

@@ -48,12 +48,13 @@ _LATER_OPTIONS = list(OPTION_SPECS)[list(OPTION_SPECS).index("overrides") :]
 
 @dataclass(frozen=True)
 class JobStatus:
-    """`stage` is in words for the user, and `done` runs from 0 to 1."""
+    """`stage` is in words for the user, and `done` runs from 0 to 1. With `has_preview`, one can be fetched."""
 
     state: Literal["working", "done", "failed"]
     stage: str
     done: float
     error: str | None = None
+    has_preview: bool = False
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,16 @@ def unpack_restorations(content: bytes) -> list[Restoration]:
         Restoration(clip.from_arrays(archive), Report.from_dict(json.loads(archive["report"].tobytes())))
         for archive in read_people_archives(io.BytesIO(content))
     ]
+
+
+def pack_previews(motions: Sequence[Motion]) -> bytes:
+    """Only what it takes to pose each body."""
+    bare = (Motion(each.rotations, each.root, each.fps, each.skeleton) for each in motions)
+    return _pack_people(list(map(clip.to_arrays, bare)))
+
+
+def unpack_previews(content: bytes) -> list[Motion]:
+    return list(map(clip.from_arrays, read_people_archives(io.BytesIO(content))))
 
 
 def pack_findings(flaws: Sequence[Flaw], notes: Sequence[str]) -> bytes:

@@ -15,11 +15,19 @@ from threadpoolctl import threadpool_limits
 from ..core.motion.motion import Motion
 from ..core.option_checks import check_characters
 from ..core.options import Options
-from ..core.progress import Enough, Progress, never_enough, no_progress, scale_progress
+from ..core.progress import Enough, OfferPreview, Progress, never_enough, no_preview, no_progress, scale_progress
 from ..core.report import Restoration
 from ..core.scene.terrain import Terrain
 from .canonical import canonicalise
-from .editing.clip_setup import ClipSetup, Repair, assemble_result, repair_clip, select_frames, set_up_clip
+from .editing.clip_setup import (
+    ClipSetup,
+    Repair,
+    assemble_motion,
+    assemble_result,
+    repair_clip,
+    select_frames,
+    set_up_clip,
+)
 from .editing.multi_character import add_neighbours, has_neighbours, make_performer, resolve_overlaps
 from .editing.ranges import WHOLE, Excerpt, cut_reference
 from .keyed.directing import Directions, check_pins, close_pins, direct_reference, read_directions
@@ -48,6 +56,7 @@ def restore_together(
     each: Sequence[Mapping[str, Any]] | None = None,
     progress: Progress = no_progress,
     enough: Enough = never_enough,
+    preview: OfferPreview = no_preview,
     **options: Any,
 ) -> list[Restoration]:
     """Restore several people on one floor, keeping them out of each other. `each` holds every person's own options."""
@@ -56,12 +65,14 @@ def restore_together(
     progress("Measuring", 0.0)
     setups = [set_up_clip(motion, Options(**{**options, **own})) for motion, own in zip(motions, each, strict=True)]
     with threadpool_limits(1, "blas"):  # the matrices are too small to share between threads
-        results = _run_stages(setups, progress, enough)
+        results = _run_stages(setups, progress, enough, preview)
     progress("Measuring", 1.0)
     return results
 
 
-def _run_stages(setups: list[ClipSetup], progress: Progress, enough: Enough) -> list[Restoration]:
+def _run_stages(
+    setups: list[ClipSetup], progress: Progress, enough: Enough, preview: OfferPreview
+) -> list[Restoration]:
     """Every character is planned before any is tracked, so that overlaps can be resolved in between."""
     shares, overlap_progress = divide_progress(progress, setups)
     directions = [read_directions(setup) for setup in setups]
@@ -84,6 +95,9 @@ def _run_stages(setups: list[ClipSetup], progress: Progress, enough: Enough) -> 
             )
             performers[index] = performers[index].with_trajectory(trajectory)
     performers = resolve_overlaps(performers, overlap_progress)
+    if any(setup.needs_physics for setup in setups):
+        planned = [each.trajectory for each in performers]
+        preview(lambda: list(map(_make_preview, setups, repairs, planned)))
 
     results = []
     for index, (setup, repair) in enumerate(zip(setups, repairs, strict=True)):
@@ -131,6 +145,12 @@ def plan_reference(
     slowdowns = apply_time_scales(estimate_slowdown(motion, trust.is_sound), options.overrides, len(motion))
     clip = canonicalise(motion, options.floor_height, keeps_path or props is not None, slowdowns, trust.is_sound)
     return estimate_reference(clip, trust, options, props, progress)
+
+
+def _make_preview(setup: ClipSetup, repair: Repair, trajectory: Trajectory | None) -> Motion:
+    if not trajectory:
+        return setup.frames.base or repair.motion
+    return assemble_motion(setup, repair.motion, trajectory.to_original(trajectory.target)).motion
 
 
 def _perform(

@@ -80,6 +80,12 @@ def create_app(token: str, queue: JobQueue) -> FastAPI:
     async def finish_early(job: Annotated[ServerJob, Depends(require_job)]) -> None:
         job.has_enough = True
 
+    @app.get("/jobs/{job_id}/preview")
+    async def get_preview(job: Annotated[ServerJob, Depends(require_job)]) -> Response:
+        if (content := await queue.pack_preview(job)) is None:
+            raise HTTPException(409, "The job has no preview now. Ask while its status says has_preview.")
+        return Response(content, media_type="application/octet-stream")
+
     @app.get("/jobs/{job_id}/result")
     async def get_result(job: Annotated[ServerJob, Depends(require_job)], afterwards: BackgroundTasks) -> Response:
         if job.status.state != "done":

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..core.errors import CancelledError, SurefootError
 from ..core.files import write_atomically
+from ..core.progress import MakePreview
 from ..core.protocol import JobStatus, Order
 from .orders import JobQuery, read_order
 from .work import run_order
@@ -20,6 +21,7 @@ class ServerJob:
     videos: by person, counting from 1.
     stored_bytes: the disk space reserved for its uploads, or once it is done, the size of its result.
     parsed_order: kept from `parse` if the job is to run next, which saves parsing it again.
+    make_preview: set from the end of the optimiser's work to the end of the job.
     is_queued: its order has arrived and is valid.
     in_use: its files are being written or read, and must not be deleted yet.
     """
@@ -29,6 +31,7 @@ class ServerJob:
         self.videos: dict[int, Path] = {}
         self.query = JobQuery()
         self.parsed_order: Order | None = None
+        self.make_preview: MakePreview | None = None
         self.stored_bytes = 0
         self.status = JobStatus("working", "Waiting for the engine", 0.0)
         self.is_queued = self.in_use = self.cancelled = self.has_enough = False
@@ -61,7 +64,7 @@ class ServerJob:
         order, self.parsed_order = self.parsed_order, None
         try:
             self._progress("Loading the engine", 0.0)
-            result = run_order(order or self.parse(), self.videos, self._progress, lambda: self.has_enough)
+            result = run_order(order or self.parse(), self.videos, self._progress, lambda: self.has_enough, self._offer)
             write_atomically(self.result_path, result)
             for path in (self.order_path, *self.videos.values()):
                 path.unlink()
@@ -74,6 +77,11 @@ class ServerJob:
             _log.exception("A job failed")
             cause = " ".join(f"{type(error).__name__}: {error}".split())
             self._fail(f"The engine failed ({cause}). Please report this with the engine's log.")
+        finally:
+            self.make_preview = None  # it holds the optimiser's arrays
+
+    def _offer(self, make_preview: MakePreview) -> None:
+        self.make_preview = make_preview
 
     def _fail(self, message: str) -> None:
         self.status = JobStatus("failed", self.status.stage, self.status.done, message)
@@ -81,4 +89,4 @@ class ServerJob:
     def _progress(self, stage: str, done: float) -> None:
         if self.cancelled:
             raise CancelledError("Cancelled.")
-        self.status = JobStatus("working", stage, float(done))
+        self.status = JobStatus("working", stage, float(done), has_preview=bool(self.make_preview))

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from ..core.protocol import JobStatus
+from ..core.protocol import JobStatus, pack_previews
 from .job import ServerJob
 from .store import JobStore
 
@@ -38,6 +38,14 @@ class JobQueue:
         job.is_queued = True
         self._jobs = [*ahead, job]
         self._job_arrived.set()
+
+    async def pack_preview(self, job: ServerJob) -> bytes | None:
+        """None if the job has none now. It is made on the parser's thread, so that the job goes on meanwhile."""
+
+        def pack() -> bytes | None:
+            return pack_previews(make()) if (make := job.make_preview) else None
+
+        return await asyncio.wrap_future(self._parser.submit(pack))
 
     def get_status(self, job: ServerJob) -> JobStatus:
         unfinished = self._list_unfinished()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..core.motion.motion import Motion
 from ..core.options import select_options
-from ..core.progress import Enough, Progress
+from ..core.progress import Enough, OfferPreview, Progress
 from ..core.protocol import Order, Person, pack_findings, pack_interpretation, pack_restorations
 from ..restore.cancellable import run_cancellable
 from .first_compile import compile_restore
@@ -25,7 +25,9 @@ def _load_physics() -> None:
     threading.Thread(target=compile_restore, daemon=True).start()
 
 
-def run_order(order: Order, videos: Mapping[int, Path], progress: Progress, enough: Enough) -> bytes:
+def run_order(
+    order: Order, videos: Mapping[int, Path], progress: Progress, enough: Enough, preview: OfferPreview
+) -> bytes:
     """Return the packed result. `videos` are keyed by person, counting from 1."""
     motions = [_attach_video(person, videos.get(number), progress) for number, person in enumerate(order.people, 1)]
     options = order.people[0].options
@@ -44,7 +46,9 @@ def run_order(order: Order, videos: Mapping[int, Path], progress: Progress, enou
         run_cancellable(compile_restore, lambda: progress("Getting the simulator ready", 0.0))
     each = [select_options(person.options, per_person=True) for person in order.people]
     shared = select_options(options, per_person=False)
-    return pack_restorations(restore_together(motions, each=each, progress=progress, enough=enough, **shared))
+    return pack_restorations(
+        restore_together(motions, each=each, progress=progress, enough=enough, preview=preview, **shared)
+    )
 
 
 def _attach_video(person: Person, video: Path | None, progress: Progress) -> Motion:

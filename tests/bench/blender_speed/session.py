@@ -36,13 +36,13 @@ stopwatch, ops = Stopwatch(), bpy.ops.surefoot
 def ask_once(ask):
     """The engine is not timed here, so it restores each clip once and that answer serves every later restore."""
 
-    def steps(restoring, order, notes):
+    def steps(restoring, order, notes, preview=None):
         kept = Path(answers, f"{order.task}-{len(order.people[0].motion)}")
         if kept.exists():
             yield StepStatus("Sending the motion", 0.0, waiting=True)
             order.body()
         else:
-            kept.write_bytes((yield from ask(restoring, order, notes)))
+            kept.write_bytes((yield from ask(restoring, order, notes, preview)))
         return kept.read_bytes()
 
     return steps

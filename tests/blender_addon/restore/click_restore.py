@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import bpy
+import numpy as np
 
 sys.path += [str(Path(__file__).parents[1] / "inside"), str(Path(__file__).parents[3])]
 
@@ -18,6 +19,7 @@ from observing import inventory  # noqa: E402
 
 from blender_addon.bake.takes import load_report  # noqa: E402
 from blender_addon.engine.session import ensure_local_engine  # noqa: E402
+from blender_addon.rig.animation.held_pose import is_pose_held  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
 from tools.in_blender.driving import click_button, in_view, open_panel, press, run, screenshot, settle, until  # noqa: E402
 
@@ -121,6 +123,44 @@ def loading_a_file_ends_the_job(button):
     assert activity.status is None and bpy.ops.surefoot.restore.poll()
 
 
+def a_long_clip_is_previewed_until_its_keys_come():
+    def pose():
+        return np.array([bone.matrix for bone in bpy.data.objects["long"].pose.bones])
+
+    def restore_up_to_the_preview():
+        with in_view():
+            bpy.ops.surefoot.restore("INVOKE_DEFAULT", True)
+        while not activity.is_previewing:
+            assert activity.status, "It ended without a preview."
+            yield
+        return hold_engine()
+
+    with in_view():
+        bpy.ops.surefoot.import_motion("EXEC_DEFAULT", True, filepath=str(Path(clip).with_name("long.npz")))
+        bpy.context.scene.surefoot.quality = "BEST"
+        bpy.ops.ed.undo_push()
+    yield from settle()
+    before, captured = inventory(), pose()
+    pid = yield from restore_up_to_the_preview()
+    yield from screenshot("7_preview")
+    previewed = pose()
+    assert abs(previewed - captured).max() > 0.02 and inventory() == before
+    bpy.ops.ed.undo_push()
+    yield from press("Z", ctrl=True)
+    np.testing.assert_allclose(pose(), previewed, atol=1e-5)
+    yield from press("ESC")
+    yield from press("Z", ctrl=True, shift=True)  # to the step that was recorded during the preview
+    os.kill(pid, signal.SIGCONT)
+    np.testing.assert_allclose(pose(), captured, atol=1e-5)
+    assert inventory() == before and not activity.is_previewing
+
+    os.kill((yield from restore_up_to_the_preview()), signal.SIGCONT)
+    activity.has_enough = True
+    yield from until(lambda: activity.status is None)
+    assert not activity.failure and not is_pose_held(bpy.data.objects["long"])
+    assert abs(pose() - previewed).mean() < abs(captured - previewed).mean() / 2
+
+
 def disabling_the_addon_ends_job_and_engine():
     hold_engine()
     engine = ensure_local_engine(bpy.context)
@@ -143,6 +183,7 @@ def session():
     yield from undo_meanwhile_does_no_harm(button)
     yield from loading_a_file_ends_the_job(button)
     yield from the_other_reading_is_one_undo_step()
+    yield from a_long_clip_is_previewed_until_its_keys_come()
     yield from disabling_the_addon_ends_job_and_engine()
 
 

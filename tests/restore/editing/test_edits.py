@@ -9,7 +9,7 @@ from surefoot.core.motion.resampling import sample_motion
 from surefoot.core.motion.skeleton import JOINT
 from surefoot.core.report import Report
 from surefoot.core.scene.contacts import Contact
-from surefoot.restore.pipeline import restore
+from surefoot.restore.pipeline import restore, restore_together
 from tests.checks import assert_physical, lowest, pose_error
 from tests.clips import held_pose
 from tests.props import foot_heights
@@ -50,7 +50,11 @@ def test_the_contacts_are_reported_and_giving_them_back_changes_nothing(restored
 
 def test_an_edited_contact_is_redone_alone(restored, captured):
     contacts = lifted(restored.report.contact_spans, "left_foot", 78, 86)
-    result = restore(captured, contacts=contacts, earlier=restored)
+    offered = []
+    (result,) = restore_together([captured], contacts=contacts, earlier=restored, preview=offered.append)
+    (preview,) = offered[0]()
+    assert foot_heights(preview)[80:85, 0].min() > 0.008 and (preview.root[:55] == restored.motion.root[:55]).all()
+    assert np.linalg.norm(preview.in_world()[0] - result.motion.in_world()[0], axis=-1)[55:110].mean() < 0.01
     assert foot_heights(restored.motion)[80:85, 0].max() < 0.002 < 0.008 < foot_heights(result.motion)[80:85, 0].min()
     for frames in (slice(0, 55), slice(110, None)):
         assert (result.motion.root[frames] == restored.motion.root[frames]).all()

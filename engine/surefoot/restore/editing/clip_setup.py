@@ -70,6 +70,15 @@ class AssembledClip(NamedTuple):
     physics: PhysicsReport
 
 
+class AssembledMotion(NamedTuple):
+    """The motions of `AssembledClip`. `shifts` (T, 3) moved the frames after a range, and `travel` was taken out."""
+
+    motion: Motion
+    travelling: Motion
+    shifts: np.ndarray
+    travel: np.ndarray
+
+
 def set_up_clip(motion: Motion, options: Options) -> ClipSetup:
     check_options(options, motion)
     options = replace(options, overrides=resolve_overrides(options.overrides))
@@ -110,8 +119,23 @@ def select_frames(setup: ClipSetup, repaired: Motion) -> tuple[Motion, Options, 
 
 
 def assemble_result(setup: ClipSetup, repaired: Motion, settled: Motion, physics: PhysicsReport) -> AssembledClip:
+    """`assemble_motion`, with the report's frames and contacts moved in the same way."""
+    solved, base, earlier, moves_path = setup.frames
+    result, travelling, shifts, travel = assemble_motion(setup, repaired, settled)
+    if base:
+        physics = splice_report(physics, solved.start, len(base), earlier.report.physics if earlier else None)
+        if moves_path and earlier:
+            physics = shift_contacts(physics, shifts * (np.arange(len(base)) >= solved.stop)[:, None])
+    if travel.any():
+        physics = shift_contacts(physics, -travel)
+    if setup.motion.footage and not setup.options.frames:
+        result = replace(result, footage=carry_camera(setup.motion.footage, repaired, result))
+    return AssembledClip(result, travelling, physics)
+
+
+def assemble_motion(setup: ClipSetup, repaired: Motion, settled: Motion) -> AssembledMotion:
     """The reverse of `select_frames`: close the loop, splice the range into its clip, and take the travel out."""
-    cycle, (solved, base, earlier, moves_path) = setup.cycle, setup.frames
+    cycle, (solved, base, _, moves_path) = setup.cycle, setup.frames
     travelling = copy_joints(settled, repaired[solved], setup.options.locked)
     if cycle.closed and not base:
         travelling = close_loop(travelling, add_treadmill_travel(repaired, cycle))
@@ -121,19 +145,12 @@ def assemble_result(setup: ClipSetup, repaired: Motion, settled: Motion, physics
         shifts[(solved.start + solved.stop) // 2 :] = moves_path * gap  # each join blends with the base on its side
         base = base.shifted(shifts)
         travelling = splice_motion(add_treadmill_travel(base, cycle), travelling, solved.start)
-        physics = splice_report(physics, solved.start, len(base), earlier.report.physics if earlier else None)
-        if moves_path and earlier:
-            physics = shift_contacts(physics, shifts * (np.arange(len(base)) >= solved.stop)[:, None])
     travel = measure_travel(travelling, cycle, whole=not base)
     root = travelling.root - travel
     if base:  # adding and removing the travel would change the other frames by a rounding error
         root[: solved.start], root[solved.stop :] = base.root[: solved.start], base.root[solved.stop :]
-    if travel.any():
-        physics = shift_contacts(physics, -travel)
     result = replace(repaired, rotations=travelling.rotations, root=root)
     if (as_is := setup.list_overridden("as_is")).any():
         result = keep_spans(result, setup.motion, as_is)
         travelling = replace(result, root=result.root + travel)
-    if setup.motion.footage and not setup.options.frames:
-        result = replace(result, footage=carry_camera(setup.motion.footage, repaired, result))
-    return AssembledClip(result, travelling, physics)
+    return AssembledMotion(result, travelling, shifts, travel)
