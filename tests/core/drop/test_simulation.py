@@ -3,12 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from surefoot.core.drop.integrator import Integrator
 from surefoot.core.drop.prior import PriorSamples
 from surefoot.core.drop.settings import BalanceSettings, DropSettings
 from surefoot.core.drop.simulation import Simulation, react
 from surefoot.core.errors import CancelledError
 from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.resampling import sample_motion
+from surefoot.core.scene.colliders import Collider, make_box_mesh
 from surefoot.core.scene.description import Character, Projectile, Push, Scene
 from surefoot.restore.canonical import resize_motion
 from tests.clips import assert_same_motion
@@ -131,3 +133,23 @@ def test_tuned_numbers_are_taken_from_the_settings():
         for tuning in (BalanceSettings(), BalanceSettings(push_share=0.4))
     )
     assert 0 < firm < 0.7 * usual
+
+
+@pytest.mark.parametrize("fps", [24, 30])
+def test_skipping_undisturbed_steps_changes_nothing(fps, monkeypatch):
+    """A walker is nudged, and later meets a crate or another character, which was out of its reach at first."""
+    clip = at_rate(walking(), fps)
+    vertices, triangles = make_box_mesh((0.5, 0.5, 0.5))
+    crate = Collider(vertices + clip.root[-fps] * [1, 1, 0], triangles)
+    other = Character(at_rate(standing(), fps).shifted(clip.root[-fps] * [1, 1, 0]))
+    nudge = [Push(fps // 3, "spine3", (5, 0, 0), 0.05)]
+    scene = Scene([Character(clip)], nudge, colliders=[crate]) if fps == 24 else Scene([Character(clip), other], nudge)
+    skipped, count = [], Integrator.count_undisturbed_steps
+    monkeypatch.setattr(
+        Integrator, "count_undisturbed_steps", lambda *args: skipped.append(count(*args)) or skipped[-1]
+    )
+    quick = react(scene).motions[0]
+    monkeypatch.setattr(Integrator, "count_undisturbed_steps", lambda *args: 0)
+    assert_same_motion(quick, react(scene).motions[0], tolerance=0)
+    assert sum(skipped) > 5
+    assert np.abs(quick.root - clip.root).max() > 0.05

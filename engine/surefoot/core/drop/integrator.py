@@ -1,6 +1,7 @@
 """One step of a whole scene: who is touched, what each behaviour asks for, and one solve for all of them."""
 
 import math
+from bisect import bisect
 from collections import defaultdict
 from itertools import combinations
 from typing import NamedTuple
@@ -30,6 +31,7 @@ from .solver.coupled_solve import DrivenBody, solve_step
 from .solver.projective_dynamics import ContactRows
 from .state import CharacterState, PassiveBehaviour, SimulatedBehaviour, StepInputs, read_state
 from .surroundings import find_surroundings
+from .undisturbed import are_out_of_reach, is_left_alone
 
 _NO_PUSH = np.zeros((JOINT_COUNT, 3))
 
@@ -76,6 +78,10 @@ class Integrator:
         self._noise = LatentNoise(scene.seed, settings)
         spans = np.array([(push.frame / scene.fps, push.frame / scene.fps + push.seconds) for push in scene.pushes])
         self._push_starts, self._push_ends = spans.reshape(-1, 2).T / self.step_seconds
+        order = self._push_ends.argsort()
+        self._sorted_ends = self._push_ends[order].tolist()
+        self._starts_to_come = [*np.minimum.accumulate(self._push_starts[order[::-1]])[::-1].tolist(), math.inf]
+        self._first_launch = min((each.frame for each in scene.projectiles), default=math.inf) / self.frames_per_step
 
     def step(self, now: SceneState, step: int) -> SceneState:
         """From the state `now`, which is at `step`, to the next."""
@@ -153,6 +159,19 @@ class Integrator:
         }
         return SceneState(tuple(nexts), projectiles, tuple(performances))
 
+    def count_undisturbed_steps(self, now: SceneState, step: int, most: int) -> int:
+        """How many steps from `step`, up to `most`, are sure to do nothing but play the clips."""
+        count = int(min(most, min(self._find_next_push(step), self._first_launch) - step))
+        if count <= 0 or any(performance.gestures for performance in now.performances):
+            return 0
+        is_alone = all(map(is_left_alone, self.bodies, now.characters))
+        return count if is_alone and are_out_of_reach(self.bodies, step, step + count) else 0
+
+    def play_clips(self, earlier: SceneState, step: int) -> SceneState:
+        """The state at `step`, given any `earlier` one since which all steps were undisturbed."""
+        played = (transitions.play_next(*each, step) for each in zip(self.bodies, earlier.characters, strict=True))
+        return earlier._replace(characters=tuple(played))
+
     def select_bodies(self, now: SceneState, step: int) -> list[ParticleBody]:
         """Each character's body, with its keyed values and its clip as they are at `step`."""
         return [each.select(state.direction, step) for each, state in zip(self._variants, now.characters, strict=True)]
@@ -171,8 +190,14 @@ class Integrator:
                 state, performance = take_hit(body, start_push(body, state, push, step), performance, felt, step)
         return state, performance
 
+    def _find_next_push(self, step: int) -> float:
+        """The earliest start, in steps, of the pushes that have not ended by `step`."""
+        return self._starts_to_come[bisect(self._sorted_ends, step)]
+
     def _sum_pushes(self, step: int) -> dict[int, np.ndarray]:
         """For each character that is pushed in this step, the impulses (22, 3) on its particles, in kg m."""
+        if self._find_next_push(step) >= step + 1:
+            return {}
         impulses: dict[int, np.ndarray] = defaultdict(lambda: np.zeros((JOINT_COUNT, 3)))
         shares = np.minimum(self._push_ends, step + 1) - np.maximum(self._push_starts, step)
         for index in np.flatnonzero(shares > 1e-6).tolist():
@@ -213,7 +238,7 @@ class Integrator:
 def _predict_sweep(body: ParticleBody, state: CharacterState, played: CharacterState) -> Sweep:
     end = state.positions + state.velocities if state.is_simulated else played.positions
     offsets = body.spheres.turn_offsets(played.world)
-    return Sweep(body, state, end, offsets + SPHERE_WEIGHTS @ state.acted.moves if state.acted else offsets)
+    return Sweep(body, state, end, offsets + SPHERE_WEIGHTS.dot(state.acted.moves) if state.acted else offsets)
 
 
 def _find_impacts(flights: dict[int, Flight], sweeps: list[Sweep]) -> dict[int, Impact]:

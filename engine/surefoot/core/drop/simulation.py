@@ -25,6 +25,8 @@ SLOWEST_APPROACH = 0.02
 """Distance times closing speed, in m^2/s, under which a projectile does not count as nearing a character."""
 PUSH_AT_THE_END = "The clip ends before this push shows. Extend it: pass --extend, or extend=True in a script."
 _ROUNDING = 1e-6
+_MOST_SKIPPED = 30
+"""Steps that are checked together for whether they are undisturbed."""
 
 
 class Simulation:
@@ -36,6 +38,7 @@ class Simulation:
 
     def _restart(self) -> None:
         self._history: list[SceneState] = [self._integrator.first_state]
+        """An undisturbed step repeats the entry before it. Read poses through `_get_state`."""
         self._first_touch_steps: dict[int, int] = {}
         self._notes: dict[tuple[int, str], int] = {}
         self.frames_done = 1
@@ -90,9 +93,13 @@ class Simulation:
 
     def advance(self, frame: int) -> None:
         """Simulates up to and including `frame`."""
-        while len(self._history) <= self._frame_to_step(frame):
-            step = len(self._history) - 1
-            self._history.append(self._integrator.step(self._history[-1], step))
+        last = self._frame_to_step(frame)
+        while (step := len(self._history) - 1) < last:
+            most = min(last - step, _MOST_SKIPPED)
+            if count := self._integrator.count_undisturbed_steps(self._history[-1], step, most):
+                self._history += [self._history[-1]] * count
+                continue
+            self._history.append(self._integrator.step(self._get_state(step), step))
             for index, state in enumerate(self._history[-1].characters):
                 if not _is_own_clip(state):
                     self._first_touch_steps.setdefault(index, step)
@@ -134,14 +141,19 @@ class Simulation:
         clip_frames = np.minimum(frames, len(clip) - 1)
         rotations, root = clip.rotations[clip_frames], clip.root[clip_frames]
         extra_poses = None if clip.extra_poses is None else clip.extra_poses[self.find_clip_frames(character, frames)]
-        if (touch := self.find_first_touch(character)) is not None:
+        if (touch := self.find_first_touch(character)) is not None and len(frames):
             steps, weights = self._weigh_steps(frames)
-            states = [[self._history[step].characters[character] for step in near] for near in steps.tolist()]
-            is_moved = [not all(map(_is_own_clip, near[-2:])) for near in states]
-            rows = np.flatnonzero(np.array(is_moved, bool) & (frames > touch))
+            first, last = steps.min(), steps.max()
+            is_moved = np.array(
+                [not _is_own_clip(each.characters[character]) for each in self._history[first : last + 1]]
+            )
+            rows = np.flatnonzero(is_moved[steps[:, -2:] - first].any(1) & (frames > touch))
             if len(rows):
-                poses = np.array([[state.shown for state in states[row]] for row in rows])
-                roots = np.array([[state.shown_root for state in states[row]] for row in rows])
+                states = [
+                    [self._get_state(step).characters[character] for step in near] for near in steps[rows].tolist()
+                ]
+                poses = np.array([[state.shown for state in near] for near in states])
+                roots = np.array([[state.shown_root for state in near] for near in states])
                 if steps.shape[1] == 1:
                     rotations[rows], root[rows] = poses[:, 0], roots[:, 0]
                 else:
@@ -163,6 +175,10 @@ class Simulation:
             )
             path[frame - start] = end + (origin - end) * (step - frame / per_step) / (step - origin_step)
         return path
+
+    def _get_state(self, step: int) -> SceneState:
+        state = self._history[step]
+        return self._integrator.play_clips(state, step) if step and state is self._history[step - 1] else state
 
     def _may_still_hit(self, now: SceneState, index: int, frame: int) -> bool:
         if frame >= self.scene.projectiles[index].frame + LONGEST_FLIGHT_SECONDS * self.scene.fps:

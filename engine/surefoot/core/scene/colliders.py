@@ -98,8 +98,10 @@ def join_contacts(found: list[SphereContacts]) -> SphereContacts:
 
 
 def keep_deepest(contacts: SphereContacts) -> SphereContacts:
-    order = np.argsort(contacts.gaps, kind="stable")
-    return contacts.select(order[np.unique(contacts.spheres[order], return_index=True)[1]])
+    order = np.lexsort((contacts.gaps, contacts.spheres))
+    spheres, is_first = contacts.spheres[order], np.ones(len(order), bool)
+    is_first[1:] = spheres[1:] != spheres[:-1]
+    return contacts.select(order[is_first])
 
 
 class PlacedMesh:

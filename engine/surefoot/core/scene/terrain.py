@@ -85,6 +85,10 @@ class Terrain:
                     found.append(contacts._replace(spheres=contacts.spheres + first))
         return join_contacts(found)
 
+    def has_collider_within(self, low: np.ndarray, high: np.ndarray) -> bool:
+        """Whether the bounds of any collider, over all its frames, reach into these."""
+        return bool((self._boxes and len(self._boxes.find_near(low, high))) or self._find_meshes(low, high))
+
     def measure_clearances(self, points: np.ndarray, radii: np.ndarray) -> np.ndarray:
         """(T, N) from spheres of `points` (T, N, 3) and `radii` (N,) to the floor or a collider; negative inside it."""
         clearances = (points[..., 2] - radii - self.floor_height).ravel()

@@ -4,9 +4,13 @@ from enum import Enum, auto
 
 import numpy as np
 
-from ...motion.skeleton import JOINT
+from ...motion.skeleton import JOINT, JOINT_COUNT
 from ..character.particle_body import ParticleBody
-from ..character.particles import FEET, HORIZONTAL, MASS_SHARES, UP, norm
+from ..character.particles import FEET, MASS_SHARES, UP, norm
+
+_PROBES = np.array([0, *FEET])
+_BASE = np.linspace(*np.eye(JOINT_COUNT)[[FEET[::2], FEET[1::2]]], 5).reshape(-1, JOINT_COUNT)
+"""(10, 22) to places on the lines between the heels, and between the balls."""
 
 
 class Posture(Enum):
@@ -31,18 +35,19 @@ def find_posture(body: ParticleBody, step: int) -> Posture:
     if is_low or heights[JOINT["neck"]] - heights[0] < tuning.least_trunk_rise:
         return Posture.LOW if is_low or heights[FEET].min() < tuning.free_clearance else Posture.INVERTED
     centres = MASS_SHARES @ clip.positions[now - 1 : now + 6]
-    if norm(np.diff(centres, axis=0)).max() < tuning.resting_speed * size and not clip.belt[now].any():
-        shares = np.linspace(0, 1, 5)[:, None, None]
-        base = shares * positions[FEET[[0, 2]]] + (1 - shares) * positions[FEET[[1, 3]]]
-        if norm((base - centres[1]) * HORIZONTAL).min() > tuning.farthest_lean * size:
-            return Posture.SEATED
-    unevenness = np.ptp(clip.ground_heights[now - 1 : now + 19])
+    is_resting = norm(centres[1:] - centres[:-1]).max() < tuning.resting_speed * size and not any(
+        clip.belt[now].tolist()
+    )
+    if is_resting and norm((_BASE.dot(positions) - centres[1])[:, :2]).min() > tuning.farthest_lean * size:
+        return Posture.SEATED
+    grounds = clip.ground_heights[now - 1 : now + 19].tolist()
+    unevenness = max(grounds) - min(grounds)
     if body.terrain.colliders or ground > body.floor_height + tuning.least_step * size:
-        below = body.terrain.find_heights_below(positions[[0, *FEET]] + 0.05 * size * UP, frame)
+        below = body.terrain.find_heights_below(positions[_PROBES] + 0.05 * size * UP, frame)
         if positions[0, 2] - below[0] < tuning.highest_seated * size:
             return Posture.SEATED
-        if len(underfoot := below[1:][clip.down[now]]):
-            if ground - underfoot.max() > tuning.least_step * size:
+        if underfoot := below[1:][clip.down[now]].tolist():
+            if ground - max(underfoot) > tuning.least_step * size:
                 return Posture.FLOATING
-            unevenness = max(unevenness, np.ptp(underfoot))
+            unevenness = max(unevenness, max(underfoot) - min(underfoot))
     return Posture.UNEVEN if unevenness > tuning.least_step * size else Posture.LEVEL
