@@ -54,6 +54,14 @@ def test_a_pin_holds_to_a_centimetre(part, place):
     assert not notes and take.root[:, 1].max() > 0.05
 
 
+@pytest.mark.parametrize(("part", "place"), [("right_hand", (-0.3, -0.2, 1.2)), ("left_foot", None)])
+def test_a_pin_holds_through_a_fall(part, place):
+    take, notes = direct(standing(4), Push(15, "spine3", (1800, 0, 0)), pins=[Pin(part, 10, 110, place)])
+    held = locate_parts(take)[10:111, PIN_PARTS.index(part)]
+    assert np.linalg.norm(held - (held[0] if place is None else place), axis=1).max() < 0.012
+    assert not notes and take.root[:, 2].min() < 0.5 and measure_statures(take)[-1] > 0.9
+
+
 def test_a_pin_that_the_clip_keeps_changes_nothing_and_one_out_of_reach_is_named():
     pins = [Pin("left_foot", 0, 20), Pin("left_hand", 10, 20, (3, 0, 1))]
     reaction = react(Scene([Character(standing(1), pins=pins)]))

@@ -7,6 +7,7 @@ import pytest
 
 from surefoot.core.drop.behaviours.transitions import NO_ROOM
 from surefoot.core.drop.planning.way_back import CLIP_IS_INSIDE, NO_WAY_BACK
+from surefoot.core.motion.rotations import matrix_to_rotvec, transpose
 from surefoot.core.motion.skeleton import JOINT
 from surefoot.core.scene.body import Body
 from surefoot.core.scene.colliders import Collider
@@ -19,6 +20,7 @@ from tests.drop_scenes import (
     box,
     fell,
     measure_statures,
+    pose_errors,
     pushed,
     react_fully,
     response,
@@ -53,6 +55,17 @@ def test_it_catches_a_fall_with_its_hands_spares_its_head_and_lies_flat(way):
     assert_same_motion(motion[-1:], motion[-2:-1], tolerance=0.01)
 
 
+@pytest.mark.parametrize("direction", [{"trips": True}, {"collapse_seconds": 0.1}], ids=["a trip", "a collapse"])
+def test_takes_of_a_fall_differ_and_nobody_lies_on_their_heels(direction):
+    push, character = Push(5, "spine3", (0, -150, 0), **direction), Character(standing(), gets_up=False)
+    takes = [response(Scene([character], [push], seed=seed), 100) for seed in (0, 1)]
+    assert pose_errors(*takes)[20:50].mean() > 0.05
+    for take in takes:
+        assert_sound(take)
+        knees = matrix_to_rotvec(take.rotations[-1, [JOINT["left_knee"], JOINT["right_knee"]]])[:, 0]
+        assert take.root[-1, 2] < 0.22 and knees.max() < 2.1
+
+
 def test_a_groggy_body_gets_up_more_slowly_and_both_go_back_to_the_clip():
     quick, groggy = (
         react_fully(pushed(briefly(), (0, 1400, 0), grogginess=each, clip_waits=True))[0] for each in (0, 1)
@@ -67,9 +80,11 @@ def test_a_groggy_body_gets_up_more_slowly_and_both_go_back_to_the_clip():
 def test_it_tumbles_down_stairs_gets_up_and_says_that_it_cannot_go_back(build):
     stairs = [box((6, 3, 2), (0, 1.1, -1))]
     stairs += [box((6, 0.28, 2), (0, -0.54 - 0.28 * step, -1.17 - 0.17 * step)) for step in range(9)]
-    motion, notes = react_fully(replace(pushed(briefly(), (0, -900, 0)), colliders=build(stairs), floor_height=-1.7))
+    motion, notes = react_fully(replace(pushed(briefly(), (0, -500, 0)), colliders=build(stairs), floor_height=-1.7))
     assert_sound(motion, stairs, -1.7)
-    assert motion.root[:, 2].min() < -0.6 and measure_statures(motion)[-1] > 0.9
+    pelvis = motion.rotations[: (motion.root[:, 2] < -1.3).argmax(), 0]
+    assert abs(matrix_to_rotvec(transpose(pelvis[:-1]) @ pelvis[1:])[:, 1].sum()) > 2.5  # it rolls
+    assert motion.root[:, 2].min() < -1.3 and measure_statures(motion)[-1] > 0.9
     assert len(notes) == 1 and notes[0].endswith(NO_WAY_BACK)
 
 
@@ -141,5 +156,7 @@ def test_a_platform_carries_a_fallen_body():
     transforms = np.tile(np.eye(4), (150, 1, 1))
     transforms[:, 0, 3] = 0.02 * np.maximum(np.arange(150) - 70, 0)
     deck = box((12, 12, 0.2), (0, 0, -0.1), transforms=transforms)
-    motion = response(replace(pushed(standing(), (0, -1400, 0), gets_up=False), colliders=[deck], floor_height=-2), 150)
+    motion = response(
+        replace(pushed(standing(), (0, -1400, 0), gets_up=False, acting=0), colliders=[deck], floor_height=-2), 150
+    )
     assert motion.root[-1, 0] - motion.root[90, 0] == pytest.approx(0.02 * 59, abs=0.08)

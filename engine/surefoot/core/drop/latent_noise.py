@@ -24,8 +24,8 @@ class LatentNoise:
         return np.asarray(weight * slow + (1 - weight**2) ** 0.5 * self._table[fresh_row : fresh_row + self._samples])
 
     def draw_style(self, character: int, step: int) -> float:
-        """From -1 to 1."""
-        return float(np.tanh(self._table[(step + character) % _ROWS, 0]))
+        """From -1 to 1. It drifts slowly, and is spread evenly over the seeds, so that the next take differs."""
+        return 2 * ((0.2 + 0.382 * (self._seed % _ROWS) + 0.27 * character + 0.0013 * step) % 1) - 1
 
     def roll_dice(self, character: int, step: int, joint: int) -> np.ndarray:
         """(6,) from -1 to 1, for one hit. They are spread evenly over the seeds, so that the next take differs."""

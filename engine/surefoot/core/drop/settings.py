@@ -180,6 +180,18 @@ class FallSettings:
     steadying: float = 90.0  # N m/rad toward the rotation that it has, which slows a roll once it has stopped stepping
     reach_lead: float = 0.55  # how far along the fall the hands reach, for each metre down
     slackening_seconds: float = 0.8  # in which the muscles let go once the body is down
+    tripping_seconds: float = 0.35  # for which a trip holds a foot back
+    tripping_force: float = 0.12  # body weights on that shin
+    slope_radius: float = 0.5  # metres around the body within which the slope is measured
+    least_slope: float = 0.3  # gradient down which it tumbles
+    roughest_slope: float = 0.26  # radii from a plane, past which the ground is an edge and no slope
+    tucking_seconds: float = 0.2
+    tumbling_speed: float = 0.3  # m/s down the slope, under which it stops rolling
+    rolling: float = 900.0  # N m/rad that make it roll
+    rolling_radius: float = 0.16  # metres that it goes down for each radian
+    rolling_speeds: tuple[float, float] = (5.0, 9.0)  # rad/s, at least and at most
+    turning_across: float = 0.2  # radians by which those springs lead the trunk across the slope
+    unfolding_tone: float = 0.5  # for each radian that a hip or knee lies folded past a right angle
     lying_tone: float = 0.012
     settling_tone: float = 0.08  # more for each step that it has been quiet, toward the pose that it has
     grip: float = 0.75  # of clothes and skin, as a share of a sole's friction
@@ -203,6 +215,7 @@ class RiseSettings:
     highest_step: float = 0.5  # metres; ground that is further above or below the body is in its way
     headroom: float = 1.75  # metres
     widest_wobble: float = 0.35  # metres around its feet that must be level, or it stands where it got up
+    lowest_grip: float = 0.45  # metres up to a pinned hand by which it pulls itself up
     most_mishaps: int = 2  # falls and failed get-ups with no new hit, after which it stays down
 
 
@@ -305,6 +318,8 @@ class ActingSettings:
     hurt_bracing_speed: float = 1.4  # m/s at which a hand leaves a wound to brace
     bracing_seconds: float = 1.3
     bracing_force: float = 0.35  # body weights, for each hand
+    collapsing_seconds: float = 1.1  # in which a body that goes limp loses the last of its tone
+    collapsing_turn: float = 600.0  # N m/rad that turn and tip it meanwhile
     writhing_seconds: float = 4.0
     writhing_tone: float = 0.4
 
@@ -345,6 +360,8 @@ class TransitionSettings:
     longest_fidget: float = 2.0  # seconds after the clip and the last touch, when it rests even if not quiet
     fastest_drop: float = 1.0  # m/s downward, beyond its clip's, past which it falls if no foot is under it
     deepest_step: float = 0.42  # metres down to the ground under its pelvis, past which that is so too
+    missed_step: tuple[float, float] = (0.12, 0.3)  # metres down under a stagger and a stride ahead, at which it falls
+    missed_step_speed: float = 0.35  # m/s that it must stagger at for that
     near_pose: float = 0.035  # metres from the clip's pose at which it may return; this widens with time
     near_blend: float = 0.35  # metres from a clip that is off its feet, within which it blends onto it
     near_velocity: float = 0.004  # the same for its velocity, in metres a step

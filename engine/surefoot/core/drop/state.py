@@ -11,7 +11,7 @@ import numpy as np
 
 from .character.particle_body import ParticleBody
 from .character.particles import UP
-from .rigid.body import Neighbours, RigidState
+from .rigid.body import Held, Neighbours, RigidState
 from .solver.projective_dynamics import FactoredSystem
 from .stepped_motion import SteppedMotion
 from .surroundings import Surroundings
@@ -104,6 +104,7 @@ class CharacterState(NamedTuple):
     acted: ActedPose | None = None
     wound: Wound | None = None
     is_foot_pinned: bool = False
+    held: Held = ()  # the pins that it has hold of, where they are after the next step
     direction: Direction = Direction()
 
     @property

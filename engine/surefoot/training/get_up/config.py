@@ -10,12 +10,13 @@ from ..loop import LoopConfig
 class GetUpModelConfig(LoopConfig):
     """The defaults trained models/get_up.npz. Loss weights are relative to the squared distance from the reference."""
 
-    steps: Steps = 5000
+    steps: Steps = 12000
+    """The ways take turns."""
     learning_rate: float = 1.5e-3
     width: int = 16
     """Hidden units, and so the ways in which the spline can depend on the skeleton and the style."""
     styles: int = 21
-    """Blends of the two recordings, evenly spaced from style -1 to 1."""
+    """References for each way, evenly spaced from style -1 to 1."""
     splay_share: float = 0.5
     """How much of the legs' recorded twist and spread is kept. The performer kneels with one knee far out."""
     extremity_weight: float = 0.15
@@ -23,6 +24,7 @@ class GetUpModelConfig(LoopConfig):
     velocity_weight: float = 15.0
     acceleration_weight: float = 150.0
     hovering_weight: float = 30.0
+    straying_weight: float = 25.0
     sliding_weight: float = 20.0
     scuffing_weight: float = 4.0
     balance_weight: float = 8.0

@@ -1,15 +1,17 @@
-"""Reference get-ups for the model to follow: a keyframed roll, a blend of two recorded rises, and a keyframed stand.
+"""Reference get-ups for the model to follow. They slide and float, and training removes that.
 
-The roll is keyframed because nobody in the corpus gets up from lying on the back. The references slide and float, and
-training removes that.
+The kneeling way is a keyframed roll, a blend of two recorded rises, and a keyframed stand. The others are written as
+key poses, since the corpus has no sound recording of them to learn from.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.distance import cdist
 
-from ...core.drop.planning.get_up_model import SECONDS
+from ...core.drop.planning.get_up_model import KNEEL, GetUpWay
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import NATIVE_FPS, sample_motion, slerp
 from ...core.motion.rotations import (
@@ -22,12 +24,14 @@ from ...core.motion.rotations import (
 )
 from ...core.motion.skeleton import JOINT, JOINT_COUNT
 from ...core.scene.anatomy import JOINT_RANGES
-from ...core.scene.body import SIDES
-from ...restore.contacts.parts import PART_NAMES
+from ...core.scene.body import SIDES, Body
+from ...restore.contacts.parts import PART_NAMES, list_part_points
+from .key_poses import WRITTEN
+from .posing import pose_keys
 
 RISE_SECONDS = (1.2, 3.3)
 """When the recorded part starts and ends."""
-TIMES = np.arange(round(SECONDS * NATIVE_FPS) + 1) / NATIVE_FPS
+SECONDS, TIMES = KNEEL.seconds, KNEEL.times
 _RISE_TIMES = TIMES[round(RISE_SECONDS[0] * NATIVE_FPS) : round(RISE_SECONDS[1] * NATIVE_FPS) + 1]
 _FACE_DOWN = np.diag([-1.0, 1.0, -1.0])  # head toward +Y
 _LEGS = [JOINT[f"{side}_{joint}"] for side in SIDES for joint in ("hip", "knee", "ankle")]
@@ -68,6 +72,41 @@ _CONTACTS = (
 )  # fmt: skip
 
 
+_STYLE = {"spine2": (4, 0, 0), "spine3": (4, 3, 0), "neck": (10, 10, 0), "head": (6, 12, 0)}
+"""Degrees that style 1 adds to a written way, and style -1 takes off: it stoops and looks aside, or looks up."""
+_POSED_A_SECOND, _RESTING_HEIGHT, _RESTING_SPEED = 10, 0.016, 0.2
+
+
+class References(NamedTuple):
+    quaternions: np.ndarray  # (styles, T, 22, 4)
+    contacts: np.ndarray  # (T, parts) 1 where a part is on the floor
+    heights: np.ndarray | None = None  # (T, 42) of the body's points, where they are known
+
+
+def build_recorded(recordings: list[Motion], styles: np.ndarray, splay_share: float) -> References:
+    rises = align_rises(*recordings)
+    return References(np.array([build_reference(rises, style, splay_share) for style in styles]), schedule_contacts())
+
+
+def build_written(way: GetUpWay, styles: np.ndarray) -> References:
+    posed = pose_keys(WRITTEN[way.name], np.arange(round(way.seconds * _POSED_A_SECOND) + 1) / _POSED_A_SECOND)
+    motion = sample_motion(posed, way.times * _POSED_A_SECOND, NATIVE_FPS)
+    body = Body(motion.skeleton)
+    points = body.points(motion)
+    heights = body.heights(points)
+    speeds = np.linalg.norm(np.gradient(points, axis=0), axis=-1) * NATIVE_FPS
+    is_resting = (heights < _RESTING_HEIGHT) & (speeds < _RESTING_SPEED)
+    turns = matrix_to_rotvec(_build_pose(_STYLE, np.eye(3))) * np.sin(np.pi * way.times / way.seconds)[:, None, None]
+    quaternions = [_smooth(matrix_to_quaternion(motion.rotations @ rotvec_to_matrix(each * turns))) for each in styles]
+    return References(np.array(quaternions), is_resting[:, list_part_points(body)].any(2).astype(float), heights)
+
+
+def _smooth(quaternions: np.ndarray) -> np.ndarray:
+    smooth = gaussian_filter1d(make_continuous(quaternions), 1.2, axis=0, mode="nearest")
+    smooth *= np.sign(smooth[-1].sum(-1, keepdims=True))  # the same signs in every style
+    return np.asarray(smooth / np.linalg.norm(smooth, axis=-1, keepdims=True))
+
+
 def schedule_contacts() -> np.ndarray:
     """(T, parts) 1 where a part is on the floor."""
     resting = np.zeros((len(TIMES), len(PART_NAMES)))
@@ -80,7 +119,7 @@ def extract_rise(motion: Motion) -> Motion:
     """The part of a recording between pushing off the floor and standing, turned so that the head starts toward +Y."""
     joints = motion.in_world()[0]
     pelvis, head = joints[:, 0, 2], joints[:, JOINT["head"], 2]
-    start = np.argmax(pelvis > pelvis[0] + 0.05) - round(0.25 * motion.fps)
+    start = max(int(np.argmax(pelvis > pelvis[0] + 0.05)) - round(0.25 * motion.fps), 0)
     end = np.argmax(head > 0.95 * head[-1])
     x, y, _ = joints[start, JOINT["neck"]] - joints[start, 0]
     return motion[start : end + 1].turned(yaw_matrix(np.arctan2(x, y)))
@@ -127,10 +166,7 @@ def build_reference(rises: list[np.ndarray], style: float, splay_share: float) -
     keys = np.concatenate([roll, rise, [standing, standing]])
     keys[:, 1:] = rotvec_to_matrix(matrix_to_rotvec(keys[:, 1:]).clip(*np.moveaxis(JOINT_RANGES[1:], -1, 0)))
     times = np.concatenate([[key[0] for key in _ROLL], _RISE_TIMES, [SECONDS - 0.05, SECONDS]])
-    quaternions = make_continuous(matrix_to_quaternion(keys))
-    quaternions *= np.sign(quaternions[-1].sum(-1, keepdims=True))  # the same signs in every style
-    smooth = gaussian_filter1d(PchipInterpolator(times, quaternions)(TIMES), 1.2, axis=0, mode="nearest")
-    return smooth / np.linalg.norm(smooth, axis=-1, keepdims=True)
+    return _smooth(PchipInterpolator(times, make_continuous(matrix_to_quaternion(keys)))(TIMES))
 
 
 def _degrees_to_matrix(*degrees: float) -> np.ndarray:

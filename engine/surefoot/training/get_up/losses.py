@@ -41,6 +41,10 @@ class GetUpLosses:
         """The height of the parts that should rest on the floor."""
         return (self._heights[:, list_part_points(self._body)].amin(2) * self._contacts).sum(1).mean()
 
+    def measure_straying(self, heights: Any) -> Any:
+        """The points' squared distance from these `heights` (T, 42)."""
+        return ((self._heights - heights) ** 2).sum(1).mean()
+
     def measure_sliding(self) -> Any:
         """The slip of points near the floor. Its gradient slows them, and does not lift them."""
         heights = (self._heights[1:] + self._heights[:-1]) / 2

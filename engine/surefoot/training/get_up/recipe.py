@@ -1,14 +1,16 @@
 """Train the get-up model to stay near the references while it rests on the floor, balances and does not slide."""
 
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 import torch
 
-from ...core.drop.planning.get_up import list_get_ups
 from ...core.drop.planning.get_up_model import (
     INPUTS,
-    KNOTS,
+    KNEEL,
+    WAYS,
+    GetUpWay,
     generate_poses,
     make_inputs,
     make_spline_basis,
@@ -27,15 +29,7 @@ from ..data.corpus import CorpusClip, read_corpus, split_corpus
 from ..loop import seed_generators, train
 from ..networks import init_mlp, make_trainable, to_tensor
 from .config import GetUpModelConfig
-from .dataset import (
-    TIMES,
-    align_frames,
-    align_rises,
-    build_reference,
-    extract_rise,
-    normalise_joints,
-    schedule_contacts,
-)
+from .dataset import align_frames, build_recorded, build_written, extract_rise, normalise_joints
 from .losses import GetUpLosses
 
 RECORDINGS = ("cmu_139_16", "cmu_139_17")
@@ -49,16 +43,20 @@ def run(corpus: CorpusPath, out: OutPath, config: GetUpModelConfig) -> None:
     recordings = [clip.motion for clip in clips if clip.name in RECORDINGS]
     if len(recordings) != len(RECORDINGS):
         raise SurefootError(f"The get-up is learned from {' and '.join(RECORDINGS)}. Give a corpus that lists both.")
-    rises, styles = align_rises(*recordings), np.linspace(-1, 1, config.styles)
-    references = to_tensor(np.array([build_reference(rises, style, config.splay_share) for style in styles]))
-    basis, contacts = to_tensor(make_spline_basis(TIMES)), to_tensor(schedule_contacts())
+    styles, initial, lessons = np.linspace(-1, 1, config.styles), {}, []
+    for way in WAYS:
+        built = build_recorded(recordings, styles, config.splay_share) if way is KNEEL else build_written(way, styles)
+        references, contacts, basis = map(to_tensor, (*built[:2], make_spline_basis(way, way.times)))
+        initial |= _init_weights(way, references, basis, config)
+        lessons.append((way, references, contacts, basis, built.heights))
     extremities = [name.endswith(("wrist", "foot")) for name in JOINT_NAMES]
     joint_weights = to_tensor(np.where(extremities, config.extremity_weight, 1))
-    weights = make_trainable(_init_weights(references, basis, config))
+    weights, turns = make_trainable(initial), cycle(lessons)
 
     def compute_loss() -> Any:
+        way, references, contacts, basis, heights = next(turns)
         skeleton, index = draw_skeleton(motions, random), random.integers(len(styles))
-        quaternions = predict_quaternions(weights, to_tensor(make_inputs(skeleton, styles[index])), basis)
+        quaternions = predict_quaternions(weights, way, to_tensor(make_inputs(skeleton, styles[index])), basis)
         change = quaternions - references[index]
         physics = GetUpLosses(quaternions / quaternions.norm(dim=-1, keepdim=True), Body(skeleton), contacts, config)
         return (
@@ -66,6 +64,7 @@ def run(corpus: CorpusPath, out: OutPath, config: GetUpModelConfig) -> None:
             + config.velocity_weight * (change.diff(dim=0) ** 2).sum((1, 2)).mean()
             + config.acceleration_weight * (quaternions.diff(2, dim=0) ** 2).sum((1, 2)).mean()
             + config.hovering_weight * physics.measure_hovering()
+            + (0 if heights is None else config.straying_weight * physics.measure_straying(to_tensor(heights)))
             + config.sliding_weight * physics.measure_sliding()
             + config.scuffing_weight * physics.measure_scuffing()
             + config.balance_weight * physics.measure_imbalance()
@@ -76,24 +75,29 @@ def run(corpus: CorpusPath, out: OutPath, config: GetUpModelConfig) -> None:
     print(_evaluate(train(weights, compute_loss, config, out), clips))
 
 
-def _init_weights(references: Any, basis: Any, config: GetUpModelConfig) -> Weights:
+def _init_weights(way: GetUpWay, references: Any, basis: Any, config: GetUpModelConfig) -> Weights:
     """A network that starts at the mean reference, whatever its inputs."""
-    weights = init_mlp("knots", (INPUTS, config.width, KNOTS * JOINT_COUNT * 4))
-    weights["knots0.matrix"] *= 0.1
-    weights["knots0.bias"] += 0.2
-    weights["knots1.matrix"] *= 0.01
-    weights["knots1.bias"] = (torch.linalg.pinv(basis) @ references.mean(0).flatten(1)).flatten()
+    weights = init_mlp(way.name, (INPUTS, config.width, way.knots * JOINT_COUNT * 4))
+    weights[f"{way.name}0.matrix"] *= 0.1
+    weights[f"{way.name}0.bias"] += 0.2
+    weights[f"{way.name}1.matrix"] *= 0.01
+    weights[f"{way.name}1.bias"] = (torch.linalg.pinv(basis) @ references.mean(0).flatten(1)).flatten()
     return weights
 
 
 def _evaluate(weights: Weights, clips: list[CorpusClip]) -> str:
-    """The mean metrics on held-out skeletons, then the model's distance from each recorded get-up."""
-    skeletons = {clip.performer: clip.motion.skeleton for clip in clips if clip.held_out}.values()
-    rows = [vars(measure(generate_poses(weights, each, style, TIMES))) for each in skeletons for style in (-1, 0, 1)]
-    lines = ["on held-out bodies: " + ", ".join(f"{key} {np.mean([row[key] for row in rows]):.2f}" for key in rows[0])]
+    """Each way's mean metrics on held-out skeletons, then the model's distance from each recorded get-up."""
+    skeletons, lines = {clip.performer: clip.motion.skeleton for clip in clips if clip.held_out}.values(), []
+    for way in WAYS:
+        motions = [generate_poses(weights, way, each, style, way.times) for each in skeletons for style in (-1, 0, 1)]
+        rows = [vars(measure(motion)) for motion in motions]
+        means = ", ".join(f"{key} {np.mean([row[key] for row in rows]):.2f}" for key in rows[0])
+        lines.append(f"{way.name} on held-out bodies: {means}")
     for clip in clips:
         if clip.name in RECORDINGS + HELD_OUT_RECORDINGS:
-            _, planned = list_get_ups(clip.motion[:1].in_world()[0][0], clip.motion.skeleton, weights=weights)[0]
+            planned = generate_poses(
+                weights, KNEEL, clip.motion.skeleton, 0, KNEEL.times[KNEEL.times > KNEEL.rolled - 0.3]
+            )
             distance = _measure_distance(planned, clip.motion)
             lines.append(
                 f"{clip.name}: {1000 * distance:.0f} mm from the model's; {measure(extract_rise(clip.motion))}"

@@ -1,7 +1,9 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 
-from surefoot.core.drop.planning.get_up import list_get_ups
+from surefoot.core.drop.planning.get_up import propose_get_ups
 from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, yaw_matrix
 from surefoot.core.motion.skeleton import JOINT, Skeleton
@@ -13,7 +15,7 @@ TRUNK = [JOINT[name] for name in ("pelvis", "left_hip", "right_hip", "spine3", "
 
 
 def plan_get_up(*args, **options):
-    return list_get_ups(*args, **options)[0][1]
+    return next(propose_get_ups(*args, **options))[1]
 
 
 def lying(roll_degrees):
@@ -24,7 +26,7 @@ def lying(roll_degrees):
     return pose.in_world()[0][0] + [3, -2, 0]
 
 
-@pytest.mark.parametrize("style", [-1, 1])
+@pytest.mark.parametrize("style", [-0.75, 0, 0.25, 0.5])
 @pytest.mark.parametrize("roll_degrees", [0, 80, 180, -100])
 def test_it_stands_up_from_where_it_lies_with_its_weight_on_the_floor(roll_degrees, style):
     positions = lying(roll_degrees)
@@ -54,6 +56,27 @@ def test_a_child_with_long_legs_gets_up_on_a_raised_floor():
     assert measure(motion, 2).skate_mm < 2
 
 
-def test_styles_differ():
-    first, second = (plan_get_up(lying(180), Skeleton.mean(), style=style).in_world()[0][:70] for style in (-1, 1))
-    assert np.abs(first - second).max() > 0.05
+def describe(motion):
+    """Whether it sits up, lies on a hip, and kneels, on its way up."""
+    joints, world = motion.in_world()
+    is_low, (left, _, front), neck = joints[:, 0, 2] < 0.25, world[:, 0, 2].T, joints[:, JOINT["neck"], 2]
+    kneels = (joints[:, [JOINT["left_knee"], JOINT["right_knee"]], 2].min(1) < 0.08) & (joints[:, 0, 2] > 0.4)
+    return (
+        (is_low & (front > 0.5) & (neck > 0.5)).any(),
+        (is_low & (abs(left) > 0.6) & (neck > 0.5)).any(),
+        kneels.any(),
+    )
+
+
+def test_the_way_up_depends_on_how_it_lies_on_the_style_and_on_grogginess():
+    def count_ways(roll_degrees, grogginess=0.25):
+        styles, positions = np.linspace(-1, 1, 8, endpoint=False), lying(roll_degrees)
+        return Counter(describe(plan_get_up(positions, Skeleton.mean(), 0, style, grogginess)) for style in styles)
+
+    sits_up, on_a_hip = (True, False, False), (False, True, True)
+    kneels, pushes_up = (False, False, True), (False, False, False)
+    from_the_back = count_ways(0)
+    assert from_the_back.most_common()[0][0] == sits_up and len(from_the_back) > 1
+    assert count_ways(90).most_common()[0][0] == count_ways(-90).most_common()[0][0] == on_a_hip
+    assert set(count_ways(180)) == {kneels, pushes_up}
+    assert count_ways(180, grogginess=1)[kneels] > count_ways(180, grogginess=0)[kneels]

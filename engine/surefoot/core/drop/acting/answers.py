@@ -73,7 +73,7 @@ def _answer_chest(answer: Answer) -> list[Gesture]:
     if answer.is_from_behind:
         return _answer_back(answer)
     side = answer.side
-    gestures = [cave_in(now, hit.way, size), cower(now + 0.15, seconds, 0.6 * hit.dice[5], 1.1 * size)]
+    gestures = [cave_in(now, hit.way, 1.3 * size), cower(now + 0.12, seconds, hit.dice[5], 1.6 * size)]
     gestures += answer.clutch(side, clutch.BREAST, 0.16)
     return gestures + (answer.clutch(1 - side, clutch.BELLY, 0.3, 0.5) if size + hit.dice[4] > 1.4 else [])
 
@@ -114,11 +114,11 @@ def _answer_arm(answer: Answer) -> list[Gesture]:
 
 
 def _answer_leg(answer: Answer) -> list[Gesture]:
-    _, now, size, seconds, hurts = answer
+    hit, now, size, seconds, hurts = answer
     side = answer.side
-    gestures = [wince(now, size), Buckle(now, 1.5 + 1.6 * seconds, side, size)]
+    gestures = [wince(now, size), Buckle(now, 1.5 + 1.6 * seconds, side, size, hit.dice[0])]
     if hurts:
-        gestures.append(Windmill(now + 0.05, 0.55, 1 - side, 1.2, -0.45, 0.25, min(0.8 * size, 1)))
+        gestures.append(Windmill(now + 0.05, 0.55, 1 - side, 1.1, -0.3 + 0.3 * hit.dice[4], 0.25, min(0.8 * size, 1)))
     return gestures + answer.clutch(side, clutch.THIGH, 0.15, 0.55)
 
 
@@ -134,9 +134,9 @@ def _answer_shove(answer: Answer) -> list[Gesture]:
         gestures.append(cave_in(now, hit.way, 0.55 * size))
     if (share := min(2.2 * (size - 0.45), 1)) > 0:
         radius = math.copysign(0.2 + 0.15 * size + 0.12 * style, fold)
-        gestures.append(Windmill(now + 0.06, seconds, lead, 1.05 + 0.35 * spread, -0.1 + 0.3 * style, radius, share))
+        gestures.append(Windmill(now + 0.06, seconds, lead, 0.85 + 0.3 * spread, -0.2 + 0.25 * style, radius, share))
         gestures.append(
-            Windmill(now + 0.12, 0.8 * seconds, 1 - lead, 0.6 - 0.3 * style, -0.5 + 0.25 * fold, 0.2, share)
+            Windmill(now + 0.12, 0.8 * seconds, 1 - lead, 0.6 - 0.3 * style, -0.3 + 0.25 * fold, 0.2, share)
         )
     return gestures
 

@@ -10,6 +10,13 @@ _GIVING = write_turns(
 )
 """For the left leg."""
 _LIMPING = write_turns(pelvis=(0.12, 0, 0.06), spine1=(0.06, 0, -0.16), spine2=(0.03, 0, -0.08), neck=(0, 0, 0.12))
+_STYLE = write_turns(
+    pelvis=(0.08, 0.25, -0.06),
+    spine1=(0.12, 0.12, -0.1),
+    spine2=(0.08, 0.12, -0.08),
+    neck=(0.25, 0.1, 0),
+    head=(0.2, 0, 0),
+)
 _BUCKLE_SECONDS = 1.5
 
 
@@ -17,6 +24,7 @@ _BUCKLE_SECONDS = 1.5
 class Buckle(Gesture):
     side: int
     size: float
+    style: float  # from -1, twisting away from the leg, to 1, folding over it
     load: float = 0.0  # how much of the weight the leg has lately borne alone
 
     def update(self, cue: Cue) -> "Buckle | None":
@@ -26,5 +34,6 @@ class Buckle(Gesture):
     def bend(self, cue: Cue) -> Bend:
         giving = self.size * replace(self, seconds=_BUCKLE_SECONDS).swell(cue, 0.22, 1.0)
         limping = min(self.size, 1.2) * (0.25 + self.load) * self.swell(cue, 1.0, 1.5)
+        turns = giving * (_GIVING + self.style * _STYLE) + limping * _LIMPING
         mirror = (1, OUTWARD[self.side], OUTWARD[self.side])
-        return Bend((giving * _GIVING + limping * _LIMPING) * mirror, 0.17 * giving + 0.045 * limping)
+        return Bend(turns * mirror, (0.2 + 0.05 * self.style) * giving + 0.045 * limping)

@@ -60,6 +60,11 @@ class Hold(Gesture):
         frame = cue.step * cue.body.frames_per_step - cue.body.character.pins[self.pin].first
         return np.asarray(sample_linearly(self.places, np.clip([frame], 0, len(self.places) - 1))[0])
 
+    def locate_next(self, cue: Cue) -> tuple[int, np.ndarray]:
+        """Its entry in `CharacterState.held`."""
+        sole = cue.body.capsule_body.point_radii[cue.body.pin_points[self.part, 0]] * self.is_foot
+        return self.part, self.locate(cue._replace(step=cue.step + 1)) + sole * UP
+
     def measure_miss(self, cue: Cue, state: CharacterState) -> np.ndarray:
         """(3,) from the part, as `state` shows it, to its place."""
         return np.asarray(self.locate(cue) - locate_shown_parts(cue.body, state)[0][self.part])

@@ -7,9 +7,12 @@ import numpy as np
 
 from ...scene.pins import name_pin
 from ..behaviours.balancing import Balancing
+from ..behaviours.falling import Falling, start_falling
+from ..behaviours.rising import Rising
 from ..character.particle_body import ParticleBody
 from ..character.particles import norm
 from ..planning.postures import Posture, find_posture
+from ..rigid.body import Held
 from ..state import CharacterState, SimulatedBehaviour, Wound
 from .answers import answer_hit
 from .brace import Brace, find_braces
@@ -77,10 +80,8 @@ def perform(
         performance.layer,
     )
     gestures = [going for gesture in performance.gestures if (going := gesture.update(cue))]
-    if state.rigid and not is_balancing:  # its muscles act instead, from the pose that it was handed
-        held = [name_pin(pins[each.pin], each.pin) for each in gestures if isinstance(each, Hold)]
-        state = state._replace(acted=None, is_foot_pinned=False, note=LET_GO.format(held[0]) if held else state.note)
-        return state, ActingState(cue.now, pins_taken=performance.pins_taken)
+    if state.rigid and not is_balancing:
+        return _hold_while_down(cue, gestures, performance)
     posture = Posture.LEVEL if is_balancing else find_posture(body, step)
     if posture in (Posture.LOW, Posture.INVERTED):
         gestures = [gesture for gesture in gestures if isinstance(gesture, Hold)]
@@ -92,14 +93,35 @@ def perform(
         holds, taken, note = take_pins(cue, before, taken)
         gestures += [going for hold in holds if (going := hold.update(cue))]
     for hold in [each for each in gestures if is_balancing and isinstance(each, Hold) and each.is_foot]:
-        gestures = [each for each in gestures if each is not hold]  # it needs both feet to catch itself
+        gestures = [each for each in gestures if each is not hold]  # it needs both feet to walk
         note = LET_GO.format(name_pin(pins[hold.pin], hold.pin))
     acted = None
     if gestures or before.acted:
         acted, layer = play_gestures(cue, tuple(gestures), layer, posture in _STANDING)
     is_foot_pinned = any(isinstance(each, Hold) and each.is_foot for each in gestures)
-    state = state._replace(acted=acted, note=note or state.note, is_foot_pinned=is_foot_pinned)
+    state = state._replace(
+        acted=acted, note=note or state.note, is_foot_pinned=is_foot_pinned, held=_list_held(cue, gestures)
+    )
     return state, ActingState(cue.now, tuple(gestures), layer, taken)
+
+
+def _hold_while_down(cue: Cue, gestures: list[Gesture], performance: ActingState) -> tuple[CharacterState, ActingState]:
+    """The rigid body's muscles act instead of gestures, from the pose that it was handed. Only pins go on."""
+    body, state, kept = cue.body, cue.state, list[Gesture]()
+    for hold in (each for each in gestures if isinstance(each, Hold)):
+        is_lost = hold.is_eased or state.mishaps > 1  # it has kept the body from getting up
+        if isinstance(state.behaviour, Rising):
+            is_lost |= norm(hold.measure_shortfall(cue, state.behaviour.plan.positions[-1], 1))[0] > 0.1 * body.size
+        if is_lost:
+            state = state._replace(note=LET_GO.format(name_pin(body.character.pins[hold.pin], hold.pin)))
+        else:
+            kept.append(hold)
+    state = state._replace(acted=None, is_foot_pinned=False, held=_list_held(cue, kept))
+    return state, ActingState(cue.now, tuple(kept), pins_taken=performance.pins_taken)
+
+
+def _list_held(cue: Cue, gestures: list[Gesture]) -> Held:
+    return tuple(each.locate_next(cue) for each in gestures if isinstance(each, Hold) and not each.is_eased)
 
 
 def keep_pins(
@@ -109,9 +131,20 @@ def keep_pins(
     holds = [each for each in performance.gestures if isinstance(each, Hold) and not (each.is_met or each.is_eased)]
     if not holds or state.behaviour.is_still:
         return state, performance
-    state, lost = close_pins(Cue(body, state, step, performance.now), holds)
+    cue = Cue(body, state, step, performance.now)
+    closed, lost = close_pins(cue, holds)
+    if lost and isinstance(state.behaviour, Balancing) and not state.mishaps:  # only the rigid body can hang by a pin
+        closed = start_falling(body, closed, step, state.behaviour.intent.gait)
+    if not lost:
+        return closed, performance
+    miss = lost[0].measure_miss(cue, closed)
+    is_near = norm(miss)[0] < body.settings.direction.widest_miss * body.size
+    if isinstance(closed.behaviour, Falling) and closed.correction and is_near:  # a taut limb pulls the whole body
+        shift = closed.correction.shift + np.maximum(miss, [-np.inf, -np.inf, -0.01 * body.size])
+        return closed._replace(correction=closed.correction._replace(shift=shift)), performance
     for hold in lost:
-        state = state._replace(note=LET_GO.format(name_pin(body.character.pins[hold.pin], hold.pin)))
+        held = tuple(each for each in state.held if each[0] != hold.part)
+        state = state._replace(note=LET_GO.format(name_pin(body.character.pins[hold.pin], hold.pin)), held=held)
         performance = performance._replace(gestures=tuple(each for each in performance.gestures if each is not hold))
     return state, performance
 

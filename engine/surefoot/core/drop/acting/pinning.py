@@ -38,7 +38,7 @@ def take_pins(cue: Cue, shown: CharacterState, taken: frozenset[int]) -> tuple[l
 
 
 def close_pins(cue: Cue, holds: list[Hold]) -> tuple[CharacterState, list[Hold]]:
-    """The cue's state with its shown pose exactly on its pins, and the holds that it cannot keep.
+    """The cue's state with its shown pose on its pins, or as near as it gets, and the holds that it cannot keep.
 
     A limb was aimed at its pin before the pose was corrected, and it may have been at the end of its range.
     """
@@ -62,4 +62,4 @@ def close_pins(cue: Cue, holds: list[Hold]) -> tuple[CharacterState, list[Hold]]
         closed = closed._replace(correction=last._replace(local=local, shift=last.shift + shift))
     assert first is not None
     is_lost = np.maximum(norm(first) / tuning.widest_miss, norm(misses) / tuning.widest_gap)[:, 0] > body.size
-    return state if is_lost.any() else closed, [hold for hold, lost in zip(holds, is_lost, strict=True) if lost]
+    return closed, [hold for hold, lost in zip(holds, is_lost, strict=True) if lost]

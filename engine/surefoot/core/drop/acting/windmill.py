@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..character.particles import normalise
+from ..character.particles import HORIZONTAL, MASS_SHARES, norm, normalise
+from ..planning.goals import measure_clip_velocity
 from .arms import blend_arms, measure_reach, reach_for
 from .gesture import ARMS, CHEST, OUTWARD, BentPose, Cue, Gesture
 
 _TURNS_A_SECOND = 1.35
+_LEAST_SECONDS, _STEADY_SPEED = 0.45, 0.55
+"""After that time, it ends once the body is within this many m/s of its clip's speed."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,15 @@ class Windmill(Gesture):
     height: float  # radians above the shoulder
     radius: float  # radians of the circle; negative to go the other way round
     share: float  # of the way from the arm's own pose
+
+    def update(self, cue: Cue) -> "Windmill | None":
+        body, state = cue.body, cue.state
+        if cue.now > self.start + _LEAST_SECONDS:
+            speed = norm((MASS_SHARES @ state.velocities - state.ground_velocity) * HORIZONTAL)[0]
+            own = norm(measure_clip_velocity(body, cue.step))[0]
+            if abs(speed * body.count_steps(1) / body.size - own) < _STEADY_SPEED:
+                return None
+        return self if super().update(cue) else None
 
     def pose_arm(self, cue: Cue, pose: BentPose, side: int) -> np.ndarray | None:
         if side != self.side or cue.now < self.start:

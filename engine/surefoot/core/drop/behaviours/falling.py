@@ -1,12 +1,13 @@
 """Falling: the rigid body tries a step or two, reaches for the ground, keeps its head from it, and then lets go."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ...motion.rotations import matrix_to_quaternion, rotvec_to_matrix
 from ...motion.skeleton import JOINT, JOINT_COUNT, JOINT_NAMES
+from ..acting.collapse import collapse, weigh_collapse
 from ..acting.ground import act_on_ground
 from ..character.particle_body import ParticleBody
 from ..character.particles import (
@@ -30,6 +31,7 @@ from ..rigid.body import RigidDrive, RootHold
 from ..rigid.joints import MIDDLES, mirror_angles, write_angles
 from ..rigid.stepping import RigidBehaviour, RigidInputs
 from ..state import CharacterState
+from .tumbling import LEVEL, TUCKED, find_downhill, roll_downhill
 
 # The poses in which a body meets the ground: on knees and hands, on its seat, and on its left hip.
 _FRONT = write_angles(
@@ -53,6 +55,7 @@ _LYING = write_angles(
     head=(0, 25, 0), neck=(0, 15, 0), shoulder=(0, -5, -45), elbow=(0, -20, 0), left_hip=(-18, 20, 12),
     left_knee=(32, 0, 0), right_hip=(-6, 12, 6), right_knee=(12, 0, 0), ankle=(22, 0, 0),
 )  # fmt: skip
+_MIRRORED_LYING = mirror_angles(_LYING)
 _TONES = {
     "spine2": 1.4,
     "spine3": 1.4,
@@ -69,6 +72,8 @@ _LYING_TONE = np.array([_LYING_TONES.get(name.split("_")[-1], 1.0) for name in J
 _CHEST = JOINT["spine3"]
 _NECK = [JOINT["neck"], JOINT["head"]]
 _YIELDING = np.isin(np.arange(JOINT_COUNT), [*SPINE, *_NECK]) * 0.5 + np.isin(np.arange(JOINT_COUNT), SHOULDERS) * 0.2
+_LEGS = [*HIPS, *KNEES]
+_ABOVE_SHINS = [0, 1, 2, 3, 4, 5, 7, 8, 9, 13, 15, 16, 17]
 _OUTWARD = np.array([[1.0], [-1.0]])
 
 
@@ -78,43 +83,76 @@ class Falling(RigidBehaviour):
     gait: GaitState | None  # that the fall interrupted
     first_leg: int  # that steps: 0 is the left
     agility: float  # from 0 to 1: how well it can still step. One that sits, or has already sunk, cannot
+    uprightness: float  # when the fall began
+    is_tripped: bool = False  # the `first_leg` is caught
+    style: float | None = None  # from -1 to 1; the seed gives it after the first step
     slackness: float = 0.0  # from 0 to 1; it grows once the body is down and slow
+    tuck: float = 0.0  # from 0 to 1; it grows while the body goes down a slope
+    downhill: np.ndarray = field(default_factory=lambda: LEVEL)
 
     def drive(self, inputs: RigidInputs) -> RigidDrive:
         body, state, tuning = inputs.body, inputs.state, inputs.body.settings.fall
+        present, seconds = inputs.rigid.angles, (inputs.step - self.first_step) / body.count_steps(1)
         velocity = (MASS_SHARES @ state.velocities - state.ground_velocity) * body.count_steps(1) / body.size
         lean = (state.positions[_CHEST] - state.positions[FEET].mean(0)) / body.size
         along = (0.3 * velocity + lean) * HORIZONTAL
         along /= max(norm(along)[0], 0.3)
-        angles, tone, hold = _LYING if self.first_leg else mirror_angles(_LYING), tuning.lying_tone * _LYING_TONE, None
+        angles, tone = _LYING if self.first_leg else _MIRRORED_LYING, tuning.lying_tone * _LYING_TONE
+        style, hold, forces = self.style or 0.0, None, None
         if effort := (1 - self.slackness) ** 2 * min(state.strength * 4, 0.6 + 0.4 * state.strength):
-            landing = self._blend_landings(state, along)
-            landing[SHOULDERS] = _reach_for_ground(body, state, along)
+            landing, braced = self._blend_landings(state, along), _BRACED_TONE.copy()
+            landing[SHOULDERS] = _reach_for_ground(body, state, along, style)
             landing[_NECK] = _lift_head(state, along)
-            braced = _BRACED_TONE.copy()
-            hold = self._stumble(inputs, along, landing, braced)
+            if self.is_tripped and seconds < tuning.tripping_seconds:
+                hold, forces = self._trip(inputs, along, landing, braced)
+            else:
+                hold = self._stumble(inputs, along, landing, braced)
             if hold is None and inputs.rigid.touching.any():  # it would roll faster than its neck can answer
                 hold = RootHold(state.root, inputs.rigid.qpos[3:7], turning=effort * tuning.steadying)
+            if self.tuck:
+                landing += self.tuck * ((TUCKED if style > 0 else mirror_angles(TUCKED)) - landing)
             angles = angles + min(4 * effort, 1 - self.slackness) * (landing - angles)
             tone = tone + effort * braced
             # The trunk and the head are lowered, not dropped.
             yielding = _YIELDING * state.strength * math.sin(math.pi * self.slackness**2)
-            angles, tone = _resist(angles, tone, inputs.rigid.angles, yielding)
+            angles, tone = _resist(angles, tone, present, yielding)
         elif settling := tuning.settling_tone * state.quiet_steps * body.tempo * (self.slackness == 1):
             # What little motion is left dies away, so that the body does not stop with a jerk.
-            angles, tone = _resist(angles, tone, inputs.rigid.angles, settling)
+            angles, tone = _resist(angles, tone, present, settling)
             hold = RootHold(state.root, inputs.rigid.qpos[3:7], turning=settling * tuning.righting)
+        if share := self.uprightness * weigh_collapse(body, state.strength, seconds):
+            pose, more, _, turning, *_ = collapse(inputs, along, seconds, style)
+            angles, tone = _resist(angles, tone, pose, share * more)
+            hold = turning and turning._replace(turning=share * turning.turning)
+        if self.tuck and self.downhill.any():
+            hold = roll_downhill(body, state, self.downhill, self.tuck, style)
+        if self.slackness and not state.quiet_steps:  # nobody lies on their heels, or with their seat in the air
+            tone = tone.copy()
+            tone[_LEGS] += tuning.unfolding_tone * self.slackness * np.maximum(abs(present[_LEGS, 0]) - 1.4, 0)
         angles, tone = act_on_ground(body, state, inputs.step, angles, tone)
-        angles, tone = _apply_joint_stiffness(body, angles, tone, inputs.rigid.angles)
-        return RigidDrive(angles, tone, hold=hold, grip=tuning.grip)
+        angles, tone = _apply_joint_stiffness(body, angles, tone, present)
+        return RigidDrive(angles, tone, hold=hold, forces=forces, grip=tuning.grip)
 
-    def update(self, body: ParticleBody, state: CharacterState, step: int) -> "Falling":
+    def update(self, body: ParticleBody, state: CharacterState, step: int, style: float) -> "Falling":
         assert state.rigid
-        speed = norm(MASS_SHARES @ state.velocities - state.ground_velocity)[0] * body.count_steps(1) / body.size
-        is_down = state.rigid.touching.any() and speed < 1.2 and step > state.touch_step
-        is_down &= _measure_uprightness(body, state) < 0.3 or step > self.first_step + body.count_steps(0.8)
-        change = (1 if is_down else -2 * (speed > 1.5)) / body.count_steps(body.settings.fall.slackening_seconds)
-        return replace(self, slackness=min(max(self.slackness + change, 0), 1))
+        tuning, second = body.settings.fall, body.count_steps(1)
+        velocity = (MASS_SHARES @ state.velocities - state.ground_velocity) * second / body.size
+        speed, uprightness, downhill = norm(velocity)[0], _measure_uprightness(body, state), self.downhill
+        if body.terrain.colliders and step % 2 and (self.slackness < 1 or speed > tuning.tumbling_speed):
+            downhill = find_downhill(body, state, step)
+        has_landed = self.tuck or state.rigid.touching[_ABOVE_SHINS].any()
+        is_tumbling = has_landed and downhill.any() and velocity @ normalise(downhill) > tuning.tumbling_speed
+        tuck = self.tuck + (1 if is_tumbling else -0.4) / (tuning.tucking_seconds * second)
+        is_down = state.rigid.touching.any() and speed < 1.2 and step > state.touch_step and not is_tumbling
+        is_down &= uprightness < 0.3 or step > self.first_step + 0.8 * second
+        change = (1 if is_down else -2 * bool(speed > 1.5 or is_tumbling)) / (tuning.slackening_seconds * second)
+        return replace(
+            self,
+            style=style if self.style is None else self.style,
+            slackness=min(max(self.slackness + change, 0), 1),
+            tuck=min(max(tuck, 0), 1),
+            downhill=downhill,
+        )
 
     def has_ended(self, body: ParticleBody, state: CharacterState, step: int, mean_speed: float) -> bool:
         """`mean_speed` is the joints', in an adult's metres a step."""
@@ -132,14 +170,34 @@ class Falling(RigidBehaviour):
         weights = np.maximum([front, -front, left, -left], 0) ** 2 + 1e-6
         return np.tensordot(weights / weights.sum(), _MIRRORED_LANDINGS if self.first_leg else _LANDINGS, 1)
 
+    def _trip(
+        self, inputs: RigidInputs, along: np.ndarray, angles: np.ndarray, tone: np.ndarray
+    ) -> tuple[RootHold, np.ndarray]:
+        """Writes a caught leg and a late lunge into `angles` and `tone`. Returns what pitches the body over them."""
+        state, tuning, style = inputs.state, inputs.body.settings.fall, self.style or 0.0
+        caught, free, lunge = self.first_leg, 1 - self.first_leg, abs(style)
+        angles[[HIPS[caught], KNEES[caught], HIPS[free], KNEES[free]], 0] = (
+            0.15,
+            0.8,
+            -0.4 - 0.6 * lunge,
+            0.7 + 0.7 * lunge,
+        )
+        tone[_LEGS] = 1.2
+        forces = np.zeros((JOINT_COUNT, 3))
+        forces[KNEES[caught]] = -tuning.tripping_force * along
+        turn = 0.2 * cross(UP, along) + 0.12 * style * state.world[0, :, 1]
+        pitched = matrix_to_quaternion(rotvec_to_matrix(turn) @ state.world[0])
+        return RootHold(state.root, pitched, turning=tuning.righting), forces
+
     def _stumble(self, inputs: RigidInputs, along: np.ndarray, angles: np.ndarray, tone: np.ndarray) -> RootHold | None:
         """Writes catch steps into `angles` and `tone`, while the body is upright enough to take them."""
         body, state, tuning = inputs.body, inputs.state, inputs.body.settings.fall
         seconds = (inputs.step - self.first_step) / body.count_steps(1)
         # A person who is thrown backward takes one step and folds at the hips, to land seat first.
-        pelvis = state.world[0]
+        pelvis, style = state.world[0], self.style or 0.0
+        pace = math.sin(7 * style)
         backward = min(max(-1.25 * along @ pelvis[:, 2] / norm(pelvis[:2, 2])[0], 0), 1)
-        left = tuning.stumble_seconds * self.agility * (1 - 0.55 * backward) - seconds
+        left = tuning.stumble_seconds * self.agility * (1 - 0.55 * backward) * (1 + 0.3 * pace) - seconds
         share = min(left / 0.15, 2 * _measure_uprightness(body, state), 1)
         if share <= 0:
             return None
@@ -157,21 +215,35 @@ class Falling(RigidBehaviour):
                 tone[joint] += share * ((2.0 if is_swinging else 0.7) - tone[joint])
         height = (state.positions[FEET, 2].min() - state.ground_height) / body.size
         axis = cross(pelvis[:, 1], normalise(UP + math.tan(tuning.stumble_lean) * (1 - 1.3 * backward) * along))
-        axis += (
-            0.7 * (along @ pelvis[:, 0]) * max(1 - 1.8 * backward, 0) * UP
-        )  # and one thrown sideways turns to face the ground
+        # One that is thrown sideways turns to face the ground, and any turns a little by the seed.
+        axis += (0.7 * (along @ pelvis[:, 0]) * max(1 - 1.8 * backward, 0) + 0.2 * style) * UP
         righted = matrix_to_quaternion(rotvec_to_matrix(axis) @ pelvis)
         return RootHold(
             state.root, righted, turning=share * left / tuning.stumble_seconds * tuning.righting * (-0.1 < height < 0.3)
         )
 
 
-def start_falling(body: ParticleBody, state: CharacterState, step: int, gait: GaitState | None) -> CharacterState:
-    """The foot that is further behind the fall steps first, unless the other is already in the air."""
+def start_falling(
+    body: ParticleBody, state: CharacterState, step: int, gait: GaitState | None, is_tripped: bool = False
+) -> CharacterState:
+    """The foot that is further behind the fall steps first, or is caught, unless the other is already in the air."""
     behind = state.positions[ANKLES] @ normalise(MASS_SHARES @ state.velocities * HORIZONTAL)
-    first_leg = int((behind - 3 * state.positions[ANKLES, 2]).argmin())
-    agility = state.strength * min(max(2.5 * _measure_uprightness(body, state) - 1, 0), 1)
-    return state._replace(behaviour=Falling(step, gait, first_leg, agility), quiet_steps=0, mishaps=state.mishaps + 1)
+    first_leg, uprightness = int((behind - 3 * state.positions[ANKLES, 2]).argmin()), _measure_uprightness(body, state)
+    agility = state.strength * min(max(2.5 * uprightness - 1, 0), 1) * (not is_tripped)
+    falling = Falling(step, gait, first_leg, agility, uprightness, is_tripped)
+    return state._replace(behaviour=falling, quiet_steps=0, mishaps=state.mishaps + 1)
+
+
+def is_missing_a_step(body: ParticleBody, state: CharacterState, step: int) -> bool:
+    """Whether a stagger carries the body over ground that is too far down for the prior to step onto."""
+    tuning, travel = body.settings.transitions, (MASS_SHARES @ state.velocities - state.ground_velocity) * HORIZONTAL
+    if state.ground_height < body.floor_height + tuning.missed_step[1] * body.size:
+        return False
+    if norm(travel)[0] * body.count_steps(1) < tuning.missed_step_speed * body.size:
+        return False
+    ahead = MASS_SHARES @ state.positions + np.outer([0, 0.45 * body.size], normalise(travel))
+    drops = state.ground_height - body.terrain.find_heights_below(ahead, step * body.frames_per_step)
+    return bool((drops > np.multiply(tuning.missed_step, body.size)).all())
 
 
 def _measure_uprightness(body: ParticleBody, state: CharacterState) -> float:
@@ -183,7 +255,7 @@ def _measure_uprightness(body: ParticleBody, state: CharacterState) -> float:
 def _resist(
     angles: np.ndarray, tone: np.ndarray, present: np.ndarray, more: np.ndarray | float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Adds `more` tone toward the `present` angles. That slows the joints, and does not hold them."""
+    """Adds `more` tone toward the `present` angles, which slows the joints and does not hold them, or toward a pose."""
     return angles + (more / (more + tone))[:, None] * (present - angles), tone + more
 
 
@@ -193,7 +265,7 @@ def _lift_head(state: CharacterState, along: np.ndarray) -> np.ndarray:
     return np.outer([1, 0.7], [0.55 * front, -0.4 * left, 0])
 
 
-def _reach_for_ground(body: ParticleBody, state: CharacterState, along: np.ndarray) -> np.ndarray:
+def _reach_for_ground(body: ParticleBody, state: CharacterState, along: np.ndarray, style: float) -> np.ndarray:
     """(2, 3) the shoulders' angles that point the arms at the ground ahead, clear of the trunk."""
     chest = state.world[_CHEST]
     x, y, z = normalise(body.settings.fall.reach_lead * along - UP) @ chest
@@ -206,6 +278,7 @@ def _reach_for_ground(body: ParticleBody, state: CharacterState, along: np.ndarr
             np.maximum(z, -2 * outward) if z < 0 else z + 1.2 * np.maximum(-outward, 0),
         ]
     )
+    ways[:, 1] += 0.22 * style * _OUTWARD[:, 0]  # one hand leads
     ways = normalise((normalise(ways) @ chest.T)[:, None] @ state.world[COLLARS] @ MIDDLES[SHOULDERS])[:, 0]
     bones = normalise(body.skeleton.offsets[ELBOWS])
     axes = cross(bones, ways)

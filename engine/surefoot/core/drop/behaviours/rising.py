@@ -11,7 +11,7 @@ from ...motion.skeleton import JOINT, JOINT_COUNT
 from ..character.particle_body import ParticleBody
 from ..character.particles import FEET, MASS_SHARES, norm, normalise
 from ..planning.gait import GaitState
-from ..planning.get_up import list_get_ups, list_stand_ups
+from ..planning.get_up import move_to_pin, plan_stand_up, propose_get_ups
 from ..planning.get_up_place import place_get_up
 from ..rigid.body import RigidDrive, RigidState, RootHold
 from ..rigid.joints import JointPose, split_pose
@@ -79,14 +79,20 @@ def plan_rising(
     grounds = body.terrain.find_heights_below(state.positions, frame)
     order = np.argsort(grounds)
     level = float(grounds[order[np.searchsorted(np.cumsum(MASS_SHARES[order]), 0.5)]])
-    goal = None if body.character.free else clip.positions[step - clip.first, 0]
+    goal = None if body.character.free or state.held else clip.positions[step - clip.first, 0]
     grogginess, positions, skeleton = body.character.grogginess, state.positions, body.skeleton
     underfoot = float(grounds[FEET].min())
     motion = None
-    if positions[0, 2] - underfoot < body.settings.rise.highest_step * body.size or level - underfoot < 0.4 * body.size:
-        motion = place_get_up(body, list_get_ups(positions, skeleton, level, style, grogginess), level, goal, frame)
+    is_low = positions[0, 2] - underfoot < body.settings.rise.highest_step * body.size
+    if not state.held and (is_low or level - underfoot < 0.4 * body.size):
+        get_ups = propose_get_ups(positions, skeleton, level, style, grogginess)
+        motion = place_get_up(body, get_ups, level, goal, frame)
     for ground in (underfoot, level):
-        motion = motion or place_get_up(body, list_stand_ups(positions, skeleton, ground, style), ground, goal, frame)
+        if motion is None:
+            stand_up = plan_stand_up(positions, skeleton, ground, style)
+            for part, place in state.held:
+                stand_up = move_to_pin(stand_up, clip.positions[step - clip.first], part % 2, place)
+            motion = place_get_up(body, [(0.0, stand_up)], ground, goal, frame)
     if motion is None:
         return None
     motion = _add_grogginess(motion, grogginess, style)

@@ -25,7 +25,7 @@ from ..solver.contact_rows import Sweep
 from ..state import CharacterState, KinematicBehaviour
 from ..touches import find_footing, is_inside_collider, is_touched_by_collider
 from .balancing import Balancing
-from .falling import Falling, start_falling
+from .falling import Falling, is_missing_a_step, start_falling
 from .following import Following
 from .playing import Playing
 from .resting import Resting, start_resting
@@ -175,7 +175,7 @@ def _leave_clip(body: ParticleBody, state: CharacterState, step: int) -> Charact
     gait = behaviour.gait if isinstance(behaviour, Resting) else None
     is_down = state.rigid is not None if isinstance(behaviour, Resting) else is_clip_off_feet(body, step)
     state = state._replace(local_at_touch=state.local, quiet_steps=0, touch_step=step + 1)
-    if is_down:
+    if is_down or state.is_foot_pinned:  # it needs both feet to catch itself
         return start_falling(body, state, step, gait)
     intent = update_goal(body, state, Intent(measure_yaw_from_clip(body, state, step), gait), step)
     return state._replace(behaviour=Balancing(intent))
@@ -203,6 +203,8 @@ def _continue_balancing(body: ParticleBody, state: CharacterState, balancing: Ba
         if _is_near_clip(body, state, step):
             return start_returning(body, state, step)
         balancing = Balancing(Intent(0.0, start_gait(body, state, step)))
+    if is_missing_a_step(body, state, step):
+        return start_falling(body, state, step, balancing.intent.gait, is_tripped=True)
     if balancing.has_lost_balance(body, state, step):
         return start_falling(body, state, step, balancing.intent.gait)
     state = review_way_back(body, state, balancing.intent, step)
@@ -233,7 +235,7 @@ def _continue_falling(
     body: ParticleBody, state: CharacterState, falling: Falling, step: int, style: float, mean_speed: float
 ) -> CharacterState:
     if not falling.has_ended(body, state, step, mean_speed) or must_stay_down(body, state, step):
-        return state._replace(behaviour=falling.update(body, state, step))
+        return state._replace(behaviour=falling.update(body, state, step, style))
     if is_keyed_limp(body, step):
         return start_resting(state, falling.gait)
     if body.character.gets_up and find_posture(body, step) == Posture.LOW and _is_near_clip(body, state, step):

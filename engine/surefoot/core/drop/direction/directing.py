@@ -33,7 +33,7 @@ def start_push(body: ParticleBody, state: CharacterState, push: Push, step: int)
     direction = direction._replace(down_seconds=down_seconds, lying_steps=min(direction.lying_steps, 1), mark=None)
     state = state._replace(direction=direction)
     if push.trips and not isinstance(state.behaviour, Falling):
-        state = _fall(body, state, step)
+        state = _fall(body, state, step, is_tripped=True)
     if push.mark is None:
         return state
     if state.rigid is None and find_posture(body, step) != Posture.LEVEL:
@@ -90,6 +90,6 @@ def direct_next(body: ParticleBody, before: CharacterState, state: CharacterStat
     return state
 
 
-def _fall(body: ParticleBody, state: CharacterState, step: int) -> CharacterState:
+def _fall(body: ParticleBody, state: CharacterState, step: int, is_tripped: bool = False) -> CharacterState:
     gait = state.behaviour.intent.gait if isinstance(state.behaviour, Balancing) else None
-    return start_falling(body, state._replace(touch_step=step + 1, mishaps=0), step, gait)
+    return start_falling(body, state._replace(touch_step=step + 1, mishaps=0), step, gait, is_tripped)

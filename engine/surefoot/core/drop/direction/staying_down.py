@@ -14,7 +14,9 @@ def is_keyed_limp(body: ParticleBody, step: int) -> bool:
 
 def must_stay_down(body: ParticleBody, state: CharacterState, step: int) -> bool:
     """Whether a body that lies is not yet to get up or to rest."""
-    character, direction = body.character, state.direction
+    character, direction, lowest_grip = body.character, state.direction, body.settings.rise.lowest_grip * body.size
+    if any(not character.gets_up or place[2] < state.ground_height + lowest_grip for _, place in state.held):
+        return True  # a pin holds it down, or may yet drag it
     writhing = count_writhing_steps(body, state)
     if writhing and direction.lying_steps < writhing + body.count_steps(not character.gets_up):  # and it settles
         return True

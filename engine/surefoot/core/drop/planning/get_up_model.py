@@ -1,10 +1,10 @@
-"""The get-up model: from a skeleton and a style to a spline of poses that rolls off the back, kneels and stands.
+"""The get-up model: for each way of getting up, from a skeleton and a style to a spline of poses.
 
 The model gives rotations only. The path follows from them: the lowest point rests on the floor, and what touches the
 floor does not slip. Functions that take `Any` serve torch tensors in training and numpy arrays in use.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,9 +15,7 @@ from ...motion.skeleton import JOINT_COUNT, Skeleton
 from ...nn import Weights, run_mlp
 from ...scene.body import Body
 
-SECONDS = 3.8
 KNOT_SECONDS = 0.1
-KNOTS = round(SECONDS / KNOT_SECONDS) + 3
 INPUTS = 1 + 3 * JOINT_COUNT
 GRIP_HEIGHT = 0.008
 """Metres above the lowest point at which a point's grip on the floor has fallen to 1/e."""
@@ -27,6 +25,35 @@ _STYLE_GAIN = 10
 """Without this gain, the network would ignore one input among 66 others."""
 
 
+class GetUpWay(NamedTuple):
+    """One way of getting up, over the left side. Its times are in seconds."""
+
+    name: str
+    seconds: float
+    rolled: float  # by which it has rolled off the back into the pose that it is meant to start from
+    latest_entry: float
+    pauses: tuple[float, ...]  # at which a groggy body gathers itself
+    effort: float  # from 0 to 1: how much a groggy body avoids it
+
+    @property
+    def knots(self) -> int:
+        return round(self.seconds / KNOT_SECONDS) + 3
+
+    @property
+    def times(self) -> np.ndarray:
+        """Of its frames."""
+        return np.arange(round(self.seconds * NATIVE_FPS) + 1) / NATIVE_FPS
+
+
+KNEEL = GetUpWay("kneel", 3.8, 1.1, 2.1, (1.0, 1.75, 2.45), 0.0)
+WAYS = (
+    KNEEL,
+    GetUpWay("sit_up", 3.8, 0.0, 1.5, (0.8, 1.3, 2.6), 0.3),
+    GetUpWay("push_up", 3.1, 0.0, 1.3, (0.4, 1.55, 2.3), 1.0),
+    GetUpWay("side_sit", 4.3, 0.7, 2.2, (1.15, 1.65, 2.8), 0.0),
+)
+
+
 def make_inputs(skeleton: Skeleton, style: float) -> np.ndarray:
     """(`INPUTS`,) for a style from -1 to 1."""
     proportions = (skeleton.offsets / skeleton.size - Skeleton.mean().offsets) / _PROPORTION_UNIT
@@ -34,15 +61,15 @@ def make_inputs(skeleton: Skeleton, style: float) -> np.ndarray:
     return np.append(proportions.clip(-4, 4), _STYLE_GAIN * style).astype(np.float32)
 
 
-def make_spline_basis(seconds: np.ndarray) -> np.ndarray:
-    """(T, `KNOTS`) cubic B-splines."""
-    away = np.abs(seconds[:, None] / KNOT_SECONDS + 1 - np.arange(KNOTS))
+def make_spline_basis(way: GetUpWay, seconds: np.ndarray) -> np.ndarray:
+    """(T, knots) cubic B-splines."""
+    away = np.abs(seconds[:, None] / KNOT_SECONDS + 1 - np.arange(way.knots))
     return (np.maximum(2 - away, 0) ** 3 - 4 * np.maximum(1 - away, 0) ** 3) / 6
 
 
-def predict_quaternions(weights: Weights, inputs: Any, basis: Any) -> Any:
+def predict_quaternions(weights: Weights, way: GetUpWay, inputs: Any, basis: Any) -> Any:
     """(T, 22, 4), not of unit length."""
-    return (basis @ run_mlp(weights, "knots", inputs).reshape(KNOTS, -1)).reshape(-1, JOINT_COUNT, 4)
+    return (basis @ run_mlp(weights, way.name, inputs).reshape(way.knots, -1)).reshape(-1, JOINT_COUNT, 4)
 
 
 def infer_root_travel(points: Any, rotations: Any, radii: Any, clearances: Any) -> tuple[Any, Any]:
@@ -70,7 +97,13 @@ def place_on_floor(rotations: np.ndarray, skeleton: Skeleton) -> Motion:
     return Motion(rotations, root, NATIVE_FPS, skeleton)
 
 
-def generate_poses(weights: Weights, skeleton: Skeleton, style: float, seconds: np.ndarray) -> Motion:
-    """The poses at these times of the get-up, from 0 to `SECONDS`. It rolls over its left side."""
-    quaternions = predict_quaternions(weights, make_inputs(skeleton, style), make_spline_basis(seconds))
-    return place_on_floor(quaternion_to_matrix(quaternions), skeleton)
+def generate_rotations(
+    weights: Weights, way: GetUpWay, skeleton: Skeleton, style: float, seconds: np.ndarray
+) -> np.ndarray:
+    """(T, 22, 3, 3) at these times of the get-up."""
+    inputs, basis = make_inputs(skeleton, style), make_spline_basis(way, seconds)
+    return quaternion_to_matrix(predict_quaternions(weights, way, inputs, basis))
+
+
+def generate_poses(weights: Weights, way: GetUpWay, skeleton: Skeleton, style: float, seconds: np.ndarray) -> Motion:
+    return place_on_floor(generate_rotations(weights, way, skeleton, style, seconds), skeleton)

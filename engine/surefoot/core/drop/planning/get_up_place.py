@@ -1,6 +1,8 @@
 """Finds room for a get-up, and fits it to the ground there. Places on the ground are complex numbers, x + iy."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -15,11 +17,11 @@ CELL, CELLS = 0.07, 31
 """The survey's spacing in an adult's metres, and how many cells it reaches from the pelvis."""
 _YAWS = np.radians([0, 25, -25, 55, -55, 90, -90, 135, -135, 180])
 _SHIFTS = np.append(0, np.outer([0.12, 0.28, 0.5, 0.85], np.exp(2j * np.pi * np.arange(8) / 8)))
-_SHIFT_COST, _YAW_COST, _MISFIT_COST, _FACING_COST, _UNEVEN_COST, _BLOCKED_COST = 2.0, 0.6, 25.0, 0.12, 6.0, 60.0
+_SHIFT_COST, _YAW_COST, _FACING_COST, _UNEVEN_COST, _BLOCKED_COST = 2.0, 0.6, 0.12, 6.0, 60.0
 _CORNERED_COST = 1.2
 _MOST_BLOCKED = 0.06
 """The share of the body's points that may be in the way of something. Limbs give way to that much."""
-_KEY_POSES = 9
+_KEY_POSES, _MOST_TRIED = 9, 5
 
 
 class GroundSurvey:
@@ -42,20 +44,23 @@ class GroundSurvey:
 
 
 def place_get_up(
-    body: ParticleBody, get_ups: list[tuple[float, Motion]], level: float, goal: np.ndarray | None, frame: float
+    body: ParticleBody, get_ups: Iterable[tuple[float, Motion]], level: float, goal: np.ndarray | None, frame: float
 ) -> Motion | None:
     """One of `get_ups`, which lie at `level`, shifted and turned as little as gives it room. None if nothing does.
 
-    Of two that are otherwise alike, it takes the one that ends facing `goal` (3,).
+    They come with their own costs, the least first. Of two that are otherwise alike, it takes the one that ends facing
+    `goal` (3,).
     """
-    survey = GroundSurvey(body, get_ups[0][1].root[0], level, frame)
-    choices = []
-    for misfit, motion in get_ups:
-        costs, blocked = _weigh_places(body, motion, survey, level, goal)
-        yaw, shift = np.unravel_index(costs.argmin(), costs.shape)
-        cost = costs.min() + _MISFIT_COST * misfit / body.size**2
-        choices.append((cost, blocked[yaw, shift], motion, _YAWS[yaw], _SHIFTS[shift] * body.size))
-    _, blocked, motion, yaw, shift = min(choices, key=lambda choice: choice[0])
+    survey, choices = None, list[tuple[float, float, Motion, float, complex]]()
+    for own_cost, motion in islice(get_ups, _MOST_TRIED):
+        if any(cost < own_cost - _FACING_COST for cost, *_ in choices):
+            break
+        survey = survey or GroundSurvey(body, motion.root[0], level, frame)
+        costs, crowding = _weigh_places(body, motion, survey, level, goal)
+        turn, move = np.unravel_index(costs.argmin(), costs.shape)
+        choices.append((own_cost + costs.min(), crowding[turn, move], motion, _YAWS[turn], _SHIFTS[move] * body.size))
+    assert survey
+    _, blocked, motion, yaw, shift = min(choices, key=lambda choice: (choice[1] > _MOST_BLOCKED, choice[0]))
     if blocked > _MOST_BLOCKED:
         return None
     shares = _share_move(np.linspace(0, 1, len(motion)))

@@ -20,6 +20,8 @@ from .obstacles import Obstacles
 
 Neighbours = Sequence[tuple[np.ndarray, np.ndarray]]
 """Other characters' points (42, 3) and their radii, the nearest first."""
+Held = tuple[tuple[int, np.ndarray], ...]
+"""Pinned parts, as places in `PIN_PARTS`, each with where (3,) the middle of its capsule is held."""
 _FOOT_MARGIN = 0.02
 """Metres within which what is near a foot is listed among the intrusions, with a negative depth."""
 
@@ -53,6 +55,7 @@ class RigidDrive(NamedTuple):
     hold: RootHold | None = None
     forces: np.ndarray | None = None  # (22, 3) body weights on the bone after each joint, in the world
     grip: float = 1.0  # the share of the surfaces' friction that acts
+    held: Held = ()
 
 
 class RigidStep(NamedTuple):
@@ -131,6 +134,8 @@ class RigidBody:
         data.qvel[:], data.qacc_warmstart[:] = state.qvel, state.warm_start
         self._set_muscles(state, drive)
         self._set_forces(drive, kicks)
+        for part, place in drive.held:
+            data.eq_active[part], model.eq_data[part, 3:6] = True, place
         self._place_obstacles(frames[1], neighbours, state.qvel[:3] * self._seconds)
         model.geom_friction[: obstacles.count, 0] = np.maximum(drive.grip * obstacles.friction, mujoco.mjMINMU)
         if obstacles.is_moving:
@@ -139,6 +144,8 @@ class RigidBody:
                 mujoco.mj_step(model, data)
         else:
             mujoco.mj_step(model, data, tuning.substeps)
+        if drive.held:
+            data.eq_active[:] = False
         touching, height, velocity = self._read_ground()
         mujoco.mj_kinematics(model, data)
         qpos, qvel = data.qpos.copy(), np.minimum(np.maximum(data.qvel, -self._fastest), self._fastest)

@@ -9,6 +9,7 @@ from ...scene.anatomy import ADULT_MASS
 from ...scene.body import GRAVITY, Body
 from ...scene.mjcf import JOINT_ORDER, add_element
 from ...scene.overlap import find_overlaps
+from ...scene.pin_points import list_pin_points
 from ..character.particles import SHOULDERS
 from ..settings import RigidSettings
 from .joints import AXES, LEAST, MOST, SHOULDER_CONE, STIFFNESS
@@ -44,7 +45,7 @@ def write_rigid_model(body: Body, mass: float, seconds: float, obstacles: Obstac
     obstacles.write_geoms(bones[-1], add_element(model, "asset"))
     inertia = mass / ADULT_MASS * size**2
     for joint in JOINT_ORDER:
-        bone = bones[joint] = add_element(bones[PARENTS[joint]], "body", pos=body.skeleton.offsets[joint])
+        bone = bones[joint] = add_element(bones[PARENTS[joint]], "body", name=joint, pos=body.skeleton.offsets[joint])
         _add_joints(bone, joint, inertia * max(tuning.armature_seconds**2 * STIFFNESS[joint], tuning.least_armature))
         if joint not in body.point_joints:  # MuJoCo refuses a moving body without mass
             add_element(bone, "inertial", mass=1e-4 * mass, diaginertia=[1e-5 * inertia] * 3, pos=[0, 0, 0])
@@ -54,6 +55,10 @@ def write_rigid_model(body: Body, mass: float, seconds: float, obstacles: Obstac
         bits = {"contype": _WORLD | 2 << index, "conaffinity": sum(2 << other for own, other in pairs if own == index)}
         matter = {"mass": mass * share, "condim": 1, **bits}
         add_element(bones[capsule.joint], "geom", name=capsule.name, type="capsule", **shape, **matter)
+    pins = add_element(model, "equality")
+    for ends in list_pin_points(body):
+        anchor = {"body1": body.point_joints[ends[0]], "anchor": body.point_offsets[ends].mean(0)}
+        add_element(pins, "connect", **anchor, active="false", solref=firm, solimp=[0.99, 0.999, 0.001, 0.5, 2])
     return tostring(model, encoding="unicode")
 
 
