@@ -51,7 +51,10 @@ class Placement(NamedTuple):
         )
 
     def terrain_to_canonical(self, terrain: Terrain) -> Terrain:
-        colliders = [Collider(self.to_canonical(place_vertices(each)), each.triangles) for each in terrain.colliders]
+        colliders = [
+            Collider(self.to_canonical(place_vertices(each)), each.triangles, friction=each.friction)
+            for each in terrain.colliders
+        ]
         return Terrain(colliders, 0.0, [self.to_canonical(point) for point in terrain.occupied])
 
 

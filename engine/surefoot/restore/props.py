@@ -1,13 +1,55 @@
 """Which of the user's colliders Restore uses, and where they put the floor."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..core.motion.motion import Motion
+from ..core.motion.rotations import rotate, transpose
 from ..core.motion.skeleton import JOINT
 from ..core.options import Options
+from ..core.scene.colliders import SphereContacts
 from ..core.scene.terrain import Terrain, evaluate_planes, is_moving, place_vertices
+
+_LONGEST_BODY = 2.0
+"""Metres from an adult's first point, on the pelvis, to any other."""
+
+
+@dataclass(frozen=True)
+class Prop:
+    """One collider, as a `shape` that stands still. If it moves, `poses` (T, 4, 4) take that to each frame's world."""
+
+    shape: Terrain
+    poses: np.ndarray | None = None
+
+    def __getitem__(self, frames: slice) -> "Prop":
+        return self if self.poses is None else replace(self, poses=self.poses[frames])
+
+    def to_own(self, places: np.ndarray, frames: np.ndarray) -> np.ndarray:
+        """`places` (..., 3) of the world in `frames` (...,), in the shape's space."""
+        if self.poses is None:
+            return places
+        return rotate(transpose(self.poses[frames, :3, :3]), places - self.poses[frames, :3, 3])
+
+    def to_world(self, places: np.ndarray, frames: np.ndarray) -> np.ndarray:
+        return places if self.poses is None else rotate(self.poses[frames, :3, :3], places) + self.poses[frames, :3, 3]
+
+    def find_contacts(self, centres: np.ndarray, radii: np.ndarray, margin: float) -> SphereContacts:
+        """As `Terrain.find_contacts`, for `radii` (N,) at `centres` (T, N, 3). Displacements lead to the next frame."""
+        (mesh,), count = self.shape.meshes, len(radii)
+        own, reach = self.to_own(centres, np.arange(len(centres))[:, None]), radii.max() + margin
+        near = np.flatnonzero((np.abs(own[:, 0] - own[:, 0].clip(mesh.low, mesh.high)) < reach + _LONGEST_BODY).all(1))
+        found = self.shape.find_contacts(own[near].reshape(-1, 3), np.tile(radii, len(near)), margin)
+        frames = near[found.spheres // count]
+        found = found._replace(spheres=frames * count + found.spheres % count)
+        if self.poses is None:
+            return found
+        earlier = np.minimum(frames, len(centres) - 2)
+        return found._replace(
+            points=self.to_world(found.points, frames),
+            normals=rotate(self.poses[frames, :3, :3], found.normals),
+            displacements=self.to_world(found.points, earlier + 1) - self.to_world(found.points, earlier),
+        )
 
 
 def resolve_props(motion: Motion, options: Options, in_place: bool) -> tuple[Options, Terrain | None, list[str]]:

@@ -72,8 +72,8 @@ def review_trajectory(
         slowdown = np.median(clip.slowdowns[start:stop])
         cause = f"seem to play {slowdown:.1f} times slower than life, so the physics was slowed to match"
         spans.append(make_span(start, stop - 1, cause, "time_scale"))
-    skipped = clip.per_original_frame(trajectory.skipped)
-    for first, last, cause in _list_failures(physics, skipped, clip.original.fps):
+    assumed = clip.per_original_frame(trajectory.assumed)
+    for first, last, cause in _list_failures(physics, assumed, clip.original.fps):
         if trajectory.estimate.trust.is_sound and trajectory.constraints.goals:
             spans.append(ReviewSpan(first, last, cause, _TOO_DEMANDING))
         elif trajectory.estimate.trust.is_sound:  # its result never came from the simulator
@@ -195,16 +195,17 @@ def _list_large_changes(trajectory: Trajectory, settings: ReviewSettings) -> Ite
     )
 
 
-def _list_failures(physics: PhysicsReport, skipped: np.ndarray, fps: float) -> Iterator[tuple[int, int, str]]:
-    """First frame, last frame and cause. `skipped` (T,) frames were not meant to be simulated."""
-    failed = np.zeros_like(skipped)
+def _list_failures(physics: PhysicsReport, assumed: np.ndarray, fps: float) -> Iterator[tuple[int, int, str]]:
+    """First frame, last frame and cause. In `assumed` (T,) frames, physics was not promised."""
+    failed = np.zeros_like(assumed)
     for span in physics.helped_spans:
         frames = slice(span.first, span.last + 1)
-        failed[frames] = span.help == "not simulated" and not skipped[frames].any()
+        failed[frames] = span.help == "not simulated" and not assumed[frames].any()
     for start, stop in list_spans(failed, fps):
         yield start, stop - 1, "could not be simulated, so they are only optimised"
-    residual = np.array(physics.residual_force_bw)
-    if {MEAN_RESIDUAL_LIMIT, TRACKING_LIMIT} & {*physics.exceeded_limits} and not failed.any():
+    residual = np.array(physics.residual_force_bw) * ~assumed
+    is_excused = assumed.any() and residual.mean() <= MAX_MEAN_RESIDUAL_BW
+    if {MEAN_RESIDUAL_LIMIT, TRACKING_LIMIT} & {*physics.exceeded_limits} and not (failed.any() or is_excused):
         worst = gaussian_filter1d(residual, fps / 4)
         for start, stop in list_spans(worst >= min(MAX_MEAN_RESIDUAL_BW, worst.max()), fps, gap_seconds=1.0):
             yield start, stop - 1, "needed more help than a body should, to be simulated"

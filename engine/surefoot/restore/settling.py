@@ -6,7 +6,7 @@ from ..core.motion.motion import Motion
 from ..core.physics_report import JOINT_LIMIT, MAX_JOINT_EXCESS_DEG, PhysicsReport
 from ..core.progress import Progress, bind_stage, no_progress
 from ..core.scene.anatomy import measure_joint_excess
-from .tracking.ground_forces import measure_ground_forces, tabulate_contacts
+from .tracking.ground_forces import measure_ground_forces, read_normals, tabulate_contacts
 from .tracking.result import TrackingResult, find_helped_spans
 from .trajectory import Trajectory, settle_contacts
 
@@ -20,7 +20,9 @@ def settle_tracking(
     settled = trajectory.target
     if not trajectory.estimate.trust.is_sound:  # for a sound clip the simulation is only a check, and gives the forces
         settled = settle_contacts(trajectory, tracked.motion, bind_stage(progress, "Settling", 0.0, 1.0))
-    forces = measure_ground_forces(tracked)
+    forces, normals = (
+        clip.forces_to_original(read(tracked), settled) for read in (measure_ground_forces, read_normals)
+    )
     result = trajectory.to_original(settled)
     simulated, held_up, residual_bw, down = map(
         clip.per_original_frame, (rollout.simulated, plan.held_up, rollout.residual_bw, plan.down)
@@ -35,7 +37,7 @@ def settle_tracking(
         helped_spans=find_helped_spans(simulated, held_up, residual_bw, result.fps),
         settling_mm=1000 * size * float(moved.mean()),
         tilt_deg=float(trajectory.estimate.assumptions.tilt_deg.max()),
-        contacts=tabulate_contacts(result, clip.forces_to_original(forces, settled), down),
+        contacts=tabulate_contacts(result, forces, normals, down),
         succeeded=rollout.succeeded and not exceeded,
         exceeded_limits=exceeded,
         tracking_error_mm=size * rollout.tracking_error_mm,

@@ -18,7 +18,9 @@ from .blending import copy_joints
 from .cancellable import run_cancellable
 from .canonical import CanonicalClip
 from .contacts.plan import ContactPlan
-from .contacts.supports.boxes import fit_boxes, is_on_level_ground, measure_box_levels
+from .contacts.supports.boxes import fit_boxes, measure_box_levels
+from .contacts.supports.carrying import bear_on_braces, infer_braces, read_given_braces
+from .contacts.supports.stances import PartPaths
 from .reference.estimation import Reference
 from .trajopt.linearisation import Linearisation
 from .trajopt.optimiser import compile_optimiser, optimise
@@ -59,9 +61,10 @@ class Trajectory:
         return np.maximum(body.heights(pose.points) - pose.heights, measure_box_levels(self.boxes, pose.points))
 
     @property
-    def skipped(self) -> np.ndarray:
-        """(T,) frames that are not simulated. The simulator has only level ground that grips, and nothing unseen."""
-        return ((self.plan.down & ~self.plan.planted) | ~is_on_level_ground(self.plan)).any(1) | self.plan.held_up
+    def assumed(self) -> np.ndarray:
+        """(T,) frames that may have no physics: nothing was found to carry them, or only a guess, or parts slide."""
+        plan, assumptions = self.plan, self.estimate.assumptions
+        return plan.held_up | assumptions.carried | assumptions.leaning | (plan.down & ~plan.planted).any(1)
 
     def to_original(self, solved: Motion) -> Motion:
         return self.clip.to_original(solved, self.levels)
@@ -71,7 +74,7 @@ def start_trajectory(
     reference: Reference, options: Options, settings: TrajoptSettings = TRAJOPT_SETTINGS
 ) -> Trajectory:
     """The problem, with the reference itself as its target."""
-    motion, plan, terrain = reference.motion, reference.plan, reference.terrain
+    motion, plan, terrain = reference.motion, _find_what_carries(reference), reference.terrain
     constraints = Constraints(
         terrain,
         excused=find_deep_penetrations(motion, terrain, settings.excused_prop_depth) if terrain else None,
@@ -85,10 +88,22 @@ def start_trajectory(
     return Trajectory(reference.clip, reference, plan, motion, motion, constraints, pose_slack, settings, unmended)
 
 
+def _find_what_carries(reference: Reference) -> ContactPlan:
+    plan, assumed = reference.plan, reference.assumptions
+    if not plan.held_up.any():
+        return plan
+    paths = PartPaths(reference.motion)
+    braces = list(infer_braces(paths, plan, assumed.carried, assumed.leaning, reference.trust.is_sound))
+    if reference.terrain:
+        braces += read_given_braces(paths, plan, reference.terrain.find_contacts)
+    return bear_on_braces(paths, plan, braces)
+
+
 def optimise_trajectory(
     reference: Reference, options: Options, progress: Progress, settings: TrajoptSettings = TRAJOPT_SETTINGS
 ) -> Trajectory:
-    start, plan = start_trajectory(reference, options, settings), reference.plan
+    start = start_trajectory(reference, options, settings)
+    plan = start.plan
     if reference.is_physical:
         return _fit(start, progress, ())
     if not reference.trust.is_sound:

@@ -62,7 +62,7 @@ def test_a_ramp_is_walked_up_and_not_levelled(performed):
     assert foot_heights(result.motion)[-1].min() > 0.15
     assert result.report.after.float_mm < 1 and result.report.physics.tilt_deg < 5
     assert_physical(result.report.after)
-    assert "not simulated" in {span.help for span in result.report.physics.helped_spans}
+    assert result.report.physics.succeeded
 
 
 def test_an_unseen_ramp_is_walked_up_and_named(performed):

@@ -92,7 +92,7 @@ def test_a_skater_glides_on_the_floor():
         assert abs(foot_heights(result.motion)).max() < 0.003
         np.testing.assert_allclose(result.motion.root[:, 1], skater.root[:, 1], atol=0.03)
         assert all(contact.sliding for contact in result.report.contact_spans)
-        assert [span.help for span in result.report.physics.helped_spans] == ["not simulated"]
+        assert result.report.physics.succeeded and not result.report.physics.helped_spans
 
 
 def test_a_cycle_animated_in_place_stays_there_and_keeps_its_stride(stride):

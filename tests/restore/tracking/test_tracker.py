@@ -12,11 +12,14 @@ from surefoot.core.progress import no_progress
 from surefoot.core.scene.body import Body
 from surefoot.core.scene.contacts import Support
 from surefoot.core.scene.mjcf import qpos_to_motion
+from surefoot.core.scene.terrain import Terrain
+from surefoot.restore.contacts.plan import plan_contacts
 from surefoot.restore.pipeline import plan_trajectory
 from surefoot.restore.tracking.controller.layout import BODY_WEIGHT
-from surefoot.restore.tracking.ground_forces import measure_ground_forces, tabulate_contacts
+from surefoot.restore.tracking.ground_forces import measure_ground_forces, read_normals, tabulate_contacts
 from surefoot.restore.tracking.policy.network import load_policy
 from surefoot.restore.tracking.result import TrackingResult, find_helped_spans
+from surefoot.restore.tracking.scene.building import build_scene
 from surefoot.restore.tracking.simulation.rollout import FIRM_RESIDUAL
 from surefoot.restore.tracking.simulation.targets import TrackingTask
 from surefoot.restore.tracking.tracker import Tracker
@@ -46,9 +49,13 @@ def test_a_body_stands_with_no_residual():
     assert rollout.succeeded and not rollout.residual_bw.any() and rollout.outcomes["position_error"].max() < 0.005
 
 
+def task_with(target, block):
+    return TrackingTask(target, scene=build_scene(target, plan_contacts(target), Terrain([block.collider()])))
+
+
 def test_a_body_stands_on_a_block():
     block = Support("step", (0, 0, 0.2), (1, 1, 0.4))
-    task = TrackingTask(held_pose().shifted(np.array([0, 0, 0.4])), levels=0.4, blocks=[block])
+    task = task_with(held_pose().shifted(np.array([0, 0, 0.4])), block)
     rollout = Tracker(task).run(None, ignore_progress, residual_limits=0.0)
     assert rollout.succeeded and rollout.outcomes["position_error"].max() < 0.005
 
@@ -81,7 +88,9 @@ def test_a_joint_past_its_range_fails_a_capture_and_is_reviewed(captured):
 
 
 def test_the_floor_carries_the_weight_and_nothing_in_flight(trajectory, tracked):
-    rows = tabulate_contacts(tracked.motion, measure_ground_forces(tracked), trajectory.plan.down)
+    rows = tabulate_contacts(
+        tracked.motion, measure_ground_forces(tracked), read_normals(tracked), trajectory.plan.down
+    )
     assert np.mean([sum(row[6] for row in frame) for frame in rows]) == pytest.approx(1, abs=0.03)
     assert not any(rows[104:111])
     assert {CONTACT_PARTS[row[0]] for frame in rows for row in frame} == {"left_foot", "right_foot"}
@@ -113,7 +122,7 @@ def test_hands_that_bear_weight_keep_their_twist(shared):
 def test_among_props_a_foot_that_is_kept_from_its_place_is_not_passed_as_simulated(performed):
     def track_with_a_kerb_at(place):
         kerb = Support("step", (*place, 0.04), (0.2, 0.2, 0.08))
-        rollout = Tracker(TrackingTask(walk, blocks=[kerb])).run(load_policy(), lambda done: None)
+        rollout = Tracker(task_with(walk, kerb)).run(load_policy(), lambda done: None)
         return rollout, np.linalg.norm(rollout.states["joint_errors"][:, 7:9], axis=-1)[planted]
 
     walk = performed[:70]

@@ -53,6 +53,18 @@ def _is_closed(triangles: np.ndarray) -> bool:
     return np.array_equal(np.sort(starts << 32 | ends, axis=None), np.sort(ends << 32 | starts, axis=None))
 
 
+def extrude_triangles(corners: np.ndarray, normals: np.ndarray, depths: np.ndarray, narrowest: float) -> np.ndarray:
+    """(K, 6, 3) the vertices of a prism that reaches `depths` (K,) behind each triangle of `corners` (K, 3, 3).
+
+    A fine mesh has more triangles under a body than there can be prisms, so those that reach less than `narrowest` from
+    their middle are widened.
+    """
+    middles = corners.mean(1, keepdims=True)
+    reaches = np.linalg.norm(corners - middles, axis=-1, keepdims=True).max(1, keepdims=True)
+    corners = middles + (corners - middles) * np.maximum(narrowest / reaches, 1)
+    return np.concatenate([corners, corners - (normals * depths[:, None])[:, None]], axis=1)
+
+
 class TriangleMesh:
     """Which way the triangles were wound does not matter: a closed mesh's normals are turned outward."""
 

@@ -11,11 +11,11 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 import numpy as np
 
 from ..motion.motion import Motion
-from ..motion.rotations import matrix_to_quaternion, quaternion_to_matrix, yaw_matrix
+from ..motion.rotations import matrix_to_quaternion, quaternion_to_matrix
 from ..motion.skeleton import JOINT_COUNT, JOINT_NAMES, PARENTS, Skeleton
 from .anatomy import ADULT_MASS, PEAK_TORQUES
 from .body import GRAVITY, Body
-from .contacts import Support
+from .mesh import OrientedBox
 from .overlap import SOFT_TISSUE_DEPTH
 
 
@@ -74,18 +74,51 @@ class MjcfSettings:
     self_contact_seconds: float = 0.02
     """The time constant of a contact between two limbs."""
     solver_tolerance: float = 1e-4
+    hold_stiffness: float = 4e4
+    """N/m, between a point that holds on and the place where it took hold."""
+    hold_damping: float = 1000.0
+    """N s/m."""
+    prop_stiffness: float = 1e8
+    """N/m and N m/rad, of the servos that drive a moving prop. A body's weight hardly moves it."""
+    prop_damping: float = 1e6
 
 
 MJCF_SETTINGS = MjcfSettings()
 
 
+class Solid(NamedTuple):
+    """A box, or the hull of some vertices (V, 3). It collides with the body's `capsules`, or with all if None."""
+
+    shape: OrientedBox | np.ndarray
+    friction: float
+    capsules: Sequence[int] | None = None
+
+
+class WorldModel(NamedTuple):
+    """What a model has besides the body and the floor. Its actuators follow the body's motors, in this order:
+
+    props: the solids of each moving prop. Six servos drive its place and its turns about Z, Y and X.
+    holds: points of the body. Each has a force along the world's three axes, and then for each axis the switch of a
+        spring to the origin. Together they make a spring to any place, which `ctrl` alone can close, move and open.
+    """
+
+    solids: Sequence[Solid] = ()
+    props: Sequence[Sequence[Solid]] = ()
+    holds: Sequence[int] = ()
+
+
+BARE_FLOOR = WorldModel()
+_FIRM_IMPEDANCE = [0.995, 0.999, 0.001, 0.5, 2]
+"""Of a solid. A loaded toe sinks 8 mm into the floor, which would take it through a thin prop or off an edge."""
+
+
 def write_mjcf(
-    body: Body, timestep: float, blocks: Sequence[Support] = (), settings: MjcfSettings = MJCF_SETTINGS
+    body: Body, timestep: float, world: WorldModel = BARE_FLOOR, settings: MjcfSettings = MJCF_SETTINGS
 ) -> str:
-    """`body`, with an adult's mass and strength, on a floor at z = 0 on which `blocks` stand. `timestep` is in seconds.
+    """`body`, with an adult's mass and strength, in a `world` whose floor is at z = 0. `timestep` is in seconds.
 
     A motor gives `ctrl - damping * velocity`, clipped to a human's torque, so MuJoCo integrates the damping implicitly.
-    Site `pointN` marks the body's point N. Each capsule has a sensor for the ground's net force on it and where that
+    Site `pointN` marks the body's point N. Each capsule has a sensor for the world's net force on it and where that
     acts; the sensors are disabled, for speed.
     """
     model = Element("mujoco", model="surefoot")
@@ -107,10 +140,17 @@ def write_mjcf(
         "solref": [settings.ground_contact_seconds, 1],
         "solimp": [0.95, 0.99, 0.001, 0.5, 2],
     }
-    world = add_element(model, "worldbody")
-    _add_ground(world, blocks, surface)
-    bones = _add_bones(world, add_element(model, "actuator"), body, settings)
-    _add_capsules(bones, add_element(model, "sensor"), body, surface)
+    root, actuators, assets = (add_element(model, tag) for tag in ("worldbody", "actuator", "asset"))
+    bones = _add_bones(root, actuators, body, settings)
+    # A sensor can name one subtree, and the world's includes the body itself.
+    ground = add_element(root, "body", name="ground") if world.props else root
+    add_element(ground, "geom", type="plane", size=[0, 0, 1], contype=0, conaffinity=1, **surface)
+    _add_solids(ground, assets, world.solids, surface)
+    for index, solids in enumerate(world.props):
+        _add_solids(_add_prop(ground, actuators, f"prop{index}", settings), assets, solids, surface)
+    source = {"subtree1": "ground"} if world.props else {"body1": "world"}
+    _add_capsules(bones, add_element(model, "sensor"), source, body, surface)
+    _add_holds(root, actuators, world.holds, settings)
     pairs = add_element(model, "contact")
     for first, second in body.collision_pairs:
         names = {"geom1": body.capsules[first].name, "geom2": body.capsules[second].name}
@@ -129,12 +169,41 @@ def _format(value: Any) -> str:
     return str(value) if isinstance(value, str | int | float) else " ".join(map(str, np.ravel(value).tolist()))
 
 
-def _add_ground(world: Element, blocks: Sequence[Support], surface: dict[str, Any]) -> None:
-    ground = {"contype": 0, "conaffinity": 1, **surface}
-    add_element(world, "geom", type="plane", size=[0, 0, 1], **ground)
-    for block in blocks:
-        turn = matrix_to_quaternion(yaw_matrix(block.yaw))
-        add_element(world, "geom", type="box", pos=block.centre, size=np.divide(block.size, 2), quat=turn, **ground)
+def _add_solids(parent: Element, assets: Element, solids: Sequence[Solid], surface: dict[str, Any]) -> None:
+    firm = {**surface, "solimp": _FIRM_IMPEDANCE, "priority": 1, "contype": 0}
+    for shape, friction, capsules in solids:
+        bits = 1 if capsules is None else sum(2 << int(capsule) for capsule in capsules)
+        matter = {**firm, "friction": [friction, 0, 0], "conaffinity": bits}
+        if isinstance(shape, OrientedBox):
+            turn = matrix_to_quaternion(shape.axes)
+            add_element(parent, "geom", type="box", pos=shape.centre, size=shape.halves, quat=turn, **matter)
+        else:  # about its own middle, since MuJoCo keeps vertices in single precision
+            name, middle = f"hull{len(assets)}", shape.mean(0)
+            add_element(assets, "mesh", name=name, vertex=(shape - middle).round(6))
+            add_element(parent, "geom", type="mesh", mesh=name, pos=middle, **matter)
+
+
+def _add_prop(parent: Element, actuators: Element, name: str, settings: MjcfSettings) -> Element:
+    prop = add_element(parent, "body", name=name, gravcomp=1)
+    add_element(prop, "inertial", mass=50, diaginertia=[10] * 3, pos=[0, 0, 0])
+    servo = {"biastype": "affine", "biasprm": [0, -settings.prop_stiffness, -settings.prop_damping]}
+    for kind, axes in (("slide", (0, 1, 2)), ("hinge", (2, 1, 0))):
+        for axis in axes:
+            joint = f"{name}_{kind}{axis}"
+            add_element(prop, "joint", name=joint, type=kind, axis=np.eye(3)[axis], armature=1)
+            add_element(actuators, "general", joint=joint, gainprm=settings.prop_stiffness, **servo)
+    return prop
+
+
+def _add_holds(root: Element, actuators: Element, points: Sequence[int], settings: MjcfSettings) -> None:
+    if points:
+        add_element(root, "site", name="origin")
+    force = {"gainprm": settings.hold_stiffness}  # so `ctrl` is in metres, and stays within what MuJoCo accepts
+    spring = {"gaintype": "affine", "gainprm": [0, -settings.hold_stiffness, -settings.hold_damping]}
+    for point in points:
+        for gain in (force, spring):
+            for axis in np.eye(3):
+                add_element(actuators, "general", site=f"point{point}", refsite="origin", gear=axis, **gain)
 
 
 def _add_bones(world: Element, motors: Element, body: Body, settings: MjcfSettings) -> dict[int, Element]:
@@ -155,13 +224,15 @@ def _add_bones(world: Element, motors: Element, body: Body, settings: MjcfSettin
     return bones
 
 
-def _add_capsules(bones: dict[int, Element], sensors: Element, body: Body, surface: dict[str, Any]) -> None:
+def _add_capsules(
+    bones: dict[int, Element], sensors: Element, source: dict[str, str], body: Body, surface: dict[str, Any]
+) -> None:
     """Capsules collide with the ground by their `contype`, and with each other only as listed pairs."""
-    for capsule, share in zip(body.capsules, body.point_shares[::2] * 2, strict=True):
+    for index, (capsule, share) in enumerate(zip(body.capsules, body.point_shares[::2] * 2, strict=True)):
         shape = {"fromto": capsule.ends - body.skeleton.joints[capsule.joint], "size": capsule.radius}
-        matter = {"mass": ADULT_MASS * share, "contype": 1, "conaffinity": 0, **surface}
+        matter = {"mass": ADULT_MASS * share, "contype": 1 | 2 << index, "conaffinity": 0, **surface}
         add_element(bones[capsule.joint], "geom", name=capsule.name, type="capsule", **shape, **matter)
-        add_element(sensors, "contact", body1="world", geom2=capsule.name, data="force pos", reduce="netforce")
+        add_element(sensors, "contact", **source, geom2=capsule.name, data="force pos", reduce="netforce")
     for point, (joint, offset) in enumerate(zip(body.point_joints, body.point_offsets, strict=True)):
         add_element(bones[joint], "site", name=f"point{point}", pos=offset)
 

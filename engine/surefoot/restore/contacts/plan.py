@@ -22,6 +22,8 @@ FLIGHT_ODDS, DOWN_PROBABILITY = 0.4, 0.7
 BRIEF_SECONDS = 0.11
 MOST_MISSED_RISE = 0.9
 """Metres of a jump's height that a capture can lose."""
+ON_PROP, ON_UNSEEN, ON_PERSON = 1, 2, 3
+"""What a brace is on."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,9 @@ class ContactPlan:
     ground: (T, parts, 3), the plane under each part, whose height is plane @ (x, y, 1). None for the floor.
     sliding: (T, parts), the parts that are down but not held in place. None if there are none.
     braces: (T, 42, 3), the place on a wall, a bar or another prop that holds each point, or NaN. None without props.
+    braced_on: (T, 42), what carries force to each point other than the ground, or 0. None if nothing ever does.
+    brace_normals: (T, 42, 3), the way in which that pushes. Zero for a grip, which can also pull.
+    loads: (T, 42, 3), body weights that other people put on each point. None if there are none.
     """
 
     down: np.ndarray
@@ -42,6 +47,9 @@ class ContactPlan:
     ground: np.ndarray | None = None
     sliding: np.ndarray | None = None
     braces: np.ndarray | None = None
+    braced_on: np.ndarray | None = None
+    brace_normals: np.ndarray | None = None
+    loads: np.ndarray | None = None
 
     def __getitem__(self, frames: slice) -> "ContactPlan":
         return ContactPlan(**{name: values[frames] for name, values in vars(self).items() if values is not None})

@@ -2,6 +2,7 @@
 
 Start with `track.py`. It runs `tracker.py` once and, at best quality, hands the result to `adaptation/`. In each frame
 the tracker asks `policy/` for an action, and `simulation/` steps MuJoCo with the torques that `controller/` finds.
+`scene/` makes what the body touches there.
 """
 
 from importlib import import_module

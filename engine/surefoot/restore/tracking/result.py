@@ -13,6 +13,7 @@ from ...core.physics_report import HelpedSpan
 from ...core.replay import Replay
 from ...core.runs import find_runs
 from ...core.scene.mjcf import qpos_to_motion
+from .controller.layout import DOFS
 from .simulation.rollout import GENTLE_RESIDUAL, Rollout
 from .tracker import Tracker
 
@@ -51,10 +52,11 @@ class TrackingResult:
     def make_replay(self, result_frames: np.ndarray) -> Replay:
         """Only what MuJoCo needs, so that a restore's result does not keep the tracker's tables and states alive."""
         states, controls = self.rollout.states, self.rollout.controls[:-1]
+        props = states["props"][..., : self.model.nv - DOFS]
         return Replay(
             model_xml=self.tracker.table.model_xmls[0],
-            qpos=states["qpos"].copy(),
-            qvel=states["qvel"].copy(),
+            qpos=np.hstack([states["qpos"], props[:, 0]]),
+            qvel=np.hstack([states["qvel"], props[:, 1]]),
             ctrl=controls[..., 6:],
             residual_wrench=controls[..., :6],
             simulated=self.rollout.simulated,

@@ -12,6 +12,7 @@ from .adaptation.search import ADAPTATION_SETTINGS, METHODS, AdaptationMethod, A
 from .adaptation.time_budget import TimeBudget
 from .policy.network import Policy, load_policy
 from .result import TrackingResult
+from .scene.building import build_scene
 from .simulation.targets import TrackingTask
 from .tracker import TRACKER_SETTINGS, Tracker, TrackerSettings, compile_controller
 
@@ -61,4 +62,5 @@ def adapt_tracking(
 
 
 def make_task(trajectory: Trajectory) -> TrackingTask:
-    return TrackingTask(trajectory.target, trajectory.skipped, trajectory.levels, trajectory.boxes)
+    target, plan, constraints = trajectory.target, trajectory.plan, trajectory.constraints
+    return TrackingTask(target, plan.held_up, build_scene(target, plan, constraints.terrain, constraints.moving_props))

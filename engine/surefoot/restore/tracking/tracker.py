@@ -80,7 +80,7 @@ class Tracker:
         simulation restarts after them.
         """
         count, retry = len(self.target), self.settings.retry_frames
-        rollout = Rollout.blank(np.broadcast_to(residual_limits, count))
+        rollout = Rollout.blank(np.broadcast_to(residual_limits, count), self._sim.control_count)
         rollout.states[:1] = self.table.make_states(np.array([0]))
         frame = last_restart = furthest = 0
         random, nudges = np.random.default_rng(0), np.zeros((count, ACTIONS))
@@ -112,7 +112,8 @@ class Tracker:
         settings = self.settings
         max_errors = np.where(limits < FIRM_RESIDUAL, settings.max_gentle_error, settings.max_firm_error)
         max_errors[frames == len(self.target) - 1] = settings.max_final_error
-        return has_lost_target(outcomes, settings.rewards, relative=True) | (outcomes["position_error"] > max_errors)
+        is_lost = has_lost_target(outcomes, settings.rewards, relative=True) | (outcomes["hold_strain"] > 1)
+        return is_lost | (outcomes["position_error"] > max_errors)
 
     def _advance(self, rollout: Rollout, frame: int, policy: Policy | None, offset: DecisionOffset) -> bool:
         """Simulate one frame into `rollout`. Returns whether the body is still tracking."""
@@ -128,7 +129,7 @@ class Tracker:
         return not (self.has_failed(step.outcomes, frames + 1, limits)[0] or self._has_slipped(rollout, frame + 1))
 
     def _has_slipped(self, rollout: Rollout, frame: int) -> bool:
-        if not self.task.blocks:
+        if self.task.scene.is_open:
             return False
         before, now = self.table.frames["joints"][frame - 1 : frame + 1, _ANKLES]
         planted = np.linalg.norm(now - before, axis=1) * self.target.fps < _PLANTED_SPEED

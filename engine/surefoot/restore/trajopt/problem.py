@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.scene.terrain import Terrain
-from ..contacts.parts import BALLS, FEET, HEELS, OTHER_PARTS, list_part_points
+from ..contacts.parts import BALLS, HEELS, list_part_points
 from ..contacts.plan import ContactPlan
+from ..contacts.supports.bearing import mark_points
+from ..props import Prop
 from .goals import Goals
 from .linearisation import Linearisation
 from .settings import TRAJOPT_SETTINGS, Tolerances, TrajoptSettings
@@ -39,6 +41,7 @@ class Constraints:
     locked: tuple[int, ...] = ()
     trusts_pose: bool = False
     goals: Goals | None = None
+    moving_props: tuple[Prop, ...] = ()
 
     def __getitem__(self, frames: slice) -> "Constraints":
         return replace(
@@ -47,6 +50,7 @@ class Constraints:
             excused=None if self.excused is None else self.excused[frames],
             pins=None if self.pins is None else self.pins[frames],
             goals=self.goals and self.goals[frames],
+            moving_props=tuple(prop[frames] for prop in self.moving_props),
         )
 
 
@@ -71,10 +75,7 @@ class Problem:
     @cached_property
     def resting(self) -> np.ndarray:
         """(T, 42) the points of the parts that are down."""
-        resting = np.zeros(self.reference.heights.shape, bool)
-        for part in FEET + OTHER_PARTS:
-            resting[:, self.part_points[part]] |= self.plan.down[:, part, None]
-        return resting
+        return mark_points(self.reference.body, self.plan.down)
 
     @cached_property
     def flat(self) -> np.ndarray:

@@ -14,6 +14,7 @@ import numpy as np
 from ...motion.rotations import matrix_to_quaternion, matrix_to_rotvec
 from ...motion.skeleton import CAPSULE_COUNT
 from ...scene.colliders import PlacedMesh
+from ...scene.mesh import extrude_triangles
 from ...scene.mjcf import add_element
 from ...scene.terrain import FLOOR_FRICTION, Terrain
 from ..character.particles import norm, normalise
@@ -113,14 +114,10 @@ class Obstacles:
         self, mesh: PlacedMesh, corners: np.ndarray, normals: np.ndarray, thickness: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """Their centres (K, 3), and their vertices (K, 6, 3) about those."""
-        middles = corners.mean(1, keepdims=True)
-        # A fine mesh has more triangles under the body than there are prisms, so small ones are widened.
-        width = self._tuning.narrowest_prism * self._size
-        corners = (corners - middles) * np.maximum(width / norm(corners - middles).max(1, keepdims=True), 1)
-        thinnest, deepest = np.multiply(self._tuning.prism_depths, self._size)
-        half = (normals * (thickness * mesh.is_solid).clip(thinnest, deepest)[:, None] / 2)[:, None]
-        centres = middles - half if mesh.is_solid else middles
-        return centres[:, 0], np.concatenate([corners + half, corners - half], axis=1)
+        depths = (thickness * mesh.is_solid).clip(*np.multiply(self._tuning.prism_depths, self._size))
+        vertices = extrude_triangles(corners, normals, depths, self._tuning.narrowest_prism * self._size)
+        centres = vertices.mean(1)
+        return centres if mesh.is_solid else corners.mean(1), vertices - centres[:, None]
 
 
 def _place(

@@ -52,6 +52,8 @@ def fit_boxes(motion: Motion, plan: ContactPlan) -> list[Support]:
     spheres = np.unique(spheres.reshape(-1, 4).round(2), axis=0)
     raised = plan.down & is_on_level_ground(plan) & (plan.ground[..., 2] > LOWEST_BOX)
     raised[:, HANDS] &= ~plan.held_up[:, None]  # a hand that hangs needs no box
+    if plan.braced_on is not None:
+        raised[:, HANDS] &= ~plan.braced_on[:, members[list(HANDS)]].any(2)
     boxes: list[_Box] = []
     for start, stop, part in sorted((*span, each) for each in WHOLE_PARTS for span in find_runs(raised[:, each])):
         top, touching = plan.ground[start, part, 2], points[start:stop, members[part]]

@@ -5,5 +5,6 @@ Start with `step.py`, which calls the other modules in order. `qp.py` derives th
 The compiled functions share these arguments, whose fields are listed in `layout.py`:
     work: the workspace.                          tree: the degrees of freedom (DOFs).
     state: one simulation's state.                now, later: the target frames on either side of this step.
+    scene: what the body can touch in this frame.
     dynamics: what MuJoCo has computed.           gains: a `ControllerGains`, as `pack_gains` returns it.
 """

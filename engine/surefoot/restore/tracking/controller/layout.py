@@ -27,6 +27,10 @@ RAYS = 4
 """Edges of each contact's friction pyramid."""
 ROOT_ROWS, MAX_ROWS = 6, 20
 """The QP's rows: six for the desired wrench, six from `ROOT_ROWS` for the root's dynamics, then saturated motors."""
+HOLDS = 8
+"""The most points of a body that ever hold on to something, or are held."""
+PROP_DOFS = 24
+"""Six for each moving prop. In MuJoCo's arrays they follow the body's."""
 
 # Where each part of a policy's action starts.
 ACTION_WRENCH = 0
@@ -46,15 +50,34 @@ TARGET_FRAME = np.dtype([
     ("heading", "f4", 2),  # the body's left, as a horizontal unit vector
     ("radii", "f4", POINTS),
     ("fps", "f8"),
-    ("resting", "f4", POINTS),  # the height that each point would have if it lay on the ground under it
+    ("resting", "f4", POINTS),  # each point's height, less the gap between its skin and its surface
+    ("scene_row", "i4"),  # of this frame's `SCENE_FRAME`
     ("lifts_off", "?"),  # the last frame before a flight
     ("taking_off", "?"),  # that frame or one of the few before it
-    ("may_drift", "?"),  # False among steps and seats, which the feet must not miss
+    ("may_drift", "?"),  # False among props and holds, which must not be missed
 ], align=True)  # fmt: skip
 """One frame of the motion to track."""
 
+SCENE_FRAME = np.dtype([
+    # The surface that each point is nearest to.
+    ("normals", "f4", (POINTS, 3)), ("friction", "f4", POINTS),
+    ("hover", "f4", POINTS),  # metres by which the target is over that surface, in a part that rests on it
+    ("velocities", "f4", (POINTS, 3)),  # of that surface, or of the anchor of the point's hold
+    ("drag", "f4", (POINTS, 2)),  # along the two tangents, against the point's slip; of length 1 if it surely slides
+    ("overhangs", "u1", POINTS),  # it is steered by the surface that the rest of its foot is on, but cannot push
+    ("held", "u1", POINTS),  # a hold carries the point's force, and no geom does
+    ("grips", "u1", POINTS),  # that force may point any way
+    # Holds.
+    ("hold_points", "i4", HOLDS), ("anchors", "f8", (HOLDS, 3)),
+    ("loads", "f8", (HOLDS, 3)),  # newtons that another person puts on those points
+    ("props", "f8", (STEPS_PER_FRAME + 1, PROP_DOFS)),  # the moving props' `qpos` around each step
+], align=True)  # fmt: skip
+"""What the body can touch on its way from one frame to the next. All frames on a bare floor share one record."""
+
 SIM_STATE = np.dtype([
     ("qpos", "f8", QPOS), ("qvel", "f8", DOFS), ("warmstart", "f8", DOFS),  # MuJoCo's own
+    ("props", "f8", (3, PROP_DOFS)),  # the same three of the moving props
+    ("is_holding", "f8", HOLDS), ("hold_offsets", "f8", (HOLDS, 3)),  # from its anchor to where each hold closed
     ("drift", "f8", 2),  # metres that the target is ahead of the feet; it is tracked as if shifted back by that
     ("balance_error", "f8", 6),  # of the centre of mass, then of the inertia-weighted orientation
     ("momentum_error", "f8", 6),
@@ -92,7 +115,10 @@ WORKSPACE = np.dtype([
     ("slack", "f8", MAX_ROWS),  # s
     ("rays", "f8", (RAYS * POINTS, MAX_ROWS)),  # R
     ("compliance", "f8", RAYS * POINTS),  # e
-    ("contact_count", "i8"), ("contact_dof", "i8", POINTS), ("jacobians", "f8", (POINTS, 3, MAX_DEPTH)),
+    ("contact_count", "i8"), ("contact_dof", "i8", POINTS),
+    ("axes", "f8", (3, 3)),  # of one point's surface: two tangents, then the normal
+    ("jacobians", "f8", (POINTS, 3, MAX_DEPTH)), ("ray_directions", "f8", (RAYS * POINTS, 3)),  # along those axes
+    ("bias", "f8", DOFS), ("load_wrench", "f8", 6),  # MuJoCo's bias force less the loads, and the loads' wrench
     ("saturated", "i8", DOFS),  # whether a motor has a row
     # Newton's method.
     ("system", "f8", (MAX_ROWS, MAX_ROWS)), ("step", "f8", MAX_ROWS),

@@ -36,10 +36,10 @@ def saturate_worst_motor(work: Any, tree: Any, gains: Any, dynamics: Any) -> boo
         lever = 0.0
         if _is_in_chain(tree, worst, work.contact_dof[ray // RAYS]):
             for axis in range(3):
-                lever += work.jacobians[ray // RAYS, axis, level] * gains.friction_rays[ray % RAYS, axis]
+                lever += work.jacobians[ray // RAYS, axis, level] * work.ray_directions[ray, axis]
         work.rays[ray, work.row_count] = lever
     allowed = work.torques[worst] / load * gains.usable_torque
-    add_row(work, tree, (dynamics.bias[worst] - allowed) / BODY_WEIGHT + dot(row, work.desired_qacc), 10 * HARD_SLACK)
+    add_row(work, tree, (work.bias[worst] - allowed) / BODY_WEIGHT + dot(row, work.desired_qacc), 10 * HARD_SLACK)
     return True
 
 

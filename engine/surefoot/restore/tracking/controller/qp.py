@@ -116,10 +116,10 @@ def solve_contact_forces(work: Any) -> None:
 
 
 @compiled
-def compute_torques(work: Any, tree: Any, gains: Any, dynamics: Any) -> None:
+def compute_torques(work: Any, tree: Any, dynamics: Any) -> None:
     """Recover `qacc` from the multipliers, then `torques` by inverse dynamics: M qacc + bias - J' f."""
     for i in range(DOFS):
-        work.qacc[i], work.torques[i] = work.linear[i], dynamics.bias[i]
+        work.qacc[i], work.torques[i] = work.linear[i], work.bias[i]
     for row in range(work.row_count):
         for i in range(DOFS):
             work.qacc[i] -= work.rows[row, i] * work.multipliers[row]
@@ -136,7 +136,7 @@ def compute_torques(work: Any, tree: Any, gains: Any, dynamics: Any) -> None:
         dof = work.contact_dof[contact]
         for axis in range(3):
             force = 0.0
-            for edge in range(RAYS):
-                force += BODY_WEIGHT * work.ray_forces[RAYS * contact + edge] * gains.friction_rays[edge, axis]
+            for ray in range(RAYS * contact, RAYS * (contact + 1)):
+                force += BODY_WEIGHT * work.ray_forces[ray] * work.ray_directions[ray, axis]
             for level in range(tree.depth[dof] + 1):
                 work.torques[tree.chain[dof, level]] -= force * work.jacobians[contact, axis, level]

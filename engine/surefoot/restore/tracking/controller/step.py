@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from ....core.scene import friction
 from ....core.scene.anatomy import ADULT_MASS
 from ...compiling import compiled, kernel
-from .contact_points import add_point_terms
+from .contact_points import add_loads, add_point_terms
 from .feedback import sample_target, set_desired_joint_accelerations, set_desired_wrench
 from .layout import (
     ACTION_FORCE_WEIGHT,
@@ -30,7 +31,9 @@ from .qp import add_row, compute_torques, solve_contact_forces
 
 
 @compiled
-def _build_qp(work: Any, tree: Any, gains: Any, state: Any, now: Any, action: np.ndarray, dynamics: Any) -> None:
+def _build_qp(
+    work: Any, tree: Any, gains: Any, state: Any, now: Any, scene: Any, phase: float, action: np.ndarray, dynamics: Any
+) -> None:
     """The cost, the contacts and the first twelve rows. Both sets of six rows are the momentum matrix."""
     for i in range(DOFS):
         for level in range(tree.depth[i] + 1):
@@ -39,7 +42,8 @@ def _build_qp(work: Any, tree: Any, gains: Any, state: Any, now: Any, action: np
         work.saturated[i] = work.row_count = 0
         for k in range(6):
             work.rows[ROOT_ROWS + k, i] = work.rows[k, i]
-    add_point_terms(work, tree, gains, state, now, action, dynamics)
+    add_loads(work, tree, scene, dynamics)
+    add_point_terms(work, tree, gains, state, now, scene, phase, action, dynamics)
     factor_in_place(tree, work.hessian)
     whiten(tree, work.hessian, work.linear)
     for k in range(6):
@@ -47,7 +51,7 @@ def _build_qp(work: Any, tree: Any, gains: Any, state: Any, now: Any, action: np
         add_row(work, tree, 0.0, 1 / (weight * gains.take_off_weight_factor if now.taking_off and k == 2 else weight))
     factor = np.exp(action[ACTION_RESIDUAL]) * (1.0 if work.contact_count else gains.flight_residual_share)
     for k in range(6):
-        add_row(work, tree, work.desired_wrench[k], factor * gains.residual_compliance[k])
+        add_row(work, tree, work.desired_wrench[k] - work.load_wrench[k], factor * gains.residual_compliance[k])
         work.multipliers[ROOT_ROWS + k] = state.multipliers[k]
 
 
@@ -63,7 +67,7 @@ def _solve_qp(work: Any, tree: Any, gains: Any, state: Any, dynamics: Any, secon
             work.slack[ROOT_ROWS + k], state.residual_wrench[k] = HARD_SLACK, 0.0
     while True:
         solve_contact_forces(work)
-        compute_torques(work, tree, gains, dynamics)
+        compute_torques(work, tree, dynamics)
         if not saturate_worst_motor(work, tree, gains, dynamics):
             if residual_is_fixed:
                 break
@@ -89,9 +93,9 @@ def _write_controls(
         controls[i] = min(max(torque, -limit), limit) + damping * state.qvel[i]
 
 
-@kernel(Path(__file__).parent.glob("*.py"))
+@kernel([*Path(__file__).parent.glob("*.py"), Path(friction.__file__)])
 def compute_controls(
-    workspaces: Any, trees: Any, packed_gains: Any, targets: Any, fields: Any, states: Any, frames: Any,
+    workspaces: Any, trees: Any, packed_gains: Any, targets: Any, scenes: Any, fields: Any, states: Any, frames: Any,
     actions: Any, residual_limits: Any, step: int, controls: np.ndarray,
 ) -> None:  # fmt: skip
     """Fill `controls[:, step]` with the residual wrench as `qfrc_applied[:6]`, followed by the motors' `ctrl`.
@@ -109,6 +113,6 @@ def compute_controls(
         compute_momentum_matrix(work, tree, dynamics)
         set_desired_wrench(work, gains, state, now, later, phase, action, dynamics)
         set_desired_root_acceleration(work, tree, gains, dynamics)
-        _build_qp(work, tree, gains, state, now, action, dynamics)
+        _build_qp(work, tree, gains, state, now, scenes[now.scene_row], phase, action, dynamics)
         share = _solve_qp(work, tree, gains, state, dynamics, seconds, residual_limits[n])
         _write_controls(work, tree, gains, state, dynamics, seconds, share, controls[n, step])

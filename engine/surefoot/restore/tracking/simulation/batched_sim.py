@@ -18,16 +18,20 @@ from ..controller.layout import (
     ACTION_WRENCH,
     DOF_TREE,
     DOFS,
+    HOLDS,
     MUJOCO_FIELDS,
     POINTS,
+    QPOS,
     STEPS_PER_FRAME,
     WORKSPACE,
 )
 from ..controller.step import compute_controls
 from .outcomes import OUTCOME, measure_outcomes
+from .scene_drive import SceneDrive
 from .targets import TargetTable
 
-READINGS = 6 * CAPSULE_COUNT
+SENSOR_READINGS = 6 * CAPSULE_COUNT
+READINGS = SENSOR_READINGS + 3 * HOLDS
 DIVERGED = 1.0
 """The value of every outcome of a simulation that has diverged. As an error in metres, it fails every test."""
 
@@ -43,8 +47,9 @@ mujoco.set_mju_user_warning(logging.getLogger(__name__).debug)
 
 class FrameStep(NamedTuple):
     """
-    controls: (N, steps, 69) the residual wrench as MuJoCo's `qfrc_applied[:6]`, then the motors' `ctrl`.
-    readings: (N, steps, `READINGS`) the ground's force on each capsule and where it acts. Zeros without sensors.
+    controls: (N, steps, `control_count`) the residual wrench as MuJoCo's `qfrc_applied[:6]`, then its `ctrl`.
+    readings: (N, steps, `READINGS`) the world's force on each capsule and where it acts, which are zeros without
+        sensors, and then the force of each hold.
     """
 
     states: np.ndarray
@@ -64,7 +69,12 @@ class BatchedSim:
         self._joints, self._readings = self._batch.bind("xpos"), self._batch.bind("sensordata")
         self._inputs = tuple(map(self._batch.bind, ("qpos", "qvel", "qacc_warmstart", "qfrc_applied", "ctrl")))
         tree = _read_dof_tree(table.models[0], Body(table.targets[0].skeleton))
-        self._controller_inputs = np.zeros(1, WORKSPACE), tree, pack_gains(table.gains), table.frames, self._fields
+        gains, model = pack_gains(table.gains), table.models[0]
+        self._controller_inputs = np.zeros(1, WORKSPACE), tree, gains, table.frames, table.scenes, self._fields
+        self.control_count, self._prop_dofs = 6 + model.nu, model.nv - DOFS
+        self._holds = (self.control_count - model.nv) // 6
+        if self._holds:
+            self._hold_motion = tuple(map(self._batch.bind, ("actuator_length", "actuator_velocity")))
         self._torque_limits, self._damping = tree["torque_limit"][0, 6:], tree["motor_damping"][0, 6:]
 
     def advance(
@@ -80,23 +90,54 @@ class BatchedSim:
             self._batch.set_models([self._models[clip] for clip in self._clips])
         frames, limits = frames.astype(np.int64), residual_limits.astype(float)  # numba would compile other types anew
         actions = _actions_to_world(actions, self.table.frames["heading"][frames])
-        controls, outcomes = np.zeros((count, STEPS_PER_FRAME, DOFS)), np.zeros(count, OUTCOME)
-        speeds, readings = np.empty((count, STEPS_PER_FRAME, DOFS - 6)), np.empty((count, STEPS_PER_FRAME, READINGS))
+        controls, outcomes = np.zeros((count, STEPS_PER_FRAME, self.control_count)), np.zeros(count, OUTCOME)
+        speeds, readings = np.empty((count, STEPS_PER_FRAME, DOFS - 6)), np.zeros((count, STEPS_PER_FRAME, READINGS))
         ids = None if count == len(self._clips) else np.arange(count)  # MuJoCo takes long to check a list of them
-        saved, inputs = (states["qpos"], states["qvel"], states["warmstart"]), [each[:count] for each in self._inputs]
+        own, inputs = (states["qpos"], states["qvel"], states["warmstart"]), [each[:count] for each in self._inputs]
+        props = states["props"][..., : self._prop_dofs].swapaxes(0, 1)
+        saved = [np.hstack(pair) for pair in zip(own, props, strict=True)] if self._prop_dofs else own
         inputs[0][:], inputs[1][:], inputs[2][:] = saved
         self._batch.forward(ids, _VELOCITY_STAGE)
+        drive = self._drive_scene(states, frames, controls) if self.control_count > DOFS else None
+        hold_motion = [self._read_holds(count)] if self._holds else []
         with np.errstate(all="ignore"):
             for step in range(STEPS_PER_FRAME):
                 compute_controls(*self._controller_inputs, states, frames, actions, limits, step, controls)
                 self._step(ids, saved, inputs, controls[:, step])
-                speeds[:, step], readings[:, step] = inputs[1][:, 6:], self._readings[:count]
+                speeds[:, step], readings[:, step, :SENSOR_READINGS] = inputs[1][:, 6:DOFS], self._readings[:count]
+                if self._prop_dofs:  # the controller reads the body's state from `states`
+                    for values, body, prop, size in zip(saved, own, props, (QPOS, DOFS, DOFS), strict=True):
+                        body[:], prop[:] = values[:, :size], values[:, size:]
+                if self._holds:
+                    hold_motion.append(self._read_holds(count))
+            if drive and self._holds:
+                places, rates = np.stack(hold_motion, axis=2)
+                forces = drive.measure_hold_forces(self._select_holds(controls), places, rates[:, 1:])
+                readings[..., SENSOR_READINGS:][..., : 3 * self._holds] = forces.reshape(count, STEPS_PER_FRAME, -1)
+                outcomes["hold_strain"] = drive.measure_strain(forces)
         motors = self._torque_limits, self._damping
         diverged = self._batch.status[:count] != 0
         measure_outcomes(states, self.table.frames, frames, self._joints, controls, speeds, *motors, outcomes, diverged)
         if diverged.any():
             states[diverged], outcomes[diverged] = before[diverged], DIVERGED
         return FrameStep(states, outcomes, controls, readings)
+
+    def _drive_scene(self, states: np.ndarray, frames: np.ndarray, controls: np.ndarray) -> SceneDrive:
+        """Fill in the `controls` of the props and the holds, for all steps of the frame."""
+        scenes, fps = self.table.scenes[self.table.frames["scene_row"][frames]], self.table.frames["fps"][frames]
+        drive = SceneDrive(scenes, 1 / (fps * STEPS_PER_FRAME), self._holds, self.table.model_settings)
+        controls[..., DOFS : DOFS + self._prop_dofs] = drive.compute_prop_controls(self._prop_dofs)
+        if self._holds:
+            self._select_holds(controls)[:] = drive.compute_hold_controls(states, self._read_holds(len(states))[0])
+        return drive
+
+    def _select_holds(self, values: np.ndarray) -> np.ndarray:
+        """(..., holds, 2, 3) a view of the last of `values`, which are the holds' actuators'."""
+        return values[..., -6 * self._holds :].reshape(*values.shape[:-1], self._holds, 2, 3)
+
+    def _read_holds(self, count: int) -> np.ndarray:
+        """(2, N, holds, 3) the place and the velocity of each hold's point."""
+        return np.array([self._select_holds(each[:count])[:, :, 0] for each in self._hold_motion])
 
     def _step(
         self, ids: np.ndarray | None, saved: Sequence[np.ndarray], inputs: Sequence[np.ndarray], controls: np.ndarray
@@ -107,12 +148,12 @@ class BatchedSim:
         past its limit. Such a step is taken again with that motor saturated, and `controls` is changed to match.
         """
         qpos, qvel, warmstart, applied, ctrl = inputs
-        applied[:, :6], motors = controls[:, :6], controls[:, 6:]
+        applied[:, :6], motors = controls[:, :6], controls[:, 6:DOFS]
         while True:
-            ctrl[:] = motors
+            ctrl[:] = controls[:, 6:]
             with suppress(SimulationError):  # `advance` reads the batch's status instead
                 self._batch.step(ids, 1, _VELOCITY_STAGE)
-            torques = motors - self._damping * qvel[:, 6:]
+            torques = motors - self._damping * qvel[:, 6:DOFS]
             over = np.abs(torques) > self._torque_limits
             if not np.count_nonzero(over) or not (over := over & (np.abs(motors) != _SATURATING_CONTROL)).any():
                 break
@@ -139,12 +180,13 @@ def _read_dof_tree(model: mujoco.MjModel, body: Body) -> np.ndarray:
     """An array of one `DOF_TREE` record."""
     trees = np.zeros(1, DOF_TREE)
     tree = trees[0]
-    tree["depth"], tree["address"] = model.M_rownnz - 1, model.M_rowadr
+    tree["depth"], tree["address"] = model.M_rownnz[:DOFS] - 1, model.M_rowadr[:DOFS]
     for dof in range(DOFS):
         tree["chain"][dof, : model.M_rownnz[dof]] = model.M_colind[model.M_rowadr[dof] :][: model.M_rownnz[dof]]
     tree["point_site"] = [model.site(f"point{point}").id for point in range(POINTS)]
     tree["point_dof"] = (model.body_dofadr + model.body_dofnum - 1)[model.site_bodyid[tree["point_site"]]]
     tree["point_foot"] = -1
     tree["point_foot"][body.foot_points] = [[0], [1]]
-    tree["torque_limit"][6:], tree["motor_damping"][6:] = model.actuator_forcerange[:, 1], -model.actuator_biasprm[:, 2]
+    tree["torque_limit"][6:] = model.actuator_forcerange[: DOFS - 6, 1]
+    tree["motor_damping"][6:] = -model.actuator_biasprm[: DOFS - 6, 2]
     return trees

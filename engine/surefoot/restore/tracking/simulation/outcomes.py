@@ -27,6 +27,7 @@ OUTCOME = np.dtype([(name, "f8") for name in (
     "velocity_error",  # metres a frame: the mean first difference of the joints' errors
     "jitter",  # metres a frame squared: their mean second difference
     "wrong_contact",  # metres: of the joints on the floor, other than the feet's, the greatest height in the target
+    "hold_strain",  # the largest force of a hold, divided by what it can bear
 )])  # fmt: skip
 
 

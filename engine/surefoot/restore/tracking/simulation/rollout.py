@@ -37,7 +37,7 @@ class Rollout:
     readings: np.ndarray
 
     @classmethod
-    def blank(cls, residual_limits: np.ndarray) -> "Rollout":
+    def blank(cls, residual_limits: np.ndarray, control_count: int = DOFS) -> "Rollout":
         count = len(residual_limits)
         return cls(
             states=np.zeros(count, SIM_STATE),
@@ -45,7 +45,7 @@ class Rollout:
             simulated=np.ones(count, bool),
             residual_limits=residual_limits.copy(),
             actions=np.zeros((count, ACTIONS)),
-            controls=np.zeros((count, STEPS_PER_FRAME, DOFS)),
+            controls=np.zeros((count, STEPS_PER_FRAME, control_count)),
             readings=np.zeros((count, STEPS_PER_FRAME, READINGS), np.float32),
         )
 

@@ -10,34 +10,34 @@ from scipy.interpolate import CubicSpline
 from ....core.motion.motion import Motion
 from ....core.motion.rotations import make_continuous, matrix_to_rotvec, quaternion_to_matrix, rotate, transpose
 from ....core.scene.body import GRAVITY, Body
-from ....core.scene.contacts import Support
 from ....core.scene.mjcf import BODY_OF_JOINT, MJCF_SETTINGS, MjcfSettings, motion_to_qpos, write_mjcf
 from ...trajopt.interpolation import fit_resting_slopes
 from ..controller.gains import GAINS, ControllerGains
 from ..controller.layout import QPOS, SIM_STATE, STEPS_PER_FRAME, TARGET_FRAME
+from .scene import EMPTY_SCENE, SimulatedScene, make_floor_frames
 
 
 @dataclass(frozen=True)
 class TrackingTask:
-    """An adult-sized `target` to track, over a floor at z = 0 on which `blocks` stand.
+    """An adult-sized `target` to track, in a `scene` whose floor is at z = 0.
 
     skipped: (T,) frames that no body could perform, and that are not tried.
-    levels: (T, 42) the height of the ground under each of the body's points, in metres.
     """
 
     target: Motion
     skipped: np.ndarray | bool = False
-    levels: np.ndarray | float = 0.0
-    blocks: Sequence[Support] = ()
+    scene: SimulatedScene = EMPTY_SCENE
 
     def write_mjcf(self, settings: MjcfSettings) -> str:
-        return write_mjcf(Body(self.target.skeleton), 1 / (self.target.fps * STEPS_PER_FRAME), self.blocks, settings)
+        timestep = 1 / (self.target.fps * STEPS_PER_FRAME)
+        return write_mjcf(Body(self.target.skeleton), timestep, self.scene.world, settings)
 
 
 class TargetTable:
     """The frames of all `tasks`, end to end, for a controller with these `gains`.
 
     frames: a `TARGET_FRAME` record for each frame.
+    scenes: the `SCENE_FRAME` records that those refer to. The first is the bare floor.
     starts, ends: the first and last row of each clip.
     clips: the clip of each row.
     """
@@ -54,6 +54,11 @@ class TargetTable:
         self.ends = lengths.cumsum() - 1
         self.starts = self.ends + 1 - lengths
         self.clips = np.repeat(np.arange(len(tasks)), lengths)
+        self.model_settings, self.scenes = model, make_floor_frames(1)
+        for task, start in zip(tasks, self.starts, strict=True):
+            if (own := task.scene.frames) is not None:
+                self.frames["scene_row"][start : start + len(own)] = len(self.scenes) + np.arange(len(own))
+                self.scenes = np.concatenate([self.scenes, own], dtype=own.dtype)
 
     def make_states(self, frames: np.ndarray, drift: np.ndarray | float = 0.0) -> np.ndarray:
         """A `SIM_STATE` with the target's pose and velocity for each of `frames`, `drift` (2,) metres behind it."""
@@ -67,6 +72,10 @@ class TargetTable:
         states["qpos"], states["drift"] = values, drift
         states["qpos"][:, :2] -= drift
         states["qvel"] = np.concatenate([rates[:, :3], spins.reshape(len(frames), -1)], axis=1)
+        scenes = self.scenes[self.frames["scene_row"][frames]]
+        states["qpos"][:, 2] -= (scenes["hover"] * scenes["normals"][..., 2]).min(1)  # out of what it has sunk into
+        props, rate = scenes["props"], STEPS_PER_FRAME * self.frames["fps"][frames, None]
+        states["props"][:, 0], states["props"][:, 1] = props[:, 0], (props[:, 1] - props[:, 0]) * rate
         return states
 
 
@@ -79,12 +88,13 @@ def _tabulate_frames(task: TrackingTask, model: mujoco.MjModel, gains: Controlle
     values = np.concatenate([qpos, points.reshape(count, -1)], axis=1)
     # Not-a-knot ends: the resampler's natural spline would misjudge the first velocity of a clip that starts in flight.
     slopes = CubicSpline(np.arange(count), values)(np.arange(count), 1)
-    heights = body.heights(points) - task.levels
+    levels = task.scene.measure_levels(points, body.point_radii)
+    heights = body.heights(points) - levels
     slopes[:, QPOS:] = fit_resting_slopes(points, heights, slopes[:, QPOS:].reshape(points.shape)).reshape(count, -1)
     frames = np.zeros(count, TARGET_FRAME)
     frames["curves"] = np.stack([values, slopes, _difference_at_frames(np.diff(values, axis=0))], axis=1)
     frames["joints"], frames["radii"], frames["fps"] = joints, body.point_radii, target.fps
-    frames["resting"], frames["may_drift"] = body.point_radii + task.levels, not task.blocks
+    frames["resting"], frames["may_drift"] = body.point_radii + levels, task.scene.is_open
     frames["heading"] = _compute_heading(rotations[:, 0])
     frames["centre"], momentum = _compute_momentum(model, joints, rotations, target.fps)
     _fill_momentum_rates(frames, momentum, (heights < gains.down_height).any(1), gains)

@@ -13,7 +13,9 @@ Derivation, for one frame. Forces are in body weights, and torques are about the
        E(b) = min over p >= 0 of  |b - A p|^2 + sum price_k p_k^2.
 
    The price makes the minimum unique. It grows with a point's height squared, so a point just above the ground can
-   push too, at a cost that falls as the point comes down. In flight A is empty, and E = |b|^2 asks for a ballistic arc.
+   push too, at a cost that falls as the point comes down. The pyramid stands
+   on the surface's normal, so a wall pushes sideways, and a grip's edges point all ways. What other people put on the
+   body is known, and is taken off b. In flight A is empty, and E = |b|^2 asks for a ballistic arc.
 
 3. Let r = b - A p be the residual wrench. Setting the derivative in each p_k to zero gives
 
@@ -41,7 +43,8 @@ import numpy as np
 from ....core.motion.rotations import transpose
 from ....core.motion.skeleton import PARENTS
 from ....core.scene.body import GRAVITY
-from ....core.scene.friction import build_friction_rays, compute_required_wrench
+from ....core.scene.friction import build_friction_rays, build_surface_rays, compute_required_wrench
+from ...contacts.supports.bearing import locate_bearings
 from ..linearisation import UNKNOWN_JOINTS, UNKNOWNS, Linearisation
 from ..problem import Problem
 from ..residuals import ACCELERATION, PointResiduals, Residuals, apply_stencil
@@ -52,18 +55,29 @@ from .ground_contact import build_height_rows
 def penalise_imbalance(problem: Problem, pose: Linearisation) -> Iterator[Residuals | PointResiduals]:
     """The numbers in the comments are the steps of the derivation above."""
     body, fps, tolerance, settings = pose.body, pose.motion.fps, problem.tolerances.force, problem.settings
-    inner, count, rays = slice(1, -1), len(pose.points) - 2, build_friction_rays(settings.friction)
+    inner, count, plan = slice(1, -1), len(pose.points) - 2, problem.plan
+    bearing, places, heights = problem.resting, pose.under, pose.heights
+    rays = build_friction_rays(settings.friction)[None, None]
+    if plan.braced_on is not None or (plan.ground is not None and plan.ground[..., :2].any()):
+        bearing, places, normals = locate_bearings(body, pose.points, plan)
+        rays = np.zeros((count, bearing.shape[1], *rays.shape[2:]))
+        rays[bearing[inner]] = build_surface_rays(normals[inner][bearing[inner]], settings.friction)
+    is_on_ground = np.broadcast_to(plan.braced_on is None or plan.braced_on == 0, heights.shape)
 
     # 1 to 3: the required wrench, and the contact forces that come nearest to it.
     required = compute_required_wrench(body, pose.points[inner], apply_stencil(ACCELERATION, pose.points) * fps**2)
     centres = body.centre_of_mass(pose.points)[:, None]
+    if plan.loads is not None:
+        required -= np.dstack([plan.loads, np.cross(pose.points - centres, plan.loads)]).sum(1)[inner]
     reach = settings.force_reach * tolerance
-    prices = settings.force_price + (np.maximum(pose.heights[inner], 0) / reach) ** 2
-    prices += settings.edge_price * ~(problem.resting[2:] & problem.resting[:-2])
-    residual, hessian, magnitudes = np.zeros((count, 6)), np.zeros((count, 6, 6)), np.zeros((*prices.shape, len(rays)))
-    contacts, inverse_prices = map(
-        np.ascontiguousarray, ((pose.under - centres)[inner], problem.resting[inner] / prices)
+    prices = settings.force_price + (np.maximum(heights * is_on_ground, 0)[inner] / reach) ** 2
+    prices += settings.edge_price * ~(bearing[2:] & bearing[:-2])
+    residual, hessian, magnitudes = (
+        np.zeros((count, 6)),
+        np.zeros((count, 6, 6)),
+        np.zeros((*prices.shape, rays.shape[2])),
     )
+    contacts, inverse_prices = map(np.ascontiguousarray, ((places - centres)[inner], bearing[inner] / prices))
     work = np.empty((magnitudes[0].size, 9)), np.empty((7, 6))
     solve_contact_forces(required, contacts, rays, inverse_prices, residual, magnitudes, hessian, *work)
 
@@ -74,17 +88,20 @@ def penalise_imbalance(problem: Problem, pose: Linearisation) -> Iterator[Residu
     # 6: draw down the points that push.
     height_weights = np.zeros_like(pose.heights)
     height_weights[inner] = weight * np.sqrt(np.einsum("tpr,tpr->tp", magnitudes, magnitudes)) / reach
-    yield build_height_rows(pose, np.maximum(pose.heights, 0), height_weights)
+    yield build_height_rows(pose, np.maximum(heights, 0), height_weights * is_on_ground)
 
     # 4: eliminate the forces.
     root = np.linalg.cholesky(np.linalg.inv(hessian) + settings.step_damping * np.eye(6))
     residuals = weight * np.linalg.solve(root, residual[..., None])[..., 0]
 
     # 5: how the wrench changes with each of the three frames.
-    masses, forces = (
-        body.point_shares * fps**2 / GRAVITY,
-        (magnitudes.reshape(-1, len(rays)) @ rays).reshape(count, -1, 3),
-    )
+    masses = body.point_shares * fps**2 / GRAVITY
+    if len(rays[0]) == 1:  # one product for all points is several times as fast
+        forces = (magnitudes.reshape(-1, rays.shape[2]) @ rays[0, 0]).reshape(count, -1, 3)
+    else:
+        forces = np.einsum("tpr,tpri->tpi", magnitudes, rays)
+    if plan.loads is not None:
+        forces += plan.loads[inner]
     arms = masses[:, None] * (pose.points - centres)
     levers = forces - body.point_shares[:, None] * np.einsum("tpi->ti", forces)[:, None] - arms[2:] - arms[:-2]
     jacobians = np.empty((count, len(ACCELERATION), 6, UNKNOWNS))

@@ -64,17 +64,19 @@ def solve_contact_forces(
     """Solve b = S(r) r in every frame, by Newton's method with a backtracking line search.
 
     That minimises the convex dual |r - b|^2 + sum max(A_k . r, 0)^2 / price_k. `required` (T, 6) is b. `contacts`
-    (T, 42, 3) lead from c to where each point would push along the `rays` (K, 3), and `inverse_prices` (T, 42) are 0
-    where it cannot. r (T, 6), p (T, 42, K) and S (T, 6, 6) are written to the next three arrays, which hold zeros.
+    (T, 42, 3) lead from c to where each point would push along its `rays` (T, 42, K, 3), or (1, 1, K, 3) if all share
+    them, and `inverse_prices` (T, 42) are 0 where it cannot.
+    r (T, 6), p (T, 42, K) and S (T, 6, 6) are written to the next three arrays, which hold zeros.
     `edges` (42 K, 9) and `work` (7, 6) are working memory.
     """
     for t in range(len(required)):
         count = np.intp(0)  # for a literal 0, numba would compile the step twice
         for point in range(contacts.shape[1]):
-            for ray in range(len(rays) if inverse_prices[t, point] > 0 else 0):
-                torque = cross(contacts[t, point], rays[ray])
+            own = rays[min(t, len(rays) - 1), min(point, rays.shape[1] - 1)]
+            for ray in range(len(own) if inverse_prices[t, point] > 0 else 0):
+                torque = cross(contacts[t, point], own[ray])
                 for i in range(3):
-                    edges[count, i], edges[count, 3 + i] = rays[ray, i], torque[i]
+                    edges[count, i], edges[count, 3 + i] = own[ray, i], torque[i]
                 edges[count, _ALONG], edges[count, _INVERSE_PRICE] = 0.0, inverse_prices[t, point]
                 count += 1
         for _ in range(_NEWTON_STEPS):
@@ -82,7 +84,7 @@ def solve_contact_forces(
                 break
         count = np.intp(0)
         for point in range(contacts.shape[1]):
-            for ray in range(len(rays) if inverse_prices[t, point] > 0 else 0):
+            for ray in range(rays.shape[2] if inverse_prices[t, point] > 0 else 0):
                 magnitudes[t, point, ray] = inverse_prices[t, point] * max(edges[count, _ALONG], 0.0)
                 count += 1
 
