@@ -47,13 +47,12 @@ class Legs:
         hip, knee, ankle = (rotations[..., joints, :, :] for joints in (_HIPS, _KNEES, _ANKLES))
 
         # The law of cosines, in the hinge's plane.
-        upper, lower, distance = norm(thigh[:, 1:]), norm(shin[..., 1:]), norm(wanted)
-        cosine = (distance**2 - self._span[..., :1] ** 2 - upper**2 - lower**2) / (2.0 * upper * lower)
-        bend = np.arccos(np.minimum(np.maximum(cosine, -1.0), 1.0))
-        old_bend = np.arctan2(
-            cross(thigh, shin)[..., :1], thigh[:, 1:2] * shin[..., 1:2] + thigh[:, 2:] * shin[..., 2:]
-        )
-        bend += (old_bend - abs(old_bend)) * np.exp(abs(bend - abs(old_bend)) / -_OVERSTRAIGHT_FADE)
+        upper, lower, distance = thigh[:, 1:2] + 1j * thigh[:, 2:], shin[..., 1:2] + 1j * shin[..., 2:], norm(wanted)
+        product = lower * upper.conj()
+        stretch = (distance**2 - norm(self._span) ** 2) / 2.0
+        bend = np.arccos(np.minimum(np.maximum((stretch + product.real) / abs(product), -1.0), 1.0))
+        old_bend = np.arctan2(product.imag, product.real)
+        bend += (old_bend - (folded := abs(old_bend))) * np.exp(abs(bend - folded) / -_OVERSTRAIGHT_FADE)
         hinge = rotvec_to_matrix((bend - old_bend) * _HINGE)
 
         thighs, along = pelvis @ hip, wanted / distance

@@ -18,16 +18,17 @@ _FOREARM_TWIST, _WRIST_SWING = 1.35, 1.05
 """Radians."""
 _WIDEST_SHOULDER = SHOULDER_CONE + 0.05
 _RELAXED, _ALONG, _HINGE = np.eye(3), (1, 0, 0), (0, 1, 0)
+_MIDWAY = np.array([0.5, 0.5])
 
 
 def locate_palm(body: ParticleBody, side: int) -> np.ndarray:
     """(3,) from the wrist to the middle of the palm, in the hand's axes."""
-    return np.asarray(body.capsule_body.point_offsets[body.pin_points[side]].sum(0) / 2)
+    return np.asarray(_MIDWAY.dot(body.capsule_body.point_offsets.take(body.pin_points[side], 0)))
 
 
 def measure_reach(body: ParticleBody, side: int) -> float:
     """Metres from the shoulder to the wrist of a straight arm."""
-    return sum(math.hypot(*body.skeleton.offsets[joint]) for joint in ARMS[side, 1:])
+    return sum(math.hypot(*bone) for bone in body.skeleton.offsets.take(ARMS[side, 1:], 0).tolist())
 
 
 def face_palm(side: int, fingers: np.ndarray, normal: np.ndarray) -> np.ndarray:
@@ -58,9 +59,9 @@ def reach_for(
         swing = math.acos(min(max(fingers[0] * OUTWARD[side], -1), 1))
         axis = OUTWARD[side] * _normalise(np.array([0, -fingers[2], fingers[1]]))
         swing = min(swing, _WRIST_SWING, 1.5 * (math.pi - swing))
-        hand_turn = _turn_round(axis, swing * (1 - 0.4 * axis[1] ** 2)) @ _turn_round(_ALONG, 0.45 * angle)
-    upper, hinge = _solve_bones(body, side, collar, twist @ (forearm + hand_turn @ offset), way, elbow)
-    return np.array([collar.T @ upper, hinge @ twist, hand_turn])
+        hand_turn = _turn_round(axis.tolist(), swing * (1 - 0.4 * axis[1] ** 2)) @ _turn_round(_ALONG, 0.45 * angle)
+    upper, hinge = _solve_bones(body, side, collar, twist.dot(forearm + hand_turn.dot(offset)), way, elbow)
+    return np.array([collar.T.dot(upper), hinge.dot(twist), hand_turn])
 
 
 def keep_arm_clear(cue: Cue, pose: BentPose, side: int, arm: np.ndarray) -> np.ndarray:
@@ -68,10 +69,9 @@ def keep_arm_clear(cue: Cue, pose: BentPose, side: int, arm: np.ndarray) -> np.n
     body, collar, shoulder = cue.body, pose.world[COLLARS[side]], pose.positions[ARMS[side, 0]]
     upper, forearm = body.skeleton.offsets[ARMS[side, 1:]]
     lower = forearm + arm[2] @ locate_palm(body, side)
-    elbow = collar @ arm[0] @ upper
-    ends = np.array([elbow, elbow + collar @ arm[0] @ arm[1] @ lower])
+    ends = np.array([upper, upper + arm[1].dot(lower)]).dot(collar.dot(arm[0]).T)
     radii = body.capsule_body.point_radii[body.pin_points[side, 0]] * np.array([1.6, 0.9])
-    frame, starts = cue.step * body.frames_per_step, np.tile(pose.positions[COLLARS[side]], (2, 1))
+    frame, starts = cue.step * body.frames_per_step, pose.positions[COLLARS[side], None].repeat(2, 0)
     near = body.terrain.find_contacts(shoulder + ends, radii, 0, frame, starts, 0)
     if not len(near.spheres):
         return arm
@@ -87,7 +87,7 @@ def blend_arms(side: int, first: np.ndarray, last: np.ndarray, share: float, fas
 
     They are blended about the middle of each joint's range. The shortest arc may lead right out of a shoulder's.
     """
-    middles = MIDDLES[ARMS[side]]
+    middles = MIDDLES.take(ARMS[side], 0)
     start, end = matrix_to_rotvec(middles.swapaxes(1, 2) @ np.array([first, last]))
     return np.asarray(middles @ rotvec_to_matrix(start + clamp_norm(share * (end - start), fastest)))
 
@@ -98,30 +98,34 @@ def _solve_bones(
     """The upper arm's world rotation and the elbow's, which put the end of the bone `lower` at `way`."""
     upper, sign = body.skeleton.offsets[ARMS[side, 1]], OUTWARD[side]
     # The law of cosines, in the hinge's plane.
-    first, second = complex(sign * upper[0], upper[2]), complex(sign * lower[0], lower[2])
-    cosine = (way @ way - (upper[1] + lower[1]) ** 2 - abs(first) ** 2 - abs(second) ** 2) / (2 * abs(first * second))
+    (upper_x, upper_y, upper_z), (lower_x, lower_y, lower_z) = upper.tolist(), lower.tolist()
+    first, second = complex(sign * upper_x, upper_z), complex(sign * lower_x, lower_z)
+    in_plane = float(way.dot(way)) - (upper_y + lower_y) ** 2
+    cosine = (in_plane - abs(first) ** 2 - abs(second) ** 2) / (2 * abs(first * second))
     bend = min(max(math.acos(min(max(cosine, -1), 1)), _STRAIGHTEST), _MOST_BENT)
     hinge = _turn_round(_HINGE, -sign * (bend - cmath.phase(second / first)))
     # The least turn from the middle of the shoulder's range points the arm. It then swivels as far as that allows.
-    middle = collar @ MIDDLES[ARMS[side, 0]]
-    start, way = middle @ _normalise(upper + hinge @ lower), _normalise(way)
-    swing = min(math.acos(min(max(start @ way, -1), 1)), _WIDEST_SHOULDER)
-    pointed = _turn_round(_normalise(cross(start, way)), swing) @ middle
+    middle = collar.dot(MIDDLES[ARMS[side, 0]])
+    start, way = middle.dot(_normalise(upper + hinge.dot(lower))), _normalise(way)
+    swing = min(math.acos(min(max(float(start.dot(way)), -1), 1)), _WIDEST_SHOULDER)
+    pointed = _turn_round(_normalise(cross(start, way)).tolist(), swing).dot(middle)
     own, wanted = -sign * pointed[:, 1], cross(_normalise(elbow), way)
-    swivel = math.atan2(cross(own, wanted) @ way, own @ wanted) * min(3 * math.hypot(*wanted), 1)
+    swivel = math.atan2(cross(own, wanted).dot(way), own.dot(wanted)) * min(3 * math.hypot(*wanted.tolist()), 1)
     widest = 2 * math.acos(min(math.cos(_WIDEST_SHOULDER / 2) / math.cos(swing / 2), 1))
     swivel = math.copysign(min(abs(swivel), widest, 2 * (math.pi - abs(swivel))), swivel)
-    return _turn_round(way, swivel) @ pointed, hinge
+    return _turn_round(way.tolist(), swivel).dot(pointed), hinge
 
 
 def _normalise(vector: np.ndarray) -> np.ndarray:
-    vector = vector + 1e-9
-    return np.asarray(vector / math.hypot(*vector))
+    """Of unit length, even for a zero vector."""
+    x, y, z = vector.tolist()
+    length = math.hypot(x := x + 1e-9, y := y + 1e-9, z := z + 1e-9)
+    return np.array([x / length, y / length, z / length])
 
 
-def _turn_round(axis: Sequence[float] | np.ndarray, angle: float) -> np.ndarray:
+def _turn_round(axis: Sequence[float], angle: float) -> np.ndarray:
     """(3, 3) about a unit axis, in a tenth of the time that `rotvec_to_matrix` takes for one."""
-    (x, y, z), cos, sin = map(float, axis), math.cos(angle), math.sin(angle)
+    (x, y, z), cos, sin = axis, math.cos(angle), math.sin(angle)
     rest = 1 - cos
     return np.array(
         [

@@ -1,5 +1,6 @@
 """Plays gestures over the pose that physics or the clip gives. The feet and the centre of mass keep their places."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -22,21 +23,25 @@ from ..character.particles import (
     clamp_norm,
 )
 from ..character.spheres import SPHERE_WEIGHTS
-from ..rigid.joints import LEAST, MOST, measure_angles
+from ..rigid.joints import LEAST, MOST, measure_hinges
 from ..state import ActedPose
 from .arms import blend_arms, keep_arm_clear
 from .gesture import ARMS, TRUNK, BentPose, Cue, Gesture, ease
 from .hold import Hold, locate_shown_parts
 
 _ABOVE_HIPS = MASS_SHARES * IS_ANCESTOR[SPINE[0]]
-_BELOW_SHOULDERS = IS_ANCESTOR[ARMS[:, 0]]
+_CARRIERS = np.where(IS_ANCESTOR[ARMS[:, 0]].any(0), COLLARS @ IS_ANCESTOR[ARMS[:, 0]], np.arange(JOINT_COUNT))
+"""(22,) each joint itself, but its collar for one of an arm."""
+_LEGS = np.array([*HIPS, *KNEES])
 _IS_TRUNK = ~SPHERE_WEIGHTS[:, [*KNEES, *FEET, *ARMS[:, 1:].ravel()]].any(1) | (
     SPHERE_WEIGHTS[:, ARMS[:, 0]] > 0.6
 ).any(1)
 _NOTHING = 2e-3
 """Radians or metres."""
-_HINGES = [0, 2, 1]
-"""The hinges of the `TRUNK` that are about x, y and z."""
+_TRUNK = np.array(TRUNK)
+_HINGES = 3 * _TRUNK[:, None] + [0, 2, 1]
+"""The hinges of the `TRUNK` that are about x, y and z, as places among all the angles."""
+_LEAST, _MOST = LEAST.take(_HINGES), MOST.take(_HINGES)
 
 
 class ArmPlay(NamedTuple):
@@ -72,14 +77,15 @@ def play_gestures(
     rate = min(tuning.following_rate * body.tempo, 1) if bends else tuning.fading_rate * body.tempo
     turns = last.turns + rate * (sum(bend.turns for bend in bends) - last.turns)
     sink = last.sink + rate * (min(sum(bend.sink for bend in bends), tuning.deepest_sink) - last.sink)
-    standing = last.standing + 0.2 * (is_standing * float(body.freedom[[*HIPS, *KNEES]].min()) - last.standing)
+    standing = last.standing + 0.2 * (is_standing * min(body.freedom.take(_LEGS).tolist()) - last.standing)
     layer = last._replace(turns=turns, sink=sink, standing=standing)
 
     holds = [gesture for gesture in gestures if isinstance(gesture, Hold) and not gesture.is_met]
-    local, pose, layer = _bend_body(cue, layer, holds if is_standing else [])
+    own = state.root + body.fitter.locate_joints(state.world)
+    local, pose, layer = _bend_body(cue, own, layer, holds if is_standing else [])
     arms = tuple(_play_arm(cue, gestures, pose, side, arm) for side, arm in enumerate(last.arms))
     layer = layer._replace(arms=arms)
-    extent = max(abs(turns).max(), sink, abs(layer.shift).max(), abs(layer.feet).max())
+    extent = max(abs(turns).max(), sink, _find_largest(layer.shift, layer.feet))
     if extent < _NOTHING and not any(arms) and not bends:
         return None, Layer()
     local = local.copy()
@@ -88,54 +94,63 @@ def play_gestures(
             local[joints] = arm.shown
             extent = max(extent, 1 if arm.owner else 1 - arm.progress)
     # For collisions an arm goes with its shoulder. Its own gesture is kept clear by the pose's correction.
-    moves = pose.positions - state.root - body.fitter.locate_joints(state.world)
-    moves = np.where(_BELOW_SHOULDERS.any(0)[:, None], _BELOW_SHOULDERS.T @ moves[COLLARS], moves)
-    is_busy = layer.is_in_motion or any(np.isfinite(gesture.seconds) for gesture in gestures)
+    moves = (pose.positions - own).take(_CARRIERS, 0)
+    is_busy = layer.is_in_motion or any(math.isfinite(gesture.seconds) for gesture in gestures)
     return ActedPose(local, pose.positions[0], moves, min(8 * extent, 1), is_busy or not gestures), layer
 
 
-def _bend_body(cue: Cue, layer: Layer, holds: list[Hold]) -> tuple[np.ndarray, BentPose, Layer]:
-    """The local rotations and the pose of the trunk and the legs."""
+def _bend_body(cue: Cue, own: np.ndarray, layer: Layer, holds: list[Hold]) -> tuple[np.ndarray, BentPose, Layer]:
+    """The local rotations and the pose of the trunk and the legs. `own` (22, 3) are the joints without gestures."""
     body, state, tuning = cue.body, cue.state, cue.body.settings.acting
-    own = state.root + body.fitter.locate_joints(state.world)
-    if not (holds or layer.turns.any() or layer.feet.any() or layer.shift.any()):
+    is_leaning = holds or _find_largest(layer.shift, layer.feet)
+    if not (is_leaning or np.count_nonzero(layer.turns)):
         return state.local, BentPose(own, state.world), layer
     turns = layer.turns * body.freedom
     turns[0] = clamp_norm(turns[0], tuning.widest_pelvis_turn) * layer.standing
     # Gestures that add up stop at the end of each joint's range.
-    angles = measure_angles(state.local)[TRUNK]
-    least, most = np.minimum(LEAST[TRUNK] - angles, 0), np.maximum(MOST[TRUNK] - angles, 0)
-    turns[TRUNK] = np.minimum(np.maximum(turns[TRUNK], least[:, _HINGES]), most[:, _HINGES])
+    angles = measure_hinges(state.local).take(_HINGES)
+    least, most = np.minimum(_LEAST - angles, 0.0), np.maximum(_MOST - angles, 0.0)
+    turns[_TRUNK] = np.minimum(np.maximum(turns[_TRUNK], least), most)
     local = state.local @ rotvec_to_matrix(turns)
     world = local_to_world(local)
     positions = state.root + body.fitter.locate_joints(world)
-    counter = -tuning.counterweight * _ABOVE_HIPS @ (positions - own) * HORIZONTAL
+    counter = -tuning.counterweight * _ABOVE_HIPS.dot(positions - own) * HORIZONTAL
     clip = body.clip.get_block(cue.step)
     upright = clip.positions[cue.step - clip.first, 0, 2] - clip.ground_heights[cue.step - clip.first]
     sunk = max(upright - state.root[2] + state.ground_height, 0)  # a long step has already taken it this far down
     move = layer.standing * (counter - max(layer.sink * body.size - sunk / 2, 0) * UP)
     if body.terrain.colliders:
         move = move + layer.standing * _measure_give(cue, own, BentPose(positions + move, world))
-
-    shift, feet = (1 - tuning.fading_rate) * layer.shift, (1 - tuning.fading_rate) * layer.feet
-    for hold in holds:
-        if hold.is_foot:
-            plain = state._replace(acted=None, correction=None)
-            feet[hold.side] = hold.weigh(cue) * (hold.locate(cue) - locate_shown_parts(body, plain)[0][hold.part])
-        shift = shift + hold.weigh(cue) * hold.measure_shortfall(
-            cue, positions + move + shift, 0.97 + 0.03 * hold.is_foot
-        )
-    shift = clamp_norm(shift, body.settings.direction.farthest_lean * body.size)
-    shift[2] = min(shift[2], 0)
-    layer, move = layer._replace(shift=shift, feet=feet), move + shift
-    if max(abs(move).max(), abs(turns[0]).max(), abs(feet).max()) > 1e-4:
-        root, ankles = state.root + move, own[ANKLES] + feet
+    if is_leaning:
+        layer = _lean_to_pins(cue, layer, holds, positions + move)
+        move = move + layer.shift
+    if _find_largest(move, turns[0], layer.feet) > 1e-4:
+        root, ankles = state.root + move, own.take(ANKLES, 0) + layer.feet
         legs = Legs(local, root, body.skeleton.offsets)
         drop = legs.measure_drop(ankles) * UP
-        local = legs.reach(ankles + drop, state.world[ANKLES])
+        local = legs.reach(ankles + drop, state.world.take(ANKLES, 0))
         world = local_to_world(local)
         positions = root - drop + body.fitter.locate_joints(world)
     return local, BentPose(positions, world), layer
+
+
+def _lean_to_pins(cue: Cue, layer: Layer, holds: list[Hold], positions: np.ndarray) -> Layer:
+    """The `layer` with the pelvis and the feet of the joints' `positions` (22, 3) moved toward the pins."""
+    body, kept = cue.body, 1 - cue.body.settings.acting.fading_rate
+    shift, feet = kept * layer.shift, kept * layer.feet
+    for hold in holds:
+        if hold.is_foot:
+            plain = cue.state._replace(acted=None, correction=None)
+            feet[hold.side] = hold.weigh(cue) * (hold.locate(cue) - locate_shown_parts(body, plain)[0][hold.part])
+        shift = shift + hold.weigh(cue) * hold.measure_shortfall(cue, positions + shift, 0.97 + 0.03 * hold.is_foot)
+    shift = clamp_norm(shift, body.settings.direction.farthest_lean * body.size)
+    shift[2] = min(shift[2], 0)
+    return layer._replace(shift=shift, feet=feet)
+
+
+def _find_largest(*vectors: np.ndarray) -> float:
+    """The greatest magnitude among a few numbers."""
+    return float(max(abs(number) for each in vectors for number in each.ravel().tolist()))
 
 
 def _measure_give(cue: Cue, own: np.ndarray, bent: BentPose) -> np.ndarray:
@@ -157,11 +172,11 @@ def _measure_give(cue: Cue, own: np.ndarray, bent: BentPose) -> np.ndarray:
 def _play_arm(
     cue: Cue, gestures: tuple[Gesture, ...], pose: BentPose, side: int, last: ArmPlay | None
 ) -> ArmPlay | None:
-    body, own, tuning = cue.body, cue.state.local[ARMS[side]], cue.body.settings.acting
+    body, own, tuning = cue.body, cue.state.local.take(ARMS[side], 0), cue.body.settings.acting
     owner, wanted, seconds = None, own, tuning.letting_go_seconds
+    is_free = min(body.freedom.take(ARMS[side, :2]).tolist()) > 0.5
     for gesture in sorted(gestures, key=lambda gesture: (gesture.rank, gesture.start), reverse=True):
-        is_free = body.freedom[ARMS[side, :2]].min() > 0.5 or isinstance(gesture, Hold)
-        if is_free and (arm := gesture.pose_arm(cue, pose, side)) is not None:
+        if (is_free or isinstance(gesture, Hold)) and (arm := gesture.pose_arm(cue, pose, side)) is not None:
             owner, wanted = (type(gesture), gesture.start), arm
             seconds = gesture.measure_reaching() if isinstance(gesture, Hold) else gesture.reaching_seconds
             break
@@ -187,4 +202,4 @@ def _play_arm(
 
 def _is_farther(first: np.ndarray, second: np.ndarray, angle: float) -> bool:
     """Whether any of two sets of rotations (N, 3, 3) are more than `angle` apart."""
-    return bool((first * second).sum((1, 2)).min() < 1 + 2 * np.cos(angle))
+    return bool(min((first * second).sum((1, 2)).tolist()) < 1 + 2 * math.cos(angle))

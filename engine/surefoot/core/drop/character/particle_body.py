@@ -5,8 +5,9 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from ...motion.kinematics import BonePoints
 from ...motion.resampling import NATIVE_FPS
-from ...motion.skeleton import JOINT, JOINT_COUNT, JOINT_NAMES, Skeleton
+from ...motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, JOINT_NAMES, Skeleton
 from ...scene.body import GRAVITY, Body
 from ...scene.contacts import unpack_supports
 from ...scene.description import Character
@@ -51,6 +52,12 @@ def _fit_gait_model(skeleton: Skeleton) -> GaitModel:
     return GaitModel(Body(skeleton))
 
 
+def _attach_points(body: Body) -> BonePoints:
+    """The body's 42 points, from the pelvis."""
+    joints, offsets = np.append(PARENT, body.point_joints), np.vstack([body.skeleton.offsets, body.point_offsets])
+    return BonePoints(joints, offsets, np.hstack([ANCESTRY[body.point_joints], np.eye(len(body.point_joints))]))
+
+
 class ParticleBody:
     """Lengths are metres, and times are steps of `step_seconds`."""
 
@@ -70,6 +77,7 @@ class ParticleBody:
         self.size, self.capsule_body = skeleton.size, Body(skeleton)
         self.spheres = CollisionSpheres(self.capsule_body, settings.body.sphere_margin * self.size)
         self.fitter, self.range_of_motion = RotationFitter(self.capsule_body, settings.pose), RangeOfMotion(skeleton)
+        self.skin_points = _attach_points(self.capsule_body)
         self.frames_per_step = round(character.motion.fps * step_seconds, 9)
         self.clip = SteppedClip(character.motion, self.capsule_body, self.frames_per_step, self.floor_height)
 

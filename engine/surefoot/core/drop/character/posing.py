@@ -23,7 +23,7 @@ def fit_pose(
     local = limit_joint_speeds(hold_stiff_knees(body, state, fitted), state.local, settings.pose.fastest_joint)
     root, world = fitter.place_root(positions, world), world if local is fitted else local_to_world(local)
     if body.skeleton.capsules is not None:  # a fitted shoe's corners reach further than the particles do
-        points = body.capsule_body.carry(root + fitter.locate_joints(world)[None], world[None])[0]
+        points = root + body.skin_points.locate(world)
         root = _lift_out_of_floor(body, root, points)
     return local, world, root
 

@@ -22,6 +22,8 @@ Neighbours = Sequence[tuple[np.ndarray, np.ndarray]]
 """Other characters' points (42, 3) and their radii, the nearest first."""
 Held = tuple[tuple[int, np.ndarray], ...]
 """Pinned parts, as places in `PIN_PARTS`, each with where (3,) the middle of its capsule is held."""
+_JOINTS_BELOW_PELVIS = np.array(JOINT_ORDER[1:])
+"""In the order of their bodies, which follow the world's and the pelvis's."""
 _FOOT_MARGIN = 0.02
 """Metres within which what is near a foot is listed among the intrusions, with a negative depth."""
 
@@ -164,10 +166,12 @@ class RigidBody:
         mujoco.mj_collision(model, data)
         model.geom_margin[self._foot_geoms] = 0
         found = data.contact
-        return Intrusions(self._joint_of_geom[found.geom], found.pos.copy(), found.frame[:, :3].copy(), -found.dist)
+        return Intrusions(
+            self._joint_of_geom.take(found.geom), found.pos.copy(), found.frame[:, :3].copy(), -found.dist
+        )
 
     def _load(self, qpos: np.ndarray, mounts: np.ndarray) -> None:
-        self._data.qpos[:], self._model.body_quat[BODY_OF_JOINT[1:]] = qpos, mounts[1:]
+        self._data.qpos[:], self._model.body_quat[2:] = qpos, mounts.take(_JOINTS_BELOW_PELVIS, 0)
 
     def _build_qpos(self, angles: np.ndarray, root: np.ndarray, rotation: np.ndarray) -> np.ndarray:
         qpos = np.empty(len(self._rest_qpos))

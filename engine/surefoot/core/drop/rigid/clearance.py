@@ -33,7 +33,7 @@ from ..character.particles import (
 from ..solver.bounded_qp import solve_bounded_qp
 from ..state import CharacterState, Correction
 from .body import Intrusions, Neighbours
-from .joints import AXES, LEAST, MIDDLES, MOST, clamp_angles, compose_angles, measure_angles
+from .joints import AXES, LEAST, MIDDLES, MOST, WidenedRange, clamp_angles, compose_angles, measure_angles
 
 # How readily each joint gives way about its own x, y and z.
 _COMPLIANCE = {
@@ -59,8 +59,7 @@ _CARRIES = np.vstack([ANCESTRY, np.zeros(JOINT_COUNT)])
 def locate_capsules(body: ParticleBody, state: CharacterState) -> tuple[np.ndarray, np.ndarray]:
     """The points (42, 3) of the pose that is shown, and their radii."""
     world = local_to_world(state.shown) if state.correction or state.acted else state.world
-    joints = state.shown_root + body.fitter.locate_joints(world)
-    return body.capsule_body.carry(joints[None], world[None])[0], body.capsule_body.point_radii
+    return state.shown_root + body.skin_points.locate(world), body.capsule_body.point_radii
 
 
 def correct_pose(
@@ -170,11 +169,11 @@ def _keep_in_range(body: ParticleBody, local: np.ndarray, step: int) -> tuple[np
 
     The range widens to whatever the clip does.
     """
-    tuning, angles = body.settings.clearance, measure_angles(local)
-    excess, slack = angles - clamp_angles(angles), _list_slack(tuning.range_slack, tuning.locked_slack)
-    if not np.count_nonzero(abs(excess) > slack):
+    tuning = body.settings.clearance
+    if (ranges := _widen_range(tuning.range_slack, tuning.locked_slack)).holds(local):
         return local, None
-    own = body.measure_clip_excess(step)
+    angles, own, slack = measure_angles(local), body.measure_clip_excess(step), ranges.slack
+    excess = angles - clamp_angles(angles)
     excess -= np.minimum(np.maximum(excess, np.minimum(own, 0) - slack), np.maximum(own, 0) + slack)
     if not np.count_nonzero(excess):
         return local, None
@@ -182,9 +181,8 @@ def _keep_in_range(body: ParticleBody, local: np.ndarray, step: int) -> tuple[np
 
 
 @cache
-def _list_slack(hinged: float, locked: float) -> np.ndarray:
-    """(22, 3) radians that each angle may be past its range."""
-    return np.where(LEAST < MOST, hinged, locked) + _UNLIMITED
+def _widen_range(hinged: float, locked: float) -> WidenedRange:
+    return WidenedRange(np.where(LEAST < MOST, hinged, locked) + _UNLIMITED)
 
 
 def solve_change(

@@ -72,12 +72,17 @@ class JointPose(NamedTuple):
 PLAIN_MOUNTS = matrix_to_quaternion(MIDDLES)
 
 
-def measure_angles(local: np.ndarray) -> np.ndarray:
-    """(..., 22, 3) the angles of rotations (..., 22, 3, 3), in range or not."""
+def measure_hinges(local: np.ndarray) -> np.ndarray:
+    """As `measure_angles` and twice as fast, but a shoulder's are meaningless."""
     entries = local.reshape(*local.shape[:-3], 9 * JOINT_COUNT).take(_ENTRIES, -1)
     sines, cosines = entries[..., 0, :, :] * _SINE_SIGNS, entries[..., 1, :, :]
     cosines[..., 1] = np.hypot(sines[..., 0], cosines[..., 0])
-    angles = np.arctan2(sines, cosines)
+    return np.asarray(np.arctan2(sines, cosines))
+
+
+def measure_angles(local: np.ndarray) -> np.ndarray:
+    """(..., 22, 3) the angles of rotations (..., 22, 3, 3), in range or not."""
+    angles = measure_hinges(local)
     angles[..., _SHOULDERS, :] = matrix_to_rotvec(_FROM_MIDDLES @ local[..., _SHOULDERS, :, :])
     return angles
 
@@ -92,6 +97,21 @@ def clamp_angles(angles: np.ndarray) -> np.ndarray:
     clamped = np.minimum(np.maximum(angles, LEAST), MOST)
     clamped[..., _SHOULDERS, :] = clamp_norm(angles[..., _SHOULDERS, :], SHOULDER_CONE)
     return clamped
+
+
+class WidenedRange:
+    """The joints' ranges with some `slack` (22, 3), in radians."""
+
+    def __init__(self, slack: np.ndarray) -> None:
+        self.slack, self._middles, self._widths = slack, (LEAST + MOST) / 2, (MOST - LEAST) / 2 + slack
+        self._widths[SHOULDERS] = np.inf
+        self._least_trace = 1 + 2 * np.cos(min(SHOULDER_CONE + slack[SHOULDERS].min(), np.pi))
+
+    def holds(self, local: np.ndarray) -> bool:
+        """Whether one pose (22, 3, 3) is sure to be within them."""
+        traces = (np.vdot(MIDDLES[shoulder], local[shoulder]) for shoulder in SHOULDERS.tolist())
+        is_beyond = abs(measure_hinges(local) - self._middles) > self._widths
+        return not np.count_nonzero(is_beyond) and min(traces) >= self._least_trace
 
 
 def split_pose(local: np.ndarray) -> JointPose:

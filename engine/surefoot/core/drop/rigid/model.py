@@ -25,7 +25,12 @@ def write_rigid_model(body: Body, mass: float, seconds: float, obstacles: Obstac
     model = Element("mujoco", model="surefoot")
     add_element(model, "compiler", angle="radian")
     add_element(model, "size", memory="4M")
-    solver = {"integrator": "discrete", "tolerance": tuning.solver_tolerance, "iterations": tuning.solver_iterations}
+    solver = {
+        "integrator": "discrete",
+        "jacobian": "sparse",
+        "tolerance": tuning.solver_tolerance,
+        "iterations": tuning.solver_iterations,
+    }
     option = add_element(model, "option", timestep=timestep, gravity=[0, 0, -GRAVITY], **solver)
     # The midphase's tree would keep the obstacles where they were compiled.
     add_element(

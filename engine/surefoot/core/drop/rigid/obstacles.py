@@ -21,6 +21,9 @@ from ..character.particles import norm, normalise
 from ..settings import RigidSettings
 
 _PRISM = [[x, y, z] for z in (0, -1) for x, y in ((0, 0), (1, 0), (0, 1))]
+_TO_HALVES = np.kron(np.eye(CAPSULE_COUNT), [-0.5, 0.5])
+_TO_SWING = np.array([[0, 0, 1, 0], [0, -1, 0, 0], [1, 0, 0, 0], [1.0, 0, 0, 0]])
+"""From a vector and its length to a quaternion, not of unit length, that turns the z axis onto it."""
 
 
 class Obstacles:
@@ -93,13 +96,13 @@ class Obstacles:
         for first, (points, radii) in zip(
             range(self.first_capsule, self.count, CAPSULE_COUNT), neighbours, strict=False
         ):
-            geoms, halves = slice(first, first + CAPSULE_COUNT), (points[1::2] - points[::2]) / 2
-            lengths = norm(halves)[:, 0]
-            x, y, z = halves.T * np.where(halves[:, 2] < 0, -1, 1)
+            geoms, halves = slice(first, first + CAPSULE_COUNT), _TO_HALVES.dot(points)
+            lengths = norm(halves)
             model.geom_pos[geoms] = points[::2] + halves
-            model.geom_quat[geoms] = normalise(np.column_stack([lengths + z, -y, x, 0 * z]))
-            model.geom_size[geoms, 0], model.geom_size[geoms, 1] = radii[::2], lengths
-            model.geom_rbound[geoms], model.geom_conaffinity[geoms] = radii[::2] + lengths, 1
+            upward = np.concatenate([halves * np.copysign(1.0, halves[:, 2:]), lengths], axis=1)
+            model.geom_quat[geoms] = normalise(upward.dot(_TO_SWING))
+            model.geom_size[geoms, 0], model.geom_size[geoms, 1:2] = radii[::2], lengths
+            model.geom_rbound[geoms], model.geom_conaffinity[geoms] = radii[::2] + lengths[:, 0], 1
 
     def move(self, model: Any, frame: float, fps: float) -> None:
         """Takes the moving colliders to `frame`. Their surfaces' velocity lets friction carry the body."""
