@@ -94,8 +94,8 @@ def compute_features(observed: PriorInput) -> tuple[np.ndarray, np.ndarray, np.n
         goal.planted * np.float32(2) - 1,
     ]
     features = np.concatenate([part.reshape(*batch, -1) for part in parts], axis=-1, dtype=np.float32)
-    cues = np.stack([pull, 0.05 * pose_gap, 0.3 * speed_gap, -0.5 * moving], axis=-3) / ACCELERATION_UNIT
-    return features, cues.astype(np.float32), axes
+    cues = np.concatenate([pull, 0.05 * pose_gap, 0.3 * speed_gap, -0.5 * moving], axis=-2) / ACCELERATION_UNIT
+    return features, cues.astype(np.float32).reshape(*batch, CUE_COUNT, JOINT_COUNT, 3), axes
 
 
 def encode_context(weights: Weights, features: Any) -> Any:
@@ -123,7 +123,7 @@ class LearnedPrior:
     def sample(self, observed: PriorInput, noise: np.ndarray) -> PriorSamples:
         weights = self._weights or load_weights("prior")
         features, cues, axes = compute_features(observed)
-        context = encode_context(weights, np.clip(features, -12, 12))
+        context = encode_context(weights, np.minimum(np.maximum(features, -12), 12))
         accelerations, logits = decode(weights, context, noise.astype(np.float32), cues)
         in_world = accelerations.reshape(-1, 3) @ (ACCELERATION_UNIT * axes.T)
         return PriorSamples(in_world.reshape(accelerations.shape), sigmoid(logits))

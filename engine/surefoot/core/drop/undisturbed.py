@@ -6,10 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from ..motion.skeleton import ANCESTRY
 from .behaviours.playing import Playing
 from .character.particle_body import ParticleBody
-from .character.particles import norm
 from .state import CharacterState, Direction
 
 _MARGIN = 0.3
@@ -40,9 +38,7 @@ def are_out_of_reach(bodies: Sequence[ParticleBody], first: int, last: int) -> b
 
 def _bound_clip(body: ParticleBody, first: int, last: int) -> tuple[np.ndarray, np.ndarray]:
     """The low and high corners (3,) of a box around all that the body can reach."""
-    motion, capsules = body.character.motion, body.capsule_body
+    motion, reach = body.character.motion, body.reach + _MARGIN * body.size
     start = min(math.floor(first * body.frames_per_step), len(motion) - 1)
     roots = motion.root[start : math.ceil(last * body.frames_per_step) + 1]
-    chains = ANCESTRY.dot(norm(body.skeleton.offsets))[capsules.point_joints] + norm(capsules.point_offsets)
-    reach = (chains[:, 0] + capsules.point_radii).max() + _MARGIN * body.size
     return roots.min(0) - reach, roots.max(0) + reach

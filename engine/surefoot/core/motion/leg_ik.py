@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from .motion import Motion
-from .rotations import quaternion_to_matrix, rotate, rotvec_to_matrix, transpose
+from .rotations import cross_matrix, quaternion_to_matrix, rotate, rotvec_to_matrix, transpose
 from .skeleton import JOINT
 from .vectors import cross, norm, normalise
 
 HIPS, KNEES, ANKLES = (np.array([JOINT[f"left_{part}"], JOINT[f"right_{part}"]]) for part in ("hip", "knee", "ankle"))
 _HIPS, _KNEES, _ANKLES = (slice(left, right + 1) for left, right in (HIPS, KNEES, ANKLES))
-_HINGE = np.array([1.0, 0.0, 0.0])
+_ALONG_HINGE, _ACROSS_HINGE, _ROUND_HINGE = np.diag([1.0, 0, 0]), np.diag([0.0, 1, 1]), cross_matrix(np.eye(3)[0])
+"""The terms of Rodrigues' formula for a knee, which turns about x."""
 _OVERSTRAIGHT_FADE = 0.15
 """Radians of added bend over which a knee's hyperextension fades out."""
 _KNEE_FOLLOWS_FOOT = 0.7
@@ -53,7 +54,8 @@ class Legs:
         bend = np.arccos(np.minimum(np.maximum((stretch + product.real) / abs(product), -1.0), 1.0))
         old_bend = np.arctan2(product.imag, product.real)
         bend += (old_bend - (folded := abs(old_bend))) * np.exp(abs(bend - folded) / -_OVERSTRAIGHT_FADE)
-        hinge = rotvec_to_matrix((bend - old_bend) * _HINGE)
+        added = (bend - old_bend)[..., None]
+        hinge = _ALONG_HINGE + np.cos(added) * _ACROSS_HINGE + np.sin(added) * _ROUND_HINGE
 
         thighs, along = pelvis @ hip, wanted / distance
         turn = feet @ transpose(thighs @ knee @ ankle)

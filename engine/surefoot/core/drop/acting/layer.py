@@ -1,6 +1,7 @@
 """Plays gestures over the pose that physics or the clip gives. The feet and the centre of mass keep their places."""
 
 import math
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -150,7 +151,7 @@ def _lean_to_pins(cue: Cue, layer: Layer, holds: list[Hold], positions: np.ndarr
 
 def _find_largest(*vectors: np.ndarray) -> float:
     """The greatest magnitude among a few numbers."""
-    return float(max(abs(number) for each in vectors for number in each.ravel().tolist()))
+    return float(max(map(abs, chain(*[each.ravel().tolist() for each in vectors]))))
 
 
 def _measure_give(cue: Cue, own: np.ndarray, bent: BentPose) -> np.ndarray:

@@ -58,6 +58,12 @@ def _attach_points(body: Body) -> BonePoints:
     return BonePoints(joints, offsets, np.hstack([ANCESTRY[body.point_joints], np.eye(len(body.point_joints))]))
 
 
+def _measure_reach(body: Body) -> float:
+    """The most metres from the pelvis to the skin, in any pose."""
+    chains = ANCESTRY.dot(norm(body.skeleton.offsets))[body.point_joints] + norm(body.point_offsets)
+    return float((chains[:, 0] + body.point_radii).max())
+
+
 class ParticleBody:
     """Lengths are metres, and times are steps of `step_seconds`."""
 
@@ -78,6 +84,7 @@ class ParticleBody:
         self.spheres = CollisionSpheres(self.capsule_body, settings.body.sphere_margin * self.size)
         self.fitter, self.range_of_motion = RotationFitter(self.capsule_body, settings.pose), RangeOfMotion(skeleton)
         self.skin_points = _attach_points(self.capsule_body)
+        self.reach = _measure_reach(self.capsule_body)
         self.frames_per_step = round(character.motion.fps * step_seconds, 9)
         self.clip = SteppedClip(character.motion, self.capsule_body, self.frames_per_step, self.floor_height)
 
