@@ -148,9 +148,7 @@ class Integrator:
             nexts[index] = direct_next(body, state, nexts[index], step + 1)
             if share := transitions.weigh_correction(body, nexts[index], step + 1):
                 neighbours = self._list_neighbours(index, nexts)
-                # The rigid body takes over the corrected pose, so that correction must not be added again.
-                last = None if nexts[index].rigid and not state.rigid else state.correction
-                nexts[index] = correct_pose(body, nexts[index], last, step + 1, neighbours, share)
+                nexts[index] = correct_pose(body, state, nexts[index], step + 1, neighbours, share)
             nexts[index], performances[index] = keep_pins(body, nexts[index], performances[index], step + 1)
 
         projectiles = {

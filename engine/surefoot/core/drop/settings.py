@@ -161,6 +161,7 @@ class ClearanceSettings:
     pin_softness: float = 3e-3  # of a planted foot's place, which gives way first
     tolerance: float = 0.004  # metres
     fastest_change: float = 0.25  # radians a step, of a correction that only keeps the body out of itself
+    fastest_joint: float = 0.75  # radians a step, past which the correction is shared among more joints
     largest_give: float = 0.35  # radians of a leg or the spine, past which a planned return is given up
     iterations: int = 5
     largest_turn: float = 0.25  # radians that a joint is turned in an iteration
@@ -179,6 +180,8 @@ class FallSettings:
     righting: float = 650.0  # N m/rad that keep it to that lean, while a foot is on the ground
     steadying: float = 90.0  # N m/rad toward the rotation that it has, which slows a roll once it has stopped stepping
     reach_lead: float = 0.55  # how far along the fall the hands reach, for each metre down
+    hard_landing: tuple[float, float] = (2.8, 4.5)  # m/s downward between which the elbows bend to meet it
+    landing_elbow: float = 0.55  # radians that they then bend more
     slackening_seconds: float = 0.8  # in which the muscles let go once the body is down
     tripping_seconds: float = 0.35  # for which a trip holds a foot back
     tripping_force: float = 0.12  # body weights on that shin

@@ -87,7 +87,8 @@ class Falling(RigidBehaviour):
     is_tripped: bool = False  # the `first_leg` is caught
     style: float | None = None  # from -1 to 1; the seed gives it after the first step
     slackness: float = 0.0  # from 0 to 1; it grows once the body is down and slow
-    tuck: float = 0.0  # from 0 to 1; it grows while the body goes down a slope
+    rolling: float = 0.0  # from 0 to 1; it grows while the body goes down a slope
+    tuck: float = 0.0  # the most that it has been
     downhill: np.ndarray = field(default_factory=lambda: LEVEL)
 
     def drive(self, inputs: RigidInputs) -> RigidDrive:
@@ -102,6 +103,9 @@ class Falling(RigidBehaviour):
         if effort := (1 - self.slackness) ** 2 * min(state.strength * 4, 0.6 + 0.4 * state.strength):
             landing, braced = self._blend_landings(state, along), _BRACED_TONE.copy()
             landing[SHOULDERS] = _reach_for_ground(body, state, along, style)
+            # A nearly straight arm would snap shut in a hard landing.
+            bend = np.interp(-velocity[2], tuning.hard_landing, (0, tuning.landing_elbow))
+            landing[ELBOWS, 0] -= bend * _OUTWARD[:, 0]
             landing[_NECK] = _lift_head(state, along)
             if self.is_tripped and seconds < tuning.tripping_seconds:
                 hold, forces = self._trip(inputs, along, landing, braced)
@@ -124,8 +128,8 @@ class Falling(RigidBehaviour):
             pose, more, _, turning, *_ = collapse(inputs, along, seconds, style)
             angles, tone = _resist(angles, tone, pose, share * more)
             hold = turning and turning._replace(turning=share * turning.turning)
-        if self.tuck and self.downhill.any():
-            hold = roll_downhill(body, state, self.downhill, self.tuck, style)
+        if self.rolling and self.downhill.any():
+            hold = roll_downhill(body, state, self.downhill, self.rolling, style)
         if self.slackness and not state.quiet_steps:  # nobody lies on their heels, or with their seat in the air
             tone = tone.copy()
             tone[_LEGS] += tuning.unfolding_tone * self.slackness * np.maximum(abs(present[_LEGS, 0]) - 1.4, 0)
@@ -142,7 +146,7 @@ class Falling(RigidBehaviour):
             downhill = find_downhill(body, state, step)
         has_landed = self.tuck or state.rigid.touching[_ABOVE_SHINS].any()
         is_tumbling = has_landed and downhill.any() and velocity @ normalise(downhill) > tuning.tumbling_speed
-        tuck = self.tuck + (1 if is_tumbling else -0.4) / (tuning.tucking_seconds * second)
+        rolling = min(max(self.rolling + (1 if is_tumbling else -0.4) / (tuning.tucking_seconds * second), 0), 1)
         is_down = state.rigid.touching.any() and speed < 1.2 and step > state.touch_step and not is_tumbling
         is_down &= uprightness < 0.3 or step > self.first_step + 0.8 * second
         change = (1 if is_down else -2 * bool(speed > 1.5 or is_tumbling)) / (tuning.slackening_seconds * second)
@@ -150,7 +154,8 @@ class Falling(RigidBehaviour):
             self,
             style=style if self.style is None else self.style,
             slackness=min(max(self.slackness + change, 0), 1),
-            tuck=min(max(tuck, 0), 1),
+            rolling=rolling,
+            tuck=max(self.tuck, rolling),
             downhill=downhill,
         )
 
@@ -158,6 +163,7 @@ class Falling(RigidBehaviour):
         """`mean_speed` is the joints', in an adult's metres a step."""
         tuning, seconds = body.settings.fall, (step - max(self.first_step, state.touch_step)) / body.count_steps(1)
         is_nearly_quiet = mean_speed < 3 * body.settings.transitions.quiet_speed
+        is_nearly_quiet &= state.direction.lying_steps > body.count_steps(tuning.quiet_seconds)
         if self.slackness == 1 and body.character.gets_up and seconds > tuning.longest_seconds and is_nearly_quiet:
             return True
         return self.slackness == 1 and (

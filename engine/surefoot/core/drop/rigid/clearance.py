@@ -63,11 +63,13 @@ def locate_capsules(body: ParticleBody, state: CharacterState) -> tuple[np.ndarr
 
 
 def correct_pose(
-    body: ParticleBody, state: CharacterState, last: Correction | None, step: int, others: Neighbours, share: float
+    body: ParticleBody, before: CharacterState, state: CharacterState, step: int, others: Neighbours, share: float
 ) -> CharacterState:
-    """`state` with `share` of the correction that it needs, given the `last` step's."""
+    """`state` with `share` of the correction that it needs, given the state one step `before`."""
     if not body.settings.contact_and_range:
         return state
+    # The rigid body takes over the corrected pose, so that correction must not be added again.
+    last = None if state.rigid and not before.rigid else before.correction
     own, own_root = (state.acted.local, state.acted.root) if state.acted else (state.local, state.root)
     tuning, size, planted = body.settings.clearance, body.size, is_planted(state.down)
     local, root, turns = own, own_root, None
@@ -85,6 +87,13 @@ def correct_pose(
         again = _clear_pose(body, state, held, cleared.root, step, others)
         if again.local is held or not _has_failed(body, again, _measure_turns(held, again.local), cleared.root):
             cleared = again._replace(depth_in_scene=None, meets_scene=cleared.meets_scene)
+    if (agreement := _measure_agreement(before.shown, cleared.local)) < 1 + 2 * math.cos(tuning.fastest_joint):
+        # One joint has taken it all at once. From nearer to where it was last shown, the others take their share.
+        slowed = clamp_norm(_measure_turns(before.shown, cleared.local), tuning.fastest_joint / 2)
+        again = _clear_pose(body, state, before.shown @ rotvec_to_matrix(slowed), cleared.root, step, others)
+        is_clear = again.excess_in_scene < max(cleared.excess_in_scene, tuning.allowed_in_scene * size)
+        if is_clear and _measure_agreement(before.shown, again.local) > agreement:
+            cleared = again
     if turns is None or cleared.local is not local:
         turns = _measure_turns(own, cleared.local)
     local, shift, has_failed = cleared.local, cleared.root - own_root, _has_failed(body, cleared, turns, own_root)
@@ -142,6 +151,11 @@ def _clear_pose(
 
 def _measure_turns(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     return matrix_to_rotvec(transpose(before) @ after)
+
+
+def _measure_agreement(first: np.ndarray, second: np.ndarray) -> float:
+    """1 + twice the cosine of the largest angle between two poses' joints."""
+    return float(np.einsum("jab,jab->j", first, second).min())
 
 
 def _has_failed(body: ParticleBody, cleared: _ClearedPose, turns: np.ndarray, root: np.ndarray) -> bool:
