@@ -1,6 +1,7 @@
 """Falling, lying and getting up, in the open and among props."""
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -142,6 +143,15 @@ def test_a_falling_body_knocks_another_and_does_not_pass_through_it():
     body = Body(first.skeleton)
     overlaps = find_overlaps_between(body.points(first), body.point_radii, body.points(second), body.point_radii)
     assert overlaps.depth.max() < 0.05
+
+
+def test_in_a_crowd_a_limb_gives_way_to_more_than_the_two_nearest():
+    places = (0, 1), (0, 0), (-0.3, -0.5), (0.3, -0.5), (-0.6, -1), (0, -1)
+    crowd = [Character(standing().shifted(np.array([x, y, 0.0]))) for x, y in places]
+    simulation, body = simulated(Scene(crowd, [Push(10, "spine3", (0, -3500, 0))]), 45), Body(standing().skeleton)
+    points = [(body.points(simulation.build_motion(index, 0, 45)), body.point_radii) for index in range(len(crowd))]
+    depths = [find_overlaps_between(*first, *second).depth.max(initial=0) for first, second in combinations(points, 2)]
+    assert 0 < max(depths) < 0.05
 
 
 def test_an_edit_during_a_fall_gives_the_same_as_a_fresh_run():

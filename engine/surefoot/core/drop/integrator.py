@@ -23,8 +23,8 @@ from .direction.marks import draw_to_mark
 from .direction.variants import BodyVariants
 from .latent_noise import LatentNoise
 from .projectiles import Flight, Impact, ProjectileState, bounce_off_terrain, find_impact, fly, launch_projectile
-from .rigid.body import Neighbours
-from .rigid.clearance import correct_pose, locate_capsules
+from .rigid.clearance import correct_pose
+from .rigid.neighbours import Neighbourhood
 from .settings import DropSettings
 from .solver.contact_rows import Sweep, collide_characters
 from .solver.coupled_solve import DrivenBody, solve_step
@@ -72,6 +72,7 @@ class Integrator:
             else ParticleBody(character, self.step_seconds, self._terrain, len(heads) - 1, settings)
             for index, character in enumerate(scene.characters)
         ]
+        self._list_neighbours = Neighbourhood(self.bodies).list_neighbours
         self._variants = [BodyVariants(body) for body in self.bodies]
         playing = tuple(read_state(Playing(), body.clip.get_block(0), 0) for body in self.bodies)
         self.first_state = SceneState(playing, {}, (ActingState(),) * len(playing))
@@ -222,15 +223,6 @@ class Integrator:
         near = find_surroundings(body, frame, state.positions, end, offsets, state.ground_height, belt)
         inputs = StepInputs(body, state, step, near, push, self._noise.draw_codes(index, step))
         return DrivenBody(body, state, near, state.behaviour.drive(inputs), offsets)
-
-    def _list_neighbours(self, index: int, states: list[CharacterState]) -> Neighbours:
-        """The other characters that are within reach."""
-        others, own = [], states[index].root
-        for other, (body, state) in enumerate(zip(self.bodies, states, strict=True)):
-            if other != index and (gap := math.dist(state.root, own)) < body.size + self.bodies[index].size:
-                others.append((gap, other))
-        nearest = sorted(others)[: self._settings.rigid.most_neighbours]
-        return [locate_capsules(self.bodies[other], states[other]) for _, other in nearest]
 
 
 def _predict_sweep(body: ParticleBody, state: CharacterState, played: CharacterState) -> Sweep:

@@ -141,7 +141,7 @@ class RigidSettings:
     prism_reach: float = 0.12  # metres from the skin within which a triangle is considered
     prism_depths: tuple[float, float] = (0.02, 0.1)  # metres, of a sheet, and at most of a solid
     narrowest_prism: float = 0.04  # metres from its middle to its farthest corner
-    most_neighbours: int = 2  # other characters that it can meet in a step
+    most_neighbours: int = 2  # it can meet as many capsules in a step as this many characters have
 
 
 @dataclass(frozen=True)

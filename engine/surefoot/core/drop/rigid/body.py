@@ -19,7 +19,7 @@ from .model import write_rigid_model
 from .obstacles import Obstacles
 
 Neighbours = Sequence[tuple[np.ndarray, np.ndarray]]
-"""Other characters' points (42, 3) and their radii, the nearest first."""
+"""Other characters' points (42, 3) and their radii."""
 Held = tuple[tuple[int, np.ndarray], ...]
 """Pinned parts, as places in `PIN_PARTS`, each with where (3,) the middle of its capsule is held."""
 _JOINTS_BELOW_PELVIS = np.array(JOINT_ORDER[1:])

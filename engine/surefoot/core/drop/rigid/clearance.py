@@ -56,12 +56,6 @@ _CARRIES = np.vstack([ANCESTRY, np.zeros(JOINT_COUNT)])
 """(23, 22) whether the column's joint carries the row's. The last row is the scene's."""
 
 
-def locate_capsules(body: ParticleBody, state: CharacterState) -> tuple[np.ndarray, np.ndarray]:
-    """The points (42, 3) of the pose that is shown, and their radii."""
-    world = local_to_world(state.shown) if state.correction or state.acted else state.world
-    return state.shown_root + body.skin_points.locate(world), body.capsule_body.point_radii
-
-
 def correct_pose(
     body: ParticleBody, before: CharacterState, state: CharacterState, step: int, others: Neighbours, share: float
 ) -> CharacterState:

@@ -89,7 +89,7 @@ class Obstacles:
         model.geom_conaffinity[self._prisms] = np.arange(self._prisms.start, self._prisms.stop) < first
 
     def place_neighbours(self, model: Any, neighbours: Sequence[tuple[np.ndarray, np.ndarray]]) -> None:
-        """Each neighbour is its points (42, 3) and their radii. The nearest comes first."""
+        """Each neighbour is its points (42, 3) and their radii."""
         if self.count == self.first_capsule:
             return
         model.geom_conaffinity[self.first_capsule : self.count] = 0
