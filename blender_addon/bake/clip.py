@@ -40,8 +40,8 @@ def pick_spot_rows(frames: range) -> np.ndarray:
     return np.unique(np.linspace(0, len(frames) - 1, _SPOT_CHECKS).astype(int))
 
 
-def _compute_spot_poses(copy: Object, frames: range) -> PoseSamples:
-    return compute_keyed_poses(copy, Rig.from_armature(copy), [frames[row] for row in pick_spot_rows(frames)])
+def _compute_spot_poses(copy: Object, rig: Rig, frames: range) -> PoseSamples:
+    return compute_keyed_poses(copy, rig, [frames[row] for row in pick_spot_rows(frames)])
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,7 @@ class ClipFingerprint:
     cycles: bool
 
     @classmethod
-    def from_armature(cls, copy: Object, scene: Scene, source_for: ResultKind | None) -> "ClipFingerprint":
-        rig = Rig.from_armature(copy)
+    def from_armature(cls, copy: Object, rig: Rig, scene: Scene, source_for: ResultKind | None) -> "ClipFingerprint":
         paths = list_body_paths(rig)
         frames = find_keyed_frames(copy, paths)
         if cycles := bool(frames) and source_for == PUSHED and is_cyclic(copy, paths):
@@ -80,7 +79,7 @@ class ArmatureClip:
         self._is_only_keyed: bool | None = None
         self.known_skin: Skin | None = None  # set it if the mesh has just been read
         with self.make_copy() as copy:
-            self.setup = ClipFingerprint.from_armature(copy, scene, source_for)
+            self.setup = ClipFingerprint.from_armature(copy, Rig.from_armature(copy), scene, source_for)
         frames = self.setup.frames
         if not frames:
             raise SurefootError(f"{self.name} has no animation on its body. Give it an action or an NLA strip.")
@@ -162,23 +161,26 @@ class ArmatureClip:
 
     def _do_keys_match_playback(self, copy: Object) -> bool:
         """Whether poses computed from the curves match Blender's own playback, on a few frames."""
-        return self.spot_check(copy, self.setup.frames).is_close_to(_compute_spot_poses(copy, self.setup.frames))
+        frames = self.setup.frames
+        return self.spot_check(copy, frames).is_close_to(_compute_spot_poses(copy, self.setup.rig, frames))
 
     def spot_check(self, copy: Object, frames: range) -> PoseSamples:
         """Samples a few of `frames`, as `copy` plays them now."""
         return sample_poses(copy, self.scene, self.setup.rig, [frames[row] for row in pick_spot_rows(frames)])
 
-    def check_rig_unchanged(self, copy: Object) -> None:
+    def check_rig_unchanged(self, copy: Object) -> Rig:
+        """Returns the rig as it is now. Its rest pose may differ, which a spot check shows."""
         rig = Rig.from_armature(copy)
         more_than_keyed = self._is_only_keyed and not is_only_keyed(copy, rig)
         if rig != self.setup.rig or list_blended_channels(copy) != self.setup.blended or more_than_keyed:
             raise self.make_changed_error()
+        return rig
 
     def check_unchanged(self, copy: Object, frames: range, samples: PoseSamples) -> None:
-        self.check_rig_unchanged(copy)
-        if ClipFingerprint.from_armature(copy, self.scene, self._source_for) != self.setup:
+        rig = self.check_rig_unchanged(copy)
+        if ClipFingerprint.from_armature(copy, rig, self.scene, self._source_for) != self.setup:
             raise self.make_changed_error()
-        now = _compute_spot_poses(copy, frames) if self._is_only_keyed else self.spot_check(copy, frames)
+        now = _compute_spot_poses(copy, rig, frames) if self._is_only_keyed else self.spot_check(copy, frames)
         before = samples[pick_spot_rows(frames)]
         if not (replace(now, poses=before.poses) if self.setup.rig.lags else now).is_close_to(before):
             raise self.make_changed_error()

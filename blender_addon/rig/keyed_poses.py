@@ -58,17 +58,21 @@ def compute_keyed_poses(
             )
         return table.T
 
-    def compute_basis(owner: Object | PoseBone, prefix: str = "", may_move: bool = True) -> np.ndarray:
-        location, rotation, scale = (
-            evaluate([CurveChannel(prefix + name, component) for component in range(len(getattr(owner, name)))])
-            for name in ("location", get_rotation_property(owner.rotation_mode), "scale")
-        )
-        return make_transforms(from_rotation_mode(rotation, owner.rotation_mode) * scale[:, None], location * may_move)
+    def read(owner: Object | PoseBone, prefix: str, name: str) -> np.ndarray:
+        return evaluate([CurveChannel(prefix + name, component) for component in range(len(getattr(owner, name)))])
 
+    # The object comes last. All that share a rotation mode are converted at once, which matters on a few frames.
+    owners = [*((armature.pose.bones[bone.name], f"{bone.path}.") for bone in rig.bones), (armature, "")]
+    locations, scales = (np.stack([read(*each, name) for each in owners]) for name in ("location", "scale"))
+    locations *= np.array([*(not bone.connected for bone in rig.bones), True])[:, None, None]
+    rotations, modes = np.empty((*scales.shape, 3)), [owner.rotation_mode for owner, _ in owners]
     with np.errstate(invalid="ignore"):  # a NaN key is refused later, by name
-        local = [
-            rig.offset(bone) @ compute_basis(armature.pose.bones[bone.name], f"{bone.path}.", not bone.connected)
-            for bone in rig.bones
-        ]
-        poses = local_to_world(np.stack(local, axis=1), [bone.parent for bone in rig.bones])
-        return PoseSamples(compute_basis(armature), poses, evaluate(channels))
+        for mode in set(modes):
+            rows = [row for row, own in enumerate(modes) if own == mode]
+            values = np.concatenate([read(*owners[row], get_rotation_property(mode)) for row in rows])
+            rotations[rows] = from_rotation_mode(values, mode).reshape(len(rows), -1, 3, 3)
+        bases = make_transforms(rotations * scales[:, :, None], locations)
+        local = np.array([rig.offset(bone) for bone in rig.bones]) @ bases[:-1].swapaxes(0, 1)
+        return PoseSamples(
+            bases[-1].copy(), local_to_world(local, [bone.parent for bone in rig.bones]), evaluate(channels)
+        )

@@ -1,3 +1,4 @@
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from surefoot.core.motion.skeleton import JOINT
 from surefoot.core.report import Report
 from surefoot.core.scene.contacts import Contact
 from surefoot.restore.pipeline import restore, restore_together
+from surefoot.restore.reference.recall import recall
 from tests.checks import assert_physical, lowest, pose_error
 from tests.clips import held_pose
 from tests.props import foot_heights
@@ -63,6 +65,18 @@ def test_an_edited_contact_is_redone_alone(restored, captured):
     assert len(result.report.physics.residual_force_bw) == len(result.report.physics.contacts) == len(captured)
     assert sharpest_change(result.motion) < 1.2 * sharpest_change(restored.motion)
     assert_physical(result.report.after)
+
+
+def test_a_redo_recalls_only_what_was_computed_from_the_same_inputs(captured):
+    def count(name, motion, flags, is_redo=True):
+        return recall(name, lambda: next(counter), motion, flags, is_redo=is_redo)
+
+    counter, flags, larger = itertools.count(), np.zeros(3, bool), captured.skeleton.scaled(1.1)
+    assert [count("a", captured, flags, False), count("a", captured, flags, False)] == [0, 1]
+    assert count("a", replace(captured), flags.copy()) == 1
+    others = [captured.shifted(np.array([0, 0, 1e-9])), replace(captured, fps=24), replace(captured, skeleton=larger)]
+    assert [count("a", other, flags) for other in others] == [2, 3, 4]
+    assert [count("b", captured, flags), count("a", captured, ~flags)] == [5, 6]
 
 
 @pytest.mark.parametrize("fps", [30, 50])

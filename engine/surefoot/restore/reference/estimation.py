@@ -35,6 +35,7 @@ from .grounding import ground_motion, plant_holds, steady_carried
 from .levelling import FloorTilt, estimate_tilt, level_motion
 from .override_masks import OverrideMasks, build_override_masks
 from .physical_check import is_physical
+from .recall import recall
 from .smoothing import smooth_motion
 from .stride import match_stride, remove_slips
 from .support_reading import SupportReading, read_supports
@@ -99,12 +100,15 @@ def estimate_reference(
     if options.contacts is not None:
         asked = clip.per_canonical_frame(contacts_to_states(options.contacts, len(clip.original)))
 
-    level, tilt = _remove_tilt(clip.motion, trust, terrain, masks, bind_stage(progress, "Finding the floor", 0.0, 0.5))
+    is_redo, levelling = options.earlier is not None, bind_stage(progress, "Finding the floor", 0.0, 0.5)
+    level, tilt = _remove_tilt(clip.motion, trust, terrain, masks, levelling, is_redo)
     finding(0.0)
     smooth = blend_difference(level, level, smooth_motion(level), np.full(len(level), 1 - trust.soundness))
     smooth = copy_joints(smooth, level, options.locked)
 
-    predicted = predict_contacts(level) if tilt.slopes.any() else tilt.unlevelled
+    predicted = tilt.unlevelled
+    if tilt.slopes.any():
+        predicted = recall("contacts", lambda: predict_contacts(level), level, is_redo=is_redo)
     reading = read_supports(PartPaths(smooth), predicted, terrain, trust.is_sound, options, masks, asked)
     smooth = smooth.shifted(reading.shift)
     if not trust.is_sound:
@@ -139,13 +143,19 @@ def estimate_reference(
 
 
 def _remove_tilt(
-    motion: Motion, trust: Trust, terrain: Terrain | None, masks: OverrideMasks, report: Callable[[float], None]
+    motion: Motion,
+    trust: Trust,
+    terrain: Terrain | None,
+    masks: OverrideMasks,
+    report: Callable[[float], None],
+    is_redo: bool,
 ) -> tuple[Motion, FloorTilt]:
     """The level motion, and the whole tilt that was taken out of it."""
     steady, sway = (motion, 0.0) if trust.is_sound or masks.keep_tilt.any() else remove_camera_sway(motion)
     uneven = find_uneven_frames(steady, terrain) if terrain else False
     may_lean = is_braced(find_braces(PartPaths(steady), terrain, True)) if terrain else False
-    tilt = estimate_tilt(steady, report, trust.is_sound, uneven, masks.on_floor, may_lean)
+    inputs = trust.is_sound, uneven, masks.on_floor, may_lean
+    tilt = recall("tilt", lambda: estimate_tilt(steady, report, *inputs), steady, *inputs, is_redo=is_redo)
     free = gaussian_filter1d(1.0 * ~masks.keep_tilt, motion.fps / 6, mode="nearest") * ~masks.keep_tilt
     slopes = tilt.slopes * free[:, None]
     return level_motion(steady, slopes), tilt._replace(slopes=slopes + sway)
