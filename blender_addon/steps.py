@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Callable, Generator
+from contextlib import closing
 from typing import NamedTuple, TypeVar
 
-from .core.rigs.incremental import Incremental
+from .core.rigs.incremental import Incremental, map_frames
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 POLL_SECONDS = 0.005
 """As long as Blender itself sleeps while it has no events."""
@@ -14,7 +16,6 @@ _SLICE_SECONDS = 0.03
 """How long steps may run in a row before the interface handles its events."""
 _FRESH_SECONDS = 0.01
 """A slice that is younger still takes a long step. On a short clip those are quick, and each pause costs a redraw."""
-_FRAMES_AT_ONCE = 512
 
 
 class StepStatus(NamedTuple):
@@ -58,21 +59,36 @@ def run_time_slice(steps: Steps[T]) -> StepStatus:
 
 def map_chunks(status: StepStatus, frame_count: int, work: Callable[[slice], T]) -> Steps[list[T]]:
     """Calls `work` on consecutive chunks of the frames, one chunk a step, and returns the results."""
-    pieces = []
-    for start in range(0, frame_count, _FRAMES_AT_ONCE):
-        yield status
-        pieces.append(work(slice(start, min(start + _FRAMES_AT_ONCE, frame_count))))
-    return pieces
+    return work_to_steps(status, map_frames(frame_count, work))
 
 
 def work_to_steps(status: StepStatus, work: Incremental[T]) -> Steps[T]:
-    """Runs one of core's `Work` generators, and reports `status` at each of its pauses."""
+    """Runs one of core's `Incremental` computations, and reports `status` at each of its pauses."""
     try:
         while True:
             next(work)
             yield status
     except StopIteration as stop:
         return stop.value
+
+
+def fill_waits(main: Steps[T], other: Steps[U]) -> Steps[tuple[T, U]]:
+    """Runs both, and returns their results. Whenever `main` waits, `other` takes a step."""
+    results: list[U] = []
+
+    def run_other() -> Steps[None]:
+        results.append((yield from other))
+
+    with closing(main), closing(run_other()) as rest:
+        while True:
+            try:
+                status = next(main)
+            except StopIteration as end:
+                yield from rest
+                return end.value, results[0]
+            if status.waiting and (own := next(rest, None)):
+                status = status._replace(waiting=own.waiting, long=own.long)
+            yield status
 
 
 def scale_progress(steps: Steps[T], start: float, end: float) -> Steps[T]:

@@ -27,7 +27,8 @@ from .results import show_result, show_source
 
 _OBJECT_CHANNELS = ("location", "rotation_", "delta_")
 _SPOT_CHECKS = 12
-_KEYED_AT_ONCE = 512
+_KEYED_AT_ONCE = 12_000
+"""Frames times bones."""
 
 
 def list_body_paths(rig: Rig) -> tuple[str, ...]:
@@ -150,7 +151,9 @@ class ArmatureClip:
                     self._is_only_keyed = is_only_keyed(copy, rig) and self._do_keys_match_playback(copy)
                     continue
                 if self._is_only_keyed and (rig is self.setup.rig or is_only_keyed(copy, rig)):
-                    parts.append(compute_keyed_poses(copy, rig, frames[done : done + _KEYED_AT_ONCE], channels))
+                    parts.append(
+                        compute_keyed_poses(copy, rig, frames[done:][: _KEYED_AT_ONCE // len(rig.bones) + 1], channels)
+                    )
                 else:
                     parts.append(sample_poses(copy, self.scene, rig, frames[done:], channels, sliced=True))
         yield READING

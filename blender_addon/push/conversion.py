@@ -15,6 +15,7 @@ from ..error_prefix import prefix_errors
 from ..restore.keyed.pins import read_pins
 from ..rig.sampling import sample_world_matrices
 from ..rig.shared_world import SharedWorld
+from ..steps import run_to_end
 from .hits import PUSH, is_in_scene
 from .keyed_settings import read_setting_keys
 from .source_clip import SourceClip
@@ -82,7 +83,7 @@ def read_source_pins(source: SourceClip) -> tuple[Pin, ...]:
     """The pins that Restore also keeps, counted from the first of the source's frames."""
     lead = source.clip.setup.frames.start - source.frames.start
     with prefix_errors(source.clip.name):
-        pins = read_pins(source.clip, replace(source.reading, motion=source.reading.motion[lead:]))
+        pins = run_to_end(read_pins(source.clip, replace(source.reading, motion=source.reading.motion[lead:])))
     return tuple(replace(pin, first=pin.first + lead, last=pin.last + lead) for pin in pins)
 
 

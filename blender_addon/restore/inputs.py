@@ -12,7 +12,7 @@ from ..core.scene.colliders import Collider
 from ..error_prefix import prefix_errors
 from ..rig.reading import READING, RigReading
 from ..rig.shared_world import SharedWorld, make_shared_world
-from ..steps import Steps, scale_progress
+from ..steps import Steps, report_as, scale_progress
 from .target import RestoreTarget
 
 
@@ -29,8 +29,8 @@ def read_inputs(targets: Sequence[RestoreTarget]) -> Steps[RestoreInputs]:
     for index, target in enumerate(targets):
         with prefix_errors(target.clip.name, count > 1):
             readings.append((yield from scale_progress(target.clip.read(), index / count, (index + 1) / count)))
-            yield READING._replace(done=(index + 1) / count, long=True)
-            person, own_notes = target.make_person(readings[-1])
+            yield (status := READING._replace(done=(index + 1) / count, long=True))
+            person, own_notes = yield from report_as(status, target.make_person(readings[-1]))
         people.append(person)
         notes.append(own_notes)
     frames = range(min(each.frames.start for each in targets), max(each.frames.stop for each in targets))

@@ -83,7 +83,7 @@ class RestoreTarget:
         self._proposed.append(override := replace(override, factor=round(override.factor, 4)))
         self.options = replace(self.options, overrides=(*self.options.overrides, override))
 
-    def make_person(self, reading: RigReading) -> tuple[Person, list[str]]:
+    def make_person(self, reading: RigReading) -> Steps[tuple[Person, list[str]]]:
         """The engine's input for this character, and notes for the user."""
         check_limits(reading.motion)
         motion, notes = attach_footage(self.clip.armature, reading)
@@ -93,7 +93,7 @@ class RestoreTarget:
         if self._needs_video and not motion.footage:
             raise SurefootError(f"{NO_LONGER_MATCHES} Clear Video, or import the capture again.")
         if self.options.physics:
-            self.options = replace(self.options, pins=read_pins(self.clip, reading))
+            self.options = replace(self.options, pins=(yield from read_pins(self.clip, reading)))
         options = replace(self.options, floor_height=self.options.floor_height * reading.metres_per_unit)
         return Person(motion, options, self._needs_video), notes
 

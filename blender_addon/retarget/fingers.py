@@ -1,5 +1,6 @@
 """Reads one armature's fingers, and keys another's to match."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,12 +11,13 @@ from ..bake.clip import ArmatureClip
 from ..core.motion.rotations import transpose
 from ..core.motion.skeleton import JOINT
 from ..core.motion.transforms import extract_rotation
+from ..core.rigs.incremental import Incremental
 from ..core.rigs.transfer.fingers import MIRROR, Finger, FingerPose, find_fingers, pose_fingers
 from ..core.scene.body import SIDES
 from ..rig import rigify
 from ..rig.animation.curves import CurveChannel, Keys, make_keys
 from ..rig.constraints import list_release_switches
-from ..rig.reading import RigReading
+from ..rig.reading import READING, RigReading
 from ..rig.rig import RigBone, read_bone_tree
 from ..rig.rotation_modes import to_rotation_mode
 from ..steps import Steps
@@ -61,36 +63,37 @@ def read_fingers(clip: ArmatureClip, reading: RigReading) -> Steps[HandPoses]:
     def measure_turn(name: str) -> np.ndarray:
         return np.asarray(extract_rotation(poses[:, index[name]]) @ extract_rotation(bones[index[name]].rest).T)
 
-    def read(hand: _Hand, finger: Finger) -> FingerPose:
-        turns = np.stack(
-            [transpose(measure_turn(hand.wrist)) @ measure_turn(hand.names[bone]) for bone in finger.bones], 1
-        )
-        return FingerPose(hand.axes @ turns @ hand.axes.T, finger.directions)
-
-    # A finger may be hidden by a scale of zero.
-    is_sound = np.linalg.det(poses[..., :3, :3]).min(0) > 0
-    return [
-        {
-            name: read(hand, finger)
-            for name, finger in hand.fingers.items()
-            if all(is_sound[index[hand.names[bone]]] for bone in finger.bones)
-        }
-        for hand in hands
-    ]
+    found: HandPoses = [{}, {}]
+    for hand, own in zip(hands, found, strict=True):
+        wrist = transpose(measure_turn(hand.wrist)) if hand.fingers else np.eye(3)
+        for name, finger in hand.fingers.items():
+            yield READING
+            names = [hand.names[bone] for bone in finger.bones]
+            # A finger may be hidden by a scale of zero.
+            if all(np.linalg.det(poses[:, index[each], :3, :3]).min() > 0 for each in names):
+                turns = np.stack([wrist @ measure_turn(each) for each in names], 1)
+                own[name] = FingerPose(hand.axes @ turns @ hand.axes.T, finger.directions)
+    return found
 
 
-def make_finger_keys(armature: Object, reading: RigReading, poses: HandPoses) -> Keys:
+def make_finger_keys(find_armature: Callable[[], Object], reading: RigReading, poses: HandPoses) -> Incremental[Keys]:
     keys: Keys = {}
     if not any(poses):
         return keys
-    for hand, own in zip(_find_hands(armature, reading), poses, strict=True):
-        for bone, turn in pose_fingers(own, hand.fingers).items():
-            name = rigify.name_control(hand.names[bone]) if reading.rig.controls else hand.names[bone]
-            if (keyed := armature.pose.bones.get(name)) is None:
-                continue
-            axes = hand.axes @ extract_rotation(np.array(keyed.bone.matrix_local))
-            path, values = to_rotation_mode(axes.T @ turn @ axes, keyed.rotation_mode)
-            keys |= make_keys(keyed.path_from_id(path), values)
-            for switch, value in list_release_switches(armature, [name]):
-                keys[CurveChannel(switch, 0)] = np.full(len(turn), value)
+    for hand, own in zip(_find_hands(find_armature(), reading), poses, strict=True):
+        for finger in hand.fingers.items():
+            yield
+            for bone, turn in pose_fingers(own, dict([finger])).items():
+                keys |= _key_finger_bone(find_armature(), reading, hand, bone, turn)
     return keys
+
+
+def _key_finger_bone(armature: Object, reading: RigReading, hand: _Hand, bone: int, turn: np.ndarray) -> Keys:
+    name = rigify.name_control(hand.names[bone]) if reading.rig.controls else hand.names[bone]
+    if (keyed := armature.pose.bones.get(name)) is None:
+        return {}
+    axes = hand.axes @ extract_rotation(np.array(keyed.bone.matrix_local))
+    path, values = to_rotation_mode(axes.T @ turn @ axes, keyed.rotation_mode)
+    switches = list_release_switches(armature, [name])
+    released = {CurveChannel(switch, 0): np.full(len(turn), value) for switch, value in switches}
+    return make_keys(keyed.path_from_id(path), values) | released

@@ -42,6 +42,7 @@ class RestingCharacter(NamedTuple):
 def read_at_rest(
     find_armature: Callable[[], Object], find_scene: Callable[[], Scene], frames: range
 ) -> Steps[RestingCharacter]:
+    yield READING._replace(long=True)
     rig = Rig.from_armature(find_armature())
     with copy_temporarily(find_armature()) as copy:
         show_source(copy, RESTORED)
@@ -57,9 +58,11 @@ def read_at_rest(
             break_cycles(copy, dict(rig.released))
             return sample_poses(copy, find_scene(), rig, some)
 
+    yield READING._replace(long=True)
     samples = sample([frames[row] for row in pick_spot_rows(frames)])
     if samples.is_close_to(samples[:1]):
-        samples = samples[np.zeros(len(frames), int)]
+        first = samples.world[0], samples.poses[0], samples.channels[0]
+        samples = PoseSamples(*(np.broadcast_to(each, (len(frames), *each.shape)) for each in first))
     else:  # a parent or a constraint moves it
         samples = PoseSamples.concatenate(
             (yield from map_chunks(READING, len(frames), lambda rows: sample(frames[rows])))

@@ -37,9 +37,9 @@ from ..rig.constraints import RETARGETED_KEY, follow_played_action, keep_own_val
 from ..rig.posing import make_pose_keys
 from ..rig.reading import RigReading
 from ..rig.rig import Rig
-from ..steps import Steps, StepStatus, report_as, scale_progress, work_to_steps
+from ..steps import Steps, StepStatus, fill_waits, report_as, scale_progress, work_to_steps
 from .fingers import make_finger_keys
-from .resting import read_at_rest
+from .resting import RestingCharacter, read_at_rest
 from .source import Performance, read_performance
 
 _RETARGETING = StepStatus("Retargeting", 0.15)
@@ -65,22 +65,28 @@ def retarget(context: Context, source: Object, target: Object, enough: Enough) -
 
 
 def _run(clip: ArmatureClip, target: Finder, scene: Finder, enough: Enough) -> Steps[list[Report]]:
-    with prefix_errors(clip.name, True):
-        performance = yield from scale_progress(read_performance(clip), 0, _RETARGETING.done)
-    with prefix_errors(target().name, True):
-        character = yield from report_as(_RETARGETING, read_at_rest(target, scene, performance.frames))
+    def read_source() -> Steps[Performance]:
+        with prefix_errors(clip.name, True):
+            return (yield from scale_progress(read_performance(clip), 0, _RETARGETING.done))
+
+    def read_target() -> Steps[RestingCharacter]:
+        with prefix_errors(target().name, True):
+            return (yield from report_as(_RETARGETING, read_at_rest(target, scene, clip.setup.frames)))
+
+    performance, character = yield from fill_waits(read_source(), read_target())
+    yield _RETARGETING
     if performance.space[0] * character.reading.space[0, 0] < 0:
         performance = performance.mirrored()
     motion = yield from _place_motion(performance, character.reading, scene())
     if contacts := performance.interpretation.contacts:
-        contacts = transfer_contacts(contacts, performance.motion, motion)
+        contacts = yield from work_to_steps(_RETARGETING, transfer_contacts(contacts, performance.motion, motion))
         performance = replace(performance, interpretation=replace(performance.interpretation, contacts=contacts))
     keys = {
         channel: make_plain_keyframes(performance.frames[:1], np.array([value]))
         for channel, value in character.held.items()
     }
     keys |= yield from report_as(_RETARGETING, make_pose_keys(character.reading, motion))
-    keys |= make_finger_keys(target(), character.reading, performance.fingers)
+    keys |= yield from work_to_steps(_RETARGETING, make_finger_keys(target, character.reading, performance.fingers))
 
     action = yield from report_as(_RETARGETING, run_with_drafts(partial(_write_action, target, performance, keys)))
     with _play_unless_failed(target, action, list(keys)):

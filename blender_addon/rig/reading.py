@@ -86,7 +86,8 @@ def read_motion(
     # Physics is the same in a mirror, so a mirrored object is solved there.
     mirror = np.diag([np.sign(np.linalg.det(samples.world[0])), 1, 1, 1])
 
-    scales = None if rig.controls else find_steady_scales(rig.tree, samples.poses[:, rig.body_bones])
+    scaling = find_steady_scales(rig.tree, (samples.poses[:, bone] for bone in rig.body_bones))
+    scales = None if rig.controls else (yield from work_to_steps(READING, scaling))
 
     def get_poses(rows: slice) -> np.ndarray:
         return (mirror @ samples.world[rows])[:, None] @ get_body_poses(rig, samples[rows], scales)

@@ -15,11 +15,16 @@ LENGTHS = 3, 30, 300
 FIRST_FRAME = 60
 """In mid-walk, so that the shortest clip holds the jump."""
 WARM_SHARE, MOST_GROWTH, MOST_MEGABYTES = 0.08, 11, 2000
+CLICK_SECONDS = {"restore": 0.35, "redo a contact": 0.2}
+"""In Blender, on the shortest clip. The longer ones are held to `WARM_SHARE`."""
 COLD_LENGTH, COLD_SECONDS, HELP_SECONDS, ENGINE_START_SECONDS = 10, 6, 0.3, 5
 COLD = "command line, cold"
 WAYS = {"Python": ways.in_python, "server": ways.through_server, "Blender": ways.in_blender, COLD: ways.on_command_line}
 FEATURES = {
     "restore": tuple(WAYS),
+    "redo a contact": ("Python", "Blender"),
+    "retarget": ("Blender",),
+    "hand-keyed": ("Python",),
     "smooth and pin": ("Python",),
     "check": ("Python", "server", COLD),
     "react": ("Python", COLD),
@@ -55,8 +60,11 @@ def run_timing(verdicts, folder, short):
 
     verdicts.heading("Targets")
     warm = {(way, length): seconds["restore", way][index] / length
-            for way in WAYS if way != COLD for index, length in enumerate(lengths)}  # fmt: skip
+            for way in WAYS if way != COLD for index, length in enumerate(lengths) if index}  # fmt: skip
     verdicts.worst("a warm restore, over the clip's length", warm, WARM_SHARE)
+    for feature, limit in CLICK_SECONDS.items():
+        took = seconds[feature, "Blender"][0]
+        verdicts.line(f"{feature}, {lengths[0]} s, from the click", f"{took:.2f} s", f"{limit} s", took <= limit)
     growths = {row: took[-1] / took[-2] for row, took in seconds.items() if row[0] != "smooth and pin"}
     verdicts.worst("time for ten times the frames", growths, MOST_GROWTH)
     verdicts.worst("peak memory, MB", megabytes, MOST_MEGABYTES)

@@ -3,6 +3,9 @@
 A way takes the feature, a short clip to warm up on, the clip to time and a scratch folder, and returns the seconds.
 """
 
+import os
+import re
+import statistics
 import subprocess
 import sys
 import time
@@ -11,21 +14,30 @@ from pathlib import Path
 
 import surefoot
 from tools.addon_modules import expose_addon_modules
-from tools.blender import run_in_blender
-from tools.environment import ROOT
+from tools.blender import can_show_interface, run_in_blender
+from tools.environment import ROOT, BuildError
 from tools.packaging import build_zip
 
 _POLL_SECONDS = 0.005
+_SHORT_REPEATS = 5
 _IN_PYTHON = """
 import sys, time, surefoot
+from dataclasses import replace
 from tests.bench.smooth_and_pin import smooth_and_pin
 for path in sys.argv[2:]:
-    motion, started = surefoot.load(path), time.perf_counter()
+    motion = surefoot.load(path)
+    {}
+    started = time.perf_counter()
     {}
 print(time.perf_counter() - started)
 """
+_SET_UPS = {
+    "redo a contact": "earlier = surefoot.restore(motion); *kept, last = earlier.report.contact_spans",
+}
 _CALLS = {
     "restore": "surefoot.restore(motion)",
+    "redo a contact": "surefoot.restore(motion, earlier=earlier, contacts=(*kept, replace(last, sliding=True)))",
+    "hand-keyed": "surefoot.restore(motion, key_frames=tuple(range(0, len(motion), 6)))",
     "smooth and pin": "smooth_and_pin(motion)",
     "check": "surefoot.find_flaws(motion)",
     "react": "surefoot.react(motion, [surefoot.Push(10, 'spine3', (300, 0, 0))])",
@@ -41,7 +53,7 @@ _TASKS = {"restore": "restore", "check": "find"}
 
 
 def in_python(feature, warm_up, clip, folder):
-    script = _IN_PYTHON.format(_CALLS[feature])
+    script = _IN_PYTHON.format(_SET_UPS.get(feature, ""), _CALLS[feature])
     return float(subprocess.check_output([sys.executable, "-c", script, folder / "out.bvh", warm_up, clip], cwd=ROOT))
 
 
@@ -71,9 +83,14 @@ def through_server(feature, warm_up, clip, folder):
 
 def in_blender(feature, warm_up, clip, folder):
     """From the click to the keys. `blender_speed` times the add-on's other features."""
-    arguments = [build_zip(folder), sys.executable, warm_up, warm_up, warm_up, clip]
-    output = run_in_blender(Path(__file__).with_name("click_to_keys.py"), arguments, folder / "profile", timeout=3600)
-    return float(output.rpartition("Restored in ")[2].split()[0])
+    repeats = _SHORT_REPEATS if clip == warm_up else 1
+    arguments = [build_zip(folder), sys.executable, feature, warm_up, warm_up, *[clip] * repeats]
+    os.environ["GALLIUM_NOOP"] = "1"  # Mesa paints nothing, since that is a graphics card's time
+    script = Path(__file__).with_name("click_to_keys.py")
+    output = run_in_blender(script, arguments, folder / "profile", gui=can_show_interface(), timeout=3600)
+    if "Traceback" in output:
+        raise BuildError(output)
+    return statistics.median(map(float, re.findall(r"Keyed in (\S+) s", output)[-repeats:]))
 
 
 def engine_start(folder):

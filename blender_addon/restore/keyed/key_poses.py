@@ -44,4 +44,5 @@ def find_key_frames(clip: ArmatureClip) -> tuple[tuple[int, ...], tuple[int, ...
 def _read_keys(curve: FCurve) -> np.ndarray:
     """(2, N) each key's frame, and whether its type is that of a pose."""
     points = curve.keyframe_points
-    return np.array([[round(key.co.x) for key in points], [key.type not in ("BREAKDOWN", "JITTER") for key in points]])
+    points.foreach_get("co", places := np.empty(2 * len(points), np.float32))
+    return np.array([places[::2].round(), [key.type not in ("BREAKDOWN", "JITTER") for key in points]], int)

@@ -5,6 +5,8 @@ DIR holds a clip SECONDS.npz of each length, and gets timings.json.
 
 import json
 import sys
+from contextlib import contextmanager
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -19,9 +21,11 @@ zip_path, engine_python, answers, *lengths, folder = script_arguments()
 install_addon(zip_path, engine_python)
 
 import blender_addon  # noqa: E402
+from blender_addon.core.protocol import pack_restorations, unpack_previews, unpack_restorations  # noqa: E402
 from blender_addon.push.preview import live  # noqa: E402
 from blender_addon.push.viewport import arrows  # noqa: E402
 from blender_addon.restore.run import RestoreRun  # noqa: E402
+from blender_addon.rig.animation.playback import list_action_curves  # noqa: E402
 from blender_addon.steps import StepStatus  # noqa: E402
 from blender_addon.ui.activity import activity  # noqa: E402
 from tests.bench.blender_speed.heavy_mesh import make_heavy  # noqa: E402
@@ -29,7 +33,10 @@ from tests.bench.blender_speed.stopwatch import Stopwatch  # noqa: E402
 from tools.in_blender import driving  # noqa: E402
 from tools.in_blender.driving import in_view, settle, until  # noqa: E402
 
-PUSH_FRAME, REDRAWS = 20, 5
+PUSH_FRAME, REDRAWS, KEY_SPACING = 20, 5, 6
+LONGEST_GAME_EXPORT = 30
+"""Seconds. Blender's own exporter takes a sixth of a clip's length, in one call."""
+SENDING = StepStatus("Sending the motion", 0.0, waiting=True)
 stopwatch, ops = Stopwatch(), bpy.ops.surefoot
 
 
@@ -38,12 +45,21 @@ def ask_once(ask):
 
     def steps(restoring, order, notes, preview=None):
         kept = Path(answers, f"{order.task}-{len(order.people[0].motion)}")
-        if kept.exists():
-            yield StepStatus("Sending the motion", 0.0, waiting=True)
-            order.body()
-        else:
+        if not kept.exists():
             kept.write_bytes((yield from ask(restoring, order, notes, preview)))
-        return kept.read_bytes()
+            return kept.read_bytes()
+        yield SENDING._replace(long=True)
+        order.body()
+        yield SENDING
+        if preview:
+            preview.start(unpack_previews(kept.read_bytes()))
+            preview.update()
+            yield SENDING
+        if not (key_frames := order.people[0].options.key_frames):
+            return kept.read_bytes()
+        with stopwatch.paused():
+            (answer,) = unpack_restorations(kept.read_bytes())
+            return pack_restorations([replace(answer, report=replace(answer.report, key_frames=list(key_frames)))])
 
     return steps
 
@@ -115,6 +131,46 @@ def restore_with(**settings):
         scene().surefoot.property_unset(name)
 
 
+def restore_with_an_override():
+    yield from click(ops.add_override, kind="KEEP_PATH", first=30, last=60)
+    yield from click(ops.restore)
+    character().surefoot_overrides.spans.clear()
+
+
+@contextmanager
+def another_character(clip):
+    """It is selected meanwhile."""
+    first, before = character(), set(bpy.data.objects)
+    with in_view(), stopwatch.paused():
+        first.select_set(False)
+        ops.import_motion(filepath=str(clip))
+    yield first
+    bpy.data.batch_remove(set(bpy.data.objects) - before)
+    first.select_set(True)
+    bpy.context.view_layer.objects.active = first
+
+
+def retarget(clip):
+    with another_character(clip) as source:
+        yield from click(ops.retarget, source=source.name)
+
+
+def restore_hand_keyed(clip):
+    """With a hand pinned to an object throughout."""
+    with another_character(clip):
+        for points in (curve.keyframe_points for curve in list_action_curves(character())):
+            points.foreach_get("co", (keys := np.empty((len(points), 2), np.float32)).ravel())
+            keys = np.vstack([keys[:-1:KEY_SPACING], keys[-1:]])
+            points.clear()
+            points.add(len(keys))
+            points.foreach_set("co", keys.ravel())
+            points.id_data.update_tag()
+        yield from click(ops.add_pin, part="LEFT_HAND", first=scene().frame_start, last=scene().frame_end)
+        scene().collection.objects.link(rail := bpy.data.objects.new("Rail", None))
+        character().surefoot_pins.spans[0].target = rail
+        yield from click(ops.restore)
+
+
 def drag_the_push():
     hit = scene().surefoot.hits[0]
     newtons, tip = hit.newtons, driving.pixel_of(arrows.get_arrow_ends(hit)[1])
@@ -161,6 +217,11 @@ def features(clip, heavy):
     if not heavy:  # the mesh plays no part in these
         yield "Restore, sparse keys", restore_with(sparse_keys=True)
         yield "Restore a frame range", restore_with(use_range=True, first_frame=30, last_frame=60)
+        yield "Restore with an override", restore_with_an_override()
+        yield "Restore hand-keyed work", restore_hand_keyed(clip)
+        yield "Retarget", retarget(clip)
+        if int(clip.stem) <= LONGEST_GAME_EXPORT:
+            yield "Export for a game", through_the_file_browser(ops.export_motion, Path(folder, "game.glb"))
     yield "Export", through_the_file_browser(ops.export_motion, Path(folder, "exported.npz"))
     yield "Add a push, and preview", click(ops.add_push, frame=PUSH_FRAME, force=(400, 0, 0))
     yield "Drag the push", drag_the_push()
@@ -177,7 +238,8 @@ def clear_scene():
     scene().surefoot.hits.clear()
     scene().timeline_markers.clear()
     bpy.data.batch_remove([*bpy.data.objects, *bpy.data.meshes, *bpy.data.actions])
-    Path(folder, "exported.npz").unlink(missing_ok=True)
+    for name in ("exported.npz", "game.glb"):
+        Path(folder, name).unlink(missing_ok=True)
 
 
 def open_every_panel():

@@ -3,6 +3,7 @@
 import functools
 import inspect
 import time
+from contextlib import contextmanager
 
 import bpy
 
@@ -20,19 +21,26 @@ class Stopwatch:
     """
 
     def __init__(self):
-        self.calls, self.updates, self._inside, self._update_began = [], [], False, 0.0
+        self.calls, self.updates, self._inside, self._update_began, self._paused = [], [], False, 0.0, 0.0
+
+    @contextmanager
+    def paused(self):
+        """For the benchmark's own work."""
+        was_inside, self._inside, started = self._inside, True, time.thread_time()
+        yield
+        self._inside, self._paused = was_inside, self._paused + time.thread_time() - started
 
     def timed(self, function):
         @functools.wraps(function)
         def call(*arguments):
             if self._inside:
                 return function(*arguments)
-            self._inside, started = True, time.thread_time()
+            self._inside, started = True, time.thread_time() - self._paused
             try:
                 return function(*arguments)
             finally:
                 self._inside = False
-                self.calls.append(1000 * (time.thread_time() - started))
+                self.calls.append(1000 * (time.thread_time() - self._paused - started))
 
         return call
 

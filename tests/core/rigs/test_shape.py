@@ -10,6 +10,7 @@ from surefoot.core.motion.rotations import rotvec_to_matrix
 from surefoot.core.motion.skeleton import JOINT, JOINT_NAMES
 from surefoot.core.motion.transforms import make_transforms
 from surefoot.core.rigs.hierarchy import BoneHierarchy, BoneSkin
+from surefoot.core.rigs.incremental import run_to_end
 from surefoot.core.rigs.limb_ends import adopt_bones
 from surefoot.core.rigs.mapping import BoneMappingError, find_joints
 from surefoot.core.rigs.reading import read_rig
@@ -89,7 +90,7 @@ def test_a_stretched_shin_bends_the_knee_instead(motion):
     shin = poses[:, ankle, :3, 3] - poses[:, knee, :3, 3]
     poses[1, knee, :3, 1] *= 0.9
     poses[1, :, :3, 3][hierarchy.list_subtree(ankle)] -= 0.1 * shin[1]
-    steady = remove_stretch(hierarchy, bones, poses, find_steady_scales(hierarchy, poses))
+    steady = remove_stretch(hierarchy, bones, poses, run_to_end(find_steady_scales(hierarchy, poses.swapaxes(0, 1))))
     np.testing.assert_allclose(steady[:, ankle, :3, 3], poses[:, ankle, :3, 3], atol=1e-6)
     lengths = np.linalg.norm(steady[:, ankle, :3, 3] - steady[:, knee, :3, 3], axis=1)
     np.testing.assert_allclose(lengths, np.linalg.norm(shin, axis=1), atol=1e-6)

@@ -1,5 +1,7 @@
 """Undo the squash and stretch that IK or an animator gives a rig, because a physical body keeps its lengths."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ..motion.rotations import rotate
@@ -7,6 +9,7 @@ from ..motion.skeleton import JOINT
 from ..motion.transforms import compute_swing, extract_rotation, make_transforms, normalise
 from ..scene.body import SIDES
 from .hierarchy import BoneHierarchy, BoneMap
+from .incremental import Incremental
 from .names import LIMBS
 
 SCALE_TOLERANCE = 0.01
@@ -21,9 +24,16 @@ def measure_stretch(poses: np.ndarray) -> tuple[float, float]:
     return usual**0.5, float(np.abs(squares - usual * np.eye(3)).max()) / max(2 * usual, 1e-300)
 
 
-def find_steady_scales(hierarchy: BoneHierarchy, poses: np.ndarray) -> np.ndarray | None:
-    """(B,) each bone's scale once stretched bones have their parents'. None if no bone of `poses` is stretched."""
-    scales, stretches = np.array([measure_stretch(bone) for bone in poses.swapaxes(0, 1)]).T
+def find_steady_scales(hierarchy: BoneHierarchy, poses: Iterable[np.ndarray]) -> Incremental[np.ndarray | None]:
+    """(B,) each bone's scale once stretched bones have their parents'. None if no bone is stretched.
+
+    `poses` has each bone's (T, 4, 4).
+    """
+    measured = []
+    for bone_poses in poses:
+        yield
+        measured.append(measure_stretch(bone_poses))
+    scales, stretches = np.array(measured).T
     for bone in (stretched := np.flatnonzero(stretches >= SCALE_TOLERANCE)):
         if (parent := hierarchy.parents[bone]) is not None:
             scales[bone] = scales[parent]

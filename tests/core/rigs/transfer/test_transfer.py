@@ -85,10 +85,11 @@ def test_a_huge_head_bears_the_body_in_place_of_the_back():
     lying = grounded(held_pose(12, pelvis=rotvec_to_matrix(np.array([-np.pi / 2, 0, 0])) @ Y_UP_TO_Z_UP))
     moved = run_to_end(transfer_motion(lying, reshaped({"head": 6})))
     assert measure(moved).penetration_mm < 30
-    parts = {contact.part for contact in transfer_contacts([Contact("back", 0, 11)], lying, moved)}
+    parts = {contact.part for contact in run_to_end(transfer_contacts([Contact("back", 0, 11)], lying, moved))}
     assert "head" in parts and "back" not in parts
 
 
 def test_hands_on_a_bar_keep_their_hold_on_longer_arms():
     hanging, holds = posed(shoulder=(0, 0, 1.4)).shifted(np.array([0, 0, 0.5])), (Contact("left_hand", 0, 11),)
-    assert transfer_contacts(holds, hanging, run_to_end(transfer_motion(hanging, reshaped(elbow=1.5)))) == holds
+    longer = run_to_end(transfer_motion(hanging, reshaped(elbow=1.5)))
+    assert run_to_end(transfer_contacts(holds, hanging, longer)) == holds

@@ -77,14 +77,17 @@ def plant_surface(
         shifts[..., 2] += (1 - nearness) * lifts[:, None]
         shifts -= np.linspace(0, shifts[-1] - shifts[0], count) * loops
 
+        yield
         positions, rotations = motion.in_world()
         ankles = positions[:, ANKLES] + shares[:, None, None] * shifts
+        yield
         drops = measure_pelvis_drop(_raise(motion, shares * lifts), ankles) * down.any(1)
         rises = shares * (lifts - smooth_peaks(drops, fade))
         rises += shares * smooth_peaks(
             np.minimum(errors.sunk - rises, lifts - rises).clip(0), fade
         )  # skin before reach
         rises -= np.linspace(0, rises[-1] - rises[0], count) * loops
+        yield
         motion = solve_leg_ik(_raise(motion, rises), ankles, rotations[:, ANKLES])
     return motion
 

@@ -13,7 +13,7 @@ from ...motion.rotations import matrix_to_rotvec, rotvec_to_matrix
 from ...motion.skeleton import JOINT, JOINT_COUNT, PARENTS, Skeleton
 from ...motion.transforms import compute_swing
 from ...scene.body import SIDES, Body
-from ..incremental import Incremental
+from ..incremental import Incremental, join_frames
 from ..mesh_fit.enclosure import enclose_skin
 from ..mesh_fit.settings import MESH_FIT_SETTINGS
 from ..mesh_fit.surface import Surface
@@ -51,14 +51,17 @@ def transfer_motion(
     adult = measure_leg(Skeleton.mean())
     source_size, size = measure_leg(source.skeleton) / adult, measure_leg(skeleton) / adult
     source = Motion(source.rotations, source.root / source_size, source.fps, source.skeleton.scaled(1 / source_size))
-    performer, stride = PosedBody.from_motion(source), source_size / size if keeps_path else 1.0
     yield
+    performer, stride = PosedBody.from_motion(source), source_size / size if keeps_path else 1.0
 
-    rotations = _steady_head(_match_rest_poses(source, skeleton, rigid), skeleton, settings)
+    rotations = yield from join_frames(
+        len(source), lambda rows: _steady_head(_match_rest_poses(source[rows], skeleton, rigid), skeleton, settings)
+    )
     if surface:
         posed = Motion(rotations, np.zeros_like(source.root), source.fps, skeleton)
         skeleton = yield from enclose_skin(posed, surface, MESH_FIT_SETTINGS)
     motion = Motion(rotations, np.zeros_like(source.root), source.fps, skeleton.scaled(1 / size))
+    yield
     unplaced = PosedBody.from_motion(motion)
     yield
 
@@ -70,7 +73,8 @@ def transfer_motion(
     motion = replace(motion, root=root)
     yield
 
-    goals = plan_goals(performer, PosedBody.from_motion(motion), heights, air, stride, source.fps, settings)
+    placed = PosedBody.from_motion(motion)
+    goals = yield from plan_goals(performer, placed, heights, air, stride, source.fps, settings)
     motion = yield from solve_goals(motion, goals, rigid, settings)
     return Motion(motion.rotations, motion.root * size, source.fps, skeleton)
 

@@ -10,18 +10,20 @@ from ...physics_report import CONTACT_PARTS
 from ...runs import find_runs
 from ...scene.body import Body
 from ...scene.contacts import PART_NAMES, Contact, list_part_points
+from ..incremental import Incremental, join_frames
 from .body import measure_leg
 from .settings import TRANSFER_SETTINGS, TransferSettings
 
 
 def transfer_contacts(
     contacts: Iterable[Contact], source: Motion, target: Motion, settings: TransferSettings = TRANSFER_SETTINGS
-) -> tuple[Contact, ...]:
+) -> Incremental[tuple[Contact, ...]]:
     """`target` is `source` on the new body. A part that does not get down there gives way to those that do.
 
     So a huge head bears the body in place of the back, and short arms need not reach the floor.
     """
-    before, after = map(_measure_part_heights, (source, target))
+    before = yield from _measure_part_heights(source)
+    after = yield from _measure_part_heights(target)
     kept, (down, bearing) = [], np.zeros((2, *before.shape), bool)
     for contact in contacts:
         rows, part = slice(contact.first, contact.last + 1), PART_NAMES.index(contact.part)
@@ -39,8 +41,9 @@ def transfer_contacts(
     return tuple(kept)
 
 
-def _measure_part_heights(motion: Motion) -> np.ndarray:
+def _measure_part_heights(motion: Motion) -> Incremental[np.ndarray]:
     """(T, parts) above the body's lowest point, as shares of the leg's length."""
     body = Body(motion.skeleton)
-    heights = body.heights(body.points(motion))[:, list_part_points(body)].min(2)
+    skin = yield from join_frames(len(motion), lambda rows: body.heights(body.points(motion[rows])))
+    heights = skin[:, list_part_points(body)].min(2)
     return np.asarray((heights - heights.min(1, keepdims=True)) / measure_leg(motion.skeleton))

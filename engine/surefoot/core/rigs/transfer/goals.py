@@ -12,6 +12,7 @@ from ...motion.skeleton import ANCESTRY, JOINT
 from ...motion.transforms import normalise
 from ...scene.body import SIDES, Body
 from ...scene.overlap import SOFT_TISSUE_DEPTH, Overlaps, find_overlaps
+from ..incremental import Incremental
 from .settings import Fade, TransferSettings
 
 IS_ARM = ANCESTRY[:, [JOINT["left_collar"], JOINT["right_collar"]]].sum(1) > 0
@@ -114,27 +115,32 @@ def plan_goals(
     stride: float,
     fps: float,
     settings: TransferSettings,
-) -> TransferGoals:
+) -> Incremental[TransferGoals]:
     """`target` is the new body in the source's pose. `heights` (T, 42) are the source's, scaled for it.
 
     `air` (T,) is how high the source flies, and `stride` scales its path.
     """
+    touches = yield from _find_touches(source, fps, settings)
+    yield
     feet, hands, parts = target.body.foot_points, _list_hand_points(target.body), _list_parts(target.body)
     above = source.heights - source.heights.min(1, keepdims=True) + air[:, None]
     ankles = target.joints[:, ANKLES] + _hold_in_place(source, target, feet, stride, settings)
     ankles[..., 2] += heights[:, feet].min(2) - target.heights[:, feet].min(2)
+    yield
+    palms = target.points[:, hands].mean(2) + _hold_in_place(source, target, hands, stride, settings)
+    yield
     part_weights = _fade(above[:, parts].min(2), settings.part_height)
     return TransferGoals(
         ankles=ankles,
         feet=target.rotations[:, ANKLES],
         foot_weights=_fade(above[:, feet].min(2) + air[:, None], settings.foot_height),
-        hands=target.points[:, hands].mean(2) + _hold_in_place(source, target, hands, stride, settings),
+        hands=palms,
         hand_weights=part_weights[:, :2],
         part_heights=heights[:, parts].min(2),
         part_weights=part_weights,
         ground=np.minimum(heights.min(1), stride * (source.heights.min(1) - air)),
         source_points=source.points,
-        touches=_drop_unreachable(_find_touches(source, fps, settings), target, settings),
+        touches=_drop_unreachable(touches, target, settings),
     )
 
 
@@ -167,7 +173,8 @@ def _locate_on_axes(points: np.ndarray, overlaps: Overlaps) -> np.ndarray:
     return np.asarray(((overlaps.nearest - starts) * (ends - starts)).sum(-1) / ((ends - starts) ** 2).sum(-1))
 
 
-def _find_touches(source: PosedBody, fps: float, settings: TransferSettings) -> Touches:
+def _find_touches(source: PosedBody, fps: float, settings: TransferSettings) -> Incremental[Touches]:
+    yield
     body, count, hands = source.body, len(source.points), _list_hand_points(source.body)[:, 0] // 2
     touches = Touches(
         np.zeros((count, 2, 2), int), np.zeros((count, 2, 2)), np.zeros((count, 2, 3)), *np.zeros((2, count, 2))
@@ -175,6 +182,7 @@ def _find_touches(source: PosedBody, fps: float, settings: TransferSettings) -> 
     pairs = body.clear_pairs[np.isin(body.clear_pairs, hands).any(1)]
     velocities = np.gradient(source.points[:, ::2] + source.points[:, 1::2], axis=0) * fps / 2
     for start in range(0, count, _FRAMES_AT_ONCE):
+        yield
         near = find_overlaps(body, source.points[start : start + _FRAMES_AT_ONCE], settings.hands_gap[1], pairs)
         frames, is_hand = start + near.frames, np.isin(near.capsules, hands)
         order = np.arange(len(frames))[:, None], np.where(is_hand[:, :1], [0, 1], [1, 0])  # the hand first

@@ -12,7 +12,7 @@ from ...motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
 from ...motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, JOINT_NAMES
 from ...scene.anatomy import JOINT_RANGES
 from ...scene.body import Body
-from ..incremental import Incremental
+from ..incremental import Incremental, join_frames
 from .goals import IS_ARM, GoalRows, PosedBody, TransferGoals, list_ground_rows, list_self_rows, measure_arm
 from .settings import TransferSettings
 
@@ -41,7 +41,8 @@ def solve_goals(
     scales = np.tile(np.vstack([compliances, settings.root_compliance]), (len(motion), 1, 1))
 
     # A correction takes no joint out of its range, or further out, and never bends a knee backwards.
-    rotvecs, lowest = matrix_to_rotvec(motion.rotations), JOINT_RANGES[..., 0].copy()
+    rotvecs = yield from join_frames(len(motion), lambda rows: matrix_to_rotvec(motion.rotations[rows]))
+    lowest = JOINT_RANGES[..., 0].copy()
     lowest[KNEES, 0] = 0
     limits = np.minimum(lowest - rotvecs, 0), np.maximum(JOINT_RANGES[..., 1] - rotvecs, 0)
     corrections = np.zeros((len(motion), JOINT_COUNT + 1, 3))  # each joint's rotation vector, and the root's shift
@@ -60,6 +61,7 @@ def solve_goals(
                 [] if is_last else list_self_rows(posed, wanted, settings)
             )
             corrections[rows] += _solve_step(posed, _select_rows(demands, settings), scales[rows], settings)
+        yield
         allowed = corrections[:, :-1].clip(*limits)
         scales[:, :-1] /= 1 + np.abs(allowed - corrections[:, :-1]) / settings.limit_softness  # others must give way
         corrections[:, :-1] = allowed
@@ -68,8 +70,10 @@ def solve_goals(
             corrections[:, _SHOULDERS] /= np.maximum(turns / settings.most_turn, 1)
             corrections = smooth_frames(corrections, motion.fps, settings)
     # What the joints' ranges leave in the ground is lifted out of it.
-    solved = correct(slice(None))
-    sunk = goals.ground - body.heights(body.points(solved)).min(1) - settings.allowed_depth
+    rotations = yield from join_frames(len(motion), lambda rows: correct(rows).rotations)
+    solved = replace(motion, rotations=rotations, root=motion.root + corrections[:, -1])
+    bottoms = yield from join_frames(len(motion), lambda rows: body.heights(body.points(solved[rows])).min(1))
+    sunk = goals.ground - bottoms - settings.allowed_depth
     return solved.shifted(
         np.outer(smooth_peaks(sunk.clip(0), round(settings.smoothing_seconds * motion.fps)), [0, 0, 1])
     )
