@@ -53,7 +53,8 @@ def test_a_heavier_body_moves_less_and_a_weaker_one_falls():
 
 def test_a_longer_recovery_is_simulated_for_longer():
     quick, slow = (simulated(pushed(walking(), (300, 0, 0), recovery_seconds=each), 200) for each in (0.8, 4))
-    assert slow.steps_simulated > quick.steps_simulated + 45
+    balanced = [np.isfinite(each.collect_prior_energies(0)).sum() for each in (quick, slow)]
+    assert balanced[1] > balanced[0] + 45
 
 
 @pytest.mark.parametrize("joint", ["spine3", "left_wrist", "right_foot"])

@@ -48,11 +48,6 @@ class Simulation:
         return self._integrator.scene
 
     @property
-    def steps_simulated(self) -> int:
-        """The steps in which the solver moved a character, summed over the characters."""
-        return sum(state.is_simulated for each in self._history for state in each.characters)
-
-    @property
     def finished(self) -> bool:
         """Whether the clips, and every response, have ended by the last frame that is done."""
         scene, frame = self.scene, self.frames_done - 1

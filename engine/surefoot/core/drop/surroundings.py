@@ -8,12 +8,11 @@ from ..scene.colliders import SphereContacts
 from ..scene.terrain import FLOOR_FRICTION, WALKABLE_NORMAL_Z
 from .character.particle_body import ParticleBody
 from .character.particles import FEET, UP
-from .character.spheres import FOOT_SPHERES, SPHERE_WEIGHTS, TOE_SPHERES
+from .character.spheres import FOOT_SPHERES, IS_TOE, SPHERE_WEIGHTS
 
 _FOOT_OF_SPHERE = np.full(len(SPHERE_WEIGHTS), -1)
 _FOOT_OF_SPHERE[FOOT_SPHERES] = np.arange(4)
-_IS_TOE = np.isin(np.arange(len(SPHERE_WEIGHTS)), TOE_SPHERES)
-_LEVEL_NORMALS = np.tile(UP, (4, 1))
+_LEVEL_NORMALS, _FLOOR_FRICTIONS = np.tile(UP, (4, 1)), np.full(4, FLOOR_FRICTION)
 
 
 class Surroundings(NamedTuple):
@@ -45,25 +44,26 @@ def find_surroundings(
     `belt` (3,) is added to the ground's velocity, for a body that walks in place.
     """
     terrain = body.terrain
-    heights, friction = np.full(4, terrain.floor_height), np.full(4, FLOOR_FRICTION)
-    velocities = np.zeros((4, 3))
+    heights, velocities = np.array([terrain.floor_height] * 4, float), np.zeros((4, 3))
+    normals, friction, obstacles = _LEVEL_NORMALS, _FLOOR_FRICTIONS, None
     if not terrain.colliders:
-        return Surroundings(heights, _LEVEL_NORMALS, velocities + belt, friction, None)
-    tuning, size, frames = body.settings.contact, body.size, body.step_seconds * body.character.motion.fps
-    came_from, centres = SPHERE_WEIGHTS @ start + sphere_offsets, SPHERE_WEIGHTS @ end + sphere_offsets
-    near = terrain.find_contacts(centres, body.spheres.radii, tuning.search_margin * size, frame, came_from, frames)
-    near = near._replace(points=near.points - sphere_offsets[near.spheres], displacements=near.displacements * frames)
-    near = near.select(~(_IS_TOE[near.spheres] & (near.normals[:, 2] > WALKABLE_NORMAL_Z)))  # toes bend on the ground
-
-    underfoot = (_FOOT_OF_SPHERE[near.spheres] >= 0) & (near.normals[:, 2] > WALKABLE_NORMAL_Z)
-    underfoot &= near.points[:, 2] > terrain.floor_height - 0.005 * size
-    ground, normals = near.select(underfoot), _LEVEL_NORMALS.copy()
-    feet = _FOOT_OF_SPHERE[ground.spheres]
-    normals[feet], velocities[feet], friction[feet] = ground.normals, ground.displacements, ground.friction
-    heights[feet] = end[FEET[feet], 2] - body.standing_heights[feet] - ground.gaps / normals[feet, 2]
-    raised = [foot for foot in range(4) if foot not in feet]
+        return Surroundings(heights, normals, velocities + belt, friction, obstacles)
+    size, frames, margin = body.size, body.frames_per_step, body.settings.contact.search_margin * body.size
+    came_from, centres = SPHERE_WEIGHTS.dot(start) + sphere_offsets, SPHERE_WEIGHTS.dot(end) + sphere_offsets
+    near, raised = terrain.find_contacts(centres, body.spheres.radii, margin, frame, came_from, frames), [0, 1, 2, 3]
+    if len(near.spheres):
+        near = near._replace(
+            points=near.points - sphere_offsets[near.spheres], displacements=near.displacements * frames
+        )
+        is_level, feet = near.normals[:, 2] > WALKABLE_NORMAL_Z, _FOOT_OF_SPHERE[near.spheres]
+        underfoot = is_level & (feet >= 0) & (near.points[:, 2] > terrain.floor_height - 0.005 * size)
+        if np.count_nonzero(underfoot):
+            ground, feet, normals, friction = near.select(underfoot), feet[underfoot], normals.copy(), friction.copy()
+            normals[feet], velocities[feet], friction[feet] = ground.normals, ground.displacements, ground.friction
+            heights[feet] = end[FEET[feet], 2] - body.standing_heights[feet] - ground.gaps / ground.normals[:, 2]
+            raised = sorted(set(raised) - set(feet.tolist()))
+        if np.count_nonzero(is_obstacle := ~(underfoot | (is_level & IS_TOE[near.spheres]))):  # toes bend on the ground
+            obstacles = near.select(is_obstacle)
     if raised and ground_height > terrain.floor_height + 0.01 * size:  # it may be over a collider, not the floor
         heights[raised] = terrain.find_heights_below(end[FEET[raised]], frame)
-
-    obstacles = None if underfoot.all() else near.select(~underfoot)
-    return Surroundings(heights, normals, velocities + belt, friction, obstacles, bool(velocities.any()))
+    return Surroundings(heights, normals, velocities + belt, friction, obstacles, bool(np.count_nonzero(velocities)))

@@ -6,11 +6,9 @@ from ..scene.colliders import SphereContacts
 from ..scene.terrain import WALKABLE_NORMAL_Z
 from .character.particle_body import ParticleBody
 from .character.particles import FEET, UP, is_planted, norm
-from .character.spheres import FOOT_SPHERES, SPHERE_WEIGHTS, TOE_SPHERES
+from .character.spheres import IS_FOOT, IS_TOE, SPHERE_WEIGHTS
 from .solver.contact_rows import Sweep
 from .state import CharacterState
-
-_IS_FOOT, _IS_TOE = (np.isin(np.arange(len(SPHERE_WEIGHTS)), some) for some in (FOOT_SPHERES, TOE_SPHERES))
 
 
 def is_touched_by_collider(sweep: Sweep, step: int, only_moving: bool) -> bool:
@@ -19,14 +17,18 @@ def is_touched_by_collider(sweep: Sweep, step: int, only_moving: bool) -> bool:
     tuning, size, scenery, frames = body.settings.contact, body.size, body.scenery, body.frames_per_step
     if not scenery.colliders or (only_moving and scenery.is_still):
         return False
-    starts, ends, allowed = SPHERE_WEIGHTS @ state.positions + offsets, sweep.end_centres, tuning.allowed_overlap * size
+    starts, ends, allowed = (
+        SPHERE_WEIGHTS.dot(state.positions) + offsets,
+        sweep.end_centres,
+        tuning.allowed_overlap * size,
+    )
     margin = -allowed if scenery.is_still else allowed
     near = scenery.find_contacts(ends, body.spheres.radii, margin, (step + 1) * frames, starts, frames)
     if not len(near.spheres):
         return False
     is_level, is_moving = near.normals[:, 2] > WALKABLE_NORMAL_Z, norm(near.displacements)[:, 0] * frames > 1e-4 * size
-    underfoot = is_level & _IS_FOOT[near.spheres]
-    sunk = (near.gaps < -allowed) & ~(is_level & _IS_TOE[near.spheres])  # toes bend on the ground
+    underfoot = is_level & IS_FOOT[near.spheres]
+    sunk = (near.gaps < -allowed) & ~(is_level & IS_TOE[near.spheres])  # toes bend on the ground
     if (is_moving & (sunk | underfoot)).any():
         return True
     sunk &= ~underfoot | (near.gaps < -tuning.allowed_overlap_underfoot * size)
@@ -40,7 +42,7 @@ def is_touched_by_collider(sweep: Sweep, step: int, only_moving: bool) -> bool:
 def _are_own_contacts(body: ParticleBody, sunk: SphereContacts, travel: np.ndarray, step: int) -> bool:
     """Whether the clip bears on what it has sunk into: each such part is shallow, and leaves or comes to rest there."""
     tuning, size, clip = body.settings.contact, body.size, body.clip.get_block(step + 1)
-    if sunk.gaps.min() < -tuning.deepest_own_contact * size or (_IS_FOOT | _IS_TOE)[sunk.spheres].any():
+    if sunk.gaps.min() < -tuning.deepest_own_contact * size or (IS_FOOT | IS_TOE)[sunk.spheres].any():
         return False  # a foot has an allowance of its own
     path = SPHERE_WEIGHTS[sunk.spheres] @ clip.positions[step + 1 - clip.first :][: tuning.settling_steps]
     is_slow = norm(np.diff(path, axis=0))[..., 0] < tuning.resting_speed * size

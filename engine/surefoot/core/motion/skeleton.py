@@ -35,7 +35,8 @@ JOINT_NAMES = tuple(name for name, _, _ in _JOINTS)
 JOINT = {name: index for index, name in enumerate(JOINT_NAMES)}
 JOINT_COUNT = len(JOINT_NAMES)
 PARENTS = tuple(JOINT[parent] if parent else -1 for _, parent, _ in _JOINTS)
-_PARENT_OR_SELF = np.array([0, *PARENTS[1:]])
+PARENT_OR_SELF = np.array([0, *PARENTS[1:]])
+"""(22,) each joint's parent; the pelvis is its own."""
 _MEAN_JOINTS = np.array([position for _, _, position in _JOINTS]) / 1000
 
 SHORTEST_BONE = 1e-3
@@ -93,7 +94,7 @@ class Skeleton:
     @property
     def offsets(self) -> np.ndarray:
         """(22, 3) from each joint's parent to it; zero for the pelvis."""
-        return self.joints - self.joints.take(_PARENT_OR_SELF, 0)
+        return self.joints - self.joints.take(PARENT_OR_SELF, 0)
 
     @property
     def size(self) -> float:

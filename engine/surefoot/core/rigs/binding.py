@@ -8,7 +8,7 @@ from ..errors import SurefootError
 from ..motion.kinematics import world_to_local
 from ..motion.motion import Motion
 from ..motion.rotations import rotate, transpose
-from ..motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, JOINT_NAMES, PARENTS, Skeleton
+from ..motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, JOINT_NAMES, PARENT_OR_SELF, PARENTS, Skeleton
 from ..motion.transforms import compute_swing, extract_rotation, transform_points
 from ..scene.body import SIDES
 from .hierarchy import BoneHierarchy, BoneMap
@@ -17,7 +17,6 @@ from .rest_pose import find_rest_axes, turn_to_t_pose
 from .settings import BINDING_SETTINGS, BindingSettings
 from .virtual_joints import assign_carriers, place_joints
 
-_PARENT_OR_SELF = [0, *PARENTS[1:]]
 _LONG_BONE_ENDS = [
     joint for joint, name in enumerate(JOINT_NAMES) if name.endswith(("knee", "ankle", "elbow", "wrist"))
 ]
@@ -142,13 +141,13 @@ def _measure_t_pose(positions: np.ndarray, rotations: np.ndarray) -> np.ndarray:
 
     The rest pose would not do, because an animation may scale or move bones away from it.
     """
-    to_parent = transpose(rotations[:, _PARENT_OR_SELF])
-    return np.asarray(ANCESTRY @ np.median(rotate(to_parent, positions - positions[:, _PARENT_OR_SELF]), axis=0))
+    to_parent = transpose(rotations[:, PARENT_OR_SELF])
+    return np.asarray(ANCESTRY @ np.median(rotate(to_parent, positions - positions[:, PARENT_OR_SELF]), axis=0))
 
 
 def _check_bone_lengths(hierarchy: BoneHierarchy, carriers: np.ndarray, heads: np.ndarray) -> None:
     """`Skeleton` checks this too, but only once the unit is known, and without the rig's own names."""
-    lengths = np.linalg.norm(heads - heads[_PARENT_OR_SELF], axis=1)
+    lengths = np.linalg.norm(heads - heads[PARENT_OR_SELF], axis=1)
     for joint in _LONG_BONE_ENDS:
         if lengths[joint] <= 1e-3 * lengths.max():
             parent, child = (hierarchy.names[carriers[index]] for index in (PARENTS[joint], joint))

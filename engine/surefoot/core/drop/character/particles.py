@@ -1,10 +1,10 @@
-"""The 22 particles of a character, one at each joint, and the vector helpers that DROP uses on them."""
+"""The 22 particles of a character, one at each joint, and what DROP measures on them."""
 
 import math
 
 import numpy as np
 
-from ...motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, PARENTS, Skeleton
+from ...motion.skeleton import ANCESTRY, JOINT, JOINT_COUNT, PARENT_OR_SELF, Skeleton
 from ...motion.vectors import clamp_norm as clamp_norm
 from ...motion.vectors import cross as cross
 from ...motion.vectors import norm as norm
@@ -27,8 +27,7 @@ SPINE = [JOINT[name] for name in ("spine1", "spine2", "spine3", "neck")]
 FEET = np.concatenate([ANKLES, BALLS])
 """The ankles, which stand for the heels, and then the balls of the feet."""
 ABOVE_FEET = ~np.isin(np.arange(JOINT_COUNT), FEET)[:, None]
-PARENT = np.array([0, *PARENTS[1:]])
-"""(22,) each joint's parent; the pelvis is its own."""
+PARENT = PARENT_OR_SELF
 
 
 def _lump_masses(body: Body) -> np.ndarray:

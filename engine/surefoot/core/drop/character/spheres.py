@@ -69,6 +69,7 @@ SPHERE_WEIGHTS = np.array([[sphere.weights.get(joint, 0.0) for joint in JOINT] f
 """(S, 22) from the particles to the spheres' centres, before their offsets."""
 FOOT_SPHERES, TOE_SPHERES = _find("ankle", "ball", sides=SIDES), _find("toes", sides=SIDES)
 """The first are centred on the `FEET` particles, in their order."""
+IS_FOOT, IS_TOE = (np.isin(np.arange(len(_SPHERES)), some) for some in (FOOT_SPHERES, TOE_SPHERES))
 IS_LIMB_END = SPHERE_WEIGHTS[:, [*KNEES, *FEET, *ELBOWS, *WRISTS]].sum(1) > 0.55
 """(S,) whether a sphere is past the middle of a thigh or an upper arm."""
 

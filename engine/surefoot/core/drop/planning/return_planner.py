@@ -132,11 +132,13 @@ def _join_ends(
     root += _decay(body, state.root - root[0], state.root - root[0], rate / 2, count)
     rotations = solve_leg_ik(replace(motion, root=root), ankles, feet).rotations
     error = matrix_to_rotvec(transpose(rotations[0]) @ state.local)
-    rotations = rotations @ rotvec_to_matrix(_decay(body, error, error, 2 * rate, count))
-    fade = np.clip((count - 1 - np.arange(count)) / body.count_steps(0.5), 0, 1)[:, None]
-    own = clip.motion[1 : count + 1]
-    turns = matrix_to_rotvec(transpose(own.rotations) @ rotations) * fade[..., None]
-    return replace(own, rotations=own.rotations @ rotvec_to_matrix(turns), root=own.root + fade * (root - own.root))
+    first = min(math.ceil(body.count_steps(1)), count)  # by then nothing is left of that error
+    rotations[:first] = rotations[:first] @ rotvec_to_matrix(_decay(body, error, error, 2 * rate, first))
+    fade = np.minimum((count - 1 - np.arange(count)) / body.count_steps(0.5), 1)[:, None]
+    own, last = clip.motion[1 : count + 1], fade[:, 0] < 1
+    turns = matrix_to_rotvec(transpose(own.rotations[last]) @ rotations[last]) * fade[last, None]
+    rotations[last] = own.rotations[last] @ rotvec_to_matrix(turns)
+    return replace(own, rotations=rotations, root=own.root + fade * (root - own.root))
 
 
 def _decay(body: ParticleBody, now: np.ndarray, before: np.ndarray, rate: float, count: int) -> np.ndarray:
