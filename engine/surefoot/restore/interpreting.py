@@ -41,7 +41,7 @@ def interpret_clip(motion: Motion, options: Options, progress: Progress) -> tupl
 def _interpret(setup: ClipSetup, progress: Progress) -> tuple[Motion, Interpretation]:
     repair = repair_clip(setup, scale_progress(progress, 0, _REPAIR_SHARE))
     travelling, progress = add_treadmill_travel(repair.motion, setup.cycle), scale_progress(progress, _REPAIR_SHARE, 1)
-    reference = plan_reference(travelling, progress, setup.options, setup.props, False, setup.trust)
+    reference = plan_reference(travelling, progress, setup.options, setup.props, False, setup.trust, setup.moving)
     clip, result, ground = reference.clip, repair.motion, reference.plan.ground
     if not (setup.cycle.closed or setup.cycle.in_place):  # a cycle's ends must go on meeting
         # The new body's restore smooths the pose, and twice would blunt it.

@@ -28,15 +28,20 @@ from .editing.clip_setup import (
     select_frames,
     set_up_clip,
 )
+from .editing.leaning import link_performers, pass_loads
 from .editing.multi_character import add_neighbours, has_neighbours, make_performer, resolve_overlaps
 from .editing.ranges import WHOLE, Excerpt, cut_reference
 from .keyed.directing import Directions, check_pins, close_pins, direct_reference, read_directions
+from .moving.reference import add_moving_props
+from .moving.selection import MovingScene
 from .progress_shares import ProgressShares, divide_progress
 from .reference.estimation import Reference, estimate_reference
 from .reference.time_scale import apply_time_scales, estimate_slowdown
 from .reference.trust import Trust, measure_trust
 from .reporting import report_physics, report_repair
 from .settling import settle_tracking
+from .tracking.ground_forces import measure_hold_forces
+from .tracking.result import TrackingResult
 from .tracking.track import track
 from .trajectory import Trajectory, optimise_trajectory
 
@@ -92,22 +97,27 @@ def _run_stages(
                 keeps_path,
                 setup.trust,
                 directions[index],
+                setup.moving,
             )
             performers[index] = performers[index].with_trajectory(trajectory)
     performers = resolve_overlaps(performers, overlap_progress)
+    performers, order = link_performers(performers)
     if any(setup.needs_physics for setup in setups):
         planned = [each.trajectory for each in performers]
         preview(lambda: list(map(_make_preview, setups, repairs, planned)))
 
-    results = []
-    for index, (setup, repair) in enumerate(zip(setups, repairs, strict=True)):
-        if setup.needs_physics:
-            trajectory = add_neighbours(performers, index)
-            results.append(_perform(setup, repair, trajectory, directions[index], shares[index], enough))
-            performers[index] = performers[index].with_result(results[-1].motion)
-        else:
-            results.append(setup.frames.unchanged_result or report_repair(setup, repair))
-    return results
+    results = {}
+    for index, share in zip(order, (shares[index] for index in sorted(order)), strict=True):
+        trajectory = add_neighbours(performers, index)
+        tracked = track(trajectory, setups[index].options, share.tracking, enough)
+        if performers[index].links:
+            performers = pass_loads(performers, index, measure_hold_forces(tracked))
+        results[index] = _finish(setups[index], repairs[index], trajectory, directions[index], tracked, share)
+        performers[index] = performers[index].with_result(results[index].motion)
+    return [
+        results.get(index) or setup.frames.unchanged_result or report_repair(setup, repairs[index])
+        for index, setup in enumerate(setups)
+    ]
 
 
 def plan_trajectory(
@@ -119,6 +129,7 @@ def plan_trajectory(
     keeps_path: bool = False,
     trust: Trust | None = None,
     directions: Directions | None = None,
+    moving: MovingScene | None = None,
 ) -> Trajectory:
     """The stages before the simulator: from a repaired motion to the physical motion that is nearest to it.
 
@@ -128,7 +139,7 @@ def plan_trajectory(
     trust = trust or measure_trust(motion)
     if directions:
         options, keeps_path = directions.adjust_options(options, len(motion)), keeps_path or directions.fixes_place
-    reference = plan_reference(motion, scale_progress(progress, 0.0, 0.16), options, props, keeps_path, trust)
+    reference = plan_reference(motion, scale_progress(progress, 0.0, 0.16), options, props, keeps_path, trust, moving)
     reference, optimising = cut_reference(reference, excerpt), scale_progress(progress, 0.16, 1.0)
     if not directions:
         return optimise_trajectory(reference, options, optimising)
@@ -139,12 +150,22 @@ def plan_trajectory(
 
 
 def plan_reference(
-    motion: Motion, progress: Progress, options: Options, props: Terrain | None, keeps_path: bool, trust: Trust
+    motion: Motion,
+    progress: Progress,
+    options: Options,
+    props: Terrain | None,
+    keeps_path: bool,
+    trust: Trust,
+    moving: MovingScene | None = None,
 ) -> Reference:
     """The first part of `plan_trajectory`."""
+    still, keeps_path = props, keeps_path or bool(moving)
+    if moving and moving.ride:
+        motion, props = moving.ride.remove_from(motion), moving.ride.terrain
     slowdowns = apply_time_scales(estimate_slowdown(motion, trust.is_sound), options.overrides, len(motion))
     clip = canonicalise(motion, options.floor_height, keeps_path or props is not None, slowdowns, trust.is_sound)
-    return estimate_reference(clip, trust, options, props, progress)
+    reference = estimate_reference(clip, trust, options, props, progress)
+    return add_moving_props(reference, moving, still) if moving else reference
 
 
 def _make_preview(setup: ClipSetup, repair: Repair, trajectory: Trajectory | None) -> Motion:
@@ -153,16 +174,15 @@ def _make_preview(setup: ClipSetup, repair: Repair, trajectory: Trajectory | Non
     return assemble_motion(setup, repair.motion, trajectory.to_original(trajectory.target)).motion
 
 
-def _perform(
+def _finish(
     setup: ClipSetup,
     repair: Repair,
     trajectory: Trajectory,
     directions: Directions | None,
+    tracked: TrackingResult,
     shares: ProgressShares,
-    enough: Enough,
 ) -> Restoration:
-    """The stages from the simulator on."""
-    tracked = track(trajectory, setup.options, shares.tracking, enough)
+    """The stages after the simulator."""
     settled, physics = settle_tracking(trajectory, tracked, shares.settling)
     settled = close_pins(settled, trajectory, directions) if directions else settled
     shares.settling("Measuring", 1.0)

@@ -11,8 +11,8 @@ from ..core.options import Options
 from ..core.scene.colliders import SphereContacts
 from ..core.scene.terrain import Terrain, evaluate_planes, is_moving, place_vertices
 
-_LONGEST_BODY = 2.0
-"""Metres from an adult's first point, on the pelvis, to any other."""
+_BODY_REACH = 2.0
+"""Metres from an adult's pelvis, beyond which nothing touches the body."""
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,16 @@ class Prop:
     def to_world(self, places: np.ndarray, frames: np.ndarray) -> np.ndarray:
         return places if self.poses is None else rotate(self.poses[frames, :3, :3], places) + self.poses[frames, :3, 3]
 
+    def find_near_frames(self, pelvis: np.ndarray, size: float = 1.0) -> np.ndarray:
+        """Those in which a body of this `size` could touch it from `pelvis` (T, 3)."""
+        (mesh,), own = self.shape.meshes, self.to_own(pelvis, np.arange(len(pelvis)))
+        return np.flatnonzero((np.abs(own - own.clip(mesh.low, mesh.high)) < _BODY_REACH * size).all(1))
+
     def find_contacts(self, centres: np.ndarray, radii: np.ndarray, margin: float) -> SphereContacts:
         """As `Terrain.find_contacts`, for `radii` (N,) at `centres` (T, N, 3). Displacements lead to the next frame."""
-        (mesh,), count = self.shape.meshes, len(radii)
-        own, reach = self.to_own(centres, np.arange(len(centres))[:, None]), radii.max() + margin
-        near = np.flatnonzero((np.abs(own[:, 0] - own[:, 0].clip(mesh.low, mesh.high)) < reach + _LONGEST_BODY).all(1))
-        found = self.shape.find_contacts(own[near].reshape(-1, 3), np.tile(radii, len(near)), margin)
+        near, count = self.find_near_frames(centres[:, 0]), len(radii)
+        own = self.to_own(centres[near], near[:, None])
+        found = self.shape.find_contacts(own.reshape(-1, 3), np.tile(radii, len(near)), margin)
         frames = near[found.spheres // count]
         found = found._replace(spheres=frames * count + found.spheres % count)
         if self.poses is None:
@@ -52,15 +56,12 @@ class Prop:
         )
 
 
-def resolve_props(motion: Motion, options: Options, in_place: bool) -> tuple[Options, Terrain | None, list[str]]:
-    """Returns the options with the floor height that the colliders imply, the props if there are any, and notes."""
-    notes = [
-        f"{each.name or 'A collider'} moves, so Restore left it out." for each in options.colliders if is_moving(each)
-    ]
+def resolve_props(motion: Motion, options: Options, in_place: bool) -> tuple[Options, Terrain | None]:
+    """Returns the options with the floor height that the still colliders imply, and those that are more than it."""
     colliders = [each for each in options.colliders if not is_moving(each)]
     options = replace(options, infer_supports=options.infer_supports and not (in_place or options.slide))
     if not colliders:
-        return options, None, notes
+        return options, None
     head = motion[:1].in_world()[0][0, JOINT["head"]]
     bottom = min(place_vertices(each)[:, 2].min() for each in colliders) - 1
     everything = Terrain(colliders, bottom, [head])
@@ -68,10 +69,10 @@ def resolve_props(motion: Motion, options: Options, in_place: bool) -> tuple[Opt
     under = tops[(tops > bottom + 0.5) & (tops < motion.root[0, 2])]
     ground = float(under.max()) if len(under) else options.floor_height
     if in_place or (len(under) and _is_only_a_floor(everything, ground, motion)):
-        return replace(options, floor_height=ground), None, notes
+        return replace(options, floor_height=ground), None
     if ground < options.floor_height - 0.01:  # the floor would hide it
         options = replace(options, floor_height=float(bottom + 1))
-    return options, Terrain(colliders, options.floor_height, [head]), notes
+    return options, Terrain(colliders, options.floor_height, [head])
 
 
 def _is_only_a_floor(terrain: Terrain, height: float, motion: Motion) -> bool:

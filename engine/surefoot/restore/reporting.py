@@ -12,12 +12,13 @@ from ..core.report import Report, Restoration
 from ..core.review import ReviewSpan
 from ..core.scene.body import Body
 from ..core.scene.contacts import Support
-from ..core.scene.terrain import Terrain
+from ..core.scene.terrain import CLEARANCE_RANGE, Terrain
 from .contacts.spans import contacts_to_states, plan_to_states, states_to_contacts
 from .editing.clip_setup import AssembledClip, ClipSetup, Repair
 from .editing.loops import add_treadmill_travel
 from .editing.ranges import keep_spans, splice_motion
 from .editing.report_splicing import shift_span, splice_review
+from .moving.rides import transform_motion
 from .repair.camera import measure_image_shift
 from .review import measure_changes, review_trajectory
 from .side_by_side import map_side_by_side
@@ -104,4 +105,14 @@ def _measure_range(setup: ClipSetup, motion: Motion, supports: Sequence[Support]
     """The metrics of the frames that were asked for, with props or inferred supports counted as ground."""
     first, last = setup.options.frames or (0, len(motion))
     ground = setup.props or Terrain((support.collider() for support in supports), setup.options.floor_height)
-    return measure(motion[first : last + 1], ground.floor_height, ground.measure_clearances)
+    if setup.moving and (ride := setup.moving.ride):  # a foot that is carried along does not skate
+        motion, ground = transform_motion(motion, np.linalg.inv(ride.ground)), ride.terrain
+    frames, moving = slice(first, last + 1), setup.moving.props if setup.moving and not setup.moving.ride else ()
+
+    def measure_clearances(points: np.ndarray, radii: np.ndarray) -> np.ndarray:
+        clearances = ground.measure_clearances(points, radii)
+        for near in (prop[frames].find_contacts(points, radii, CLEARANCE_RANGE) for prop in moving):
+            clearances.flat[near.spheres] = np.minimum(clearances.flat[near.spheres], near.gaps)
+        return clearances
+
+    return measure(motion[frames], ground.floor_height, measure_clearances)

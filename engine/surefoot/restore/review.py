@@ -140,7 +140,7 @@ def _list_assumptions(trajectory: Trajectory, settings: ReviewSettings) -> Itera
     yield assumed.gliding & ~masks.keep_path, "seem to glide, so their path was kept and the feet slide", "on_floor"
     yield (
         assumed.leaning & ~masks.keep_tilt,
-        "may lean on something unseen, so they were not brought into balance",
+        "may lean on something unseen, so they were not stood upright",
         "on_floor",
     )
     yield trajectory.unmended & ~assumed.leaning, _NOT_PHYSICAL, "on_floor"

@@ -75,13 +75,17 @@ def start_trajectory(
 ) -> Trajectory:
     """The problem, with the reference itself as its target."""
     motion, plan, terrain = reference.motion, _find_what_carries(reference), reference.terrain
+    moving = reference.moving_props
     constraints = Constraints(
         terrain,
-        excused=find_deep_penetrations(motion, terrain, settings.excused_prop_depth) if terrain else None,
+        excused=find_deep_penetrations(motion, terrain, settings.excused_prop_depth, moving)
+        if terrain or moving
+        else None,
         pins=reference.pins,
         goals=reference.goals,
         locked=tuple(JOINT[name] for name in options.locked),
         trusts_pose=reference.trust.is_sound,
+        moving_props=moving,
     )
     pose_slack = settings.pose_slack_range ** (0.5 - options.closeness) * settings.sound_pose**reference.trust.soundness
     unmended = np.zeros(len(motion), bool)
@@ -95,7 +99,7 @@ def _find_what_carries(reference: Reference) -> ContactPlan:
     paths = PartPaths(reference.motion)
     braces = list(infer_braces(paths, plan, assumed.carried, assumed.leaning, reference.trust.is_sound))
     if reference.terrain:
-        braces += read_given_braces(paths, plan, reference.terrain.find_contacts)
+        braces += read_given_braces(paths, plan, reference.terrain)
     return bear_on_braces(paths, plan, braces)
 
 
@@ -139,10 +143,10 @@ def _fit(trajectory: Trajectory, progress: Progress, schedule: Schedule = FIT) -
     # Boxes are fitted once the feet have found their places, and again after the last steps have kept clear of them.
     for steps, start, end in ((schedule[:PLACING_STEPS], 0.0, 0.6), (schedule[PLACING_STEPS:], 0.6, 1.0)):
         target = refit_target(trajectory, steps, bind_stage(progress, "Balancing", start, end))
-        boxes = fit_boxes(target, plan)
+        boxes = fit_boxes(target, plan) if plan.ground_moves is None else []
         if not terrain:
             inferred = Terrain(box.collider() for box in boxes)
-            excused = find_deep_penetrations(target, inferred, settings.excused_support_depth)
+            excused = find_deep_penetrations(target, inferred, settings.excused_support_depth, constraints.moving_props)
             constraints = replace(constraints, terrain=inferred, excused=excused)
         trajectory = replace(trajectory, target=target, constraints=constraints, boxes=boxes)
     return replace(trajectory, clip=trajectory.clip.fix_placement(target))

@@ -4,6 +4,7 @@ import pytest
 import surefoot
 from surefoot.core.motion.resampling import sample_motion
 from surefoot.core.motion.rotations import rotvec_to_matrix, yaw_matrix
+from surefoot.core.motion.transforms import make_transforms
 from surefoot.core.scene.colliders import Collider
 from surefoot.core.scene.contacts import Support
 from surefoot.core.scene.terrain import Terrain
@@ -81,9 +82,8 @@ def test_a_collider_can_be_the_floor(captured, height):
     np.testing.assert_allclose(lowest(furnished), height, atol=0.003)
 
 
-def test_a_moving_collider_is_left_out_and_named(captured):
-    box, transforms = platform(-1, 0.3).collider(), np.tile(np.eye(4), (2, 1, 1))
-    transforms[1, 0, 3] = 1
+def test_a_collider_that_moves_away_under_a_body_is_left_out_and_named(captured):
+    box, transforms = platform(-1, 0.1).collider(), make_transforms(np.eye(3), np.outer(np.arange(15), [0.05, 0, 0]))
     result = restore(captured[:15], colliders=(Collider(box.vertices, box.triangles, transforms, name="Cart"),))
     assert any("Cart" in note for note in result.report.notes)
     assert abs(lowest(result.motion)).max() < 0.003

@@ -47,7 +47,10 @@ def build_surface_rays(normals: np.ndarray, friction: np.ndarray | float, drag: 
 
 
 def compute_ray_wrenches(arms: np.ndarray, rays: np.ndarray) -> np.ndarray:
-    """(..., points x rays, 6) wrench of each ray at each contact; `arms` (..., points, 3) start at the pivot."""
+    """(..., points x rays, 6) wrench of each ray at each contact; `arms` (..., points, 3) start at the pivot.
+
+    `rays` are (rays, 3), or each contact's own (..., points, rays, 3).
+    """
     torques = np.cross(arms[..., None, :], rays)
     wrenches = np.concatenate([np.broadcast_to(rays, torques.shape), torques], axis=-1)
-    return wrenches.reshape(*arms.shape[:-2], arms.shape[-2] * len(rays), 6)
+    return wrenches.reshape(*arms.shape[:-2], arms.shape[-2] * rays.shape[-2], 6)

@@ -8,6 +8,7 @@ from scipy.special import expit
 from ...core.motion.motion import Motion
 from ...core.runs import find_runs
 from ...core.scene.body import GRAVITY, Body
+from ...core.scene.terrain import WALKABLE_NORMAL_Z
 from .network import ContactProbabilities, predict_contacts
 from .parts import BALLS, FEET, HEELS, OTHER_PARTS, list_part_points, spread_to_points
 
@@ -37,6 +38,7 @@ class ContactPlan:
     braces: (T, 42, 3), the place on a wall, a bar or another prop that holds each point, or NaN. None without props.
     braced_on: (T, 42), what carries force to each point other than the ground, or 0. None if nothing ever does.
     brace_normals: (T, 42, 3), the way in which that pushes. Zero for a grip, which can also pull.
+    ground_moves: (T, 4, 4), how the ground moves until the next frame. None if it stands still.
     loads: (T, 42, 3), body weights that other people put on each point. None if there are none.
     """
 
@@ -49,6 +51,7 @@ class ContactPlan:
     braces: np.ndarray | None = None
     braced_on: np.ndarray | None = None
     brace_normals: np.ndarray | None = None
+    ground_moves: np.ndarray | None = None
     loads: np.ndarray | None = None
 
     def __getitem__(self, frames: slice) -> "ContactPlan":
@@ -61,6 +64,13 @@ class ContactPlan:
     @property
     def planted(self) -> np.ndarray:
         return self.down if self.sliding is None else self.down & ~self.sliding
+
+    @property
+    def is_aside(self) -> np.ndarray | bool:
+        """(T, 42) the braces that only steady a body while its weight can be on the ground: walls, grips and people."""
+        if self.braced_on is None or self.brace_normals is None:
+            return False
+        return (self.braced_on == ON_PERSON) | ((self.braced_on > 0) & (self.brace_normals[..., 2] < WALKABLE_NORMAL_Z))
 
     def planes(self, body: Body) -> np.ndarray | None:
         """(T, 42, 3) the `ground` for each of the body's points."""

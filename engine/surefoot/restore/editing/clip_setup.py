@@ -15,6 +15,7 @@ from ...core.review import OverrideKind, ReviewSpan, resolve_overrides
 from ...core.scene.terrain import Terrain
 from ..blending import copy_joints
 from ..keyed.blocking import Blocking, block_motion
+from ..moving.selection import MovingScene, cut_colliders, select_moving_props
 from ..props import resolve_props
 from ..reference.override_masks import mark_overridden
 from ..reference.trust import Trust, measure_trust
@@ -34,6 +35,7 @@ class ClipSetup:
     props: the colliders that stand still, if there is more to them than a floor.
     notes: what the user should be told about the colliders.
     blocking: for a hand-keyed clip, what the physics starts from.
+    moving: the colliders that move, if any comes near.
     """
 
     motion: Motion
@@ -44,6 +46,7 @@ class ClipSetup:
     trust: Trust
     notes: list[str]
     blocking: Blocking | None = None
+    moving: MovingScene | None = None
 
     @property
     def needs_physics(self) -> bool:
@@ -83,16 +86,19 @@ def set_up_clip(motion: Motion, options: Options) -> ClipSetup:
     check_options(options, motion)
     options = replace(options, overrides=resolve_overrides(options.overrides))
     cycle = detect_cycle(motion, options)
-    options, props, notes = resolve_props(motion, options, cycle.in_place)
+    options, props = resolve_props(motion, cut_colliders(options, len(motion)), cycle.in_place)
+    moving, notes = select_moving_props(motion, options, props, cycle.in_place or bool(cycle.padding))
     frames, travelling = choose_frames(motion, options, cycle), add_treadmill_travel(motion, cycle)
     if not (options.physics and options.is_keyed):
-        trust = measure_trust(travelling)
+        trust = measure_trust(moving.ride.remove_from(motion) if moving and moving.ride else travelling)
         trust = trust if options.soundness is None else trust._replace(soundness=options.soundness)
-        return ClipSetup(motion, options, props, cycle, frames, trust, notes)
+        return ClipSetup(motion, options, props, cycle, frames, trust, notes, moving=moving)
     blocking = block_motion(travelling, options, props)
     in_place = add_treadmill_travel(blocking.motion, replace(cycle, treadmill=-cycle.treadmill))
     blocking = replace(blocking, motion=in_place)
-    return ClipSetup(motion, options, props, cycle, frames, Trust(0.0, 0.0, 1.0), notes + blocking.notes, blocking)
+    return ClipSetup(
+        motion, options, props, cycle, frames, Trust(0.0, 0.0, 1.0), notes + blocking.notes, blocking, moving
+    )
 
 
 def repair_clip(setup: ClipSetup, progress: Progress) -> Repair:

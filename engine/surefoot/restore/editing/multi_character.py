@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,15 @@ from .settings import EDITING_SETTINGS, EditingSettings
 from .sidestep import plan_sidestep
 
 
+class Link(NamedTuple):
+    """In the trajectory's `frames`, a performer's `point` leans on or holds `other_point` of performer `other`."""
+
+    point: int
+    frames: slice
+    other: int
+    other_point: int
+
+
 @dataclass(frozen=True, eq=False)
 class Performer:
     """One character, as the others must avoid it.
@@ -25,6 +35,7 @@ class Performer:
     motion: the whole clip, which begins at frame `start` of the shared timeline.
     trajectory: what is planned for the clip's frames from `first` on. None if the motion is final.
     in_place: its path is not its real one, so it meets nobody.
+    links: where it needs another to bear its weight.
     """
 
     motion: Motion
@@ -32,6 +43,7 @@ class Performer:
     first: int
     in_place: bool
     trajectory: Trajectory | None = None
+    links: tuple[Link, ...] = ()
 
     def with_trajectory(self, trajectory: Trajectory) -> "Performer":
         return replace(self, trajectory=trajectory)
@@ -53,15 +65,24 @@ def add_neighbours(
     performers: Sequence[Performer], index: int, settings: EditingSettings = EDITING_SETTINGS
 ) -> Trajectory:
     """The trajectory of performer `index`, constrained to keep out of the others as they now are."""
-    performer, neighbours = performers[index], []
-    trajectory = performer.trajectory
+    trajectory = performers[index].trajectory
     assert trajectory
-    placement, frames = trajectory.clip.placement, performer.first + trajectory.clip.times
-    for other in performers:
+    neighbours = tuple(locate_neighbours(performers, index, settings).values())
+    return replace(trajectory, constraints=replace(trajectory.constraints, neighbours=neighbours))
+
+
+def locate_neighbours(
+    performers: Sequence[Performer], index: int, settings: EditingSettings = EDITING_SETTINGS
+) -> dict[int, Neighbour]:
+    """Those whom performer `index` can meet, by their own index, in the space and the frames of its trajectory."""
+    performer, neighbours = performers[index], {}
+    assert performer.trajectory
+    placement, frames = performer.trajectory.clip.placement, performer.first + performer.trajectory.clip.times
+    for number, other in enumerate(performers):
         if placement and _can_meet(performer, other, settings):
             points = placement.to_canonical(_sample_other(performer, other, _locate_points(other), frames))
-            neighbours.append(Neighbour(points, Body(other.motion.skeleton).point_radii / placement.size))
-    return replace(trajectory, constraints=replace(trajectory.constraints, neighbours=tuple(neighbours)))
+            neighbours[number] = Neighbour(points, Body(other.motion.skeleton).point_radii / placement.size)
+    return neighbours
 
 
 def resolve_overlaps(

@@ -106,6 +106,7 @@ def cut_reference(reference: Reference, excerpt: Excerpt, settings: EditingSetti
 def _cut(reference: Reference, frames: slice, context_seconds: float) -> Reference:
     clip, window = reference.clip.cut(frames, context_seconds)
     by_frame = {name: getattr(reference, name)[window] for name in ("level", "motion", "plan", "assumptions")}
+    by_frame["moving_props"] = tuple(prop[window] for prop in reference.moving_props)
     return replace(reference, clip=clip, masks=OverrideMasks(*(mask[window] for mask in reference.masks)), **by_frame)
 
 

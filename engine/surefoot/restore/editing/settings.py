@@ -27,6 +27,11 @@ class EditingSettings:
     deep_overlap: float = 0.06  # m of overlap of trunks or legs at which the paths are moved apart at once
     remaining_overlap: float = 0.02  # m of overlap left after changing the poses, at which the paths are moved too
     sidestep_seconds: float = 0.45  # s over which such a move is smoothed
+    link_reach: float = 0.1  # m between two skins, within which one who needs a support finds it on the other
+    link_wander: float = 0.12  # m that the two parts may shift against each other meanwhile
+    link_seconds: float = 0.3  # that they must stay together
+    link_smoothing: float = 0.15  # s, of their offset, and of the load for the optimiser
+    most_links: int = 4  # at one time
 
 
 EDITING_SETTINGS = EditingSettings()

@@ -28,6 +28,7 @@ from ..contacts.supports.revisits import align_revisited_treads
 from ..contacts.supports.stances import PartPaths
 from ..contacts.supports.surfaces import assign_surfaces, find_uneven_frames
 from ..contacts.supports.unseen import find_leans
+from ..props import Prop
 from ..trajopt.goals import Goals
 from .camera_sway import remove_camera_sway
 from .flight_check import check_flights, lengthen_flights
@@ -73,7 +74,7 @@ class Reference:
 
     level: the clip with only its tilt taken out.
     motion: also smooth and on its ground, but not yet physical.
-    terrain: the props that were given.
+    terrain: the props that were given, but for the `moving_props`.
     pins, goals: as in `Constraints`.
     is_physical: `motion` is the input, in which there is nothing to mend.
     """
@@ -89,6 +90,7 @@ class Reference:
     pins: np.ndarray | None = None
     goals: Goals | None = None
     is_physical: bool = False
+    moving_props: tuple[Prop, ...] = ()
 
 
 def estimate_reference(

@@ -37,7 +37,8 @@ def measure_hold_forces(result: TrackingResult) -> np.ndarray:
     """(T, 42, 3) body weights that holds put on each point, on average from each frame to the next."""
     forces = np.zeros((len(result.rollout.states), POINTS, 3))
     forces[:, list(result.tracker.task.scene.world.holds)] = _read_holds(result).mean(1) / BODY_WEIGHT
-    return forces * np.append(result.rollout.simulated[1:], False)[:, None, None]
+    forces[-1] = forces[-2]
+    return forces * np.append(result.rollout.simulated[1:], result.rollout.simulated[-1])[:, None, None]
 
 
 def read_normals(result: TrackingResult) -> np.ndarray:

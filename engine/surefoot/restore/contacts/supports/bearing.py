@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter1d
 from ....core.motion.transforms import normalise
 from ....core.nnls import solve_nnls
 from ....core.scene.body import Body
-from ....core.scene.friction import compute_required_wrench
+from ....core.scene.friction import compute_ray_wrenches, compute_required_wrench
 from ....core.scene.terrain import evaluate_planes
 from ..parts import WHOLE_PARTS, list_part_points
 from ..plan import ContactPlan
@@ -60,8 +60,6 @@ def measure_unexplained(needed: np.ndarray, arms: np.ndarray, rays: np.ndarray, 
     for first in range(0, len(needed), _FRAMES_AT_ONCE):
         batch = slice(first, first + _FRAMES_AT_ONCE)
         if (used := touch[batch].any(0)).any():
-            forces = (rays[batch] * touch[batch, :, None, None])[:, used]
-            wrenches = np.concatenate([forces, np.cross(arms[batch, used, None], forces)], axis=3)
-            wrenches = wrenches.reshape(len(forces), -1, 6)
+            wrenches = compute_ray_wrenches(arms[batch, used], (rays[batch] * touch[batch, :, None, None])[:, used])
             left[batch] -= np.einsum("tk,tkd->td", solve_nnls(wrenches, left[batch]), wrenches)
     return np.linalg.norm(left, axis=1)

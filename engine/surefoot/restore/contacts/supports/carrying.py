@@ -3,7 +3,7 @@
 Frames that those explain are balanced and simulated like any other. The rest stay held up.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -12,9 +12,8 @@ from scipy.ndimage import binary_dilation, median_filter
 
 from ....core.motion.transforms import normalise
 from ....core.runs import find_runs
-from ....core.scene.colliders import SphereContacts
 from ....core.scene.friction import build_friction_rays, build_surface_rays, build_tangents
-from ....core.scene.terrain import FLOOR_FRICTION
+from ....core.scene.terrain import FLOOR_FRICTION, Terrain
 from ..parts import FEET, HANDS, PART_NAMES, SEAT, list_part_points
 from ..plan import ON_PROP, ON_UNSEEN, ContactPlan
 from .bearing import locate_bearings, mark_points, measure_needed_wrench, measure_unexplained
@@ -60,19 +59,20 @@ class BracedPoint(NamedTuple):
 def read_given_braces(
     paths: PartPaths,
     plan: ContactPlan,
-    find_contacts: Callable[[np.ndarray, np.ndarray, float], SphereContacts],
+    terrain: Terrain,
     settings: CarryingSettings = CARRYING_SETTINGS,
 ) -> Iterator[BracedPoint]:
     """The plan's braces, with the normals of their props. A hand near an edge, or on a bar, grips."""
     if plan.braces is None:
         return
     hands, ring = list_part_points(paths.body)[list(HANDS)], build_friction_rays(settings.finger_reach, 8)[:, :2]
+    unread = np.isfinite(plan.braces[..., 0]) & (plan.braced_on is None or plan.braced_on == 0)
     for point, radius in enumerate(paths.body.point_radii):
-        for frames in (slice(*span) for span in find_runs(np.isfinite(plan.braces[:, point, 0]))):
+        for frames in (slice(*span) for span in find_runs(unread[:, point])):
             place = plan.braces[frames.start, point]
-            if len(normals := find_contacts(place[None], np.array([radius]), 2 * radius).normals):
+            if len(normals := terrain.find_contacts(place[None], np.array([radius]), 2 * radius).normals):
                 around = place + ring @ build_tangents(normals[0])
-                grips = point in hands and len(find_contacts(around, np.full(8, radius), radius).spheres) < 8
+                grips = point in hands and len(terrain.find_contacts(around, np.full(8, radius), radius).spheres) < 8
                 yield BracedPoint(point, frames, ON_PROP, GRIP if grips else normals[0], plan.braces[frames, point])
 
 
@@ -192,6 +192,8 @@ def bear_on_braces(
     assert braced.braced_on is not None
     is_braced, window = braced.braced_on.any(1), round(paths.fps / 2) | 1
     frames = np.flatnonzero(is_braced & plan.held_up)
+    if not len(frames):
+        return braced
     needed = measure_needed_wrench(paths.body, paths.points, paths.fps, settings.smoothing)[frames]
 
     def measure(plan: ContactPlan, down: np.ndarray) -> np.ndarray:

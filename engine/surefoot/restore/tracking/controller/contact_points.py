@@ -215,7 +215,9 @@ def add_point_terms(
             _add_acceleration_cost(work, tree, dof, axis, desired, weight)
         if not touching or scene.overhangs[point]:
             continue
-        compliance = gains.contact_compliance * _fade(target_height, gains.bearing_height) ** 2
+        compliance = (
+            gains.contact_compliance * scene.willingness[point] * _fade(target_height, gains.bearing_height) ** 2
+        )
         if foot >= 0 and not slides:  # only feet move the target: a dragged hand or knee would take it along
             pivoting = np.sqrt((speeds[0] - carried[0]) ** 2 + (speeds[1] - carried[1]) ** 2)
             compliance *= _fade(pivoting, gains.pivot_speed)

@@ -61,6 +61,7 @@ TARGET_FRAME = np.dtype([
 SCENE_FRAME = np.dtype([
     # The surface that each point is nearest to.
     ("normals", "f4", (POINTS, 3)), ("friction", "f4", POINTS),
+    ("willingness", "f4", POINTS),  # a factor on the compliance of the point's contact
     ("hover", "f4", POINTS),  # metres by which the target is over that surface, in a part that rests on it
     ("velocities", "f4", (POINTS, 3)),  # of that surface, or of the anchor of the point's hold
     ("drag", "f4", (POINTS, 2)),  # along the two tangents, against the point's slip; of length 1 if it surely slides

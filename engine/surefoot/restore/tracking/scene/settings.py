@@ -17,6 +17,7 @@ class SceneSettings:
     # Surfaces
     touching: float = 0.004  # m; a foot that is further from a steep face is steered by the ground
     most_hover: float = 0.03  # m by which a part that is down may miss its surface, and still be brought to it
+    brace_willingness: float = 0.05  # to bear on a wall, a grip or a person, where that to bear on the ground is 1
     # Slides
     slip_speed: float = 0.05  # m/s from which a point of a sliding part slips more than it sticks
     frictions: tuple[float, ...] = (1.0, 0.7, 0.5, 0.35, 0.2, 0.1, 0.05, 0.02, 0.002)  # that the floor may have there

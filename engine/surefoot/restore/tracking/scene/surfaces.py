@@ -67,4 +67,5 @@ def tabulate_surfaces(
     if plan.braced_on is not None:
         misses = (plan.braced_on > 0) & (np.abs(gaps) < settings.most_hover)
         table["hover"][misses] = gaps[misses]
+    table["willingness"] = np.where(plan.is_aside, settings.brace_willingness, 1)
     return table, offsets

@@ -38,5 +38,5 @@ EMPTY_SCENE = SimulatedScene()
 
 def make_floor_frames(count: int) -> np.ndarray:
     frames = np.zeros(count, SCENE_FRAME)
-    frames["normals"][..., 2], frames["friction"] = 1, FLOOR_FRICTION
+    frames["normals"][..., 2], frames["willingness"], frames["friction"] = 1, 1, FLOOR_FRICTION
     return frames

@@ -71,7 +71,10 @@ def penalise_imbalance(problem: Problem, pose: Linearisation) -> Iterator[Residu
         required -= np.dstack([plan.loads, np.cross(pose.points - centres, plan.loads)]).sum(1)[inner]
     reach = settings.force_reach * tolerance
     prices = settings.force_price + (np.maximum(heights * is_on_ground, 0)[inner] / reach) ** 2
-    prices += settings.edge_price * ~(bearing[2:] & bearing[:-2])
+    prices += (
+        settings.edge_price * ~(bearing[2:] & bearing[:-2])
+        + settings.brace_price * np.broadcast_to(plan.is_aside, heights.shape)[inner]
+    )
     residual, hessian, magnitudes = (
         np.zeros((count, 6)),
         np.zeros((count, 6, 6)),

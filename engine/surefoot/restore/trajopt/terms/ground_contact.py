@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ....core.motion.transforms import transform_points
 from ...contacts.parts import FEET, OTHER_PARTS
 from ..linearisation import Linearisation
 from ..problem import Problem
@@ -47,7 +48,10 @@ def penalise_sliding(problem: Problem, pose: Linearisation) -> Iterator[PointRes
     frames = np.arange(len(pose.points) - 1)
     radii = body.point_radii.copy()
     radii[body.foot_points] = 0
-    slips = np.diff(pose.points, axis=0)
+    moves = problem.plan.ground_moves
+    slips = pose.points[1:] - (
+        pose.points[:-1] if moves is None else transform_points(moves[:-1, None], pose.points[:-1])
+    )
     if problem.plan.down[:, OTHER_PARTS].any():
         slips -= radii[:, None] * np.cross(pose.spins, UP)[:, body.point_joints]
     speeds = np.sqrt(slips[..., 0] ** 2 + slips[..., 1] ** 2) * fps

@@ -1,14 +1,16 @@
 """Terms that keep the body out of props and other people, and hold it where it braces itself on a prop."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from ....core.motion.motion import Motion
 from ....core.scene.body import Body
+from ....core.scene.colliders import SphereContacts, join_contacts
 from ....core.scene.overlap import find_overlaps_between
 from ....core.scene.terrain import WALKABLE_NORMAL_Z, Terrain
+from ...props import Prop
 from ..linearisation import Linearisation
 from ..problem import Problem
 from ..residuals import PointResiduals, Residuals
@@ -25,11 +27,20 @@ def place_collision_spheres(body: Body, points: np.ndarray) -> tuple[np.ndarray,
     return np.concatenate([points, between], axis=1), np.concatenate([np.arange(points.shape[1]), firsts])
 
 
-def find_deep_penetrations(motion: Motion, terrain: Terrain, depth: float) -> np.ndarray:
+def _find_contacts(
+    terrain: Terrain | None, moving: Sequence[Prop], centres: np.ndarray, radii: np.ndarray, margin: float
+) -> SphereContacts:
+    still = [terrain.find_contacts(centres.reshape(-1, 3), np.tile(radii, len(centres)), margin)] if terrain else []
+    return join_contacts(still + [prop.find_contacts(centres, radii, margin) for prop in moving])
+
+
+def find_deep_penetrations(
+    motion: Motion, terrain: Terrain | None, depth: float, moving: Sequence[Prop] = ()
+) -> np.ndarray:
     """(T, 42) True for a whole limb around the frames in which it is over `depth` metres inside a prop."""
     body = Body(motion.skeleton)
     centres, owners = place_collision_spheres(body, body.points(motion))
-    near = terrain.find_contacts(centres.reshape(-1, 3), np.tile(body.point_radii[owners], len(centres)), 0.0)
+    near = _find_contacts(terrain, moving, centres, body.point_radii[owners], 0.0)
     limbs = np.unique([capsule.limb for capsule in body.capsules], return_inverse=True)[1].repeat(2)
     frames, spheres = np.divmod(near.spheres, len(owners))
     deep = np.zeros((len(centres), limbs.max() + 1), bool)
@@ -38,14 +49,13 @@ def find_deep_penetrations(motion: Motion, terrain: Terrain, depth: float) -> np
 
 
 def penalise_prop_collision(problem: Problem, pose: Linearisation) -> Iterator[Residuals]:
-    if not (terrain := problem.constraints.terrain):
+    terrain, moving = problem.constraints.terrain, problem.constraints.moving_props
+    if not (terrain or moving):
         return
     body, tolerances, settings = pose.body, problem.tolerances, problem.settings
     centres, owners = place_collision_spheres(body, pose.points)
-    near = terrain.find_contacts(
-        centres.reshape(-1, 3),
-        np.tile(body.point_radii[owners], len(centres)),
-        tolerances.clearance + settings.riser_clearance,
+    near = _find_contacts(
+        terrain, moving, centres, body.point_radii[owners], tolerances.clearance + settings.riser_clearance
     )
     frames, spheres = np.divmod(near.spheres, len(owners))
     resting, of_foot = problem.resting[frames, owners[spheres]], np.isin(spheres, body.foot_points)
