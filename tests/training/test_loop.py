@@ -52,3 +52,13 @@ def test_the_file_holds_half_precision_and_no_training_only_weights(tmp_path, ca
     with np.load(tmp_path / "out.npz") as file:
         assert {name: array.dtype for name, array in file.items()} == {"weight": np.float16}
     assert capsys.readouterr().out.endswith("held out: weight\n")
+
+
+def test_a_run_starts_from_earlier_weights_and_refuses_those_of_another_network(tmp_path):
+    config, start = LoopConfig(**SETTINGS), tmp_path / "first.npz"
+    first = fit_identity(config, start)
+    further = replace(config, start_from=str(start), steps=2)
+    assert fit_identity(further, tmp_path / "second.npz")[0] < first[0] / 20
+    np.savez(start, weight=np.zeros((3, 3)))
+    with pytest.raises(SurefootError, match="another network"):
+        fit_identity(further, tmp_path / "second.npz")

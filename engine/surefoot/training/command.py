@@ -16,6 +16,7 @@ OutPath = Annotated[Path, typer.Argument(dir_okay=False, help="The weights to wr
 
 Steps = Annotated[int, typer.Option(min=1, help="How many optimiser steps to take.")]
 Seed = Annotated[int, typer.Option(min=0, help="The seed of the initial weights and of the training data.")]
+StartFrom = Annotated[str, typer.Option(metavar="NAME.npz", help="Weights to train further, in place of new ones.")]
 
 
 def run_command(run: Callable[..., None]) -> None:

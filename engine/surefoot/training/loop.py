@@ -15,7 +15,7 @@ import torch
 from ..core.errors import SurefootError
 from ..core.files import write_atomically
 from ..core.nn import Weights
-from .command import Seed, Steps
+from .command import Seed, StartFrom, Steps
 from .muon import Muon
 
 Arrays = dict[str, np.ndarray]
@@ -40,6 +40,7 @@ class LoopConfig:
     max_gradient_norm: float = 1.0
     checkpoint_steps: int = 500
     """Steps from one checkpoint, and one line of the log, to the next."""
+    start_from: StartFrom = ""
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,8 @@ def train(
     parameters = [tensor for tensor in weights.values() if tensor.requires_grad]
     optimisers, schedules = _make_optimisers(parameters, config)
     stateful = [*optimisers, *schedules]
+    if config.start_from:
+        _load_start(Path(config.start_from), weights)
     steps_done = _resume(out, config, weights, stateful)
     started = time.monotonic()
     for step in range(steps_done + 1, config.steps + 1):
@@ -132,6 +135,18 @@ def load_checkpoint(out: Path, keys: set[str]) -> dict[str, Any] | None:
     if not isinstance(state, dict) or set(state) != keys:
         raise SurefootError(f"{path} is not a checkpoint of this recipe. Delete it, or give another output file.")
     return state
+
+
+def _load_start(path: Path, weights: Weights) -> None:
+    """Copy an earlier run's layers into `weights`. A layer that the file lacks keeps its initial values."""
+    if not zipfile.is_zipfile(path):
+        raise SurefootError(f"{path} is not a file of weights. Give a model's .npz to start from.")
+    with np.load(path) as file:
+        shared = {name: torch.from_numpy(file[name]) for name in weights if name in file}
+    if not shared or any(tensor.shape != weights[name].shape for name, tensor in shared.items()):
+        raise SurefootError(f"{path} holds another network's weights. Start from a file that this recipe wrote.")
+    for name, tensor in shared.items():
+        weights[name].data.copy_(tensor)
 
 
 def _resume(out: Path, config: LoopConfig, weights: Weights, stateful: list[Any]) -> int:

@@ -12,11 +12,10 @@ from ...core.runs import find_runs
 from ...core.scene.body import Body
 from ...restore.contacts.parts import BALLS, HANDS, HEELS, PART_NAMES
 from ..data.contact_labels import LabelledMotion, label_flight, label_on_floor
-from ..data.corpus import CorpusClip, read_corpus, scale_to_adult
+from ..data.corpus import CorpusClip, read_whole_corpus, scale_to_adult
 from ..data.support_labels import label_supports
 from ..data.windows import GLITCH_DISTANCE, measure_kinks
 
-_ROUGH = re.compile(r"Daz skeleton")
 _SWIMMING = re.compile(r"swim|stroke|butterfly|free style|tread water", re.IGNORECASE)
 _MOVING_LOAD = re.compile(r"(push|pull|drag).*(heavy|object)|pulls", re.IGNORECASE)
 """These hands bear on something that moves, so stillness cannot find them."""
@@ -40,15 +39,14 @@ class ContactClip(NamedTuple):
 
 def read_contact_clips(corpus: Path) -> list[ContactClip]:
     """The clips of `corpus` and of the indexed folders in it."""
-    folders = [corpus, *(index.parent for index in sorted(corpus.glob("*/INDEX.tsv")))]
-    return [each for folder in folders for clip in read_corpus(folder, props=True) for each in label_clip(clip)]
+    return [each for clip in read_whole_corpus(corpus) for each in label_clip(clip)]
 
 
 def label_clip(clip: CorpusClip) -> list[ContactClip]:
     """The parts of `clip` that can be labelled. A rough clip is cut at its glitches and put on the floor."""
     if len(clip.motion) < _FEWEST_FRAMES or _UNLABELLED.search(clip.description):
         return []
-    motion, rough = scale_to_adult(clip.motion), bool(_ROUGH.search(clip.description))
+    motion, rough = scale_to_adult(clip.motion), clip.rough
     if rough and not clip.props:
         motion = motion.shifted(np.array([0, 0, -np.median(_measure_clearance(motion))]))
     setting, labelled = _choose_rule(motion, clip)

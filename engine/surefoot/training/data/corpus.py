@@ -1,6 +1,7 @@
 """The clips that models learn from, and which of them are held out."""
 
 import csv
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from ...core.motion.motion import Motion
 from ...restore.canonical import resize_motion
 
 HELD_OUT_PERFORMERS = frozenset({"cmu_02", "cmu_06", "cmu_13", "cmu_35", "cmu_49", "cmu_113", "cmu_126", "cmu_140"})
+_LOW_RATE = re.compile(r"\b1\d fps source")
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,11 @@ class CorpusClip:
     @property
     def held_out(self) -> bool:
         return self.performer in HELD_OUT_PERFORMERS
+
+    @property
+    def rough(self) -> bool:
+        """Whether it was retargeted to a shared skeleton from a low frame rate."""
+        return "Daz skeleton" in self.description
 
 
 def read_corpus(folder: Path, props: bool = False) -> list[CorpusClip]:
@@ -55,6 +62,12 @@ def read_corpus(folder: Path, props: bool = False) -> list[CorpusClip]:
     ]
 
 
+def read_whole_corpus(folder: Path) -> list[CorpusClip]:
+    """The clips of `folder` and of the indexed folders in it, with and without props."""
+    folders = [folder, *(index.parent for index in sorted(folder.glob("*/INDEX.tsv")))]
+    return [clip for each in folders for clip in read_corpus(each, props=True)]
+
+
 def split_corpus(clips: list[CorpusClip]) -> tuple[list[Motion], list[Motion]]:
     """The motions to train on, and the held-out performers' motions. There must be some of each."""
     training = [clip.motion for clip in clips if not clip.held_out]
@@ -65,6 +78,16 @@ def split_corpus(clips: list[CorpusClip]) -> tuple[list[Motion], list[Motion]]:
             f"needs both. List clips in INDEX.tsv, some by {', '.join(sorted(HELD_OUT_PERFORMERS))}, and some not."
         )
     return training, held_out
+
+
+def split_by_quality(clips: list[CorpusClip]) -> tuple[list[Motion], list[Motion], list[Motion]]:
+    """The studio motions to train on, the rough ones, and the held-out performers' studio motions.
+
+    Clips from 12 or 15 fps are left out, since they are mostly interpolation.
+    """
+    clips = [clip for clip in clips if not _LOW_RATE.search(clip.description)]
+    studio, held_out = split_corpus([clip for clip in clips if not clip.rough])
+    return studio, [clip.motion for clip in clips if clip.rough and not clip.held_out], held_out
 
 
 def scale_to_adult(motion: Motion) -> Motion:
