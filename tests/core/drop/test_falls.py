@@ -8,6 +8,7 @@ import pytest
 
 from surefoot.core.drop.behaviours.transitions import NO_ROOM
 from surefoot.core.drop.planning.way_back import CLIP_IS_INSIDE, NO_WAY_BACK
+from surefoot.core.motion.metrics import measure
 from surefoot.core.motion.rotations import matrix_to_rotvec, transpose
 from surefoot.core.motion.skeleton import JOINT
 from surefoot.core.scene.body import Body
@@ -74,6 +75,9 @@ def test_a_groggy_body_gets_up_more_slowly_and_both_go_back_to_the_clip():
     assert (measure_statures(groggy) < 0.85).sum() > (measure_statures(quick) < 0.85).sum() + 60
     for motion in (quick, groggy):
         assert_sound(motion)
+        statures = measure_statures(motion)
+        stands = statures.argmin() + (statures[statures.argmin() :] > 0.9).argmax()
+        assert measure(motion[stands - 35 : stands]).skate_mm < 1.5
         assert_same_motion(motion[-1:], briefly()[-1:], tolerance=1e-9)
 
 

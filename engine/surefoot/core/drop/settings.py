@@ -208,12 +208,17 @@ class RiseSettings:
     """Getting up."""
 
     tone: float = 7.0
+    effort: float = 3.0  # most of it goes to the muscles' own damping
+    planted_grip: float = 0.6  # once the limbs are in their places
     level_hold: float = 9000.0  # N/m
     vertical_hold: float = 4000.0  # N/m
     turning_hold: float = 2500.0  # N m/rad
     lift: float = 0.45  # share of the weight that is carried, so that the joints hardly sag
     grip: float = 0.25  # low, so that hands and knees can be drawn to their places
     gathering_seconds: float = 0.5  # at least, in which the limbs get from where they fell into the get-up
+    farthest_followed: float = 0.14  # metres of any joint from the plan, within which it is followed exactly
+    deepest_followed: tuple[float, float] = (0.012, 0.035)  # metres that it may then be in the scene, and itself
+    offset_kept: float = 0.75  # share of its distance from the plan that a step then keeps
     farthest_off_plan: float = 0.3  # metres of the head at the end, past which the get-up has failed
     highest_step: float = 0.5  # metres; ground that is further above or below the body is in its way
     headroom: float = 1.75  # metres

@@ -1,9 +1,13 @@
-"""Rising: the rigid body tracks a planned get-up, so it collides with whatever the plan overlooked."""
+"""Rising: the rigid body tracks a planned get-up, so it collides with whatever the plan overlooked.
+
+Where nothing is in the way it follows the plan exactly, since tracking drags its hands and feet.
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...motion.kinematics import world_to_local
 from ...motion.motion import Motion
 from ...motion.resampling import sample_motion
 from ...motion.rotations import rotvec_to_matrix
@@ -13,7 +17,7 @@ from ..character.particles import FEET, MASS_SHARES, norm, normalise
 from ..planning.gait import GaitState
 from ..planning.get_up import move_to_pin, plan_stand_up, propose_get_ups
 from ..planning.get_up_place import place_get_up
-from ..rigid.body import RigidDrive, RigidState, RootHold
+from ..rigid.body import Neighbours, RigidDrive, RigidState, RigidStep, RootHold
 from ..rigid.joints import JointPose, split_pose
 from ..rigid.stepping import RigidBehaviour, RigidInputs
 from ..state import CharacterState
@@ -31,6 +35,20 @@ class Rising(RigidBehaviour):
     gathering_steps: float  # in which it gets from there into the plan
     gait: GaitState | None  # that the fall interrupted
     carried: np.ndarray  # (3,) metres that its ground has moved since
+    is_exact: bool  # whether the plan is on level ground that stands still
+
+    def move(self, inputs: RigidInputs, kicks: np.ndarray, neighbours: Neighbours) -> RigidStep:
+        body, state, rigid, step = inputs
+        frame, tuning, positions = step - self.plan.first, body.settings.rise, self.plan.positions
+        is_free = self.is_exact and frame >= self.gathering_steps and not (kicks.any() or state.held)
+        if is_free and norm(state.positions - positions[frame]).max() < tuning.farthest_followed * body.size:
+            poses = JointPose(*(each[frame : frame + 2] for each in self.poses))
+            moved = body.rigid.follow(rigid, poses, positions[frame : frame + 2, 0], tuning.offset_kept)
+            local, when = world_to_local(moved.world), (step + 1) * body.frames_per_step
+            found = body.rigid.find_intrusions(local, moved.positions[0], when, neighbours)
+            if (found.depths < np.where(found.joints.min(1) < 0, *tuning.deepest_followed) * body.size).all():
+                return moved
+        return super().move(inputs, kicks, neighbours)
 
     def drive(self, inputs: RigidInputs) -> RigidDrive:
         tuning, frame = inputs.body.settings.rise, inputs.step + 1 - self.plan.first
@@ -44,7 +62,8 @@ class Rising(RigidBehaviour):
         springs = effort * np.array([tuning.level_hold, tuning.vertical_hold, tuning.turning_hold, tuning.lift])
         hold = RootHold(root + self.carried + 2 * inputs.state.ground_velocity, turn, *springs)
         tone = np.full(JOINT_COUNT, effort * tuning.tone)
-        return RigidDrive(angles, tone, self.poses.mounts[ahead], hold, grip=tuning.grip)
+        grip = np.interp(frame / self.gathering_steps, (1, 1.5), (tuning.grip, tuning.planted_grip))
+        return RigidDrive(angles, tone, self.poses.mounts[ahead], hold, grip=float(grip), effort=tuning.effort)
 
     def has_failed(self, body: ParticleBody, state: CharacterState, step: int) -> bool:
         """Whether, at the plan's end, something has kept the body from standing."""
@@ -95,6 +114,8 @@ def plan_rising(
             motion = place_get_up(body, [(0.0, stand_up)], ground, goal, frame)
     if motion is None:
         return None
+    lowest = body.capsule_body.heights(body.capsule_body.points(motion[::4])).min(1)
+    is_exact = bool(np.ptp(lowest) < 1e-3 * body.size) and all(mesh.is_still for mesh in body.terrain.meshes)
     motion = _add_grogginess(motion, grogginess, style)
     if body.tempo != 1:
         motion = sample_motion(motion, np.arange(0, len(motion) - 1, body.tempo), 1 / body.step_seconds)
@@ -103,4 +124,4 @@ def plan_rising(
     gathering = body.count_steps(
         min(body.settings.rise.gathering_seconds + 1.5 * misfit, 0.6 * motion.seconds / body.size**0.5)
     )
-    return Rising(plan, split_pose(motion.rotations), state.rigid, gathering, gait, np.zeros(3))
+    return Rising(plan, split_pose(motion.rotations), state.rigid, gathering, gait, np.zeros(3), is_exact)

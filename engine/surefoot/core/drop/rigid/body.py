@@ -14,7 +14,7 @@ from ...scene.mjcf import BODY_OF_JOINT, JOINT_ORDER
 from ...scene.terrain import Terrain
 from ..character.particles import MASS_SHARES, SHOULDERS, UP, clamp_norm, norm, normalise
 from ..settings import RigidSettings
-from .joints import LEAST, MOST, PLAIN_MOUNTS, STIFFNESS, clamp_angles, split_pose
+from .joints import LEAST, MOST, PLAIN_MOUNTS, STIFFNESS, JointPose, clamp_angles, split_pose
 from .model import write_rigid_model
 from .obstacles import Obstacles
 
@@ -57,6 +57,7 @@ class RigidDrive(NamedTuple):
     hold: RootHold | None = None
     forces: np.ndarray | None = None  # (22, 3) body weights on the bone after each joint, in the world
     grip: float = 1.0  # the share of the surfaces' friction that acts
+    effort: float = 1.0  # the share of `RigidSettings.greatest_effort` that the muscles may use
     held: Held = ()
 
 
@@ -101,6 +102,7 @@ class RigidBody:
         self._hinges = np.array([3 * j + k for j in JOINT_ORDER for k in range(3) if LEAST[j, k] < MOST[j, k]])
         self._hinge_qpos = model.jnt_qposadr[model.jnt_type == mujoco.mjtJoint.mjJNT_HINGE]
         self._ball_qpos = model.jnt_qposadr[model.body_jntadr[BODY_OF_JOINT[SHOULDERS]], None] + np.arange(4)
+        self._quaternions = np.vstack([np.arange(3, 7), self._ball_qpos])
         self._masses = model.body_mass[BODY_OF_JOINT, None]
         self._fastest = (
             np.where(np.arange(model.nv) < 3, tuning.fastest_pelvis * size, tuning.fastest_joint) / step_seconds
@@ -130,7 +132,7 @@ class RigidBody:
     ) -> RigidStep:
         """`kicks` (22, 3) are metres that pushes move each joint in this step. `frames` (2,) are its start and end."""
         model, data, tuning, obstacles = self._model, self._data, self._tuning, self._obstacles
-        goal = drive.mounts * np.copysign(1, (drive.mounts * state.mounts).sum(1, keepdims=True))
+        goal = _align_signs(drive.mounts, state.mounts)
         mounts = normalise(state.mounts + tuning.mount_rate * (goal - state.mounts))
         self._load(state.qpos, mounts)
         data.qvel[:], data.qacc_warmstart[:] = state.qvel, state.warm_start
@@ -153,6 +155,21 @@ class RigidBody:
         qpos, qvel = data.qpos.copy(), np.minimum(np.maximum(data.qvel, -self._fastest), self._fastest)
         after = RigidState(qpos, qvel, data.qacc_warmstart.copy(), mounts, self._read_angles(qpos), touching)
         return RigidStep(after, data.xpos[BODY_OF_JOINT], data.xmat[BODY_OF_JOINT].reshape(-1, 3, 3), height, velocity)
+
+    def follow(self, state: RigidState, poses: JointPose, roots: np.ndarray, kept: float) -> RigidStep:
+        """A step from the first of two `poses` to the second, with no physics. It keeps `kept` of how far off it is."""
+        model, data = self._model, self._data
+        planned = np.array([self._build_qpos(a, root, m[0]) for a, m, root in zip(*poses, roots, strict=True)])
+        planned[:, self._quaternions] = _align_signs(planned[:, self._quaternions], state.qpos[self._quaternions])
+        qpos, qvel = planned[1] + kept * (state.qpos - planned[0]), np.empty(model.nv)
+        qpos[self._quaternions] = normalise(qpos[self._quaternions])
+        before, after = _align_signs(poses.mounts, state.mounts)
+        mounts = normalise(after + kept * (state.mounts - before))
+        mujoco.mj_differentiatePos(model, qvel, self._seconds, state.qpos, qpos)
+        self._load(qpos, mounts)
+        mujoco.mj_kinematics(model, data)
+        moved = state._replace(qpos=qpos, qvel=qvel, mounts=mounts, angles=self._read_angles(qpos))
+        return RigidStep(moved, data.xpos[BODY_OF_JOINT], data.xmat[BODY_OF_JOINT].reshape(-1, 3, 3), None, np.zeros(3))
 
     def find_intrusions(self, local: np.ndarray, root: np.ndarray, frame: float, neighbours: Neighbours) -> Intrusions:
         """For any pose, in range or not."""
@@ -189,7 +206,7 @@ class RigidBody:
     def _set_muscles(self, state: RigidState, drive: RigidDrive) -> None:
         model, tuning, scale, size = self._model, self._tuning, self._torque_scale, self._size
         # A target is never far off, so a joint that something blocks pushes no harder than a person can.
-        farthest = tuning.greatest_effort / np.maximum(drive.tone, 1e-6)[:, None]
+        farthest = drive.effort * tuning.greatest_effort / np.maximum(drive.tone, 1e-6)[:, None]
         angles = state.angles + clamp_norm(clamp_angles(drive.angles) - state.angles, farthest)
         damping = STIFFNESS * (tuning.limp_damping + tuning.damping_seconds * drive.tone**0.75) * size**0.5
         model.jnt_stiffness[:] = (scale * STIFFNESS * drive.tone)[self._joint_of_spring]
@@ -239,3 +256,7 @@ class RigidBody:
             )
             velocity = (linear + np.cross(angular, place - self._data.geom_xpos[geom])) * self._seconds
         return touching, float(place[2] - found.dist[lowest] / 2), velocity
+
+
+def _align_signs(quaternions: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return np.asarray(quaternions * np.copysign(1, (quaternions * others).sum(-1, keepdims=True)))

@@ -9,7 +9,7 @@ from ...motion.kinematics import local_to_world, world_to_local
 from ..character.particle_body import ParticleBody
 from ..character.particles import HIPS, IS_ANCESTOR, SHOULDERS
 from ..state import CharacterState, PassiveBehaviour
-from .body import Neighbours, RigidDrive, RigidState
+from .body import Neighbours, RigidDrive, RigidState, RigidStep
 
 _OFF_FEET = np.zeros(4, bool)
 _SOCKETS = np.array([*SHOULDERS, *HIPS])
@@ -30,16 +30,20 @@ class RigidBehaviour(PassiveBehaviour, ABC):
     @abstractmethod
     def drive(self, inputs: RigidInputs) -> RigidDrive: ...
 
+    def move(self, inputs: RigidInputs, kicks: np.ndarray, neighbours: Neighbours) -> RigidStep:
+        body, state, rigid, step = inputs
+        drive = self.drive(inputs)
+        if state.held:  # a pinned limb does not fight its pin
+            is_pinned = IS_ANCESTOR[_SOCKETS[[part for part, _ in state.held]]].any(0)
+            drive = drive._replace(held=state.held, tone=np.where(is_pinned, np.minimum(drive.tone, 0.2), drive.tone))
+        return body.rigid.step(rigid, drive, kicks, np.array([step, step + 1]) * body.frames_per_step, neighbours)
+
     def advance(
         self, body: ParticleBody, state: CharacterState, step: int, kicks: np.ndarray, neighbours: Neighbours
     ) -> CharacterState:
         rigid = state.rigid or body.rigid.take_over(state.shown, state.shown_root, state.velocities)
-        drive = self.drive(RigidInputs(body, state, rigid, step))
-        if state.held:  # a pinned limb does not fight its pin
-            is_pinned = IS_ANCESTOR[_SOCKETS[[part for part, _ in state.held]]].any(0)
-            drive = drive._replace(held=state.held, tone=np.where(is_pinned, np.minimum(drive.tone, 0.2), drive.tone))
-        frames = np.array([step, step + 1]) * body.frames_per_step
-        rigid, positions, world, height, ground_velocity = body.rigid.step(rigid, drive, kicks, frames, neighbours)
+        inputs = RigidInputs(body, state, rigid, step)
+        rigid, positions, world, height, ground_velocity = self.move(inputs, kicks, neighbours)
         before = (
             state.positions
             if state.rigid
