@@ -35,19 +35,19 @@ class Rising(RigidBehaviour):
     gathering_steps: float  # in which it gets from there into the plan
     gait: GaitState | None  # that the fall interrupted
     carried: np.ndarray  # (3,) metres that its ground has moved since
-    is_exact: bool  # whether the plan is on level ground that stands still
+    level: float | None  # the height of the plan's ground, if that is level and stands still
 
     def move(self, inputs: RigidInputs, kicks: np.ndarray, neighbours: Neighbours) -> RigidStep:
         body, state, rigid, step = inputs
         frame, tuning, positions = step - self.plan.first, body.settings.rise, self.plan.positions
-        is_free = self.is_exact and frame >= self.gathering_steps and not (kicks.any() or state.held)
+        is_free = self.level is not None and frame >= self.gathering_steps and not (kicks.any() or state.held)
         if is_free and norm(state.positions - positions[frame]).max() < tuning.farthest_followed * body.size:
             poses = JointPose(*(each[frame : frame + 2] for each in self.poses))
             moved = body.rigid.follow(rigid, poses, positions[frame : frame + 2, 0], tuning.offset_kept)
             local, when = world_to_local(moved.world), (step + 1) * body.frames_per_step
             found = body.rigid.find_intrusions(local, moved.positions[0], when, neighbours)
             if (found.depths < np.where(found.joints.min(1) < 0, *tuning.deepest_followed) * body.size).all():
-                return moved
+                return moved._replace(ground_height=self.level)
         return super().move(inputs, kicks, neighbours)
 
     def drive(self, inputs: RigidInputs) -> RigidDrive:
@@ -115,7 +115,7 @@ def plan_rising(
     if motion is None:
         return None
     lowest = body.capsule_body.heights(body.capsule_body.points(motion[::4])).min(1)
-    is_exact = bool(np.ptp(lowest) < 1e-3 * body.size) and all(mesh.is_still for mesh in body.terrain.meshes)
+    is_level = bool(np.ptp(lowest) < 1e-3 * body.size) and all(mesh.is_still for mesh in body.terrain.meshes)
     motion = _add_grogginess(motion, grogginess, style)
     if body.tempo != 1:
         motion = sample_motion(motion, np.arange(0, len(motion) - 1, body.tempo), 1 / body.step_seconds)
@@ -124,4 +124,6 @@ def plan_rising(
     gathering = body.count_steps(
         min(body.settings.rise.gathering_seconds + 1.5 * misfit, 0.6 * motion.seconds / body.size**0.5)
     )
-    return Rising(plan, split_pose(motion.rotations), state.rigid, gathering, gait, np.zeros(3), is_exact)
+    return Rising(
+        plan, split_pose(motion.rotations), state.rigid, gathering, gait, np.zeros(3), lowest[0] if is_level else None
+    )
