@@ -9,7 +9,7 @@ from ..character.particle_body import ParticleBody
 from ..character.particles import FEET, MASS_SHARES, UP, norm
 
 _PROBES = np.array([0, *FEET])
-_BASE = np.linspace(*np.eye(JOINT_COUNT)[[FEET[::2], FEET[1::2]]], 5).reshape(-1, JOINT_COUNT)
+_BASE = np.linspace(np.eye(JOINT_COUNT)[FEET[::2]], np.eye(JOINT_COUNT)[FEET[1::2]], 5).reshape(-1, JOINT_COUNT)
 """(10, 22) to places on the lines between the heels, and between the balls."""
 
 

@@ -30,9 +30,9 @@ from ..character.particles import (
     is_planted,
     norm,
 )
-from ..solver.bounded_qp import solve_bounded_qp
 from ..state import CharacterState, Correction
 from .body import Intrusions, Neighbours
+from .bounded_qp import solve_bounded_qp
 from .joints import AXES, LEAST, MIDDLES, MOST, WidenedRange, clamp_angles, compose_angles, measure_angles
 
 # How readily each joint gives way about its own x, y and z.

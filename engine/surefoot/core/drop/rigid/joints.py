@@ -51,7 +51,13 @@ _ROWS_AND_COLUMNS = [
     [(_SECOND, _THIRD), (_FIRST, _THIRD), (_FIRST, _SECOND)],
     [(_THIRD, _THIRD), *[(_FIRST, _FIRST)] * 2],
 ]
-_ENTRIES = ([3, 1] @ np.array(_ROWS_AND_COLUMNS) + 9 * np.arange(JOINT_COUNT)).swapaxes(1, 2).copy()
+_ENTRIES = np.array(
+    [
+        np.transpose([9 * np.arange(JOINT_COUNT) + 3 * row + column for row, column in each])
+        for each in _ROWS_AND_COLUMNS
+    ],
+    int,
+)
 """(2, 22, 3) where in a pose's matrices each angle's sine is, and its cosine. The middle one has no cosine there."""
 _SINE_SIGNS = np.where((_SECOND - _FIRST) % 3 == 1, 1.0, -1.0)[:, None] * [-1, 1, -1]
 _TO_TURNS = np.einsum("jha,hk->jhak", np.eye(3)[AXES], np.eye(3))

@@ -40,9 +40,9 @@ def collide_with_ground(body: ParticleBody, state: CharacterState, ground: Surro
     fields = _AT[FEET], ground.normals, anchors, ground.friction * drive.down, drive.down * body.weight
     found = [field.compress(is_near, 0) for field in fields]
     floors = body.floor_height + body.spheres.particle_radii
-    if count := np.count_nonzero(is_low := (drive.targets[:, 2] < floors) & ABOVE_FEET[:, 0]):
-        anchors = np.column_stack([state.positions[is_low, :2], floors[is_low]])
-        others = _AT[is_low], np.tile(UP, (count, 1)), anchors, np.full(count, FLOOR_FRICTION), np.zeros(count)
+    if count := len(low := ((drive.targets[:, 2] < floors) & ABOVE_FEET[:, 0]).nonzero()[0]):
+        anchors = np.column_stack([state.positions[low, :2], floors[low]])
+        others = _AT[low], np.tile(UP, (count, 1)), anchors, np.full(count, FLOOR_FRICTION), np.zeros(count)
         found = [np.concatenate(both) for both in zip(found, others, strict=True)]
     return ContactRows._make([*found, np.zeros(len(found[0]), bool)])
 

@@ -12,9 +12,9 @@ from ...motion.skeleton import JOINT_COUNT
 from ...scene.friction import build_friction_rays
 from ..character.particle_body import ParticleBody
 from ..character.particles import ANKLES, FEET, MASS_SHARES, UP, clamp_norm, is_planted
+from ..rigid.bounded_qp import solve_bounded_qp
 from ..state import CharacterState
 from ..surroundings import Surroundings
-from .bounded_qp import solve_bounded_qp
 
 _SIDEWAYS = build_friction_rays(1.0) - UP
 _FORCE_PART = np.eye(3, 6)
