@@ -62,5 +62,6 @@ def adapt_tracking(
 
 
 def make_task(trajectory: Trajectory) -> TrackingTask:
-    target, plan, constraints = trajectory.target, trajectory.plan, trajectory.constraints
-    return TrackingTask(target, plan.held_up, build_scene(target, plan, constraints.terrain, constraints.moving_props))
+    target, plan, reference = trajectory.target, trajectory.plan, trajectory.estimate
+    scene = build_scene(target, plan, reference.terrain, trajectory.boxes, reference.moving_props)
+    return TrackingTask(target, plan.held_up, scene)

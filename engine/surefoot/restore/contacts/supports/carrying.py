@@ -12,12 +12,13 @@ from scipy.ndimage import binary_dilation, median_filter
 
 from ....core.motion.transforms import normalise
 from ....core.runs import find_runs
+from ....core.scene.body import GRAVITY
 from ....core.scene.friction import build_friction_rays, build_surface_rays, build_tangents
 from ....core.scene.terrain import FLOOR_FRICTION, Terrain
 from ..parts import FEET, HANDS, PART_NAMES, SEAT, list_part_points
 from ..plan import ON_PROP, ON_UNSEEN, ContactPlan
 from .bearing import locate_bearings, mark_points, measure_needed_wrench, measure_unexplained
-from .stances import PartPaths
+from .stances import ANKLES, PartPaths
 
 UP, GRIP = np.array([0.0, 0.0, 1.0]), np.zeros(3)
 _BACK = PART_NAMES.index("back")
@@ -35,12 +36,15 @@ class CarryingSettings:
     lowest_lean: float = 0.45  # m over the feet
     wall_reach: float = 0.05  # m behind the outermost point, within which others touch the wall too
     pulling_reach: float = 0.3  # m from the centre of mass to hands that pull
-    foothold_depth: float = 0.15  # m under the centre of mass, from which a foot can carry a climber
-    foothold_travel: float = 0.05  # m that a climber moves over a still foot
+    foothold_depth: float = 0.15  # m under the centre of mass, from which a foot can carry the body
+    foothold_travel: float = 0.05  # m that the body moves over a still foot
     smoothing: float = 0.12  # s, of the force that the motion needs
     unexplained: float = 0.07  # body weights that may be left of it
     unexplained_share: float = 0.25  # or this share of what the ground alone leaves
-    longest_release: float = 0.7  # s between one support and the next, in which the body falls freely
+    shortest_balance: float = 0.7  # s that are worth balancing next to frames that stay held up
+    largest_bulge: float = 0.04  # m by which a span without support may have to move, to become a free flight
+    grip_reach: float = 0.12  # m from where a hand held on, within which it still does while the body is carried
+    sole_slope: float = 0.85  # the least upward part of a sole's normal, for it to lie on a slope
 
 
 CARRYING_SETTINGS = CarryingSettings()
@@ -95,18 +99,14 @@ def infer_braces(
             yield BracedPoint(point, span, ON_UNSEEN, normal, np.median(paths.points[span, point], axis=0))
 
     for hand, holds in zip(HANDS, holding.T, strict=True):
-        for span in _join_holds(paths.points[:, members[hand, 0]], holds, paths.fps, settings):
+        for span in _extend_holds(paths.points[:, members[hand, 0]], holds, carried, settings):
             point = members[hand, speeds[span, members[hand]].mean(0).argmin()]
             place = np.median(paths.points[span, point], axis=0)
             stays = np.linalg.norm(paths.points[span, point] - place, axis=1).max() < 2 * settings.wander[is_sound]
             yield BracedPoint(point, span, ON_UNSEEN, GRIP, np.where(stays, place, np.nan))
     climbing = carried & binary_dilation(holding.any(1), iterations=round(paths.fps / 2))
-    for foot in members[list(FEET), 2]:
-        stands = climbing & (speeds[:, foot] < max(settings.still_speed))
-        stands &= paths.centre[:, 2] - paths.points[:, foot, 2] > settings.foothold_depth
-        for span in _find_rests(paths, foot, stands, settings.wander[is_sound], settings):
-            if np.ptp(paths.centre[span] - paths.points[span, foot], axis=0).max() > settings.foothold_travel:
-                yield BracedPoint(foot, span, ON_UNSEEN, UP, np.median(paths.points[span, foot], axis=0))
+    for foot in FEET:
+        yield from _find_footholds(paths, foot, carried, speeds, settings.wander[is_sound], settings)
     for point, frames in _list_lying_points(paths, carried & ~climbing, still, settings):
         yield from rest(point, frames, UP)
     for start, stop in find_runs(leaning):
@@ -117,17 +117,31 @@ def infer_braces(
             yield from rest(point, frames, normal)
 
 
-def _join_holds(places: np.ndarray, holds: np.ndarray, fps: float, settings: CarryingSettings) -> list[slice]:
-    """The runs of `holds` (T,). A hand that seems to let go, and stays in its place, has not."""
-    spans: list[slice] = []
+def _extend_holds(
+    places: np.ndarray, holds: np.ndarray, carried: np.ndarray, settings: CarryingSettings
+) -> list[slice]:
+    """The runs of `holds` (T,). A hand at `places` (T, 3) that seems to let go, and stays where it was, has not."""
+    extended = holds.copy()
     for start, stop in find_runs(holds):
-        between = places[spans[-1].stop - 1 : start + 1] if spans else places[:0]
-        if 0 < len(between) < settings.longest_release * fps and np.ptp(between, axis=0).max() < 2 * max(
-            settings.wander
-        ):
-            start = spans.pop().start
-        spans.append(slice(start, stop))
-    return spans
+        stays = carried & (np.linalg.norm(places - np.median(places[start:stop], axis=0), axis=1) < settings.grip_reach)
+        extended[start - np.cumprod(stays[:start][::-1]).sum() : stop + np.cumprod(stays[stop:]).sum()] = True
+    return [slice(*span) for span in find_runs(extended)]
+
+
+def _find_footholds(
+    paths: PartPaths, foot: int, carried: np.ndarray, speeds: np.ndarray, wander: float, settings: CarryingSettings
+) -> Iterator[BracedPoint]:
+    """Where the body moves over a still foot. A sole that stays as it is lies on a slope; any other is on a rung."""
+    heel, ball = paths.body.foot_points[foot, :4].reshape(2, 2)
+    stands = carried & (speeds[:, ball[0]] < max(settings.still_speed))
+    stands &= paths.centre[:, 2] - paths.points[:, ball[0], 2] > settings.foothold_depth
+    for span in _find_rests(paths, ball[0], stands, wander, settings):
+        if np.ptp(paths.centre[span] - paths.points[span, ball[0]], axis=0).max() > settings.foothold_travel:
+            normal = normalise(paths.rotations[span, ANKLES[foot], :, 1].mean(0))
+            is_flat = normal[2] > settings.sole_slope and np.ptp(paths.points[span, heel[0]] @ normal) < wander
+            for point in (ball[0], heel[1])[: 1 + is_flat]:
+                place = np.median(paths.points[span, point], axis=0)
+                yield BracedPoint(point, span, ON_UNSEEN, normal if is_flat else UP, place)
 
 
 def _find_rests(
@@ -186,32 +200,31 @@ def bear_on_braces(
     paths: PartPaths, plan: ContactPlan, braces: list[BracedPoint], settings: CarryingSettings = CARRYING_SETTINGS
 ) -> ContactPlan:
     """The plan with the `braces` that help to explain its held-up frames. Frames that they explain are freed."""
-    if not braces:
-        return plan
-    braced = add_braces(plan, braces, paths.points.shape[1])
-    assert braced.braced_on is not None
-    is_braced, window = braced.braced_on.any(1), round(paths.fps / 2) | 1
-    frames = np.flatnonzero(is_braced & plan.held_up)
-    if not len(frames):
-        return braced
-    needed = measure_needed_wrench(paths.body, paths.points, paths.fps, settings.smoothing)[frames]
+    count, window = paths.points.shape[1], round(paths.fps / 2) | 1
+    braced = add_braces(plan, braces, count) if braces else plan
+    left = np.linalg.norm(measure_needed_wrench(paths.body, paths.points, paths.fps, 0.02)[:, :3], axis=1)
+    explained = np.zeros_like(plan.held_up)
+    if braced.braced_on is not None and len(frames := np.flatnonzero(braced.braced_on.any(1) & plan.held_up)):
+        needed = measure_needed_wrench(paths.body, paths.points, paths.fps, settings.smoothing)[frames]
+        down = binary_dilation(plan.down, np.ones((window, 1)))  # a walker is balanced over a step, not over one foot
+        down[:, HANDS] = plan.down[:, HANDS] & ~braced.braced_on[:, list_part_points(paths.body)[list(HANDS)]].any(2)
 
-    def measure(plan: ContactPlan, down: np.ndarray) -> np.ndarray:
-        down = binary_dilation(down, np.ones((window, 1)))  # a walker is balanced over a step, not over one foot
-        touch, places, normals = (
-            each[frames] for each in locate_bearings(paths.body, paths.points, replace(plan, down=down))
-        )
-        rays = build_surface_rays(normals, FLOOR_FRICTION)
-        return median_filter(measure_unexplained(needed, places - paths.centre[frames, None], rays, touch), window)
+        def measure(plan: ContactPlan) -> np.ndarray:
+            bearings = locate_bearings(paths.body, paths.points, replace(plan, down=down))
+            touch, places, normals = (each[frames] for each in bearings)
+            rays = build_surface_rays(normals, FLOOR_FRICTION)
+            return median_filter(measure_unexplained(needed, places - paths.centre[frames, None], rays, touch), window)
 
-    on_ground = plan.down.copy()
-    on_ground[:, HANDS] &= ~braced.braced_on[:, list_part_points(paths.body)[list(HANDS)]].any(2)
-    allowed = np.maximum(settings.unexplained, settings.unexplained_share * measure(plan, on_ground))
-    explained = np.zeros_like(is_braced)
-    explained[frames] = measure(braced, on_ground) < allowed
+        left[frames], unaided = measure(braced), measure(replace(plan, braced_on=None))
+        explained[frames] = left[frames] < np.maximum(settings.unexplained, settings.unexplained_share * unaided)
+    # What is left between them may be a fall, or so brief that physics hardly moves the body.
     for start, stop in find_runs(plan.held_up & ~explained):
-        is_brief = stop - start < settings.longest_release * paths.fps
-        is_next_to_one = explained[max(start - 1, 0) : stop + 1].any()
-        explained[start:stop] = (is_brief and is_next_to_one) or stop - start < settings.shortest_seconds * paths.fps
+        if start > 0 and stop < len(left) and (plan.flight[start:stop].all() or explained[start - 1 : stop + 1].any()):
+            bulge = left[start:stop].mean() * GRAVITY / 8 * ((stop - start + 1) / paths.fps) ** 2
+            explained[start:stop] = bulge < settings.largest_bulge
+    # A few balanced frames among others that are not would only jolt the body.
+    for start, stop in find_runs(explained):
+        borders_held = (plan.held_up & ~explained)[max(start - 1, 0) : stop + 1].any()
+        explained[start:stop] = stop - start > settings.shortest_balance * paths.fps or not borders_held
     kept = [each for each in braces if each.on == ON_PROP or (explained | ~plan.held_up)[each.frames].any()]
-    return replace(add_braces(plan, kept, paths.points.shape[1]), held_up=plan.held_up & ~explained) if kept else plan
+    return replace(add_braces(plan, kept, count) if kept else plan, held_up=plan.held_up & ~explained)

@@ -1,6 +1,7 @@
 """Builds the simulator's scene for a target."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -10,6 +11,7 @@ from ....core.motion.motion import Motion
 from ....core.motion.skeleton import CAPSULE_COUNT
 from ....core.scene.body import Body
 from ....core.scene.colliders import Collider
+from ....core.scene.contacts import Support
 from ....core.scene.mjcf import WorldModel
 from ....core.scene.terrain import Terrain
 from ...contacts.plan import ContactPlan
@@ -30,12 +32,16 @@ def build_scene(
     target: Motion,
     plan: ContactPlan,
     terrain: Terrain | None,
+    boxes: Sequence[Support] = (),
     moving: Sequence[Prop] = (),
     settings: SceneSettings = SCENE_SETTINGS,
 ) -> SimulatedScene:
-    """The part of the `terrain` and of the `moving` props that `target` comes near, and what else its `plan` needs."""
+    """The part of the `terrain` and of the `moving` props that `target` comes near, and what else its `plan` needs.
+
+    `boxes` are the supports that were inferred. They count only if no terrain was given.
+    """
     slides, colliders = (plan.down & ~plan.planted).any(), terrain.colliders if terrain else ()
-    if not (colliders or moving or slides) and plan.braced_on is None and plan.loads is None:
+    if not (colliders or boxes or moving or slides) and plan.braced_on is None and plan.loads is None:
         return EMPTY_SCENE
     body = Body(target.skeleton)
     points = body.points(target)
@@ -50,6 +56,9 @@ def build_scene(
         (Obstacle.meet(prop, _ALL, *spheres, settings) for prop in moving), key=lambda each: -len(each.near.gaps)
     )
     obstacles = [each.excuse(touch, settings) for each in obstacles + movers[: PROP_DOFS // 6] if len(each.near.gaps)]
+    for box in () if terrain else boxes:
+        size = (*np.maximum(box.size[:2], settings.smallest_support), box.size[2])
+        obstacles += [each.keep_bearing(touch, settings) for each in meet([replace(box, size=size).collider()])]
     for pad, capsule in build_pads(body, points, plan, settings):
         obstacles += meet([pad], np.arange(CAPSULE_COUNT) == capsule)
     table, offsets = tabulate_surfaces(body, points, plan, obstacles, target.fps, settings)

@@ -55,6 +55,13 @@ class Obstacle:
         excused = np.setdiff1d(capsules[is_deep], capsules[bears & (self.near.normals[:, 2] > 0)])
         return self._keep(self.capsules & ~np.isin(np.arange(len(self.capsules)), excused))
 
+    def keep_bearing(self, touch: np.ndarray, settings: SceneSettings) -> "Obstacle":
+        """Let all capsules through but those that `touch` (T, 42) it. An inferred support has no known sides."""
+        frames, capsules, _ = self.rows
+        is_on = (self.near.gaps < settings.solid_reach) & (self.near.normals[:, 2] > 0)
+        bears = touch.reshape(len(touch), -1, 2).any(2)[frames, capsules] & is_on
+        return self._keep(np.isin(np.arange(len(self.capsules)), capsules[bears]))
+
     def build_solids(self, centres: np.ndarray, radii: np.ndarray, settings: SceneSettings) -> list[Solid]:
         """In the prop's own space. MuJoCo collides convex shapes, so a mesh becomes prisms behind its triangles."""
         (mesh,), close = self.prop.shape.meshes, self.near.gaps < settings.solid_reach

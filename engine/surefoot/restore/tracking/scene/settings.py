@@ -13,6 +13,7 @@ class SceneSettings:
     narrowest_prism: tuple[float, float] = (0.01, 0.04)  # m from middle to corner, before and after that
     prism_depths: tuple[float, float] = (0.015, 0.05)  # m, of a sheet, and at most of a solid
     least_friction: float = 0.002
+    smallest_support: float = 0.14  # m across an inferred one, since a simulated foot lands a little off
     pad_size: tuple[float, float, float] = (0.16, 0.16, 0.04)  # m, of an unseen support under one point
     # Surfaces
     touching: float = 0.004  # m; a foot that is further from a steep face is steered by the ground
