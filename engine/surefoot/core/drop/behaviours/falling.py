@@ -17,6 +17,7 @@ from ..character.particles import (
     FEET,
     HIPS,
     HORIZONTAL,
+    IS_ANCESTOR,
     KNEES,
     MASS_SHARES,
     SHOULDERS,
@@ -72,8 +73,9 @@ _LYING_TONE = np.array([_LYING_TONES.get(name.split("_")[-1], 1.0) for name in J
 _CHEST = JOINT["spine3"]
 _NECK = [JOINT["neck"], JOINT["head"]]
 _YIELDING = np.isin(np.arange(JOINT_COUNT), [*SPINE, *_NECK]) * 0.5 + np.isin(np.arange(JOINT_COUNT), SHOULDERS) * 0.2
+_IS_ARM = IS_ANCESTOR[SHOULDERS].any(0)[:, None]
+_IS_FOOT = IS_ANCESTOR[ANKLES].any(0)
 _LEGS = [*HIPS, *KNEES]
-_ABOVE_SHINS = [0, 1, 2, 3, 4, 5, 7, 8, 9, 13, 15, 16, 17]
 _OUTWARD = np.array([[1.0], [-1.0]])
 
 
@@ -115,7 +117,9 @@ class Falling(RigidBehaviour):
                 hold = RootHold(state.root, inputs.rigid.qpos[3:7], turning=effort * tuning.steadying)
             if self.tuck:
                 landing += self.tuck * ((TUCKED if style > 0 else mirror_angles(TUCKED)) - landing)
-            angles = angles + min(4 * effort, 1 - self.slackness) * (landing - angles)
+            # The legs are laid out, but the arms only let go. On their way to a pose they would wave in the air.
+            shares = np.where(_IS_ARM, effort / (effort + tone[:, None]), min(4 * effort, 1 - self.slackness))
+            angles = angles + shares * (landing - angles)
             tone = tone + effort * braced
             # The trunk and the head are lowered, not dropped.
             yielding = _YIELDING * state.strength * math.sin(math.pi * self.slackness**2)
@@ -144,7 +148,7 @@ class Falling(RigidBehaviour):
         speed, uprightness, downhill = norm(velocity)[0], _measure_uprightness(body, state), self.downhill
         if body.terrain.colliders and step % 2 and (self.slackness < 1 or speed > tuning.tumbling_speed):
             downhill = find_downhill(body, state, step)
-        has_landed = self.tuck or state.rigid.touching[_ABOVE_SHINS].any()
+        has_landed = self.tuck or state.rigid.touching[~_IS_FOOT[body.capsule_body.point_joints[::2]]].any()
         is_tumbling = has_landed and downhill.any() and velocity @ normalise(downhill) > tuning.tumbling_speed
         rolling = min(max(self.rolling + (1 if is_tumbling else -0.4) / (tuning.tucking_seconds * second), 0), 1)
         is_down = state.rigid.touching.any() and speed < 1.2 and step > state.touch_step and not is_tumbling
@@ -285,7 +289,9 @@ def _reach_for_ground(body: ParticleBody, state: CharacterState, along: np.ndarr
         ]
     )
     ways[:, 1] += 0.22 * style * _OUTWARD[:, 0]  # one hand leads
-    ways = normalise((normalise(ways) @ chest.T)[:, None] @ state.world[COLLARS] @ MIDDLES[SHOULDERS])[:, 0]
+    ways = normalise(ways) @ chest.T
+    ways[:, 2] = np.minimum(ways[:, 2], -0.2)  # on a body that lies, it rests there and does not point at the sky
+    ways = normalise(ways[:, None] @ state.world[COLLARS] @ MIDDLES[SHOULDERS])[:, 0]
     bones = normalise(body.skeleton.offsets[ELBOWS])
     axes = cross(bones, ways)
     return np.asarray(normalise(axes) * np.arctan2(norm(axes), (bones * ways).sum(1, keepdims=True)))
