@@ -1,5 +1,7 @@
 """The `surefoot` command and its subcommands. Each imports its work only when it runs, which keeps --help quick."""
 
+import atexit
+import gc
 import io
 import sys
 from pathlib import Path
@@ -219,6 +221,9 @@ def serve(
     **declared_options: Any,
 ) -> None:
     """Run the engine for Blender, on this computer or through an SSH tunnel."""
+    from ..server.first_compile import start_second_process
+
+    start_second_process()
     from ..server.serve import serve
 
     serve(port, patience, declared_options["sam_checkpoint"], until_stdin_closes, log)
@@ -227,6 +232,7 @@ def serve(
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a file's name need not fit the terminal's encoding
+    atexit.register(gc.freeze)  # or Python would search all the libraries' objects for garbage as it ends
     try:
         app(prog_name="surefoot")
     except SurefootError as error:

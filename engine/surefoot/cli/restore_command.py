@@ -1,5 +1,6 @@
 """`surefoot restore`: one input in this process, or a library on a pool of workers."""
 
+import gc
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
@@ -23,6 +24,9 @@ from ..core.review import format_span_count
 from .console import finish_early_on_interrupt, print_note, print_report, show_progress, stderr, stdout
 from .report_file import ReportedInput, check_report_path, read_earlier, write_report
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+"""Loading the libraries makes many objects and no garbage. Python's usual 700 adds a fifth to a short clip's time."""
+
 
 def restore_files(
     inputs: list[Path],
@@ -34,6 +38,7 @@ def restore_files(
     ray: str | None,
 ) -> bool:
     """Return whether every input has a fresh result."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     sources = find_sources(inputs, Path(out), settings.files)
     files_read = [*settings.files, *(file for source in sources for file in list_input_files(source.path))]
     if sources[1:] and (settings.scene_inputs.video or settings.scene_inputs.contacts or settings.options.flaws):

@@ -9,11 +9,12 @@ import os
 import subprocess
 import sys
 import threading
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-_lock = threading.Lock()
+_optimiser_lock, _controller_lock = threading.Lock(), threading.Lock()
 # It ends when its input closes, so it never outlives the engine.
 _COMPILE_CONTROLLER = """
 import gc, os, sys, threading
@@ -26,25 +27,35 @@ os._exit(0)
 """
 
 
-def compile_restore() -> None:
-    """Returns once all is compiled, whichever thread began it."""
-    with _lock:
-        _compile()
-
-
-@cache
-def _compile() -> None:
-    with ExitStack() as stack:
-        second = stack.enter_context(_start_second_process()) if _is_cache_empty() else None
-        gc.disable()  # collecting the compiler's many small objects would take a tenth of its time
-        stack.callback(gc.enable)
-        from ..restore.tracking.tracker import compile_controller
+def compile_planning() -> None:
+    """Returns once the optimiser is compiled, whichever thread began it."""
+    start_second_process()
+    with _optimiser_lock, _pause_collector():
         from ..restore.trajopt.optimiser import compile_optimiser
 
         compile_optimiser()
-        if second:
+
+
+def compile_restore() -> None:
+    """Returns once the controller is compiled too."""
+    compile_planning()
+    with _controller_lock:
+        from ..restore.tracking.tracker import compile_controller
+
+        if second := start_second_process():
             second.wait()
-        compile_controller()
+        with _pause_collector():
+            compile_controller()
+
+
+@contextmanager
+def _pause_collector() -> Iterator[None]:
+    """Collecting the compiler's many small objects would take a tenth of its time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _is_cache_empty() -> bool:
@@ -53,7 +64,11 @@ def _is_cache_empty() -> bool:
     return bool(folder) and not any(Path(str(folder)).glob("*/*.nbi"))
 
 
-def _start_second_process() -> "subprocess.Popen[bytes]":
+@cache
+def start_second_process() -> "subprocess.Popen[bytes] | None":
+    """The controller takes longest, so call this before anything slow is imported. Later calls start no other."""
+    if not _is_cache_empty():
+        return None
     return subprocess.Popen(
         [sys.executable, "-I", "-c", _COMPILE_CONTROLLER, *sys.path],
         stdin=subprocess.PIPE,

@@ -8,10 +8,13 @@ from pathlib import Path
 
 from ..core.motion.motion import Motion
 from ..core.options import select_options
-from ..core.progress import Enough, OfferPreview, Progress
+from ..core.progress import Enough, MakePreview, OfferPreview, Progress
 from ..core.protocol import Order, Person, pack_findings, pack_interpretation, pack_restorations
+from ..core.report import Restoration
 from ..restore.cancellable import run_cancellable
-from .first_compile import compile_restore
+from .first_compile import compile_planning, compile_restore
+
+_COMPILING = "Getting the simulator ready"
 
 
 def list_warm_ups() -> Iterator[Callable[[], object]]:
@@ -39,16 +42,35 @@ def run_order(
     if order.task == "interpret":
         from ..restore.interpreting import interpret_clip
 
+        run_cancellable(compile_planning, lambda: progress(_COMPILING, 0.0))
         return pack_interpretation(*interpret_clip(motions[0], options, progress))
+    return pack_restorations(_restore(order, motions, progress, enough, preview))
+
+
+def _restore(
+    order: Order, motions: list[Motion], progress: Progress, enough: Enough, preview: OfferPreview
+) -> list[Restoration]:
+    """Right after an install, the clip is optimised and previewed while the controller is still being compiled."""
     from ..restore.pipeline import restore_together
 
+    options, reached = order.people[0].options, 0.0
+
+    def report(stage: str, done: float) -> None:
+        nonlocal reached
+        progress(stage, reached := done)
+
+    def wait_for(compile_code: Callable[[], None]) -> None:
+        run_cancellable(compile_code, lambda: progress(_COMPILING, reached))
+
+    def offer(make: MakePreview) -> None:
+        preview(make)
+        wait_for(compile_restore)
+
     if options.physics:
-        run_cancellable(compile_restore, lambda: progress("Getting the simulator ready", 0.0))
+        wait_for(compile_planning)
     each = [select_options(person.options, per_person=True) for person in order.people]
     shared = select_options(options, per_person=False)
-    return pack_restorations(
-        restore_together(motions, each=each, progress=progress, enough=enough, preview=preview, **shared)
-    )
+    return restore_together(motions, each=each, progress=report, enough=enough, preview=offer, **shared)
 
 
 def _attach_video(person: Person, video: Path | None, progress: Progress) -> Motion:
