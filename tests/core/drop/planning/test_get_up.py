@@ -56,6 +56,14 @@ def test_a_child_with_long_legs_gets_up_on_a_raised_floor():
     assert measure(motion, 2).skate_mm < 2
 
 
+def test_a_cartoons_proportions_keep_every_way_in_range():
+    joints = Skeleton.mean().joints * [1.8, 1, 1.8]
+    joints[:, 1] = np.where(joints[:, 1] < -0.4, -0.4 + 0.35 * (joints[:, 1] + 0.4), 1.3 * joints[:, 1] + 0.12)
+    for _, motion in propose_get_ups(lying(0), Skeleton(joints)):
+        turns = matrix_to_rotvec(motion.rotations[:, 1:])
+        assert np.abs(turns - turns.clip(JOINT_RANGES[1:, :, 0], JOINT_RANGES[1:, :, 1])).max() < np.radians(10)
+
+
 def describe(motion):
     """Whether it sits up, lies on a hip, and kneels, on its way up."""
     joints, world = motion.in_world()

@@ -30,7 +30,7 @@ from ..character.particles import (
 from ..planning.gait import GaitState
 from ..rigid.body import RigidDrive, RootHold
 from ..rigid.joints import MIDDLES, mirror_angles, write_angles
-from ..rigid.stepping import RigidBehaviour, RigidInputs
+from ..rigid.stepping import RigidBehaviour, RigidInputs, touches_above_feet
 from ..state import CharacterState
 from .tumbling import LEVEL, TUCKED, find_downhill, roll_downhill
 
@@ -74,7 +74,6 @@ _CHEST = JOINT["spine3"]
 _NECK = [JOINT["neck"], JOINT["head"]]
 _YIELDING = np.isin(np.arange(JOINT_COUNT), [*SPINE, *_NECK]) * 0.5 + np.isin(np.arange(JOINT_COUNT), SHOULDERS) * 0.2
 _IS_ARM = IS_ANCESTOR[SHOULDERS].any(0)[:, None]
-_IS_FOOT = IS_ANCESTOR[ANKLES].any(0)
 _LEGS = [*HIPS, *KNEES]
 _OUTWARD = np.array([[1.0], [-1.0]])
 
@@ -148,7 +147,7 @@ class Falling(RigidBehaviour):
         speed, uprightness, downhill = norm(velocity)[0], _measure_uprightness(body, state), self.downhill
         if body.terrain.colliders and step % 2 and (self.slackness < 1 or speed > tuning.tumbling_speed):
             downhill = find_downhill(body, state, step)
-        has_landed = self.tuck or state.rigid.touching[~_IS_FOOT[body.capsule_body.point_joints[::2]]].any()
+        has_landed = self.tuck or touches_above_feet(body, state)
         is_tumbling = has_landed and downhill.any() and velocity @ normalise(downhill) > tuning.tumbling_speed
         rolling = min(max(self.rolling + (1 if is_tumbling else -0.4) / (tuning.tucking_seconds * second), 0), 1)
         is_down = state.rigid.touching.any() and speed < 1.2 and step > state.touch_step and not is_tumbling

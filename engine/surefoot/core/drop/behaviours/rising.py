@@ -19,7 +19,7 @@ from ..planning.get_up import move_to_pin, plan_stand_up, propose_get_ups
 from ..planning.get_up_place import place_get_up
 from ..rigid.body import Neighbours, RigidDrive, RigidState, RigidStep, RootHold
 from ..rigid.joints import JointPose, split_pose
-from ..rigid.stepping import RigidBehaviour, RigidInputs
+from ..rigid.stepping import RigidBehaviour, RigidInputs, touches_above_feet
 from ..state import CharacterState
 from ..stepped_motion import SteppedMotion
 
@@ -71,7 +71,10 @@ class Rising(RigidBehaviour):
             return False
         planned, actual = (each[JOINT["head"]] - each[0] for each in (self.plan.positions[-1], state.positions))
         is_low = state.root[2] < self.plan.positions[-1, 0, 2] + self.carried[2] - 0.3 * body.size
-        return bool(is_low or norm(actual - planned)[0] > body.settings.rise.farthest_off_plan * body.size)
+        # A cartoon's big head may be held aside by its own arm, which the scene has no part in.
+        is_blocked = touches_above_feet(body, state)
+        farthest = body.settings.rise.farthest_off_plan * (1 if is_blocked else 2)
+        return bool(is_low or norm(actual - planned)[0] > farthest * body.size)
 
 
 def _add_grogginess(motion: Motion, grogginess: float, style: float) -> Motion:

@@ -21,6 +21,8 @@ GRIP_HEIGHT = 0.008
 """Metres above the lowest point at which a point's grip on the floor has fallen to 1/e."""
 _PROPORTION_UNIT = 0.03
 """Metres."""
+_FARTHEST_PROPORTIONS = 8.0
+"""In those units, over all the bones."""
 _STYLE_GAIN = 10
 """Without this gain, the network would ignore one input among 66 others."""
 
@@ -57,8 +59,10 @@ WAYS = (
 def make_inputs(skeleton: Skeleton, style: float) -> np.ndarray:
     """(`INPUTS`,) for a style from -1 to 1."""
     proportions = (skeleton.offsets / skeleton.size - Skeleton.mean().offsets) / _PROPORTION_UNIT
-    # Clipping makes a body far outside the training data behave like the nearest one inside it.
-    return np.append(proportions.clip(-4, 4), _STYLE_GAIN * style).astype(np.float32)
+    # A body far outside the training data behaves like one at its edge.
+    proportions = proportions.clip(-4, 4)
+    proportions *= min(_FARTHEST_PROPORTIONS / max(np.linalg.norm(proportions), 1e-9), 1)
+    return np.append(proportions, _STYLE_GAIN * style).astype(np.float32)
 
 
 def make_spline_basis(way: GetUpWay, seconds: np.ndarray) -> np.ndarray:

@@ -7,11 +7,12 @@ import numpy as np
 
 from ...motion.kinematics import local_to_world, world_to_local
 from ..character.particle_body import ParticleBody
-from ..character.particles import HIPS, IS_ANCESTOR, SHOULDERS
+from ..character.particles import ANKLES, HIPS, IS_ANCESTOR, SHOULDERS
 from ..state import CharacterState, PassiveBehaviour
 from .body import Neighbours, RigidDrive, RigidState, RigidStep
 
 _OFF_FEET = np.zeros(4, bool)
+_IS_FOOT = IS_ANCESTOR[ANKLES].any(0)
 _SOCKETS = np.array([*SHOULDERS, *HIPS])
 
 
@@ -65,3 +66,8 @@ class RigidBehaviour(PassiveBehaviour, ABC):
             was_carried=bool(state.was_carried or ground_velocity.any()),
             prior_energy=np.nan,
         )
+
+
+def touches_above_feet(body: ParticleBody, state: CharacterState) -> bool:
+    """Whether any of the rigid body but its feet is on the floor or a collider."""
+    return bool(state.rigid and state.rigid.touching[~_IS_FOOT[body.capsule_body.point_joints[::2]]].any())
