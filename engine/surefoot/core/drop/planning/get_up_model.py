@@ -10,9 +10,10 @@ import numpy as np
 
 from ...motion.motion import Motion
 from ...motion.resampling import NATIVE_FPS
-from ...motion.rotations import quaternion_to_matrix
+from ...motion.rotations import matrix_to_rotvec, quaternion_to_matrix, rotvec_to_matrix
 from ...motion.skeleton import JOINT_COUNT, Skeleton
 from ...nn import Weights, run_mlp
+from ...scene.anatomy import JOINT_RANGES
 from ...scene.body import Body
 
 KNOT_SECONDS = 0.1
@@ -106,7 +107,12 @@ def generate_rotations(
 ) -> np.ndarray:
     """(T, 22, 3, 3) at these times of the get-up."""
     inputs, basis = make_inputs(skeleton, style), make_spline_basis(way, seconds)
-    return quaternion_to_matrix(predict_quaternions(weights, way, inputs, basis))
+    rotations = quaternion_to_matrix(predict_quaternions(weights, way, inputs, basis))
+    turns = matrix_to_rotvec(rotations[:, 1:])
+    allowed = np.minimum(np.maximum(turns, JOINT_RANGES[1:, :, 0]), JOINT_RANGES[1:, :, 1])
+    is_beyond = (allowed != turns).any(2)  # on proportions unlike any that it learned from
+    rotations[:, 1:][is_beyond] = rotvec_to_matrix(allowed[is_beyond])
+    return rotations
 
 
 def generate_poses(weights: Weights, way: GetUpWay, skeleton: Skeleton, style: float, seconds: np.ndarray) -> Motion:
