@@ -11,7 +11,7 @@ from surefoot.core.formats import load, save
 from surefoot.core.motion.rotations import Y_UP_TO_Z_UP, rotvec_to_matrix, yaw_matrix
 from surefoot.core.scene.contacts import pack_supports, unpack_supports
 from surefoot.core.scene.description import Character, Push, Scene
-from tests.clips import held_pose
+from tests.clips import assert_same_motion, held_pose
 from tests.drop_scenes import assert_sound, box, fell, pushed, react_fully, response, standing, walking
 from tests.props import platform, sitting_down, walk_over
 
@@ -56,6 +56,15 @@ def test_a_seated_character_sways_at_a_shove_and_is_knocked_off_by_a_blow(clips)
     assert moved[15] > 0.04 and moved[0] < moved[15] / 2 and moved[[7, 8, 10, 11]].max() < 0.005
     assert struck.root[-1, 2] < 0.25
     assert_sound(struck[55:], [each.collider() for each in unpack_supports(clip.supports)])
+
+
+def test_knocked_off_its_seat_it_gets_up_and_sits_down_again(clips):
+    clip = clips["seat"][:80]
+    motion, notes = react_fully(Scene([Character(clip)], [Push(45, "spine3", (900, 0, 0))]))
+    assert_sound(motion[55:], [each.collider() for each in unpack_supports(clip.supports)])
+    assert motion.root[:, 2].min() < 0.25 and motion.root[100:, 2].max() > 0.85 and not notes
+    assert_same_motion(motion[-1:], clip[-1:], tolerance=1e-6)
+    assert np.linalg.norm(np.diff(motion[-70:].in_world()[0], axis=0), axis=-1).max() < 0.08
 
 
 def test_it_falls_onto_the_step_that_it_climbed(clips):

@@ -274,6 +274,8 @@ class WaySettings:
     spacing: float = 0.12  # metres between those places
     half_width: float = 0.1  # metres that must be clear to each side of the straight way
     detour_half_width: float = 0.32  # the same for a detour, which a walker follows less exactly
+    farthest_seat: float = 1.3  # metres from its place before a seat, within which it plans its steps there
+    sitting_seconds: float = 1.7
     detours: tuple[float, ...] = (0.6, 1.1, 1.8, 2.8)  # metres to the side at which a way round is tried
 
 

@@ -11,6 +11,9 @@ from ..stepped_motion import SteppedMotion
 @dataclass(frozen=True)
 class Returning(KinematicBehaviour):
     plan: SteppedMotion
+    seated_from: int | None = (
+        None  # the step at which it starts to sit down, and may sink into its seat as the clip does
+    )
 
     is_on_feet = True
 

@@ -20,7 +20,8 @@ from ..character.particles import MASS_SHARES, norm
 from ..direction.staying_down import is_keyed_limp, must_stay_down
 from ..planning.goals import Intent, is_clip_wanted, measure_yaw_from_clip, start_gait, update_goal
 from ..planning.postures import Posture, find_posture, is_clip_off_feet
-from ..planning.way_back import CLIP_IS_INSIDE, find_way_back, has_level_ground, review_way_back
+from ..planning.sitting_down import plan_sitting_down
+from ..planning.way_back import CLIP_IS_INSIDE, find_way_back, has_level_ground, is_review_due, review_way_back
 from ..solver.contact_rows import Sweep
 from ..state import CharacterState, KinematicBehaviour
 from ..touches import find_footing, is_inside_collider, is_touched_by_collider
@@ -85,7 +86,9 @@ def weigh_correction(body: ParticleBody, state: CharacterState, step: int) -> fl
         return max(state.acted.share, weigh_correction(body, state._replace(acted=None), step))
     behaviour = state.behaviour
     if isinstance(behaviour, Returning):
-        left = (behaviour.plan.last - step) / body.count_steps(body.settings.clearance.fading_seconds)
+        left = max((behaviour.seated_from or behaviour.plan.last) - step, 0) / body.count_steps(
+            body.settings.clearance.fading_seconds
+        )
         return 1.0 if behaviour.plan.last > body.clip.last_step and not body.clip.ends_at_rest else min(left, 1.0)
     if isinstance(behaviour, Following):
         return min(behaviour.measure_distance(body) / body.settings.clearance.fading_distance, 1.0) ** 2
@@ -208,6 +211,8 @@ def _continue_balancing(body: ParticleBody, state: CharacterState, balancing: Ba
     if balancing.has_lost_balance(body, state, step):
         return start_falling(body, state, step, balancing.intent.gait)
     state = review_way_back(body, state, balancing.intent, step)
+    if balancing.intent.gait and _may_sit_down(body, state, step) and (plan := plan_sitting_down(body, state, step)):
+        return state._replace(behaviour=Returning(*plan))
     balancing = replace(balancing, intent=update_goal(body, state, balancing.intent, step))
     if balancing.can_return(body, state, step):
         state = find_way_back(body, state, step)
@@ -217,6 +222,12 @@ def _continue_balancing(body: ParticleBody, state: CharacterState, balancing: Ba
     if balancing.can_rest(body, state, step):
         return start_resting(state, balancing.intent.gait)
     return state._replace(behaviour=balancing)
+
+
+def _may_sit_down(body: ParticleBody, state: CharacterState, step: int) -> bool:
+    """It looks when it has just reviewed its way back, and found that straight."""
+    is_reviewed = is_review_due(body, state, step) and state.waypoint is None and is_clip_wanted(body, state, step)
+    return is_reviewed and not state.was_carried and find_posture(body, step) == Posture.SEATED
 
 
 def _is_near_clip(body: ParticleBody, state: CharacterState, step: int) -> bool:

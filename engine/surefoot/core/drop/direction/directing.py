@@ -11,7 +11,7 @@ from ..behaviours.playing import Playing
 from ..behaviours.returning import Returning
 from ..behaviours.rising import Rising
 from ..character.particle_body import ParticleBody
-from ..planning.postures import Posture, find_posture
+from ..planning.postures import Posture, find_posture, is_clip_off_feet
 from ..state import CharacterState
 from .marks import check_mark, set_mark, stay_in_place
 from .waiting import should_clip_wait
@@ -85,7 +85,11 @@ def direct_next(body: ParticleBody, before: CharacterState, state: CharacterStat
     # Once the clip is over there is nothing to walk back to, unless the animator asked for that.
     has_risen = isinstance(before.behaviour, Rising) and isinstance(behaviour, Balancing)
     is_called_back = direction.mark is not None or step < direction.deadline < math.inf or body.character.clip_waits
-    if has_risen and step >= body.clip.last_step and not (is_called_back or state.is_stranded):
+    if (
+        has_risen
+        and step >= body.clip.last_step
+        and not (is_called_back or state.is_stranded or is_clip_off_feet(body, step))
+    ):
         return stay_in_place(body, state, step)
     return state
 

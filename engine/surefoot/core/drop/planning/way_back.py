@@ -10,23 +10,28 @@ from ..state import CharacterState
 from ..touches import is_inside_collider
 from .goals import Intent, is_clip_wanted
 from .postures import Posture, find_posture
+from .sitting_down import find_stance
 
 NO_WAY_BACK = "It has no level way back to its clip, so it stays where it is."
 CLIP_FLOATS = "Its clip is above the ground, so it cannot go back. Set the floor's height, or add a collider under it."
 CLIP_IS_INSIDE = "Its clip is inside a collider, so it steps out and cannot go back. Move one of the two."
-CLIP_IS_DOWN = "It cannot sit or lie down into its clip again, so it stays on its feet."
+CLIP_IS_DOWN = "Its clip lies, or has a seat with no room before it, so it stays on its feet."
 _BODY_HEIGHTS = np.array([0.12, 0.45, 0.8, 1.15, 1.5])
 """Metres from the ground up to the underside of each sphere that stands for a walker."""
 
 
+def is_review_due(body: ParticleBody, state: CharacterState, step: int) -> bool:
+    elapsed = step - state.touch_step
+    return elapsed > 0 and not elapsed % max(round(body.count_steps(body.settings.way.review_seconds)), 1)
+
+
 def review_way_back(body: ParticleBody, state: CharacterState, intent: Intent, step: int) -> CharacterState:
     """Looks at the way now and then, once the character has had time to recover."""
-    elapsed = step - state.touch_step
-    if elapsed % max(round(body.count_steps(body.settings.way.review_seconds)), 1) or elapsed <= 0:
+    if not is_review_due(body, state, step):
         return state
     if state.is_stranded and step > body.clip.last_step + body.count_steps(1):
         return state
-    is_due = intent.gait or elapsed * body.step_seconds > body.character.recovery_seconds
+    is_due = intent.gait or (step - state.touch_step) * body.step_seconds > body.character.recovery_seconds
     return find_way_back(body, state, step) if is_due else state
 
 
@@ -59,7 +64,8 @@ def _find_way(body: ParticleBody, state: CharacterState, step: int, clip_step: i
     """The waypoint, if it needs one, on the way to where the clip is at `clip_step`; or why there is no way."""
     if (posture := find_posture(body, clip_step)) == Posture.FLOATING:
         return None, CLIP_FLOATS
-    if posture in (Posture.SEATED, Posture.LOW) and clip_step >= body.clip.last_step:
+    stance = find_stance(body, state, step, clip_step) if posture == Posture.SEATED else None
+    if posture in (Posture.SEATED, Posture.LOW) and stance is None and clip_step >= body.clip.last_step:
         return None, CLIP_IS_DOWN
     if not body.terrain.colliders:
         return None, ""
@@ -68,6 +74,8 @@ def _find_way(body: ParticleBody, state: CharacterState, step: int, clip_step: i
     tuning, clip, frame = body.settings.way, body.clip.get_block(clip_step), step * body.frames_per_step
     start = state.root * HORIZONTAL + state.ground_height * UP
     end = clip.positions[clip_step - clip.first, 0] * HORIZONTAL + clip.ground_heights[clip_step - clip.first] * UP
+    if stance is not None:
+        end = stance.root[0] * HORIZONTAL + state.ground_height * UP
     if norm(end - start)[0] < 2 * tuning.spacing * body.size:
         return None, ""
     is_on_detour = state.waypoint is not None and norm((state.waypoint - start) * HORIZONTAL)[0] > 0.4 * body.size
