@@ -66,9 +66,9 @@ def _blend_down(body: ParticleBody, stance: Motion, clip: SteppedMotion) -> Moti
     rotations = slerp(stance.rotations, clip.motion.rotations, ease(0, 0.8)[:, None])
     for name, bow in _BOW.items():
         axis = world[0, 0, :, 0] if name == "pelvis" else np.array([1, 0, 0])  # in its parent's axes
-        turns = bow * np.sin(np.pi * ease(0, 0.85)) * axis
+        turns = bow * np.sin(np.pi * ease(0, 0.72 if name == "pelvis" else 0.9)) * axis
         rotations[:, JOINT[name]] = rotvec_to_matrix(turns) @ rotations[:, JOINT[name]]
-    root = stance.root + ease(np.array([0, 0, 0.05]), np.array([0.58, 0.58, 0.65])) * (clip.motion.root - stance.root)
+    root = stance.root + ease(np.array([0, 0, 0.05]), np.array([0.6, 0.6, 0.76])) * (clip.motion.root - stance.root)
     steps, way = (
         ease(np.array([0.55, 0.75]), np.array([0.8, 1]))[..., None],
         clip.positions[:, ANKLES] - joints[:, ANKLES],
