@@ -32,9 +32,10 @@ class CarryingSettings:
     still_speed: tuple[float, float] = (0.3, 0.1)  # m/s of a point at rest, in a capture and in a sound clip
     shortest_seconds: float = 0.2  # of such a rest
     wander: tuple[float, float] = (0.08, 0.03)  # m that it may stray from one place, likewise
+    wall_wander: tuple[float, float] = (0.22, 0.03)  # m, the same on a wall, where a swaying capture moves it further
     mattress: float = 0.08  # m over the lowest part, within which the others sink into a bed too
     lowest_lean: float = 0.45  # m over the feet
-    wall_reach: float = 0.05  # m behind the outermost point, within which others touch the wall too
+    wall_reach: float = 0.08  # m behind the outermost point, within which others touch the wall too
     pulling_reach: float = 0.3  # m from the centre of mass to hands that pull
     foothold_depth: float = 0.15  # m under the centre of mass, from which a foot can carry the body
     foothold_travel: float = 0.05  # m that the body moves over a still foot
@@ -94,8 +95,8 @@ def infer_braces(
     members, speeds = list_part_points(paths.body), np.linalg.norm(paths.rate(paths.points, 0.1), axis=2)
     still, holding = speeds < settings.still_speed[is_sound], plan.down[:, HANDS] & carried[:, None]
 
-    def rest(point: int, frames: np.ndarray, normal: np.ndarray) -> Iterator[BracedPoint]:
-        for span in _find_rests(paths, point, frames & still[:, point], settings.wander[is_sound], settings):
+    def rest(point: int, frames: np.ndarray, normal: np.ndarray, wander: float) -> Iterator[BracedPoint]:
+        for span in _find_rests(paths, point, frames & still[:, point], wander, settings):
             yield BracedPoint(point, span, ON_UNSEEN, normal, np.median(paths.points[span, point], axis=0))
 
     for hand, holds in zip(HANDS, holding.T, strict=True):
@@ -108,13 +109,13 @@ def infer_braces(
     for foot in FEET:
         yield from _find_footholds(paths, foot, carried, speeds, settings.wander[is_sound], settings)
     for point, frames in _list_lying_points(paths, carried & ~climbing, still, settings):
-        yield from rest(point, frames, UP)
+        yield from rest(point, frames, UP, settings.wander[is_sound])
     for start, stop in find_runs(leaning):
         frames = np.zeros_like(leaning)
         frames[start:stop] = True
         points, normal = _choose_wall(paths, plan, slice(start, stop), settings)
         for point in points:
-            yield from rest(point, frames, normal)
+            yield from rest(point, frames, normal, settings.wall_wander[is_sound])
 
 
 def _extend_holds(
