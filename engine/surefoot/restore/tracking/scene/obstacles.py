@@ -75,8 +75,9 @@ class Obstacle:
         queries = self.prop.to_own(centres[frames, spheres], frames)
         kept = np.unique((queries / _CELL).round(), axis=0, return_index=True)[1]
         queries, reaches = queries[kept], radii[spheres[kept]] + settings.solid_reach
-        corners, normals, thickness = mesh.shape.gather_triangles(queries, reaches, settings.most_prisms)
-        narrowest = settings.narrowest_prism[len(corners) == settings.most_prisms]
+        most = settings.most_prisms[0] + settings.most_prisms[1] * len(centres)
+        corners, normals, thickness = mesh.shape.gather_triangles(queries, reaches, most)
+        narrowest = settings.narrowest_prism[len(corners) == most]
         if not mesh.is_solid:  # a sheet gets its thickness on the side that the body is not on
             nearest = KDTree(queries).query(corners.mean(1))[1]
             normals = normals * np.where(((queries[nearest] - corners[:, 0]) * normals).sum(1) < 0, -1, 1)[:, None]

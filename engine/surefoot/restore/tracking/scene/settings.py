@@ -9,7 +9,7 @@ class SceneSettings:
     reach: float = 0.12  # m from the target's skin, within which a surface steers a point
     solid_reach: float = 0.06  # m, the same for the triangles that the body can collide with
     excused_depth: float = 0.02  # m; a limb that the target has deeper in a prop passes through it
-    most_prisms: int = 4000  # of one mesh. If more triangles are in reach, the nearest are widened to cover the others
+    most_prisms: tuple[int, int] = (1200, 8)  # of a mesh, and more for each frame. The nearest are then widened
     narrowest_prism: tuple[float, float] = (0.01, 0.04)  # m from middle to corner, before and after that
     prism_depths: tuple[float, float] = (0.015, 0.05)  # m, of a sheet, and at most of a solid
     least_friction: float = 0.002
