@@ -186,7 +186,8 @@ class FallSettings:
     tripping_seconds: float = 0.35  # for which a trip holds a foot back
     tripping_force: float = 0.12  # body weights on that shin
     slope_radius: float = 0.5  # metres around the body within which the slope is measured
-    least_slope: float = 0.3  # gradient down which it tumbles
+    slopes: tuple[float, float] = (0.3, 0.5)  # gradients down which it starts to tumble, and does so fully
+    longest_tumble: float = 6.0  # seconds
     roughest_slope: float = 0.26  # radii from a plane, past which the ground is an edge and no slope
     tucking_seconds: float = 0.2
     tumbling_speed: float = 0.3  # m/s down the slope, under which it stops rolling

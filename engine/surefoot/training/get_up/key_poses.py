@@ -3,6 +3,7 @@
 Places are in metres, with z up. A yaw of 0 faces -Y, so the body's left is +X. Angles are in degrees.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 
@@ -18,7 +19,7 @@ class KeyPose(NamedTuple):
     facing: tuple[float, float, float]  # yaw; pitch, which is 0 on the back and 90 upright; and roll to the left
     spine: tuple[float, float, float]  # forward, turning left and leaning right
     head: tuple[float, float, float]
-    places: dict[str, tuple[float, ...]]
+    places: Mapping[str, tuple[float, ...]]
     origin: tuple[float, float, float] = (0, 0, 0)  # the x, y and yaw from which all of these are measured
 
 

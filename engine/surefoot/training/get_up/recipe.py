@@ -43,7 +43,7 @@ def run(corpus: CorpusPath, out: OutPath, config: GetUpModelConfig) -> None:
     recordings = [clip.motion for clip in clips if clip.name in RECORDINGS]
     if len(recordings) != len(RECORDINGS):
         raise SurefootError(f"The get-up is learned from {' and '.join(RECORDINGS)}. Give a corpus that lists both.")
-    styles, initial, lessons = np.linspace(-1, 1, config.styles), {}, []
+    styles, initial, lessons = np.linspace(-1, 1, config.styles), dict[str, Any](), []
     for way in WAYS:
         built = build_recorded(recordings, styles, config.splay_share) if way is KNEEL else build_written(way, styles)
         references, contacts, basis = map(to_tensor, (*built[:2], make_spline_basis(way, way.times)))

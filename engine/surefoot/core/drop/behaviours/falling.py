@@ -148,7 +148,8 @@ class Falling(RigidBehaviour):
         if body.terrain.colliders and step % 2 and (self.slackness < 1 or speed > tuning.tumbling_speed):
             downhill = find_downhill(body, state, step)
         has_landed = self.tuck or touches_above_feet(body, state)
-        is_tumbling = has_landed and downhill.any() and velocity @ normalise(downhill) > tuning.tumbling_speed
+        is_tumbling = bool(has_landed and downhill.any() and velocity @ normalise(downhill) > tuning.tumbling_speed)
+        is_tumbling &= step < max(state.touch_step, self.first_step) + tuning.longest_tumble * second
         rolling = min(max(self.rolling + (1 if is_tumbling else -0.4) / (tuning.tucking_seconds * second), 0), 1)
         is_down = state.rigid.touching.any() and speed < 1.2 and step > state.touch_step and not is_tumbling
         is_down &= uprightness < 0.3 or step > self.first_step + 0.8 * second

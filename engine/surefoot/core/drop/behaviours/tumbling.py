@@ -28,7 +28,7 @@ def find_downhill(body: ParticleBody, state: CharacterState, step: int) -> np.nd
     heights -= heights.sum() / len(heights)
     gradient = heights @ _RING / (len(_RING) / 2)
     is_slope = abs(heights - _RING @ gradient).max() < tuning.roughest_slope
-    return -gradient if is_slope and norm(gradient)[0] > tuning.least_slope else LEVEL
+    return -gradient if is_slope and norm(gradient)[0] > tuning.slopes[0] else LEVEL
 
 
 def roll_downhill(
@@ -40,6 +40,7 @@ def roll_downhill(
     speed = max(MASS_SHARES @ state.velocities @ way, 0) * body.count_steps(1) / body.size
     sign = math.copysign(1, spine @ across + 0.3 * side)
     slowest, fastest = tuning.rolling_speeds
+    share *= float(np.interp(norm(downhill)[0], tuning.slopes, (0, 1)))
     # The springs' damping makes a lead into a speed.
     lead = min(max(speed / tuning.rolling_radius, slowest), fastest) * body.settings.rigid.hold_damping_seconds
     turn = lead * normalise(sign * spine + 0.6 * across) + tuning.turning_across * cross(spine, sign * across)

@@ -62,7 +62,7 @@ def make_inputs(skeleton: Skeleton, style: float) -> np.ndarray:
     proportions = (skeleton.offsets / skeleton.size - Skeleton.mean().offsets) / _PROPORTION_UNIT
     # A body far outside the training data behaves like one at its edge.
     proportions = proportions.clip(-4, 4)
-    proportions *= min(_FARTHEST_PROPORTIONS / max(np.linalg.norm(proportions), 1e-9), 1)
+    proportions *= min(_FARTHEST_PROPORTIONS / max(float(np.linalg.norm(proportions)), 1e-9), 1)
     return np.append(proportions, _STYLE_GAIN * style).astype(np.float32)
 
 
