@@ -86,8 +86,8 @@ def click(operator, **arguments):
     yield from until(at_rest, 3000)
 
 
-def through_the_file_browser(operator, path):
-    yield from click(operator, filepath=str(path))
+def through_the_file_browser(operator, path, **arguments):
+    yield from click(operator, filepath=str(path), **arguments)
     windows = bpy.context.window_manager.windows
     for kind, value in (("MOUSEMOVE", "NOTHING"), ("RET", "PRESS")):
         windows[1].event_simulate(kind, value, x=windows[1].width // 2, y=windows[1].height // 2)
@@ -215,13 +215,14 @@ def features(clip, heavy):
     yield "Restore edited contacts", restore_edited_contacts()
     yield "Automatic contacts", click(ops.automatic_contacts)
     if not heavy:  # the mesh plays no part in these
+        yield "Restore with an override", restore_with_an_override()
         yield "Restore, sparse keys", restore_with(sparse_keys=True)
         yield "Restore a frame range", restore_with(use_range=True, first_frame=30, last_frame=60)
-        yield "Restore with an override", restore_with_an_override()
         yield "Restore hand-keyed work", restore_hand_keyed(clip)
         yield "Retarget", retarget(clip)
         if int(clip.stem) <= LONGEST_GAME_EXPORT:
-            yield "Export for a game", through_the_file_browser(ops.export_motion, Path(folder, "game.glb"))
+            exporting = through_the_file_browser(ops.export_motion, Path(folder, "game.glb"), file_format="GLB")
+            yield "Export for a game", exporting
     yield "Export", through_the_file_browser(ops.export_motion, Path(folder, "exported.npz"))
     yield "Add a push, and preview", click(ops.add_push, frame=PUSH_FRAME, force=(400, 0, 0))
     yield "Drag the push", drag_the_push()
