@@ -1,6 +1,7 @@
 """Keeps the DROP simulation of a Blender scene up to date. The preview plays it, and Bake keys it."""
 
 from dataclasses import dataclass
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -28,6 +29,19 @@ from .source_clip import SourceClip, read_source_clip
 
 if TYPE_CHECKING:
     from ..core.drop.simulation import Simulation
+
+_SIMULATING = StepStatus("Simulating", 1.0, long=True)
+_SIMULATOR_MODULES = "settings", "character.particle_body", "behaviours.transitions", "simulation"
+"""Each imports about a quarter of `core.drop`."""
+
+
+def _load_simulator() -> Steps[None]:
+    """In steps, because the first time the imports would stall the interface for a quarter of a second."""
+    yield _SIMULATING
+    require_mujoco()
+    for name in ("mujoco", *(f"..core.drop.{name}" for name in _SIMULATOR_MODULES)):
+        import_module(name, __package__)
+        yield _SIMULATING
 
 
 @dataclass(frozen=True)
@@ -106,7 +120,7 @@ class SimulationCache:
             self._forget_objects()
         colliders = yield from self._read_colliders(world)
         if self.scene_sim is None:
-            yield StepStatus("Simulating", 1.0, long=True)
+            yield from _load_simulator()
 
         scene = self.scene
         armatures = [source.clip.armature for source in sources]
@@ -140,7 +154,6 @@ class SimulationCache:
 
     def _update_simulation(self, wanted: description.Scene) -> "Simulation":
         if self.scene_sim is None:
-            require_mujoco()
             from ..core.drop.simulation import Simulation  # not before, since it would slow Blender's start
 
             return Simulation(wanted)
