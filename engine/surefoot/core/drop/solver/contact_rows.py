@@ -8,7 +8,7 @@ import numpy as np
 from ...motion.skeleton import JOINT_COUNT
 from ...scene.terrain import FLOOR_FRICTION, WALKABLE_NORMAL_Z
 from ..character.particle_body import ParticleBody
-from ..character.particles import ABOVE_FEET, FEET, KNEES, UP, norm
+from ..character.particles import ABOVE_FEET, FEET, KNEES, UP, norm, normalise
 from ..character.spheres import IS_LIMB_END, SPHERE_WEIGHTS
 from ..state import CharacterState, Drive
 from ..surroundings import Surroundings
@@ -69,8 +69,16 @@ def collide_characters(first: Sweep, second: Sweep) -> ContactRows | None:
     behaviours = first.state.behaviour, second.state.behaviour
     if all(each.is_still for each in behaviours) or math.dist(first.end[0, :2], second.end[0, :2]) > 2.2 * size:
         return None
-    reach = first.body.spheres.radii[:, None] + second.body.spheres.radii
-    depths = reach - _measure_distances(first.end_centres, second.end_centres)
+    centres, other_centres = first.end_centres, second.end_centres
+    radii, other_radii, way = (
+        first.body.spheres.radii,
+        second.body.spheres.radii,
+        normalise(second.end[0] - first.end[0]),
+    )
+    if (centres.dot(way) + radii).max() < (other_centres.dot(way) - other_radii).min():
+        return None  # a plane lies between them
+    reach = radii[:, None] + other_radii
+    depths = reach - norm(centres[:, None] - other_centres)[..., 0]
     if all(each.is_on_feet for each in behaviours):  # two walkers would hook their limbs together
         depths[IS_LIMB_END], depths[:, IS_LIMB_END] = 0, 0
     is_simulated = first.state.is_simulated or second.state.is_simulated
@@ -88,9 +96,3 @@ def collide_characters(first: Sweep, second: Sweep) -> ContactRows | None:
     anchors = normals * np.minimum(reach[own, other, None], distances + tuning.separation_speed * size) - offsets
     friction = np.full(count, tuning.brushing_friction)
     return ContactRows(rows, normals, anchors, friction, np.zeros(count), np.ones(count, bool))
-
-
-def _measure_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """(N, M) between points (N, 3) and (M, 3)."""
-    first, second = first - first[0], second - first[0]  # so that no precision is lost far from the origin
-    return np.sqrt(abs(norm(first) ** 2 + norm(second).T ** 2 - 2.0 * first.dot(second.T)))
