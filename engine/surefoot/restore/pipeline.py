@@ -10,6 +10,7 @@ the result, and the stages know nothing of them.
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..core.motion.motion import Motion
@@ -28,7 +29,7 @@ from .editing.clip_setup import (
     select_frames,
     set_up_clip,
 )
-from .editing.leaning import link_performers, pass_loads
+from .editing.leaning import find_touching_frames, link_performers, pass_loads
 from .editing.multi_character import add_neighbours, has_neighbours, make_performer, resolve_overlaps
 from .editing.ranges import WHOLE, Excerpt, cut_reference
 from .keyed.directing import Directions, check_pins, close_pins, direct_reference, read_directions
@@ -98,6 +99,7 @@ def _run_stages(
                 setup.trust,
                 directions[index],
                 setup.moving,
+                find_touching_frames(performers, index) if len(motion) == len(setup.motion) else False,
             )
             performers[index] = performers[index].with_trajectory(trajectory)
     performers = resolve_overlaps(performers, overlap_progress)
@@ -130,16 +132,19 @@ def plan_trajectory(
     trust: Trust | None = None,
     directions: Directions | None = None,
     moving: MovingScene | None = None,
+    touching: np.ndarray | bool = False,
 ) -> Trajectory:
     """The stages before the simulator: from a repaired motion to the physical motion that is nearest to it.
 
     With `props` or `keeps_path` the clip was lined up with something else, so its path is not rescaled. `trust` is
-    that of the motion before it was repaired.
+    that of the motion before it was repaired. In `touching` (T,) frames the body may lean on another.
     """
     trust = trust or measure_trust(motion)
     if directions:
         options, keeps_path = directions.adjust_options(options, len(motion)), keeps_path or directions.fixes_place
-    reference = plan_reference(motion, scale_progress(progress, 0.0, 0.16), options, props, keeps_path, trust, moving)
+    reference = plan_reference(
+        motion, scale_progress(progress, 0.0, 0.16), options, props, keeps_path, trust, moving, touching
+    )
     reference, optimising = cut_reference(reference, excerpt), scale_progress(progress, 0.16, 1.0)
     if not directions:
         return optimise_trajectory(reference, options, optimising)
@@ -157,6 +162,7 @@ def plan_reference(
     keeps_path: bool,
     trust: Trust,
     moving: MovingScene | None = None,
+    touching: np.ndarray | bool = False,
 ) -> Reference:
     """The first part of `plan_trajectory`."""
     still, keeps_path = props, keeps_path or bool(moving)
@@ -164,7 +170,7 @@ def plan_reference(
         motion, props = moving.ride.remove_from(motion), moving.ride.terrain
     slowdowns = apply_time_scales(estimate_slowdown(motion, trust.is_sound), options.overrides, len(motion))
     clip = canonicalise(motion, options.floor_height, keeps_path or props is not None, slowdowns, trust.is_sound)
-    reference = estimate_reference(clip, trust, options, props, progress)
+    reference = estimate_reference(clip, trust, options, props, progress, touching)
     return add_moving_props(reference, moving, still) if moving else reference
 
 

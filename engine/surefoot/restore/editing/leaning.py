@@ -9,19 +9,22 @@ from dataclasses import replace
 from graphlib import TopologicalSorter
 
 import numpy as np
-from scipy.ndimage import binary_dilation, gaussian_filter1d
+from scipy.ndimage import binary_dilation, binary_opening, gaussian_filter1d
 
 from ...core.motion.resampling import sample_linearly
 from ...core.motion.transforms import normalise
 from ...core.runs import find_runs
+from ...core.scene.friction import build_surface_rays
 from ...core.scene.overlap import find_overlaps_between
+from ...core.scene.terrain import FLOOR_FRICTION
 from ..contacts.parts import HANDS, list_part_points
 from ..contacts.plan import ON_PERSON, ON_UNSEEN, ContactPlan
+from ..contacts.supports.bearing import locate_bearings, measure_needed_wrench, measure_unexplained
 from ..contacts.supports.carrying import GRIP, BracedPoint, add_braces, bear_on_braces
 from ..contacts.supports.stances import PartPaths
 from ..trajectory import Trajectory, refit_target
 from ..trajopt.problem import Neighbour
-from .multi_character import Link, Performer, add_neighbours, locate_neighbours
+from .multi_character import Link, Performer, add_neighbours, has_neighbours, locate_neighbours, sample_other
 from .settings import EDITING_SETTINGS, EditingSettings
 from .shared_weight import convert_forces, match_frames, share_weight
 
@@ -31,25 +34,65 @@ def link_performers(
 ) -> tuple[list[Performer], list[int]]:
     """Also returns the order in which to simulate those who have a trajectory."""
     performers = list(performers)
-    assumed = {index: each.trajectory.estimate.assumptions for index, each in enumerate(performers) if each.trajectory}
-    loaded_by: dict[int, set[int]] = {index: set() for index in assumed}
-    for index in sorted(assumed, key=lambda index: -(2 * assumed[index].carried + assumed[index].leaning).sum()):
-        if (assumed[index].carried | assumed[index].leaning).any():
-            free = set(assumed) - _list_dependants(loaded_by, index)  # a force cannot go round in a circle
-            performers[index] = _link(performers, index, free, settings)
+    loaded_by: dict[int, set[int]] = {index: set() for index, each in enumerate(performers) if each.trajectory}
+    needs = {index: _measure_need(performers, index, settings) for index in loaded_by}
+    for index in sorted(needs, key=lambda index: -needs[index].sum()):
+        if needs[index].any():
+            free = set(needs) - _list_dependants(loaded_by, index)  # a force cannot go round in a circle
+            performers[index] = _link(performers, index, free, needs[index] > 0, settings)
             for link in performers[index].links:
                 loaded_by[link.other].add(index)
     return performers, list(TopologicalSorter(loaded_by).static_order())
+
+
+def find_touching_frames(
+    performers: Sequence[Performer], index: int, settings: EditingSettings = EDITING_SETTINGS
+) -> np.ndarray | bool:
+    """(T,) where performer `index` stays in touch with another, so that its balance says nothing of the floor."""
+    performer, touching = performers[index], np.zeros(len(performers[index].motion), bool)
+    if not has_neighbours(performers, index):
+        return False
+    paths, size = PartPaths(performer.motion), performer.motion.skeleton.size
+    for other in (each for each in performers if each is not performer and not each.in_place):
+        theirs = PartPaths(other.motion)
+        lift = np.median(paths.heights.min(1)) - np.median(theirs.heights.min(1))  # they may not share a floor yet
+        points = sample_other(performer, other, theirs.points + np.array([0, 0, lift]), np.arange(len(touching)))
+        radii = paths.body.point_radii, theirs.body.point_radii
+        touching[find_overlaps_between(paths.points, radii[0], points, radii[1], settings.link_reach * size).frames] = (
+            True
+        )
+    return binary_opening(touching, np.ones(round(2 * settings.link_seconds * paths.fps)))
+
+
+def _measure_need(performers: Sequence[Performer], index: int, settings: EditingSettings) -> np.ndarray:
+    """(T,) body weights that the ground cannot give the performer as it was captured, where those are worth a link."""
+    trajectory = performers[index].trajectory
+    assert trajectory
+    if not has_neighbours(performers, index):
+        return np.zeros(len(trajectory.target))
+    paths, plan, assumed = PartPaths(trajectory.reference), trajectory.estimate.plan, trajectory.estimate.assumptions
+    steps = np.ones((round(settings.link_seconds * paths.fps) | 1, 1))
+    touch, places, normals = locate_bearings(
+        paths.body, paths.points, replace(plan, down=binary_dilation(plan.down, steps))
+    )
+    needed = measure_needed_wrench(paths.body, paths.points, paths.fps, settings.link_smoothing)
+    left = measure_unexplained(
+        needed, places - paths.centre[:, None], build_surface_rays(normals, FLOOR_FRICTION), touch
+    )
+    left = gaussian_filter1d(left * ~(plan.flight & ~plan.held_up), settings.link_seconds * paths.fps)
+    is_needy = assumed.carried | assumed.leaning | (left > settings.link_force)
+    return np.maximum(left, settings.link_force) * binary_dilation(is_needy, steps[:, 0])
 
 
 def _list_dependants(loaded_by: dict[int, set[int]], index: int) -> set[int]:
     return {index}.union(*(_list_dependants(loaded_by, other) for other in loaded_by[index]))
 
 
-def _link(performers: list[Performer], index: int, free: set[int], settings: EditingSettings) -> Performer:
+def _link(
+    performers: list[Performer], index: int, free: set[int], needs: np.ndarray, settings: EditingSettings
+) -> Performer:
     performer, trajectory = performers[index], add_neighbours(performers, index)
-    assumed, paths = trajectory.estimate.assumptions, PartPaths(trajectory.target)
-    needs, found = assumed.carried | assumed.leaning, []
+    paths, found = PartPaths(trajectory.target), list[tuple[float, Link, BracedPoint]]()
     for other, neighbour in locate_neighbours(performers, index).items():
         if other in free:
             frames = match_frames(performer, performers[other])
@@ -65,7 +108,11 @@ def _link(performers: list[Performer], index: int, free: set[int], settings: Edi
             braces.append(brace)
             counts[link.frames] += 1
     alone = _remove_unseen_braces(trajectory.plan, counts > 0)
-    plan = bear_on_braces(paths, replace(alone, held_up=alone.held_up | (counts > 0)), braces)
+    if not links:
+        return performer
+    plan = bear_on_braces(
+        paths, replace(alone, held_up=alone.held_up | ((counts > 0) & trajectory.estimate.plan.held_up)), braces
+    )
     explained = (counts > 0) & ~plan.held_up
     if not explained.any():
         return performer
@@ -141,7 +188,7 @@ def _bear(trajectory: Trajectory, loads: np.ndarray, settings: EditingSettings) 
     """The loaded points stay where the other found them. A lean of the bearer's own is taken to be against the load."""
     paths, assumed, is_loaded = PartPaths(trajectory.target), trajectory.estimate.assumptions, loads.any(2)
     near = binary_dilation(is_loaded.any(1), iterations=round(settings.link_seconds * paths.fps))
-    explained = near & assumed.leaning & ~trajectory.unmended
+    explained = near & (assumed.leaning | trajectory.unmended)
     plan = _remove_unseen_braces(trajectory.plan, explained)
     kept = [
         BracedPoint(point, slice(*span), 0, GRIP, paths.points[slice(*span), point])
@@ -166,4 +213,6 @@ def _explain(trajectory: Trajectory, frames: np.ndarray) -> Trajectory:
     """Nothing unseen is assumed in the `frames` (T,) any more, so they need no review."""
     assumed = trajectory.estimate.assumptions
     assumed = replace(assumed, carried=assumed.carried & ~frames, leaning=assumed.leaning & ~frames)
-    return replace(trajectory, estimate=replace(trajectory.estimate, assumptions=assumed))
+    return replace(
+        trajectory, estimate=replace(trajectory.estimate, assumptions=assumed), unmended=trajectory.unmended & ~frames
+    )

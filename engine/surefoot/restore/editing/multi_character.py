@@ -80,7 +80,7 @@ def locate_neighbours(
     placement, frames = performer.trajectory.clip.placement, performer.first + performer.trajectory.clip.times
     for number, other in enumerate(performers):
         if placement and _can_meet(performer, other, settings):
-            points = placement.to_canonical(_sample_other(performer, other, _locate_points(other), frames))
+            points = placement.to_canonical(sample_other(performer, other, _locate_points(other), frames))
             neighbours[number] = Neighbour(points, Body(other.motion.skeleton).point_radii / placement.size)
     return neighbours
 
@@ -111,7 +111,7 @@ def resolve_overlaps(
 def _can_meet(one: Performer, other: Performer, settings: EditingSettings) -> bool:
     if one is other or one.in_place or other.in_place:
         return False
-    apart = one.motion.root - _sample_other(one, other, other.motion.root, np.arange(len(one.motion)))
+    apart = one.motion.root - sample_other(one, other, other.motion.root, np.arange(len(one.motion)))
     reach = settings.meeting_distance * (one.motion.skeleton.size + other.motion.skeleton.size) / 2
     return bool((np.linalg.norm(apart[:, :2], axis=1) < reach).any())
 
@@ -126,7 +126,7 @@ def _locate_points(performer: Performer) -> np.ndarray:
     return points
 
 
-def _sample_other(one: Performer, other: Performer, values: np.ndarray, frames: np.ndarray) -> np.ndarray:
+def sample_other(one: Performer, other: Performer, values: np.ndarray, frames: np.ndarray) -> np.ndarray:
     """`values`, which has a row for each frame of `other`, at the `frames` of `one`. NaN outside the other's clip."""
     frames = frames + one.start - other.start
     sampled = sample_linearly(values, frames)
@@ -150,7 +150,7 @@ def _separate_paths(
     """Move the two apart wherever they overlap by more than `depth` metres. A final motion does not move."""
     ours, theirs = Body(one.motion.skeleton), Body(other.motion.skeleton)
     used = ours.points_of(*(each.name for each in ours.capsules if with_arms or not each.limb.endswith("arm")))
-    other_points = _sample_other(one, other, _locate_points(other), np.arange(len(one.motion)))
+    other_points = sample_other(one, other, _locate_points(other), np.arange(len(one.motion)))
     shift = plan_sidestep(
         Neighbour(_locate_points(one)[:, used], ours.point_radii[used]),
         Neighbour(other_points[:, used], theirs.point_radii[used]),

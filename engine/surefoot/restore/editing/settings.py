@@ -28,6 +28,7 @@ class EditingSettings:
     remaining_overlap: float = 0.02  # m of overlap left after changing the poses, at which the paths are moved too
     sidestep_seconds: float = 0.45  # s over which such a move is smoothed
     link_reach: float = 0.1  # m between two skins, within which one who needs a support finds it on the other
+    link_force: float = 0.05  # body weights that the ground cannot give, from which a support is needed
     link_wander: float = 0.12  # m that the two parts may shift against each other meanwhile
     link_seconds: float = 0.3  # that they must stay together
     link_smoothing: float = 0.15  # s, of their offset, and of the load for the optimiser

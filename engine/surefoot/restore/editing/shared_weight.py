@@ -64,7 +64,7 @@ class _Side(NamedTuple):
     def of(cls, performer: Performer, frames: np.ndarray, leaner: Placement) -> "_Side":
         assert performer.trajectory
         placement = performer.trajectory.clip.find_placement(performer.trajectory.target)
-        paths, plan = PartPaths(performer.trajectory.target), performer.trajectory.plan
+        paths, plan = PartPaths(performer.trajectory.reference), performer.trajectory.plan
         rows, bearings = np.nan_to_num(frames).round().astype(int), locate_bearings(paths.body, paths.points, plan)
         if plan.braced_on is not None:  # what was inferred is the other person
             bearings.touch[plan.is_aside & (plan.braced_on != ON_PROP)] = False

@@ -94,7 +94,12 @@ class Reference:
 
 
 def estimate_reference(
-    clip: CanonicalClip, trust: Trust, options: Options, props: Terrain | None, progress: Progress
+    clip: CanonicalClip,
+    trust: Trust,
+    options: Options,
+    props: Terrain | None,
+    progress: Progress,
+    touching: np.ndarray | bool = False,
 ) -> Reference:
     terrain = props and clip.find_placement(clip.motion).terrain_to_canonical(props)
     masks, finding = build_override_masks(clip, options), bind_stage(progress, "Finding contacts", 0.5, 1.0)
@@ -103,7 +108,8 @@ def estimate_reference(
         asked = clip.per_canonical_frame(contacts_to_states(options.contacts, len(clip.original)))
 
     is_redo, levelling = options.earlier is not None, bind_stage(progress, "Finding the floor", 0.0, 0.5)
-    level, tilt = _remove_tilt(clip.motion, trust, terrain, masks, levelling, is_redo)
+    touching = clip.per_canonical_frame(touching) if isinstance(touching, np.ndarray) else touching
+    level, tilt = _remove_tilt(clip.motion, trust, terrain, touching, masks, levelling, is_redo)
     finding(0.0)
     smooth = blend_difference(level, level, smooth_motion(level), np.full(len(level), 1 - trust.soundness))
     smooth = copy_joints(smooth, level, options.locked)
@@ -148,6 +154,7 @@ def _remove_tilt(
     motion: Motion,
     trust: Trust,
     terrain: Terrain | None,
+    touching: np.ndarray | bool,
     masks: OverrideMasks,
     report: Callable[[float], None],
     is_redo: bool,
@@ -156,7 +163,7 @@ def _remove_tilt(
     steady, sway = (motion, 0.0) if trust.is_sound or masks.keep_tilt.any() else remove_camera_sway(motion)
     uneven = find_uneven_frames(steady, terrain) if terrain else False
     may_lean = is_braced(find_braces(PartPaths(steady), terrain, True)) if terrain else False
-    inputs = trust.is_sound, uneven, masks.on_floor, may_lean
+    inputs = trust.is_sound, uneven, masks.on_floor, may_lean | touching
     tilt = recall("tilt", lambda: estimate_tilt(steady, report, *inputs), steady, *inputs, is_redo=is_redo)
     free = gaussian_filter1d(1.0 * ~masks.keep_tilt, motion.fps / 6, mode="nearest") * ~masks.keep_tilt
     slopes = tilt.slopes * free[:, None]
