@@ -54,7 +54,7 @@ def draw_forces(context: Context, armature: Object, physics: StoredPhysics) -> N
     drawing.draw_dot(centre, 7, _MASS_COLOUR)
     if (total := float(np.linalg.norm(forces.sum(0)))) > _NOTICEABLE:
         drawing.draw_text(
-            f"Floor {total:.2f} body weights",
+            f"Support {total:.2f} body weights",
             below[0] + drawing.to_pixels(14),
             below[1] - drawing.to_pixels(30),
             _FORCE_COLOUR,

@@ -32,8 +32,9 @@ class PhysicsReport:
     residual_force_bw: for each frame, the helping force and torque (over 1 m) on the root, in body weights.
     settling_mm: how far, on average, making the contacts exact moved the simulated joints.
     tilt_deg: how far the capture's floor was from level.
-    contacts: for each frame, a row [part, x, y, z, fx, fy, fz] for each part that is down: its index in
-        `CONTACT_PARTS`, where the floor presses on it in the result's world, and how hard, in body weights.
+    contacts: for each frame, a row [part, x, y, z, fx, fy, fz] for each part that is down or bears a force: its
+        index in `CONTACT_PARTS`, where the ground, a prop or a person acts on it in the result's world, and how hard,
+        in body weights.
         The force is the simulator's, so it is zero in frames that were not simulated.
     succeeded: whether the clip was simulated in one run, and exceeded no limit.
     tracking_error_mm: how far, on average and about the pelvis, the simulated joints were from those it tracked.

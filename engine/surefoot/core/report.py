@@ -116,7 +116,7 @@ def describe_verdict(*reports: Report) -> str:
     shares = [report.physics.simulated_share for report in reports if report.physics]
     if any(shares):
         done = "Physics restored"
-    else:  # a clip that hangs or swims throughout is not simulated at all
+    else:  # a clip that rides or swims throughout is not simulated at all
         done = "Cleaned up without simulation" if shares else "Repaired without physics"
     return f"{done}, but check {format_span_count(unsure)}." if unsure else f"{done}. Nothing to check."
 

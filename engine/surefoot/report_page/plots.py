@@ -67,7 +67,7 @@ def _draw_physics_rows(rows: np.ndarray, physics: PhysicsReport) -> None:
         for part, *values in contacts:
             forces[frame] += values[3:]
             down[int(part), frame] = True
-    _set_title(ground_force_row, "The floor's force, in body weights")
+    _set_title(ground_force_row, "The supporting force, in body weights")
     ground_force_row.plot(forces[:, 2], color=_FORCE, label="up")
     ground_force_row.plot(np.linalg.norm(forces[:, :2], axis=1), color=_FORCE, alpha=0.45, label="sideways")
 

@@ -13,10 +13,14 @@ def compute_required_wrench(body: Body, points: np.ndarray, accelerations: np.nd
     forces = accelerations / GRAVITY
     forces[..., 2] += 1
     forces *= np.repeat(body.point_shares, 3).reshape(-1, 3)  # whole rows multiply faster than broadcast ones
-    arms = points - body.centre_of_mass(points)[:, None]
+    return sum_wrench(points - body.centre_of_mass(points)[:, None], forces)
+
+
+def sum_wrench(arms: np.ndarray, forces: np.ndarray) -> np.ndarray:
+    """(T, 6) the total of `forces` (T, N, 3), then their torque about where the `arms` start."""
     moments = arms.swapaxes(1, 2) @ forces  # its skew part is the sum of the cross products
     torques = (moments - moments.swapaxes(1, 2))[:, [1, 2, 0], [2, 0, 1]]
-    return np.concatenate([np.ones(len(body.point_shares)) @ forces, torques], axis=1)
+    return np.concatenate([np.ones(forces.shape[1]) @ forces, torques], axis=1)
 
 
 def build_friction_rays(friction: float, count: int = 4) -> np.ndarray:

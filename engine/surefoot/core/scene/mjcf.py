@@ -100,11 +100,14 @@ class WorldModel(NamedTuple):
     props: the solids of each moving prop. Six servos drive its place and its turns about Z, Y and X.
     holds: points of the body. Each has a force along the world's three axes, and then for each axis the switch of a
         spring to the origin. Together they make a spring to any place, which `ctrl` alone can close, move and open.
+
+    With a `floor_depth`, the floor's plane lies so many metres down, and solids take its place.
     """
 
     solids: Sequence[Solid] = ()
     props: Sequence[Sequence[Solid]] = ()
     holds: Sequence[int] = ()
+    floor_depth: float = 0.0
 
 
 BARE_FLOOR = WorldModel()
@@ -144,7 +147,16 @@ def write_mjcf(
     bones = _add_bones(root, actuators, body, settings)
     # A sensor can name one subtree, and the world's includes the body itself.
     ground = add_element(root, "body", name="ground") if world.props else root
-    add_element(ground, "geom", type="plane", size=[0, 0, 1], contype=0, conaffinity=1, **surface)
+    add_element(
+        ground,
+        "geom",
+        type="plane",
+        size=[0, 0, 1],
+        pos=[0, 0, -world.floor_depth],
+        contype=0,
+        conaffinity=1,
+        **surface,
+    )
     _add_solids(ground, assets, world.solids, surface)
     for index, solids in enumerate(world.props):
         _add_solids(_add_prop(ground, actuators, f"prop{index}", settings), assets, solids, surface)

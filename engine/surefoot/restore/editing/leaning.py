@@ -14,7 +14,7 @@ from scipy.ndimage import binary_dilation, binary_opening, gaussian_filter1d
 from ...core.motion.resampling import sample_linearly
 from ...core.motion.transforms import normalise
 from ...core.runs import find_runs
-from ...core.scene.friction import build_surface_rays
+from ...core.scene.friction import build_surface_rays, sum_wrench
 from ...core.scene.overlap import find_overlaps_between
 from ...core.scene.terrain import FLOOR_FRICTION
 from ..contacts.parts import HANDS, list_part_points
@@ -70,18 +70,26 @@ def _measure_need(performers: Sequence[Performer], index: int, settings: Editing
     assert trajectory
     if not has_neighbours(performers, index):
         return np.zeros(len(trajectory.target))
-    paths, plan, assumed = PartPaths(trajectory.reference), trajectory.estimate.plan, trajectory.estimate.assumptions
-    steps = np.ones((round(settings.link_seconds * paths.fps) | 1, 1))
-    touch, places, normals = locate_bearings(
-        paths.body, paths.points, replace(plan, down=binary_dilation(plan.down, steps))
-    )
-    needed = measure_needed_wrench(paths.body, paths.points, paths.fps, settings.link_smoothing)
-    left = measure_unexplained(
-        needed, places - paths.centre[:, None], build_surface_rays(normals, FLOOR_FRICTION), touch
-    )
-    left = gaussian_filter1d(left * ~(plan.flight & ~plan.held_up), settings.link_seconds * paths.fps)
+    assumed, fps = trajectory.estimate.assumptions, trajectory.target.fps
+    left = _measure_imbalance(PartPaths(trajectory.reference), trajectory.estimate.plan, settings)
     is_needy = assumed.carried | assumed.leaning | (left > settings.link_force)
-    return np.maximum(left, settings.link_force) * binary_dilation(is_needy, steps[:, 0])
+    return np.maximum(left, settings.link_force) * binary_dilation(
+        is_needy, iterations=round(settings.link_seconds * fps / 2)
+    )
+
+
+def _measure_imbalance(paths: PartPaths, plan: ContactPlan, settings: EditingSettings) -> np.ndarray:
+    """(T,) body weights that the plan's contacts and loads leave unexplained over a step. Flights do not count."""
+    down = binary_dilation(plan.down, np.ones((round(settings.link_seconds * paths.fps) | 1, 1)))
+    touch, places, normals = locate_bearings(paths.body, paths.points, replace(plan, down=down))
+    needed, centres = (
+        measure_needed_wrench(paths.body, paths.points, paths.fps, settings.link_smoothing),
+        paths.centre[:, None],
+    )
+    if plan.loads is not None:
+        needed -= sum_wrench(paths.points - centres, plan.loads)
+    left = measure_unexplained(needed, places - centres, build_surface_rays(normals, FLOOR_FRICTION), touch)
+    return gaussian_filter1d(left * ~(plan.flight & ~plan.held_up), settings.link_seconds * paths.fps)
 
 
 def _list_dependants(loaded_by: dict[int, set[int]], index: int) -> set[int]:
@@ -97,12 +105,15 @@ def _link(
         if other in free:
             frames = match_frames(performer, performers[other])
             found += _find_touches(paths, neighbour, other, needs & np.isfinite(frames), settings)
+    hands = list_part_points(paths.body)[list(HANDS)]
     links, braces, counts = list[Link](), [], np.zeros(len(needs), int)
     for _, link, brace in sorted(found, key=lambda each: each[0]):
         limbs = [paths.body.capsules[each.point // 2].limb for each in (link, *links) if _overlap(each, link)]
         has_room = counts[link.frames].max() < settings.most_links and limbs.count(limbs[0]) <= 1 + (
             limbs[0] == "trunk"
         )
+        # One who hangs is not carried by whoever steadies the legs.
+        has_room &= link.point in hands or not trajectory.estimate.assumptions.hanging[link.frames].any()
         if has_room and not any(each.point == link.point and _overlap(each, link) for each in links):
             links.append(link)
             braces.append(brace)
@@ -185,18 +196,21 @@ def pass_loads(
 
 
 def _bear(trajectory: Trajectory, loads: np.ndarray, settings: EditingSettings) -> Trajectory:
-    """The loaded points stay where the other found them. A lean of the bearer's own is taken to be against the load."""
-    paths, assumed, is_loaded = PartPaths(trajectory.target), trajectory.estimate.assumptions, loads.any(2)
-    near = binary_dilation(is_loaded.any(1), iterations=round(settings.link_seconds * paths.fps))
-    explained = near & (assumed.leaning | trajectory.unmended)
-    plan = _remove_unseen_braces(trajectory.plan, explained)
+    """The loaded points stay where the other found them. An unseen wall goes, if the load explains the lean."""
+    paths, plan, is_loaded = PartPaths(trajectory.target), trajectory.plan, loads.any(2)
+    loads = loads if plan.loads is None else loads + plan.loads
+    explained = binary_dilation(is_loaded.any(1), iterations=round(settings.link_seconds * paths.fps))
+    explained &= trajectory.estimate.assumptions.leaning | trajectory.unmended
+    left = _measure_imbalance(paths, replace(_remove_unseen_braces(plan, explained), loads=loads), settings)
+    for start, stop in find_runs(explained):
+        explained[start:stop] = np.median(left[start:stop]) < 2 * settings.link_force
+    plan = _remove_unseen_braces(plan, explained)
     kept = [
         BracedPoint(point, slice(*span), 0, GRIP, paths.points[slice(*span), point])
         for point, frames in enumerate((is_loaded & (plan.braced_on is None or plan.braced_on == 0)).T)
         for span in find_runs(frames)
     ]
     plan = replace(add_braces(plan, kept, len(paths.body.point_radii)), held_up=plan.held_up & ~explained)
-    loads = loads if plan.loads is None else loads + plan.loads
     smooth = gaussian_filter1d(loads, settings.link_smoothing * paths.fps / 2, axis=0, mode="nearest")
     target = refit_target(replace(trajectory, plan=replace(plan, loads=smooth)))
     return _explain(replace(trajectory, plan=replace(plan, loads=loads), target=target), explained)

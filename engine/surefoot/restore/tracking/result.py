@@ -69,7 +69,7 @@ def find_helped_spans(
 ) -> list[HelpedSpan]:
     """The spans that needed more than the gentle residual, or were not simulated. Each array is (T,).
 
-    `held_up` marks flights that gravity cannot explain. Neighbouring spans are joined, under the worse label.
+    `held_up` marks frames that nothing was found to carry. Neighbouring spans are joined, under the worse label.
     """
     groups: list[list[int]] = []
     for start, stop in find_runs(~simulated | (residual_bw > GENTLE_RESIDUAL + 1e-9)):

@@ -70,6 +70,7 @@ SCENE_FRAME = np.dtype([
     ("grips", "u1", POINTS),  # that force may point any way
     # Holds.
     ("hold_points", "i4", HOLDS), ("anchors", "f8", (HOLDS, 3)),
+    ("firmness", "f8", HOLDS),  # the share of a hold's stiffness and damping that acts; 0 while it is open
     ("loads", "f8", (HOLDS, 3)),  # newtons that another person puts on those points
     ("props", "f8", (STEPS_PER_FRAME + 1, PROP_DOFS)),  # the moving props' `qpos` around each step
 ], align=True)  # fmt: skip

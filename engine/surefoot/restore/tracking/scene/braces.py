@@ -29,15 +29,16 @@ def build_pads(
             yield Collider(corners @ np.vstack([build_tangents(normal), normal]) + place, triangles), point // 2
 
 
-def fill_holds(table: np.ndarray, plan: ContactPlan, fps: float) -> list[int]:
+def fill_holds(table: np.ndarray, plan: ContactPlan, fps: float, settings: SceneSettings) -> list[int]:
     """Write the holds into the `SCENE_FRAME`s of `table`, and return their points."""
     held, loads = (
         np.zeros(table["held"].shape, bool),
         np.zeros(table["normals"].shape) if plan.loads is None else plan.loads,
     )
-    places, normals = np.zeros_like(loads), np.zeros_like(loads)
+    places, normals, on_person = np.zeros_like(loads), np.zeros_like(loads), held
     if plan.braced_on is not None and plan.brace_normals is not None and plan.braces is not None:
-        held = (plan.braced_on == ON_PERSON) | ((plan.braced_on > 0) & ~plan.brace_normals.any(2))
+        on_person = plan.braced_on == ON_PERSON
+        held = on_person | ((plan.braced_on > 0) & ~plan.brace_normals.any(2))
         places, normals = np.nan_to_num(plan.braces), plan.brace_normals
     uses = (held | loads.any(2)).sum(0)
     points = sorted(point for point in np.argsort(-uses, kind="stable")[:HOLDS].tolist() if uses[point])
@@ -45,6 +46,8 @@ def fill_holds(table: np.ndarray, plan: ContactPlan, fps: float) -> list[int]:
         table["hold_points"][:, hold], table["loads"][:, hold] = point, BODY_WEIGHT * loads[:, point]
         for start, stop in find_runs(held[:, point]):
             frames, grips = slice(start, stop), ~normals[start:stop, point].any(1)
+            closing = np.minimum(np.arange(1, stop - start + 1) / (settings.person_closing * fps), 1)
+            table["firmness"][frames, hold] = np.where(on_person[frames, point], settings.person_firmness * closing, 1)
             table["anchors"][frames, hold] = anchors = places[frames, point]
             steps = np.diff(anchors, axis=0) if stop - start > 1 else np.zeros((1, 3))
             table["velocities"][frames, point] = fps * steps[np.minimum(np.arange(stop - start), len(steps) - 1)]

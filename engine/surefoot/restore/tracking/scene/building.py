@@ -12,7 +12,7 @@ from ....core.motion.skeleton import CAPSULE_COUNT
 from ....core.scene.body import Body
 from ....core.scene.colliders import Collider
 from ....core.scene.contacts import Support
-from ....core.scene.mjcf import WorldModel
+from ....core.scene.mjcf import Solid, WorldModel
 from ....core.scene.terrain import Terrain
 from ...contacts.plan import ContactPlan
 from ...contacts.supports.bearing import locate_bearings
@@ -22,7 +22,7 @@ from ..simulation.scene import EMPTY_SCENE, SimulatedScene
 from .braces import build_pads, fill_holds
 from .obstacles import Obstacle, place_spheres
 from .settings import SCENE_SETTINGS, SceneSettings
-from .slides import find_slippery_patches, measure_drag
+from .slides import find_slippery_patches, measure_drag, tile_floor
 from .surfaces import tabulate_surfaces
 
 _ALL = np.ones(CAPSULE_COUNT, bool)
@@ -62,17 +62,20 @@ def build_scene(
     for pad, capsule in build_pads(body, points, plan, settings):
         obstacles += meet([pad], np.arange(CAPSULE_COUNT) == capsule)
     table, offsets = tabulate_surfaces(body, points, plan, obstacles, target.fps, settings)
+    floor: list[Solid] = []
     if slides:
-        if patches := meet(find_slippery_patches(target, plan, table, offsets, settings)):
-            obstacles += patches
-            table, offsets = tabulate_surfaces(body, points, plan, obstacles, target.fps, settings)
-        table["drag"] = measure_drag(target, plan, table, settings)
-    holds = fill_holds(table, plan, target.fps)
+        table["drag"], is_floor = measure_drag(target, plan, table, settings), offsets == 0
+        patches = list(find_slippery_patches(target, plan, table["drag"], is_floor, settings))
+        for patch in patches:
+            table["friction"][is_floor & patch.covers(points)] = patch.friction
+        floor += tile_floor(patches, points, settings) if patches else ()
+    holds = fill_holds(table, plan, target.fps, settings)
 
     solids = [(each.prop.poses, each.build_solids(*spheres, settings)) for each in obstacles if each.capsules.any()]
     _fill_props(table, [poses for poses, _ in solids if poses is not None])
     still = [solid for poses, own in solids if poses is None for solid in own]
-    return SimulatedScene(WorldModel(still, [own for poses, own in solids if poses is not None], holds), table, offsets)
+    props = [own for poses, own in solids if poses is not None]
+    return SimulatedScene(WorldModel(floor + still, props, holds, settings.floor_depth * bool(floor)), table, offsets)
 
 
 def _fill_props(table: np.ndarray, poses: Sequence[np.ndarray]) -> None:

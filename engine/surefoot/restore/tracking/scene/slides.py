@@ -1,15 +1,18 @@
 """Slides: which way friction drags each sliding point, and how slippery the floor must be for the body to go on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from ....core.motion.motion import Motion
-from ....core.motion.rotations import matrix_to_rotvec, transpose, yaw_matrix
+from ....core.motion.rotations import matrix_to_rotvec, transpose
 from ....core.scene.body import Body
-from ....core.scene.colliders import Collider
-from ....core.scene.contacts import Support
 from ....core.scene.friction import build_surface_rays, build_tangents
+from ....core.scene.mesh import OrientedBox
+from ....core.scene.mjcf import Solid
+from ....core.scene.terrain import FLOOR_FRICTION
 from ...contacts.plan import ContactPlan
 from ...contacts.supports.bearing import locate_bearings, mark_points, measure_needed_wrench, measure_unexplained
 from ...contacts.supports.unseen import list_spans
@@ -32,47 +35,67 @@ def measure_drag(target: Motion, plan: ContactPlan, surfaces: np.ndarray, settin
     return drag * may_slide[..., None]
 
 
+class Patch(NamedTuple):
+    """A rectangle of the floor, from the corner `low` (2,) to `high`."""
+
+    low: np.ndarray
+    high: np.ndarray
+    friction: float = FLOOR_FRICTION
+
+    def covers(self, places: np.ndarray) -> np.ndarray:
+        return np.asarray(((places[..., :2] > self.low) & (places[..., :2] < self.high)).all(-1))
+
+
 def find_slippery_patches(
-    target: Motion, plan: ContactPlan, surfaces: np.ndarray, offsets: np.ndarray, settings: SceneSettings
-) -> Iterator[Collider]:
-    """Where the body slides on the floor, a patch with the friction that explains the most of its motion there."""
+    target: Motion, plan: ContactPlan, drag: np.ndarray, is_floor: np.ndarray, settings: SceneSettings
+) -> Iterator[Patch]:
+    """Around each slide, the friction that explains the most of the motion. `is_floor` (T, 42) are such surfaces."""
     body = Body(target.skeleton)
-    points, drag = body.points(target), measure_drag(target, plan, surfaces, settings)
+    points = body.points(target)
     touch, places, normals = locate_bearings(body, points, plan)
-    on_floor = touch & (offsets == 0) & (body.heights(points) < settings.most_hover / 2)
+    on_floor = touch & is_floor & (body.heights(points) < settings.most_hover / 2) & ~plan.held_up[:, None]
     slides, arms = on_floor & (np.linalg.norm(drag, axis=2) > 0.5), places - body.centre_of_mass(points)[:, None]
-    touch, needed = touch & (on_floor | (offsets != 0)), measure_needed_wrench(body, points, target.fps, _SMOOTHING)
-    for start, stop in list_spans(slides.any(1) & ~plan.held_up, target.fps, settings.slide_gap_seconds):
-        patch = _cover(places[start:stop][slides[start:stop]], settings)
-        over = on_floor & (np.abs((places - patch.centre) @ _list_sides(patch.yaw)) < np.divide(patch.size[:2], 2)).all(
-            2
-        )
-        # The same floor is there when the body steps on it at other times.
-        costs = np.zeros(len(settings.frictions))
-        visits = over.any(1) & ~plan.held_up
-        for frames in (
-            start + np.flatnonzero(visits[start:stop]),
-            np.setdiff1d(np.flatnonzero(visits), range(start, stop)),
-        ):
-            weight, frames = len(frames) / (stop - start), frames[:: len(frames) // _SAMPLES + 1]
+    touch, needed = touch & (on_floor | ~is_floor), measure_needed_wrench(body, points, target.fps, _SMOOTHING)
+    spans = list_spans(slides.any(1), target.fps, settings.slide_gap_seconds)
+    for patch in _cover([places[start:stop][slides[start:stop], :2] for start, stop in spans], settings.patch_margin):
+        over, costs = on_floor & patch.covers(places), np.zeros(len(settings.frictions))
+        sliding = (over & slides).any(1)
+        for group in (sliding, over.any(1) & ~sliding):  # the same floor is there when the body steps on it
+            frames = np.flatnonzero(group)[:: group.sum() // _SAMPLES + 1]
             for index, friction in enumerate(settings.frictions if len(frames) else ()):
                 rays = build_surface_rays(normals[frames], np.where(over[frames], friction, 1.0), drag[frames])
-                costs[index] += weight * measure_unexplained(needed[frames], arms[frames], rays, touch[frames]).mean()
+                left = measure_unexplained(needed[frames], arms[frames], rays, touch[frames])
+                costs[index] += left.mean() * group.sum() / sliding.sum()
         if costs.min() < costs[0] - settings.friction_gain:
-            box = patch.collider()
-            yield Collider(box.vertices, box.triangles, friction=settings.frictions[costs.argmin()])
+            yield patch._replace(friction=settings.frictions[costs.argmin()])
 
 
-def _list_sides(yaw: float) -> np.ndarray:
-    return yaw_matrix(yaw)[:, :2]
+def _cover(groups: list[np.ndarray], margin: float) -> list[Patch]:
+    """A patch around each group of places (N, 2). Patches that would overlap become one."""
+    patches: list[Patch] = []
+    for places in groups:
+        low, high = places.min(0) - margin, places.max(0) + margin
+        while met := [at for at, each in enumerate(patches) if ((each.low < high) & (each.high > low)).all()]:
+            other = patches.pop(met[0])
+            low, high = np.minimum(low, other.low), np.maximum(high, other.high)
+        patches.append(Patch(low, high))
+    return patches
 
 
-def _cover(places: np.ndarray, settings: SceneSettings) -> Support:
-    """A slab around `places` (N, 3), along the way in which they are spread the most."""
-    spread = (places - places.mean(0))[:, :2]
-    x, y = np.linalg.eigh(spread.T @ spread)[1][:, -1]
-    yaw, depth = float(np.arctan2(y, x)), settings.pad_size[2]
-    own = places @ _list_sides(yaw)
-    x, y, _ = _list_sides(yaw) @ (own.min(0) + own.max(0)) / 2
-    length, width = np.ptp(own, axis=0) + 2 * settings.patch_margin
-    return Support("step", (x, y, settings.patch_height - depth / 2), (length, width, depth), yaw)
+def tile_floor(patches: Sequence[Patch], points: np.ndarray, settings: SceneSettings) -> Iterator[Solid]:
+    """Slabs for the `patches`, and for the rest of the floor around `points` (T, 42, 3). A plane has no holes."""
+    low, high = points.min((0, 1))[:2] - 2 * settings.patch_margin, points.max((0, 1))[:2] + 2 * settings.patch_margin
+    tiles = list(patches)
+    for left, right in pairwise(
+        sorted({low[0], high[0], *(x for each in patches for x in (each.low[0], each.high[0]))})
+    ):
+        within = (each for each in patches if each.low[0] < right and each.high[0] > left)
+        edges = sorted([low[1], high[1], *(y for each in within for y in (each.low[1], each.high[1]))])
+        tiles += [Patch(np.array([left, near]), np.array([right, far])) for near, far in np.reshape(edges, (-1, 2))]
+    for near, far, friction in tiles:
+        if (far - near).min() > 1e-4:
+            centre, halves = (
+                np.append(near + far, -settings.floor_depth) / 2,
+                np.append(far - near, settings.floor_depth) / 2,
+            )
+            yield Solid(OrientedBox(centre, np.eye(3), halves), friction)

@@ -36,7 +36,7 @@ def tabulate_surfaces(
         scores[at], gaps[at] = score[rows], near.gaps[rows]
         for name, values in zip(_FIELDS, (near.normals, near.friction, fps * near.displacements), strict=True):
             table[name][at] = values[rows]
-    offsets = (table["normals"] * points).sum(2) - body.point_radii - gaps
+    offsets = (table["normals"] * points).sum(2) - body.point_radii - gaps  # exactly 0 for the floor
 
     # A point that is about to land is steered by the surface that it lands on.
     frames, own = np.nonzero((gaps[:-1] > settings.touching) & (gaps[1:] < settings.touching))

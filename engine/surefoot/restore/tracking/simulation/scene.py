@@ -22,8 +22,8 @@ class SimulatedScene:
 
     @property
     def is_open(self) -> bool:
-        """Whether there is only the floor, so that a body may be anywhere on it."""
-        return not any(self.world)
+        """Whether nothing stands on the floor, so that a body may be anywhere on it."""
+        return not (self.world.solids or self.world.props)
 
     def measure_levels(self, points: np.ndarray, radii: np.ndarray) -> np.ndarray | float:
         """(T, 42) for each of `points` (T, 42, 3), the height of a floor that would be as near as its surface is."""

@@ -34,7 +34,7 @@ class SceneDrive:
         offsets[closing], states["is_holding"][:, holds] = (places - anchors)[closing], is_held
         lead = (_STEPS + 1) * self._seconds[:, None, None, None] + settings.hold_damping / settings.hold_stiffness
         goals = (anchors + offsets)[:, None] + self._scenes["velocities"][self._points][:, None] * lead
-        switches = np.broadcast_to(is_held[:, None, :, None], goals.shape)
+        switches = np.broadcast_to(self._scenes["firmness"][:, None, holds, None], goals.shape)
         loads = self._scenes["loads"][:, None, holds] / settings.hold_stiffness
         return np.stack([goals * switches + loads, switches], axis=3)
 

@@ -95,6 +95,8 @@ def _tabulate_frames(task: TrackingTask, model: mujoco.MjModel, gains: Controlle
     frames["curves"] = np.stack([values, slopes, _difference_at_frames(np.diff(values, axis=0))], axis=1)
     frames["joints"], frames["radii"], frames["fps"] = joints, body.point_radii, target.fps
     frames["resting"], frames["may_drift"] = body.point_radii + levels, task.scene.is_open
+    if task.scene.frames is not None:
+        frames["may_drift"] &= ~task.scene.frames["held"].any(1)
     frames["heading"] = _compute_heading(rotations[:, 0])
     frames["centre"], momentum = _compute_momentum(model, joints, rotations, target.fps)
     _fill_momentum_rates(frames, momentum, (heights < gains.down_height).any(1), gains)

@@ -43,7 +43,7 @@ import numpy as np
 from ....core.motion.rotations import transpose
 from ....core.motion.skeleton import PARENTS
 from ....core.scene.body import GRAVITY
-from ....core.scene.friction import build_friction_rays, build_surface_rays, compute_required_wrench
+from ....core.scene.friction import build_friction_rays, build_surface_rays, compute_required_wrench, sum_wrench
 from ...contacts.supports.bearing import locate_bearings
 from ..linearisation import UNKNOWN_JOINTS, UNKNOWNS, Linearisation
 from ..problem import Problem
@@ -68,7 +68,7 @@ def penalise_imbalance(problem: Problem, pose: Linearisation) -> Iterator[Residu
     required = compute_required_wrench(body, pose.points[inner], apply_stencil(ACCELERATION, pose.points) * fps**2)
     centres = body.centre_of_mass(pose.points)[:, None]
     if plan.loads is not None:
-        required -= np.dstack([plan.loads, np.cross(pose.points - centres, plan.loads)]).sum(1)[inner]
+        required -= sum_wrench(pose.points - centres, plan.loads)[inner]
     reach = settings.force_reach * tolerance
     prices = settings.force_price + (np.maximum(heights * is_on_ground, 0)[inner] / reach) ** 2
     prices += (
