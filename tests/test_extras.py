@@ -14,7 +14,7 @@ from tests.videos import with_camera
 
 WITHOUT_EXTRAS = """
 import sys
-optional = "av", "huggingface_hub", "safetensors", "segment_anything", "torch", "torchvision", "transformers"
+optional = "av", "huggingface_hub", "safetensors", "segment_anything", "torch", "torchvision"
 from importlib.machinery import PathFinder
 find = PathFinder.find_spec
 PathFinder.find_spec = lambda name, *more: None if name in optional else find(name, *more)

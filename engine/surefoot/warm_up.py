@@ -6,7 +6,6 @@ from importlib import import_module
 _USED = (
     "av",
     "huggingface_hub.file_download",
-    "transformers.models.dinov2.modeling_dinov2",
     ".restore.repair.video.segmenter",
     ".restore.tracking.policy.ppo",
 )

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from ..core.errors import SurefootError
 
 _MODULES = {
-    "video": ("av", "huggingface_hub", "safetensors", "segment_anything", "torch", "torchvision", "transformers"),
+    "video": ("av", "huggingface_hub", "safetensors", "segment_anything", "torch", "torchvision"),
     "ppo": ("torch",),
     "training": ("torch",),
 }

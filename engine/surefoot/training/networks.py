@@ -38,10 +38,10 @@ def init_tcn(features: int, width: int, outputs: int) -> dict[str, Any]:
 
 
 def init_unet() -> dict[str, Any]:
-    """Layers for `run_unet` and `read_masks`. Each residual block starts as the identity, and the output at zero."""
+    """Layers for `run_unet`. Each residual block starts as the identity, and the output at zero."""
     width, gain = unet.WIDTH, 3**-0.5
-    weights = init_mlp("mask_reader", unet.MASK_READER_WIDTHS, gain)
-    weights |= init_dense("enter", 2 * unet.INPUT_WIDTH, width, gain)
+    weights = init_dense("enter", 2 * unet.INPUT_WIDTH, width, gain)
+    weights |= init_dense("enter_world", 2 * unet.WORLD_WIDTH, width, gain=0, bias=False)
     for level in range(unet.LEVELS):
         weights |= init_dense(f"shrink{level}", 2 * width, width, gain)
         weights |= init_dense(f"grow{level}", width, 2 * width, gain)

@@ -56,7 +56,7 @@ def test_evidence_makes_a_long_span_more_accurate(performed):
     spans = (Flaw(88, 115),)  # a crouch and a jump, which the context does not show
     clips = performed, seen(performed, performed, keypoints=False), seen(performed, performed)
     alone, masks, both = (pose_errors(repair(clip, flaws=spans).motion, performed)[88:116].mean() for clip in clips)
-    assert both < masks < alone and both < alone / 2
+    assert both < masks < 0.9 * alone and both < alone / 2
 
 
 def test_sound_arms_are_kept_when_the_legs_are_regenerated(captured):

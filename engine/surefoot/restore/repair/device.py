@@ -39,7 +39,7 @@ class ModelRunner:
             return work(self._model)
         except SurefootError:
             raise
-        except Exception as error:  # torch, its drivers and transformers raise a dozen unrelated types
+        except Exception as error:  # torch and its drivers raise a dozen unrelated types
             cause = (str(error).strip() or type(error).__name__).splitlines()[0].split(". ")[0].rstrip(".")[:120]
             if self._device is None or self._device.type == "cpu":
                 message = explain_load_failure(str(error)) or f"A video model failed ({cause}). Install them again."

@@ -262,15 +262,75 @@ class DenoiserSettings:
 
 
 @dataclass(frozen=True)
+class RepeatSettings:
+    """A mismatch is the squared difference between two stretches of a clip, over the first one's own movement."""
+
+    count: int = 4
+    reach_frames: int = 600
+    context_frames: int = 4
+    """Compared on each side of the span."""
+    velocity_frames: float = 4.0
+    """A difference in velocity counts as the distance that it covers in this time."""
+    posture_share: float = 0.3
+    """How much a constant difference in pose counts."""
+    even_mismatch: float = 0.5
+    """A repeat with this mismatch weighs as much as the network's own estimate."""
+    least_mismatch: float = 0.05
+    least_weight: float = 0.05
+    keypoint_weight: float = 3.0
+    """The factor by which keypoints raise the weight of the network's estimate."""
+    outlier_error: float = 0.22
+    """The network's root mean square error in a repeat's 6D rotations, at which that repeat counts half."""
+
+
+@dataclass(frozen=True)
 class InbetweeningSettings:
     steps: int = 6
     """DDIM steps for a random take."""
     guidance: float = 0.9
-    """The classifier-free guidance scale of keypoints and masks. 1 is as trained, and higher values measure worse."""
+    """The classifier-free guidance scale of keypoints. 1 is as trained, and higher values measure worse."""
     reach_frames: tuple[int, int] = (24, 40)
     """Between these distances from the nearest known frame, a wholly hidden pose fades to the cubic curve."""
     min_context_frames: int = 10
     """Known frames on each side of a span that is too long for the window that the network was trained on."""
+    repeats: RepeatSettings = field(default_factory=RepeatSettings)
+
+
+@dataclass(frozen=True)
+class SilhouetteFitSettings:
+    """The error model of the fit to masks. Errors are standard deviations, and lengths are an average adult's."""
+
+    longest_seconds: float = 2.0
+    """In a longer span the regenerated pose is too far off for the fit to find its way."""
+    pose_error: float = 0.7
+    keypoint_factor: float = 0.6
+    """Factors on the in-betweener's usual error: always, and once keypoints have been fitted."""
+    correlation_seconds: float = 0.11
+    """Of that error."""
+    shift_error: float = 0.012
+    offset_error: float = 0.03
+    scale_error: float = 0.03
+    turn_error: float = 0.03
+    """Of the body against the mask: in each frame, throughout a span, as a share of its size, and in radians."""
+    padding: float = 0.01
+    padding_error: float = 0.025
+    part_padding_error: float = 0.015
+    """Flesh and clothes around the capsules: the usual depth, and its error all over and on one part."""
+    outline_error: float = 0.012
+    """Of a mask's outline against a capsule's."""
+    outline_length: float = 0.25
+    """Metres of outline that share one error."""
+    outlier_sigmas: float = 2.5
+    """A point of the outline that is this far from every capsule is as likely to belong to none."""
+    normal_error: float = 0.45
+    """Radians between the outline's normal and its capsule's."""
+    inside_error: float = 0.03
+    """By which a capsule sticks out of the mask."""
+    lost_depth: float = 0.06
+    """A point that is much further outside the mask is taken to be missing from it."""
+    iterations: int = 6
+    annealing: float = 0.55
+    """The factor by which the search around each capsule narrows in an iteration."""
 
 
 @dataclass(frozen=True)
@@ -332,6 +392,7 @@ class RepairSettings:
     denoiser: DenoiserSettings = field(default_factory=DenoiserSettings)
     inbetweening: InbetweeningSettings = field(default_factory=InbetweeningSettings)
     keypoint_fit: KeypointFitSettings = field(default_factory=KeypointFitSettings)
+    silhouette_fit: SilhouetteFitSettings = field(default_factory=SilhouetteFitSettings)
     segmentation: SegmentationSettings = field(default_factory=SegmentationSettings)
     mask_tolerance: float = 0.08
     """Metres outside a mask that still count as inside, since a sound capture is off by several centimetres."""

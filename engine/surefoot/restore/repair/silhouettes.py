@@ -35,7 +35,7 @@ class Silhouette:
 def measure_mask_overlap(motion: Motion, masks: Mapping[int, Silhouette], tolerance: float) -> np.ndarray:
     """(masks, 6) the share of each body part that projects to within `tolerance` metres of its frame's mask.
 
-    Points outside the image count as inside the mask. The principal point is taken to be the image's centre.
+    Points outside the image count as inside the mask.
     """
     frames, body, camera = np.array(list(masks), int), Body(motion.skeleton), _get_camera(motion)
     ends = body.points(Motion(motion.rotations[frames], motion.root[frames], motion.fps, motion.skeleton))
@@ -47,10 +47,15 @@ def measure_mask_overlap(motion: Motion, masks: Mapping[int, Silhouette], tolera
             for (frame, mask), in_frame in zip(masks.items(), pixels, strict=True)
         ]
     )
-    inside |= ((pixels < 0) | (pixels >= 2 * camera.intrinsics[:2, 2])).any(-1)
+    inside |= ~is_in_image(camera, pixels)
     lengths = [np.linalg.norm(np.diff(capsule.ends, axis=0)) + capsule.radius for capsule in body.capsules]
     weights = (PART_OF_JOINT[body.point_joints[::2], None] == np.arange(PATH)) * np.array(lengths)[:, None]
     return inside.reshape(len(frames), -1, len(_ALONG_CAPSULE)).mean(-1) @ (weights / weights.sum(0))
+
+
+def is_in_image(camera: Footage, pixels: np.ndarray) -> np.ndarray:
+    """(...) bool for `pixels` (..., 2). The principal point is taken to be the image's centre."""
+    return np.asarray(((pixels >= 0) & (pixels < 2 * camera.intrinsics[:2, 2])).all(-1))
 
 
 def project_pelvis(motion: Motion, frame: int) -> tuple[np.ndarray, float]:

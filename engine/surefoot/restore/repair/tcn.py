@@ -17,6 +17,15 @@ FeatureFunction = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 """(B, T, F) from rotations (B, T, 22, 3, 3), the root (B, T, 3) and offsets (B, 22, 3), of adults at `NATIVE_FPS`."""
 
 
+def get_library(values: Any) -> Any:
+    """numpy or torch, for the functions that both have under one name."""
+    if isinstance(values, np.ndarray):
+        return np
+    import torch
+
+    return torch
+
+
 def run_tcn(weights: Weights, features: Any) -> Any:
     """(T, ..., outputs) for `features` (T, ..., F), as an array or a tensor."""
     values = run_dense(weights, "enter", features)

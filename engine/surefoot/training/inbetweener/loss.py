@@ -8,15 +8,14 @@ import torch
 
 from ...core.motion.kinematics import compute_joint_positions
 from ...core.nn import Weights
-from ...restore.repair.inbetweening.conditions import POSE_WIDTH, RESIDUAL_SCALE, Conditions, build_conditions
+from ...restore.repair.inbetweening.conditions import POSE_WIDTH, Conditions, build_conditions
 from ...restore.repair.inbetweening.diffusion import (
     STATE_SCALE,
     pose_to_matrices,
     sample_smooth_noise,
     time_to_signal,
 )
-from ...restore.repair.inbetweening.unet import read_masks, run_unet
-from ...restore.repair.keypoints import KEYPOINT_JOINTS
+from ...restore.repair.inbetweening.unet import run_unet
 from ..networks import smooth_norm, to_tensor
 from .config import InbetweenerConfig
 from .dataset import InbetweenerBatch
@@ -25,18 +24,17 @@ from .dataset import InbetweenerBatch
 def compute_diffusion_loss(
     weights: Weights, batch: InbetweenerBatch, config: InbetweenerConfig, random: np.random.Generator
 ) -> Any:
-    guess, device = batch.guess, weights["mask_basis"].device
+    guess, device = batch.guess, weights["enter.matrix"].device
     tensor, count = partial(to_tensor, device=device), len(guess.root)
     uncertainty, pose = tensor(guess.uncertainty), tensor(guess.pose)
-    correction = torch.cat([tensor(batch.rotations[..., :2]).flatten(2) - pose, tensor(batch.root_shift)], dim=-1)
+    correction = tensor(batch.correction)
     time = np.where(random.random(count) < config.pure_noise_share, 1, random.random(count) ** 0.5)
     signal = tensor(time_to_signal(time))[:, None, None]
     noise = (1 - signal**2).sqrt() * tensor(sample_smooth_noise(uncertainty.shape, random))
     noisy = (signal * correction / (STATE_SCALE * uncertainty.clamp(min=0.01)) + noise) * (uncertainty > 0)
     conditions = Conditions(*map(tensor, build_conditions(guess, batch.observations)))
     with torch.autocast(device.type, torch.bfloat16):
-        from_masks, mask_shifts = read_masks(weights, conditions)
-        clean = run_unet(weights, noisy, signal, conditions, from_masks)
+        clean = run_unet(weights, noisy, signal, conditions)
 
     windows, frames = hidden = uncertainty.any(-1).nonzero(as_tuple=True)
     estimate = STATE_SCALE * uncertainty[hidden] * clean[hidden]
@@ -44,16 +42,9 @@ def compute_diffusion_loss(
     rotations = pose_to_matrices(pose[hidden] + estimate[:, :POSE_WIDTH])
     joint_errors = compute_joint_positions(rotations, tensor(guess.offsets)[windows]) - tensor(batch.joints)[hidden]
     velocity_errors = smooth_norm(joint_errors.diff(dim=0)).mean(1) * (frames.diff() == 1)
-
-    # The mask reader has a loss of its own: it should find how far each joint is from the guess's, in the image.
-    has_mask = torch.as_tensor(conditions.masks).any(-1)
-    true_image = tensor(batch.joints[:, :, KEYPOINT_JOINTS])[has_mask] @ conditions.view[has_mask].transpose(1, 2)
-    guess_image = conditions.projected_joints[has_mask].reshape(-1, len(KEYPOINT_JOINTS), 3)[..., :2] / 2
-    mask_errors = smooth_norm(mask_shifts[has_mask] - (true_image - guess_image) / RESIDUAL_SCALE)
     return (
         smooth_norm(joint_errors).mean()
         + config.velocity_weight * velocity_errors.mean()
         + config.rotation_weight * smooth_norm(rotation_errors.unflatten(-1, (-1, 6))).mean()
         + config.path_weight * smooth_norm(path_errors).mean()
-        + config.mask_weight * mask_errors.sum() / max(mask_errors.numel(), 1)
     )

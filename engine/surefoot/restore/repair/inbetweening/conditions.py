@@ -14,6 +14,7 @@ from ....core.motion.rotations import transpose
 from ....core.motion.skeleton import ANCESTRY, JOINT_COUNT
 from ..keypoints import KEYPOINT_JOINTS
 from ..parts import PART_NAMES, PART_OF_JOINT, PATH
+from .interpolation import VELOCITY_DECAY_FRAMES, HiddenSpans
 
 POSE_WIDTH = 6 * JOINT_COUNT
 """A frame's rotations in the 6D representation: the first two columns of each."""
@@ -27,6 +28,13 @@ RESIDUAL_SCALE = 0.15
 """Metres for each unit of a keypoint's residual."""
 _MOVED_BY = (np.eye(len(PART_NAMES))[PART_OF_JOINT].T @ ANCESTRY.T > 0).T.astype(np.float32)
 """(22, parts) 1 where the part holds the joint or an ancestor of it."""
+_ANKLES, _ENDS = [10, 11], [4, 5, 10, 11]
+"""Indices into `KEYPOINT_JOINTS`. The ends are the wrists and the ankles."""
+
+
+def find_moved_joints(hidden: np.ndarray) -> np.ndarray:
+    """(..., 22) True for the joints that `hidden` (..., parts) holds, or holds an ancestor of."""
+    return hidden @ _MOVED_BY.T > 0
 
 
 def count_frames_to_known(hidden: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -87,28 +95,23 @@ class CameraObservations(NamedTuple):
     axes: (B, T, 3, 3), the rotation from the world to the camera.
     residuals: (B, T, 12, 3) in the world, from the guessed joints to their keypoints.
     confidence: (B, T, 12), of the keypoints.
-    masks: (B, T, F), the features of a crop about the guessed pelvis.
     """
 
     axes: np.ndarray
     residuals: np.ndarray
     confidence: np.ndarray
-    masks: np.ndarray
 
 
 class Conditions(NamedTuple):
     """The UNet's conditioning, as arrays or tensors (B, T, ...).
 
     context: the guess, its velocities, and which parts are hidden for how long.
-    view: (B, T, 2, 3), the image's axes in the pelvis's frame.
-    projected_joints: (B, T, 36), the guessed joints that have keypoints, in the camera's axes.
+    world: how the limbs move against the ground, which shows a planted foot or hand.
     """
 
     context: np.ndarray
     keypoints: np.ndarray
-    masks: np.ndarray
-    view: np.ndarray
-    projected_joints: np.ndarray
+    world: np.ndarray
 
 
 def build_conditions(guess: InitialGuess, observations: CameraObservations) -> Conditions:
@@ -127,11 +130,27 @@ def build_conditions(guess: InitialGuess, observations: CameraObservations) -> C
     view, confidence = observations.axes @ pelvis, observations.confidence
     residuals = np.arcsinh(2 * observations.residuals @ pelvis / RESIDUAL_SCALE) * (confidence[..., None] > 0)
     keypoints = [residuals.reshape(flat), confidence, view[..., 2, :] * confidence.any(-1, keepdims=True)]
-    projected_joints = 2 * guess.joints(guess.pelvis_relative)[:, :, KEYPOINT_JOINTS] @ transpose(view)
     return Conditions(
-        np.concatenate(context, axis=-1, dtype=np.float32),
-        np.concatenate(keypoints, axis=-1, dtype=np.float32),
-        observations.masks.astype(np.float32),
-        view[..., :2, :].astype(np.float32),
-        projected_joints.reshape(flat).astype(np.float32),
+        *(np.concatenate(each, axis=-1, dtype=np.float32) for each in (context, keypoints, _describe_world(guess)))
     )
+
+
+def _describe_world(guess: InitialGuess) -> list[np.ndarray]:
+    """Features (B, T, ...) of the limbs' joints in the world.
+
+    They are the way from each joint to where its own path, bridged in the world, would put it; from the ankles to where
+    they were last and next seen; the wrists' and ankles' velocities; and each joint's height above the lowest.
+    """
+    pelvis, flat = guess.pelvis, (*guess.root.shape[:2], -1)
+    joints = guess.root[:, :, None] + guess.joints(guess.pelvis_relative)[:, :, KEYPOINT_JOINTS] @ transpose(pelvis)
+    unknown = find_moved_joints(guess.hidden)[..., KEYPOINT_JOINTS] | guess.hidden[..., [PATH]]
+    gaps = HiddenSpans.find(unknown)
+    ends, shifts = gaps.gather_ends(joints), np.zeros((3, *joints.shape), np.float32)
+    before, after = ends[1:3, gaps.gap] - joints[gaps.hidden_index]
+    entering, across, leaving = np.diff(ends, axis=0)
+    bridged = before + gaps.bridge(entering, across, leaving, VELOCITY_DECAY_FRAMES)
+    shifts[(slice(None), *gaps.hidden_index)] = bridged, before, after
+    vectors = [shifts[0] / 0.04, *(shifts[1:, :, :, _ANKLES] / 0.06), np.gradient(joints[:, :, _ENDS], axis=1) / 0.01]
+    floor = np.where(unknown, np.inf, joints[..., 2]).min((1, 2), keepdims=True)
+    heights = np.tanh((joints[..., 2] - floor) / 0.2)
+    return [np.arcsinh(np.concatenate(vectors, axis=2) @ pelvis).reshape(flat), 2 * (1 - heights) * np.isfinite(floor)]

@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from ....core.motion.kinematics import world_to_local
-from ....core.motion.rotations import rotate
+from ....core.motion.kinematics import local_to_pelvis_frame, world_to_local
+from ....core.motion.rotations import rotate, transpose
 from ....core.motion.skeleton import JOINT_COUNT
 from ....core.nn import Weights
 from ..parts import PART_OF_JOINT
 from ..settings import DEFAULT_SETTINGS, InbetweeningSettings
+from ..tcn import get_library
 from .conditions import POSE_WIDTH, CameraObservations, InitialGuess, build_conditions
-from .unet import get_library, read_masks, run_unet
+from .unet import run_unet
 
 STATE_SCALE = 0.25
 """A typical correction far from known frames, in radians or metres."""
@@ -49,22 +50,23 @@ def _normalise(vectors: Any) -> Any:
     return vectors / ((vectors**2).sum(-1)[..., None] + 1e-24) ** 0.5
 
 
-def sample_inbetween(
+def sample_correction(
     weights: Weights,
     guess: InitialGuess,
     observations: CameraObservations,
     random: np.random.Generator | None,
     settings: InbetweeningSettings = DEFAULT_SETTINGS.inbetweening,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Local rotations (B, T, 22, 3, 3) and the root (B, T, 3), by DDIM.
+) -> np.ndarray:
+    """(B, T, STATE_WIDTH) what to add to the guess, by DDIM.
 
     Without `random` it takes one step from no noise. That estimates the average of all takes, which errs least.
     """
     guidance, uncertainty = settings.guidance, guess.uncertainty
     no_camera = CameraObservations(*map(np.zeros_like, observations))
-    shares = [(guidance, observations), (1 - guidance, no_camera)] if observations.axes.any() else [(1, no_camera)]
+    shares = (
+        [(guidance, observations), (1 - guidance, no_camera)] if observations.confidence.any() else [(1, no_camera)]
+    )
     branches = [(share, build_conditions(guess, seen)) for share, seen in shares]
-    mask_embeddings = [read_masks(weights, conditions)[0] for _, conditions in branches]
     clean = np.zeros_like(uncertainty)
     noise = sample_smooth_noise(clean.shape, random) if random else np.zeros_like(clean)
     for time in np.linspace(1, 0, settings.steps if random else 1, endpoint=False):
@@ -72,13 +74,21 @@ def sample_inbetween(
         noise_level = np.sqrt(1 - signal**2)
         noisy = (signal * clean + noise_level * noise) * (uncertainty > 0)
         clean = np.zeros_like(clean)
-        for (share, conditions), masks in zip(branches, mask_embeddings, strict=True):
-            clean += share * run_unet(weights, noisy, signal, conditions, masks)
+        for share, conditions in branches:
+            clean += share * run_unet(weights, noisy, signal, conditions)
         noise = (noisy - signal * clean) / noise_level
-    return _apply_correction(guess, STATE_SCALE * uncertainty * clean)
+    return STATE_SCALE * uncertainty * clean
 
 
-def _apply_correction(guess: InitialGuess, correction: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def measure_correction(guess: InitialGuess, rotations: np.ndarray, root: np.ndarray) -> np.ndarray:
+    """(B, T, STATE_WIDTH) the correction that turns the guess into these local `rotations` and this `root`."""
+    composed = (transpose(guess.pelvis) @ rotations[:, :, 0])[:, :, None] @ local_to_pelvis_frame(rotations)
+    pose = composed[..., :2].reshape(guess.pose.shape)
+    return np.concatenate([pose - guess.pose, rotate(transpose(guess.pelvis), root - guess.root)], axis=-1)
+
+
+def apply_correction(guess: InitialGuess, correction: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Local rotations (B, T, 22, 3, 3) and the root (B, T, 3)."""
     pelvis_relative = pose_to_matrices(guess.pose + correction[..., :POSE_WIDTH])
     local = world_to_local(pelvis_relative)
     local[:, :, 0] = guess.pelvis @ pelvis_relative[:, :, 0]

@@ -2,13 +2,11 @@
 
 from typing import Any
 
-import numpy as np
-
-from ....core.nn import Weights, relu, run_dense, run_mlp
+from ....core.nn import Weights, relu, run_dense
 from ..keypoints import KEYPOINT_JOINTS
 from ..parts import PART_NAMES
+from ..tcn import get_library
 from .conditions import POSE_WIDTH, STATE_WIDTH, Conditions
-from .mask_features import MASK_WIDTH
 
 WIDTH, GATES = 256, 160
 LEVELS = 2
@@ -18,45 +16,18 @@ WINDOW_FRAMES, STRIDE = 56, 8
 """The network is trained on windows of `WINDOW_FRAMES`, and takes any multiple of `STRIDE`."""
 _KEYPOINTS = len(KEYPOINT_JOINTS)
 _CONTEXT_WIDTH = 2 * POSE_WIDTH + 9 + 3 * len(PART_NAMES)
-_MASK_LATENTS = 16
-_CAMERA_WIDTH = (4 * _KEYPOINTS + 3) + (3 * _KEYPOINTS + _MASK_LATENTS + 7)
-INPUT_WIDTH = STATE_WIDTH + 2 + _CONTEXT_WIDTH + _CAMERA_WIDTH
-MASK_READER_WIDTHS = (MASK_WIDTH + 3 * _KEYPOINTS, 384, 384, 2 * _KEYPOINTS + _MASK_LATENTS)
+INPUT_WIDTH = STATE_WIDTH + 2 + _CONTEXT_WIDTH + 4 * _KEYPOINTS + 3
+WORLD_WIDTH = 6 * _KEYPOINTS
 _NORM_EPSILON = 1e-5
 
 
-def get_library(values: Any) -> Any:
-    """numpy or torch, for the functions that both have under one name."""
-    if isinstance(values, np.ndarray):
-        return np
-    import torch
-
-    return torch
-
-
-def read_masks(weights: Weights, conditions: Conditions) -> tuple[Any, Any]:
-    """The masks' embedding (B, T, C), and the shift (B, T, 12, 2) in the image that they predict for each joint.
-
-    The embedding holds those shifts in the pelvis's frame, as the keypoints' residuals are.
-    """
-    library, view, has_mask = get_library(conditions.masks), conditions.view, (conditions.masks != 0).any(-1)
-    flat = (*has_mask.shape, -1)
-    seen = library.concatenate([conditions.masks[has_mask], conditions.projected_joints[has_mask]], axis=-1)
-    read = library.zeros_like(conditions.masks[..., : MASK_READER_WIDTHS[-1]])
-    read[has_mask] = run_mlp(weights, "mask_reader", seen)
-    present = library.ones_like(read[..., :1]) * has_mask[..., None]
-    shifts = read[..., _MASK_LATENTS:].reshape(*flat, 2)
-    turned = (shifts[..., None] * view[:, :, None]).sum(-2)
-    parts = [turned.reshape(flat), read[..., :_MASK_LATENTS], present * view.reshape(flat), present]
-    return library.concatenate(parts, axis=-1), shifts
-
-
-def run_unet(weights: Weights, noisy: Any, signal: Any, conditions: Conditions, mask_embedding: Any) -> Any:
+def run_unet(weights: Weights, noisy: Any, signal: Any, conditions: Conditions) -> Any:
     """The clean state (B, T, STATE_WIDTH), from `noisy`, which is `signal` (B, 1, 1) times it plus noise."""
     library = get_library(noisy)
     levels = [2 * level * library.ones_like(noisy[..., :1]) for level in (signal, (1 - signal**2) ** 0.5)]
-    inputs = [signal * noisy, *levels, conditions.context, conditions.keypoints, mask_embedding]
+    inputs = [signal * noisy, *levels, conditions.context, conditions.keypoints]
     values, skips = run_dense(weights, "enter", _pair_frames(library.concatenate(inputs, axis=-1))), []
+    values = values + run_dense(weights, "enter_world", _pair_frames(conditions.world))
     for level in range(LEVELS):
         skips.append(_run_blocks(weights, f"down{level}", values))
         values = run_dense(weights, f"shrink{level}", _pair_frames(skips[-1]))
