@@ -160,10 +160,8 @@ def refit_target(
     """The target after further optimiser steps toward the reference, under the trajectory's constraints."""
     schedule = loosen_pose(schedule, trajectory.pose_slack)
     if trajectory.estimate.trust.is_sound and not trajectory.estimate.masks.on_floor.any():
-        schedule = tuple(
-            replace(step, height=trajectory.settings.sound_root, place=trajectory.settings.sound_root)
-            for step in schedule
-        )
+        root, force = trajectory.settings.sound_root, trajectory.settings.sound_force
+        schedule = tuple(replace(step, height=root, place=root, force=force * step.force) for step in schedule)
     return _optimise(trajectory, trajectory.reference, trajectory.target, schedule, report)
 
 

@@ -154,3 +154,11 @@ def test_denoising_removes_jitter_and_keeps_a_strike():
 
     assert speeds(smooth_motion(noisy)).max() == pytest.approx(speeds(clip).max(), rel=0.08)
     assert speeds(smooth_motion(noisy))[5:30].mean() < 0.3 * speeds(noisy)[5:30].mean()
+
+
+def test_a_capture_comes_into_range_about_axes_that_are_not_unknowns():
+    bent = held_pose(frames=10)
+    bent = replace(bent, rotations=bent.rotations.copy())
+    bent.rotations[:, JOINT["head"]] = rotvec_to_matrix(np.radians([0, 80, 0]))
+    turns = np.degrees(matrix_to_rotvec(fitted(bent).rotations[:, JOINT["head"]]))
+    np.testing.assert_allclose(turns[:, 1], 65, atol=0.1)

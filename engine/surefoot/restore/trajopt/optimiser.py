@@ -21,7 +21,7 @@ from .terms.balance import penalise_imbalance
 from .terms.goals import hold_pinned_parts, hold_poses
 from .terms.ground_contact import penalise_ground_distance, penalise_sliding
 from .terms.obstacles import hold_braces, penalise_character_collision, penalise_prop_collision
-from .terms.self_collision import penalise_joint_limits, penalise_self_collision
+from .terms.self_collision import limit_fixed_axes, penalise_joint_limits, penalise_self_collision
 from .terms.tracking import hold_pins_and_locks, track_joints_and_root, track_landmarks
 
 TERMS = (
@@ -55,7 +55,7 @@ def optimise(
     """The motion nearest to `reference` with the contacts of `plan`, after one step for each entry of `schedule`."""
     body = Body(reference.skeleton)
     start = start or reference
-    result = replace(start, rotations=start.rotations.copy(), root=start.root.copy())
+    result = replace(start, rotations=limit_fixed_axes(start.rotations, constraints), root=start.root.copy())
     windows = -(-(len(reference) - settings.lookahead_frames) // settings.window_frames)
     starts = np.linspace(0, len(reference) - settings.lookahead_frames, max(windows, 1) + 1).astype(int)
     for index in range(len(starts) - 1):

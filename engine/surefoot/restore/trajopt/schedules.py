@@ -28,7 +28,7 @@ FIT = build_schedule(Tolerances(), loose_steps=6, steps=10)
 """From a capture to a physical motion."""
 PLACING_STEPS = 6
 """After this many steps of `FIT` the feet hardly move any more."""
-SKETCH = build_schedule(Tolerances(slide=0.004, creep=0.03, place=1.0), loose_steps=3, steps=6)
+SKETCH = build_schedule(Tolerances(slide=0.004, creep=0.03, place=1.0, force=0.013), loose_steps=3, steps=6)
 """A quick, rough fit, for comparing the costs of two contact plans."""
 SETTLE = build_schedule(
     Tolerances(
@@ -40,7 +40,8 @@ SETTLE = build_schedule(
         slide=2e-4,
         creep=0.005,
         skid=0.2,
-        force=0.025,
+        joint_range=0.003,
+        force=0.012,
     ),
     loose_steps=2,
     steps=4,

@@ -25,7 +25,7 @@ class Tolerances:
     overlap: float = 0.002  # m, of two limbs
     joint_range: float = 0.01  # rad, past a joint's limit
     clearance: float = 0.017  # m that a swinging foot keeps from the floor, as three in four do in studio walks
-    force: float = 0.013  # body weights that the floor cannot supply
+    force: float = 0.0065  # body weights that the floor cannot supply
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,7 @@ class TrajoptSettings:
     # Sound clips
     sound_root: float = 0.02  # m, in place of `Tolerances.place` and `Tolerances.height`
     sound_pose: float = 0.6  # the factor on the tolerances that hold the pose
+    sound_force: float = 2.0  # the same on `Tolerances.force`, since an animator's balance need not be exact
     sound_changes: tuple[float, float, float] = (0.018, 0.06, 0.05)  # m of pose, path and height that balance may cost
     sound_smoothing: float = 0.15  # s over which that change is averaged
     # Ground contact

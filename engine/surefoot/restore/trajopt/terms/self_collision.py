@@ -4,11 +4,29 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ....core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix
 from ....core.scene.anatomy import JOINT_RANGES
 from ....core.scene.overlap import find_overlaps
 from ..linearisation import TURN_AXES, TURN_JOINTS, TURNS, UNKNOWNS, Linearisation
-from ..problem import Problem
+from ..problem import Constraints, Problem
 from ..residuals import DiagonalResiduals, Residuals
+
+_FADE_RADIANS = 0.4
+
+
+def limit_fixed_axes(rotations: np.ndarray, constraints: Constraints) -> np.ndarray:
+    """A copy of `rotations` (T, 22, 3, 3), in range about the axes that are not among the optimiser's unknowns."""
+    limited = rotations.copy()
+    if constraints.trusts_pose:
+        return limited
+    turns = matrix_to_rotvec(rotations)
+    excess = turns - turns.clip(JOINT_RANGES[..., 0], JOINT_RANGES[..., 1])
+    excess[:, TURN_JOINTS, TURN_AXES] = excess[:, constraints.locked] = 0
+    # Near half a turn the vector flips, and the joint would pop to its other limit. So the change fades before that.
+    excess *= np.clip((np.pi - np.linalg.norm(turns, axis=-1, keepdims=True)) / _FADE_RADIANS, 0, 1)
+    past = excess.any(2)
+    limited[past] = rotvec_to_matrix((turns - excess)[past])
+    return limited
 
 
 def penalise_joint_limits(problem: Problem, pose: Linearisation) -> Iterator[DiagonalResiduals]:
