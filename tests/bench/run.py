@@ -17,7 +17,7 @@ from tools.environment import ROOT
 
 from .drop.run import PARTS as DROP_PARTS
 from .drop.run import run_drop
-from .physics.ablations import run_ablations
+from .physics.ablations import run_ablations, run_hard_windows
 from .physics.cases import SHARED
 from .physics.outcomes import run_outcomes, run_sweep
 from .physics.scores import run_baseline, run_scores
@@ -33,6 +33,7 @@ ON_CASES = {
     "outcomes": run_outcomes,
     "sweep": run_sweep,
     "learning": run_ablations,
+    "hard": run_hard_windows,
 }
 PROGRAMS = ("blender_speed", "cancelling", "oversized", "soak", "fuzz", "cluster", "install", "windows")
 """Parts that each have a command of their own, and a process."""

@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +10,11 @@ from surefoot.training.gains import (
     FIXED_GAINS,
     GainSearchConfig,
     gains_to_numbers,
+    list_searched_gains,
     numbers_to_gains,
-    perturb_gains,
     read_gains,
+    scale_gains,
+    score_gains,
     search_gains,
 )
 
@@ -19,28 +22,26 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*found in sys.modules")  # it i
 
 
 def test_the_command_continues_from_its_file_and_reports_on_held_out_clips(run_recipe, corpus, tmp_path, capsys):
-    out, start = tmp_path / "gains.json", replace(GAINS, take_off_frames=2)
+    out, start = tmp_path / "gains.json", replace(GAINS, friction=0.8)
     out.write_text(json.dumps(gains_to_numbers(start)))
-    run_recipe("gains", corpus, out, rounds=1, windows=1, workers=1)
-    assert read_gains(out).take_off_frames == 2
+    run_recipe("gains", corpus, out, rounds=1, windows=1, workers=1, pairs=2)
+    assert read_gains(out).friction == 0.8 and read_gains(out) != start
     printed = capsys.readouterr().out
     assert "Round 1: cost" in printed
-    assert "take_off_frames: 3 -> 2" in printed and "Held out, these gains:   cost 0." in printed
+    assert "friction: 1 -> 0.8" in printed and "Held out, these gains: cost" in printed
 
 
 def test_the_search_improves_poor_gains(performed):
-    poor = replace(GAINS, joint_stiffness=20.0, joint_damping=5.0)
-    config = GainSearchConfig(rounds=3, workers=2, changed_gains=40)
-    costs = [score.cost for _, score in search_gains(poor, [performed[20:45]], config)]
-    assert costs == sorted(costs, reverse=True) and costs[-1] < 0.97 * costs[0]
+    poor, target = replace(GAINS, joint_stiffness=20.0, joint_damping=5.0), performed[20:35]
+    config = GainSearchConfig(rounds=4, pairs=8, learning_rate=0.5)
+    with ThreadPoolExecutor(1) as pool:
+        *_, (found, _) = search_gains(poor, [target], config, pool)
+    assert score_gains(found, target, config).cost < 0.97 * score_gains(poor, target, config).cost
 
 
 def test_every_gain_but_the_fixed_ones_is_searched_and_shares_stay_shares():
-    gains, random, shipped = GAINS, np.random.default_rng(0), gains_to_numbers(GAINS)
-    assert numbers_to_gains(shipped) == GAINS
-    for _ in range(200):
-        gains = perturb_gains(gains, random, GainSearchConfig())
-        assert gains.early_push_share <= 1
+    shipped, gains = gains_to_numbers(GAINS), scale_gains(GAINS, np.ones(len(list_searched_gains(GAINS))))
+    assert numbers_to_gains(shipped) == GAINS and gains.early_push_share == 1
     unchanged = {name for name, number in gains_to_numbers(gains).items() if number == shipped[name]}
     assert unchanged == FIXED_GAINS | {"motor_stiffness.pelvis"}
 

@@ -3,11 +3,12 @@ import pytest
 import torch
 
 import surefoot
-from surefoot.restore.tracking.policy.episodes import EpisodeSpec
 from surefoot.restore.tracking.policy.network import load_policy
+from surefoot.restore.tracking.policy.observations import Observer
+from surefoot.restore.tracking.simulation.rollout import FIRM_RESIDUAL
 from surefoot.restore.tracking.simulation.targets import TargetTable, TrackingTask
 from surefoot.training.policy.config import PolicyConfig
-from surefoot.training.policy.curriculum import RESIDUAL_LIMITS, Curriculum
+from surefoot.training.policy.curriculum import Curriculum
 from tests.clips import held_pose
 
 
@@ -36,15 +37,17 @@ def test_an_empty_folder_and_another_file_as_the_output_are_refused(run_recipe, 
     assert clip.read_bytes() == b"a capture"
 
 
-def test_hard_clips_come_up_more_and_easy_ones_get_less_help():
-    targets = TargetTable([TrackingTask(held_pose())] * 2)
+def test_the_hard_part_of_a_clip_comes_up_most_and_the_easy_part_gets_less_help():
+    sway = np.pad(0.06 * np.sin(np.linspace(0, 3 * np.pi, 40)), (110, 0))
+    targets = TargetTable([TrackingTask(held_pose(frames=150).shifted(np.outer(sway, [0, 1, 0])))])
     curriculum, random = Curriculum(targets, PolicyConfig()), np.random.default_rng(0)
-    for _ in range(10):
-        curriculum.record_outcome(
-            EpisodeSpec(None, 0, 29, RESIDUAL_LIMITS[curriculum.levels[0]]), mean_residual=0, falls=0
-        )
-        curriculum.record_outcome(EpisodeSpec(None, 30, 59, RESIDUAL_LIMITS[0]), mean_residual=0.1, falls=1)
-    episodes = [curriculum.draw(random) for _ in range(200)]
-    easy, hard = ([each.residual_limit for each in episodes if targets.clips[each.first] == clip] for clip in (0, 1))
-    assert len(hard) > 3 * len(easy)
-    assert set(hard) == {RESIDUAL_LIMITS[0]} and 0 in easy
+    curriculum.survey(load_policy(), Observer(targets))
+    episodes = [curriculum.draw(random) for _ in range(500)]
+    easy = [each.residual_limit for each in episodes if each.last < 100]
+    hard = [each.residual_limit for each in episodes if each.last > 125]
+    assert len(hard) > 10 * len(easy) and FIRM_RESIDUAL in hard and set(easy) == {0}
+
+    episode = next(each for each in episodes if each.last > 125)
+    before = curriculum.difficulties.copy()
+    curriculum.record_outcome(episode, mean_residual=0, falls=0)
+    assert list(curriculum.firsts[curriculum.difficulties < before]) == [episode.first]

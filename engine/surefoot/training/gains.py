@@ -1,23 +1,22 @@
 """Search for the tracking controller's gains: `python -m surefoot.training.gains CLIPS gains.json`.
 
-It is a random search. Each round scales a few gains by random factors, in several ways at once, tracks the same windows
-of motion with each, and keeps the best set if it beats the present one. The controller runs without the policy, which
-is trained afterwards to suit the gains.
+It is an evolution strategy. Each window of motion is tracked twice, with all the gains scaled by random factors and
+by their inverses. The differences in cost estimate a gradient, which is followed with momentum. The controller
+runs without the policy, which is trained afterwards to suit the gains.
 """
 
 import json
 import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import partial
+from itertools import repeat
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
 import numpy as np
 import typer
-from threadpoolctl import threadpool_limits
 
 from ..core.errors import SurefootError
 from ..core.files import write_atomically
@@ -25,34 +24,37 @@ from ..core.motion.motion import Motion
 from ..restore.tracking.adaptation.ranking import compute_cost
 from ..restore.tracking.controller.gains import GAINS, ControllerGains
 from ..restore.tracking.result import TrackingResult
+from ..restore.tracking.simulation.rollout import FIRM_RESIDUAL
 from ..restore.tracking.simulation.targets import TrackingTask
 from ..restore.tracking.tracker import Tracker, TrackerSettings
 from .command import CorpusPath, run_command
-from .data.corpus import read_corpus
+from .data.corpus import read_whole_corpus
 from .policy.config import PolicyConfig
-from .policy.dataset import build_targets
+from .policy.dataset import build_targets, start_workers
 
 GainsPath = Annotated[Path, typer.Argument(dir_okay=False, help="The gains to write, as JSON, or to continue from.")]
 
-FIXED_GAINS = frozenset({"take_off_frames", "friction", "usable_torque", "torque_tolerance", "least_residual"})
-"""These are not searched: the first is a whole number, and the others follow from the model and from precision."""
+FIXED_GAINS = frozenset({"friction", "usable_torque", "torque_tolerance", "least_residual", "misplacement_cost"})
+"""These are not searched: the last acts only among props, and the others follow from the model and from precision."""
 
 
 @dataclass(frozen=True)
 class GainSearchConfig:
-    rounds: Annotated[int, typer.Option(min=1, help="How many times to try new gains on every window.")] = 100
-    windows: Annotated[int, typer.Option(min=1, help="How many stretches of 3 s to draw from the clips.")] = 60
+    rounds: Annotated[int, typer.Option(min=1, help="How many steps to take.")] = 100
+    windows: Annotated[int, typer.Option(min=1, help="How many stretches of 3 s to draw from the clips.")] = 500
     workers: Annotated[int, typer.Option(min=1, help="Cores to use.")] = os.cpu_count() or 1
     seed: Annotated[int, typer.Option(min=0, help="The seed of the changes. Give another to continue a search.")] = 0
 
-    candidates: int = 4
-    """Sets of gains that are tried in each round."""
-    changed_gains: int = 8
-    """How many numbers each candidate changes."""
+    pairs: int = 32
+    """Pairs of runs in each round."""
+    frames: int = 45
+    """Of each run."""
     spread: float = 0.3
     """The standard deviation of the logarithm of each factor."""
-    failure_cost: float = 1.0
-    """Added to the cost of a window that does not succeed, and again for the share of it that was not simulated."""
+    learning_rate: float = 0.08
+    """The most that a gain's logarithm changes in the first round. It falls to 0."""
+    failure_cost: float = 0.5
+    """Added to the cost of a window that is not simulated whole, and again for the share of it that was not."""
     held_out_share: float = 0.25
     """Windows drawn from the held-out performers, as a share of `windows`."""
 
@@ -94,11 +96,7 @@ def read_gains(path: Path) -> ControllerGains:
     """From a file that the search wrote."""
     try:
         numbers = json.loads(path.read_bytes())
-        is_valid = (
-            numbers.keys() == gains_to_numbers(GAINS).keys()
-            and all(0 <= number < math.inf for number in numbers.values())
-            and isinstance(numbers["take_off_frames"], int)
-        )
+        is_valid = numbers.keys() == gains_to_numbers(GAINS).keys() and all(0 <= n < math.inf for n in numbers.values())
     except (OSError, ValueError, TypeError, AttributeError):
         is_valid = False
     if not is_valid:
@@ -106,49 +104,57 @@ def read_gains(path: Path) -> ControllerGains:
     return numbers_to_gains(numbers)
 
 
-def perturb_gains(gains: ControllerGains, random: np.random.Generator, config: GainSearchConfig) -> ControllerGains:
-    """Scale a few gains, and round them to three digits. Shares stay at most 1."""
+def list_searched_gains(gains: ControllerGains) -> list[str]:
+    return [name for name, number in gains_to_numbers(gains).items() if number and name not in FIXED_GAINS]
+
+
+def scale_gains(gains: ControllerGains, logarithms: np.ndarray) -> ControllerGains:
+    """Scale the searched gains, and round them to three digits. Shares stay at most 1."""
     numbers = gains_to_numbers(gains)
-    searched = [name for name, number in numbers.items() if number and name not in FIXED_GAINS]
-    for name in random.permutation(searched)[: config.changed_gains]:
-        scaled = float(f"{numbers[name] * random.lognormal(sigma=config.spread):.3g}")
+    for name, logarithm in zip(list_searched_gains(gains), logarithms, strict=True):
+        scaled = float(f"{numbers[name] * math.exp(logarithm):.3g}")
         numbers[name] = min(scaled, 1.0) if name.endswith("_share") else scaled
     return numbers_to_gains(numbers)
 
 
-def score_gains(gains: ControllerGains, targets: Sequence[Motion], config: GainSearchConfig) -> GainScore:
+def score_gains(gains: ControllerGains, target: Motion, config: GainSearchConfig) -> GainScore:
     """The cost is the one that adaptation lowers, plus a cost for failing: frames that fall back have no error."""
-    rows = []
-    for target in targets:
-        tracker = Tracker(TrackingTask(target), TrackerSettings(gains=gains))
-        rollout = tracker.run(None, lambda done: None)
-        failure = (not rollout.succeeded) + (~rollout.simulated).mean()
-        cost = compute_cost(TrackingResult(tracker, rollout), target) + config.failure_cost * failure
-        rows.append((cost, rollout.succeeded, rollout.residual_bw.mean(), rollout.tracking_error_mm))
-    return GainScore(*np.mean(rows, axis=0).tolist())
+    tracker = Tracker(TrackingTask(target), TrackerSettings(gains=gains))
+    rollout = tracker.run(None, lambda done: None, FIRM_RESIDUAL)
+    failure = (not rollout.simulated.all()) + (~rollout.simulated).mean()
+    cost = compute_cost(TrackingResult(tracker, rollout), target) + config.failure_cost * failure
+    return GainScore(cost, rollout.succeeded, rollout.residual_bw.mean(), rollout.tracking_error_mm)
 
 
 def search_gains(
-    start: ControllerGains, targets: Sequence[Motion], config: GainSearchConfig
+    start: ControllerGains, targets: Sequence[Motion], config: GainSearchConfig, pool: Executor
 ) -> Iterator[tuple[ControllerGains, GainScore]]:
-    """Yields `start` with its score, then the best so far after each round. The number of workers changes nothing."""
-    score, random = partial(score_gains, targets=targets, config=config), np.random.default_rng(config.seed)
-    best = start, score(start)
-    yield best
-    with ThreadPoolExecutor(config.workers) as pool:  # MuJoCo and the controller release the GIL
-        for _ in range(config.rounds):
-            candidates = [perturb_gains(best[0], random, config) for _ in range(config.candidates)]
-            best = min(best, *zip(candidates, pool.map(score, candidates), strict=True), key=lambda pair: pair[1].cost)
-            yield best
+    """Yields the gains after each round, with the mean score of that round's runs."""
+    random, count = np.random.default_rng(config.seed), len(list_searched_gains(start))
+    logarithms, momentum = np.zeros(count), np.zeros(count)
+    for index in range(config.rounds):
+        noise = random.normal(0, config.spread, (config.pairs, count))
+        windows = [targets[each] for each in random.integers(len(targets), size=config.pairs)]
+        firsts = [random.integers(max(len(window) - config.frames, 0) + 1) for window in windows]
+        windows = [window[first : first + config.frames] for window, first in zip(windows, firsts, strict=True)]
+        candidates = [scale_gains(start, logarithms + change) for change in (*noise, *-noise)]
+        scores = np.array(list(pool.map(score_gains, candidates, 2 * windows, repeat(config))), float)
+        differences = np.subtract(*scores[:, 0].reshape(2, -1))
+        # One fall would otherwise outweigh all the other pairs.
+        gradient = np.arcsinh(differences / (np.median(np.abs(differences)) + 1e-9)) @ noise
+        momentum += 0.3 * (gradient / (gradient.std() + 1e-9) - momentum)
+        logarithms -= config.learning_rate * (1 - index / config.rounds) * momentum
+        yield scale_gains(start, logarithms), GainScore(*scores.mean(0))
 
 
 def run(corpus: CorpusPath, out: GainsPath, config: GainSearchConfig) -> None:
     """Search for gains with which the controller tracks the clips better."""
-    start, clips = read_gains(out) if out.exists() else GAINS, read_corpus(corpus)
+    start = read_gains(out) if out.exists() else GAINS
+    clips = [clip for clip in read_whole_corpus(corpus) if not clip.props]
     drawing = PolicyConfig(workers=config.workers)  # its seed is fixed, so a continued search has the same windows
     targets = build_targets([clip.motion for clip in clips if not clip.held_out], config.windows, drawing)
-    with threadpool_limits(1, "blas"):
-        for index, (gains, score) in enumerate(search_gains(start, targets, config)):
+    with start_workers(config.workers) as pool:
+        for index, (gains, score) in enumerate(search_gains(start, targets, config, pool), 1):
             write_atomically(out, json.dumps(gains_to_numbers(gains), indent=2).encode())
             print(f"Round {index}: {score}", flush=True)
         shipped = gains_to_numbers(GAINS)
@@ -158,8 +164,9 @@ def run(corpus: CorpusPath, out: GainsPath, config: GainSearchConfig) -> None:
         held_out = [clip.motion for clip in clips if clip.held_out]
         if held_out and config.held_out_share:
             targets = build_targets(held_out, math.ceil(config.held_out_share * config.windows), drawing)
-            print(f"Held out, shipped gains: {score_gains(GAINS, targets, config)}")
-            print(f"Held out, these gains:   {score_gains(gains, targets, config)}")
+            for label, each in (("shipped", GAINS), ("these", gains)):
+                scores = list(pool.map(score_gains, repeat(each), targets, repeat(config)))
+                print(f"Held out, {label} gains: {GainScore(*np.mean(scores, axis=0))}")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from ..smooth_and_pin import smooth_and_pin
 from .cases import FOLDERS, HARD, cases_in, column, for_each, mean
 
 # The share that succeeds, then limits on skate_mm, unexplained_bw and worst_height_mm.
-TARGETS = {"fast": (0.75, 0.35, 0.02, 60), "best": (0.95, 0.3, 0.015, 70)}
+TARGETS = {"fast": (0.95, 0.35, 0.012, 60), "best": (1.0, 0.3, 0.012, 70)}
 SPEED_KEPT = (0.95, 1.05)
 
 

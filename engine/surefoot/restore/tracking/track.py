@@ -1,5 +1,6 @@
 """The tracking stage of a restore."""
 
+import math
 import time
 from collections.abc import Collection
 from functools import partial
@@ -8,6 +9,7 @@ from ...core.options import Options
 from ...core.progress import Enough, Progress, bind_stage, never_enough, no_progress, scale_progress
 from ..cancellable import run_cancellable
 from ..trajectory import Trajectory, settle_contacts
+from .adaptation.rescue import run_with_rescue
 from .adaptation.search import ADAPTATION_SETTINGS, METHODS, AdaptationMethod, AdaptationSettings, adapt
 from .adaptation.time_budget import TimeBudget
 from .policy.network import Policy, load_policy
@@ -32,12 +34,12 @@ def track(
     first = track_once(trajectory, policy, scale_progress(progress, 0.0, 1.0 if is_fast else 0.02), settings)
     if is_fast:
         return first
-    seconds = options.budget_seconds
+    seconds, polishing_seconds, length = options.budget_seconds, math.inf, trajectory.clip.original.seconds
     if seconds is None:
-        seconds = adaptation.budget_lengths * trajectory.clip.original.seconds
+        seconds, polishing_seconds = adaptation.budget_lengths * length, adaptation.polishing_lengths * length
     reserve = min(adaptation.reserve_runs * (time.monotonic() - started), seconds / 2)
     budget = TimeBudget(seconds - reserve, bind_stage(progress, "Adapting", 0.02, 1.0), enough)
-    return adapt_tracking(trajectory, first, policy, budget, METHODS, adaptation)
+    return adapt_tracking(trajectory, first, policy, budget, METHODS, adaptation, polishing_seconds)
 
 
 def track_once(
@@ -45,7 +47,8 @@ def track_once(
 ) -> TrackingResult:
     """With no `policy` the controller acts alone."""
     tracker = run_cancellable(lambda: Tracker(make_task(trajectory), settings), lambda: progress("Simulating", 0.0))
-    return TrackingResult(tracker, tracker.run(policy, bind_stage(progress, "Simulating", 0.0, 1.0)))
+    report = bind_stage(progress, "Simulating", 0.0, 1.0)
+    return TrackingResult(tracker, run_with_rescue(tracker, policy, report) if policy else tracker.run(None, report))
 
 
 def adapt_tracking(
@@ -55,10 +58,11 @@ def adapt_tracking(
     budget: TimeBudget,
     methods: Collection[AdaptationMethod] = METHODS,
     settings: AdaptationSettings = ADAPTATION_SETTINGS,
+    polishing_seconds: float = math.inf,
 ) -> TrackingResult:
     """Adapt, refining targets under the trajectory's own contacts and constraints."""
     refine = partial(settle_contacts, trajectory, schedule=settings.refine_schedule)
-    return adapt(first, policy, refine, budget, methods, settings)
+    return adapt(first, policy, refine, budget, methods, settings, polishing_seconds)
 
 
 def make_task(trajectory: Trajectory) -> TrackingTask:

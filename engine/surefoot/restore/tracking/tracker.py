@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -41,10 +41,6 @@ class TrackerSettings:
     """The same for one planted ankle among props, where a foot that is out of place has missed its step."""
     retry_frames: int = 24
     """The firm limit applies to so many frames before and after a failure."""
-    nudges: int = 3
-    """After a failure with the firm limit, those frames are tried so many times more with other decisions."""
-    nudge_spread: float = 0.5
-    """The standard deviation of what is then added to the decisions."""
     fallback_error: float = 0.025
     """After a failure with the firm limit, the target is used from the last frame whose error was below this."""
     blend_frames: int = 6
@@ -55,6 +51,8 @@ TRACKER_SETTINGS = TrackerSettings()
 
 DecisionOffset = Callable[[Rollout, int], np.ndarray]
 """Given the rollout up to a frame, returns what to add to the policy's decision in that frame."""
+Rescue = Callable[[Rollout, slice], bool]
+"""Given frames in which tracking failed, changes the offsets there. Returns whether they are worth running again."""
 
 
 class Tracker:
@@ -64,7 +62,11 @@ class Tracker:
         self.task, self.settings, self.target = task, settings, task.target
         self.skipped = np.broadcast_to(task.skipped, len(self.target))
         self.table = TargetTable([task], settings.gains, settings.model)
-        self.observe, self._sim = Observer(self.table), BatchedSim(self.table, 1, has_sensors=True)
+        self._sim = BatchedSim(self.table, 1, has_sensors=True)
+
+    @cached_property
+    def observe(self) -> Observer:
+        return Observer(self.table)
 
     def run(
         self,
@@ -72,20 +74,18 @@ class Tracker:
         report: Callable[[float], None],
         residual_limits: np.ndarray | float = GENTLE_RESIDUAL,
         offset: DecisionOffset | None = None,
+        rescue: Rescue | None = None,
     ) -> Rollout:
         """Simulate the clip. With no `policy` the controller acts alone. `report` is given the share that is done.
 
-        Where tracking fails, the frames around are run again with the firm limit, unless their limit was 0. Without an
-        `offset`, a few seeded ones are tried next. If it still fails, those frames take the target's states, and the
+        Where tracking fails, the frames around are run again with the firm limit, unless their limit was 0, and then
+        for as long as `rescue` finds something. If it still fails, those frames take the target's states, and the
         simulation restarts after them.
         """
         count, retry = len(self.target), self.settings.retry_frames
         rollout = Rollout.blank(np.broadcast_to(residual_limits, count), self._sim.control_count)
         rollout.states[:1] = self.table.make_states(np.array([0]))
         frame = last_restart = furthest = 0
-        random, nudges = np.random.default_rng(0), np.zeros((count, ACTIONS))
-        nudges_left = np.full(count, 0 if offset else self.settings.nudges)
-        offset = offset or (lambda rollout, frame: nudges[frame])
         while frame < count - 1:
             furthest = max(furthest, frame)
             report(furthest / count)
@@ -93,48 +93,49 @@ class Tracker:
                 frame += 1
                 continue
             limit, again = rollout.residual_limits[frame], slice(max(frame - retry, last_restart), frame + retry)
-            if limit > 0 and (limit < FIRM_RESIDUAL or nudges_left[frame] > 0) and not self.skipped[frame + 1]:
-                if limit >= FIRM_RESIDUAL:
-                    nudges[again] = random.normal(0, self.settings.nudge_spread, ACTIONS)
-                    nudges_left[again] -= 1
-                rollout.residual_limits[again], frame = max(limit, FIRM_RESIDUAL), again.start
+            may_retry = limit > 0 and not self.skipped[frame + 1]
+            if may_retry:
+                rollout.residual_limits[again] = max(limit, FIRM_RESIDUAL)
+            if may_retry and (limit < FIRM_RESIDUAL or (rescue and rescue(rollout, again))):
+                frame = again.start
             else:
                 self._fall_back_to_target(rollout, last_restart, frame + 1)
                 frame = last_restart = frame + 1
         return rollout
 
     def decide(self, policy: Policy | None, states: np.ndarray, frames: np.ndarray, limits: np.ndarray) -> np.ndarray:
-        """(N, 15) the policy's decisions, or zeros if there is no policy."""
+        """(N, 18) the policy's decisions, or zeros if there is no policy."""
         return run_actor(policy, self.observe(states, frames, limits)) if policy else np.zeros((len(states), ACTIONS))
 
-    def has_failed(self, outcomes: np.ndarray, frames: np.ndarray, limits: np.ndarray) -> np.ndarray:
+    def has_failed(
+        self, states: np.ndarray, outcomes: np.ndarray, frames: np.ndarray, limits: np.ndarray
+    ) -> np.ndarray:
         """(N,) whether each body, on reaching `frames` under those residual `limits`, is too far from the target."""
         settings = self.settings
         max_errors = np.where(limits < FIRM_RESIDUAL, settings.max_gentle_error, settings.max_firm_error)
         max_errors[frames == len(self.target) - 1] = settings.max_final_error
         is_lost = has_lost_target(outcomes, settings.rewards, relative=True) | (outcomes["hold_strain"] > 1)
-        return is_lost | (outcomes["position_error"] > max_errors)
+        is_lost |= outcomes["position_error"] > max_errors
+        return is_lost if self.task.scene.is_open else is_lost | self._has_slipped(states, frames)
 
-    def _advance(self, rollout: Rollout, frame: int, policy: Policy | None, offset: DecisionOffset) -> bool:
+    def _advance(self, rollout: Rollout, frame: int, policy: Policy | None, offset: DecisionOffset | None) -> bool:
         """Simulate one frame into `rollout`. Returns whether the body is still tracking."""
         now, frames = slice(frame, frame + 1), np.array([frame])
         limits = rollout.residual_limits[now]
         if frame % DECISION_FRAMES == 0:
             decisions = self.decide(policy, rollout.states[now], frames, limits)
-            actions = decisions_to_actions(decisions + offset(rollout, frame))
+            actions = decisions_to_actions(decisions + offset(rollout, frame) if offset else decisions)
             rollout.actions[frame : frame + DECISION_FRAMES] = actions
         step = self._sim.advance(rollout.states[now], frames, rollout.actions[now], limits)
         rollout.states[frame + 1], rollout.outcomes[frame + 1] = step.states[0], step.outcomes[0]
         rollout.controls[now], rollout.readings[now] = step.controls, step.readings
-        return not (self.has_failed(step.outcomes, frames + 1, limits)[0] or self._has_slipped(rollout, frame + 1))
+        return not self.has_failed(step.states, step.outcomes, frames + 1, limits)[0]
 
-    def _has_slipped(self, rollout: Rollout, frame: int) -> bool:
-        if self.task.scene.is_open:
-            return False
-        before, now = self.table.frames["joints"][frame - 1 : frame + 1, _ANKLES]
-        planted = np.linalg.norm(now - before, axis=1) * self.target.fps < _PLANTED_SPEED
-        errors = np.linalg.norm(rollout.states["joint_errors"][frame, _ANKLES], axis=1)
-        return bool((errors[planted] > self.settings.max_slip_among_props).any())
+    def _has_slipped(self, states: np.ndarray, frames: np.ndarray) -> np.ndarray:
+        before, now = (self.table.frames["joints"][each][:, _ANKLES] for each in (frames - 1, frames))
+        planted = np.linalg.norm(now - before, axis=-1) * self.target.fps < _PLANTED_SPEED
+        errors = np.linalg.norm(states["joint_errors"][:, _ANKLES], axis=-1)
+        return np.asarray((planted & (errors > self.settings.max_slip_among_props)).any(1))
 
     def _fall_back_to_target(self, rollout: Rollout, last_restart: int, failed: int) -> None:
         errors = rollout.outcomes["position_error"][last_restart:failed]

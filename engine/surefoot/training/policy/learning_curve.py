@@ -10,7 +10,7 @@ from scipy.ndimage import uniform_filter1d
 from ...restore.tracking.policy.episodes import Experience
 from ...restore.tracking.policy.network import DECISION_FRAMES
 
-CURVES = ("reward", "style reward", "help, body weights", "falls in 1000 frames", "clips on a tighter bound")
+CURVES = ("reward", "style reward", "help, body weights", "falls in 1000 frames", "mean difficulty of all starts")
 
 
 @dataclass
@@ -27,11 +27,11 @@ class LearningCurve:
     def frames(self) -> float:
         return self.rows[-1][1] if self.rows else 0.0
 
-    def add(self, minutes: float, experience: Experience, style_rewards: np.ndarray, levels: np.ndarray) -> None:
-        """Record one update. `levels` are the curriculum's."""
+    def add(self, minutes: float, experience: Experience, style_rewards: np.ndarray, difficulty: float) -> None:
+        """Record one update. `difficulty` is the curriculum's."""
         frames, falls = experience.rewards.size * DECISION_FRAMES, experience.fell * (1000 / DECISION_FRAMES)
-        curves = experience.rewards, style_rewards, experience.residual_bw, falls, levels > 0
-        self.rows.append([minutes, self.frames + frames, *(float(values.mean()) for values in curves)])
+        curves = experience.rewards, style_rewards, experience.residual_bw, falls, difficulty
+        self.rows.append([minutes, self.frames + frames, *(float(np.mean(values)) for values in curves)])
 
     def summarise(self, count: int) -> str:
         """The means of the last `count` updates."""

@@ -20,7 +20,7 @@ from ...restore.tracking.policy.observations import Observer
 from ...restore.tracking.policy.ppo import PPOLearner
 from ...restore.tracking.simulation.targets import TargetTable, TrackingTask
 from ..command import CorpusPath, OutPath
-from ..data.corpus import read_corpus
+from ..data.corpus import read_whole_corpus
 from ..loop import load_checkpoint, locate_checkpoint, save_checkpoint, save_weights
 from ..networks import init_mlp
 from .config import PolicyConfig
@@ -38,15 +38,13 @@ def run(folder: CorpusPath, out: OutPath, config: PolicyConfig) -> None:
     """Train the tracking policy. A checkpoint and a learning curve are written beside OUT. Run it again to resume."""
     if out.suffix != ".npz" or (out.exists() and not locate_checkpoint(out).exists()):
         raise SurefootError(f"Cannot train into {out}. Give a new name that ends in .npz, or that of a run to resume.")
-    clips = read_corpus(folder)
+    clips = [clip for clip in read_whole_corpus(folder) if not clip.props]
     motions = build_targets([clip.motion for clip in clips if not clip.held_out], config.windows, config)
     with threadpool_limits(1, "blas"):
         curve = _train_policy(motions, out, config)
     curve.plot(out.with_suffix(".png"))
     if held_out := [clip.motion for clip in clips if clip.held_out]:
-        motions = build_targets(held_out, max(round(config.held_out_share * config.windows), 1), config)
-        print(f"Held out, controller alone: {evaluate(None, motions)}")
-        print(f"Held out, with the policy:  {evaluate(load_policy(out), motions)}")
+        print(f"Held out:\n{evaluate(load_policy(out), held_out, config)}")
 
 
 def _train_policy(motions: list[Motion], out: Path, config: PolicyConfig) -> LearningCurve:
@@ -63,6 +61,8 @@ def _train_policy(motions: list[Motion], out: Path, config: PolicyConfig) -> Lea
     policy = _init_policy(observation_size, config) if config.fresh else load_policy()
     learner = PPOLearner(policy, PPOSettings(config.learning_rate, config.clip_ratio, config.epochs), device)
     curve = _resume(out, [learner, discriminator], curriculum)
+    if not curve.rows:
+        curriculum.survey(policy, observe)
 
     seed, total_frames = config.seed + len(curve.rows) * config.workers, config.million_frames * 1e6
     runners = [
@@ -79,7 +79,7 @@ def _train_policy(motions: list[Motion], out: Path, config: PolicyConfig) -> Lea
             if config.amp and curve.frames >= config.style_start * total_frames:
                 style_rewards = discriminator.score_and_update(experience)
             learner.learn(experience._replace(rewards=experience.rewards + style_rewards), random)
-            curve.add((time.monotonic() - started) / 60, experience, style_rewards, curriculum.levels)
+            curve.add((time.monotonic() - started) / 60, experience, style_rewards, curriculum.difficulties.mean())
             if len(curve.rows) % config.checkpoint_updates == 0 or curve.frames >= total_frames:
                 save_weights(learner.policy, out)
                 save_checkpoint(_gather_state([learner, discriminator], curriculum, curve), out)
@@ -109,21 +109,20 @@ def _gather_state(
 ) -> dict[str, Any]:
     return {
         "networks": [(network.weights, network.optimiser.state_dict()) for network in networks],
-        "curriculum": (curriculum.difficulties.tolist(), curriculum.levels.tolist()),
+        "difficulties": curriculum.difficulties.tolist(),
         "log": curve.rows,
     }
 
 
 def _resume(out: Path, networks: list[PPOLearner | StyleDiscriminator], curriculum: Curriculum) -> LearningCurve:
     """Load the checkpoint, if there is one, into `networks` and `curriculum`. Returns the curve so far."""
-    checkpoint = load_checkpoint(out, {"networks", "curriculum", "log"})
+    checkpoint = load_checkpoint(out, {"networks", "difficulties", "log"})
     if checkpoint is None:
         return LearningCurve()
     for network, (weights, optimiser) in zip(networks, checkpoint["networks"], strict=True):
         for name, tensor in network.weights.items():
             tensor.data.copy_(weights[name])
         network.optimiser.load_state_dict(optimiser)
-    difficulties, levels = checkpoint["curriculum"]
-    if len(levels) == len(curriculum.levels):  # otherwise the clips have changed, and the curriculum starts again
-        curriculum.difficulties[:], curriculum.levels[:] = difficulties, levels
+    if len(checkpoint["difficulties"]) == len(curriculum.firsts):  # otherwise the clips have changed
+        curriculum.difficulties[:] = checkpoint["difficulties"]
     return LearningCurve(checkpoint["log"])

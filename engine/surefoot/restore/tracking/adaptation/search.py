@@ -13,16 +13,15 @@ from ...cancellable import run_cancellable
 from ...extras import has_extra
 from ...trajopt.schedules import build_schedule
 from ...trajopt.settings import Tolerances
-from ..controller.layout import ACTIONS
-from ..policy.network import DECISION_FRAMES, Policy
+from ..policy.network import Policy
 from ..result import TrackingResult
 from ..tracker import Tracker
 from .fine_tuning import FineTuner, FineTuningSettings
 from .ranking import Rank, RankingSettings, find_frames_to_improve, is_feasible, is_good_enough, rank_result
-from .sampling import ActionSampler, SamplingSettings
+from .sampling import ActionSampler, OffsetSearch, SamplingSettings, make_offsets
 from .time_budget import TimeBudget
 
-AdaptationMethod = Literal["refine", "fine_tune", "sample"]
+AdaptationMethod = Literal["refine", "sample", "fine_tune"]
 METHODS: tuple[AdaptationMethod, ...] = get_args(AdaptationMethod)
 
 Refine = Callable[[Motion, Callable[[float], None]], Motion]
@@ -36,6 +35,8 @@ _REFINE_SCHEDULE = build_schedule(_REFINED, loose_steps=2, steps=4)
 class AdaptationSettings:
     budget_lengths: float = 20.0
     """The time that best quality may take unless the user gives a budget, in lengths of the clip."""
+    polishing_lengths: float = 1.5
+    """The same once the clip succeeds."""
     reserve_runs: float = 10.0
     """The time of so many plain runs is kept back, to finish the run that is under way and the rest of the restore."""
     refine_schedule: tuple[Tolerances, ...] = _REFINE_SCHEDULE
@@ -60,7 +61,7 @@ ADAPTATION_SETTINGS = AdaptationSettings()
 
 
 class Candidate(NamedTuple):
-    """A result, the policy that made it, and the `offsets` (decisions, 15) that were added to its decisions."""
+    """A result, the policy that made it, and the `offsets` (decisions, 18) that were added to its decisions."""
 
     result: TrackingResult
     policy: Policy
@@ -74,10 +75,16 @@ def adapt(
     budget: TimeBudget,
     methods: Collection[AdaptationMethod] = METHODS,
     settings: AdaptationSettings = ADAPTATION_SETTINGS,
+    polishing_seconds: float = math.inf,
 ) -> TrackingResult:
-    """The best result that `methods` find within the budget. It is never worse than `first`, which `policy` made."""
+    """The best result that `methods` find within the budget. It is never worse than `first`, which `policy` made.
+
+    Once a result is feasible, the budget is cut to `polishing_seconds`.
+    """
     methods = [method for method in methods if method != "fine_tune" or has_extra("ppo")]
-    search = _Search(first.tracker.target, refine, budget, methods, settings, np.random.default_rng(0))
+    search = _Search(
+        first.tracker.target, refine, budget, polishing_seconds, methods, settings, np.random.default_rng(0)
+    )
     best = search.improve(_make_candidate(first, policy))
     rollout = best.result.rollout
     if rollout.succeeded and 0 < rollout.residual_bw.mean() < settings.try_unaided_below and budget.has_time():
@@ -87,7 +94,7 @@ def adapt(
 
 
 def _make_candidate(result: TrackingResult, policy: Policy) -> Candidate:
-    return Candidate(result, policy, np.zeros((math.ceil(len(result.rollout.states) / DECISION_FRAMES), ACTIONS)))
+    return Candidate(result, policy, make_offsets(len(result.rollout.states)))
 
 
 @dataclass(frozen=True)
@@ -97,6 +104,7 @@ class _Search:
     first_target: Motion
     refine: Refine
     budget: TimeBudget
+    polishing_seconds: float
     methods: Collection[AdaptationMethod]
     settings: AdaptationSettings
     random: np.random.Generator
@@ -115,6 +123,8 @@ class _Search:
             before = best
             for method in self.methods:
                 for attempt in self._list_rounds(method, current.policy, cycle):
+                    if is_feasible(best.result, ranking):
+                        self.budget.shorten(self.polishing_seconds)
                     if is_good_enough(best.result, self.first_target, ranking) or not self.budget.has_time():
                         return best
                     candidate = attempt(current)
@@ -159,15 +169,7 @@ class _Search:
 
     def _sample(self, iterations: int, candidate: Candidate) -> Candidate:
         tracker, policy, offsets = candidate.result.tracker, candidate.policy, candidate.offsets.copy()
-        sampler = ActionSampler(
-            tracker,
-            policy,
-            offsets,
-            iterations,
-            self.budget,
-            self.random,
-            self.settings.sampling,
-            self.settings.ranking,
-        )
+        search = OffsetSearch(tracker, policy, self.random, self.settings.sampling, self.settings.ranking)
+        sampler = ActionSampler(search, offsets, iterations, self.budget)
         rollout = tracker.run(policy, self.budget.tick, candidate.result.rollout.residual_limits, sampler)
         return Candidate(TrackingResult(tracker, rollout), policy, offsets)

@@ -19,6 +19,9 @@ class TimeBudget:
     def spent(self) -> float:
         return self._now() - self._started
 
+    def shorten(self, seconds: float) -> None:
+        self._seconds = min(self._seconds, seconds)
+
     def has_time(self) -> bool:
         """Once False it stays False. It also reports progress, which raises if the job has been cancelled."""
         self._report(min(self.spent / max(self._seconds, 1e-9), 1))

@@ -1,7 +1,7 @@
 """The QP's terms for points near a surface.
 
-Planted points stay still on it, swing feet move to where they will catch the body, and points in contact may push.
-Each point is treated in the axes of its own surface. On a level floor those are the world's.
+Planted points stay still on it, swinging feet and hands move to where they will catch the body, and points in contact
+may push. Each point is treated in the axes of its own surface. On a level floor those are the world's.
 """
 
 from typing import Any
@@ -10,7 +10,19 @@ import numpy as np
 
 from ....core.scene.friction import GRIP_RAYS
 from ...compiling import compiled, cross, read_vector
-from .layout import ACTION_FEET, BODY_WEIGHT, DOFS, HOLDS, POINTS, QPOS, RAYS, ROOT_ROWS, STEPS_PER_FRAME
+from .layout import (
+    ACTION_BEARING,
+    ACTION_FEET,
+    ACTION_POINTS,
+    BODY_WEIGHT,
+    DOFS,
+    HOLDS,
+    POINTS,
+    QPOS,
+    RAYS,
+    ROOT_ROWS,
+    STEPS_PER_FRAME,
+)
 
 _VELOCITY_DELAY = 0.75
 """Steps. MuJoCo's velocity of a point combines this step's pose with the last step's joint velocities."""
@@ -121,12 +133,13 @@ def _fade(value: float, scale: float) -> float:
 
 @compiled
 def _update_drift(work: Any, gains: Any, state: Any, seconds: float, foot_errors: Any, planted: float) -> None:
-    """Shift the target toward the planted feet, or toward a flying body, so that the feet need not slide after it."""
+    """Shift the target toward the planted feet, or else toward the body, so that the feet need not slide after it."""
     for axis in range(2):
         if planted > gains.least_planted:
             state.drift[axis] += gains.drift_rate * seconds * foot_errors[axis] / planted
-        elif not work.contact_count:
-            state.drift[axis] += gains.flight_drift_rate * seconds * state.balance_error[axis]
+        else:
+            rate = gains.rolling_drift_rate if work.contact_count else gains.flight_drift_rate
+            state.drift[axis] += rate * seconds * state.balance_error[axis]
 
 
 @compiled
@@ -156,6 +169,7 @@ def add_point_terms(
 ) -> None:
     """Add a cost for each point on a foot or near a surface, and a contact for each that touches. Updates drift."""
     target, centre, seconds, axes = work.target, dynamics.centre, 1 / (now.fps * STEPS_PER_FRAME), work.axes
+    bearing_height, firmness = gains.bearing_height * np.exp(action[ACTION_BEARING]), np.exp(action[ACTION_POINTS])
     foot_error_x = foot_error_y = planted_points = 0.0
     work.contact_count = state.contact_counts[0] = state.contact_counts[1] = state.contact_counts[2] = 0
     for point in range(POINTS):
@@ -167,7 +181,9 @@ def add_point_terms(
             target_height += normal[k] * (target[0, at + k] - start)
             height += normal[k] * (position[k] - start)
         target_height, height = (0.0, 0.0) if held else (max(target_height, 0.0), height + scene.hover[point])
-        if foot < 0 and min(target_height, 2 * height) > gains.near_height:
+        limb = tree.point_limb[point]
+        approach = now.approach[limb] if limb >= 0 else 0.0
+        if foot < 0 and not approach and min(target_height, 2 * height) > gains.near_height:
             continue
         _set_axes(axes, normal)
         arm = (position[0] - centre[0], position[1] - centre[1], position[2] - centre[2])
@@ -177,16 +193,15 @@ def add_point_terms(
         )
         planted, near = _fade(target_height, gains.planted_height) ** 2, _fade(target_height, gains.near_height)
         touching = height + min(velocity[2] - carried[2], 0.0) * gains.touch_seconds < gains.touch_height
-        touching = touching and target_height < 4 * gains.bearing_height
+        touching = touching and target_height < 4 * bearing_height
         slides = scene.drag[point, 0] ** 2 + scene.drag[point, 1] ** 2 > 0.25
 
         x, y = target[0, at] - state.drift[0] - position[0], target[0, at + 1] - state.drift[1] - position[1]
         offsets = (0.0, 0.0, 0.0)
+        if limb >= 0:
+            x += gains.drift_recovery_share * state.drift[0] - work.desired_places[2 * limb]
+            y += gains.drift_recovery_share * state.drift[1] - work.desired_places[2 * limb + 1]
         if foot >= 0:
-            # Raibert's rule: step further in the direction in which the body is getting ahead of the target.
-            x -= gains.step_position_gain * state.balance_error[0] + gains.step_velocity_gain * state.momentum_error[0]
-            y -= gains.step_position_gain * state.balance_error[1] + gains.step_velocity_gain * state.momentum_error[1]
-            x, y = x + gains.drift_recovery_share * state.drift[0], y + gains.drift_recovery_share * state.drift[1]
             first = ACTION_FEET + 3 * foot
             offsets = _to_axes(axes, action[first], action[first + 1], action[first + 2])
         errors = _to_axes(axes, x, y, target[0, at + 2] - position[2])
@@ -200,9 +215,9 @@ def add_point_terms(
                 weight = gains.swing_vertical_weight * near
                 weight += gains.stance_vertical_weight * planted * _fade(max(height, 0.0), gains.lifted_height)
             else:
-                in_stance = (touching or (foot >= 0 and target_height < gains.resting_height)) and not slides
-                error = 0.0 if foot >= 0 and in_stance else offsets[axis] + errors[axis]
-                weight = gains.swing_horizontal_weight * near
+                in_stance = (touching or (limb >= 0 and target_height < gains.resting_height)) and not slides
+                error = 0.0 if limb >= 0 and in_stance else offsets[axis] + errors[axis]
+                weight = gains.swing_horizontal_weight * near + gains.approach_weight * approach
                 weight += gains.stance_horizontal_weight * planted * (touching and not slides)
             damping = gains.stance_damping if in_stance else gains.point_damping
             desired = damping * velocity_error - bias[axis]
@@ -211,13 +226,11 @@ def add_point_terms(
                 weight = gains.stance_vertical_weight
             else:
                 desired += gains.point_stiffness * error + accelerations[axis]
-                weight = weight if foot >= 0 else weight * gains.other_parts_share
+                weight *= firmness * (1.0 if foot >= 0 else gains.hand_share if limb >= 0 else gains.other_parts_share)
             _add_acceleration_cost(work, tree, dof, axis, desired, weight)
         if not touching or scene.overhangs[point]:
             continue
-        compliance = (
-            gains.contact_compliance * scene.willingness[point] * _fade(target_height, gains.bearing_height) ** 2
-        )
+        compliance = gains.contact_compliance * scene.willingness[point] * _fade(target_height, bearing_height) ** 2
         if foot >= 0 and not slides:  # only feet move the target: a dragged hand or knee would take it along
             pivoting = np.sqrt((speeds[0] - carried[0]) ** 2 + (speeds[1] - carried[1]) ** 2)
             compliance *= _fade(pivoting, gains.pivot_speed)

@@ -1,4 +1,4 @@
-"""Feedforward from the target plus PD feedback: the accelerations and the wrench that the QP tries to achieve."""
+"""Feedforward from the target plus feedback: the accelerations and the wrench that the QP tries to achieve."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ import numpy as np
 from ....core.motion.skeleton import JOINT_COUNT
 from ....core.scene.body import GRAVITY
 from ...compiling import compiled, dot
-from .layout import ACTION_WRENCH, CURVES, POINTS, QPOS, STEPS_PER_FRAME
+from .layout import ACTION_POSE, ACTION_WRENCH, BALANCE_ERRORS, CURVES, LIMBS, POINTS, QPOS, STEPS_PER_FRAME
 from .linalg import subtract_quaternions
 
 _HALF_STEP = 0.5 / STEPS_PER_FRAME
@@ -38,9 +38,10 @@ def sample_target(work: Any, gains: Any, now: Any, later: Any, phase: float) -> 
 
 
 @compiled
-def set_desired_joint_accelerations(work: Any, gains: Any, state: Any) -> None:
+def set_desired_joint_accelerations(work: Any, gains: Any, state: Any, action: np.ndarray) -> None:
     """Also measures the pose's errors, and starts the cost's linear term with the pelvis's angular acceleration."""
     state.rotation_error = state.angular_velocity_error = 0.0
+    firmness = np.exp(action[ACTION_POSE] / 2)
     for i in range(3):
         work.pose_error[i] = work.target[0, i] - state.qpos[i] - (state.drift[i] if i < 2 else 0.0)
     for joint in range(JOINT_COUNT):
@@ -48,8 +49,8 @@ def set_desired_joint_accelerations(work: Any, gains: Any, state: Any) -> None:
         error = subtract_quaternions(state.qpos, target[0], at)
         velocity = subtract_quaternions(target[0], target[1], at)
         acceleration = subtract_quaternions(target[0], target[2], at)
-        stiffness = gains.joint_stiffness if joint else gains.pelvis_stiffness
-        damping = gains.joint_damping if joint else gains.pelvis_damping
+        stiffness = firmness**2 * (gains.joint_stiffness if joint else gains.pelvis_stiffness)
+        damping = firmness * (gains.joint_damping if joint else gains.pelvis_damping)
         for axis in range(3):
             i = 3 + 3 * joint + axis
             work.pose_error[i] = error[axis] if error[3] > 0 else -error[axis]  # the shorter way round
@@ -62,14 +63,14 @@ def set_desired_joint_accelerations(work: Any, gains: Any, state: Any) -> None:
 
 @compiled
 def set_desired_wrench(
-    work: Any, gains: Any, state: Any, now: Any, later: Any, phase: float, action: np.ndarray, dynamics: Any
+    work: Any, tree: Any, gains: Any, state: Any, now: Any, later: Any, phase: float, action: np.ndarray, dynamics: Any
 ) -> None:
     """The target's wrench, plus feedback on the whole body's errors. `rows[:6]` must hold the momentum matrix.
 
     The momentum's rate of change is linear between frames, so the momentum and the centre of mass are its integrals.
     """
     flying = state.contact_counts[0] + state.contact_counts[1] + state.contact_counts[2] == 0
-    earlier = phase - _HALF_STEP
+    earlier, errors = phase - _HALF_STEP, work.balance_errors
     for k in range(6):
         rate, change = now.rate_after[k], later.rate_before[k] - now.rate_after[k]
         momentum = now.momentum[k] + (rate + change * earlier / 2) * earlier / now.fps
@@ -81,12 +82,25 @@ def set_desired_wrench(
         else:
             state.balance_error[k] = GRAVITY * dot(work.rows[k], work.pose_error)
         feedforward = rate + phase * change + (GRAVITY if k == 2 else 0.0)
-        stiffness, damping = gains.balance_stiffness[k], gains.balance_damping[k]
-        if flying:
-            feedforward *= gains.flight_feedforward_share
-            if k < 3:
-                stiffness, damping = stiffness * gains.flight_stiffness_share, damping * gains.flight_damping_share
-        elif now.taking_off and k == 2:
-            damping *= gains.take_off_damping_factor
-        desired = feedforward + stiffness * state.balance_error[k] + damping * state.momentum_error[k]
-        work.desired_wrench[k] = desired / GRAVITY + action[ACTION_WRENCH + k]
+        feedforward *= gains.flight_feedforward_share if flying else 1.0
+        work.desired_wrench[k] = feedforward / GRAVITY + action[ACTION_WRENCH + k]
+        errors[k], errors[6 + k] = state.balance_error[k], state.momentum_error[k]
+
+    # The regulator is shown a share of the drift, so that the footsteps take it back.
+    for axis in range(2):
+        errors[axis] += gains.drift_recovery_share * state.drift[axis]
+        for limb in range(LIMBS):
+            errors[12 + 2 * limb + axis] = (gains.drift_recovery_share - 1) * state.drift[axis]
+        for point in range(POINTS):
+            if tree.point_limb[point] >= 0:
+                error = work.target[0, QPOS + 3 * point + axis] - dynamics.sites[tree.point_site[point], axis]
+                errors[12 + 2 * tree.point_limb[point] + axis] += tree.limb_shares[point] * error
+    for k in range(2 * LIMBS):
+        work.desired_places[k] = 0.0
+        for i in range(BALANCE_ERRORS):
+            work.desired_places[k] += now.place_gains[k, i] * errors[i]
+    for k in range(6):
+        state.feedback[k] = 0.0
+        for i in range(BALANCE_ERRORS):
+            state.feedback[k] += now.wrench_gains[k, i] * errors[i]
+        work.desired_wrench[k] += state.feedback[k]

@@ -18,19 +18,22 @@ class PerWrenchAxis(NamedTuple):
     tilt: float
     yaw: float
 
+    def for_wrench(self) -> np.ndarray:
+        return np.repeat(self, (2, 1, 2, 1))
+
 
 _JOINT_WEIGHTS = PerJoint(
-    pelvis=0.085, spine1=0.05, spine2=0.05, spine3=0.05, neck=0.025, head=0.025,
-    hip=0.0058, knee=0.0058, ankle=0.00075, foot=0.0018, collar=0.01, shoulder=0.016, elbow=0.016, wrist=0.02,
+    pelvis=0.085, spine1=0.09, spine2=0.098, spine3=0.05, neck=0.025, head=0.044,
+    hip=0.0058, knee=0.0021, ankle=0.00075, foot=0.00075, collar=0.01, shoulder=0.0095, elbow=0.016, wrist=0.02,
 )  # fmt: skip
 _MOTOR_STIFFNESS = PerJoint(
-    pelvis=0, spine1=83, spine2=83, spine3=83, neck=13, head=8,
-    hip=79, knee=42, ankle=14, foot=15, collar=42, shoulder=80, elbow=80, wrist=60,
+    pelvis=0, spine1=130.0, spine2=33.0, spine3=83, neck=13, head=3.5,
+    hip=440.0, knee=76.0, ankle=14, foot=15, collar=42, shoulder=80, elbow=80, wrist=110.0,
 )  # fmt: skip
-_BALANCE_STIFFNESS = PerWrenchAxis(horizontal=45.0, vertical=270.0, tilt=130.0, yaw=85.0)
-_BALANCE_DAMPING = PerWrenchAxis(horizontal=14.0, vertical=16.0, tilt=26.0, yaw=9.0)
-_WRENCH_WEIGHTS = PerWrenchAxis(horizontal=215.0, vertical=52.0, tilt=1450.0, yaw=4700.0)
-_RESIDUAL_COMPLIANCE = PerWrenchAxis(horizontal=0.0018, vertical=0.0009, tilt=0.0027, yaw=0.05)
+_BALANCE_COSTS = PerWrenchAxis(horizontal=690.0, vertical=310000.0, tilt=30000.0, yaw=15000.0)
+_MOMENTUM_COSTS = PerWrenchAxis(horizontal=67.0, vertical=100.0, tilt=500.0, yaw=320.0)
+_WRENCH_WEIGHTS = PerWrenchAxis(horizontal=60.0, vertical=77.0, tilt=120.0, yaw=2000.0)
+_RESIDUAL_COMPLIANCE = PerWrenchAxis(horizontal=0.00038, vertical=7.7e-05, tilt=0.00045, yaw=0.018)
 
 
 @dataclass(frozen=True)
@@ -42,13 +45,13 @@ class ControllerGains:
     """
 
     # Following the pose.
-    joint_stiffness: float = 215.0
+    joint_stiffness: float = 680.0
     """1/s^2: desired angular acceleration for each radian of error."""
-    joint_damping: float = 35.0
+    joint_damping: float = 59.0
     """1/s."""
-    pelvis_stiffness: float = 500.0
+    pelvis_stiffness: float = 3200.0
     """1/s^2."""
-    pelvis_damping: float = 28.0
+    pelvis_damping: float = 52.0
     """1/s."""
     joint_weights: PerJoint = _JOINT_WEIGHTS
     """m^2. Joints with a low weight leave the target first."""
@@ -59,27 +62,28 @@ class ControllerGains:
     torque_tolerance: float = 0.02
     """A motor counts as saturated once it passes `usable_torque` by this share of its limit."""
 
-    # Balance.
-    balance_stiffness: PerWrenchAxis = _BALANCE_STIFFNESS
-    """1/s^2, on the error in the centre of mass and in the whole body's orientation."""
-    balance_damping: PerWrenchAxis = _BALANCE_DAMPING
-    """1/s, on the error in momentum."""
+    # Balance. `regulator.py` derives the feedback from these.
+    balance_costs: PerWrenchAxis = _BALANCE_COSTS
+    """1/s^4, on the mean square distance by which an error in the centre of mass or the orientation moves the body."""
+    momentum_costs: PerWrenchAxis = _MOMENTUM_COSTS
+    """1/s^2, the same for its speed."""
+    reach_cost: float = 2000.0
+    """1/s^4, on the error in a standing limb's place, relative to the centre of mass."""
+    misplacement_cost: float = 100000.0
+    """The same for its place itself, among props."""
     wrench_weights: PerWrenchAxis = _WRENCH_WEIGHTS
-    """On missing the desired wrench."""
+    """On missing the desired wrench, beside what that costs later."""
+    normal_freedom: float = 0.3
+    """The compliance that the regulator expects of contacts that carry one body weight, along their normal."""
+    tangent_freedom: float = 0.028
+    force_freedom_power: float = 0.63
+    """Both grow with this power of the load."""
+    planned_residual_share: float = 0.88
+    """The share of `residual_compliance` that the regulator counts on."""
 
     # Jumps.
-    flight_stiffness_share: float = 0.39
-    """The share of the linear `balance_stiffness` that is left in the air, where only the residual wrench can act."""
-    flight_damping_share: float = 0.16
-    """The same for `balance_damping`."""
     flight_feedforward_share: float = 0.7
     """The share of the target's own wrench that is desired in the air."""
-    take_off_frames: int = 3
-    """So many frames before lift-off count as the take-off. The vertical speed then sets the height of the jump."""
-    take_off_damping_factor: float = 1.8
-    """On the vertical `balance_damping` during the take-off."""
-    take_off_weight_factor: float = 5.0
-    """On the vertical `wrench_weights` during the take-off."""
     early_push_share: float = 0.86
     """Half of a frame's ground force acts after that frame. At lift-off, this share of that half is moved before it."""
     late_push_share: float = 0.25
@@ -95,36 +99,39 @@ class ControllerGains:
     stance_damping: float = 55.0
     """1/s, for a point that should stay where it is."""
     stance_vertical_weight: float = 17.0
-    stance_horizontal_weight: float = 5.0
+    stance_horizontal_weight: float = 1.0
     swing_vertical_weight: float = 0.1
-    swing_horizontal_weight: float = 0.024
+    swing_horizontal_weight: float = 0.039
+    approach_weight: float = 0.013
+    """Added to `swing_horizontal_weight` over the last `approach_seconds` before a foot or a hand comes down."""
+    approach_seconds: float = 0.25
+    hand_share: float = 0.3
+    """The share of these weights for the points of a hand."""
     other_parts_share: float = 0.15
-    """The share of these four weights for points that are not on a foot."""
+    """The same for points that are on neither a foot nor a hand."""
     press_depth: float = 0.001
     """Metres below the ground at which a planted point is aimed, so that it keeps contact."""
-    lifted_height: float = 0.02
+    lifted_height: float = 0.012
     """Metres. A point that should be planted but is this high is pulled down with half the weight."""
 
-    # Foot placement, and drift from the target's path.
-    step_position_gain: float = 0.85
-    """Metres that a swing foot's goal moves for each metre that the centre of mass is ahead of the target."""
-    step_velocity_gain: float = 0.28
-    """Seconds: the same for each m/s."""
+    # Drift from the target's path.
     drift_recovery_share: float = 0.3
-    """The share of the drift that each footstep takes back."""
-    drift_rate: float = 4.5
+    """The share of the drift that the balance feedback works against."""
+    drift_rate: float = 3.5
     """1/s at which the target is shifted to where the planted feet really are."""
-    flight_drift_rate: float = 17.0
+    flight_drift_rate: float = 13.0
     """1/s at which it is shifted to where a flying body really is."""
-    least_planted: float = 0.3
+    rolling_drift_rate: float = 9.0
+    """The same for a body that is on its hands, knees or back."""
+    least_planted: float = 0.15
     """The feet shift the target only while more than this many points are planted. A point can count in part."""
 
     # Heights of a point in the target, in metres, below which it is...
-    planted_height: float = 0.0008
+    planted_height: float = 0.0014
     """...pressed to the ground."""
     resting_height: float = 0.003
     """...held still."""
-    bearing_height: float = 0.0042
+    bearing_height: float = 0.0031
     """...used to push."""
     down_height: float = 0.007
     """...on the ground, so that the frame is not one of flight."""
@@ -132,9 +139,9 @@ class ControllerGains:
     """...steered at all."""
 
     # Contact forces.
-    touch_height: float = 0.006
+    touch_height: float = 0.0082
     """Metres. A simulated point is in contact if it is this low, or will be within `touch_seconds`."""
-    touch_seconds: float = 0.03
+    touch_seconds: float = 0.021
     pivot_speed: float = 0.08
     """m/s. Load is kept off the points of a foot that the target slides faster than this."""
     friction: float = 1.0
@@ -143,7 +150,7 @@ class ControllerGains:
 
     # The residual wrench.
     residual_compliance: PerWrenchAxis = _RESIDUAL_COMPLIANCE
-    flight_residual_share: float = 0.34
+    flight_residual_share: float = 0.85
     """The share of `residual_compliance` that is left in the air."""
     residual_dead_zone: float = 0.025
     """Body weights that are taken off any residual that the QP asks for, so that the body meets small needs itself."""
@@ -161,7 +168,7 @@ def _gains_to_arrays(gains: ControllerGains) -> dict[str, np.ndarray]:
     arrays = {"friction_rays": build_friction_rays(gains.friction, RAYS)}
     for name, value in vars(gains).items():
         if isinstance(value, PerWrenchAxis):
-            value = np.repeat(value, (2, 1, 2, 1))
+            value = value.for_wrench()
         elif isinstance(value, PerJoint):
             value = np.concatenate([np.zeros(3), np.repeat(value.in_model_order(), 3)])
         arrays[name] = np.asarray(value)

@@ -31,6 +31,10 @@ HOLDS = 8
 """The most points of a body that ever hold on to something, or are held."""
 PROP_DOFS = 24
 """Six for each moving prop. In MuJoCo's arrays they follow the body's."""
+LIMBS = 4
+"""The feet and the hands, which the balance feedback places."""
+BALANCE_ERRORS = 12 + 2 * LIMBS
+"""The size of the state in `regulator.py`."""
 
 # Where each part of a policy's action starts.
 ACTION_WRENCH = 0
@@ -39,7 +43,9 @@ ACTION_FEET = 6
 """Three for each foot, in metres, that are added to its goal while it swings."""
 ACTION_RESIDUAL, ACTION_TORQUE_WEIGHT, ACTION_FORCE_WEIGHT = 12, 13, 14
 """Logarithms of factors: on the residual's compliance, and on the weights of the desired torque and force."""
-ACTIONS = 15
+ACTION_BEARING, ACTION_POINTS, ACTION_POSE = 15, 16, 17
+"""The same on the height from which a point may push, on the points' weights, and on the joints' stiffness."""
+ACTIONS = 18
 
 TARGET_FRAME = np.dtype([
     ("curves", "f4", (3, CURVES)),  # value, slope and second difference, with time in frames
@@ -48,12 +54,13 @@ TARGET_FRAME = np.dtype([
     ("rate_before", "f4", 6), ("rate_after", "f4", 6),  # the momentum's rate of change on each side of the frame
     ("joints", "f4", (JOINT_COUNT, 3)),  # in the world
     ("heading", "f4", 2),  # the body's left, as a horizontal unit vector
+    ("wrench_gains", "f4", (6, BALANCE_ERRORS)), ("wrench_slack", "f8", (6, 6)),  # these five are the regulator's
+    ("place_gains", "f4", (2 * LIMBS, BALANCE_ERRORS)), ("approach", "f4", LIMBS), ("stands", "u1", LIMBS),
     ("radii", "f4", POINTS),
     ("fps", "f8"),
     ("resting", "f4", POINTS),  # each point's height, less the gap between its skin and its surface
     ("scene_row", "i4"),  # of this frame's `SCENE_FRAME`
     ("lifts_off", "?"),  # the last frame before a flight
-    ("taking_off", "?"),  # that frame or one of the few before it
     ("may_drift", "?"),  # False among props and holds, which must not be missed
 ], align=True)  # fmt: skip
 """One frame of the motion to track."""
@@ -85,6 +92,8 @@ SIM_STATE = np.dtype([
     ("momentum_error", "f8", 6),
     ("multipliers", "f8", 6),  # of the root's rows, to warm-start the next QP
     ("residual_wrench", "f8", 6),  # smoothed, before its limit is applied
+    ("feedback", "f8", 6),  # the regulator's part of the desired wrench
+    ("saturated_motors", "f8"),
     ("contact_counts", "f8", 3),  # points in contact: of the left foot, the right foot and all other parts
     ("rotation_error", "f8"), ("angular_velocity_error", "f8"),  # mean squares over the joints
     ("joint_errors", "f8", (JOINT_COUNT, 3)),  # metres from the target's joints to the simulated ones
@@ -99,6 +108,7 @@ DOF_TREE = np.dtype([
     ("point_dof", "i8", POINTS),  # the last DOF that moves each point
     ("point_site", "i8", POINTS),
     ("point_foot", "i8", POINTS),  # 0 left, 1 right, -1 neither
+    ("point_limb", "i8", POINTS), ("limb_shares", "f8", POINTS),  # the same with hands, and 1 / that limb's points
     ("torque_limit", "f8", DOFS), ("motor_damping", "f8", DOFS),
 ])  # fmt: skip
 """The model's structure, which is the same for every body."""
@@ -107,6 +117,7 @@ WORKSPACE = np.dtype([
     # The target at this step, and what feedback makes of it.
     ("target", "f8", (3, CURVES)),  # value, velocity and acceleration
     ("pose_error", "f8", DOFS), ("desired_qacc", "f8", DOFS), ("desired_wrench", "f8", 6),
+    ("balance_errors", "f8", BALANCE_ERRORS), ("desired_places", "f8", 2 * LIMBS),
     # The QP. The letters are those of the derivation in qp.py.
     ("hessian", "f8", (DOFS, MAX_DEPTH)),  # H, with row i's columns as in `chain[i]`; then its factor
     ("linear", "f8", DOFS),  # g; then p

@@ -47,8 +47,11 @@ def _build_qp(
     factor_in_place(tree, work.hessian)
     whiten(tree, work.hessian, work.linear)
     for k in range(6):
-        weight = gains.wrench_weights[k] * np.exp(action[ACTION_FORCE_WEIGHT if k < 3 else ACTION_TORQUE_WEIGHT])
-        add_row(work, tree, 0.0, 1 / (weight * gains.take_off_weight_factor if now.taking_off and k == 2 else weight))
+        add_row(work, tree, 0.0, 0.0)
+        work.scratch[k] = np.exp(-action[ACTION_FORCE_WEIGHT if k < 3 else ACTION_TORQUE_WEIGHT] / 2)
+    for k in range(6):
+        for other in range(6):  # these rows' slack is a full matrix
+            work.gram[k, other] += work.scratch[k] * now.wrench_slack[k, other] * work.scratch[other]
     factor = np.exp(action[ACTION_RESIDUAL]) * (1.0 if work.contact_count else gains.flight_residual_share)
     for k in range(6):
         add_row(work, tree, work.desired_wrench[k] - work.load_wrench[k], factor * gains.residual_compliance[k])
@@ -74,6 +77,7 @@ def _solve_qp(work: Any, tree: Any, gains: Any, state: Any, dynamics: Any, secon
             residual_is_fixed, share = True, fix_residual_wrench(work, gains, state, seconds, limit)
     for k in range(6):
         state.multipliers[k] = work.multipliers[ROOT_ROWS + k]
+    state.saturated_motors = work.row_count - 2 * ROOT_ROWS
     return share
 
 
@@ -109,9 +113,9 @@ def compute_controls(
         dynamics = Dynamics(fields[0][n], fields[1][n], fields[2][n], fields[3][n], fields[4][n], fields[5][n, 1])
         seconds = 1 / (now.fps * STEPS_PER_FRAME)
         sample_target(work, gains, now, later, phase)
-        set_desired_joint_accelerations(work, gains, state)
+        set_desired_joint_accelerations(work, gains, state, action)
         compute_momentum_matrix(work, tree, dynamics)
-        set_desired_wrench(work, gains, state, now, later, phase, action, dynamics)
+        set_desired_wrench(work, tree, gains, state, now, later, phase, action, dynamics)
         set_desired_root_acceleration(work, tree, gains, dynamics)
         _build_qp(work, tree, gains, state, now, scenes[now.scene_row], phase, action, dynamics)
         share = _solve_qp(work, tree, gains, state, dynamics, seconds, residual_limits[n])

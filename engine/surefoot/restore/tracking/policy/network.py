@@ -1,7 +1,7 @@
 """The policy's networks. The engine runs them in numpy; only learning needs torch.
 
 A *decision* is the actor's output, of about unit size. An *action* is a decision scaled to the controller's units. The
-constants here are part of what a trained policy's file means, so changing one needs a new policy.
+constants here are part of what a trained policy's file means, so inputs and outputs may only be added, at the end.
 """
 
 import zipfile
@@ -14,13 +14,17 @@ from ....core.errors import SurefootError
 from ....core.nn import Weights, load_weights, run_mlp
 
 Policy = Weights
-"""The layers of an `actor` and a `critic`, and `log_spread` (15,), the log standard deviation of the exploration."""
+"""The layers of an `actor` and a `critic`, and `log_spread` (18,), the log standard deviation of the exploration."""
 
 DECISION_FRAMES = 3
 """An action is held for so many frames. The controller still reacts at every step."""
-ACTION_SCALES = np.array([0.2, 0.2, 0.3, 0.05, 0.05, 0.04, 0.03, 0.03, 0.015, 0.03, 0.03, 0.015, 1.5, 1.2, 1.2])
+ACTION_SCALES = np.array([
+    0.2, 0.2, 0.3, 0.05, 0.05, 0.04, 0.03, 0.03, 0.015, 0.03, 0.03, 0.015, 1.5, 1.2, 1.2, 0.8, 1.0, 0.8,
+])  # fmt: skip
 """The action for a decision of 1. `controller/layout.py` lists an action's parts."""
 MAX_DECISION = 3.0
+FIRST_SIZES = {171: 194, 15: 18}
+"""A policy of release 0.1.0 has fewer inputs and outputs. It reads nothing from the others, and leaves them at 0."""
 VALUE_SCALE = 3.0
 """The value, in rewards, for a critic's output of 1."""
 
@@ -45,7 +49,7 @@ def load_policy(path: Path | None = None) -> Policy:
         return shipped
     try:
         with np.load(path) as file:
-            policy = {name: file[name].astype(np.float32) for name in shipped}
+            policy = {name: _widen(file[name].astype(np.float32)) for name in shipped}
     except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
         policy = {}
     if not policy or any(
@@ -53,3 +57,7 @@ def load_policy(path: Path | None = None) -> Policy:
     ):
         raise SurefootError(f"{path} is not a policy. Give the file that `python -m surefoot.training.policy` wrote.")
     return policy
+
+
+def _widen(weights: np.ndarray) -> np.ndarray:
+    return np.pad(weights, [(0, FIRST_SIZES.get(size, size) - size) for size in weights.shape])

@@ -1,7 +1,9 @@
 """The part of an observation that describes the target's next 0.7 s. It depends only on the frame, so it is tabulated.
 
-The order and the scales are part of what a trained policy's file means, so changing one needs a new policy.
+The order and the scales are part of what a trained policy's file means, so inputs may only be added, at the end.
 """
+
+from functools import partial
 
 import numpy as np
 
@@ -48,9 +50,7 @@ def compute_target_observations(table: TargetTable) -> np.ndarray:
         dtype=np.float32,
     )
 
-    def look_ahead(values: np.ndarray, count: int) -> np.ndarray:
-        return values[np.minimum(np.arange(len(frames)) + count, table.ends[table.clips])]
-
+    look_ahead = partial(_look_ahead, table)
     mean_loads = (np.mean([look_ahead(loads, count) for count in range(*window)], 0) for window in _LOAD_WINDOWS)
     vectors = [
         2 * (frames["joints"][:, _HEAD_AND_HANDS] - centre),
@@ -65,6 +65,21 @@ def compute_target_observations(table: TargetTable) -> np.ndarray:
     ]
     turned = world_to_heading(np.concatenate(vectors, axis=1, dtype=np.float32), frames["heading"])
     return np.concatenate([turned, *scalars], axis=1, dtype=np.float32)
+
+
+def compute_limb_observations(table: TargetTable) -> np.ndarray:
+    """(frames, 16) which limbs are coming down, which hands bear weight, and the peaks of the ground's force."""
+    frames, bearing = table.frames, table.frames["stands"][:, 2:]
+    force = (frames["rate_before"][:, 2:3] + frames["rate_after"][:, 2:3]) / (4 * GRAVITY)
+    parts = (
+        *(_look_ahead(table, bearing, count) for count in (0, 3, 7)),
+        *(_look_ahead(table, force, n) for n in range(6)),
+    )
+    return np.concatenate([frames["approach"], *parts], axis=1, dtype=np.float32)
+
+
+def _look_ahead(table: TargetTable, values: np.ndarray, count: int) -> np.ndarray:
+    return values[np.minimum(np.arange(len(values)) + count, table.ends[table.clips])]
 
 
 def _compute_loads(frames: np.ndarray, points: np.ndarray, down: np.ndarray, friction: float) -> np.ndarray:

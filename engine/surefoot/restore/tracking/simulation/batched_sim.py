@@ -25,6 +25,7 @@ from ..controller.layout import (
     STEPS_PER_FRAME,
     WORKSPACE,
 )
+from ..controller.regulator import assign_limbs
 from ..controller.step import compute_controls
 from .outcomes import OUTCOME, measure_outcomes
 from .scene_drive import SceneDrive
@@ -82,7 +83,7 @@ class BatchedSim:
     ) -> FrameStep:
         """Step N bodies from the table's rows `frames` to the next. A body that diverges keeps its old state.
 
-        `actions` (N, 15) are in the target's heading frame, and `residual_limits` (N,) in body weights.
+        `actions` (N, 18) are in the target's heading frame, and `residual_limits` (N,) in body weights.
         """
         before, states, count = states, states.copy(), len(states)
         if len(self._models) > 1 and (self._clips[:count] != self.table.clips[frames]).any():
@@ -185,8 +186,8 @@ def _read_dof_tree(model: mujoco.MjModel, body: Body) -> np.ndarray:
         tree["chain"][dof, : model.M_rownnz[dof]] = model.M_colind[model.M_rowadr[dof] :][: model.M_rownnz[dof]]
     tree["point_site"] = [model.site(f"point{point}").id for point in range(POINTS)]
     tree["point_dof"] = (model.body_dofadr + model.body_dofnum - 1)[model.site_bodyid[tree["point_site"]]]
-    tree["point_foot"] = -1
-    tree["point_foot"][body.foot_points] = [[0], [1]]
+    tree["point_limb"] = limbs = assign_limbs(body)
+    tree["point_foot"], tree["limb_shares"] = np.where(limbs < 2, limbs, -1), 1 / (limbs == limbs[:, None]).sum(1)
     tree["torque_limit"][6:] = model.actuator_forcerange[: DOFS - 6, 1]
     tree["motor_damping"][6:] = -model.actuator_biasprm[: DOFS - 6, 2]
     return trees

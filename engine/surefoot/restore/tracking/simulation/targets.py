@@ -14,6 +14,7 @@ from ....core.scene.mjcf import BODY_OF_JOINT, MJCF_SETTINGS, MjcfSettings, moti
 from ...trajopt.interpolation import fit_resting_slopes
 from ..controller.gains import GAINS, ControllerGains
 from ..controller.layout import QPOS, SIM_STATE, STEPS_PER_FRAME, TARGET_FRAME
+from ..controller.regulator import fill_regulator
 from .scene import EMPTY_SCENE, SimulatedScene, make_floor_frames
 
 
@@ -100,6 +101,7 @@ def _tabulate_frames(task: TrackingTask, model: mujoco.MjModel, gains: Controlle
     frames["heading"] = _compute_heading(rotations[:, 0])
     frames["centre"], momentum = _compute_momentum(model, joints, rotations, target.fps)
     _fill_momentum_rates(frames, momentum, (heights < gains.down_height).any(1), gains)
+    fill_regulator(frames, body, heights < gains.down_height, gains)
     return frames
 
 
@@ -132,11 +134,10 @@ def _compute_momentum(
 
 def _fill_momentum_rates(frames: np.ndarray, momentum: np.ndarray, down: np.ndarray, gains: ControllerGains) -> None:
     """`down` (T,) is False in flight. Most of the force at a lift-off or landing is moved to the side with contact."""
-    fps, lead = frames["fps"][0], gains.take_off_frames
+    fps = frames["fps"][0]
     rates = _difference_at_frames(momentum) * fps
     frames["lifts_off"] = lifts_off = np.append(down[:-1] & ~down[1:], False)
     lands = np.append(False, down[1:] & ~down[:-1])
-    frames["taking_off"] = np.convolve(lifts_off, np.ones(lead + 1))[lead:] > 0
     shares = gains.early_push_share * lifts_off - gains.late_push_share * lands
     moved = shares[:, None] * (rates + GRAVITY * np.eye(6)[2])
     frames["rate_before"], frames["rate_after"] = rates + moved, rates - moved
