@@ -6,19 +6,17 @@ import numpy as np
 import pytest
 
 from surefoot.restore.tracking.controller.gains import GAINS
-from surefoot.training.gains import (
+from surefoot.training.gains.recipe import read_gains
+from surefoot.training.gains.search import (
     FIXED_GAINS,
     GainSearchConfig,
     gains_to_numbers,
     list_searched_gains,
     numbers_to_gains,
-    read_gains,
     scale_gains,
     score_gains,
     search_gains,
 )
-
-pytestmark = pytest.mark.filterwarnings("ignore:.*found in sys.modules")  # it is imported here, and also run
 
 
 def test_the_command_continues_from_its_file_and_reports_on_held_out_clips(run_recipe, corpus, tmp_path, capsys):

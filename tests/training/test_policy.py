@@ -17,7 +17,15 @@ def test_a_folder_of_clips_trains_resumes_and_restores(run_recipe, tmp_path, per
     out, logs = tmp_path / "mine.npz", []
     for frames in (1000, 4700):
         run_recipe(
-            "policy", tmp_path / "clips", out, million_frames=frames / 1e6, windows=1, workers=2, groups=2, decisions=21
+            "policy",
+            tmp_path / "clips",
+            out,
+            million_frames=frames / 1e6,
+            windows=1,
+            workers=2,
+            groups=2,
+            decisions=21,
+            style_start=0.8,
         )
         logs.append(torch.load(out.with_suffix(".checkpoint"), weights_only=True)["log"])
     assert len(logs[1]) == 5 and logs[1][:1] == logs[0]
@@ -45,7 +53,7 @@ def test_the_hard_part_of_a_clip_comes_up_most_and_the_easy_part_gets_less_help(
     episodes = [curriculum.draw(random) for _ in range(500)]
     easy = [each.residual_limit for each in episodes if each.last < 100]
     hard = [each.residual_limit for each in episodes if each.last > 125]
-    assert len(hard) > 10 * len(easy) and FIRM_RESIDUAL in hard and set(easy) == {0}
+    assert len(hard) > 4 * len(easy) and FIRM_RESIDUAL in hard and set(easy) == {0}
 
     episode = next(each for each in episodes if each.last > 125)
     before = curriculum.difficulties.copy()

@@ -1,38 +1,28 @@
-"""Search for the tracking controller's gains: `python -m surefoot.training.gains CLIPS gains.json`.
+"""The search for the tracking controller's gains.
 
 It is an evolution strategy. Each window of motion is tracked twice, with all the gains scaled by random factors and
 by their inverses. The differences in cost estimate a gradient, which is followed with momentum. The controller
 runs without the policy, which is trained afterwards to suit the gains.
 """
 
-import json
 import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from itertools import repeat
-from pathlib import Path
 from typing import Annotated, NamedTuple
 
 import numpy as np
 import typer
 
-from ..core.errors import SurefootError
-from ..core.files import write_atomically
-from ..core.motion.motion import Motion
-from ..restore.tracking.adaptation.ranking import compute_cost
-from ..restore.tracking.controller.gains import GAINS, ControllerGains
-from ..restore.tracking.result import TrackingResult
-from ..restore.tracking.simulation.rollout import FIRM_RESIDUAL
-from ..restore.tracking.simulation.targets import TrackingTask
-from ..restore.tracking.tracker import Tracker, TrackerSettings
-from .command import CorpusPath, run_command
-from .data.corpus import read_whole_corpus
-from .policy.config import PolicyConfig
-from .policy.dataset import build_targets, start_workers
-
-GainsPath = Annotated[Path, typer.Argument(dir_okay=False, help="The gains to write, as JSON, or to continue from.")]
+from ...core.motion.motion import Motion
+from ...restore.tracking.adaptation.ranking import compute_cost
+from ...restore.tracking.controller.gains import GAINS, ControllerGains
+from ...restore.tracking.result import TrackingResult
+from ...restore.tracking.simulation.rollout import FIRM_RESIDUAL
+from ...restore.tracking.simulation.targets import TrackingTask
+from ...restore.tracking.tracker import Tracker, TrackerSettings
 
 FIXED_GAINS = frozenset({"friction", "usable_torque", "torque_tolerance", "least_residual", "misplacement_cost"})
 """These are not searched: the last acts only among props, and the others follow from the model and from precision."""
@@ -92,18 +82,6 @@ def numbers_to_gains(numbers: Mapping[str, float]) -> ControllerGains:
     return ControllerGains(**values)
 
 
-def read_gains(path: Path) -> ControllerGains:
-    """From a file that the search wrote."""
-    try:
-        numbers = json.loads(path.read_bytes())
-        is_valid = numbers.keys() == gains_to_numbers(GAINS).keys() and all(0 <= n < math.inf for n in numbers.values())
-    except (OSError, ValueError, TypeError, AttributeError):
-        is_valid = False
-    if not is_valid:
-        raise SurefootError(f"{path} does not hold gains. Give a new name, or that of a search to continue.")
-    return numbers_to_gains(numbers)
-
-
 def list_searched_gains(gains: ControllerGains) -> list[str]:
     return [name for name, number in gains_to_numbers(gains).items() if number and name not in FIXED_GAINS]
 
@@ -145,29 +123,3 @@ def search_gains(
         momentum += 0.3 * (gradient / (gradient.std() + 1e-9) - momentum)
         logarithms -= config.learning_rate * (1 - index / config.rounds) * momentum
         yield scale_gains(start, logarithms), GainScore(*scores.mean(0))
-
-
-def run(corpus: CorpusPath, out: GainsPath, config: GainSearchConfig) -> None:
-    """Search for gains with which the controller tracks the clips better."""
-    start = read_gains(out) if out.exists() else GAINS
-    clips = [clip for clip in read_whole_corpus(corpus) if not clip.props]
-    drawing = PolicyConfig(workers=config.workers)  # its seed is fixed, so a continued search has the same windows
-    targets = build_targets([clip.motion for clip in clips if not clip.held_out], config.windows, drawing)
-    with start_workers(config.workers) as pool:
-        for index, (gains, score) in enumerate(search_gains(start, targets, config, pool), 1):
-            write_atomically(out, json.dumps(gains_to_numbers(gains), indent=2).encode())
-            print(f"Round {index}: {score}", flush=True)
-        shipped = gains_to_numbers(GAINS)
-        for name, number in gains_to_numbers(gains).items():
-            if number != shipped[name]:
-                print(f"{name}: {shipped[name]:g} -> {number:g}")
-        held_out = [clip.motion for clip in clips if clip.held_out]
-        if held_out and config.held_out_share:
-            targets = build_targets(held_out, math.ceil(config.held_out_share * config.windows), drawing)
-            for label, each in (("shipped", GAINS), ("these", gains)):
-                scores = list(pool.map(score_gains, repeat(each), targets, repeat(config)))
-                print(f"Held out, {label} gains: {GainScore(*np.mean(scores, axis=0))}")
-
-
-if __name__ == "__main__":
-    run_command(run)
