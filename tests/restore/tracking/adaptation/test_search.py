@@ -53,7 +53,7 @@ def test_a_worse_candidate_is_not_kept(lurching):
 
 def test_refining_lowers_the_residual_of_an_unbalanced_target(captured):
     trajectory = plan_trajectory(captured[10:70], no_progress)
-    first = track_target(trajectory.target.shifted(np.outer(0.012 * np.sin(np.arange(60) / 1.5), [1, 0, 0])))
+    first = track_target(trajectory.target.shifted(np.outer(0.016 * np.sin(np.arange(60) / 1.5), [1, 0, 0])))
     better = adapt_tracking(trajectory, first, load_policy(), make_counting_budget(1e9), ["refine"])
     before, after = first.rollout.residual_bw.mean(), better.rollout.residual_bw.mean()
     assert before > 0.02 and after < 0.5 * before
