@@ -47,7 +47,7 @@ def build_surface_rays(normals: np.ndarray, friction: np.ndarray | float, drag: 
     if drag is not None:
         sideways = sideways * (1 - np.linalg.norm(drag, axis=-1))[..., None, None] + drag[..., None, :]
     rays = normals[..., None, :] + np.asarray(friction)[..., None, None] * sideways @ build_tangents(normals)
-    return np.where(normals.any(-1)[..., None, None], rays, GRIP_RAYS)
+    return np.where(np.asarray(normals.any(-1))[..., None, None], rays, GRIP_RAYS)
 
 
 def compute_ray_wrenches(arms: np.ndarray, rays: np.ndarray) -> np.ndarray:

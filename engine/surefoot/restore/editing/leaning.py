@@ -197,7 +197,7 @@ def pass_loads(
 
 def _bear(trajectory: Trajectory, loads: np.ndarray, settings: EditingSettings) -> Trajectory:
     """The loaded points stay where the other found them. An unseen wall goes, if the load explains the lean."""
-    paths, plan, is_loaded = PartPaths(trajectory.target), trajectory.plan, loads.any(2)
+    paths, plan, is_loaded = PartPaths(trajectory.target), trajectory.plan, np.asarray(loads.any(2))
     loads = loads if plan.loads is None else loads + plan.loads
     explained = binary_dilation(is_loaded.any(1), iterations=round(settings.link_seconds * paths.fps))
     explained &= trajectory.estimate.assumptions.leaning | trajectory.unmended

@@ -48,7 +48,7 @@ def share_weight(performers: Sequence[Performer], leaner: Performer, settings: E
         points = [link.point for link in links]
         forces[frame, points], solved[frame, points] = (sizes.reshape(-1, 4, 1) * rays).sum(1), 1
     forces, solved = (gaussian_filter1d(each, stride, axis=0) for each in (forces, solved))
-    return forces / np.maximum(solved, 1e-9)[..., None] * (plan.braced_on == ON_PERSON)[..., None]
+    return forces / np.maximum(solved, 1e-9)[..., None] * np.asarray(plan.braced_on == ON_PERSON)[..., None]
 
 
 class _Side(NamedTuple):

@@ -45,7 +45,7 @@ def fill_holds(table: np.ndarray, plan: ContactPlan, fps: float, settings: Scene
     for hold, point in enumerate(points):
         table["hold_points"][:, hold], table["loads"][:, hold] = point, BODY_WEIGHT * loads[:, point]
         for start, stop in find_runs(held[:, point]):
-            frames, grips = slice(start, stop), ~normals[start:stop, point].any(1)
+            frames, grips = slice(start, stop), np.asarray(~normals[start:stop, point].any(1))
             closing = np.minimum(np.arange(1, stop - start + 1) / (settings.person_closing * fps), 1)
             table["firmness"][frames, hold] = np.where(on_person[frames, point], settings.person_firmness * closing, 1)
             table["anchors"][frames, hold] = anchors = places[frames, point]

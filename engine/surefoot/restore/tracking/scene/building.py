@@ -57,7 +57,7 @@ def build_scene(
     )
     obstacles = [each.excuse(touch, settings) for each in obstacles + movers[: PROP_DOFS // 6] if len(each.near.gaps)]
     for box in () if terrain else boxes:
-        size = (*np.maximum(box.size[:2], settings.smallest_support), box.size[2])
+        size = max(box.size[0], settings.smallest_support), max(box.size[1], settings.smallest_support), box.size[2]
         obstacles += [each.keep_bearing(touch, settings) for each in meet([replace(box, size=size).collider()])]
     for pad, capsule in build_pads(body, points, plan, settings):
         obstacles += meet([pad], np.arange(CAPSULE_COUNT) == capsule)

@@ -51,7 +51,7 @@ class Obstacle:
         """Let the capsules through that the target has deep inside, unless they also `touch` (T, 42) its top."""
         frames, capsules, _ = self.rows
         is_deep = self.near.gaps < -settings.excused_depth
-        bears = touch.reshape(len(touch), -1, 2).any(2)[frames, capsules] & (np.abs(self.near.gaps) < settings.touching)
+        bears = (touch[:, ::2] | touch[:, 1::2])[frames, capsules] & (np.abs(self.near.gaps) < settings.touching)
         excused = np.setdiff1d(capsules[is_deep], capsules[bears & (self.near.normals[:, 2] > 0)])
         return self._keep(self.capsules & ~np.isin(np.arange(len(self.capsules)), excused))
 
@@ -59,7 +59,7 @@ class Obstacle:
         """Let all capsules through but those that `touch` (T, 42) it. An inferred support has no known sides."""
         frames, capsules, _ = self.rows
         is_on = (self.near.gaps < settings.solid_reach) & (self.near.normals[:, 2] > 0)
-        bears = touch.reshape(len(touch), -1, 2).any(2)[frames, capsules] & is_on
+        bears = (touch[:, ::2] | touch[:, 1::2])[frames, capsules] & is_on
         return self._keep(np.isin(np.arange(len(self.capsules)), capsules[bears]))
 
     def build_solids(self, centres: np.ndarray, radii: np.ndarray, settings: SceneSettings) -> list[Solid]:
