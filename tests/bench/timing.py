@@ -1,11 +1,14 @@
 """Each feature, by each way to use it, on the project's own clip at three lengths."""
 
+import os
+import shutil
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 
 import psutil
 
 import surefoot
+from surefoot.batch.process_pool import count_usable_cores
 from tests.flaws import lost
 from tools.sample_clip import add_capture_faults, make_sample_clip
 
@@ -18,6 +21,7 @@ WARM_SHARE, MOST_GROWTH, MOST_MEGABYTES = 0.08, 11, 2000
 CLICK_SECONDS = {"restore": 0.35, "redo a contact": 0.2}
 """In Blender, on the shortest clip. The longer ones are held to `WARM_SHARE`."""
 COLD_LENGTH, COLD_SECONDS, HELP_SECONDS, ENGINE_START_SECONDS = 10, 6, 0.3, 5
+CLIPS_A_CORE, LEAST_BUSY = 8, 0.8
 COLD = "command line, cold"
 WAYS = {"Python": ways.in_python, "server": ways.through_server, "Blender": ways.in_blender, COLD: ways.on_command_line}
 FEATURES = {
@@ -69,6 +73,7 @@ def run_timing(verdicts, folder, short):
     verdicts.worst("time for ten times the frames", growths, MOST_GROWTH)
     verdicts.worst("peak memory, MB", megabytes, MOST_MEGABYTES)
     _judge_starts(verdicts, folder, clips[COLD_LENGTH])
+    _judge_library(verdicts, folder, clips[COLD_LENGTH])
 
 
 def _judge_starts(verdicts, folder, sound):
@@ -81,3 +86,16 @@ def _judge_starts(verdicts, folder, sound):
         ("the engine's start", ways.engine_start(folder), ENGINE_START_SECONDS),
     ):
         verdicts.line(label, f"{took:.2f} s", f"{limit} s", took <= limit)
+
+
+def _judge_library(verdicts, folder, clip):
+    """A worker's two threads already use more than one core, so this asks how busy the workers keep all of them."""
+    cores, library = count_usable_cores(), folder / "library"
+    library.mkdir()
+    for number in range(CLIPS_A_CORE * cores):
+        shutil.copy(clip, library / f"{number}.npz")
+    before = sum(os.times()[2:4])
+    took = ways.command_seconds(folder, "restore", library, "-o", "restored/")
+    busy = (sum(os.times()[2:4]) - before) / (took * cores)
+    measured = f"{busy:.0%}, in {took:.1f} s for {CLIPS_A_CORE * cores} clips"
+    verdicts.line(f"a library keeps {cores} cores busy", measured, f"{LEAST_BUSY:.0%}", busy >= LEAST_BUSY)
