@@ -12,7 +12,7 @@ U = TypeVar("U")
 
 POLL_SECONDS = 0.005
 """As long as Blender itself sleeps while it has no events."""
-_SLICE_SECONDS = 0.03
+_SLICE_SECONDS = 0.02
 """How long steps may run in a row before the interface handles its events."""
 _FRESH_SECONDS = 0.01
 """A slice that is younger still takes a long step. On a short clip those are quick, and each pause costs a redraw."""

@@ -133,6 +133,7 @@ def _write_action(target: Finder, performance: Performance, keys: Keys, drafts: 
     store_extra_poses(draft.get(), performance.motion.extra_poses)
     draft.get()[RETARGETED_KEY] = True
     store_interpretation(draft.get(), performance.interpretation, performance.frames)
+    yield WRITING._replace(long=True)
     return draft.keep(f"{performance.name} on {target().name}").name
 
 

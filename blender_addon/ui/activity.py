@@ -9,7 +9,7 @@ from ..core.errors import SurefootError
 from ..steps import StepStatus
 from .redrawing import SIDEBAR, TOOL_HEADER, redraw_panels
 
-_PROGRESS_SECONDS = 0.1
+_PROGRESS_SECONDS = 0.25
 """The panels are redrawn for a job's progress at most this often."""
 
 

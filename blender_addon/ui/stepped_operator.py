@@ -3,7 +3,8 @@
 After a click their steps run between the interface's events; a script waits for them.
 """
 
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import bpy
@@ -14,11 +15,21 @@ from ..steps import POLL_SECONDS, Steps, StepStatus, run_time_slice, run_to_end
 from .activity import activity, refuse
 from .redrawing import redraw_editors
 
+_PAUSE_SHARE, _LONGEST_PAUSE_SECONDS = 0.01, 0.02
+
 
 @dataclass
 class _RunningJob:
     steps: Steps[Any]
     timer: Timer
+    started: float = field(default_factory=time.monotonic)
+    due: float = 0.0
+
+    def run_if_due(self) -> None:
+        """The longer a job has taken, the less often it asks whether its wait is over: the engine needs the cores."""
+        if (now := time.monotonic()) >= self.due:
+            activity.show(status := run_time_slice(self.steps))
+            self.due = now + status.waiting * min(_PAUSE_SHARE * (now - self.started), _LONGEST_PAUSE_SECONDS)
 
 
 _running: list[_RunningJob] = []
@@ -80,7 +91,7 @@ class SteppedOperator:
         if event.type != "TIMER":
             return {"PASS_THROUGH"}
         try:
-            activity.show(run_time_slice(_running[0].steps))
+            _running[0].run_if_due()
         except StopIteration as end:
             stop_running()
             return self._succeed(end.value)
