@@ -42,5 +42,5 @@ def solve_nnls(columns: np.ndarray, targets: np.ndarray) -> np.ndarray:
         current += step * (trial - current)
         rows, slots = (free & (current <= 1e-12)).nonzero()
         weights[unfinished[rows], chosen[rows, slots]] = current[rows, slots] = used[rows, slots] = 0
-        free[rows, slots], at_optimum = False, ~negative.any(1)
+        free[rows, slots], at_optimum = False, np.asarray(~negative.any(1))
     return weights

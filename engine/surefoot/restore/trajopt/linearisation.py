@@ -38,7 +38,7 @@ _PARENTS = np.array(PARENTS)
 
 def _for_kernel(values: np.ndarray) -> np.ndarray:
     """numba would compile anew for any other kind of array."""
-    return np.require(values, float, "CW")
+    return np.require(values, float, ("C", "W"))
 
 
 class Linearisation:
