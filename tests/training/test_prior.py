@@ -4,24 +4,38 @@ from surefoot.core.drop.walk import generate_walk
 from surefoot.core.motion.metrics import measure
 from surefoot.training.prior.config import PriorTrainingConfig
 from surefoot.training.prior.dataset import build_dataset
+from surefoot.training.prior.episodes import EPISODE_FRAMES, draw_episodes
+from surefoot.training.prior.fitting import ReflexFitConfig, fit_reflexes, shove_stepper
+from surefoot.training.prior.reflexes import Reflexes
 from surefoot.training.prior.scheduled_sampling import ScheduledSampler
-from surefoot.training.prior.stumbles import EPISODE_FRAMES, simulate_stumbles
+from surefoot.training.prior.staggers import compare_with_people, shove_in_drop
+from surefoot.training.prior.stumbles import simulate_stumbles
 from tests.drop_scenes import pose_errors, standing, walking
 
 
 def test_stumbles_are_physical_and_return_to_the_clip():
     clips = [standing(), walking()]
-    episodes = [
-        each
-        for each in simulate_stumbles(clips, [12, 12], PriorTrainingConfig(), np.random.default_rng(0))
-        if len(each.motion) == EPISODE_FRAMES
-    ]
+    drawn = draw_episodes(np.array([len(clip) for clip in clips]), [12, 12], 2, np.random.default_rng(0))
+    stumbles = simulate_stumbles(clips, drawn, PriorTrainingConfig(), Reflexes())
+    episodes = [each for each in stumbles if len(each.motion) == EPISODE_FRAMES]
     errors = np.array([pose_errors(each.motion, clips[each.clip][each.start :]) for each in episodes])
     assert len(episodes) > 16
     assert np.median(errors.max(1)) > 0.08 and np.median(errors[:, -1]) < 0.04
     metrics = [measure(each.motion[10:]) for each in episodes]
     assert np.mean([each.skate_mm for each in metrics]) < 2
     assert np.mean([each.unexplained_bw for each in metrics]) < 0.1
+
+
+def test_the_shipped_prior_staggers_as_recorded_people_do():
+    assert abs(np.log(compare_with_people(shove_in_drop(standing(3), 2)))).max() < np.log(1.4)
+
+
+def test_the_fit_makes_up_for_a_prior_that_leans_too_far():
+    stances, random = [standing(3)] * 2, np.random.default_rng(0)
+    before = compare_with_people(shove_stepper(stances, Reflexes()))
+    config = ReflexFitConfig(rounds=3, candidates=5, spread=0.3)
+    fitted = fit_reflexes(stances, [1, 1, 2, 1] / before, config, random)
+    assert (compare_with_people(shove_stepper(stances, fitted)) / before)[:, 2].mean() < 0.85
 
 
 def test_a_prior_that_outputs_its_targets_stays_on_the_truth():

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -39,10 +40,11 @@ SOURCES = (
 @cache
 def restored(source):
     """Restoring takes longer than a quick benchmark, so the result is kept in `CACHE`."""
-    path = CACHE / f"{source.gait}_{source.name}.npz"
+    name = Path(source.name).name
+    path = CACHE / f"{source.gait}_{name}.npz"
     if not path.exists():
         recording = surefoot.load(CORPUS / f"{source.name}.npz")
-        assert CorpusClip(source.name, recording).held_out
+        assert CorpusClip(name, recording).held_out
         long = _swayed(recording[slice(*source.frames)]) if source.frames else looped(recording, SECONDS)
         surefoot.save(surefoot.restore(long), path)
     return surefoot.load(path)

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from .ablations import run_ablations
 from .clips import CORPUS, SOURCES, restored
 from .free_runs import run_free
+from .people import STANDING, run_people
 from .pushes import run_falls, run_pushes
 from .speed import run_speed
 
-PARTS = ("pushes", "falls", "free", "ablations", "speed")
+PARTS = ("pushes", "people", "falls", "free", "ablations", "speed")
 
 
 class Size(NamedTuple):
@@ -31,6 +32,7 @@ def run_drop(verdicts, folder, parts, short, workers):
         run_speed(verdicts, folder)
     on_clips = {
         "pushes": (run_pushes, size.directions),
+        "people": (run_people, 1 if short else len(STANDING)),
         "falls": (run_falls, size.directions),
         "free": (run_free, size.free_runs),
         "ablations": (run_ablations, size.ablation_directions),

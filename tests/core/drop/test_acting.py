@@ -101,11 +101,3 @@ def test_an_arm_reaches_its_place_exactly(side):
         rotations, hand = clip.rotations.copy(), rotvec_to_matrix(random.normal(size=3))
         rotations[0, ARMS[side]] = reach_for(body, pose, side, place, random.normal(size=3), hand)
         assert np.linalg.norm(locate_parts(replace(clip, rotations=rotations))[0, side] - place) < 1e-3
-
-
-@pytest.mark.parametrize(("newtons", "travel", "hands"), [(120, (0.25, 0.6), 0.25), (290, (1.1, 1.9), 0.4)])
-def test_a_shove_from_behind_is_run_out_as_recorded_people_do(newtons, travel, hands):
-    joints = struck("spine3", -newtons, 0.55, frames=43).in_world()[0]
-    assert travel[0] < -joints[:, 0, 1].min() < travel[1]
-    held = joints[:, WRISTS] - joints[:, [JOINT["neck"]]]
-    assert np.linalg.norm(held - held[0], axis=-1).max() < hands

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from surefoot.core.drop.character.particles import ANKLES
 from surefoot.core.drop.integrator import Integrator
 from surefoot.core.drop.prior import PriorSamples
 from surefoot.core.drop.settings import BalanceSettings, DropSettings
@@ -124,6 +125,12 @@ def test_the_priors_energy_rises_and_falls_back():
     energies = simulated(pushed(standing(), (400, 0, 0), free=True), 150).collect_prior_energies(0)
     assert np.isnan(energies[: PUSHED_AT + 1]).all()
     assert energies[PUSHED_AT + 1 : 55].mean() > 5 * energies[120:].mean()
+
+
+def test_the_next_take_steps_first_with_the_other_foot():
+    takes = [response(pushed(standing(), (0, -350, 0), seed=seed), PUSHED_AT + 14) for seed in (0, 1)]
+    right_footed, left_footed = (-take.in_world()[0][-1, ANKLES, 1] for take in takes)
+    assert right_footed[1] > right_footed[0] + 0.1 and left_footed[0] > left_footed[1] + 0.1
 
 
 def test_tuned_numbers_are_taken_from_the_settings():

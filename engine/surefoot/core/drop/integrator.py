@@ -221,7 +221,8 @@ class Integrator:
         assert isinstance(state.behaviour, SimulatedBehaviour)
         frame, belt = (step + 1) * self.frames_per_step, state.behaviour.measure_belt(body, step)
         near = find_surroundings(body, frame, state.positions, end, offsets, state.ground_height, belt)
-        inputs = StepInputs(body, state, step, near, push, self._noise.draw_codes(index, step))
+        codes = self._noise.draw_codes(index, step)
+        inputs = StepInputs(body, state, step, near, push, codes, self._noise.is_left_footed(index))
         return DrivenBody(body, state, near, state.behaviour.drive(inputs), offsets)
 
 

@@ -23,6 +23,10 @@ class LatentNoise:
         slow = np.cos(angle) * self._table[slow_row] + np.sin(angle) * self._table[slow_row + 1]
         return np.asarray(weight * slow + (1 - weight**2) ** 0.5 * self._table[fresh_row : fresh_row + self._samples])
 
+    def is_left_footed(self, character: int) -> bool:
+        """Takes alternate, so that the next one steps with the other foot."""
+        return bool((self._seed + character) % 2)
+
     def draw_style(self, character: int, step: int) -> float:
         """From -1 to 1. It drifts slowly, and is spread evenly over the seeds, so that the next take differs."""
         return 2 * ((0.2 + 0.382 * (self._seed % _ROWS) + 0.27 * character + 0.0013 * step) % 1) - 1

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from ..motion.mirror import mirror_joints
 from ..motion.skeleton import JOINT, JOINT_COUNT
 from ..nn import Weights, load_weights, relu, run_dense, sigmoid
 from .character.particles import FEET, HORIZONTAL, KNEES, MASS_SHARES, UP, WRISTS, compute_heading, heading_to_axes
@@ -22,6 +23,9 @@ ACCELERATION_UNIT = 0.005
 """The unit of the network's output, in metres a step squared."""
 CUE_COUNT = 4
 _LANDMARKS_TWICE = np.tile(LANDMARKS, len(LOOK_AHEAD))
+_MIRRORED_PAIRS = np.arange(2 * len(CONTACT_LOOK_AHEAD)) ^ 1
+_MIRRORED_LANDMARKS = np.arange(len(_LANDMARKS_TWICE)) ^ (np.arange(len(_LANDMARKS_TWICE)) % len(LANDMARKS) >= 2)
+"""After the pelvis and the head, the landmarks come in pairs."""
 
 
 class Goal(NamedTuple):
@@ -112,6 +116,16 @@ def decode(weights: Weights, context: Any, code: Any, cues: Any) -> tuple[Any, A
     own, gains = 3 * JOINT_COUNT, CUE_COUNT * JOINT_COUNT
     cued = (outputs[:, own : own + gains].reshape(-1, CUE_COUNT, JOINT_COUNT, 1) * cues).sum(1)
     return outputs[:, :own].reshape(-1, JOINT_COUNT, 3) + cued, 4 * outputs[:, own + gains :]
+
+
+def sample_mirrored(prior: Prior, observed: PriorInput, noise: np.ndarray) -> PriorSamples:
+    """The samples with left and right exchanged. The prior steps with its right foot when either would do."""
+    positions, velocities, clearances, goal = observed
+    now = mirror_joints(np.array([positions, velocities, *goal[:3]]))
+    later, planted = goal.later[_MIRRORED_LANDMARKS] * (-1, 1, 1), goal.planted[_MIRRORED_PAIRS]
+    mirrored = PriorInput(now[0], now[1], clearances[_MIRRORED_PAIRS[:4]], Goal(now[2], now[3], now[4], later, planted))
+    accelerations, contacts = prior.sample(mirrored, noise)
+    return PriorSamples(mirror_joints(accelerations), contacts[:, _MIRRORED_PAIRS[:4]])
 
 
 class LearnedPrior:

@@ -78,21 +78,12 @@ class BalanceSettings:
     slow_noise_weight: float = 0.7  # of the codes' slow part, so that seeds differ in performance, not in tremor
     slow_noise_steps: int = 16  # steps between the slow part's keys
     hardest_acceleration: float = 0.13  # metres a step squared; far from its data the prior may ask for anything
-    braking_from: float = 0.02  # metres a step off the goal's velocity at which braking begins
-    braking_full: float = 0.04  # metres a step at which it is greatest
+    braking_from: float = 0.06  # metres a step off the goal's velocity at which braking begins
+    braking_full: float = 0.075  # metres a step at which it is greatest
     braking_force: float = 0.15  # body weights
-    braking_lead: float = 0.01  # metres a step by which both come sooner for a goal that stands
-    walking_from: float = 0.024  # metres a step at which a goal no longer counts as standing at all
-    running_speeds: tuple[float, ...] = (0.035, 0.045, 0.06, 0.075)  # metres a step; running on comes, and goes
-    running_seconds: float = 0.6  # after the touch, by which it has ended
-    running_force: float = 0.22  # body weights
-    arm_steadying: tuple[float, ...] = (0.35, 0.15)  # share of their acceleration from a spring, in a step and in a run
-    trunk_steadying: float = 0.13  # the same for the trunk's lean
-    steadying_stiffness: float = 0.06  # share of the distance from the goal that this spring adds to a step
-    steadying_damping: float = 0.4  # the same for the difference in speed
     capture_steps: int = 10  # steps of the present velocity that lead to the capture point
     easy_balance: float = 0.09  # metres from the capture point to the line between the feet, in a stance to keep
-    easy_stance: float = 0.38  # metres between the ankles, in a stance to keep
+    easy_spread: float = 0.14  # metres more between the ankles than in the goal's, in a stance to keep
     sidestep_turn: float = 0.15  # radians a step that a walker turns to get past what blocks it
 
 
@@ -251,6 +242,7 @@ class GoalSettings:
     """Steering a character whose goal is the gait model."""
 
     walking_speed: float = 1.2  # m/s toward a target
+    stance_speed: float = 0.72  # the same with the feet apart, as in a guard
     detour_speed: float = 0.8  # m/s round something that is in its way
     moving_speed: float = 0.3  # m/s; a slower clip counts as standing
     catch_up_speed: float = 1.5  # m/s at most, on top of the clip's own
@@ -264,6 +256,11 @@ class GoalSettings:
     phase_tolerance: float = 0.07  # strides within which the phases match
     longest_lag: float = 0.35  # m/s that a walking body may lag its goal before the goal waits
     loosest_yaw: float = 0.4  # radians that the body may turn from its goal before the goal turns with it
+    style_seconds: float = 2.0  # of the clip, from which a walk takes its style
+    least_style: tuple[float, ...] = (0.09, 0.12, 0.25, 0.035, 0.015)  # of each field of `GaitStyle`, that counts
+    most_style: tuple[float, ...] = (0.16, 0.25, 0.5, 0.16, 0.05)  # the same, that a walk can keep
+    guard_width: float = 0.1  # metres more between the feet at least, so that the legs can pass
+    narrowest_guard: float = 0.3  # metres between the ankles
 
 
 @dataclass(frozen=True)
@@ -386,7 +383,7 @@ class DropSettings:
     contact_and_range: bool = True
     soft_correction: bool = True
     prior: Prior = field(default_factory=LearnedPrior)
-    samples: int = 32  # drawn from the prior in each step
+    samples: int = 16  # drawn from the prior in each step
     iterations: int = 6  # of projective dynamics in each step
     body: BodySettings = field(default_factory=BodySettings)
     contact: ContactSettings = field(default_factory=ContactSettings)

@@ -135,6 +135,7 @@ class StepInputs(NamedTuple):
     surroundings: Surroundings
     push: np.ndarray  # (22, 3) metres that pushes move each particle in this step
     noise: np.ndarray  # (samples, `LATENT_SIZE`) standard normal, decided by the seed, the character and the step
+    is_left_footed: bool  # in this take
 
 
 class Drive(NamedTuple):

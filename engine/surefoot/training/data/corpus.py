@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,10 +38,13 @@ class CorpusClip:
         return "Daz skeleton" in self.description
 
 
-def read_corpus(folder: Path, props: bool = False) -> list[CorpusClip]:
+def read_corpus(
+    folder: Path, props: bool = False, is_wanted: Callable[[dict[str, str]], bool] | None = None
+) -> list[CorpusClip]:
     """The clips that the folder's INDEX.tsv lists, without those that use props unless `props` is set.
 
-    A folder with no index gives every capture file in it, and none of those is held out.
+    `is_wanted` chooses among the index's rows before any is read. A folder with no index gives every capture file in
+    it, and none of those is held out.
     """
     index = folder / "INDEX.tsv"
     if not index.is_file():
@@ -52,7 +56,7 @@ def read_corpus(folder: Path, props: bool = False) -> list[CorpusClip]:
         rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE, restval="")
         if not {"clip", "props"} <= set(rows.fieldnames or ()):
             raise SurefootError(f"{index} needs the columns clip and props, separated by tabs.")
-        listed = [row for row in rows if props or row["props"] == "0"]
+        listed = [row for row in rows if (props or row["props"] == "0") and (not is_wanted or is_wanted(row))]
     # The corpus is Z up. Left to guess, the reader may turn a swimmer over.
     return [
         CorpusClip(

@@ -3,11 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
-from ...core.drop.character.particles import FEET, measure_standing_heights, norm
+from ...core.drop.character.particles import FEET, is_planted, measure_standing_heights, norm
 from ...core.motion.motion import Motion
 from ..data.contact_labels import label_foot_contacts
 from .config import PriorTrainingConfig
+from .episodes import draw_episodes
+from .reflexes import Reflexes
 from .stumbles import simulate_stumbles
 
 
@@ -23,10 +26,14 @@ class PriorDataset(NamedTuple):
     stumbling: np.ndarray  # (T,)
 
     def list_training_rows(self, recovery_distance: float) -> np.ndarray:
-        """The usable rows. Those with a foot over `recovery_distance` metres from its goal are listed three times."""
+        """The usable rows. Those with a foot over `recovery_distance` metres from its goal, and those around a
+        step that the goal does not take, are listed several times.
+        """
         feet = self.positions[:, FEET] - self.positions[:, :1]
         recovering = norm(feet - feet[self.goal]).max((1, 2)) > recovery_distance
-        return np.repeat(np.arange(len(recovering)), self.usable * (1 + 2 * recovering))
+        planted = is_planted(self.contacts)
+        stepping = maximum_filter1d(planted[self.goal].all(1) & ~planted.all(1), 5)
+        return np.repeat(np.arange(len(recovering)), self.usable * (1 + 2 * recovering + 2 * stepping))
 
 
 def build_dataset(clips: list[Motion], config: PriorTrainingConfig, random: np.random.Generator) -> PriorDataset:
@@ -47,7 +54,8 @@ def build_dataset(clips: list[Motion], config: PriorTrainingConfig, random: np.r
         )
 
     parts = [tabulate(clip, index, 0, np.zeros(len(clip), bool), False) for index, clip in enumerate(clips)]
-    counts = [2 + min(len(clip), 150) // config.frames_per_stumble for clip in clips]
-    for stumble in simulate_stumbles(clips, counts, config, random):
+    counts = [2 + len(clip) // config.frames_per_stumble for clip in clips]
+    episodes = draw_episodes(lengths, counts, config.max_push_speed, random)
+    for stumble in simulate_stumbles(clips, episodes, config, Reflexes()):
         parts.append(tabulate(stumble.motion, stumble.clip, stumble.start, stumble.disturbed, True))
     return PriorDataset(*map(np.concatenate, zip(*parts, strict=True)))

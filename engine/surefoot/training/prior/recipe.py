@@ -14,13 +14,13 @@ from ...core.motion.skeleton import JOINT_COUNT
 from ...core.nn import Weights, run_dense
 from ..command import CachePath, CorpusPath, OutPath
 from ..data.corpus import read_corpus, split_corpus
-from ..data.locomotion import load_locomotion
+from ..data.locomotion import load_footwork, load_locomotion
 from ..loop import seed_generators, train
 from ..networks import init_dense, make_trainable, smooth_norm
 from .config import PriorTrainingConfig
 from .dataset import build_dataset
 from .scheduled_sampling import PriorBatch, ScheduledSampler
-from .variants import draw_variants
+from .variants import draw_variants, prepare_clips
 
 MIN_GESTURE_FRAMES = 200
 """Any clip that is longer can lend its arms and head to a variant."""
@@ -33,10 +33,11 @@ def run(corpus: CorpusPath, cache: CachePath, out: OutPath, config: PriorTrainin
     gestures = [clip.motion for clip in clips if not clip.held_out and len(clip.motion) > MIN_GESTURE_FRAMES]
     if not gestures:
         raise SurefootError(f"No clip to train on has over {MIN_GESTURE_FRAMES} frames. Add a longer one.")
-    locomotion = split_corpus(load_locomotion(clips, cache))
+    locomotion, held_out_clips = map(prepare_clips, split_corpus(load_locomotion(clips, cache)))
+    footwork = prepare_clips([clip.motion for clip in load_footwork(corpus, cache) if not clip.held_out])
+    sources = locomotion * config.rounds + footwork * config.footwork_rounds, held_out_clips * config.held_out_rounds
     dataset, held_out = (
-        build_dataset(draw_variants(motions, gestures, rounds, config.bone_spread, random), config, random)
-        for motions, rounds in zip(locomotion, (config.rounds, config.held_out_rounds), strict=True)
+        build_dataset(draw_variants(each, gestures, config.bone_spread, random), config, random) for each in sources
     )
     print(f"{dataset.usable.sum()} frames, {dataset.stumbling[dataset.usable].mean():.0%} stumbling", flush=True)
     noiseless = replace(config, position_noise=0, velocity_noise=0)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.drop.character.particles import FEET, HORIZONTAL, IS_ANCESTOR, KNEES, MASS_SHARES, is_planted
 from ...core.drop.prior import ACCELERATION_UNIT, PriorInput, compute_features, extract_goal
+from ...core.drop.settings import DEFAULT_SETTINGS
 from ...core.motion.skeleton import JOINT_COUNT
 from .config import PriorTrainingConfig
 from .dataset import PriorDataset
@@ -13,6 +14,8 @@ from .dataset import PriorDataset
 _MAX_ERROR = 0.3
 """Metres. A rollout that is further than this from the truth starts again."""
 _MASS_SHARES, _HORIZONTAL = MASS_SHARES.astype(np.float32), HORIZONTAL.astype(np.float32)
+_LANDING_HEIGHT = DEFAULT_SETTINGS.feet.landing_height
+_LANDING_GAINS, _SWINGING_GAINS = np.array([[0, 0, 4], [1, 1, 3]], np.float32)
 _CHAINS = IS_ANCESTOR.T.astype(np.float32)
 
 
@@ -65,15 +68,26 @@ class ScheduledSampler:
         before, now, after = (dataset.positions[rows + shift] for shift in (-1, 0, 1))
         position_errors, velocity_errors = self._errors
         # A planted foot stays on the floor where it landed, even if that is not where the truth has it.
-        held = (dataset.contacts[rows] & dataset.contacts[rows + 1])[..., None]
+        # One that the prior has not put down stays in the air, so that it learns to.
+        self._contacts &= (
+            now[:, FEET, 2] + position_errors[:, FEET, 2] - dataset.standing_heights[rows] < _LANDING_HEIGHT
+        )
+        held = (dataset.contacts[rows] & dataset.contacts[rows + 1] & self._contacts)[..., None]
         position_errors[:, FEET] *= np.where(held, _HORIZONTAL, 1)
         velocity_errors[:, FEET] *= ~held
+        sunk = np.maximum(
+            np.minimum(dataset.standing_heights[rows] - now[:, FEET, 2], 0) - position_errors[:, FEET, 2], 0
+        )
+        position_errors[:, FEET, 2] += sunk
+        velocity_errors[:, FEET, 2] += sunk
         positions, velocities = now + position_errors, now - before + velocity_errors
         goal = extract_goal(dataset.positions, self._planted, dataset.goal[rows], dataset.last[rows])
         clearances = positions[:, FEET, 2] - dataset.standing_heights[rows]
         features, cues, self._axes = compute_features(PriorInput(positions, velocities, clearances, goal))
         pose_errors = position_errors - (_MASS_SHARES @ position_errors * _HORIZONTAL)[:, None]
         pose_errors[:, FEET] *= ~held
+        # A foot that is late to land comes straight down. A swinging one must keep its clearance.
+        pose_errors[:, FEET] *= np.where(dataset.contacts[rows + 1, :, None], _LANDING_GAINS, _SWINGING_GAINS)
         self._true_accelerations = after - 2 * now + before
         targets = self._true_accelerations - config.position_gain * pose_errors - config.velocity_gain * velocity_errors
         contacts = dataset.contacts[rows + 1].astype(np.float32)
@@ -88,4 +102,11 @@ class ScheduledSampler:
         errors = _CHAINS @ random.standard_normal((2, count, JOINT_COUNT, 3), np.float32)
         errors -= (_MASS_SHARES @ errors * _HORIZONTAL)[:, :, None]
         scales = np.multiply.outer([config.position_noise, config.velocity_noise], random.exponential(0.7, count))
-        self._errors[:, rollouts] = errors * scales[..., None, None]
+        errors *= scales[..., None, None]
+        chances = random.random((count, 2))
+        hovering = (
+            np.hstack([chances < config.hover_share / 3, chances < config.hover_share]) & self._contacts[rollouts]
+        )
+        errors[0][:, FEET, 2] += hovering * random.uniform(0.01, 0.05, (count, 4))
+        self._contacts[rollouts] &= ~hovering
+        self._errors[:, rollouts] = errors

@@ -5,7 +5,8 @@ units. With the centre of mass at x and the centre of pressure at p, x'' = omega
 x + x' / omega is where the pressure would have to be to stop the body, and it runs away from p as exp(omega t).
 
 The stepper first moves the pressure within its feet. If that is not enough, a walking body hurries its gait and moves
-its next footprint, and a standing body takes a recovery step.
+its next footprint, and a standing body takes a recovery step. One that tips forward does as recorded people do: it lets
+itself tip a little before it steps, and runs a hard shove out over several steps.
 """
 
 from typing import NamedTuple
@@ -16,6 +17,8 @@ from ...core.drop.character.particles import clamp_norm, norm, normalise
 from ...core.motion.resampling import NATIVE_FPS, sample_linearly
 from ...core.scene.body import GRAVITY
 from .config import PriorTrainingConfig
+from .episodes import Episodes
+from .reflexes import Reflexes
 
 FRAME_SECONDS = 1 / NATIVE_FPS
 PENDULUM_HEIGHT = 1.05
@@ -54,23 +57,21 @@ class Stepper:
     def __init__(
         self,
         gait: ReferenceGait,
-        starts: np.ndarray,
-        lasts: np.ndarray,
+        spans: np.ndarray,
+        episodes: Episodes,
         config: PriorTrainingConfig,
-        random: np.random.Generator,
+        reflexes: Reflexes,
     ) -> None:
-        """Episodes begin at the rows `starts` of `gait`, and their clips end at `lasts`. Some begin out of step."""
-        count = len(starts)
+        """`spans` (2, E) are the rows of `gait` at which each episode's clip begins and ends."""
+        (firsts, lasts), count, self._reflexes = spans, len(episodes.clips), reflexes
+        starts = firsts + episodes.starts
         self._gait, self._clock, self._lasts, self._config = gait, starts.astype(float), lasts, config
         speed = norm(gait.velocity[starts])[:, 0]
         self._may_hurry = np.clip((speed - 0.2) / 0.3, 0, 1) * np.clip((2.4 - speed) / 0.5, 0, 1)
-        out_of_step = random.random(count) < 0.35
-        lead = np.round(random.normal(0, 5, count) * out_of_step * self._may_hurry)
-        firsts = np.concatenate([[0], np.unique(lasts) + 1])
-        self.phase = np.clip(starts + lead, np.maximum(firsts[np.searchsorted(firsts, starts) - 1], starts - 12), lasts)
+        lead = np.round(episodes.leads * self._may_hurry)
+        self.phase = np.clip(starts + lead, np.maximum(firsts, starts - 12), lasts)
         self.centre, self.velocity = gait.centre[self.phase.astype(int)], gait.velocity[self.phase.astype(int)]
-        self.offsets = random.normal(0, 0.05, (count, 2, 2)) * out_of_step[:, None, None]
-        self.yaws = (random.normal(0, 0.15, (count, 1)) + random.normal(0, 0.15, (count, 2))) * out_of_step[:, None]
+        self.offsets, self.yaws = episodes.offsets, episodes.yaws
         self.urgency, self.shortfall, self.departure = np.zeros(count), np.zeros((count, 2)), np.zeros((count, 2))
         self.swing_share, self._swing_left, self._swing_frames = np.zeros((3, count, 2))
         self._rate, self._rested = np.ones(count), np.full(count, 9)
@@ -80,7 +81,7 @@ class Stepper:
     def step(self, push: np.ndarray, trunk_acceleration: np.ndarray, hesitating: np.ndarray) -> None:
         """Advance one frame. `push` (E, 2) is in m/s^2 of the whole body, and `trunk_acceleration` (E, 2) in rad/s^2.
 
-        Episodes that are `hesitating` (E,) delay their next step, which gives the prior examples of catching up.
+        Episodes that are `hesitating` (E,) delay their next step.
         """
         now = ReferenceGait(*(sample_linearly(signal, self.phase) for signal in self._gait))
         frame = self.phase.astype(int)
@@ -88,39 +89,58 @@ class Stepper:
         lifted = (until_down > 0) | ((self._gait.until_up[frame] <= 1) & (self.phase > frame)[:, None])
         # The capture point's offset from the gait's.
         error = self.centre - now.centre + (self.velocity - now.velocity) / OMEGA
-        self._start_steps(now, error, lifted, hesitating)
+        running = self._measure_running(now) / OMEGA
+        self._start_steps(now, error, running, lifted, hesitating)
         planted = ~lifted & (self._swing_left == 0)
 
         # Put the pressure beyond the capture point, which drives that point back over the planted feet.
         feet, calm, urgent = now.feet + self.offsets, self._config.calm_support, self._config.urgent_support
         stance_offset = (self.offsets * (planted + 1e-6)[..., None]).sum(1) / (planted + 1e-6).sum(1, keepdims=True)
         usual = _project_to_support(now.centre - now.acceleration[:, :2] / OMEGA**2, now.feet, ~lifted, calm)
-        wanted = usual + error + 0.8 * (error - stance_offset)
+        wanted = usual + stance_offset + 1.8 * (error - running - stance_offset)
         support = calm + (urgent - calm) * self.urgency[:, None]
         pressure = _project_to_support(wanted, feet, planted, support)
         self.shortfall = clamp_norm(wanted - _project_to_support(wanted, feet, planted, calm), 0.8)
         self.urgency += 0.5 * (np.clip((norm(self.shortfall)[:, 0] - 0.08) / 0.35, 0, 1) - self.urgency)
 
         frames_left = np.where(self._swing_left > 0, self._swing_left, until_down / self._rate[:, None])
-        self._swing_feet(self._plan_footprints(now, error, pressure - usual, frames_left * FRAME_SECONDS), frames_left)
+        footprints = self._plan_footprints(now, error, pressure - usual, running, frames_left * FRAME_SECONDS)
+        self._swing_feet(footprints, frames_left)
 
         # The pendulum tips about the pressure, and reacts to the trunk's and the feet's angular acceleration.
         load = np.clip(1 + now.acceleration[:, 2:] / GRAVITY, 0, 2.5) * planted.any(1, keepdims=True)
         spin = TRUNK_INERTIA * trunk_acceleration - FOOT_INERTIA * self._foot_accelerations.sum(1)
         tipping = OMEGA**2 * load * (self.centre - now.centre - pressure + usual)
         self.departure = clamp_norm(tipping - spin * np.minimum(load, 1) / PENDULUM_HEIGHT, 0.8 * GRAVITY * load) + push
+        self.departure += self._compute_braking(self.velocity - now.velocity, running)
         self.velocity = self.velocity + FRAME_SECONDS * (now.acceleration[:, :2] + self.departure)
         self.centre = self.centre + FRAME_SECONDS * self.velocity
         self.lost |= norm(self.centre[:, None] - feet).min(1)[:, 0] > 0.62
 
         # Hurry the gait while the need is urgent, and drift back to the clip's own timing afterwards.
-        hurry = self._may_hurry * 0.6 * self.urgency - np.clip(0.11 * (self.phase - self._clock), -0.5, 0.75)
+        hurry = self._may_hurry * self._config.most_hurry * self.urgency - np.clip(
+            0.11 * (self.phase - self._clock), -0.5, 0.75
+        )
         dawdling = hesitating & planted.all(1) & (self._may_hurry > 0)
         self._rate = np.where(dawdling, 0.3, self._rate + 0.5 * (np.maximum(1 + hurry, 0.65) - self._rate))
         self.phase, self._clock = np.minimum(self.phase + self._rate, self._lasts), self._clock + 1
         self.lost |= self.phase >= self._lasts
 
-    def _start_steps(self, now: ReferenceGait, error: np.ndarray, lifted: np.ndarray, hesitating: np.ndarray) -> None:
+    def _measure_running(self, now: ReferenceGait) -> np.ndarray:
+        """(E, 2) the part of a forward stagger's velocity that the present step leaves for later ones."""
+        reflexes, excess = self._reflexes, self.velocity - now.velocity
+        speed = np.clip(reflexes.running_share * (norm(excess) - reflexes.running_from), 0, self._config.most_running)
+        is_standing = np.clip(2 - norm(now.velocity) / 0.3, 0, 1)
+        return np.asarray(is_standing * weigh_forward(excess, now.left) * speed * normalise(excess))
+
+    def _compute_braking(self, excess: np.ndarray, running: np.ndarray) -> np.ndarray:
+        """(E, 2) m/s^2 against a fast stagger. It stands for what a pendulum lacks, such as legs that push back."""
+        unplanned = norm(excess) - 1.5 * OMEGA * norm(running)
+        return np.asarray(-self._config.braking * np.clip(unplanned / 0.6 - 1.5, 0, 1) * normalise(excess))
+
+    def _start_steps(
+        self, now: ReferenceGait, error: np.ndarray, running: np.ndarray, lifted: np.ndarray, hesitating: np.ndarray
+    ) -> None:
         """A standing body steps when it is falling, or when its stance differs from the clip's."""
         stepping = self._swing_left.any(1)
         self._rested = np.where(stepping | lifted.any(1), 0, self._rested + 1)
@@ -128,26 +148,34 @@ class Stepper:
         outward = OUTWARD[:, 0] * (tipped * now.left).sum(1, keepdims=True)
         falling = (norm(self.shortfall)[:, 0] > 0.07) & (norm(tipped)[:, 0] > 0.1)
         misplaced = (norm(self.offsets[:, 0] - self.offsets[:, 1])[:, 0] > 0.09) | (abs(self.yaws).max(1) > 0.3)
+        forward, reflexes = weigh_forward(tipped, now.left), self._reflexes
+        soon = self.centre - now.centre - self.offsets.mean(1) + reflexes.foresight * (self.velocity - now.velocity)
+        falling &= misplaced | (norm(soon) > reflexes.patience * forward)[:, 0]
         due = (now.until_up.min(1) > 9) & ((falling & (self._rested > 0)) | (misplaced & (self._rested > 2)))
         lengthwise = 1 - abs(outward) / norm(tipped)
         behind = -((now.feet - now.centre[:, None]) * normalise(tipped)[:, None]).sum(2) * lengthwise
         need = norm(self.offsets - error[:, None])[..., 0] + 0.15 * outward + 0.1 * behind + 0.2 * abs(self.yaws)
+        # Were the choice of foot a toss-up, the prior would learn to half lift both. So the right one is preferred.
+        need[:, 1] += self._config.footedness
         chosen = (due & ~hesitating)[:, None] & (np.arange(2) == need.argmax(1)[:, None])
         haste = np.clip(norm(self.shortfall) / 0.25, 0, 1)
+        desperate = norm(self.shortfall) > 0.5
         calm, urgent = self._config.calm_swing_frames, self._config.urgent_swing_frames
-        frames = np.round(calm + (urgent - calm) * haste)
+        is_in_stride = misplaced[:, None] & (norm(self.velocity - now.velocity) < 1.75)
+        striding = self._config.running_swing_frames * np.minimum(norm(running) / 0.1, 1) * is_in_stride
+        frames = np.round(np.where(desperate, urgent - 1, np.maximum(calm + (urgent - calm) * haste, striding)))
         self._swing_frames = np.where(chosen, frames, self._swing_frames)
         self._swing_left = np.where(chosen, frames, self._swing_left)
 
     def _plan_footprints(
-        self, now: ReferenceGait, error: np.ndarray, pressure: np.ndarray, seconds: np.ndarray
+        self, now: ReferenceGait, error: np.ndarray, pressure: np.ndarray, running: np.ndarray, seconds: np.ndarray
     ) -> np.ndarray:
-        """(E, 2, 2) the offset at which each foot should land: where the capture point will be after `seconds`."""
+        """(E, 2, 2) the offset at which each foot should land: `running` short of the capture point in `seconds`."""
         seconds, other = np.minimum(seconds, 0.45)[..., None], self.offsets[:, ::-1]
         supported = np.minimum(seconds + FRAME_SECONDS, FRAME_SECONDS * now.until_up[:, ::-1, None] + 2 * FRAME_SECONDS)
         capture = pressure[:, None] + (error - pressure)[:, None] * np.exp(OMEGA * supported)
         capture += (seconds + FRAME_SECONDS - supported) * (self.velocity - now.velocity)[:, None]
-        capture -= seconds * ((self._rate - 1)[:, None] * now.velocity)[:, None]
+        capture -= seconds * ((self._rate - 1)[:, None] * now.velocity)[:, None] + running[:, None]
         # Step a little past the capture point, but ignore a small error, which the pressure alone can correct.
         dead_zone = np.where(self._swing_left > 0, 0.09, 0.05)[..., None]
         offsets = other + 1.1 * (capture - other - clamp_norm(capture - other, dead_zone))
@@ -173,7 +201,10 @@ class Stepper:
         pull = 6 * (footprints - self.offsets) / FRAME_SECONDS - (4 * left + 2) * self._foot_velocities
         pull /= left * (left + 1)  # this frame's change of velocity
         pull = np.where(frames_left[..., None] < 1.5, -0.6 * self._foot_velocities, pull)
-        pull = clamp_norm(pull, self._config.max_foot_acceleration * FRAME_SECONDS)
+        # A step's first frame only frees the foot. The prior is unsure of that frame, and is sure of the next.
+        freeing = ((self._swing_left > 0) & (self._swing_left == self._swing_frames))[..., None]
+        effort = np.where(freeing, np.clip(norm(self.shortfall) - 0.15, 0.2, 0.6)[:, None], 1)
+        pull = clamp_norm(pull, effort * self._config.max_foot_acceleration * FRAME_SECONDS)
         velocities = (self._foot_velocities + pull) * swinging
         self._foot_accelerations = (velocities - self._foot_velocities) / FRAME_SECONDS
         self._foot_velocities = velocities
@@ -181,6 +212,12 @@ class Stepper:
         self.yaws = self.yaws * np.where(swinging[..., 0], 0.85, 1)
         self._swing_left = np.maximum(self._swing_left - 1, 0)
         self.swing_share = np.where(self._swing_left > 0, 1 - self._swing_left / np.maximum(self._swing_frames, 1), 0)
+
+
+def weigh_forward(vectors: np.ndarray, left: np.ndarray) -> np.ndarray:
+    """(E, 1) 1 for `vectors` (E, 2) within about 30 degrees of straight ahead, and 0 from about 65."""
+    cosines = (normalise(vectors) * left[:, ::-1] * [1, -1]).sum(1, keepdims=True)
+    return np.asarray(np.clip((cosines - 0.4) / 0.45, 0, 1))
 
 
 def _project_to_support(

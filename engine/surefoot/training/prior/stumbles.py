@@ -29,11 +29,12 @@ from ...core.motion.rotations import rotate, rotvec_to_matrix, transpose
 from ...core.motion.skeleton import JOINT
 from ..data.contact_labels import label_foot_contacts
 from .config import PriorTrainingConfig
-from .stepper import FRAME_SECONDS, OUTWARD, ReferenceGait, Stepper
+from .episodes import Episodes
+from .reflexes import Reflexes
+from .stepper import OUTWARD, ReferenceGait, Stepper
 from .upper_body import UpperBody
 from .variants import plant_feet
 
-EPISODE_FRAMES = 66
 _LEAN_SHARES = {"pelvis": 0.35, "spine1": 0.3, "spine2": 0.2, "spine3": 0.15}
 
 
@@ -59,6 +60,7 @@ class _StumbleStates(NamedTuple):
     nod: np.ndarray
     arms: np.ndarray
     alarm: np.ndarray
+    elbows: np.ndarray
     yaw: np.ndarray
     twist: np.ndarray
     sink: np.ndarray
@@ -66,50 +68,30 @@ class _StumbleStates(NamedTuple):
 
 
 def simulate_stumbles(
-    clips: list[Motion], counts: list[int], config: PriorTrainingConfig, random: np.random.Generator
+    clips: list[Motion], episodes: Episodes, config: PriorTrainingConfig, reflexes: Reflexes
 ) -> Iterator[Stumble]:
-    """Up to `counts` stumbles from each clip. The clips must be adult-sized, at 30 fps, and at least 20 frames long."""
+    """The `episodes` that last over 10 frames. The clips must be adult-sized, at 30 fps, and over 20 frames long."""
     gait = ReferenceGait(*map(np.concatenate, zip(*map(_extract_gait, clips), strict=True)))
-    frame_counts = np.array([len(clip) for clip in clips])
-    firsts, chosen = np.cumsum(frame_counts) - frame_counts, np.repeat(np.arange(len(clips)), counts)
-    starts = random.integers(1, np.maximum(frame_counts[chosen] - EPISODE_FRAMES + 15, frame_counts[chosen] // 3))
-    stepper = Stepper(gait, firsts[chosen] + starts, (firsts + frame_counts - 1)[chosen], config, random)
-    upper, pushes = UpperBody(len(chosen), random), _draw_pushes(len(chosen), config.max_push_speed, random)
-    hesitations = _draw_hesitations(pushes, random)
-    disturbed = np.roll(pushes.any(2) | hesitations, 1, axis=0)
+    lengths = np.array([len(clip) for clip in clips])
+    spans = np.array([np.cumsum(lengths) - lengths, np.cumsum(lengths) - 1])[:, episodes.clips]
+    stepper, upper = Stepper(gait, spans, episodes, config, reflexes), UpperBody(episodes, reflexes)
+    left = gait.left[spans[0] + episodes.starts]
+    pushes = episodes.pushes[..., :1] * left[:, ::-1] * [1, -1] + episodes.pushes[..., 1:] * left
+    disturbed = np.roll(pushes.any(2) | episodes.hesitations, 1, axis=0)
     frames = []
-    for push, hesitating in zip(pushes, hesitations, strict=True):
+    for push, hesitating in zip(pushes, episodes.hesitations, strict=True):
         state = [getattr(stepper, name).copy() for name in _StumbleStates._fields[:6]]
         frames.append(state + [getattr(upper, name).value for name in _StumbleStates._fields[6:]])
         stepper.step(push, upper.lean.acceleration - upper.push_lean, hesitating)
         upper.step(stepper, push, gait.left[stepper.phase.astype(int)])
     columns = _StumbleStates(*(np.stack(column, axis=1) for column in zip(*frames, strict=True)))
-    for episode, (clip, start) in enumerate(zip(chosen.tolist(), starts.tolist(), strict=True)):
-        length = min((~columns.lost[episode]).sum(), frame_counts[clip] - start - 1)
+    for episode, (clip, start) in enumerate(zip(episodes.clips.tolist(), episodes.starts.tolist(), strict=True)):
+        length = min((~columns.lost[episode]).sum(), lengths[clip] - start - 1)
         if length > 10:
             states = _StumbleStates(*(column[episode, :length] for column in columns))
-            motion = _pose_body(clips[clip], states._replace(phase=states.phase - firsts[clip]), config.max_pelvis_drop)
+            states = states._replace(phase=states.phase - spans[0, episode])
+            motion = _pose_body(clips[clip], states, config.max_pelvis_drop)
             yield Stumble(clip, start, motion, disturbed[: len(motion), episode])
-
-
-def _draw_pushes(count: int, max_speed: float, random: np.random.Generator) -> np.ndarray:
-    """(frames, E, 2) in m/s^2: one push of any strength, sometimes a second, and a few nudges."""
-    pushes, frames = np.zeros((EPISODE_FRAMES, count, 2)), np.arange(EPISODE_FRAMES)[:, None]
-    # Each kind has its latest start and longest duration in frames, its highest speed, and its chance.
-    for latest, longest, hardest, chance in ((4, 6, max_speed, 0.95), (40, 4, 1.0, 0.3), *[(55, 1, 0.2, 0.7)] * 3):
-        start, duration = random.integers(1, latest, count), random.integers(1, longest + 1, count)
-        speed = hardest * random.beta(1.4, 1.4, count) * (random.random(count) < chance)
-        acting = ((frames >= start) & (frames < start + duration)) * speed / (duration * FRAME_SECONDS)
-        pushes += acting[..., None] * heading_to_axes(random.uniform(0, 2 * np.pi, count))[:, :2, 0]
-    return pushes
-
-
-def _draw_hesitations(pushes: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """(frames, E) when the stepper delays its step: often during the first push, and once more at any time."""
-    frames, count = np.arange(len(pushes))[:, None], pushes.shape[1]
-    at_first = (frames < random.integers(3, 11, count)) & (random.random(count) < 0.4)
-    start = random.integers(8, len(pushes), count)
-    return at_first | ((frames >= start) & (frames < start + random.integers(0, 5, count)))
 
 
 def _extract_gait(clip: Motion) -> ReferenceGait:
@@ -170,7 +152,7 @@ def _pose_upper_body(usual: Motion, world: np.ndarray, left: np.ndarray, states:
     turns[:, PARENT[SHOULDERS]] = 0.15 * turns[:, SHOULDERS]
     local = rotate(transpose(world), turns) + states.joints
     local[:, ELBOWS, 2] *= 0.3
-    local[:, ELBOWS, 1] = -OUTWARD[:, 0] * (0.85 * states.alarm[:, None] + np.hypot(local[:, ELBOWS, 1], 0.05) - 0.05)
+    local[:, ELBOWS, 1] = -OUTWARD[:, 0] * (states.elbows[:, None] + np.hypot(local[:, ELBOWS, 1], 0.05) - 0.05)
     return usual.rotations @ rotvec_to_matrix(local)
 
 
@@ -178,7 +160,8 @@ def _place_feet(positions: np.ndarray, world: np.ndarray, states: _StumbleStates
     """The ankles' world positions and rotations. A foot that trails behind, or that steps, raises its heel."""
     yaws, along = heading_to_axes(states.yaws), positions[:, BALLS] - positions[:, ANKLES]
     feet, along = yaws @ world[:, ANKLES], rotate(yaws, along)
-    arc = np.sin(np.pi * states.swing_share)
+    is_freeing = (states.swing_share > 0) & (np.roll(states.swing_share, 1, axis=0) == 0)
+    arc = np.sin(np.pi * states.swing_share) * np.where(is_freeing, 0.55, 1)
     speed = np.linalg.norm(np.gradient(states.offsets, axis=0), axis=2) * NATIVE_FPS
     lift = arc * (0.055 + 0.03 * states.alarm[:, None]) + 0.012 * np.minimum(speed, 3) * np.minimum(3 * arc, 1)
     balls = positions[:, BALLS] + _to_3d(states.offsets) + lift[..., None] * UP

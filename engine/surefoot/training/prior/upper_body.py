@@ -7,12 +7,17 @@ import numpy as np
 
 from ...core.drop.character.particles import IS_ANCESTOR, clamp_norm
 from ...core.motion.skeleton import JOINT, JOINT_COUNT
-from .stepper import FRAME_SECONDS, OUTWARD, Stepper
+from ...core.scene.body import GRAVITY
+from .episodes import Episodes
+from .reflexes import Reflexes
+from .stepper import FRAME_SECONDS, OUTWARD, Stepper, weigh_forward
 
 ARM_LENGTH = 0.42
 """Metres, as a pendulum."""
 SHOULDER_HEIGHT = 0.45
 """Metres above the hips."""
+_PUSHED_LAG = 0.5
+"""The share of a push on the shoulders that does not reach the hands."""
 _IN_ARMS = IS_ANCESTOR[[JOINT["left_shoulder"], JOINT["right_shoulder"]]].any(0)
 _LOOSE = IS_ANCESTOR[JOINT["spine1"]] * np.where(_IN_ARMS, 1, 0.3)
 """(22,) how much a push shakes each joint: the arms most, the spine and head less, and the legs not at all."""
@@ -33,36 +38,40 @@ class Spring:
 class UpperBody:
     """A spring for each reaction, with a row for each episode. `alarm` follows the stepper's urgency."""
 
-    def __init__(self, count: int, random: np.random.Generator) -> None:
-        self.lean, self.nod = Spring((count, 2), 6, 0.7), Spring((count, 2), 11, 0.6)
-        self.arms, self.alarm = Spring((count, 2, 2), 6.5, 0.5), Spring((count,), 8, 0.9)
+    def __init__(self, episodes: Episodes, reflexes: Reflexes) -> None:
+        count, self._episodes, self._reflexes = len(episodes.clips), episodes, reflexes
+        self.lean, self.nod = Spring((count, 2), reflexes.lean_rate, 0.8), Spring((count, 2), 11, 0.6)
+        self.arms = Spring((count, 2, 2), (GRAVITY / ARM_LENGTH) ** 0.5, 0.55)
+        self.alarm, self.elbows = Spring((count,), 8, 0.9), Spring((count,), 8, 0.9)
         self.yaw, self.twist, self.sink = Spring((count,), 7, 0.8), Spring((count,), 8, 0.6), Spring((count,), 9, 0.9)
         self.joints = Spring((count, JOINT_COUNT, 3), 7, 0.7)
         self.push_lean = np.zeros((count, 2))
-        # Each episode is pushed at another place on the body, which sets how much it leans, turns, twists and sinks.
-        self._height = np.where(random.random(count) < 0.8, random.uniform(1.5, 6, count), random.uniform(-3, 1, count))
-        self._off_centre = random.normal(0, 1.2, (3, count)) * [[1], [1], [0.12]]
-        self._flail = random.normal(0, 1, (count, JOINT_COUNT, 3)) * random.exponential(1.6, (count, 1, 1))
 
     def step(self, stepper: Stepper, push: np.ndarray, left: np.ndarray) -> None:
         """`push` (E, 2) is in m/s^2 of the whole body, and `left` (E, 2) points to the body's left."""
         ahead, force = left[:, ::-1] * [1, -1], np.linalg.norm(push, axis=1)
-        falling = clamp_norm(stepper.shortfall, 0.5)
+        falling, episodes, reflexes = clamp_norm(stepper.shortfall, 0.5), self._episodes, self._reflexes
         backward = np.maximum(-(falling * ahead).sum(1, keepdims=True), 0)
         stride = ((stepper.offsets[:, 0] - stepper.offsets[:, 1]) * ahead).sum(1)
         self.alarm.step(stepper.urgency)
         # The trunk leans with the fall. In a backward fall it folds forward at the hips, as people do.
-        self.push_lean = self._height[:, None] * push
-        self.lean.step(0.4 * falling + 0.65 * backward * ahead, self.push_lean)
+        self.push_lean = episodes.levers[:, None] * push
+        fold = (0.25 + reflexes.lean_with_fall) * backward * ahead
+        self.lean.step(reflexes.lean_with_fall * falling + fold, self.push_lean)
         self.nod.step(-0.5 * self.lean.value, -0.55 * self.lean.acceleration)
-        self.yaw.step(stepper.yaws.mean(1) - 0.35 * stride, self._off_centre[0] * force)
-        self.twist.step(0.45 * stride, self._off_centre[1] * force)
-        self.sink.step(0.045 * self.alarm.value, self._off_centre[2] * force)
-        self.joints.step(0, self._flail * _LOOSE[:, None] * force[:, None, None])
+        self.yaw.step(stepper.yaws.mean(1) - 0.35 * stride, episodes.off_centre[0] * force)
+        self.twist.step(0.45 * stride, episodes.off_centre[1] * force)
+        self.sink.step(0.045 * self.alarm.value, episodes.off_centre[2] * force)
+        self.joints.step(0, episodes.flails * _LOOSE[:, None] * force[:, None, None])
 
         # The arms lag behind the shoulders. Then they swing against the legs, outward, and away from the fall.
-        shoulders = stepper.departure + SHOULDER_HEIGHT * self.lean.acceleration
-        reach = (0.3 * self.alarm.value[:, None] + 1.3 * backward) * ahead - 0.7 * falling * (backward == 0)
-        against = -0.9 * OUTWARD * (stride[:, None] * ahead)[:, None]
-        spread = 0.8 * OUTWARD * (self.alarm.value[:, None] * left)[:, None]
-        self.arms.step(reach[:, None] + against + spread, -0.75 * shoulders[:, None] / ARM_LENGTH)
+        # They are thrown out further in a sideways or backward fall, which a step catches less surely.
+        awkward = np.linalg.norm(falling, axis=1, keepdims=True) * (1 - weigh_forward(falling, left))
+        alarm, pushed = self.alarm.value[:, None], push + SHOULDER_HEIGHT * self.push_lean
+        own = stepper.departure + SHOULDER_HEIGHT * self.lean.acceleration - pushed
+        reach = 1.3 * backward * ahead - reflexes.arm_trail * falling * (backward == 0)
+        against = -reflexes.arm_swing * OUTWARD * (stride[:, None] * ahead)[:, None]
+        spread = OUTWARD * ((reflexes.arm_spread * alarm + 0.8 * awkward) * left)[:, None]
+        lag = (_PUSHED_LAG * pushed + reflexes.arm_lag * own) / ARM_LENGTH
+        self.arms.step(reach[:, None] + against + spread, -lag[:, None])
+        self.elbows.step(reflexes.elbow_bend * stepper.urgency + 0.8 * awkward[:, 0])

@@ -1,7 +1,5 @@
 """Variants of the corpus's standing, walking and running: other builds, speeds, stances and gestures."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ...core.drop.character.particles import (
@@ -29,19 +27,32 @@ STANDING_FRAMES = 110
 _ARMS_AND_HEAD = np.flatnonzero(IS_ANCESTOR[JOINT["spine3"]])
 
 
-def draw_variants(
-    clips: list[Motion], gestures: list[Motion], rounds: int, bone_spread: float, random: np.random.Generator
-) -> list[Motion]:
-    """`rounds` variants of each clip, and a third as many again that stand still. Half are mirrored."""
+def prepare_clips(clips: list[Motion]) -> list[Motion]:
+    """Those that last over a second, on adult-sized bodies."""
     adults = [scale_to_adult(clip) for clip in clips if len(clip) > 30]
-    adults = [Motion(clip.rotations, clip.root, NATIVE_FPS, clip.skeleton) for clip in adults]
-    stills = [(clip, frames) for clip in adults if len(frames := find_still_frames(clip))]
-    sources = adults * rounds
-    for index in random.choice(len(stills), len(sources) // 3 if stills else 0):
-        clip, frames = stills[index]
-        sources.append(_hold_stance(clip, random.choice(frames), random))
+    return [Motion(clip.rotations, clip.root, NATIVE_FPS, clip.skeleton) for clip in adults]
+
+
+def draw_variants(
+    clips: list[Motion], gestures: list[Motion], bone_spread: float, random: np.random.Generator
+) -> list[Motion]:
+    """A variant of each prepared clip, and half as many again that stand. Half are mirrored."""
+    sources = clips + draw_stances(clips, len(clips) // 2, random)
     variants = [_vary_clip(clip, gestures[random.integers(len(gestures))], bone_spread, random) for clip in sources]
     return [mirror_motion(clip) if random.random() < 0.5 else clip for clip in variants]
+
+
+def draw_stances(clips: list[Motion], count: int, random: np.random.Generator) -> list[Motion]:
+    """`count` clips that stand. Each plays a still span of one of the prepared `clips` slowly forward and back."""
+    stills = [(clip, frames) for clip in dict.fromkeys(clips) if len(frames := find_still_frames(clip))]
+    stances = []
+    for index in random.choice(len(stills), count if stills else 0):
+        clip, frames = stills[index]
+        spans = np.split(frames, np.flatnonzero(np.diff(frames) > 1) + 1)
+        span = spans[random.choice(len(spans), p=[len(each) / len(frames) for each in spans])]
+        phase = random.uniform(0, np.pi) + np.arange(STANDING_FRAMES) * random.uniform(0, 1.2) / max(len(span), 20)
+        stances.append(sample_motion(clip, span[0] + (len(span) - 1) * np.sin(phase) ** 2, clip.fps))
+    return stances
 
 
 def plant_feet(motion: Motion, ankles: np.ndarray, feet: np.ndarray) -> tuple[Motion, np.ndarray]:
@@ -63,20 +74,23 @@ def _vary_clip(motion: Motion, gesture: Motion, bone_spread: float, random: np.r
     posture = random.normal(0, 0.05, (JOINT_COUNT, 3)) * IS_ANCESTOR[JOINT["spine1"], :, None]
     skeleton = _vary_build(motion.skeleton, bone_spread, random)
     new_leg, old_leg = (norm(each.joints[ANKLES] - each.joints[0]).mean() for each in (skeleton, motion.skeleton))
-    rise = new_leg - old_leg - random.exponential(0.008)
+    rise = new_leg - old_leg - random.exponential(0.008) - random.uniform(0, 0.1) * (random.random() < 0.15)
     rebuilt = Motion(rotations @ rotvec_to_matrix(posture), motion.root + rise * UP, motion.fps, skeleton)
     shift = MASS_SHARES @ (positions - rebuilt.in_world()[0]) * [1, 1, 0]  # keeps the centre of mass's path
-    return plant_feet(rebuilt.shifted(shift), positions[:, ANKLES], world[:, ANKLES])[0]
+    return plant_feet(rebuilt.shifted(shift), *_vary_stance(positions, world, random))[0]
 
 
-def _hold_stance(motion: Motion, frame: int, random: np.random.Generator) -> Motion:
-    """Hold the pose at `frame`, in which both feet are flat, with the feet moved and turned a little."""
-    held = np.full(STANDING_FRAMES, frame)
-    motion = replace(motion, rotations=motion.rotations[held], root=motion.root[held], extra_poses=None)
-    positions, world = motion.in_world()
-    apart = [random.normal(0, 0.04), random.uniform(-0.02, 0.08), 0] @ heading_to_axes(compute_heading(positions[0])).T
-    splay = heading_to_axes(random.normal(0, 0.12, 2))
-    return plant_feet(motion, positions[:, ANKLES] + [apart, -apart], splay @ world[:, ANKLES])[0]
+def _vary_stance(
+    positions: np.ndarray, world: np.ndarray, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """The ankles' positions and rotations, with the feet further apart, one ahead, and turned."""
+    headings = np.unwrap(compute_heading(positions))
+    travel = norm(positions[-1, 0] - positions[0, 0])[0] * NATIVE_FPS / len(positions)
+    if np.ptp(headings) > 0.7 or travel > 1.6 or random.random() < (0.65 if travel > 0.2 else 0.2):
+        return positions[:, ANKLES], world[:, ANKLES]
+    lead = random.normal(0, 0.1 if random.random() < 0.3 else 0.03)
+    apart = heading_to_axes(headings.mean()) @ [lead, random.uniform(-0.02, 0.09), 0]
+    return positions[:, ANKLES] + [apart, -apart], heading_to_axes(random.normal(0, 0.14, 2)) @ world[:, ANKLES]
 
 
 def _vary_build(skeleton: Skeleton, bone_spread: float, random: np.random.Generator) -> Skeleton:

@@ -5,22 +5,19 @@ The prior draws a batch of next frames. The one nearest to where momentum would 
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from ...motion.resampling import NATIVE_FPS
-from ...motion.skeleton import JOINT
 from ..character.joint_stiffness import apply_joint_stiffness, hide_limp_parts, set_splint_lengths
 from ..character.particle_body import ParticleBody
 from ..character.particles import (
     ABOVE_FEET,
     ANKLES,
-    ELBOWS,
     FEET,
     HORIZONTAL,
-    IS_ANCESTOR,
     MASS_SHARES,
-    SHOULDERS,
     UP,
     clamp_norm,
     compute_heading,
@@ -30,14 +27,9 @@ from ..character.particles import (
 )
 from ..planning.foot_placement import lift_caught_feet, place_feet
 from ..planning.goals import Intent, compute_goal, measure_clip_velocity
-from ..prior import Goal, PriorInput
+from ..prior import PriorInput, sample_mirrored
 from ..settings import BalanceSettings
 from ..state import CharacterState, Drive, SimulatedBehaviour, StepInputs
-
-_CHEST = JOINT["spine3"]
-_IS_UPPER, _IS_FOREARM = IS_ANCESTOR[_CHEST][:, None], IS_ANCESTOR[ELBOWS].any(0)[:, None]
-_SOCKETS = SHOULDERS @ IS_ANCESTOR[ELBOWS]
-"""(22,) the shoulder that each elbow and wrist hangs from."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +39,7 @@ class Balancing(SimulatedBehaviour):
     is_on_feet = True
 
     def drive(self, inputs: StepInputs) -> Drive:
-        body, state, step, surroundings, push, noise = inputs
+        body, state, step, surroundings, push, noise, is_left_footed = inputs
         settings, tuning, size, tempo = body.settings, body.settings.balance, body.size, body.tempo
         goal, guide = compute_goal(body, self.intent, step)
         clearances = surroundings.measure_clearances(body, state.positions) + surroundings.velocities[:, 2]
@@ -55,19 +47,16 @@ class Balancing(SimulatedBehaviour):
         velocities = (state.velocities - state.ground_velocity) / (size * tempo)
         observed = PriorInput(positions, velocities, clearances / size, goal)
         codes = np.zeros_like(noise[:1]) if settings.prior_mean else tuning.temperature * noise
-        accelerations, contacts = settings.prior.sample(hide_limp_parts(body, observed), codes)
+        draw = partial(sample_mirrored, settings.prior) if is_left_footed else settings.prior.sample
+        accelerations, contacts = draw(hide_limp_parts(body, observed), codes)
         nearest = (np.einsum("nja,nja->nj", accelerations, accelerations) @ MASS_SHARES).argmin()
-        acceleration = _steady_upper_body(observed, accelerations[nearest], tuning)
-        acceleration = clamp_norm(acceleration, tuning.hardest_acceleration) * (size * tempo**2)
+        acceleration = clamp_norm(accelerations[nearest], tuning.hardest_acceleration) * (size * tempo**2)
         # The sample takes the push too. Otherwise the pull toward it would cancel the push.
         sample = state.positions + state.velocities + tuning.push_share * push + acceleration
         # The solve averages the targets with free fall, so the targets overshoot by that share.
         targets = sample + (acceleration + body.gravity * UP) / tuning.prior_pull
         if step >= state.touch_step:
-            seconds = (step - state.touch_step) / body.count_steps(1)
-            targets = targets + _compute_braking(observed, tuning, seconds) * (
-                state.strength * body.gravity * ABOVE_FEET
-            )
+            targets = targets + _compute_braking(observed, tuning) * (state.strength * body.gravity * ABOVE_FEET)
         targets = apply_joint_stiffness(body, state, targets)
 
         down, floors = contacts[nearest] > 0.5, None
@@ -175,37 +164,13 @@ def _is_stance_good(observed: PriorInput, state: CharacterState, tuning: Balance
     capture_point = MASS_SHARES @ (observed.positions + tuning.capture_steps * observed.velocities)
     ankles, (left, right) = observed.positions[ANKLES], observed.positions[FEET].reshape(2, 2, 3).mean(0)
     is_supported = norm((capture_point - np.linspace(left, right, 5)) * HORIZONTAL).min() < tuning.easy_balance
-    return bool(is_supported and is_planted(state.down).all() and norm(ankles[0] - ankles[1])[0] < tuning.easy_stance)
+    spread = math.dist(*ankles) - math.dist(*observed.goal.positions[ANKLES])
+    return bool(is_supported and is_planted(state.down).all() and spread < tuning.easy_spread)
 
 
-def _weigh_standing(goal: Goal, tuning: BalanceSettings) -> float:
-    """1 for a goal that stands, as the recorded people did, and 0 for one that walks. The prior keeps a walker up."""
-    return min(max(2 - 2 * math.hypot(*MASS_SHARES @ goal.velocities[:, :2]) / tuning.walking_from, 0), 1)
-
-
-def _steady_upper_body(observed: PriorInput, acceleration: np.ndarray, tuning: BalanceSettings) -> np.ndarray:
-    """The prior's `acceleration` (22, 3), with the arms and the trunk held as steady as recorded people hold theirs."""
-    goal = observed.goal
-    spring = goal.accelerations + tuning.steadying_stiffness * (goal.positions - observed.positions)
-    spring += tuning.steadying_damping * (goal.velocities - observed.velocities) - acceleration
-    arms = _IS_FOREARM * (spring - spring[_SOCKETS])
-    trunk = _IS_UPPER * (spring[_CHEST] - spring[0]) * HORIZONTAL
-    speed = norm(MASS_SHARES @ (goal.velocities - observed.velocities))[0]
-    change = np.interp(speed, tuning.running_speeds[:2], tuning.arm_steadying) * arms + tuning.trunk_steadying * trunk
-    return np.asarray(acceleration + _weigh_standing(goal, tuning) * (change - MASS_SHARES @ change * ABOVE_FEET))
-
-
-def _compute_braking(observed: PriorInput, tuning: BalanceSettings, seconds: float) -> np.ndarray:
-    """(3,) body weights against a fast stagger, which would otherwise run on for metres. Soft correction limits it.
-
-    People shoved hard from behind do run on, so that stagger is helped at first. `seconds` are since the touch.
-    """
+def _compute_braking(observed: PriorInput, tuning: BalanceSettings) -> np.ndarray:
+    """(3,) body weights against a fast stagger, which would otherwise run on for metres. Soft correction limits it."""
     excess = MASS_SHARES @ (observed.velocities - observed.goal.velocities) * HORIZONTAL
-    speed, heading = norm(excess)[0], compute_heading(observed.positions)
-    standing = _weigh_standing(observed.goal, tuning)
-    felt = speed + standing * tuning.braking_lead
-    share = min(max((felt - tuning.braking_from) / (tuning.braking_full - tuning.braking_from), 0), 1)
-    ahead = max(2 * (excess[0] * math.cos(heading) + excess[1] * math.sin(heading)) / speed - 1, 0)
-    running = standing * ahead * float(np.interp(speed, tuning.running_speeds, (0, 1, 1, 0)))
-    running *= min(max(2 - 2 * seconds / tuning.running_seconds, 0), 1)
-    return np.asarray((running * tuning.running_force - (1 - running) * share * tuning.braking_force) * excess / speed)
+    speed = norm(excess)[0]
+    share = min(max((speed - tuning.braking_from) / (tuning.braking_full - tuning.braking_from), 0), 1)
+    return np.asarray(-share * tuning.braking_force * excess / speed)

@@ -15,11 +15,12 @@ from ..character.particles import HORIZONTAL, MASS_SHARES, compute_heading, head
 from ..prior import LANDMARKS, LOOK_AHEAD, Goal, extract_goal
 from ..settings import GoalSettings
 from ..state import CharacterState
-from .gait import SPEEDS, GaitState
+from .gait import SPEEDS, GaitState, weigh_style
+from .gait_style import measure_gait_style
 from .postures import is_clip_off_feet
 
-_STARTING_PHASE = 0.08
-"""A walk starts at the phase at which the right foot lifts."""
+_STARTING_PHASE = 0.15
+"""A walk starts just after the phase at which the right foot lifts."""
 
 
 class Intent(NamedTuple):
@@ -32,7 +33,7 @@ class Intent(NamedTuple):
 def compute_goal(body: ParticleBody, intent: Intent, step: int) -> tuple[Goal, np.ndarray]:
     """The goal in the prior's units, and the local rotations (22, 3, 3) that go with it."""
     if intent.gait:
-        goal, guide = body.gait_model.compute_goal(intent.gait)
+        goal, guide = body.gait_model.restyle(intent.gait.style).compute_goal(intent.gait)
         turn = heading_to_axes(intent.gait.heading).T
         return Goal._make([*(part @ turn for part in goal[:4]), goal.planted]), guide
     clip = body.clip.get_block(step)
@@ -71,12 +72,13 @@ def update_goal(body: ParticleBody, state: CharacterState, intent: Intent, step:
 
 
 def start_gait(body: ParticleBody, state: CharacterState, step: int) -> GaitState:
-    """The gait that carries on from the body's pose, at the clip's forward speed."""
+    """The gait that carries on from the body's pose, at the clip's forward speed and in its style."""
     tuning, clip = body.settings.goal, body.clip.get_block(step)
     forward = measure_clip_velocity(body, step) @ heading_to_axes(clip.headings[step - clip.first])[:, 0]
     speed = float(np.clip(forward, tuning.slowest_speed, SPEEDS[-1])) if forward > tuning.moving_speed else 0.0
     phase = _match_phase(body, state.positions, state.velocities, speed)
-    return GaitState(speed, phase, float(compute_heading(state.positions)), speed)
+    style = measure_gait_style(body, step, speed)
+    return GaitState(speed, phase, float(compute_heading(state.positions)) - style.turn, speed, style)
 
 
 def measure_clip_velocity(body: ParticleBody, step: int) -> np.ndarray:
@@ -136,14 +138,17 @@ def _steer(way: np.ndarray, gait: GaitState, tuning: GoalSettings) -> tuple[floa
     if distance < (tuning.arrival_distance if gait.speed else tuning.restart_distance) or is_passing:
         return 0.0, gait.heading
     stoppable = (tuning.acceleration * (distance - tuning.arrival_distance)) ** 0.5
-    return min(max(gait.cruise_speed, tuning.walking_speed), stoppable), heading
+    is_in_stance = gait.style.width or gait.style.lead
+    walking_speed = tuning.stance_speed if is_in_stance else tuning.walking_speed
+    return min(max(gait.cruise_speed, walking_speed), stoppable), heading
 
 
 def _advance_gait(
     body: ParticleBody, state: CharacterState, gait: GaitState, speed: float, heading: float
 ) -> GaitState:
     """The gait a step later, having changed toward `speed` and `heading` no faster than a person can."""
-    tuning, own_heading = body.settings.goal, float(compute_heading(state.positions))
+    tuning = body.settings.goal
+    own_heading = float(compute_heading(state.positions)) - weigh_style(gait.speed) * gait.style.turn
     seconds, turn = body.tempo / NATIVE_FPS, float(wrap_angle(heading - gait.heading))
     if not gait.speed:
         return gait._replace(speed=tuning.slowest_speed, phase=_STARTING_PHASE, heading=own_heading) if speed else gait
