@@ -58,7 +58,7 @@ class CorrectionSettings:
 class PoseSettings:
     """Joint rotations from particles."""
 
-    fastest_joint: float = 0.5  # radians a step; a nearly straight knee would snap for a few millimetres of travel
+    fastest_joint: float = 0.43  # radians a step; a nearly straight knee would snap for a few millimetres of travel
     fastest_twist: float = 0.22  # radians a step, about a limb's own axis; twice this in the trunk
     tip_return: float = 0.2  # share of the way to the guide pose that the head, hands and toes turn in a step
     guide_weight: float = 0.4  # of the guide pose in a limb's twist, where the last step's twist has a weight of 1
@@ -145,6 +145,7 @@ class ClearanceSettings:
     locked_slack: float = 0.5  # the same about an axis on which the rigid body has no hinge
     kept: float = 0.8  # share of a step's correction that the next starts from
     kept_planted: float = 0.96  # the same for a planted leg
+    lifting_turn: float = 0.03  # radians of a planted leg, past which its foot is put back on the ground
     planted_compliance: float = 0.3  # of a planted leg, as a share of a swinging one's
     pelvis_compliance: float = 0.002  # of the whole body to a shift, beside `clearance.COMPLIANCE`
     swing_clearance: float = 0.016  # metres under every part of a swinging foot

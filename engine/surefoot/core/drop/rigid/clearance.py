@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...motion.kinematics import local_to_world
+from ...motion.leg_ik import Legs
 from ...motion.rotations import matrix_to_rotvec, rotvec_to_matrix, transpose
 from ...motion.skeleton import ANCESTRY, JOINT_COUNT, JOINT_NAMES
 from ...scene.terrain import WALKABLE_NORMAL_Z
@@ -19,11 +20,13 @@ from ..character.particles import (
     ANKLES,
     BALLS,
     ELBOWS,
+    FEET,
     HIPS,
     IS_ANCESTOR,
     KNEES,
     SHOULDERS,
     SPINE,
+    UP,
     WRISTS,
     clamp_norm,
     cross,
@@ -74,6 +77,8 @@ def correct_pose(
         turns = np.where(_IS_LEG.dot(planted)[:, None], tuning.kept_planted, tuning.kept) * last.turns
         local = local @ rotvec_to_matrix(turns)
         root = root + last.shift * (tuning.kept_planted, tuning.kept_planted, tuning.kept)
+        if state.rigid is None and abs(turns[_IS_LEG.dot(planted)]).max(initial=0) > tuning.lifting_turn:
+            (local, root), turns = _keep_feet_planted(body, before, state, local, root), None
     cleared = _clear_pose(body, state, local, root, step, others)
     if cleared.local is own:
         return state._replace(correction=None) if state.correction else state
@@ -102,6 +107,23 @@ def correct_pose(
         turns, shift = share * turns, share * shift
         local = own @ rotvec_to_matrix(turns)
     return state._replace(correction=Correction(turns, shift, local, has_failed))
+
+
+def _keep_feet_planted(
+    body: ParticleBody, before: CharacterState, state: CharacterState, local: np.ndarray, root: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """`local` and `root`, with each planted foot on the ground where it was last shown, but for a slow return.
+
+    A leg that was turned aside in its swing keeps that turn, which would lift the foot as the body passes over it.
+    """
+    world, locate, uncorrected = local_to_world(local), body.fitter.locate_joints, state.acted or state
+    now, own = root + locate(world), uncorrected.root + locate(local_to_world(uncorrected.local))
+    held = before.shown_root + locate(local_to_world(before.shown))[BALLS] + state.velocities[BALLS]
+    moves = held + (1 - body.settings.clearance.kept_planted) * (own[BALLS] - held) - now[BALLS]
+    moves[:, 2] = np.minimum((own - now)[FEET, 2].reshape(2, 2).max(0), 0)
+    ankles, legs = now[ANKLES] + moves * is_planted(state.down)[:, None], Legs(local, root, body.skeleton.offsets)
+    drop = legs.measure_drop(ankles) * UP
+    return legs.reach(ankles + drop, world[ANKLES]), root - drop
 
 
 class _ClearedPose(NamedTuple):
