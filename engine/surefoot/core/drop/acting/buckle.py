@@ -32,8 +32,8 @@ class Buckle(Gesture):
         return replace(self, load=self.load + 0.3 * (is_alone - self.load)) if super().update(cue) else None
 
     def bend(self, cue: Cue) -> Bend:
-        giving = self.size * replace(self, seconds=_BUCKLE_SECONDS).swell(cue, 0.22, 1.0)
+        giving = min(self.size, 1.1) * replace(self, seconds=_BUCKLE_SECONDS).swell(cue, 0.22, 1.0)
         limping = min(self.size, 1.2) * (0.25 + self.load) * self.swell(cue, 1.0, 1.5)
         turns = giving * (_GIVING + self.style * _STYLE) + limping * _LIMPING
         mirror = (1, OUTWARD[self.side], OUTWARD[self.side])
-        return Bend(turns * mirror, (0.2 + 0.05 * self.style) * giving + 0.045 * limping)
+        return Bend(turns * mirror, (0.15 + 0.03 * self.style) * giving + 0.045 * limping)

@@ -57,7 +57,7 @@ def has_level_ground(body: ParticleBody, state: CharacterState, step: int) -> bo
     feet = state.positions[FEET]
     places = np.concatenate([feet, feet.mean(0) + ring * body.size])
     heights = body.terrain.find_heights_below(places, step * body.frames_per_step)
-    return bool(heights[:4].max() - heights.min() < 2 * body.settings.way.highest_kerb * body.size)
+    return bool(heights.max() - heights.min() < 2 * body.settings.way.highest_kerb * body.size)
 
 
 def _find_way(body: ParticleBody, state: CharacterState, step: int, clip_step: int) -> tuple[np.ndarray | None, str]:

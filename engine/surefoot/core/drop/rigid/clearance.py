@@ -50,7 +50,7 @@ _UNLIMITED = np.zeros((JOINT_COUNT, 3))
 """Radians more. The pelvis has no range, and particles say little about the twist of an arm."""
 _UNLIMITED[0], _UNLIMITED[[*ELBOWS, *WRISTS], 1:], _UNLIMITED[SHOULDERS] = np.inf, 0.6, 0.15
 # A long or crossing step takes a leg further than it goes by itself, and to hold it back would drag a planted foot.
-_UNLIMITED[HIPS], _UNLIMITED[ANKLES] = (0.3, 0.42, 0.2), (0.22, 0.15, 0.1)
+_UNLIMITED[HIPS], _UNLIMITED[ANKLES] = (0.3, 0.42, 0.2), (0.12, 0.12, 0)
 _IS_ARM = IS_ANCESTOR[SHOULDERS].sum(0)[:, None, None] > 0
 _LEGS = np.array([*HIPS, *KNEES])
 _BEARING = np.array([*_LEGS, *SPINE[:-1]])
