@@ -57,6 +57,7 @@ class TrajoptSettings:
     # Balance
     friction: float = 0.9
     force_price: float = 2e-3  # of a contact force, where a residual force costs 1; it spreads weight over the support
+    unseen_force: float = 2.5  # the factor on `Tolerances.force` where the support is only a guess
     brace_price: float = 0.02  # added on a wall, a grip or a person, so that the feet bear what they can
     edge_price: float = 0.1  # added in a contact's first and last frame, since a real force builds up and dies away
     force_reach: float = 2.0  # m for each body weight of `Tolerances.force`: a force from this height has a price of 1

@@ -223,6 +223,8 @@ def bear_on_braces(
         if start > 0 and stop < len(left) and (plan.flight[start:stop].all() or explained[start - 1 : stop + 1].any()):
             bulge = left[start:stop].mean() * GRAVITY / 8 * ((stop - start + 1) / paths.fps) ** 2
             explained[start:stop] = bulge < settings.largest_bulge
+    # Where the unexplained force begins is not sharp, and to balance its first frames would throw the body.
+    explained &= ~binary_dilation(plan.held_up & ~explained, iterations=round(2 * settings.smoothing * paths.fps))
     # A few balanced frames among others that are not would only jolt the body.
     for start, stop in find_runs(explained):
         borders_held = (plan.held_up & ~explained)[max(start - 1, 0) : stop + 1].any()

@@ -57,8 +57,11 @@ def build_scene(
     )
     obstacles = [each.excuse(touch, settings) for each in obstacles + movers[: PROP_DOFS // 6] if len(each.near.gaps)]
     for box in () if terrain else boxes:
-        size = max(box.size[0], settings.smallest_support), max(box.size[1], settings.smallest_support), box.size[2]
-        obstacles += [each.keep_bearing(touch, settings) for each in meet([replace(box, size=size).collider()])]
+        for shape in _list_shapes(box, settings):
+            obstacle = meet([shape.collider()])[0].keep_bearing(touch, settings)
+            if not (obstacle.near.gaps[~plan.held_up[obstacle.rows[0]]] < -settings.excused_depth).any():
+                break
+        obstacles.append(obstacle)
     for pad, capsule in build_pads(body, points, plan, settings):
         obstacles += meet([pad], np.arange(CAPSULE_COUNT) == capsule)
     table, offsets = tabulate_surfaces(body, points, plan, obstacles, target.fps, settings)
@@ -76,6 +79,14 @@ def build_scene(
     still = [solid for poses, own in solids if poses is None for solid in own]
     props = [own for poses, own in solids if poses is not None]
     return SimulatedScene(WorldModel(floor + still, props, holds, settings.floor_depth * bool(floor)), table, offsets)
+
+
+def _list_shapes(box: Support, settings: SceneSettings) -> tuple[Support, Support]:
+    """An inferred box, and only its top, for a target that passes under that."""
+    length, width = (max(side, settings.smallest_support) for side in box.size[:2])
+    depth = min(settings.pad_size[2], box.size[2])
+    top = replace(box, centre=(*box.centre[:2], box.top - depth / 2), size=(length, width, depth))
+    return replace(box, size=(length, width, box.size[2])), top
 
 
 def _fill_props(table: np.ndarray, poses: Sequence[np.ndarray]) -> None:

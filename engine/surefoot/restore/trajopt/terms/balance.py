@@ -44,6 +44,7 @@ from ....core.motion.rotations import transpose
 from ....core.motion.skeleton import PARENTS
 from ....core.scene.body import GRAVITY
 from ....core.scene.friction import build_friction_rays, build_surface_rays, compute_required_wrench, sum_wrench
+from ...contacts.plan import ON_UNSEEN
 from ...contacts.supports.bearing import locate_bearings
 from ..linearisation import UNKNOWN_JOINTS, UNKNOWNS, Linearisation
 from ..problem import Problem
@@ -87,6 +88,8 @@ def penalise_imbalance(problem: Problem, pose: Linearisation) -> Iterator[Residu
     # A pseudo-Huber weight, so that frames which no contact can explain do not distort their neighbours.
     weight = (1 + (residual**2).sum(1, keepdims=True) / settings.outlier_force**2) ** -0.25 / tolerance
     weight[problem.plan.held_up[inner]] = 0
+    if plan.braced_on is not None:
+        weight[(plan.braced_on[inner] == ON_UNSEEN).any(1)] /= settings.unseen_force
 
     # 6: draw down the points that push.
     height_weights = np.zeros_like(pose.heights)
