@@ -6,6 +6,7 @@ from ..core.motion.motion import Motion
 from ..core.physics_report import JOINT_LIMIT, MAX_JOINT_EXCESS_DEG, PhysicsReport
 from ..core.progress import Progress, bind_stage, no_progress
 from ..core.scene.anatomy import measure_joint_excess
+from .blending import remove_slow_errors
 from .tracking.ground_forces import measure_ground_forces, read_normals, tabulate_contacts
 from .tracking.result import TrackingResult, find_helped_spans
 from .trajectory import Trajectory, settle_contacts
@@ -19,7 +20,8 @@ def settle_tracking(
     size = clip.original.skeleton.size
     settled = trajectory.target
     if not trajectory.estimate.trust.is_sound:  # for a sound clip the simulation is only a check, and gives the forces
-        settled = settle_contacts(trajectory, tracked.motion, bind_stage(progress, "Settling", 0.0, 1.0))
+        steadied = remove_slow_errors(tracked.motion, tracked.tracker.target, trajectory.settings.pose_smoothing)
+        settled = settle_contacts(trajectory, steadied, bind_stage(progress, "Settling", 0.0, 1.0))
     forces, normals = (
         clip.forces_to_original(read(tracked), settled) for read in (measure_ground_forces, read_normals)
     )

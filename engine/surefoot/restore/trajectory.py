@@ -183,12 +183,11 @@ def settle_contacts(
     trajectory: Trajectory, simulated: Motion, report: Callable[[float], None], schedule: Schedule = SETTLE
 ) -> Motion:
     """The motion nearest to `simulated` whose contacts are exact."""
-    # The simulated body sags and jumps a little low. Among props or people, or on a slide, its drift must go too.
+    # The simulated body sags, jumps a little low, and drifts from its path.
     settings, fps, drift = trajectory.settings, simulated.fps, simulated.root - trajectory.target.root
     path = gaussian_filter1d(drift[:, :2], settings.drift_smoothing * fps, axis=0, mode="nearest")
-    keeps_path = bool(trajectory.clip.placement) or (trajectory.plan.down & ~trajectory.plan.planted).any()
     sag = gaussian_filter1d(drift[:, 2], settings.sag_smoothing * fps, mode="nearest")
-    simulated = simulated.shifted(-np.column_stack([path * keeps_path, sag]))
+    simulated = simulated.shifted(-np.column_stack([path, sag]))
     # Simulated toes roll sideways, which dips a shoe's corner into the floor and is not among the optimiser's unknowns.
     kept = ("left_foot", "right_foot", *(JOINT_NAMES[joint] for joint in trajectory.constraints.locked))
     simulated = copy_joints(simulated, trajectory.target, kept)

@@ -13,6 +13,7 @@ from surefoot.core.scene.body import Body
 from surefoot.core.scene.contacts import Support
 from surefoot.core.scene.mjcf import qpos_to_motion
 from surefoot.core.scene.terrain import Terrain
+from surefoot.restore.blending import remove_slow_errors
 from surefoot.restore.contacts.plan import plan_contacts
 from surefoot.restore.pipeline import plan_trajectory
 from surefoot.restore.tracking.controller.layout import BODY_WEIGHT
@@ -130,3 +131,12 @@ def test_among_props_a_foot_that_is_kept_from_its_place_is_not_passed_as_simulat
     planted = np.linalg.norm(np.diff(ankles, axis=0, prepend=ankles[:1]), axis=-1) < 0.005
     assert track_with_a_kerb_at((5, 5))[0].simulated.all()
     assert track_with_a_kerb_at(ankles[50, planted[50].argmax(), :2])[1].max() <= 0.1
+
+
+def test_settling_takes_out_the_controllers_slow_error_and_keeps_a_quick_response(performed):
+    errors = np.zeros((60, 22, 3))
+    errors[:, JOINT["spine2"], 0], errors[30, JOINT["head"], 0] = 0.1, 0.1
+    target = performed[:60]
+    steadied = remove_slow_errors(replace(target, rotations=target.rotations @ rotvec_to_matrix(errors)), target, 0.15)
+    left = matrix_to_rotvec(transpose(target.rotations) @ steadied.rotations)
+    assert abs(left[:, JOINT["spine2"]]).max() < 1e-6 and left[30, JOINT["head"], 0] > 0.085

@@ -41,8 +41,9 @@ class TrajoptSettings:
     pinned_drift: float = 0.3  # m, the same for a sound clip, and one whose place in the world is fixed
     pin: float = 0.002  # m from a pin that cost 1
     lock: float = 1e-5  # rad of a locked joint that cost 1
-    drift_smoothing: float = 0.4  # s; the simulator's drift on longer time scales is removed among props and people
-    sag_smoothing: float = 0.1  # s; its error in height on longer time scales is always removed
+    drift_smoothing: float = 0.4  # s; the simulator's drift on longer time scales is removed
+    sag_smoothing: float = 0.1  # s; its error in height on longer time scales is removed
+    pose_smoothing: float = 0.15  # s; the same for its joints' errors
     # Sound clips
     sound_root: float = 0.02  # m, in place of `Tolerances.place` and `Tolerances.height`
     sound_pose: float = 0.6  # the factor on the tolerances that hold the pose
