@@ -35,10 +35,10 @@ class RewardSettings:
     jitter_penalty: float = 15.0
     """For each metre a frame squared, up to `max_penalised_jitter`."""
     max_penalised_jitter: float = 0.03
-    fall_penalty: float = 15.0
-    """For losing the target."""
+    fall_penalty: float = 35.0
+    """For losing the target. It must outweigh the rewards, all below 0, that a fall escapes."""
 
-    max_position_error: float = 0.16
+    max_position_error: float = 0.12
     """Metres. The target is lost beyond this, or beyond either of the next two."""
     max_pose_error: float = 0.1
     max_height_error: float = 0.2
