@@ -58,7 +58,7 @@ class CorrectionSettings:
 class PoseSettings:
     """Joint rotations from particles."""
 
-    fastest_joint: float = 0.43  # radians a step; a nearly straight knee would snap for a few millimetres of travel
+    fastest_joint: float = 0.4  # radians a step; a nearly straight knee would snap for a few millimetres of travel
     fastest_twist: float = 0.22  # radians a step, about a limb's own axis; twice this in the trunk
     tip_return: float = 0.2  # share of the way to the guide pose that the head, hands and toes turn in a step
     guide_weight: float = 0.4  # of the guide pose in a limb's twist, where the last step's twist has a weight of 1
