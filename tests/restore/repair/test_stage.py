@@ -6,8 +6,11 @@ import pytest
 from surefoot import SurefootError, restore
 from surefoot.core.flaws import Flaw
 from surefoot.core.motion.rotations import rotvec_to_matrix, yaw_matrix
+from surefoot.core.nn import load_weights
+from surefoot.restore.repair.denoiser import denoise_pose, estimate_errors
 from surefoot.restore.repair.keypoints import compute_oks
 from surefoot.restore.repair.parts import ARMS, PART_OF_JOINT
+from surefoot.restore.repair.settings import DenoiserSettings
 from tests.clips import assert_same_motion
 from tests.drop_scenes import pose_errors, walking
 from tests.flaws import changed, lost, seen, swapped, turned_round
@@ -37,6 +40,18 @@ def test_noise_is_taken_out_and_more_so_with_keypoints():
     clips = add_noise(truth), repair(add_noise(truth)).motion, repair(seen(add_noise(truth), truth, masks=False)).motion
     before, alone, with_keypoints = (pose_errors(clip, truth).mean() for clip in clips)
     assert alone < 0.85 * before and with_keypoints < 0.75 * alone
+
+
+@pytest.mark.parametrize("tilt", [(0.08, 0), (0, -0.08)])
+def test_the_denoiser_sees_a_tilt(tilt):
+    clip = add_noise(walking()[:150]).turned(rotvec_to_matrix(np.append(tilt, 0)))
+    assert np.linalg.norm(estimate_errors(load_weights("polish"), clip).tilt - tilt) < 0.05
+
+
+@pytest.mark.parametrize("frames", [7, 12])
+def test_the_denoiser_takes_a_very_short_clip(frames):
+    clip = add_noise(walking()[:frames])
+    assert 0 < abs(denoise_pose(clip, DenoiserSettings()).rotations - clip.rotations).max() < 0.2
 
 
 @pytest.mark.parametrize("spoil", [swapped, turned_round])

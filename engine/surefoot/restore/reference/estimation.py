@@ -29,6 +29,7 @@ from ..contacts.supports.stances import PartPaths
 from ..contacts.supports.surfaces import assign_surfaces, find_uneven_frames
 from ..contacts.supports.unseen import find_leans
 from ..props import Prop
+from ..repair.denoiser import measure_noisiness
 from ..trajopt.goals import Goals
 from .camera_sway import remove_camera_sway
 from .flight_check import check_flights, lengthen_flights
@@ -109,7 +110,7 @@ def estimate_reference(
 
     is_redo, levelling = options.earlier is not None, bind_stage(progress, "Finding the floor", 0.0, 0.5)
     touching = clip.per_canonical_frame(touching) if isinstance(touching, np.ndarray) else touching
-    level, tilt = _remove_tilt(clip.motion, trust, terrain, touching, masks, levelling, is_redo)
+    level, tilt = _remove_tilt(clip, trust, terrain, touching, masks, levelling, is_redo)
     finding(0.0)
     smooth = blend_difference(level, level, smooth_motion(level), np.full(len(level), 1 - trust.soundness))
     smooth = copy_joints(smooth, level, options.locked)
@@ -151,7 +152,7 @@ def estimate_reference(
 
 
 def _remove_tilt(
-    motion: Motion,
+    clip: CanonicalClip,
     trust: Trust,
     terrain: Terrain | None,
     touching: np.ndarray | bool,
@@ -160,10 +161,11 @@ def _remove_tilt(
     is_redo: bool,
 ) -> tuple[Motion, FloorTilt]:
     """The level motion, and the whole tilt that was taken out of it."""
+    motion, noisiness = clip.motion, 0.0 if trust.is_sound else measure_noisiness(clip.original)
     steady, sway = (motion, 0.0) if trust.is_sound or masks.keep_tilt.any() else remove_camera_sway(motion)
     uneven = find_uneven_frames(steady, terrain) if terrain else False
     may_lean = is_braced(find_braces(PartPaths(steady), terrain, True)) if terrain else False
-    inputs = trust.is_sound, uneven, masks.on_floor, may_lean | touching
+    inputs = trust.is_sound, uneven, masks.on_floor, may_lean | touching, noisiness
     tilt = recall("tilt", lambda: estimate_tilt(steady, report, *inputs), steady, *inputs, is_redo=is_redo)
     free = gaussian_filter1d(1.0 * ~masks.keep_tilt, motion.fps / 6, mode="nearest") * ~masks.keep_tilt
     slopes = tilt.slopes * free[:, None]

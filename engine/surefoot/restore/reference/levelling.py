@@ -10,12 +10,14 @@ from scipy.ndimage import binary_dilation
 from ...core.motion.motion import Motion
 from ...core.motion.resampling import sample_linearly
 from ...core.motion.rotations import rotate
+from ...core.nn import load_weights
 from ..contacts.network import ContactProbabilities, predict_contacts
 from ..contacts.parts import FEET
 from ..contacts.plan import ContactPlan, plan_contacts
 from ..contacts.supports.seats import find_seats
 from ..contacts.supports.stances import PartPaths, stances_to_mask
 from ..contacts.supports.unseen import find_carried_frames, find_hanging_frames
+from ..repair.denoiser import estimate_errors
 from .floor_slope import estimate_slope, gather_slope_evidence, slope_to_rotation
 
 Prior = tuple[tuple[float, float], ...]
@@ -37,6 +39,8 @@ class LevellingSettings:
     both_feet_share: float = 0.15  # of the frames; with fewer on both feet, a runner's lean passes for a camera's tilt
     seat_margin: float = 0.07  # m by which a tilt may move the centre of mass forward, and so hide a seat
     static_reach: float = 0.25  # m; feet that stay within this never leave their place
+    learned_share: float = 0.6  # of the slope that the denoiser still sees in a noisy capture
+    most_learned_slope: float = 0.08  # a larger one is likelier a lean on something
     attempts: int = 4
 
 
@@ -69,11 +73,12 @@ def estimate_tilt(
     uneven: np.ndarray | bool = False,
     on_floor: np.ndarray | bool = False,
     braced: np.ndarray | bool = False,
+    noisiness: float = 0.0,
     settings: LevellingSettings = LEVELLING_SETTINGS,
 ) -> FloorTilt:
     """In `uneven` (T,) frames the feet are over ground of different heights. `on_floor` ones hang on nothing.
 
-    In `braced` ones the body may lean on a given prop, so its balance says nothing.
+    In `braced` ones the body may lean on a given prop, so its balance says nothing. `noisiness` is the denoiser's.
     """
     slopes, uneven = np.zeros((len(motion), 2)), np.broadcast_to(uneven, len(motion))
     prior, may_hang = settings.sound_prior if is_sound else settings.capture_prior, ~np.asarray(on_floor)
@@ -99,7 +104,16 @@ def estimate_tilt(
         slopes[:] = 0
     if not (is_sound or is_static):
         slopes += _estimate_slow_change(level_motion(motion, slopes), plan, seated, uneven, settings)
+    if noisiness and not (is_sound or seated.any() or uneven.any()):
+        slopes += noisiness * _estimate_remaining_slope(level_motion(motion, slopes), settings)
     return FloorTilt(slopes, is_static, unlevelled)
+
+
+def _estimate_remaining_slope(level: Motion, settings: LevellingSettings) -> np.ndarray:
+    """(2,) as the denoiser sees it. Noise blurs the contacts, and the network also reads posture and flight."""
+    about_x, about_y = estimate_errors(load_weights("polish"), level).tilt
+    trust = np.exp(-((np.hypot(about_x, about_y) / settings.most_learned_slope) ** 4))
+    return settings.learned_share * trust * np.array([-about_y, about_x])
 
 
 def _find_pulls(paths: PartPaths, probabilities: ContactProbabilities) -> np.ndarray:

@@ -35,7 +35,8 @@ class NetworkRate:
 
     def motion_to_network(self, motion: Motion) -> Motion:
         footage = motion.footage and replace(motion.footage, masks=None)[self.frames.astype(int)]
-        return replace(sample_motion(motion, self.frames, motion.fps / self.step), footage=footage)
+        sampled = motion if self.step == 1 else sample_motion(motion, self.frames, motion.fps / self.step)
+        return replace(sampled, footage=footage)
 
     def motion_to_clip(self, sampled: Motion) -> Motion:
         return sample_motion(sampled, np.arange(self.count) / self.step, sampled.fps * self.step)

@@ -257,8 +257,6 @@ class DenoiserSettings:
     clean_jitter_degrees: float = 0.1
     noisy_jitter_degrees: float = 0.19
     """The correction grows from nothing to its full size between these two levels of measured jitter."""
-    smoothing_frames: float = 1.5
-    """The width of a Gaussian over the correction, which would otherwise blunt strikes. The physics removes jitter."""
 
 
 @dataclass(frozen=True)

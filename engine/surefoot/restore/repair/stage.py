@@ -84,7 +84,7 @@ def _fit_masks(
     motion: Motion, hidden: np.ndarray, evidence: VideoEvidence, progress: Progress, settings: SilhouetteFitSettings
 ) -> Motion:
     """Fit each span of `hidden` (T, parts) to its masks. Without the path, there is no place to look for the person."""
-    lost = hidden.any(1)
+    lost = hidden.sum(1) > 0
     spans = [
         (max(start - 1, 0), min(stop + 1, len(motion)))
         for start, stop in find_runs(lost & ~hidden[:, PATH])

@@ -1,10 +1,11 @@
 """Add the errors of video capture to studio motion. Each error's size is drawn anew, from none to severe.
 
 `add_capture_errors` degrades a whole clip, for the contact network and the policy. `add_window_errors` degrades a batch
-of windows at once, for the detector and the polisher.
+of windows at once, for the detector, and `add_slow_errors` does so for the polisher.
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -54,14 +55,7 @@ def add_window_errors(rotations: np.ndarray, root: np.ndarray, random: np.random
     def uniform(low: float, high: float) -> np.ndarray:
         return draw_per_window(low, high, count, random)
 
-    def noise(width: int, low: float, high: float) -> np.ndarray:
-        """(B, T, width, 3) of unit variance. Each window's is smooth over `low` to `high` frames."""
-        distance = np.subtract.outer(np.arange(frames), np.arange(-16, frames + 16)).astype(np.float32)
-        smoothing = np.exp(-((distance / uniform(low, high)[..., 0]) ** 2) / 2)
-        smoothing /= np.linalg.norm(smoothing, axis=-1, keepdims=True)
-        white = random.standard_normal((count, frames + 32, 3 * width), np.float32)
-        return (np.where(smoothing > 1e-6, smoothing, 0) @ white).reshape(count, frames, width, 3)
-
+    noise = partial(_draw_window_noise, count, frames, random)
     level = uniform(0, 1.5) * (uniform(0, 1) > NOISELESS_SHARE)
     slow = noise(JOINT_COUNT, 3, 14) * uniform(1.0, 2.2) + noise(JOINT_COUNT, 40, 40) * uniform(0, 1)
     jitter = noise(JOINT_COUNT, 0.1, 0.7) * (uniform(0.1, 0.5) + measure_window_activity(rotations) * uniform(0.1, 1.1))
@@ -70,6 +64,36 @@ def add_window_errors(rotations: np.ndarray, root: np.ndarray, random: np.random
     steps += noise(1, 2, 20) * uniform(0, 0.005)
     path = steps.cumsum(1) + level * noise(1, 0.2, 1) * uniform(0, 0.005)
     return rotations @ rotvec_to_matrix(errors).astype(np.float32), path[:, :, 0], errors
+
+
+def add_slow_errors(
+    rotations: np.ndarray, root: np.ndarray, level: np.ndarray, step: int, random: np.random.Generator
+) -> tuple[np.ndarray, ...]:
+    """As `add_window_errors`, for smoothed windows of every `step` frames, at a `level` (B, 1, 1, 1) of about 1.
+
+    The rotation vectors that are returned leave out what remains of the jitter.
+    """
+    count, frames = root.shape[:2]
+    uniform = partial(draw_per_window, count=count, random=random)
+    noise = partial(_draw_window_noise, count, frames, random)
+    bias = random.standard_normal((count, 1, JOINT_COUNT, 3), np.float32) * uniform(0, 1)
+    errors = np.radians(level * (noise(JOINT_COUNT, 3 / step, 14 / step) * uniform(1.0, 2.2) + bias))
+    jitter = level * (uniform(0.05, 0.3) + measure_window_activity(rotations, step) * uniform(0.05, 0.6))
+    jitter = np.radians(jitter) * random.standard_normal(errors.shape, np.float32)
+    steps = np.diff(root, axis=1, prepend=root[:, :1])[:, :, None] * uniform(0.8, 1.15)
+    steps += noise(1, 2 / step, 20 / step) * uniform(0, 0.005 * step)
+    return rotations @ rotvec_to_matrix(errors + jitter), steps.cumsum(1)[:, :, 0], errors
+
+
+def _draw_window_noise(
+    count: int, frames: int, random: np.random.Generator, width: int, low: float, high: float
+) -> np.ndarray:
+    """(B, T, width, 3) of unit variance. Each window's is smooth over `low` to `high` frames."""
+    distance = np.subtract.outer(np.arange(frames), np.arange(-16, frames + 16)).astype(np.float32)
+    smoothing = np.exp(-((distance / draw_per_window(low, high, count, random)[..., 0]) ** 2) / 2)
+    smoothing /= np.linalg.norm(smoothing, axis=-1, keepdims=True)
+    white = random.standard_normal((count, frames + 32, 3 * width), np.float32)
+    return (np.where(smoothing > 1e-6, smoothing, 0) @ white).reshape(count, frames, width, 3)
 
 
 def draw_smooth_noise(shape: tuple[int, ...], frames: float, random: np.random.Generator) -> np.ndarray:
@@ -83,10 +107,11 @@ def draw_per_window(low: float, high: float, count: int, random: np.random.Gener
     return random.uniform(low, high, (count, 1, 1, 1)).astype(np.float32)
 
 
-def measure_window_activity(rotations: np.ndarray) -> np.ndarray:
+def measure_window_activity(rotations: np.ndarray, step: int = 1) -> np.ndarray:
     """(B, T, 1, 1) how fast the joints (B, T, 22, 3, 3) turn: about 0.7 in a walk, and at most 3."""
-    speeds = np.abs(np.gradient(rotations, axis=1)).mean((3, 4))
-    return np.minimum(gaussian_filter1d(48 * speeds.mean(2) + 12 * speeds[..., 0], 3, axis=1), 3)[..., None, None]
+    speeds = np.abs(np.gradient(rotations, axis=1)).mean((3, 4)) / step
+    activity = gaussian_filter1d(48 * speeds.mean(2) + 12 * speeds[..., 0], 3 / step, axis=1)
+    return np.minimum(activity, 3)[..., None, None]
 
 
 def _measure_activity(motion: Motion) -> np.ndarray:

@@ -22,20 +22,20 @@ KEYFRAMED_SHARE = 0.3
 def build_styled_sampler(motions: list[Motion], strength: float, random: np.random.Generator) -> WindowSampler:
     """Windows of variants of `motions`. `strength`, from 0 to 1, is how far they depart in pace and style."""
     variants = [vary_pace(motion, random, 0.12 + 0.15 * strength) for motion in motions * VARIANTS_PER_CLIP]
-    variants = [_add_random_flip(each, random) if random.random() < FLIP_SHARE else each for each in variants]
+    variants = [add_random_flip(each, random) if random.random() < FLIP_SHARE else each for each in variants]
     weights = [weigh_windows(each, WINDOW_FRAMES) for each in variants]
-    variants = [_restyle(each, strength, random) for each in variants]
+    variants = [restyle_motion(each, strength, random) for each in variants]
     keyframed_share = KEYFRAMED_SHARE * strength
     variants = [_keyframe_spans(each, random) if random.random() < keyframed_share else each for each in variants]
     return WindowSampler.from_motions(variants, weights, WINDOW_FRAMES)
 
 
-def _add_random_flip(motion: Motion, random: np.random.Generator) -> Motion:
+def add_random_flip(motion: Motion, random: np.random.Generator) -> Motion:
     take_off = int(random.integers(max(len(motion) - 12, 1)))
     return add_flip(motion, take_off, min(take_off + 10, len(motion) - 1), random)
 
 
-def _restyle(motion: Motion, strength: float, random: np.random.Generator) -> Motion:
+def restyle_motion(motion: Motion, strength: float, random: np.random.Generator) -> Motion:
     """Imitate another tool, which divides a pose among the joints differently, and moves joints that are rigid here."""
     angles = matrix_to_rotvec(motion.rotations[:, 1:]).reshape(len(motion), -1)
     channels = angles.shape[1]

@@ -7,7 +7,9 @@ from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from ...core.errors import SurefootError
 from ...core.motion.motion import Motion
-from ...core.motion.skeleton import JOINT_COUNT
+from ...core.motion.resampling import NATIVE_FPS
+from ...core.motion.skeleton import ANCESTRY, JOINT_COUNT, Skeleton
+from .corpus import scale_to_adult
 
 GLITCH_DISTANCE = 0.12
 """Metres between a joint and the midpoint of its neighbours in time. Only a glitch in the recording goes so far."""
@@ -68,3 +70,14 @@ class WindowSampler:
     def gather(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The rotations (B, T, 22, 3, 3), root (B, T, 3) and skeleton offsets (B, 22, 3) of the windows `rows`."""
         return self.rotations[rows].astype(np.float32), self.root[rows], self.offsets[rows[:, 0]].astype(np.float32)
+
+    def cut_motion(self, rows: np.ndarray) -> Motion:
+        """The one window `rows` (T,)."""
+        rotations, root, offsets = (each[0].astype(float) for each in self.gather(rows[None]))
+        return Motion(rotations, root, NATIVE_FPS, Skeleton(ANCESTRY @ offsets))
+
+
+def build_plain_sampler(motions: list[Motion], window_frames: int) -> WindowSampler:
+    """Windows of `motions` as they are, but for their size."""
+    adults = [scale_to_adult(motion) for motion in motions]
+    return WindowSampler.from_motions(adults, [weigh_windows(each, window_frames) for each in adults], window_frames)

@@ -66,10 +66,10 @@ class RepeatFinder:
             return NO_REPEATS
         inside = np.linspace(start, stop - 1, _COMPARED_FRAMES).astype(int)
         mismatches = self._measure_mismatches(np.unique(np.r_[first:start, inside, stop:last]), shifts)
-        weights, chosen = (settings.even_mismatch / (mismatches + settings.least_mismatch)) ** 2, []
-        remaining = weights.copy()
+        weights = (settings.even_mismatch / (mismatches + settings.least_mismatch)) ** 2
+        remaining, chosen = weights.copy(), list[int]()
         while len(chosen) < settings.count and remaining.max() > settings.least_weight:
-            chosen.append(remaining.argmax())
+            chosen.append(int(remaining.argmax()))
             remaining[np.abs(shifts - shifts[chosen[-1]]) < margin] = 0
         return Repeats(shifts[chosen], weights[chosen])
 
