@@ -80,6 +80,7 @@ class BalanceSettings:
     hardest_acceleration: float = 0.13  # metres a step squared; far from its data the prior may ask for anything
     braking_from: float = 0.06  # metres a step off the goal's velocity at which braking begins
     braking_full: float = 0.075  # metres a step at which it is greatest
+    braking_lead: float = 0.35  # share of the goal's speed by which both come sooner; a runner has none to spare
     braking_force: float = 0.15  # body weights
     capture_steps: int = 10  # steps of the present velocity that lead to the capture point
     easy_balance: float = 0.09  # metres from the capture point to the line between the feet, in a stance to keep

@@ -172,5 +172,6 @@ def _compute_braking(observed: PriorInput, tuning: BalanceSettings) -> np.ndarra
     """(3,) body weights against a fast stagger, which would otherwise run on for metres. Soft correction limits it."""
     excess = MASS_SHARES @ (observed.velocities - observed.goal.velocities) * HORIZONTAL
     speed = norm(excess)[0]
-    share = min(max((speed - tuning.braking_from) / (tuning.braking_full - tuning.braking_from), 0), 1)
+    felt = speed + tuning.braking_lead * math.hypot(*MASS_SHARES.dot(observed.goal.velocities)[:2])
+    share = min(max((felt - tuning.braking_from) / (tuning.braking_full - tuning.braking_from), 0), 1)
     return np.asarray(-share * tuning.braking_force * excess / speed)
