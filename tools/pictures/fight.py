@@ -13,7 +13,7 @@ sys.path.append(str(Path(__file__).parents[2]))
 from tools.in_blender.install import empty_scene, install_addon, script_arguments
 from tools.pictures.fight_beat import BEAT, WALL_BEHIND
 
-_PIXELS, _FPS, _SHOWN_SECONDS = (560, 340), 15, 14
+_PIXELS, _FPS, _SHOWN_SECONDS = (560, 340), 15, 15
 _CAMERA, _LOOKS_AT = (5.6, -3.4, 1.9), (0.3, 0.7, 0.85)
 _WALL_COLOUR = 0.5, 0.36, 0.27, 1.0
 
