@@ -155,7 +155,7 @@ class Balancing(SimulatedBehaviour):
             - body.count_steps(body.settings.transitions.longest_fidget)
         )
         is_slow = norm(MASS_SHARES @ state.velocities)[0] < body.settings.transitions.quiet_speed * body.size
-        is_still = (state.quiet_steps > body.count_steps(0.3) or (idle > 0 and is_slow))
+        is_still = state.quiet_steps > body.count_steps(0.3) or (idle > 0 and is_slow)
         is_still = is_still and is_planted(state.down).all()  # its toes may be over an edge
         return bool(step > body.clip.last_step and has_no_goal and is_still and not state.ground_velocity.any())
 
