@@ -225,8 +225,9 @@ class Falling(RigidBehaviour):
                 tone[joint] += share * ((2.0 if is_swinging else 0.7) - tone[joint])
         height = (state.positions[FEET, 2].min() - state.ground_height) / body.size
         axis = cross(pelvis[:, 1], normalise(UP + math.tan(tuning.stumble_lean) * (1 - 1.3 * backward) * along))
-        # One that is thrown sideways turns to face the ground, and any turns a little by the seed.
-        axis += (0.7 * (along @ pelvis[:, 0]) * max(1 - 1.8 * backward, 0) + 0.2 * style) * UP
+        # One that is thrown sideways turns to face the ground. Any other is free to turn a little, by the seed.
+        sideways = along @ pelvis[:, 0]
+        axis += (0.7 * sideways * max(1 - 1.8 * backward, 0) + 0.2 * style * max(1 - 2 * abs(sideways), 0)) * UP
         righted = matrix_to_quaternion(rotvec_to_matrix(axis) @ pelvis)
         return RootHold(
             state.root, righted, turning=share * left / tuning.stumble_seconds * tuning.righting * (-0.1 < height < 0.3)
