@@ -3,7 +3,6 @@
 import math
 import time
 from functools import cache, partial
-from pathlib import Path
 from typing import NamedTuple
 
 from surefoot.core.progress import never_enough, no_progress
@@ -20,11 +19,9 @@ from surefoot.training.policy.evaluation import evaluate, track_without_rescue
 
 from .cases import HARD, SHARED, cases_in, column, for_each, mean
 
-POLICIES = {"shipped": None, "no AMP": Path(__file__).with_name("policy_without_amp.npz")}
-
 
 class Row(NamedTuple):
-    policy: str | None = "shipped"
+    policy: bool = True
     methods: tuple[str, ...] = ()
     repair: bool = True
     denoiser: bool = True
@@ -35,9 +32,8 @@ class Row(NamedTuple):
 
 ROWS = {
     "optimiser-only": Row(simulator=False),
-    "controller": Row(policy=None, rescue=False),
+    "controller": Row(policy=False, rescue=False),
     "policy": Row(rescue=False, beats="controller"),
-    "without-amp": Row(policy="no AMP", rescue=False),
     "fast": Row(),
     "no-denoiser": Row(denoiser=False),
     "without-mcm": Row(repair=False),
@@ -60,7 +56,7 @@ def _score_rows(case, rows, budget):
     plan = cache(partial(plan_window, motion))
     for name in rows:
         row = ROWS[name]
-        trajectory, policy = plan(row.repair, row.denoiser), row.policy and load_policy(POLICIES[row.policy])
+        trajectory, policy = plan(row.repair, row.denoiser), load_policy() if row.policy else None
         if not row.simulator:
             scores[name] = dict.fromkeys(MEASURES, math.nan) | case.measures(trajectory.to_original(trajectory.target))
             continue

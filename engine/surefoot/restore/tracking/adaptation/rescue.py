@@ -29,6 +29,8 @@ class RescueSettings:
     iterations: int = 4
     """The most for one failure."""
     horizon_frames: int = 36
+    generosity: float = 0.7
+    """The search starts with this added to the decision on the residual."""
     budget_frames: int = 1500
     budget_lengths: float = 0.5
     """In all, the search simulates `budget_frames` and so many times the clip's frames."""
@@ -92,4 +94,5 @@ class _Rescuer:
         if first >= frames.stop - self._tracker.settings.retry_frames:  # no decision came before the failure
             return False
         offsets = self.offsets[decision : decision + settings.horizon_frames // DECISION_FRAMES]
+        offsets[:, ACTION_RESIDUAL] = settings.generosity
         return any(islice(self._search.improve(rollout, first, offsets, -np.inf, self._budget), settings.iterations))
