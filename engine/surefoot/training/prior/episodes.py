@@ -70,7 +70,8 @@ def _draw_pushes(count: int, max_speed: float, random: np.random.Generator) -> n
     pushes, frames = np.zeros((EPISODE_FRAMES, count, 2)), np.arange(EPISODE_FRAMES)[:, None]
     blow_or_shove = np.where(random.random(count) < 0.65, 6, 18)
     # Each kind has its latest start and longest duration in frames, its highest speed, and its chance.
-    kinds = (4, blow_or_shove, max_speed, 0.95), (40, 4, 1.0, 0.3), *[(55, 1, 0.2, 0.7)] * 3
+    kinds: list[tuple[int, int | np.ndarray, float, float]] = [(4, blow_or_shove, max_speed, 0.95), (40, 4, 1.0, 0.3)]
+    kinds += [(55, 1, 0.2, 0.7)] * 3
     for latest, longest, hardest, chance in kinds:
         start, duration = random.integers(1, latest, count), random.integers(1, longest + 1, count)
         speed = hardest * random.beta(1.3, 1.6, count) * (random.random(count) < chance)
