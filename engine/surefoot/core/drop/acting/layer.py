@@ -37,6 +37,8 @@ _LEGS = np.array([*HIPS, *KNEES])
 _IS_TRUNK = ~SPHERE_WEIGHTS[:, [*KNEES, *FEET, *ARMS[:, 1:].ravel()]].any(1) | (
     SPHERE_WEIGHTS[:, ARMS[:, 0]] > 0.6
 ).any(1)
+_SHORT_LEG = 0.72
+"""An adult's metres. A body on shorter legs sinks less, or its knees would meet the floor."""
 _NOTHING = 2e-3
 """Radians or metres."""
 _TRUNK = np.array(TRUNK)
@@ -119,7 +121,9 @@ def _bend_body(cue: Cue, own: np.ndarray, layer: Layer, holds: list[Hold]) -> tu
     clip = body.clip.get_block(cue.step)
     upright = clip.positions[cue.step - clip.first, 0, 2] - clip.ground_heights[cue.step - clip.first]
     sunk = max(upright - state.root[2] + state.ground_height, 0)  # a long step has already taken it this far down
-    move = layer.standing * (counter - max(layer.sink * body.size - sunk / 2, 0) * UP)
+    move = layer.standing * (
+        counter - max(layer.sink * min(body.size, body.leg_lengths[0] / _SHORT_LEG) - sunk / 2, 0) * UP
+    )
     if body.terrain.colliders:
         move = move + layer.standing * _measure_give(cue, own, BentPose(positions + move, world))
     if is_leaning:
