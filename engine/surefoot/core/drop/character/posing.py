@@ -22,15 +22,16 @@ def fit_pose(
     fitted, world = fitter.fit(positions, (state.local, state.world), drive.guide, sole_normals, tip_floors)
     local = limit_joint_speeds(hold_stiff_knees(body, state, fitted), state.local, settings.pose.fastest_joint)
     root, world = fitter.place_root(positions, world), world if local is fitted else local_to_world(local)
-    if body.skeleton.capsules is not None:  # a fitted shoe's corners reach further than the particles do
-        points = root + body.skin_points.locate(world)
-        root = _lift_out_of_floor(body, root, points)
+    if body.skeleton.capsules is not None:
+        root = root + measure_lift(body, world, root)
     return local, world, root
 
 
-def _lift_out_of_floor(body: ParticleBody, root: np.ndarray, points: np.ndarray) -> np.ndarray:
+def measure_lift(body: ParticleBody, world: np.ndarray, root: np.ndarray) -> np.ndarray:
+    """(3,) what takes the capsules out of the floor. A fitted shoe's corners reach further than the particles do."""
     lowest_allowed = body.floor_height - body.settings.pose.deepest_skin * body.size
-    return np.asarray(root + max(lowest_allowed - body.capsule_body.heights(points).min(), 0) * UP)
+    lowest = body.capsule_body.heights(root + body.skin_points.locate(world)).min()
+    return np.asarray(max(lowest_allowed - lowest, 0) * UP)
 
 
 def _weigh_levelling(body: ParticleBody, ground: Surroundings, positions: np.ndarray) -> np.ndarray:

@@ -33,6 +33,7 @@ from ..character.particles import (
     is_planted,
     norm,
 )
+from ..character.posing import measure_lift
 from ..state import CharacterState, Correction
 from .body import Intrusions, Neighbours
 from .bounded_qp import solve_bounded_qp
@@ -106,6 +107,8 @@ def correct_pose(
     if is_sudden or share < 1:
         turns, shift = share * turns, share * shift
         local = own @ rotvec_to_matrix(turns)
+    if body.skeleton.capsules is not None and state.rigid is None:
+        shift = shift + measure_lift(body, local_to_world(local), own_root + shift)
     return state._replace(correction=Correction(turns, shift, local, has_failed))
 
 
