@@ -26,6 +26,10 @@ def penalise_ground_distance(problem: Problem, pose: Linearisation) -> Iterator[
     for foot in FEET:
         limits[:, problem.part_points[foot]] = tolerances.clearance * ~problem.plan.down[:, foot, None]
     gaps = pose.heights - limits
+    if (terrain := problem.constraints.terrain) and pose.planes is not None:
+        # At the foot of a ramp, the plane under a sole runs on below the floor.
+        sunk = terrain.floor_height - pose.under[:, pose.body.foot_points, 2]
+        gaps[:, pose.body.foot_points] -= sunk.clip(0) * (sunk.min(2, keepdims=True) < 0)
 
     pulls = problem.flat / (tolerances.flatness * (1 + (gaps / problem.settings.flat_reach) ** 2) ** 0.5)
     for part in FEET + OTHER_PARTS:
