@@ -11,7 +11,7 @@ COMMAND = re.compile(r"^    python -m surefoot\.training\.(\w+) (.*)$", re.MULTI
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_each_documented_command_parses_and_names_an_empty_corpus(page, run_recipe, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # so that models/ is a temporary folder
-    commands = COMMAND.findall(page.read_text(encoding="utf-8"))
+    commands = COMMAND.findall(page.read_text(encoding="utf-8").replace("\\\n", ""))
     assert commands
     for recipe, arguments in commands:
         (tmp_path / arguments.split()[0]).mkdir(exist_ok=True)
