@@ -9,7 +9,7 @@ from ..core.scene.anatomy import measure_joint_excess
 from .blending import remove_slow_errors
 from .tracking.ground_forces import measure_ground_forces, read_normals, tabulate_contacts
 from .tracking.result import TrackingResult, find_helped_spans
-from .trajectory import Trajectory, settle_contacts
+from .trajectory import Trajectory, measure_slow_drift, settle_contacts
 
 
 def settle_tracking(
@@ -29,7 +29,9 @@ def settle_tracking(
     simulated, held_up, residual_bw, down = map(
         clip.per_original_frame, (rollout.simulated, plan.held_up, rollout.residual_bw, plan.down)
     )
-    moved = np.linalg.norm(settled.in_world()[0] - tracked.motion.in_world()[0], axis=-1)
+    # A slow shift of the whole path changes no force, so it is not counted.
+    shifted = tracked.motion.shifted(-measure_slow_drift(trajectory, tracked.motion) * [1, 1, 0])
+    moved = np.linalg.norm(settled.in_world()[0] - shifted.in_world()[0], axis=-1)
     exceeded = rollout.exceeded_limits
     if measure_joint_excess(result.rotations).max() > MAX_JOINT_EXCESS_DEG:
         exceeded.append(JOINT_LIMIT)

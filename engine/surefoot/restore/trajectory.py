@@ -179,15 +179,18 @@ def shift_trajectory(trajectory: Trajectory, offsets: np.ndarray) -> Trajectory:
     return replace(moved, target=refit_target(moved))
 
 
+def measure_slow_drift(trajectory: Trajectory, simulated: Motion) -> np.ndarray:
+    """(T, 3) of the pelvis from the target's. The simulated body sags, jumps a little low, and leaves its path."""
+    settings, fps, drift = trajectory.settings, simulated.fps, simulated.root - trajectory.target.root
+    path = gaussian_filter1d(drift[:, :2], settings.drift_smoothing * fps, axis=0, mode="nearest")
+    return np.column_stack([path, gaussian_filter1d(drift[:, 2], settings.sag_smoothing * fps, mode="nearest")])
+
+
 def settle_contacts(
     trajectory: Trajectory, simulated: Motion, report: Callable[[float], None], schedule: Schedule = SETTLE
 ) -> Motion:
     """The motion nearest to `simulated` whose contacts are exact."""
-    # The simulated body sags, jumps a little low, and drifts from its path.
-    settings, fps, drift = trajectory.settings, simulated.fps, simulated.root - trajectory.target.root
-    path = gaussian_filter1d(drift[:, :2], settings.drift_smoothing * fps, axis=0, mode="nearest")
-    sag = gaussian_filter1d(drift[:, 2], settings.sag_smoothing * fps, mode="nearest")
-    simulated = simulated.shifted(-np.column_stack([path, sag]))
+    simulated = simulated.shifted(-measure_slow_drift(trajectory, simulated))
     # Simulated toes roll sideways, which dips a shoe's corner into the floor and is not among the optimiser's unknowns.
     kept = ("left_foot", "right_foot", *(JOINT_NAMES[joint] for joint in trajectory.constraints.locked))
     simulated = copy_joints(simulated, trajectory.target, kept)
