@@ -50,7 +50,7 @@ class SUREFOOT_PT_quality(RestoreSubpanel, Panel):
         if settings.quality == "BEST":
             self.layout.prop(settings, "budget_seconds")
             if not settings.budget_seconds:
-                draw_paragraph(self.layout, context, "1.5 times the clip's length; 20 if it fails.", "TIME")
+                draw_paragraph(self.layout, context, "Up to 20 times the clip's length.", "TIME")
 
 
 class SUREFOOT_PT_controls(RestoreSubpanel, Panel):

@@ -32,7 +32,7 @@ class RestoreProperties:
     )
     budget_seconds: FloatProperty(
         name="Seconds at Most",
-        description="How long to fine-tune. At 0, 1.5 times the clip's length, or 20 times while it still fails",
+        description="How long to fine-tune. Leave it at 0 for 1.5 to 20 times the clip's length",
         min=0,
         max=86400,
         step=1000,

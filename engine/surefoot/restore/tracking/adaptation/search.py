@@ -52,6 +52,8 @@ class AdaptationSettings:
     """Body weights: the same for frames whose limit was 0."""
     try_unaided_below: float = 0.01
     """Body weights. A clip whose mean residual is below this is also tried with none at all."""
+    unaided_factor: float = 4.0
+    """On `polishing_lengths`, for such a clip."""
     ranking: RankingSettings = field(default_factory=RankingSettings)
     fine_tuning: FineTuningSettings = field(default_factory=FineTuningSettings)
     sampling: SamplingSettings = field(default_factory=SamplingSettings)
@@ -123,8 +125,7 @@ class _Search:
             before = best
             for method in self.methods:
                 for attempt in self._list_rounds(method, current.policy, cycle):
-                    if is_feasible(best.result, ranking):
-                        self.budget.shorten(self.polishing_seconds)
+                    self._shorten_budget(best.result)
                     if is_good_enough(best.result, self.first_target, ranking) or not self.budget.has_time():
                         return best
                     candidate = attempt(current)
@@ -137,6 +138,11 @@ class _Search:
                 break
             current = self._refine_target(best) if fails and "refine" in self.methods else best
         return best
+
+    def _shorten_budget(self, best: TrackingResult) -> None:
+        if is_feasible(best, self.settings.ranking):
+            is_nearly_unaided = best.rollout.residual_bw.mean() < self.settings.try_unaided_below
+            self.budget.shorten(self.polishing_seconds * (self.settings.unaided_factor if is_nearly_unaided else 1))
 
     def _list_rounds(
         self, method: AdaptationMethod, policy: Policy, cycle: int
