@@ -7,6 +7,7 @@ import numpy as np
 from ..core.motion.motion import Motion
 from ..core.motion.rotations import rotate, transpose
 from ..core.motion.skeleton import JOINT
+from ..core.motion.transforms import transform_points
 from ..core.options import Options
 from ..core.scene.colliders import SphereContacts
 from ..core.scene.terrain import Terrain, evaluate_planes, is_moving, place_vertices
@@ -32,7 +33,7 @@ class Prop:
         return rotate(transpose(self.poses[frames, :3, :3]), places - self.poses[frames, :3, 3])
 
     def to_world(self, places: np.ndarray, frames: np.ndarray) -> np.ndarray:
-        return places if self.poses is None else rotate(self.poses[frames, :3, :3], places) + self.poses[frames, :3, 3]
+        return places if self.poses is None else transform_points(self.poses[frames], places)
 
     def find_near_frames(self, pelvis: np.ndarray, size: float = 1.0) -> np.ndarray:
         """Those in which a body of this `size` could touch it from `pelvis` (T, 3)."""

@@ -30,7 +30,7 @@ class RescueSettings:
     """The most for one failure."""
     horizon_frames: int = 36
     generosity: float = 0.7
-    """The search starts with this added to the decision on the residual."""
+    """The offset to the decision on the residual, from which each search starts."""
     budget_frames: int = 1500
     budget_lengths: float = 0.5
     """In all, the search simulates `budget_frames` and so many times the clip's frames."""
